@@ -1,0 +1,19 @@
+ACLOCAL_AMFLAGS = -I contrib/m4
+
+# Users of the public API see lib/include alone; the library and its tests see lib/ too.
+PUBLIC_CPPFLAGS = -D_GNU_SOURCE -I$(top_srcdir)/lib/include
+PRIVATE_CPPFLAGS = $(PUBLIC_CPPFLAGS) -I$(top_srcdir)/lib $(URING_CFLAGS) $(UNWIND_CFLAGS) $(DW_CFLAGS)
+PRODUCT_CFLAGS = -std=gnu11 -pthread -fvisibility=hidden -fasynchronous-unwind-tables \
+	-Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wformat=2 $(WERROR)
+
+bin_PROGRAMS =
+check_PROGRAMS =
+check_LTLIBRARIES =
+noinst_LTLIBRARIES =
+EXTRA_PROGRAMS =
+EXTRA_DIST = .ci .clang-format README.md
+CLEANFILES =
+TESTS =
+
+include lib/Makefile.inc
+include tests/Makefile.inc

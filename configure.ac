@@ -1,0 +1,48 @@
+AC_PREREQ([2.69])
+AC_INIT([Lumina], [0.1.0], [], [lumina])
+AC_CONFIG_SRCDIR([lib/include/lumina.h])
+AC_CONFIG_AUX_DIR([contrib/build-aux])
+AC_CONFIG_MACRO_DIRS([contrib/m4])
+AC_CONFIG_HEADERS([config.h])
+AC_REQUIRE_AUX_FILE([tap-driver.sh])
+AC_CANONICAL_HOST
+
+AM_INIT_AUTOMAKE([1.16 foreign subdir-objects dist-xz no-dist-gzip tar-ustar -Wall -Wno-portability])
+AM_SILENT_RULES([yes])
+
+AC_PROG_CC
+AC_PROG_CXX
+AC_PROG_AWK
+AC_PROG_LN_S
+AM_PROG_AS
+AM_PROG_AR
+LT_INIT([disable-static])
+PKG_PROG_PKG_CONFIG
+PKG_INSTALLDIR
+
+AS_CASE([$host_os], [linux*], [], [AC_MSG_ERROR([Lumina runs on Linux only, and this is $host_os])])
+
+PKG_CHECK_MODULES([URING], [liburing >= 2.1])
+PKG_CHECK_MODULES([UNWIND], [libunwind])
+PKG_CHECK_MODULES([DW], [libdw])
+PKG_CHECK_MODULES([CHECK], [check >= 0.15], [have_check=yes], [have_check=no])
+AM_CONDITIONAL([HAVE_CHECK], [test "$have_check" = yes])
+
+LUM_FIBER_SWITCH
+
+AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [make warnings in the product's source errors])],
+              [], [enable_werror=no])
+AS_IF([test "$enable_werror" = yes], [WERROR=-Werror])
+AC_SUBST([WERROR])
+
+AC_CONFIG_FILES([Makefile lib/lumina.pc])
+AC_OUTPUT
+
+AC_MSG_RESULT([
+Lumina $PACKAGE_VERSION
+
+    prefix          $prefix
+    compiler        $CC $CFLAGS
+    fiber switch    $with_fiber_switch
+    tests (Check)   $have_check
+])

@@ -1,0 +1,22 @@
+include_HEADERS = lib/include/lumina.h
+pkginclude_HEADERS =
+pkgconfig_DATA = lib/lumina.pc
+
+# The code is compiled once, into an archive that the tests link in order to reach what the library hides.
+noinst_LTLIBRARIES += lib/libcore.la
+lib_libcore_la_SOURCES =
+lib_libcore_la_CPPFLAGS = $(PRIVATE_CPPFLAGS)
+lib_libcore_la_CFLAGS = $(PRODUCT_CFLAGS) -fno-semantic-interposition -ftls-model=initial-exec
+lib_libcore_la_LIBADD = $(URING_LIBS) -ldl -lm
+
+# Thread-exit destructors and signal handlers point into the library, so it is never unloaded.
+lib_LTLIBRARIES = lib/liblumina.la
+lib_liblumina_la_SOURCES =
+lib_liblumina_la_LIBADD = lib/libcore.la
+lib_liblumina_la_LDFLAGS = -pthread -version-info 0:0:0 -Wl,--version-script=$(top_srcdir)/lib/lumina.map \
+	-Wl,-Bsymbolic-functions -Wl,-z,nodelete
+EXTRA_lib_liblumina_la_DEPENDENCIES = lib/lumina.map
+EXTRA_DIST += lib/lumina.map
+
+# The layers, lowest first. A folder includes only folders listed before it.
+include lib/base/Makefile.inc

@@ -1,0 +1,17 @@
+pkginclude_HEADERS += \
+	lib/include/lumina/api.h \
+	lib/include/lumina/clock.h \
+	lib/include/lumina/status.h
+
+lib_libcore_la_SOURCES += \
+	lib/base/clock.c lib/base/clock.h \
+	lib/base/compiler.h \
+	lib/base/descriptor.c lib/base/descriptor.h \
+	lib/base/futex.c lib/base/futex.h \
+	lib/base/list.h \
+	lib/base/memory.c lib/base/memory.h \
+	lib/base/spinlock.c lib/base/spinlock.h \
+	lib/base/status.c lib/base/status.h \
+	lib/base/strand.c lib/base/strand.h \
+	lib/base/thread.c lib/base/thread.h \
+	lib/base/version.c

@@ -1,0 +1,28 @@
+/* Failures, as the library passes them around. */
+#pragma once
+
+#include <lumina/status.h>
+
+enum {
+    LUM_MESSAGE_SIZE = 512
+};
+
+typedef struct lum_error {
+    lum_status status;
+    uint32_t serial; /* counts failures, so that a message left by an earlier one can be told from a fresh one */
+    char message[LUM_MESSAGE_SIZE];
+} lum_error;
+
+/* The status that goes with lum_error_message(): why a call returned NULL. */
+lum_status lum_error_status(void);
+
+/* Fails with the status that suits `error_number`, and its text after the message. */
+lum_status lum_fail_errno(int error_number, const char *format, ...) LUM_PRINTF(2, 3) __attribute__((cold));
+
+/* lum_fail without formatting, for outcomes that are common, such as an empty queue. */
+lum_status lum_fail_plain(lum_status status, const char *message);
+
+/* A callback may return an error without calling lum_fail. Take lum_error_serial() before the call; afterwards this
+ * gives the callback's own message if it left one, and otherwise the text of `status`. */
+uint32_t lum_error_serial(void);
+const char *lum_error_since(uint32_t serial, lum_status status);

@@ -1,0 +1,9 @@
+/* The whole public API of Lumina. lumina(7) is the map. */
+#ifndef LUMINA_H
+#define LUMINA_H
+
+#include <lumina/api.h>
+#include <lumina/clock.h>
+#include <lumina/status.h>
+
+#endif

@@ -1,0 +1,24 @@
+# Every test program and script speaks TAP, so the summary counts single tests.
+TEST_EXTENSIONS = .sh
+LOG_DRIVER = env AM_TAP_AWK='$(AWK)' $(SHELL) $(top_srcdir)/contrib/build-aux/tap-driver.sh
+SH_LOG_DRIVER = $(LOG_DRIVER)
+SH_LOG_COMPILER = bash
+AM_TESTS_ENVIRONMENT = export top_srcdir='$(abs_top_srcdir)' top_builddir='$(abs_top_builddir)' \
+	CC='$(CC)' CXX='$(CXX)' CFLAGS='$(CFLAGS)' LDFLAGS='$(LDFLAGS)' MAKE='$(MAKE)';
+
+TEST_CPPFLAGS = $(PRIVATE_CPPFLAGS) -I$(top_srcdir)/tests $(CHECK_CFLAGS)
+TEST_CFLAGS = -std=gnu11 -pthread -Wall -Wextra
+TEST_LDADD = tests/libsupport.la lib/libcore.la $(CHECK_LIBS)
+
+if HAVE_CHECK
+check_LTLIBRARIES += tests/libsupport.la
+tests_libsupport_la_SOURCES = tests/support/test.c tests/support/test.h
+tests_libsupport_la_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_libsupport_la_CFLAGS = $(TEST_CFLAGS)
+
+include tests/base/Makefile.inc
+else
+check-local:
+	@echo 'make check needs the Check library (Debian package "check"): install it and run configure again' >&2
+	@exit 1
+endif
