@@ -17,3 +17,4 @@ TESTS =
 
 include lib/Makefile.inc
 include tests/Makefile.inc
+include contrib/bench/Makefile.inc

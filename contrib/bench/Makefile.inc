@@ -1,0 +1,34 @@
+# make -s bench [BENCH="spawn fib"] [BENCH_THREADS=N]. Nothing else builds this, or needs what it needs.
+EXTRA_PROGRAMS += contrib/bench/lumina-bench
+CLEANFILES += contrib/bench/lumina-bench
+EXTRA_DIST += contrib/bench/require-peers
+
+contrib_bench_lumina_bench_SOURCES = \
+	contrib/bench/bench.h \
+	contrib/bench/kernels.h \
+	contrib/bench/main.cpp \
+	contrib/bench/peers/boost.cpp contrib/bench/peers/boost.h \
+	contrib/bench/peers/openmp.h \
+	contrib/bench/peers/tbb.h \
+	contrib/bench/round.cpp contrib/bench/round.h \
+	contrib/bench/workloads/fib.cpp \
+	contrib/bench/workloads/idle.cpp \
+	contrib/bench/workloads/park.cpp \
+	contrib/bench/workloads/pfor_medium.cpp \
+	contrib/bench/workloads/pfor_skew.cpp \
+	contrib/bench/workloads/pfor_small.cpp \
+	contrib/bench/workloads/pingpong.cpp \
+	contrib/bench/workloads/spawn.cpp
+contrib_bench_lumina_bench_CPPFLAGS = $(PUBLIC_CPPFLAGS) -I$(top_srcdir)/contrib/bench -DNDEBUG
+contrib_bench_lumina_bench_CXXFLAGS = -std=gnu++17 -pthread -fopenmp -Wall -Wextra
+contrib_bench_lumina_bench_LDFLAGS = -no-install
+contrib_bench_lumina_bench_LDADD = lib/liblumina.la -ltbb -lboost_fiber -lboost_context
+
+# The build talks on stderr, so that stdout holds only the figures.
+.PHONY: bench bench-build
+bench-build:
+	@bash $(top_srcdir)/contrib/bench/require-peers $(CXX) -std=gnu++17 $(CPPFLAGS) $(CXXFLAGS)
+	@$(MAKE) $(AM_MAKEFLAGS) contrib/bench/lumina-bench >&2
+
+bench: bench-build
+	@contrib/bench/lumina-bench $(BENCH)
