@@ -11,10 +11,11 @@ check_PROGRAMS =
 check_LTLIBRARIES =
 noinst_LTLIBRARIES =
 EXTRA_PROGRAMS =
-EXTRA_DIST = .ci .clang-format README.md
+EXTRA_DIST = .ci .clang-format .shellcheckrc README.md
 CLEANFILES =
 TESTS =
 
 include lib/Makefile.inc
+include man/Makefile.inc
 include tests/Makefile.inc
 include contrib/bench/Makefile.inc

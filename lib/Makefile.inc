@@ -19,4 +19,6 @@ EXTRA_lib_liblumina_la_DEPENDENCIES = lib/lumina.map
 EXTRA_DIST += lib/lumina.map
 
 # The layers, lowest first. A folder includes only folders listed before it.
+LAYERS = base log trace job watchdog io world input asset spatial audio physics animation render ui net engine drivers
+
 include lib/base/Makefile.inc

@@ -4,11 +4,14 @@ LOG_DRIVER = env AM_TAP_AWK='$(AWK)' $(SHELL) $(top_srcdir)/contrib/build-aux/ta
 SH_LOG_DRIVER = $(LOG_DRIVER)
 SH_LOG_COMPILER = bash
 AM_TESTS_ENVIRONMENT = export top_srcdir='$(abs_top_srcdir)' top_builddir='$(abs_top_builddir)' \
-	CC='$(CC)' CXX='$(CXX)' CFLAGS='$(CFLAGS)' LDFLAGS='$(LDFLAGS)' MAKE='$(MAKE)';
+	CC='$(CC)' CXX='$(CXX)' CFLAGS='$(CFLAGS)' LDFLAGS='$(LDFLAGS)' MAKE='$(MAKE)' bin_PROGRAMS='$(bin_PROGRAMS)';
+EXTRA_DIST += tests/support/tap.sh
 
 TEST_CPPFLAGS = $(PRIVATE_CPPFLAGS) -I$(top_srcdir)/tests $(CHECK_CFLAGS)
 TEST_CFLAGS = -std=gnu11 -pthread -Wall -Wextra
 TEST_LDADD = tests/libsupport.la lib/libcore.la $(CHECK_LIBS)
+
+include tests/project/Makefile.inc
 
 if HAVE_CHECK
 check_LTLIBRARIES += tests/libsupport.la

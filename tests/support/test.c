@@ -10,20 +10,28 @@ enum {
     DEADLINE_SECONDS = 120
 };
 
-static struct {
-    const char *file;
+typedef struct registration {
+    char suite[64]; /* the file's name, without folder or extension */
     const TTest *test;
     int rounds;
-} registered[MAX_TESTS];
+} registration;
+
+static registration registered[MAX_TESTS];
 static int registered_count;
+static int run_count;
+static int failure_count;
 
 void test_register(const char *file, const TTest *test, int rounds)
 {
-    if (registered_count == MAX_TESTS)
+    if (registered_count == MAX_TESTS) {
+        fprintf(stderr, "a test program holds at most %d tests\n", MAX_TESTS);
         abort();
-    registered[registered_count].file = file;
-    registered[registered_count].test = test;
-    registered[registered_count++].rounds = rounds;
+    }
+    registration *entry = &registered[registered_count++];
+    const char *base = strrchr(file, '/') ? strrchr(file, '/') + 1 : file;
+    snprintf(entry->suite, sizeof entry->suite, "%.*s", (int)strcspn(base, "."), base);
+    entry->test = test;
+    entry->rounds = rounds;
 }
 
 void test_pause(void)
@@ -31,33 +39,62 @@ void test_pause(void)
     nanosleep(&(struct timespec){ .tv_nsec = 50000 }, NULL);
 }
 
-/* Check keeps the name, so it stays reachable from here. */
-static Suite *suite_for(const char *file)
+/* Every line is marked as a diagnostic, so that none can pass for a result. */
+static void print_failure(TestResult *result)
 {
-    static char names[MAX_TESTS][64];
-    static int count;
-    const char *base = strrchr(file, '/') ? strrchr(file, '/') + 1 : file;
-    snprintf(names[count], sizeof names[count], "%.*s", (int)strcspn(base, "."), base);
-    return suite_create(names[count++]);
+    printf("# ");
+    if (tr_rtype(result) == CK_FAILURE && tr_lfile(result))
+        printf("%s:%d: ", tr_lfile(result), tr_lno(result));
+    for (const char *next = tr_msg(result); next && *next; next++) {
+        putchar(*next);
+        if (*next == '\n')
+            printf("# ");
+    }
+    putchar('\n');
+}
+
+static void report(const registration *entry, int round, TestResult *result)
+{
+    const bool passed = tr_rtype(result) == CK_PASS;
+    printf("%s %d - %s: %s", passed ? "ok" : "not ok", ++run_count, entry->suite, entry->test->name);
+    if (entry->rounds > 1)
+        printf(" [%d]", round);
+    putchar('\n');
+    if (!passed) {
+        failure_count++;
+        print_failure(result);
+    }
+    fflush(stdout);
+}
+
+/* A runner for each round puts its result right after whatever the round wrote to stderr. */
+static void run_round(const registration *entry, int round)
+{
+    TCase *test_case = tcase_create(entry->test->name);
+    tcase_set_timeout(test_case, DEADLINE_SECONDS);
+    tcase_add_loop_test(test_case, entry->test, round, round + 1);
+    Suite *suite = suite_create(entry->suite);
+    suite_add_tcase(suite, test_case);
+
+    SRunner *runner = srunner_create(suite);
+    srunner_run_all(runner, CK_SILENT);
+    if (srunner_ntests_run(runner) > 0) { /* else CK_RUN_CASE or CK_RUN_SUITE left it out */
+        TestResult **results = srunner_results(runner);
+        report(entry, round, results[0]);
+        free(results);
+    }
+    srunner_free(runner);
 }
 
 int main(void)
 {
-    SRunner *runner = srunner_create(NULL);
-    Suite *suite = NULL;
-    for (int i = 0; i < registered_count; i++) {
-        if (i == 0 || strcmp(registered[i].file, registered[i - 1].file) != 0) {
-            suite = suite_for(registered[i].file);
-            srunner_add_suite(runner, suite);
-        }
-        TCase *test_case = tcase_create(registered[i].test->name);
-        tcase_set_timeout(test_case, DEADLINE_SECONDS);
-        tcase_add_loop_test(test_case, registered[i].test, 0, registered[i].rounds);
-        suite_add_tcase(suite, test_case);
+    for (int i = 0; i < registered_count; i++)
+        for (int round = 0; round < registered[i].rounds; round++)
+            run_round(&registered[i], round);
+    if (run_count == 0) {
+        puts("Bail out! No test was selected.");
+        return EXIT_FAILURE;
     }
-    srunner_set_tap(runner, "-");
-    srunner_run_all(runner, CK_SILENT);
-    const bool passed = srunner_ntests_run(runner) > 0 && srunner_ntests_failed(runner) == 0;
-    srunner_free(runner);
-    return passed ? EXIT_SUCCESS : EXIT_FAILURE;
+    printf("1..%d\n", run_count);
+    return failure_count == 0 ? EXIT_SUCCESS : EXIT_FAILURE;
 }

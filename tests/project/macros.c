@@ -1,0 +1,15 @@
+/* Uses of the public macros, compiled as C11 and as C++17. Those defined as LUM_X(...) LUM_DESC(...) are found and
+ * expanded by headers.sh, and need no line here. */
+#include <lumina.h>
+
+typedef struct sample_desc {
+    size_t size;
+    lum_time period;
+} sample_desc;
+
+void take_sample(const sample_desc *desc);
+
+void use_base(void)
+{
+    take_sample(LUM_DESC(sample_desc, .period = LUM_SECONDS(1) + LUM_MILLISECONDS(0.5) + LUM_MICROSECONDS(1)));
+}
