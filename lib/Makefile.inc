@@ -22,3 +22,4 @@ EXTRA_DIST += lib/lumina.map
 LAYERS = base log trace job watchdog io world input asset spatial audio physics animation render ui net engine drivers
 
 include lib/base/Makefile.inc
+include lib/log/Makefile.inc

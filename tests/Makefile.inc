@@ -20,6 +20,7 @@ tests_libsupport_la_CPPFLAGS = $(TEST_CPPFLAGS)
 tests_libsupport_la_CFLAGS = $(TEST_CFLAGS)
 
 include tests/base/Makefile.inc
+include tests/log/Makefile.inc
 else
 check-local:
 	@echo 'make check needs the Check library (Debian package "check"): install it and run configure again' >&2

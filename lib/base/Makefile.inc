@@ -13,5 +13,6 @@ lib_libcore_la_SOURCES += \
 	lib/base/spinlock.c lib/base/spinlock.h \
 	lib/base/status.c lib/base/status.h \
 	lib/base/strand.c lib/base/strand.h \
+	lib/base/text.c lib/base/text.h \
 	lib/base/thread.c lib/base/thread.h \
 	lib/base/version.c

@@ -4,6 +4,7 @@
 
 #include <lumina/api.h>
 #include <lumina/clock.h>
+#include <lumina/log.h>
 #include <lumina/status.h>
 
 #endif

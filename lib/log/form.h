@@ -1,0 +1,59 @@
+/* A form is a call site's printf format, parsed once and kept by the library for good. It tells the caller which
+ * arguments to copy, and the backend how to print them.
+ *
+ * The copies lie end to end, unaligned. A string is a uint16_t length and that many bytes. */
+#pragma once
+
+#include "base/text.h"
+
+#include <lumina/log.h>
+
+enum {
+    LUM_LOG_MAX_MESSAGE = 8192,
+    LUM_LOG_MAX_ARGUMENTS = 64,
+    LUM_FIELD_ABSENT = -1,  /* a width or precision */
+    LUM_FIELD_ARGUMENT = -2 /* a width or precision given as `*` */
+};
+
+typedef enum __attribute__((packed)) lum_argument_kind {
+    LUM_ARGUMENT_NONE,
+    LUM_ARGUMENT_INT,
+    LUM_ARGUMENT_LONG, /* any 64-bit integer */
+    LUM_ARGUMENT_DOUBLE,
+    LUM_ARGUMENT_STRING,
+    LUM_ARGUMENT_POINTER,
+    LUM_ARGUMENT_LONG_DOUBLE,
+    LUM_ARGUMENT_ERRNO,
+} lum_argument_kind;
+
+typedef struct lum_argument {
+    lum_argument_kind kind;
+    int16_t precision; /* of a string, which need have no terminator within it */
+} lum_argument;
+
+/* Literal text, and the conversion that follows it. */
+typedef struct lum_piece {
+    const char *literal;
+    size_t literal_length;
+    lum_argument_kind kind;
+    char letter;
+    uint8_t bits; /* of an integer */
+    char flags[6];
+    int16_t width, precision;
+} lum_piece;
+
+typedef struct lum_form {
+    lum_argument arguments[LUM_LOG_MAX_ARGUMENTS + 1]; /* ends with LUM_ARGUMENT_NONE */
+    const struct lum_form *next;                       /* in its hash bucket */
+    const char *gate, *category, *format;
+    lum_log_level level;
+    const char *refusal; /* why the format cannot be followed, or NULL */
+    size_t piece_count;
+    lum_piece pieces[];
+} lum_form;
+
+/* Finds or makes the form, without a lock. NULL if out of memory. Keeps errno and the caller's error message. */
+const lum_form *lum_form_find(const char *gate, const char *format);
+
+/* Prints as the C locale does. Takes no lock and does not allocate. */
+void lum_form_print(const lum_form *form, const char *arguments, lum_text *message);

@@ -1,0 +1,90 @@
+/* Lays a line out as text or as JSON. */
+#include "log/layout.h"
+
+#include "log/level.h"
+
+static unsigned days_in_year(unsigned year)
+{
+    return year % 4 == 0 && (year % 100 != 0 || year % 400 == 0) ? 366 : 365;
+}
+
+static unsigned days_in_month(unsigned year, unsigned month)
+{
+    static const uint8_t days[] = { 31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31 };
+    return days[month] + (month == 1 && days_in_year(year) == 366 ? 1u : 0u);
+}
+
+/* Not gmtime_r, which takes a lock. */
+static void add_second(lum_text *text, uint64_t second)
+{
+    uint64_t day = second / 86400;
+    unsigned year = 1970, month = 0;
+    while (day >= days_in_year(year))
+        day -= days_in_year(year++);
+    while (day >= days_in_month(year, month))
+        day -= days_in_month(year, month++);
+    const uint64_t fields[] = { year, month + 1, day + 1, second / 3600 % 24, second / 60 % 60, second % 60 };
+    for (size_t i = 0; i < LUM_COUNT_OF(fields); i++) {
+        lum_text_add_unsigned(text, fields[i], 2);
+        lum_text_add(text, &"--T::."[i], 1);
+    }
+}
+
+static void add_time(lum_text *text, lum_time time)
+{
+    static char known_text[sizeof "1970-01-01T00:00:00."];
+    static uint64_t known_second = UINT64_MAX;
+    const uint64_t microseconds = (uint64_t)time / 1000;
+    if (microseconds / 1000000 != known_second) {
+        lum_text fresh = LUM_TEXT_IN(known_text);
+        add_second(&fresh, microseconds / 1000000);
+        known_second = microseconds / 1000000;
+    }
+    lum_text_add(text, known_text, sizeof known_text - 1);
+    lum_text_add_unsigned(text, microseconds % 1000000, 6);
+    lum_text_add_string(text, "Z");
+}
+
+static void add_text(lum_text *text, const lum_log_line *line, bool colour)
+{
+    static const char *const colours[LUM_LEVEL_COUNT] = { "\033[0;36m", "\033[0;32m", "\033[0;1;33m", "\033[0;1;31m" };
+    if (colour)
+        lum_text_add_string(text, "\033[2m");
+    add_time(text, line->time);
+    lum_text_add_string(text, " ");
+    if (colour)
+        lum_text_add_string(text, colours[line->level]);
+    lum_text_add_string(text, lum_log_level_name(line->level));
+    if (colour)
+        lum_text_add_string(text, "\033[0m");
+    lum_text_add_string(text, " ");
+    lum_text_add_terminal(text, line->category, strlen(line->category));
+    lum_text_add_string(text, ": ");
+    lum_text_add_terminal(text, line->message, line->message_length);
+    lum_text_add_string(text, "\n");
+}
+
+static void add_json(lum_text *text, const lum_log_line *line)
+{
+    lum_text_add_string(text, "{\"time\":\"");
+    add_time(text, line->time);
+    lum_text_add_string(text, "\",\"level\":\"");
+    lum_text_add_string(text, lum_log_level_name(line->level));
+    lum_text_add_string(text, "\",\"category\":\"");
+    lum_text_add_json(text, line->category, strlen(line->category));
+    lum_text_add_string(text, "\",\"thread\":\"");
+    lum_text_add_json(text, line->thread_name, strlen(line->thread_name));
+    lum_text_add_string(text, "\",\"thread_id\":");
+    lum_text_add_signed(text, line->thread_id);
+    lum_text_add_string(text, ",\"message\":\"");
+    lum_text_add_json(text, line->message, line->message_length);
+    lum_text_add_string(text, "\"}\n");
+}
+
+void lum_layout_line(lum_text *text, const lum_log_line *line, lum_layout layout)
+{
+    if (layout == LUM_LAYOUT_JSON)
+        add_json(text, line);
+    else
+        add_text(text, line, layout == LUM_LAYOUT_COLOUR);
+}

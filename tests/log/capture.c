@@ -1,0 +1,115 @@
+/* Helpers for the tests of the log and the trace. */
+#include "capture.h"
+
+#include <ftw.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+static char messages[4 << 20];
+static size_t messages_length;
+
+static char scratch[256];
+static pid_t scratch_owner;
+
+static void keep_line(const lum_log_line *line, void *data)
+{
+    (void)data;
+    REQUIRE(messages_length + line->message_length < sizeof messages);
+    memcpy(messages + messages_length, line->message, line->message_length);
+    messages_length += line->message_length;
+    messages[messages_length++] = '\n';
+}
+
+void capture_start(void)
+{
+    REQUIRE_OK(lum_log_sink_remove(lum_log_default_sink()));
+    REQUIRE(lum_log_sink_add(LUM_LOG_SINK(.callback = keep_line)).id);
+}
+
+const char *captured(void)
+{
+    static char copy[sizeof messages];
+    REQUIRE_OK(lum_log_flush());
+    memcpy(copy, messages, messages_length);
+    copy[messages_length ? messages_length - 1 : 0] = '\0';
+    messages_length = 0;
+    return copy;
+}
+
+static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *place)
+{
+    (void)status, (void)type, (void)place;
+    return remove(path);
+}
+
+static void remove_scratch(void)
+{
+    if (getpid() == scratch_owner)
+        nftw(scratch, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
+}
+
+void enter_scratch_directory(void)
+{
+    snprintf(scratch, sizeof scratch, "%s/lumina test-XXXXXX", getenv("TMPDIR") ? getenv("TMPDIR") : "/tmp");
+    REQUIRE(mkdtemp(scratch) && chdir(scratch) == 0);
+    scratch_owner = getpid();
+    atexit(remove_scratch);
+}
+
+static char *read_all(FILE *stream, char **text, size_t *size)
+{
+    if (getdelim(text, size, '\0', stream) < 0)
+        (*text)[0] = '\0';
+    return *text;
+}
+
+const char *contents_of(const char *path)
+{
+    static char *text;
+    static size_t size;
+    FILE *file = fopen(path, "r");
+    if (!file)
+        ck_abort_msg("there is no file \"%s\"", path);
+    read_all(file, &text, &size);
+    fclose(file);
+    return text;
+}
+
+const char *output_of(const char *command)
+{
+    static char *text;
+    static size_t size;
+    FILE *pipe = popen(command, "r");
+    REQUIRE(pipe);
+    const size_t length = strlen(read_all(pipe, &text, &size));
+    if (pclose(pipe) != 0)
+        ck_abort_msg("this failed: %.900s", command);
+    if (length > 0 && text[length - 1] == '\n')
+        text[length - 1] = '\0';
+    return text;
+}
+
+/* Not strstr, which under a sanitizer measures the whole text at each call. */
+size_t count_of(const char *text, const char *part)
+{
+    const size_t length = strlen(part);
+    size_t count = 0;
+    for (; *text; text++)
+        count += *text == *part && strncmp(text, part, length) == 0;
+    return count;
+}
+
+int in_child(void (*body)(void))
+{
+    const pid_t child = fork();
+    REQUIRE(child >= 0);
+    if (child == 0) {
+        body();
+        exit(0);
+    }
+    int status;
+    REQUIRE(waitpid(child, &status, 0) == child);
+    return status;
+}
