@@ -11,7 +11,7 @@ check_PROGRAMS =
 check_LTLIBRARIES =
 noinst_LTLIBRARIES =
 EXTRA_PROGRAMS =
-EXTRA_DIST = .ci .clang-format .shellcheckrc README.md
+EXTRA_DIST = .ci .clang-format .clang-tidy .shellcheckrc README.md contrib/quickstart
 CLEANFILES =
 TESTS =
 

@@ -22,7 +22,9 @@ tests_libsupport_la_CFLAGS = $(TEST_CFLAGS)
 include tests/base/Makefile.inc
 include tests/log/Makefile.inc
 else
-check-local:
+# This is made before any test runs.
+check_DATA = check-is-missing
+check-is-missing:
 	@echo 'make check needs the Check library (Debian package "check"): install it and run configure again' >&2
 	@exit 1
 endif

@@ -1,12 +1,14 @@
-# These check the project's text and tools, so their results do not depend on the compiler's flags.
-TESTS += \
+# These check the project's text and tools. Their results do not depend on the compiler's flags, so CI runs them once.
+PROJECT_TESTS = \
+	tests/project/configure.sh \
 	tests/project/harness.sh \
 	tests/project/headers.sh \
 	tests/project/layers.sh \
-	tests/project/manual.sh
-EXTRA_DIST += \
-	tests/project/harness.sh \
-	tests/project/headers.sh \
-	tests/project/layers.awk tests/project/layers.sh \
+	tests/project/manual.sh \
+	tests/project/quickstart.sh
+TESTS += $(PROJECT_TESTS)
+EXTRA_DIST += $(PROJECT_TESTS) \
+	tests/project/layers.awk \
 	tests/project/macros.c \
-	tests/project/manual.sh tests/project/synopsis.awk tests/project/system-pages
+	tests/project/synopsis.awk \
+	tests/project/system-pages
