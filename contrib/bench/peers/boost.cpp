@@ -33,10 +33,10 @@ boost::context::stack_context PooledStack::allocate()
 {
     const std::lock_guard lock(pool_lock);
     if (pool.empty())
-        pool.push_back(new char[stack_size] + stack_size);
+        pool.push_back(new char[stack_size]);
     boost::context::stack_context stack;
     stack.size = stack_size;
-    stack.sp = pool.back();
+    stack.sp = pool.back() + stack_size;
     pool.pop_back();
     return stack;
 }
@@ -44,7 +44,7 @@ boost::context::stack_context PooledStack::allocate()
 void PooledStack::deallocate(boost::context::stack_context &stack)
 {
     const std::lock_guard lock(pool_lock);
-    pool.push_back(static_cast<char *>(stack.sp));
+    pool.push_back(static_cast<char *>(stack.sp) - stack_size);
 }
 
 double on_boost(double (*round)())
