@@ -49,6 +49,7 @@ static struct LUM_CACHE_ALIGNED {
     _Atomic backend_state state;
     atomic_bool exiting;
     pthread_t thread;
+    _Atomic int32_t thread_id;
     lum_time (*_Atomic chore)(void);
     _Atomic uint32_t bell;              /* the backend sleeps on this */
     _Atomic int32_t drainer;            /* the id of the thread in a pass, or 0 */
@@ -96,6 +97,7 @@ static lum_time plan_sleep(bool active, lum_time *active_at, lum_time *asked_at)
 static void run_backend(void *unused)
 {
     (void)unused;
+    backend.thread_id = gettid();
     lum_time active_at = 0, asked_at = 0;
     for (uint32_t bell = backend.bell; backend.state != ABSENT; bell = backend.bell) {
         const bool last_look = asked_at && lum_clock_now() - asked_at >= NAP;
@@ -155,10 +157,17 @@ static bool has_backend(void)
     return state == STARTING || state == RUNNING;
 }
 
+/* The backend cannot wait for itself, nor can a sink wait for the pass that called it. */
+static bool inside_log(void)
+{
+    const int32_t self = gettid();
+    return backend.drainer == self || (backend.thread_id == self && has_backend());
+}
+
 static bool await_pass(lum_time deadline, bool may_drain)
 {
     uint64_t progress = lum_backend_progress;
-    if (backend.drainer == gettid() || backend.stuck_at == progress + 1 || backend.rescue != RESCUE_NONE)
+    if (backend.stuck_at == progress + 1 || backend.rescue != RESCUE_NONE || inside_log())
         return false;
     const uint64_t ticket = ++backend.requested;
     lum_backend_wake();
@@ -188,7 +197,7 @@ bool lum_log_flush_until(lum_time deadline)
 
 lum_status lum_log_flush(void)
 {
-    if (backend.drainer == gettid())
+    if (inside_log())
         return lum_fail(LUM_ERROR_WRONG_PLACE, "lum_log_flush cannot be called from a sink");
     if (!lum_log_flush_until(LUM_FOREVER))
         return lum_fail(LUM_ERROR_TIMEOUT, "cannot flush the log: a sink has been stuck for a second");
@@ -214,8 +223,7 @@ void lum_log_crash_flush(lum_time deadline)
 {
     const int saved_errno = errno;
     const lum_time now = lum_clock_now();
-    const bool on_backend = backend.state == RUNNING && pthread_equal(backend.thread, pthread_self());
-    if (!has_backend() || on_backend || !await_pass(now + (deadline - now) / 2, false))
+    if (!has_backend() || !await_pass(now + (deadline - now) / 2, false))
         rescue_lines(deadline);
     errno = saved_errno;
 }
