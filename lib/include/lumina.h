@@ -6,5 +6,6 @@
 #include <lumina/clock.h>
 #include <lumina/log.h>
 #include <lumina/status.h>
+#include <lumina/trace.h>
 
 #endif

@@ -46,8 +46,7 @@ static void print_padded(lum_text *message, const conversion *how, const char *b
     print_spaces(message, pad_after ? padding : 0);
 }
 
-static void print_in_c_locale(lum_text *message, const char *format, ...) LUM_PRINTF(2, 0);
-static void print_in_c_locale(lum_text *message, const char *format, ...)
+void lum_print_in_c_locale(lum_text *message, const char *format, ...)
 {
     /* glibc's C locale is a static object, which newlocale returns without a lock. */
     const locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
@@ -75,10 +74,10 @@ static const char *spell(char format[16], const lum_piece *piece, const char *le
 }
 
 #pragma GCC diagnostic ignored "-Wformat-nonliteral"
-#define PRINT_NUMBER(message, how, length, value)                                          \
-    print_in_c_locale(message, spell((char[16]){ 0 }, (how)->piece, length),               \
-                      LUM_MAX(LUM_MIN((how)->width, MAX_NUMBER_FIELD), -MAX_NUMBER_FIELD), \
-                      LUM_MIN((how)->precision, MAX_NUMBER_FIELD), value)
+#define PRINT_NUMBER(message, how, length, value)                                              \
+    lum_print_in_c_locale(message, spell((char[16]){ 0 }, (how)->piece, length),               \
+                          LUM_MAX(LUM_MIN((how)->width, MAX_NUMBER_FIELD), -MAX_NUMBER_FIELD), \
+                          LUM_MIN((how)->precision, MAX_NUMBER_FIELD), value)
 
 static void print_integer(lum_text *message, const conversion *how, long long raw)
 {

@@ -65,6 +65,11 @@ lum_stamp_scale lum_stamp_measure(void)
     return scale;
 }
 
+lum_stamp lum_stamp_at_load(void)
+{
+    return origin.stamp;
+}
+
 __attribute__((constructor(101))) static void choose_stamps(void)
 {
     const int saved_errno = errno;

@@ -30,6 +30,8 @@ typedef struct lum_stamp_scale {
 /* The line through the present and the moment the library was loaded, so nobody sleeps to calibrate. */
 lum_stamp_scale lum_stamp_measure(void);
 
+lum_stamp lum_stamp_at_load(void);
+
 static inline lum_time lum_stamp_time(const lum_stamp_scale *scale, lum_stamp stamp)
 {
     return scale->time + (lum_time)((double)(int64_t)(stamp - scale->stamp) * scale->nanoseconds_per_stamp);

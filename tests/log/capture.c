@@ -1,9 +1,13 @@
 /* Helpers for the tests of the log and the trace. */
 #include "capture.h"
 
+#include "base/thread.h"
+
 #include <ftw.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -112,4 +116,46 @@ int in_child(void (*body)(void))
     int status;
     REQUIRE(waitpid(child, &status, 0) == child);
     return status;
+}
+
+static void call(void *body)
+{
+    (*(void (**)(void))body)();
+}
+
+void on_thread(const char *name, void (*body)(void))
+{
+    pthread_t thread;
+    REQUIRE_OK(lum_thread_start(&thread, name, LUM_UNPINNED, call, &body));
+    pthread_join(thread, NULL);
+}
+
+static atomic_bool held, released;
+
+static void stand_still(const lum_log_line *line, void *data)
+{
+    (void)line, (void)data;
+    held = true;
+    AWAIT(released);
+}
+
+void hold_backend(void)
+{
+    REQUIRE(lum_log_sink_add(LUM_LOG_SINK(.callback = stand_still)).id);
+    LUM_LOG_INFO("test", "hold");
+    AWAIT(held);
+}
+
+void release_backend(void)
+{
+    released = true;
+    AWAIT(lum_log_flush() == LUM_OK);
+}
+
+void limit_file_size(long bytes)
+{
+    struct rlimit limit;
+    REQUIRE(getrlimit(RLIMIT_FSIZE, &limit) == 0);
+    limit.rlim_cur = bytes < 0 ? limit.rlim_max : (rlim_t)bytes;
+    REQUIRE(setrlimit(RLIMIT_FSIZE, &limit) == 0);
 }

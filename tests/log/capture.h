@@ -23,6 +23,16 @@ size_t count_of(const char *text, const char *part);
 /* Runs `body` in a child process that then calls exit(0), and returns the wait status. */
 int in_child(void (*body)(void));
 
+/* Runs `body` to its end on a new thread with this name. */
+void on_thread(const char *name, void (*body)(void));
+
+/* Makes the log's thread stand still in a sink, and returns once it does. */
+void hold_backend(void);
+void release_backend(void);
+
+/* From now on a file cannot grow past `bytes`, as if the disk were full. Negative lifts the limit. */
+void limit_file_size(long bytes);
+
 #define REQUIRE_TEXT(actual, expected)                                          \
     do {                                                                        \
         const char *actual_ = (actual), *expected_ = (expected);                \

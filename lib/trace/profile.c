@@ -1,0 +1,219 @@
+/* The profile: for each name, a histogram of its zones' lengths, and a table made of those. */
+#include "base/clock.h"
+#include "base/memory.h"
+#include "base/status.h"
+#include "base/text.h"
+#include "log/backend.h"
+#include "log/form.h"
+#include "log/output.h"
+#include "trace/read.h"
+#include "trace/task.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+
+enum {
+    MAX_ROWS = 2048,
+    INDEX_SIZE = 2 * MAX_ROWS,
+    STEP_BITS = 4, /* each power of two is cut into 16 buckets, so a bucket's middle is within about 3 % */
+    STEPS = 1 << STEP_BITS,
+    BUCKETS = 45 * STEPS,
+    MAX_NAME_COLUMNS = 48
+};
+
+/* Lengths are in stamps. */
+typedef struct row {
+    lum_zone_category category;
+    size_t name_length;
+    char name[LUM_TRACE_MAX_NAME];
+    uint64_t calls, total, best, worst;
+    uint64_t buckets[BUCKETS];
+} row;
+
+/* Mapped, so that a row costs memory only once it is used. */
+typedef struct profile {
+    lum_trace_task task;
+    lum_trace_cursor cursor;
+    size_t row_count;
+    row *index[INDEX_SIZE];
+    row rows[MAX_ROWS + 1]; /* the last is for all the names that found no other */
+} profile;
+
+static size_t bucket_of(uint64_t length)
+{
+    if (length < STEPS)
+        return length;
+    const size_t shift = (size_t)(63 - STEP_BITS - __builtin_clzll(length));
+    return LUM_MIN(shift * STEPS + (length >> shift), BUCKETS - 1);
+}
+
+static uint64_t middle_of(size_t bucket)
+{
+    if (bucket < STEPS)
+        return bucket;
+    const size_t shift = bucket / STEPS - 1;
+    return ((uint64_t)(STEPS + bucket % STEPS) << shift) + (UINT64_C(1) << shift) / 2;
+}
+
+static uint64_t percentile(const row *of, uint64_t percent)
+{
+    const uint64_t rank = (of->calls * percent + 99) / 100;
+    size_t bucket = 0;
+    for (uint64_t seen = of->buckets[0]; seen < rank; seen += of->buckets[bucket])
+        bucket++;
+    return rank == of->calls ? of->worst : LUM_MAX(of->best, LUM_MIN(middle_of(bucket), of->worst));
+}
+
+static row *add_row(profile *self, lum_zone_category category, const char *name, size_t length)
+{
+    row *added = &self->rows[self->row_count++];
+    added->category = category;
+    added->name_length = length;
+    added->best = UINT64_MAX;
+    memcpy(added->name, name, length);
+    return added;
+}
+
+static row *find_row(profile *self, const lum_trace_event *event)
+{
+    uint32_t hash = event->category;
+    for (size_t i = 0; i < event->name_length; i++)
+        hash = hash * 31 + (unsigned char)event->name[i];
+    size_t place = (hash * 2654435761u >> 16) % INDEX_SIZE;
+    for (row *found; (found = self->index[place]); place = (place + 1) % INDEX_SIZE)
+        if (found->category == event->category && found->name_length == event->name_length &&
+            memcmp(found->name, event->name, event->name_length) == 0)
+            return found;
+    if (self->row_count < MAX_ROWS)
+        return self->index[place] = add_row(self, event->category, event->name, event->name_length);
+    if (self->row_count == MAX_ROWS)
+        add_row(self, LUM_CATEGORY_ZONE, "(other names)", strlen("(other names)"));
+    return &self->rows[MAX_ROWS];
+}
+
+static void count_event(const lum_trace_event *event, void *self)
+{
+    if (event->kind != LUM_EVENT_ZONE && event->kind != LUM_EVENT_FIBER_ZONE)
+        return;
+    row *counted = find_row(self, event);
+    const uint64_t length = event->end - event->begin;
+    counted->calls++;
+    counted->total += length;
+    counted->best = LUM_MIN(counted->best, length);
+    counted->worst = LUM_MAX(counted->worst, length);
+    counted->buckets[bucket_of(length)]++;
+}
+
+static lum_time run_profile(lum_trace_task *task)
+{
+    lum_trace_read_new(&((profile *)task)->cursor, count_event, task);
+    return lum_deadline_after(LUM_TRACE_PERIOD);
+}
+
+static void destroy_profile(lum_trace_task *task)
+{
+    munmap(task, sizeof(profile));
+}
+
+static lum_trace_task *create_profile(const void *unused)
+{
+    (void)unused;
+    profile *self = lum_map_pages(sizeof *self, "the profile");
+    if (!self)
+        return NULL;
+    self->task = (lum_trace_task){ run_profile, destroy_profile };
+    lum_trace_cursor_start(&self->cursor);
+    return &self->task;
+}
+
+lum_status lum_trace_profile_start(void)
+{
+    return lum_trace_task_start(LUM_TASK_PROFILE, create_profile, NULL);
+}
+
+/* Returns how many columns it took, at one a character. */
+static size_t add_name(lum_text *line, const row *of)
+{
+    size_t columns = 0, i = line->length;
+    lum_text_add_terminal(line, of->name, of->name_length);
+    for (; i < line->length; i++)
+        columns += (line->bytes[i] & 0xc0) != 0x80;
+    return columns;
+}
+
+static void add_time(lum_text *line, double nanoseconds)
+{
+    static const char *const units[] = { "ns", "us", "ms", "s " };
+    size_t unit = 0;
+    for (; unit < LUM_COUNT_OF(units) - 1 && nanoseconds >= 1000; unit++)
+        nanoseconds /= 1000;
+    lum_print_in_c_locale(line, " %8.*f %s", unit ? 2 : 0, nanoseconds, units[unit]);
+}
+
+static void add_row_line(lum_text *line, const row *of, size_t name_columns, double nanoseconds_per_stamp)
+{
+    for (size_t columns = add_name(line, of); columns < name_columns; columns++)
+        lum_text_add_string(line, " ");
+    lum_print_in_c_locale(line, "  %-6s %10" PRIu64, lum_zone_category_name(of->category), of->calls);
+    const uint64_t lengths[] = { of->total, percentile(of, 50), percentile(of, 99), of->worst };
+    for (size_t i = 0; i < LUM_COUNT_OF(lengths); i++)
+        add_time(line, (double)lengths[i] * nanoseconds_per_stamp);
+    lum_text_add_string(line, "\n");
+}
+
+static int by_falling_total(const void *first, const void *second)
+{
+    const row *a = *(row *const *)first, *b = *(row *const *)second;
+    return (a->total < b->total) - (a->total > b->total);
+}
+
+static bool write_line(lum_output *output, lum_text *line)
+{
+    const size_t length = line->length;
+    line->length = 0;
+    return lum_output_write(output, line->bytes, length) == length;
+}
+
+static bool print_table(profile *self, lum_output *output)
+{
+    char buffer[LUM_TERMINAL_GROWTH * LUM_TRACE_MAX_NAME + 256];
+    lum_text line = LUM_TEXT_IN(buffer);
+    row **sorted = self->index;
+    size_t name_columns = strlen("name");
+    for (size_t i = 0; i < self->row_count; i++, line.length = 0) {
+        sorted[i] = &self->rows[i];
+        const size_t columns = add_name(&line, sorted[i]);
+        name_columns = LUM_MAX(name_columns, LUM_MIN(columns, MAX_NAME_COLUMNS));
+    }
+    qsort(sorted, self->row_count, sizeof *sorted, by_falling_total);
+
+    lum_print_in_c_locale(&line, "%-*s  %-6s %10s %11s %11s %11s %11s\n", (int)name_columns, "name", "kind", "calls",
+                          "total", "median", "p99", "worst");
+    const double nanoseconds_per_stamp = lum_stamp_measure().nanoseconds_per_stamp;
+    for (size_t i = 0; i < self->row_count; i++) {
+        add_row_line(&line, sorted[i], name_columns, nanoseconds_per_stamp);
+        if (!write_line(output, &line))
+            return false;
+    }
+    if (self->cursor.dropped)
+        lum_print_in_c_locale(&line, "dropped %" PRIu64 " events that came faster than they could be counted\n",
+                              self->cursor.dropped);
+    return write_line(output, &line);
+}
+
+lum_status lum_trace_profile_stop(int descriptor)
+{
+    lum_trace_task *task = lum_trace_task_stop(LUM_TASK_PROFILE);
+    if (!task)
+        return lum_error_status();
+    run_profile(task);
+    /* The log may share the descriptor. */
+    lum_log_flush_until(LUM_FOREVER);
+    lum_output output = lum_output_to(descriptor);
+    const bool printed = print_table((profile *)task, &output);
+    destroy_profile(task);
+    if (!printed)
+        return lum_fail(LUM_ERROR_SYSTEM, "cannot print the profile: %s", lum_output_error_text(output.error));
+    return LUM_OK;
+}

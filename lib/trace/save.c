@@ -1,0 +1,82 @@
+/* Snapshots of the rings. */
+#include "trace/save.h"
+
+#include "base/descriptor.h"
+#include "base/memory.h"
+#include "base/status.h"
+#include "trace/json.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+static lum_stamp stamp_ago(lum_time span)
+{
+    const lum_stamp_scale scale = lum_stamp_measure();
+    return lum_stamp_before(&scale, scale.stamp, span);
+}
+
+/* The open zones come first, since the longer that waits, the more of them will have ended unseen. */
+static int write_snapshot(lum_trace_json *json, lum_stamp from)
+{
+    const lum_stamp now = lum_stamp_now();
+    lum_trace_read_open(now, lum_trace_json_add, json);
+    lum_trace_read_kept(from, now, lum_trace_json_add, json);
+    return lum_trace_json_end(json);
+}
+
+bool lum_trace_dump(int descriptor, lum_time span, lum_time deadline)
+{
+    static lum_trace_json json;
+    static atomic_bool busy;
+    if (atomic_exchange(&busy, true))
+        return false;
+    const int saved_errno = errno;
+    lum_trace_json_begin(&json, descriptor, false);
+    json.output.deadline = deadline;
+    const bool written = write_snapshot(&json, stamp_ago(span)) == 0;
+    errno = saved_errno;
+    busy = false;
+    return written;
+}
+
+/* Without O_NONBLOCK, a FIFO that nobody reads would never open. */
+int lum_trace_create_file(const char *path)
+{
+    const int descriptor = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC | O_NOCTTY | O_NONBLOCK, 0666);
+    if (descriptor < 0)
+        lum_fail_errno(errno, "cannot create the trace file \"%s\"", path);
+    return descriptor;
+}
+
+lum_status lum_trace_close_file(int descriptor, const char *path, int error)
+{
+    if (close(descriptor) != 0 && errno != EINTR && !error)
+        error = errno;
+    if (error)
+        return lum_fail(LUM_ERROR_SYSTEM, "cannot write the trace file \"%s\": %s", path, lum_output_error_text(error));
+    return LUM_OK;
+}
+
+lum_status lum_trace_save_from(const char *path, lum_stamp from, bool background)
+{
+    lum_trace_json *json = lum_allocate(1, sizeof *json, "a trace file's buffer");
+    const int descriptor = json ? lum_trace_create_file(path) : -1;
+    lum_status status = lum_error_status();
+    if (descriptor >= 0) {
+        lum_trace_json_begin(json, descriptor, true);
+        json->output.background = background;
+        status = lum_trace_close_file(descriptor, path, write_snapshot(json, from));
+    }
+    free(json);
+    return status;
+}
+
+lum_status lum_trace_save(const char *path, lum_time span)
+{
+    LUM_REQUIRE_ARGUMENT(path, LUM_ERROR_INVALID);
+    if (span <= 0)
+        return lum_fail(LUM_ERROR_INVALID, "lum_trace_save: the span must be above zero; LUM_FOREVER saves everything");
+    return lum_trace_save_from(path, stamp_ago(span), false);
+}
