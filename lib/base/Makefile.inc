@@ -6,10 +6,14 @@ pkginclude_HEADERS += \
 lib_libcore_la_SOURCES += \
 	lib/base/clock.c lib/base/clock.h \
 	lib/base/compiler.h \
+	lib/base/cpus.c lib/base/cpus.h \
 	lib/base/descriptor.c lib/base/descriptor.h \
 	lib/base/futex.c lib/base/futex.h \
+	lib/base/heap.c lib/base/heap.h \
+	lib/base/kernel_file.c lib/base/kernel_file.h \
 	lib/base/list.h \
 	lib/base/memory.c lib/base/memory.h \
+	lib/base/random.h \
 	lib/base/spinlock.c lib/base/spinlock.h \
 	lib/base/status.c lib/base/status.h \
 	lib/base/strand.c lib/base/strand.h \
