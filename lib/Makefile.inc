@@ -24,3 +24,4 @@ LAYERS = base log trace job watchdog io world input asset spatial audio physics 
 include lib/base/Makefile.inc
 include lib/log/Makefile.inc
 include lib/trace/Makefile.inc
+include lib/job/Makefile.inc

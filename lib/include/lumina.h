@@ -4,8 +4,16 @@
 
 #include <lumina/api.h>
 #include <lumina/clock.h>
+#include <lumina/future.h>
+#include <lumina/graph.h>
+#include <lumina/job.h>
 #include <lumina/log.h>
+#include <lumina/parallel.h>
+#include <lumina/queue.h>
+#include <lumina/scheduler.h>
+#include <lumina/serial.h>
 #include <lumina/status.h>
 #include <lumina/trace.h>
+#include <lumina/sync.h>
 
 #endif

@@ -1,0 +1,153 @@
+/* Makes fibers, and switches between them with the sanitizers kept informed. */
+#include "job/context.h"
+
+#include "job/loop.h"
+#include "job/runner.h"
+#include "job/switch.h"
+#include "job/wait.h"
+
+#if LUM_ASAN
+#include <sanitizer/asan_interface.h>
+#endif
+#if LUM_TSAN
+#include <sanitizer/tsan_interface.h>
+#endif
+
+/* A switch is announced first and confirmed on the far side. `from_thread` says that it leaves a thread's own stack,
+ * which the sanitizer then describes for the way back. */
+#if LUM_ASAN
+static void sanitizer_create(lum_continuation *made __attribute__((unused)))
+{
+}
+
+static void sanitizer_destroy(const lum_continuation *gone)
+{
+    __asan_unpoison_memory_region(gone->stack_low, gone->stack_size);
+}
+
+static LUM_INLINE void sanitizer_leave(lum_continuation *from, const lum_continuation *to)
+{
+    __sanitizer_start_switch_fiber(&from->sanitizer, to->stack_low, to->stack_size);
+}
+
+static LUM_INLINE void sanitizer_arrive(const lum_continuation *here, lum_continuation *from)
+{
+    __sanitizer_finish_switch_fiber(here->sanitizer, &from->stack_low, &from->stack_size);
+}
+#elif LUM_TSAN
+static void sanitizer_create(lum_continuation *made)
+{
+    made->sanitizer = __tsan_create_fiber(0);
+}
+
+static void sanitizer_destroy(const lum_continuation *gone)
+{
+    __tsan_destroy_fiber(gone->sanitizer);
+}
+
+static LUM_INLINE void sanitizer_leave(lum_continuation *from, const lum_continuation *to)
+{
+    from->sanitizer = __tsan_get_current_fiber();
+    __tsan_switch_to_fiber(to->sanitizer, 0);
+}
+
+#define sanitizer_arrive(here, from) ((void)(here), (void)(from))
+#else
+#define sanitizer_create(made) ((void)(made))
+#define sanitizer_destroy(gone) ((void)(gone))
+#define sanitizer_leave(from, to) ((void)(from), (void)(to))
+#define sanitizer_arrive(here, from) ((void)(here), (void)(from))
+#endif
+
+/* Never reused, so that a number in a trace or a handle means one fiber. */
+static _Atomic uint32_t fibers_made;
+
+static lum_continuation *continuation_of(const lum_host *host, lum_context *fiber)
+{
+    return fiber ? &fiber->continuation : &host->runner->home;
+}
+
+/* The first thing that a stack does after a switch. */
+static LUM_INLINE void arrive(lum_host *host)
+{
+    lum_context *left = host->left;
+    sanitizer_arrive(continuation_of(host, host->fiber), continuation_of(host, left));
+    switch (host->parting) {
+    case LUM_PARTING_NONE:
+        break;
+    case LUM_PARTING_RELEASE:
+        lum_runner_release_fiber(host->runner, left);
+        break;
+    case LUM_PARTING_PARK:
+        lum_wait_commit(host, left);
+        break;
+    case LUM_PARTING_YIELD:
+        lum_wait_requeue(host, left);
+        break;
+    }
+}
+
+static void fiber_main(void)
+{
+#if defined(__x86_64__) && defined(__GCC_HAVE_DWARF2_CFI_ASM)
+    __asm__ volatile(".cfi_undefined rip"); /* ends backtraces here */
+#endif
+    lum_host *host = lum_host_current();
+    arrive(host);
+    lum_loop(host->fiber);
+}
+
+/* Apart, because compilers take getcontext to return twice. */
+static LUM_NOINLINE void aim_at_fiber_main(ucontext_t *registers, void *stack, size_t size)
+{
+    getcontext(registers);
+    registers->uc_stack = (stack_t){ .ss_sp = stack, .ss_size = size };
+    registers->uc_link = NULL;
+    makecontext(registers, fiber_main, 0);
+    /* Otherwise ASan forgets the whole stack's red zones at each swapcontext. */
+    registers->uc_stack = (stack_t){ 0 };
+}
+
+lum_context *lum_context_create(lum_scheduler *scheduler, void *stack, size_t size)
+{
+    const size_t usable = size - lum_align_up(sizeof(lum_context), 64);
+    lum_context *fiber = (void *)((char *)stack + usable);
+    fiber->scheduler = scheduler;
+    do
+        fiber->strand.fiber_number = atomic_fetch_add(&fibers_made, 1) + 1;
+    while (fiber->strand.fiber_number == 0);
+    fiber->continuation.stack_low = stack;
+    fiber->continuation.stack_size = usable;
+    aim_at_fiber_main(&fiber->continuation.registers, stack, usable);
+    sanitizer_create(&fiber->continuation);
+    return fiber;
+}
+
+void lum_context_destroy(lum_context *fiber)
+{
+    sanitizer_destroy(&fiber->continuation);
+}
+
+lum_host *lum_context_switch(lum_host *host, lum_context *to, lum_parting parting)
+{
+    lum_context *self = host->fiber;
+    lum_continuation *here = continuation_of(host, self);
+    lum_continuation *there = continuation_of(host, to);
+    if (!self)
+        lum_switch_prepare_thread();
+    if (to)
+        to->host = host;
+    host->left = self;
+    host->parting = parting;
+    host->fiber = to;
+    host->flow = to ? &to->flow : &host->own_flow;
+    lum_strand_enter(to ? &to->strand : NULL);
+
+    sanitizer_leave(here, there);
+    lum_switch(&here->registers, &there->registers);
+
+    if (self)
+        host = self->host;
+    arrive(host);
+    return host;
+}

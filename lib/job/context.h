@@ -1,0 +1,79 @@
+/* A stack that a thread can switch to, and the switch itself. */
+#pragma once
+
+#include "base/strand.h"
+#include "job/identity.h"
+
+#include <ucontext.h>
+
+typedef struct lum_host lum_host;
+typedef struct lum_nursery lum_nursery;
+typedef struct lum_runner lum_runner;
+
+/* Where a suspended stack goes on, and what the sanitizers know about it. */
+typedef struct lum_continuation {
+    const void *stack_low;
+    size_t stack_size;
+    void *sanitizer;
+    ucontext_t registers;
+} lum_continuation;
+
+/* A fiber. It sits at the top of its own stack, and lives as long as its scheduler. */
+struct lum_context {
+    lum_host *host; /* the thread that runs it, or ran it last */
+    lum_flow flow;
+    lum_scheduler *scheduler;
+    lum_nursery *nursery; /* while it is a coroutine */
+    uint8_t stack_class;
+    bool assigned;     /* it is to run `node.job` before it looks for other work */
+    uint8_t evasions;  /* how often chaos has kept it from going back to `host` */
+    lum_job_node node; /* also carries its resumption when the queues are full */
+    lum_continuation continuation;
+    uint64_t handles;       /* how many lum_fiber handles it has given out */
+    lum_context *next_made; /* in the list of all the scheduler's fibers */
+    lum_context *next_free;
+    lum_strand strand;
+};
+
+/* What the stack that has just been left still needs. It cannot do this itself: another thread could take it up
+ * while it was still running. */
+typedef enum lum_parting {
+    LUM_PARTING_NONE,
+    LUM_PARTING_RELEASE, /* it is between jobs: back to the pool */
+    LUM_PARTING_PARK,    /* it waits */
+    LUM_PARTING_YIELD,   /* to the back of the queue */
+} lum_parting;
+
+/* A thread, as the scheduler knows it. */
+struct lum_host {
+    lum_runner *runner; /* NULL unless it serves a scheduler */
+    lum_context *fiber; /* NULL on its own stack */
+    lum_flow *flow;     /* the fiber's, or `own_flow` */
+    lum_context *left;
+    lum_parting parting;
+    bool exit_watched;
+    lum_flow own_flow;
+    lum_identity own_identity;
+};
+
+/* The result does not survive a wait; a fiber's `host` does. */
+lum_host *lum_host_current(void);
+
+/* As lum_host_current, but safe in a signal handler. `flow` is NULL on a thread that has never used a job call. */
+const lum_host *lum_host_peek(void);
+
+/* Has the calling thread's registration, locks and locals cleaned up when it exits. */
+lum_status lum_host_watch_exit(lum_host *host);
+
+/* Makes a fiber at the top of `stack`. Its first switch starts lum_loop. */
+lum_context *lum_context_create(lum_scheduler *scheduler, void *stack, size_t size);
+void lum_context_destroy(lum_context *fiber);
+
+/* Leaves the current stack for `to`, or with NULL for the thread's own. Returns the thread that it comes back on. */
+lum_host *lum_context_switch(lum_host *host, lum_context *to, lum_parting parting);
+
+/* How much of the current stack is left. */
+static inline size_t lum_context_headroom(const lum_context *fiber)
+{
+    return (size_t)((const char *)__builtin_frame_address(0) - (const char *)fiber->continuation.stack_low);
+}

@@ -1,0 +1,57 @@
+/* Events, which stay set until they are reset. */
+#include "base/descriptor.h"
+#include "job/waitable.h"
+
+#include <lumina/sync.h>
+
+struct lum_event {
+    lum_waitable base;
+    bool set;
+};
+
+lum_event *lum_event_create(const char *name)
+{
+    return lum_waitable_create(sizeof(lum_event), LUM_WAIT_EVENT, name);
+}
+
+void lum_event_destroy(lum_event *event)
+{
+    lum_waitable_destroy(event ? &event->base : NULL);
+}
+
+lum_status lum_event_wait_for(lum_event *event, lum_time timeout)
+{
+    LUM_REQUIRE_ARGUMENT(event, LUM_ERROR_INVALID);
+    const lum_host *host = lum_waitable_enter(&event->base, timeout);
+    if (!event->set)
+        return lum_waitable_wait(&event->base, host, timeout, NULL);
+    lum_wait_queue_unlock(&event->base.queue);
+    return LUM_OK;
+}
+
+lum_status lum_event_wait(lum_event *event)
+{
+    return lum_event_wait_for(event, LUM_FOREVER);
+}
+
+static void change(lum_event *event, bool set)
+{
+    lum_list granted = { 0 };
+    lum_wait_queue_lock(&event->base.queue);
+    event->set = set;
+    if (set)
+        lum_wait_queue_grant_all(&event->base.queue, &granted);
+    lum_wait_queue_unlock_and_wake(&event->base.queue, &granted);
+}
+
+void lum_event_set(lum_event *event)
+{
+    if (event)
+        change(event, true);
+}
+
+void lum_event_reset(lum_event *event)
+{
+    if (event)
+        change(event, false);
+}

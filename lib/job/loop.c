@@ -1,0 +1,216 @@
+/* The loop that runs jobs.
+ *
+ * Every fiber runs this same loop, and calls jobs straight from it, so a job that never waits costs no switch. When a
+ * job parks, its fiber parks with it, loop and all, and the thread goes on in a spare fiber's loop. When a loop picks
+ * up a parked fiber it switches to it and becomes a spare itself. So after any job or switch the loop may find itself
+ * on another thread, and it keeps nothing but `self`. */
+#include "job/loop.h"
+
+#include "job/chaos.h"
+#include "job/counter.h"
+#include "job/nursery.h"
+#include "job/search.h"
+
+#include <lumina/log.h>
+
+/* Finished jobs of one counter, which has not been told yet. A run of jobs then costs the counter's cache line one
+ * visit. Nobody can see the difference, because the debt is kept only while another job of that counter is to come. */
+typedef struct debt {
+    lum_tally *counter;
+    uint64_t count;
+} debt;
+
+/* The last job of a run counts as finished only now: once wait-for-all returns, nothing may touch a counter. */
+static LUM_INLINE void settle(const lum_context *self, debt *owed)
+{
+    if (!owed->count)
+        return;
+    if (owed->counter)
+        lum_tally_subtract(owed->counter, owed->count);
+    lum_statistic_add(&self->host->runner->finished, 1);
+    owed->count = 0;
+}
+
+static LUM_INLINE void carry_over(const lum_context *self, const debt *owed)
+{
+    if (owed->count)
+        lum_statistic_add(&self->host->runner->finished, 1);
+}
+
+/* The caller's error message is the whole story by now. Being cancelled is what was asked for, and not news. */
+static LUM_COLD void deliver_failure(const lum_job *job, const lum_scheduler *scheduler, lum_status status)
+{
+    if (job->counter && lum_tally_fail(job->counter, scheduler, status))
+        return;
+    if (status != LUM_ERROR_CANCELLED)
+        LUM_LOG_ERROR("job", "%s", lum_error_message());
+}
+
+static LUM_COLD void explain_failure(const lum_job *job, uint32_t serial, lum_status status)
+{
+    const char *message = lum_error_since(serial, status);
+    if (job->name)
+        lum_fail(status, "%s: %s", lum_job_label(job).text, message);
+    else if (message == lum_error_message())
+        lum_fail_plain(status, message);
+    else
+        lum_fail(status, "a job failed: %s", message);
+}
+
+static LUM_COLD void refuse(const lum_context *self, const lum_job *job, lum_status status)
+{
+    lum_fail(status, "%s did not start: %s", lum_job_label(job).text, lum_error_message());
+    deliver_failure(job, self->scheduler, status);
+}
+
+static LUM_COLD bool may_start(const lum_context *self, const lum_job *job)
+{
+    if (job->refusal)
+        refuse(self, job, lum_verdict_deliver((lum_verdict){ job->refusal, job->ticket }));
+    else if (atomic_load(&job->cancel->cancelled))
+        refuse(self, job, lum_fail_plain(LUM_ERROR_CANCELLED, "it was cancelled"));
+    else
+        return true;
+    return false;
+}
+
+/* `serial` is that of the caller's strand. The failure is delivered before the job's destructors can overwrite it. */
+static LUM_INLINE void call(lum_identity *identity, lum_flow *flow, const lum_scheduler *scheduler, uint32_t serial)
+{
+    const lum_job *job = identity->job;
+    const lum_status status = job->run(job->data);
+    if (LUM_UNLIKELY(status != LUM_OK)) {
+        explain_failure(job, serial, status);
+        deliver_failure(job, scheduler, status);
+    }
+    lum_identity_end(identity, flow);
+}
+
+static LUM_INLINE void run(lum_context *self, const lum_job *job)
+{
+    if (LUM_UNLIKELY(job->refusal || job->cancel) && !may_start(self, job))
+        return;
+    lum_identity identity;
+    lum_identity_begin(&identity, &self->flow, job);
+    call(&identity, &self->flow, self->scheduler, self->strand.error.serial);
+}
+
+void lum_loop_run_apart(lum_flow *flow, const lum_job *job, const char *guard)
+{
+    lum_identity identity;
+    lum_identity_begin(&identity, flow, job);
+    identity.guard = guard;
+    identity.guard_depth = guard != NULL;
+    call(&identity, flow, NULL, lum_error_serial());
+}
+
+static LUM_NOINLINE void run_coroutine(lum_context *self, const lum_job *job)
+{
+    lum_identity identity;
+    lum_identity_begin(&identity, &self->flow, job);
+    identity.on_main = true;
+    call(&identity, &self->flow, self->scheduler, self->strand.error.serial);
+    if (job->counter)
+        lum_tally_subtract(job->counter, 1);
+    lum_nursery_retire(self);
+}
+
+/* The newest job of `counter` that this stack may take on. Anything else could wait for a job buried beneath it. */
+static LUM_INLINE lum_deque *inline_source(lum_context *self, const lum_tally *counter, lum_lane likeliest)
+{
+    lum_runner *runner = self->host->runner;
+    lum_lane lane = likeliest;
+    const lum_job *job = lum_deque_peek(&runner->deques[lane]);
+    for (lum_lane other = 0; LUM_UNLIKELY(!job || job->counter != counter); other++) {
+        if (other == LUM_LANE_COUNT)
+            return NULL;
+        lane = other;
+        job = (runner->lanes | self->flow.identity->lanes) & 1u << lane ? lum_deque_peek(&runner->deques[lane]) : NULL;
+    }
+    if (lum_job_is_resumption(job) ||
+        lum_context_headroom(self) < lum_stacks_promise(&self->scheduler->stacks, job->stack_class) + 1024)
+        return NULL;
+    return &runner->deques[lane];
+}
+
+lum_host *lum_loop_run_inline(lum_context *self, lum_tally *counter)
+{
+    if (LUM_UNLIKELY(self->nursery || lum_chaos_strikes(self->host->runner, 2)))
+        return self->host;
+    debt owed = { .counter = counter };
+    const lum_lane own_lane = self->flow.identity->job->lane;
+    while (atomic_load(&counter->state) / LUM_TALLY_ONE > owed.count) {
+        lum_deque *deque = inline_source(self, counter, own_lane);
+        lum_job job;
+        if (!deque || !lum_deque_pop(deque, &job))
+            break;
+        carry_over(self, &owed);
+        run(self, &job);
+        owed.count++;
+    }
+    settle(self, &owed);
+    return self->host;
+}
+
+/* Settles before it chooses, unless the run goes on: paying may end the wait that this thread is assisting for. */
+static LUM_INLINE bool next_job(lum_context *self, debt *owed, lum_job *job)
+{
+    lum_runner *runner = self->host->runner;
+    if (owed->count) {
+        const lum_job *next = lum_deque_peek(&runner->deques[job->lane]);
+        if (!next || next->counter != owed->counter)
+            settle(self, owed);
+    }
+    if (LUM_UNLIKELY(self->assigned)) {
+        self->assigned = false;
+        *job = self->node.job;
+        return true;
+    }
+    const bool leaving = lum_search_must_leave(runner);
+    if (!leaving && lum_search_nearby(runner, job))
+        return true;
+    settle(self, owed);
+    return !leaving && lum_search_until_found(runner, job);
+}
+
+/* Returns false after lum_fail. */
+static LUM_COLD bool hand_to_larger_fiber(lum_context *self, const lum_job *job)
+{
+    lum_context *larger = lum_stacks_take(&self->scheduler->stacks, job->stack_class);
+    if (!larger)
+        return false;
+    larger->node.job = *job;
+    larger->assigned = true;
+    lum_context_switch(self->host, larger, LUM_PARTING_RELEASE);
+    return true;
+}
+
+_Noreturn void lum_loop(lum_context *self)
+{
+    debt owed = { 0 };
+    lum_job job = { 0 };
+    for (;;) {
+        if (!next_job(self, &owed, &job)) {
+            lum_context_switch(self->host, NULL, LUM_PARTING_RELEASE);
+            continue;
+        }
+        const bool outgrown = job.stack_class > self->stack_class;
+        if (job.counter != owed.counter || lum_job_is_resumption(&job) || outgrown)
+            settle(self, &owed);
+
+        if (lum_job_is_resumption(&job)) {
+            lum_context_switch(self->host, job.data, LUM_PARTING_RELEASE);
+        } else if (LUM_UNLIKELY(self->nursery)) {
+            run_coroutine(self, &job);
+            lum_context_switch(self->host, NULL, LUM_PARTING_RELEASE);
+        } else if (!outgrown || !hand_to_larger_fiber(self, &job)) {
+            /* A job starts only with a spare fiber at hand, so its waits cannot fail. A shortage shows here. */
+            carry_over(self, &owed);
+            if (LUM_LIKELY(!outgrown && lum_runner_ensure_spare(self->host->runner)))
+                run(self, &job);
+            else
+                refuse(self, &job, lum_error_status());
+            owed = (debt){ job.counter, owed.count + 1 };
+        }
+    }
+}

@@ -1,0 +1,208 @@
+/* Parallel loops and reductions.
+ *
+ * The items are cut into batches by their number alone. A job owns a range of batches. It first gives away upper
+ * halves until it is left with a fair share for one thread, so that every thread can start at once. After that it
+ * splits only when it finds its deque empty, which means that a thief has been hungry. So a balanced loop costs a few
+ * jobs, an unbalanced one evens itself out, and no cache line is written by all. */
+#include "base/descriptor.h"
+#include "base/memory.h"
+#include "job/counter.h"
+#include "job/submit.h"
+
+#include <lumina/parallel.h>
+
+#include <stdalign.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    MAX_BATCHES = 1024,
+    MAX_VALUE_SIZE = 64 * 1024,
+    MAX_VALUES_SIZE = 4 * 1024 * 1024, /* a reduction of large values gets fewer batches */
+    VALUES_ON_STACK = 2048,
+    NO_FAILURE = MAX_BATCHES,
+};
+
+typedef struct loop {
+    lum_scheduler *scheduler;
+    lum_status (*run)(void *data, size_t begin, size_t end);
+    void *data;
+    size_t count, batch_size;
+    uint32_t batch_count;
+    uint32_t fair_share; /* in batches */
+    _Atomic uint32_t failed_batch;
+
+    lum_tally counter __attribute__((aligned(64)));
+    lum_spinlock failure_lock;
+    lum_error failure;
+} loop;
+
+/* The last batch takes the remainder too, so that none is below the minimum. */
+static void cut(loop *work, size_t count, size_t min_batch, size_t max_batches)
+{
+    const size_t even = count / max_batches + (count % max_batches != 0);
+    work->count = count;
+    work->batch_size = LUM_MAX(LUM_MAX(min_batch, even), 1);
+    work->batch_count = count ? (uint32_t)LUM_MAX(count / work->batch_size, 1) : 0;
+}
+
+/* Batches below a failed one still run, so which failure is returned does not depend on timing. */
+static LUM_COLD void record_failure(loop *work, uint32_t batch, lum_status status, const char *message)
+{
+    lum_spinlock_lock(&work->failure_lock);
+    if (batch < atomic_load(&work->failed_batch)) {
+        atomic_store(&work->failed_batch, batch);
+        work->failure.status = status;
+        memcpy(work->failure.message, message, strlen(message) + 1);
+    }
+    lum_spinlock_unlock(&work->failure_lock);
+}
+
+static void run_batch(loop *work, const lum_context *fiber, uint32_t batch)
+{
+    const size_t begin = batch * work->batch_size;
+    const size_t end = batch + 1 == work->batch_count ? work->count : begin + work->batch_size;
+    const uint32_t serial = fiber->strand.error.serial;
+    const lum_status status = work->run(work->data, begin, end);
+    if (LUM_UNLIKELY(status != LUM_OK))
+        record_failure(work, batch, status, lum_error_since(serial, status));
+}
+
+/* Returns the new end. If the job cannot be submitted the caller simply keeps the batches. */
+static uint32_t give_away_half(const loop *work, const lum_host *host, const lum_job *own, uint32_t first, uint32_t end)
+{
+    lum_job half = *own;
+    half.batches.first = (uint16_t)(first + (end - first + 1) / 2);
+    half.batches.end = (uint16_t)end;
+    return lum_submit(work->scheduler, host, &half, NULL) == LUM_OK ? half.batches.first : end;
+}
+
+static lum_status run_range(void *data)
+{
+    loop *work = data;
+    const lum_context *fiber = lum_host_current()->fiber;
+    const lum_job *own = fiber->flow.identity->job;
+    const bool alone = !work->scheduler->worker_count;
+    uint32_t end = own->batches.end;
+    for (uint32_t batch = own->batches.first; batch < end && batch < atomic_load(&work->failed_batch); batch++) {
+        if (LUM_UNLIKELY(own->cancel) && atomic_load(&own->cancel->cancelled))
+            return LUM_ERROR_CANCELLED;
+        for (uint32_t before = 0; !alone && end != before && end - batch > 1;) {
+            if (end - batch <= work->fair_share && lum_deque_peek(&fiber->host->runner->deques[own->lane]))
+                break;
+            before = end;
+            end = give_away_half(work, fiber->host, own, batch, end);
+        }
+        run_batch(work, fiber, batch);
+    }
+    return LUM_OK;
+}
+
+static lum_status run_loop(loop *work, const char *name, lum_priority priority, uint32_t flags)
+{
+    const lum_subject subject = { LUM_WAIT_LOOP, name };
+    lum_host *host = lum_wait_announce(lum_host_current(), &subject, LUM_FOREVER);
+    lum_job job = { .run = run_range,
+                    .data = work,
+                    .name = name,
+                    .counter = &work->counter,
+                    .cancel = host->flow->identity->job->cancel,
+                    .batches = { 0, (uint16_t)work->batch_count } };
+    lum_status status = lum_submit_classify(work->scheduler, host, &job, priority, flags, 0);
+    if (status != LUM_OK || !work->batch_count)
+        return status;
+
+    work->fair_share = LUM_MAX(work->batch_count / (2 * (work->scheduler->worker_count + 1)), 1);
+    atomic_init(&work->failed_batch, NO_FAILURE);
+    work->counter = (lum_tally){ 0 };
+    work->failure_lock = (lum_spinlock){ 0 };
+    status = lum_submit(work->scheduler, host, &job, NULL);
+    if (status == LUM_OK)
+        status = lum_tally_wait(&work->counter, host, &subject, LUM_FOREVER);
+    if (atomic_load(&work->failed_batch) == NO_FAILURE)
+        return status;
+    return name ? lum_fail(work->failure.status, "%s: %s", lum_subject_label(&subject).text, work->failure.message)
+                : lum_fail_plain(work->failure.status, work->failure.message);
+}
+
+lum_status lum_parallel_for(lum_scheduler *scheduler, const lum_for_desc *desc)
+{
+    LUM_REQUIRE_ARGUMENT(scheduler, LUM_ERROR_INVALID);
+    lum_for_desc own;
+    if (LUM_LIKELY(desc && desc->size == sizeof own))
+        own = *desc;
+    else if (LUM_DESCRIPTOR_READ(&own, desc) != LUM_OK)
+        return LUM_ERROR_INVALID;
+    if (!own.run)
+        return lum_fail(LUM_ERROR_INVALID, "%s: the loop has no .run", __func__);
+
+    loop work;
+    work.scheduler = scheduler;
+    work.run = own.run;
+    work.data = own.data;
+    cut(&work, own.count, own.min_batch, MAX_BATCHES);
+    return run_loop(&work, own.name, own.priority, own.flags);
+}
+
+typedef struct reduction {
+    const lum_reduce_desc *desc;
+    size_t batch_size;
+    size_t stride; /* whole cache lines, since neighbours are written by different threads */
+    char *values;
+} reduction;
+
+static void start_value(const lum_reduce_desc *desc, void *value)
+{
+    if (desc->identity)
+        memmove(value, desc->identity, desc->value_size);
+    else
+        memset(value, 0, desc->value_size);
+}
+
+static lum_status reduce_batch(void *data, size_t begin, size_t end)
+{
+    const reduction *sum = data;
+    void *value = sum->values + begin / sum->batch_size * sum->stride;
+    start_value(sum->desc, value);
+    return sum->desc->run(sum->desc->data, begin, end, value);
+}
+
+static void combine_in_order(const reduction *sum, uint32_t batch_count, void *result)
+{
+    if (!batch_count)
+        start_value(sum->desc, sum->values);
+    for (uint32_t batch = 1; batch < batch_count; batch++)
+        sum->desc->combine(sum->desc->data, sum->values, sum->values + batch * sum->stride);
+    memcpy(result, sum->values, sum->desc->value_size);
+}
+
+lum_status lum_parallel_reduce(lum_scheduler *scheduler, const lum_reduce_desc *desc, void *result)
+{
+    LUM_REQUIRE_ARGUMENT(scheduler, LUM_ERROR_INVALID);
+    LUM_REQUIRE_ARGUMENT(result, LUM_ERROR_INVALID);
+    lum_reduce_desc own;
+    if (LUM_DESCRIPTOR_READ(&own, desc) != LUM_OK)
+        return LUM_ERROR_INVALID;
+    if (!own.run || !own.combine)
+        return lum_fail(LUM_ERROR_INVALID, "%s: the reduction has no %s", __func__, own.run ? ".combine" : ".run");
+    if (own.value_size == 0 || own.value_size > MAX_VALUE_SIZE)
+        return lum_fail(LUM_ERROR_LIMIT, "%s: .value_size is %zu; the limits are 1 byte and %d KiB", __func__,
+                        own.value_size, MAX_VALUE_SIZE >> 10);
+
+    reduction sum = { .desc = &own, .stride = lum_align_up(own.value_size, 64) };
+    loop work = { .scheduler = scheduler, .run = reduce_batch, .data = &sum };
+    cut(&work, own.count, own.min_batch, LUM_MIN(MAX_BATCHES, MAX_VALUES_SIZE / sum.stride));
+    sum.batch_size = work.batch_size;
+
+    alignas(64) char on_stack[VALUES_ON_STACK];
+    const size_t size = LUM_MAX(work.batch_count, 1) * sum.stride;
+    sum.values = size <= sizeof on_stack ? on_stack : lum_allocate_aligned(size, "a reduction's values");
+    if (!sum.values)
+        return lum_error_status();
+    const lum_status status = run_loop(&work, own.name, own.priority, own.flags);
+    if (status == LUM_OK)
+        combine_in_order(&sum, work.batch_count, result);
+    if (sum.values != on_stack)
+        free(sum.values);
+    return status;
+}

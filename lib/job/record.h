@@ -1,0 +1,55 @@
+/* A job as the queues hold it: by value, so that submitting one allocates nothing. */
+#pragma once
+
+#include "base/list.h"
+
+#include <lumina/job.h>
+
+typedef struct lum_context lum_context;
+typedef struct lum_tally lum_tally;
+typedef struct lum_token lum_token;
+
+/* Each lane has its own queues. In order of urgency. */
+typedef enum lum_lane {
+    LUM_LANE_HIGH,
+    LUM_LANE_LONG, /* high and normal jobs marked LUM_JOB_LONG */
+    LUM_LANE_NORMAL,
+    LUM_LANE_LOW,
+    LUM_LANE_BACKGROUND,
+    LUM_LANE_COUNT,
+} lum_lane;
+
+/* Sets of lanes, a bit each. */
+enum {
+    LUM_LANES_ALL = (1 << LUM_LANE_COUNT) - 1,
+    LUM_LANES_BRIEF = 1 << LUM_LANE_HIGH | 1 << LUM_LANE_NORMAL,
+};
+
+typedef struct lum_job {
+    lum_job_function *run; /* NULL for a parked fiber that can go on, which is then in `data` */
+    void *data;
+    const char *name;
+    lum_tally *counter;
+    lum_token *cancel;
+    union {
+        struct {
+            uint16_t first, end;
+        } batches;       /* of a parallel loop */
+        uint32_t ticket; /* with `refusal`: where its message is */
+    };
+    uint8_t lane;
+    uint8_t stack_class;
+    uint8_t refusal; /* a lum_status: the job is to fail with it, unstarted */
+} lum_job;
+
+static inline bool lum_job_is_resumption(const lum_job *job)
+{
+    return job->run == NULL;
+}
+
+/* A job outside the queues: held back by a counter, or waiting for room. */
+typedef struct lum_job_node {
+    struct lum_job_node *next;
+    lum_scheduler *scheduler;
+    lum_job job;
+} lum_job_node;

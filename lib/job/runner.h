@@ -1,0 +1,102 @@
+/* A runner is one thread's share of a scheduler: its deques, its spare fibers and its counts. Workers have one for
+ * life; other threads borrow one while they are registered. Only that thread writes to it, except where noted. */
+#pragma once
+
+#include "job/context.h"
+#include "job/deque.h"
+
+#include <pthread.h>
+
+enum {
+    LUM_MAX_SPARE_FIBERS = 64
+};
+
+typedef enum lum_role {
+    LUM_ROLE_WORKER,
+    LUM_ROLE_MAIN,
+    LUM_ROLE_EXTERNAL,
+} lum_role;
+
+/* Only the runner writes one, so counting takes no locked instruction. */
+typedef _Atomic uint64_t lum_statistic;
+
+/* What a thief has seen, and how it has fared. */
+typedef struct lum_prowl {
+    lum_deque *sighted; /* or NULL */
+    uint64_t mark;      /* of its oldest job */
+    lum_lane lane;
+    lum_time delay;    /* between two looks */
+    lum_time stole_at; /* 0 once the theft has been judged */
+} lum_prowl;
+
+struct lum_runner {
+    lum_deque deques[LUM_LANE_COUNT] LUM_CACHE_ALIGNED;
+
+    lum_scheduler *scheduler LUM_CACHE_ALIGNED;
+    uint32_t index;
+    lum_role role;
+    unsigned lanes; /* which jobs it takes */
+    bool chaos;
+    bool lookout; /* see idle.c; set by the thread that wakes it */
+    uint32_t picks;
+    lum_waiter *errand; /* what its own stack waits for while it assists */
+    uint64_t random;
+    lum_prowl prowl;
+
+    lum_statistic submitted, finished; /* see quiescence.c */
+    lum_statistic parks, resumptions, steals;
+    _Atomic lum_time idle_total, idle_since; /* a worker's; `idle_since` is 0 while it is busy */
+
+    /* Never empty while a job runs, so that parking cannot fail, nor while the thread is on its own stack. */
+    uint32_t spare_count;
+    uint32_t spare_limit;
+    lum_context *spares[LUM_MAX_SPARE_FIBERS];
+
+    uint32_t node_count;
+    lum_job_node *nodes;
+
+    _Atomic uint32_t sleep LUM_CACHE_ALIGNED; /* a lum_sleep_state, changed under the idle lock */
+    lum_link sleep_link;
+    atomic_bool taken; /* by an external thread */
+    int cpu;
+    pthread_t thread;
+
+    lum_continuation home; /* the thread's own stack, while it is on a fiber */
+};
+
+/* Appends a runner to the scheduler's. Returns NULL after lum_fail. */
+lum_runner *lum_runner_create(lum_scheduler *scheduler, lum_role role);
+void lum_runner_destroy(lum_runner *runner);
+
+/* Lends the calling thread a runner, and with it a reference to the scheduler. It must have none. */
+lum_status lum_runner_attach(lum_host *host, lum_scheduler *scheduler, lum_role role);
+void lum_runner_detach(lum_host *host);
+
+bool lum_runner_restock(lum_runner *runner);
+void lum_runner_shed_fiber(lum_runner *runner, lum_context *fiber);
+
+/* Returns false after lum_fail. */
+static inline bool lum_runner_ensure_spare(lum_runner *runner)
+{
+    return LUM_LIKELY(runner->spare_count > 0) || lum_runner_restock(runner);
+}
+
+static inline lum_context *lum_runner_take_spare(lum_runner *runner)
+{
+    return runner->spares[--runner->spare_count];
+}
+
+static inline void lum_runner_release_fiber(lum_runner *runner, lum_context *fiber)
+{
+    if (LUM_UNLIKELY(runner->spare_count == runner->spare_limit || fiber->stack_class))
+        lum_runner_shed_fiber(runner, fiber);
+    else
+        runner->spares[runner->spare_count++] = fiber;
+}
+
+/* The release pairs with the loads in quiescence.c. */
+static inline void lum_statistic_add(lum_statistic *statistic, uint64_t amount)
+{
+    atomic_store_explicit(statistic, atomic_load_explicit(statistic, memory_order_relaxed) + amount,
+                          memory_order_release);
+}

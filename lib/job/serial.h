@@ -1,0 +1,34 @@
+/* A serial queue's state, which hang reports read. */
+#pragma once
+
+#include "job/counter.h"
+#include "job/waitable.h"
+
+#include <lumina/serial.h>
+
+/* Commands, each followed by its data. */
+typedef struct lum_script {
+    char *bytes;
+    size_t capacity, length, position;
+} lum_script;
+
+struct lum_serial {
+    lum_waitable base; /* its lock guards what is not atomic, constant or the drainer's */
+    lum_link link;     /* in the scheduler's `serials` */
+    lum_scheduler *scheduler;
+    lum_job drain_job;
+    lum_tally drain_jobs;
+    const char *guard;
+
+    bool armed;   /* a drain job has been submitted and has not started */
+    bool running; /* somebody is the drainer */
+    bool stopped;
+    lum_script incoming;
+    uint64_t submitted;
+    _Atomic uint64_t completed;
+    _Atomic uint64_t awaited; /* the least count of completed commands that a waiter wants, or UINT64_MAX */
+
+    /* The drainer's. */
+    lum_script current;
+    _Atomic(const lum_job *) in_flight; /* or NULL */
+};

@@ -1,0 +1,52 @@
+/* Giving way: for a time, for a turn, or for one job. */
+#include "base/descriptor.h"
+#include "job/quiescence.h"
+#include "job/search.h"
+
+#include <sched.h>
+
+lum_status lum_sleep(lum_time duration)
+{
+    static const lum_subject subject = { .kind = LUM_WAIT_SLEEP };
+    const lum_host *host = lum_wait_announce(lum_host_current(), &subject, LUM_FOREVER);
+    lum_waiter waiter;
+    lum_waiter_init(&waiter, host, &subject, LUM_MAX(duration, 1));
+    const lum_outcome outcome = lum_wait_block(&waiter);
+    return outcome == LUM_OUTCOME_CANCELLED ? lum_wait_failure(&subject, outcome) : LUM_OK;
+}
+
+static bool run_one_job(lum_host *host)
+{
+    lum_runner *runner = host->runner;
+    runner->lanes = runner->scheduler->idle.helper_lanes;
+    lum_job job;
+    if (!lum_search_everywhere(runner, &job))
+        return false;
+    lum_context *fiber = lum_runner_take_spare(runner);
+    fiber->node.job = job;
+    fiber->assigned = true;
+    lum_context_switch(host, fiber, LUM_PARTING_NONE);
+    lum_quiescence_check(runner->scheduler);
+    return true;
+}
+
+void lum_yield(void)
+{
+    static const lum_subject subject = { .kind = LUM_WAIT_YIELD };
+    lum_host *host = lum_wait_announce(lum_host_current(), &subject, LUM_FOREVER);
+    if (host->fiber)
+        lum_wait_yield(host);
+    else if (!host->runner || !run_one_job(host))
+        sched_yield();
+}
+
+lum_status lum_scheduler_assist(lum_scheduler *scheduler)
+{
+    LUM_REQUIRE_ARGUMENT(scheduler, LUM_ERROR_INVALID);
+    lum_host *host = lum_host_current();
+    if (lum_require_own_stack(host, __func__) != LUM_OK)
+        return LUM_ERROR_WRONG_PLACE;
+    if (!lum_scheduler_runner(scheduler, host))
+        return lum_fail(LUM_ERROR_WRONG_PLACE, "%s: call lum_scheduler_register_thread on this thread first", __func__);
+    return run_one_job(host) ? LUM_OK : lum_fail_plain(LUM_ERROR_TIMEOUT, "there is no job to assist with");
+}

@@ -1,0 +1,222 @@
+/* A runner pushes onto its own deque; any other thread uses the inbox. */
+#include "job/submit.h"
+
+#include "base/descriptor.h"
+#include "job/chaos.h"
+#include "job/counter.h"
+#include "job/quiescence.h"
+
+enum {
+    FIRST_CAPACITY = 256,
+    CHAOS_FIRST_CAPACITY = 4
+};
+
+lum_status lum_submit_make_room(lum_runner *runner, lum_lane lane)
+{
+    return lum_deque_grow(&runner->deques[lane], runner->chaos ? CHAOS_FIRST_CAPACITY : FIRST_CAPACITY);
+}
+
+static LUM_INLINE bool ensure_room(lum_runner *runner, lum_lane lane)
+{
+    return LUM_LIKELY(lum_deque_has_room(&runner->deques[lane])) || lum_submit_make_room(runner, lane) == LUM_OK;
+}
+
+/* Publishes the job that has been written to the deque's next slot. */
+static LUM_INLINE void publish(lum_runner *runner, lum_lane lane)
+{
+    lum_scheduler *scheduler = runner->scheduler;
+    lum_deque_publish(&runner->deques[lane]);
+    if (LUM_UNLIKELY(lane == LUM_LANE_HIGH) && !atomic_load(&scheduler->high_hint))
+        atomic_store(&scheduler->high_hint, true);
+    lum_chaos_delay(runner);
+    lum_idle_notify(&scheduler->idle, lane);
+}
+
+static void recycle(lum_runner *runner, lum_job_node *node, bool pooled)
+{
+    if (pooled)
+        lum_node_give(runner, node);
+}
+
+/* `runner` may be NULL. A resumption's node belongs to its fiber, which may be running as soon as it is queued. */
+static void queue_last(lum_scheduler *scheduler, lum_runner *runner, lum_job_node *node)
+{
+    const lum_lane lane = node->job.lane;
+    const bool pooled = !lum_job_is_resumption(&node->job);
+    if (lum_inbox_push(&scheduler->inboxes[lane], &node->job))
+        recycle(runner, node, pooled);
+    else
+        lum_inbox_push_node(&scheduler->inboxes[lane], node);
+    lum_idle_notify(&scheduler->idle, lane);
+}
+
+void lum_submit_node_last(lum_runner *runner, lum_job_node *node)
+{
+    queue_last(runner->scheduler, runner, node);
+}
+
+void lum_submit_node(const lum_host *host, lum_job_node *node)
+{
+    lum_scheduler *scheduler = node->scheduler;
+    lum_runner *runner = lum_scheduler_runner(scheduler, host);
+    const lum_lane lane = node->job.lane;
+    if (LUM_UNLIKELY(!runner)) {
+        lum_scheduler_retain(scheduler);
+        queue_last(scheduler, NULL, node);
+        lum_scheduler_release(scheduler);
+    } else if (LUM_UNLIKELY(runner->chaos) || !ensure_room(runner, lane)) {
+        queue_last(scheduler, runner, node);
+    } else {
+        *lum_deque_next_slot(&runner->deques[lane]) = node->job;
+        recycle(runner, node, !lum_job_is_resumption(&node->job));
+        publish(runner, lane);
+    }
+}
+
+/* Takes back the count of a job that will not be queued. */
+static LUM_COLD lum_status withdraw(lum_scheduler *scheduler, lum_status status)
+{
+    atomic_fetch_add(&scheduler->foreign_withdrawn, 1);
+    lum_quiescence_check(scheduler);
+    return status;
+}
+
+static LUM_COLD lum_status refuse_as_stopped(lum_scheduler *scheduler, const char *name)
+{
+    return withdraw(scheduler, lum_fail(LUM_ERROR_CLOSED, "cannot submit %s: the scheduler has been stopped",
+                                        lum_job_label(&(lum_job){ .name = name }).text));
+}
+
+/* Counts the job towards wait-for-all. A job may always submit, since the scheduler drains until it has finished.
+ * Anyone else counts first and then looks, while lum_scheduler_stop closes first and then counts. */
+static LUM_INLINE bool admit(lum_scheduler *scheduler, lum_runner *runner, const lum_context *fiber)
+{
+    if (runner && fiber && LUM_LIKELY(!fiber->nursery)) {
+        lum_statistic_add(&runner->submitted, 1);
+        return true;
+    }
+    atomic_fetch_add(runner ? &runner->submitted : &scheduler->foreign_submitted, 1);
+    return atomic_load(&scheduler->life) == LUM_SCHEDULER_OPEN;
+}
+
+/* The way of a job that is held back, or that comes from a thread without a runner. */
+static lum_status submit_indirectly(lum_scheduler *scheduler, const lum_host *host, const lum_job *job,
+                                    lum_tally *after)
+{
+    lum_runner *runner = lum_scheduler_runner(scheduler, host);
+    if (!admit(scheduler, runner, host->fiber))
+        return refuse_as_stopped(scheduler, job->name);
+    if (job->counter)
+        lum_tally_enlist(job->counter, scheduler);
+    if (!after && lum_inbox_push(&scheduler->inboxes[job->lane], job)) {
+        lum_idle_notify(&scheduler->idle, job->lane);
+        return LUM_OK;
+    }
+
+    lum_job_node *node = lum_node_take(scheduler, runner);
+    if (!node) {
+        if (job->counter)
+            lum_tally_subtract(job->counter, 1);
+        return withdraw(scheduler, lum_error_status());
+    }
+    node->job = *job;
+    if (!after || !lum_tally_hold_back(after, node))
+        lum_submit_node(host, node);
+    return LUM_OK;
+}
+
+static LUM_NOINLINE lum_status submit_retained(lum_scheduler *scheduler, const lum_host *host, const lum_job *job,
+                                               lum_tally *after)
+{
+    const bool foreign = !lum_scheduler_runner(scheduler, host);
+    if (foreign)
+        lum_scheduler_retain(scheduler);
+    const lum_status status = submit_indirectly(scheduler, host, job, after);
+    if (foreign)
+        lum_scheduler_release(scheduler);
+    return status;
+}
+
+lum_status lum_submit_behind(lum_scheduler *scheduler, const lum_host *host, const lum_job *job)
+{
+    return submit_retained(scheduler, host, job, NULL);
+}
+
+static LUM_INLINE lum_status submit_directly(lum_runner *runner, const lum_host *host, const lum_job *job)
+{
+    if (!ensure_room(runner, job->lane))
+        return lum_error_status();
+    if (LUM_UNLIKELY(!admit(runner->scheduler, runner, host->fiber)))
+        return refuse_as_stopped(runner->scheduler, job->name);
+    if (job->counter)
+        lum_tally_enlist(job->counter, runner->scheduler);
+    *lum_deque_next_slot(&runner->deques[job->lane]) = *job;
+    publish(runner, job->lane);
+    return LUM_OK;
+}
+
+lum_status lum_submit(lum_scheduler *scheduler, const lum_host *host, const lum_job *job, lum_tally *after)
+{
+    lum_runner *runner = lum_scheduler_runner(scheduler, host);
+    return runner && !after ? submit_directly(runner, host, job) : submit_retained(scheduler, host, job, after);
+}
+
+lum_status lum_submit_classify(const lum_scheduler *scheduler, const lum_host *host, lum_job *job,
+                               lum_priority priority, uint32_t flags, size_t stack_size)
+{
+    static const uint8_t lanes[] = {
+        [LUM_PRIORITY_HIGH] = LUM_LANE_HIGH,
+        [LUM_PRIORITY_NORMAL] = LUM_LANE_NORMAL,
+        [LUM_PRIORITY_LOW] = LUM_LANE_LOW,
+        [LUM_PRIORITY_BACKGROUND] = LUM_LANE_BACKGROUND,
+    };
+    if ((size_t)priority >= LUM_COUNT_OF(lanes))
+        return lum_fail(LUM_ERROR_INVALID, "%s has priority %d, which is not a lum_priority", lum_job_label(job).text,
+                        (int)priority);
+    if (flags & ~(uint32_t)LUM_JOB_LONG)
+        return lum_fail(LUM_ERROR_INVALID, "%s has an unknown flag in %#x", lum_job_label(job).text, flags);
+    job->lane = priority == LUM_PRIORITY_INHERIT ? host->flow->identity->job->lane : lanes[priority];
+    if (flags & LUM_JOB_LONG && 1u << job->lane & LUM_LANES_BRIEF)
+        job->lane = LUM_LANE_LONG;
+    job->stack_class = 0;
+    return stack_size ? lum_stacks_class_for(&scheduler->stacks, stack_size, &job->stack_class) : LUM_OK;
+}
+
+static LUM_INLINE lum_job job_from(const lum_job_desc *desc)
+{
+    return (lum_job){ .run = desc->run,
+                      .data = desc->data,
+                      .name = desc->name,
+                      .counter = (lum_tally *)desc->counter,
+                      .cancel = (lum_token *)desc->cancel };
+}
+
+static LUM_NOINLINE lum_status submit_checked(lum_scheduler *scheduler, const lum_host *host, const lum_job_desc *given)
+{
+    if (!scheduler)
+        return lum_fail(LUM_ERROR_INVALID, "lum_job_submit: scheduler is NULL");
+    lum_job_desc desc;
+    lum_status status = lum_descriptor_read(&desc, sizeof desc, given, "lum_job_submit");
+    if (status != LUM_OK)
+        return status;
+    lum_job job = job_from(&desc);
+    if (!desc.run)
+        return lum_fail(LUM_ERROR_INVALID, "%s has no .run", lum_job_label(&job).text);
+    if (desc.after && desc.after == desc.counter)
+        return lum_fail(LUM_ERROR_DEADLOCK, "%s would start after its own counter", lum_job_label(&job).text);
+    status = lum_submit_classify(scheduler, host, &job, desc.priority, desc.flags, desc.stack_size);
+    return status == LUM_OK ? lum_submit(scheduler, host, &job, (lum_tally *)desc.after) : status;
+}
+
+/* A plain job from a runner needs no checks, and is written straight into the deque. */
+lum_status lum_job_submit(lum_scheduler *scheduler, const lum_job_desc *desc)
+{
+    const lum_host *host = lum_host_current();
+    lum_runner *runner = lum_scheduler_runner(scheduler, host);
+    if (LUM_UNLIKELY(!runner || !desc || desc->size != sizeof *desc || !desc->run || desc->after || desc->stack_size ||
+                     desc->priority != LUM_PRIORITY_INHERIT || desc->flags))
+        return submit_checked(scheduler, host, desc);
+    lum_job job = job_from(desc);
+    job.lane = host->flow->identity->job->lane;
+    return submit_directly(runner, host, &job);
+}

@@ -1,0 +1,21 @@
+/* Putting jobs into the queues. */
+#pragma once
+
+#include "job/scheduler.h"
+
+/* Sets the job's lane and stack class from what a descriptor asks for. `job->name` is used in messages. */
+lum_status lum_submit_classify(const lum_scheduler *scheduler, const lum_host *host, lum_job *job,
+                               lum_priority priority, uint32_t flags, size_t stack_size);
+
+/* Counts and queues a new job, at once or when `after`, if not NULL, reaches zero. On failure nothing is left over. */
+lum_status lum_submit(lum_scheduler *scheduler, const lum_host *host, const lum_job *job, lum_tally *after);
+
+/* The same, through the inbox, and so behind the jobs that are already there. */
+lum_status lum_submit_behind(lum_scheduler *scheduler, const lum_host *host, const lum_job *job);
+
+/* Queue a job that has already been counted, and cannot fail: a fiber's resumption, or a pooled node, which goes back
+ * to its pool. The first puts it next in line where it can, and the second at the back. */
+void lum_submit_node(const lum_host *host, lum_job_node *node);
+void lum_submit_node_last(lum_runner *runner, lum_job_node *node);
+
+lum_status lum_submit_make_room(lum_runner *runner, lum_lane lane);
