@@ -5,12 +5,15 @@ EXTRA_DIST += contrib/bench/require-peers
 
 contrib_bench_lumina_bench_SOURCES = \
 	contrib/bench/bench.h \
+	contrib/bench/contestant.h \
 	contrib/bench/kernels.h \
 	contrib/bench/main.cpp \
-	contrib/bench/peers/boost.cpp contrib/bench/peers/boost.h \
+	contrib/bench/peers/boost.cpp \
+	contrib/bench/peers/boost.h \
 	contrib/bench/peers/openmp.h \
 	contrib/bench/peers/tbb.h \
-	contrib/bench/round.cpp contrib/bench/round.h \
+	contrib/bench/round.cpp \
+	contrib/bench/round.h \
 	contrib/bench/workloads/fib.cpp \
 	contrib/bench/workloads/idle.cpp \
 	contrib/bench/workloads/park.cpp \

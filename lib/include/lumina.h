@@ -13,7 +13,7 @@
 #include <lumina/scheduler.h>
 #include <lumina/serial.h>
 #include <lumina/status.h>
-#include <lumina/trace.h>
 #include <lumina/sync.h>
+#include <lumina/trace.h>
 
 #endif

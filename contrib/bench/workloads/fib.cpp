@@ -1,4 +1,5 @@
 /* Nested fork and join: Fibonacci with one child spawned and one inline, and no cutoff. */
+#include "contestant.h"
 #include "peers/openmp.h"
 #include "peers/tbb.h"
 
@@ -50,9 +51,28 @@ double with_openmp()
     return on_openmp([] { return measure(openmp_fib); });
 }
 
+uint64_t lumina_fib(int n)
+{
+    if (n < 2)
+        return n;
+    uint64_t first = 0;
+    auto child = [&] { first = lumina_fib(n - 1); };
+    lum_counter done = {};
+    lumina_submit(done, child);
+    const uint64_t second = lumina_fib(n - 2);
+    require_ok(lum_counter_wait(&done));
+    return first + second;
+}
+
+double with_lumina()
+{
+    return on_lumina([] { return measure(lumina_fib); });
+}
+
 /* Boost.Fiber runs the oldest fiber first, so it would hold a stack for most of the tree at once. */
 const Workload workload("fib", "ms", { "tbb", 0.4, 16 },
                         {
+                            { "lumina", with_lumina },
                             { "tbb", with_tbb },
                             { "openmp", with_openmp, "", openmp_spinning },
                         });

@@ -1,4 +1,5 @@
 /* What a nearly idle game burns: a few tiny jobs each frame, as a share of one core. */
+#include "contestant.h"
 #include "peers/openmp.h"
 #include "peers/tbb.h"
 
@@ -41,8 +42,14 @@ double with_openmp()
     return on_openmp([] { return measure([] { openmp_wave(idle_frame_jobs); }); });
 }
 
+double with_lumina()
+{
+    return on_lumina([] { return measure([] { lumina_wave(idle_frame_jobs); }); });
+}
+
 const Workload workload("idle", "%cpu", { "tbb", 0.55 },
                         {
+                            { "lumina", with_lumina },
                             { "tbb", with_tbb },
                             { "openmp", with_openmp, "", openmp_sleeping },
                         });

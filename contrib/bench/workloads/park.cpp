@@ -1,6 +1,5 @@
 /* The cost of a job that waits: many park on one event, and are released once all have arrived. */
-#include "bench.h"
-#include "kernels.h"
+#include "contestant.h"
 #include "peers/boost.h"
 
 namespace bench
@@ -42,8 +41,35 @@ template <boost::fibers::launch policy> double with_boost()
     return on_boost([] { return measure([] { boost_wave(policy); }); });
 }
 
+void lumina_park_wave()
+{
+    lum_event *all_arrived = lum_event_create("all arrived");
+    lum_event *released = lum_event_create("released");
+    std::atomic<int> arrived = 0;
+    auto job = [&] {
+        if (++arrived == park_jobs)
+            lum_event_set(all_arrived);
+        require_ok(lum_event_wait(released));
+        empty_job();
+    };
+    lum_counter done = {};
+    for (int i = 0; i < park_jobs; i++)
+        lumina_submit(done, job);
+    require_ok(lum_event_wait(all_arrived));
+    lum_event_set(released);
+    require_ok(lum_counter_wait(&done));
+    lum_event_destroy(all_arrived);
+    lum_event_destroy(released);
+}
+
+double with_lumina()
+{
+    return on_lumina([] { return measure(lumina_park_wave); });
+}
+
 const Workload workload("park", "ns", { "boost", 0.2 },
                         {
+                            { "lumina", with_lumina },
                             { "boost", with_boost<boost::fibers::launch::post>, "post" },
                             { "boost", with_boost<boost::fibers::launch::dispatch>, "dispatch" },
                         });

@@ -1,4 +1,5 @@
 /* How soon other threads join in: a parallel loop of a few microseconds. */
+#include "contestant.h"
 #include "peers/openmp.h"
 #include "peers/tbb.h"
 
@@ -29,8 +30,14 @@ double with_openmp()
     return measure(openmp_static_loop);
 }
 
+double with_lumina()
+{
+    return on_lumina([] { return measure(lumina_loop); });
+}
+
 const Workload workload("pfor_medium", "us", { "tbb", 1 },
                         {
+                            { "lumina", with_lumina },
                             { "tbb", with_tbb<tbb::auto_partitioner>, "auto" },
                             { "tbb", with_tbb<tbb::simple_partitioner>, "simple" },
                             { "tbb", with_tbb<tbb::affinity_partitioner>, "affinity" },

@@ -1,4 +1,5 @@
 /* Load balance: a parallel loop whose items cost more and more. */
+#include "contestant.h"
 #include "peers/openmp.h"
 #include "peers/tbb.h"
 
@@ -28,8 +29,14 @@ double with_openmp()
     return measure(openmp_dynamic_loop);
 }
 
+double with_lumina()
+{
+    return on_lumina([] { return measure(lumina_loop); });
+}
+
 const Workload workload("pfor_skew", "ms", { "tbb", 1.05 },
                         {
+                            { "lumina", with_lumina },
                             { "tbb", with_tbb<tbb::auto_partitioner>, "auto" },
                             { "tbb", with_tbb<tbb::simple_partitioner>, "simple" },
                             { "tbb", with_tbb<tbb::affinity_partitioner>, "affinity" },

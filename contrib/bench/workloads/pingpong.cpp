@@ -1,6 +1,5 @@
 /* The cost of a hand-off: two fibers take turns, and each parks until the other wakes it. */
-#include "bench.h"
-#include "kernels.h"
+#include "contestant.h"
 #include "peers/boost.h"
 
 #include <boost/fiber/buffered_channel.hpp>
@@ -61,8 +60,36 @@ template <int (*rally)(int)> double with_boost()
     return on_boost([] { return measure(rally); });
 }
 
+int lumina_rally(int handoffs)
+{
+    lum_semaphore *turns[2] = { lum_semaphore_create("ping", 1), lum_semaphore_create("pong", 0) };
+    int ball = 0;
+    const auto play = [&](int side) {
+        for (int i = 0; i < handoffs / 2; i++) {
+            require_ok(lum_semaphore_wait(turns[side]));
+            ball++;
+            require_ok(lum_semaphore_post(turns[1 - side], 1));
+        }
+    };
+    auto ping = [&] { play(0); };
+    auto pong = [&] { play(1); };
+    lum_counter done = {};
+    lumina_submit(done, ping);
+    lumina_submit(done, pong);
+    require_ok(lum_counter_wait(&done));
+    lum_semaphore_destroy(turns[0]);
+    lum_semaphore_destroy(turns[1]);
+    return ball;
+}
+
+double with_lumina()
+{
+    return on_lumina([] { return measure(lumina_rally); });
+}
+
 const Workload workload("pingpong", "ns", { "boost", 0.15 },
                         {
+                            { "lumina", with_lumina },
                             { "boost", with_boost<boost_condition_rally>, "condition variable" },
                             { "boost", with_boost<boost_channel_rally>, "channels" },
                         });

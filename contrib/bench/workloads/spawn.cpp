@@ -1,4 +1,5 @@
 /* The cost of a job: empty ones, submitted one at a time from main, in waves. */
+#include "contestant.h"
 #include "peers/boost.h"
 #include "peers/openmp.h"
 #include "peers/tbb.h"
@@ -43,8 +44,14 @@ double with_boost()
     });
 }
 
+double with_lumina()
+{
+    return on_lumina([] { return measure([] { lumina_wave(spawn_wave_jobs); }); });
+}
+
 const Workload workload("spawn", "ns", { "tbb", 0.4 },
                         {
+                            { "lumina", with_lumina },
                             { "tbb", with_tbb },
                             { "openmp", with_openmp, "", openmp_spinning },
                             { "boost", with_boost },
