@@ -13,3 +13,13 @@ void use_base(void)
 {
     take_sample(LUM_DESC(sample_desc, .period = LUM_SECONDS(1) + LUM_MILLISECONDS(0.5) + LUM_MICROSECONDS(1)));
 }
+
+void use_log_and_trace(void)
+{
+    LUM_ZONE("outer");
+    LUM_ZONE("inner");
+    LUM_LOG_DEBUG("sample", "plain");
+    LUM_LOG_INFO("sample", "%d", 1);
+    LUM_LOG_WARNING("sample", "%f", 2.0);
+    LUM_LOG_ERROR("sample", "%s", "three");
+}
