@@ -3,6 +3,7 @@
 #pragma once
 
 #include "job/record.h"
+#include "trace/hooks.h"
 
 enum {
     LUM_MAX_READ_LOCKS = 8
@@ -21,7 +22,6 @@ typedef struct lum_identity {
     uint8_t lanes;   /* of this job and those beneath it */
     uint8_t read_count;
     uint16_t guard_depth;
-    bool named;                              /* this job or one beneath it has a name, and so shows in the trace */
     bool on_main;                            /* lum_on_main_thread, where the thread is main */
     const char *guard;                       /* the outermost, if `guard_depth` is not 0 */
     lum_lock *read_held[LUM_MAX_READ_LOCKS]; /* the first `read_count` */
@@ -31,6 +31,7 @@ typedef struct lum_identity {
 typedef struct lum_flow {
     lum_identity *identity; /* NULL on a fiber between jobs */
     lum_waiter *waiter;     /* NULL unless it waits */
+    lum_trace_fiber trace;
 } lum_flow;
 
 /* Frees its locals, and releases the locks that it forgot, with an error in the log. */
@@ -55,7 +56,6 @@ static inline void lum_identity_begin(lum_identity *identity, lum_flow *flow, co
     identity->lanes = (uint8_t)(1 << job->lane | (parent ? parent->lanes : 0));
     identity->read_count = 0;
     identity->guard_depth = 0;
-    identity->named = job->name || (parent && parent->named);
     identity->on_main = false;
     flow->identity = identity;
 }

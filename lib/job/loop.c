@@ -74,11 +74,20 @@ static LUM_COLD bool may_start(const lum_context *self, const lum_job *job)
     return false;
 }
 
+static LUM_NOINLINE lum_status run_in_trace(lum_flow *flow, const lum_job *job)
+{
+    lum_trace_job traced;
+    lum_trace_job_begin(&flow->trace, &traced, job->name);
+    const lum_status status = job->run(job->data);
+    lum_trace_job_end(&flow->trace, &traced);
+    return status;
+}
+
 /* `serial` is that of the caller's strand. The failure is delivered before the job's destructors can overwrite it. */
 static LUM_INLINE void call(lum_identity *identity, lum_flow *flow, const lum_scheduler *scheduler, uint32_t serial)
 {
     const lum_job *job = identity->job;
-    const lum_status status = job->run(job->data);
+    const lum_status status = LUM_UNLIKELY(job->name) ? run_in_trace(flow, job) : job->run(job->data);
     if (LUM_UNLIKELY(status != LUM_OK)) {
         explain_failure(job, serial, status);
         deliver_failure(job, scheduler, status);

@@ -90,17 +90,20 @@ static lum_lane resumption_lane(const lum_identity *identity)
 }
 
 /* Returns the thread that the fiber comes back on. */
-static lum_host *step_aside(lum_host *host, lum_parting parting)
+static lum_host *step_aside(lum_host *host, const lum_subject *subject, lum_parting parting)
 {
     lum_context *self = host->fiber;
     const lum_identity *identity = self->flow.identity;
     self->node.scheduler = self->scheduler;
     self->node.job = (lum_job){ .data = self, .counter = identity->job->counter, .lane = resumption_lane(identity) };
     self->evasions = 0;
+    if (LUM_UNLIKELY(self->flow.trace.job))
+        lum_trace_park(&self->flow.trace, lum_wait_noun(subject->kind), subject->name);
     self->strand.parks++;
     lum_statistic_add(&host->runner->parks, 1);
     host = lum_context_switch(host, self->nursery ? NULL : lum_runner_take_spare(host->runner), parting);
     lum_statistic_add(&host->runner->resumptions, 1);
+    lum_trace_resume(&self->flow.trace);
     return host;
 }
 
@@ -129,7 +132,8 @@ void lum_wait_requeue(lum_host *host, lum_context *fiber)
 
 lum_host *lum_wait_yield(lum_host *host)
 {
-    return step_aside(host, LUM_PARTING_YIELD);
+    static const lum_subject turn = { .kind = LUM_WAIT_YIELD };
+    return step_aside(host, &turn, LUM_PARTING_YIELD);
 }
 
 static void wake_thread(const lum_host *host, lum_waiter *waiter)
@@ -151,6 +155,8 @@ void lum_waiter_wake(lum_waiter *waiter)
 {
     const lum_host *host = lum_host_current();
     lum_chaos_delay(host->runner);
+    if (waiter->fiber)
+        lum_trace_wake(&waiter->fiber->flow.trace);
     uint32_t phase = atomic_load(&waiter->phase);
     if (phase == LUM_PHASE_ARRIVING && atomic_compare_exchange_strong(&waiter->phase, &phase, LUM_PHASE_WOKEN))
         return;
@@ -165,7 +171,7 @@ static void park(lum_host *host, lum_waiter *waiter)
     lum_scheduler *scheduler = host->fiber->scheduler;
     if (waiter->deadline != LUM_FOREVER)
         lum_timers_add(scheduler, waiter);
-    step_aside(host, LUM_PARTING_PARK);
+    step_aside(host, waiter->subject, LUM_PARTING_PARK);
     if (waiter->deadline != LUM_FOREVER && atomic_load(&waiter->outcome) != LUM_OUTCOME_TIMED_OUT)
         lum_timers_remove(&scheduler->timers, waiter);
 }
