@@ -25,3 +25,4 @@ include lib/base/Makefile.inc
 include lib/log/Makefile.inc
 include lib/trace/Makefile.inc
 include lib/job/Makefile.inc
+include lib/watchdog/Makefile.inc

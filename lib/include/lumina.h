@@ -15,5 +15,6 @@
 #include <lumina/status.h>
 #include <lumina/sync.h>
 #include <lumina/trace.h>
+#include <lumina/watchdog.h>
 
 #endif
