@@ -22,6 +22,7 @@ tests_libsupport_la_CFLAGS = $(TEST_CFLAGS)
 include tests/base/Makefile.inc
 include tests/log/Makefile.inc
 include tests/trace/Makefile.inc
+include tests/job/Makefile.inc
 else
 # This is made before any test runs.
 check_DATA = check-is-missing

@@ -1,0 +1,12 @@
+check_PROGRAMS += tests/test-job
+TESTS += tests/test-job
+tests_test_job_SOURCES = \
+	tests/log/capture.c tests/log/capture.h \
+	tests/job/counter.c \
+	tests/job/fairness.c \
+	tests/job/lock.c \
+	tests/job/parallel.c \
+	tests/job/pool.c tests/job/pool.h
+tests_test_job_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_test_job_CFLAGS = $(TEST_CFLAGS)
+tests_test_job_LDADD = $(TEST_LDADD)
