@@ -10,3 +10,6 @@ tests_test_job_SOURCES = \
 tests_test_job_CPPFLAGS = $(TEST_CPPFLAGS)
 tests_test_job_CFLAGS = $(TEST_CFLAGS)
 tests_test_job_LDADD = $(TEST_LDADD)
+
+include tests/sweep/Makefile.inc
+tests_test_sweep_SOURCES += tests/job/steady.c tests/job/sweep.c

@@ -1,0 +1,93 @@
+/* Drives a scenario through each of its failures, and judges every run. */
+#include "sweep/sweep.h"
+
+#include "base/status.h"
+#include "sweep/faults.h"
+
+#include <pthread.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <time.h>
+
+enum {
+    PATIENCE_SECONDS = 60,
+    LEAK_RUNS = 4 /* the log and its like keep what they allocate on first use; a leak is there on every run */
+};
+
+typedef struct trial {
+    void (*scenario)(void);
+    size_t first;
+    bool lasting;
+} trial;
+
+static atomic_bool failed;
+static lum_error first_failure;
+
+bool succeeded(lum_status status)
+{
+    if (status != LUM_OK && !atomic_exchange(&failed, true)) {
+        first_failure.status = status;
+        snprintf(first_failure.message, sizeof first_failure.message, "%s", lum_error_message());
+    }
+    return status == LUM_OK;
+}
+
+bool made(const void *object)
+{
+    return object || succeeded(lum_error_status() == LUM_OK ? LUM_ERROR_FAILED : lum_error_status());
+}
+
+static void *run_scenario(void *data)
+{
+    const trial *run = data;
+    faults_begin(run->first, run->lasting);
+    run->scenario();
+    return NULL;
+}
+
+static void condemn(const trial *run, const char *fault, const char *detail)
+{
+    faults_end();
+    ck_abort_msg("with call %zu (%s) failing%s, %s%s", run->first, faults_victim() ? faults_victim() : "none",
+                 run->lasting ? " and all after it" : "", fault, detail);
+}
+
+/* Returns what it left behind, or NULL. */
+static const char *run_once(trial *run, sweep_rule rule)
+{
+    pthread_t thread;
+    failed = false;
+    REQUIRE_EQUAL(pthread_create(&thread, NULL, run_scenario, run), 0);
+    if (pthread_timedjoin_np(thread, NULL, &(struct timespec){ .tv_sec = time(NULL) + PATIENCE_SECONDS }) != 0)
+        condemn(run, "it hangs", "");
+    const char *left = faults_end();
+
+    const lum_status status = first_failure.status;
+    const bool shortage = status == LUM_ERROR_NO_MEMORY || status == LUM_ERROR_LIMIT || status == LUM_ERROR_SYSTEM;
+    if (failed && !(faults_victim() && shortage && *first_failure.message))
+        condemn(run, "it fails for another reason: ", first_failure.message);
+    if (!failed && faults_victim() && rule == SWEEP_MUST_FAIL)
+        condemn(run, "it reports no error", "");
+    return left;
+}
+
+static void discard_line(const lum_log_line *line, void *data)
+{
+    (void)line, (void)data;
+}
+
+void sweep(void (*scenario)(void), sweep_rule rule, bool lasting)
+{
+    REQUIRE_OK(lum_log_sink_remove(lum_log_default_sink()));
+    REQUIRE(lum_log_sink_add(LUM_LOG_SINK(.callback = discard_line)).id);
+
+    size_t failures = 0;
+    for (trial run = { scenario, 0, lasting }; run.first <= 1 || faults_victim(); run.first++) {
+        const char *left;
+        for (int runs = 1; (left = run_once(&run, rule)); runs++)
+            if (runs == LEAK_RUNS)
+                condemn(&run, "it leaks ", left);
+        failures += failed;
+    }
+    REQUIRE(failures > 0);
+}
