@@ -26,3 +26,4 @@ include lib/log/Makefile.inc
 include lib/trace/Makefile.inc
 include lib/job/Makefile.inc
 include lib/watchdog/Makefile.inc
+include lib/io/Makefile.inc

@@ -4,6 +4,7 @@
 
 #include <lumina/api.h>
 #include <lumina/clock.h>
+#include <lumina/file.h>
 #include <lumina/future.h>
 #include <lumina/graph.h>
 #include <lumina/job.h>

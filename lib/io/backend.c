@@ -1,0 +1,66 @@
+/* Chooses a scheduler's backend, and passes completions on to those who wait for them. */
+#include "io/backend.h"
+
+#include "base/status.h"
+
+#include <lumina/log.h>
+
+#include <stdio.h>
+#include <sys/resource.h>
+
+enum {
+    MAX_PLACES = 256 /* more requests than this at once make no disk faster */
+};
+
+/* Three quarters of the process's descriptors are left to the rest of it. */
+static uint32_t count_places(void)
+{
+    struct rlimit limit = { .rlim_cur = RLIM_INFINITY };
+    getrlimit(RLIMIT_NOFILE, &limit);
+    return (uint32_t)LUM_MAX(LUM_MIN(limit.rlim_cur / 4, MAX_PLACES), 1);
+}
+
+static lum_io_backend *create(void)
+{
+    lum_io_backend *backend = lum_io_ring_create();
+    if (backend)
+        return backend;
+    char reason[LUM_MESSAGE_SIZE];
+    snprintf(reason, sizeof reason, "%s", lum_error_message());
+    backend = lum_io_fallback_create();
+    if (backend)
+        LUM_LOG_INFO("io", "%s; using threads instead", reason);
+    return backend;
+}
+
+static LUM_COLD lum_poller *attach(lum_scheduler *scheduler)
+{
+    pthread_mutex_lock(&scheduler->extension);
+    lum_io_backend *backend = atomic_load(&scheduler->poller) ? NULL : create();
+    if (backend) {
+        backend->quota.free_places = count_places();
+        atomic_store(&scheduler->poller, &backend->poller);
+        lum_idle_watch(scheduler, 0);
+    }
+    pthread_mutex_unlock(&scheduler->extension);
+    return atomic_load(&scheduler->poller);
+}
+
+lum_io_backend *lum_io_backend_of(lum_scheduler *scheduler)
+{
+    lum_poller *poller = atomic_load(&scheduler->poller);
+    if (LUM_UNLIKELY(!poller))
+        poller = attach(scheduler);
+    return poller ? LUM_CONTAINER_OF(poller, lum_io_backend, poller) : NULL;
+}
+
+void lum_io_complete(lum_io_backend *backend, lum_io_request *request)
+{
+    lum_io_group *group = request->group;
+    lum_list granted = { 0 };
+    atomic_fetch_sub(&backend->poller.pending, 1);
+    lum_wait_queue_lock(&group->queue);
+    if (--group->unfinished == 0)
+        lum_wait_queue_grant_all(&group->queue, &granted);
+    lum_wait_queue_unlock_and_wake(&group->queue, &granted);
+}

@@ -1,0 +1,169 @@
+/* Back-pressure on descriptors, in two steps.
+ *
+ * A brief file needs one of a fixed number of places, so a flood of loads leaves most descriptors to the program.
+ * Lasting files cannot be rationed like that: their holders may be waiting for each other.
+ *
+ * An open that finds the process out of descriptors all the same waits for another file to be closed. It gives up when
+ * that is hopeless: at once if no file is open, and if only lasting ones are, when none has been closed for a while. */
+#include "io/open.h"
+
+#include "base/clock.h"
+
+#include <errno.h>
+#include <fcntl.h>
+
+#define PATIENCE LUM_SECONDS(1)
+#define RETRY_PERIOD LUM_MILLISECONDS(10)
+
+static int take_place(const lum_io_call *call)
+{
+    lum_io_quota *quota = call->quota;
+    lum_wait_queue_lock(&quota->queued);
+    if (!quota->free_places)
+        return lum_io_wait(call, &quota->queued, LUM_FOREVER) ? 0 : lum_io_interruption(call);
+    quota->free_places--;
+    lum_wait_queue_unlock(&quota->queued);
+    return 0;
+}
+
+static void give_place(lum_io_quota *quota)
+{
+    lum_list granted = { 0 };
+    lum_wait_queue_lock(&quota->queued);
+    if (!lum_wait_queue_grant_next(&quota->queued, &granted))
+        quota->free_places++;
+    lum_wait_queue_unlock_and_wake(&quota->queued, &granted);
+}
+
+/* For whoever has closed a file, or failed to open one. Both give a starved caller reason to try again. */
+static void leave(lum_io_quota *quota, lum_tenure tenure)
+{
+    lum_list granted = { 0 };
+    lum_wait_queue_lock(&quota->starved);
+    lum_wait_queue_grant_next(&quota->starved, &granted);
+    lum_wait_queue_unlock_and_wake(&quota->starved, &granted);
+    if (tenure == LUM_TENURE_BRIEF)
+        give_place(quota);
+}
+
+/* `closes` is the count from before the open that failed. Returns whether to try again. */
+static bool await_close(const lum_io_call *call, uint32_t closes, lum_time give_up_at)
+{
+    lum_io_quota *quota = call->quota;
+    const lum_time now = lum_clock_now();
+    lum_wait_queue_lock(&quota->starved);
+    const bool hopeful = atomic_load(&quota->holders[LUM_TENURE_BRIEF]) ||
+                         (atomic_load(&quota->holders[LUM_TENURE_LASTING]) && now < give_up_at);
+    const bool closed = atomic_load(&quota->closes) != closes;
+    if (hopeful && !closed)
+        lum_io_wait(call, &quota->starved, now < give_up_at ? give_up_at : now + PATIENCE);
+    else
+        lum_wait_queue_unlock(&quota->starved);
+    return hopeful || closed;
+}
+
+/* An open would have blocked on a lease, or on a pipe that nobody reads yet. Neither can be polled for. */
+static bool is_too_early(const lum_io_call *call, const lum_io_request *request)
+{
+    struct statx facts;
+    return request->result == -EWOULDBLOCK ||
+           (request->result == -ENXIO && lum_io_stat(call, request->path, &facts) == 0 && S_ISFIFO(facts.stx_mode));
+}
+
+static void pause_briefly(const lum_io_call *call)
+{
+    lum_wait_queue nobody = { 0 };
+    lum_wait_queue_lock(&nobody);
+    lum_io_wait(call, &nobody, lum_deadline_after(RETRY_PERIOD));
+}
+
+/* The caller counts as a holder from before the open, when the kernel may already have given it the descriptor. */
+static int open_patiently(const lum_io_call *call, lum_io_request *request, lum_tenure tenure)
+{
+    lum_io_quota *quota = call->quota;
+    lum_time give_up_at = 0;
+    for (uint32_t earlier_closes = 0;;) {
+        const uint32_t closes = atomic_load(&quota->closes);
+        atomic_fetch_add(&quota->holders[tenure], 1);
+        request->result = lum_io_attempt(request);
+        if (request->result >= 0 || (request->result == -EAGAIN && lum_io_run(call, request) >= 0))
+            return request->result;
+        atomic_fetch_sub(&quota->holders[tenure], 1);
+
+        if (!give_up_at || closes != earlier_closes)
+            give_up_at = lum_deadline_after(PATIENCE);
+        earlier_closes = closes;
+        if (is_too_early(call, request))
+            pause_briefly(call);
+        else if ((request->result != -EMFILE && request->result != -ENFILE) || !await_close(call, closes, give_up_at))
+            return request->result;
+        const int interruption = lum_io_interruption(call);
+        if (interruption)
+            return interruption;
+    }
+}
+
+int lum_io_open(const lum_io_call *call, lum_io_file *file, const char *path, int flags, uint32_t mode,
+                lum_tenure tenure)
+{
+    const int interruption = tenure == LUM_TENURE_BRIEF ? take_place(call) : 0;
+    if (interruption)
+        return interruption;
+    lum_io_request request = {
+        .operation = LUM_IO_OPEN, .path = path, .flags = flags | O_CLOEXEC | O_NOCTTY | O_NONBLOCK, .mode = mode
+    };
+    const int result = open_patiently(call, &request, tenure);
+    if (result < 0) {
+        leave(call->quota, tenure);
+        return result;
+    }
+    *file = (lum_io_file){ .descriptor = result, .tenure = tenure, .writable = (flags & O_ACCMODE) != O_RDONLY };
+    return 0;
+}
+
+void lum_io_prolong(const lum_io_call *call, lum_io_file *file)
+{
+    file->tenure = LUM_TENURE_LASTING;
+    atomic_fetch_add(&call->quota->holders[LUM_TENURE_LASTING], 1);
+    atomic_fetch_sub(&call->quota->holders[LUM_TENURE_BRIEF], 1);
+    give_place(call->quota);
+}
+
+void lum_io_allow_blocking(lum_io_file *file)
+{
+    if (!file->blocking)
+        fcntl(file->descriptor, F_SETFL, 0);
+    file->blocking = true;
+}
+
+/* Closing a file that has been written can wait for a server to take the data. */
+int lum_io_close(const lum_io_call *call, const lum_io_file *file)
+{
+    lum_io_request request = { .operation = LUM_IO_CLOSE, .descriptor = file->descriptor };
+    if (file->writable) {
+        lum_io_call committed = *call;
+        lum_io_commit(&committed);
+        lum_io_run(&committed, &request);
+    } else {
+        request.result = lum_io_perform(&request);
+    }
+    atomic_fetch_add(&call->quota->closes, 1);
+    atomic_fetch_sub(&call->quota->holders[file->tenure], 1);
+    leave(call->quota, file->tenure);
+    return request.result;
+}
+
+int lum_io_stat(const lum_io_call *call, const char *path, struct statx *facts)
+{
+    lum_io_request request = { .operation = LUM_IO_STAT, .descriptor = AT_FDCWD, .path = path, .buffer = facts };
+    return lum_io_run(call, &request);
+}
+
+int lum_io_stat_descriptor(int descriptor, struct statx *facts)
+{
+    return lum_io_perform(&(lum_io_request){ .operation = LUM_IO_STAT,
+                                             .descriptor = descriptor,
+                                             .path = "",
+                                             .flags = AT_EMPTY_PATH | AT_STATX_DONT_SYNC,
+                                             .buffer = facts });
+}

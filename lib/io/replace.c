@@ -1,0 +1,234 @@
+/* Replacing a file atomically.
+ *
+ * The new contents go to a draft in the same folder, which is synced and renamed over the file; then the folder is
+ * synced. Where the file system allows, the draft has no name until it is whole, so a kill leaves nothing behind. */
+#include "base/descriptor.h"
+#include "io/transfer.h"
+
+#include <lumina/file.h>
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <limits.h>
+#include <linux/magic.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/random.h>
+#include <sys/vfs.h>
+#include <unistd.h>
+
+enum {
+    MAX_LINKS = 40, /* as in the kernel */
+    NEW_FILE_MODE = 0666,
+    PRIVATE_MODE = 0600,
+};
+
+/* Too big for a small fiber stack. */
+typedef struct replacement {
+    lum_io_call *call;
+    const void *data;
+    size_t size;
+    bool exists;
+    struct statx old;
+    bool draft_is_named;
+    char target[PATH_MAX]; /* the path, once it no longer ends in a symbolic link */
+    char folder[PATH_MAX];
+    char draft[PATH_MAX + 32];
+    char link[PATH_MAX];
+} replacement;
+
+/* Sets `folder`, which ends in a slash, and returns the rest of `target`. */
+static const char *split_target(replacement *self)
+{
+    const char *slash = strrchr(self->target, '/');
+    if (slash)
+        snprintf(self->folder, sizeof self->folder, "%.*s", (int)(slash + 1 - self->target), self->target);
+    else
+        snprintf(self->folder, sizeof self->folder, "./");
+    return slash ? slash + 1 : self->target;
+}
+
+/* The process's own descriptor that the link `name` stands for, as at the end of /dev/stdout, or -1. */
+static int descriptor_behind(const replacement *self, const char *name)
+{
+    char *end;
+    const long number = strtol(name, &end, 10);
+    struct statfs system;
+    struct statx facts;
+    const bool own = self->exists && !*end && number >= 0 && number <= INT_MAX && statfs(self->folder, &system) == 0 &&
+                     system.f_type == PROC_SUPER_MAGIC && lum_io_stat_descriptor((int)number, &facts) == 0 &&
+                     facts.stx_ino == self->old.stx_ino && facts.stx_dev_major == self->old.stx_dev_major &&
+                     facts.stx_dev_minor == self->old.stx_dev_minor;
+    return own ? (int)number : -1;
+}
+
+/* Sets `target` and `folder`, or stops at a descriptor. A link may lead to a file that is yet to be made. These calls
+ * find everything cached, since the path has just been looked up. */
+static int follow_links(replacement *self, const char *path, int *descriptor)
+{
+    const char *prefix = "";
+    for (int links = 0; links <= MAX_LINKS; links++) {
+        if ((size_t)snprintf(self->target, sizeof self->target, "%s%s", prefix, path) >= sizeof self->target)
+            return -ENAMETOOLONG;
+        const char *name = split_target(self);
+        const ssize_t length = readlink(self->target, self->link, sizeof self->link - 1);
+        if (length < 0)
+            return *name ? 0 : -ENOENT;
+        *descriptor = descriptor_behind(self, name);
+        if (*descriptor >= 0)
+            return 0;
+        self->link[length] = '\0';
+        path = self->link;
+        prefix = *path == '/' ? "" : self->folder;
+    }
+    return -ELOOP;
+}
+
+static void choose_draft_name(replacement *self)
+{
+    uint64_t number;
+    if (getrandom(&number, sizeof number, GRND_NONBLOCK) != sizeof number)
+        number = (uint64_t)lum_clock_now() ^ (uint64_t)getpid() << 40 ^ (uintptr_t)self;
+    snprintf(self->draft, sizeof self->draft, "%s.lumina-%016" PRIx64, self->folder, number);
+}
+
+/* A draft without a name can be given one only through /proc. */
+static int open_draft(replacement *self, lum_io_file *draft)
+{
+    const uint32_t mode = self->exists ? PRIVATE_MODE : NEW_FILE_MODE;
+    choose_draft_name(self);
+    int result = -EOPNOTSUPP;
+    if (access("/proc/thread-self/fd", F_OK) == 0)
+        result = lum_io_open(self->call, draft, self->folder, O_WRONLY | O_TMPFILE, mode, LUM_TENURE_BRIEF);
+    if (result != -EOPNOTSUPP)
+        return result;
+    result = lum_io_open(self->call, draft, self->draft, O_WRONLY | O_CREAT | O_EXCL, mode, LUM_TENURE_BRIEF);
+    self->draft_is_named = result == 0;
+    return result;
+}
+
+/* As far as the process may, and the file system can. A set-ID bit does not pass to another owner. */
+static void copy_permissions(const struct statx *old, int descriptor)
+{
+    mode_t mode = old->stx_mode & ALLPERMS;
+    if (fchown(descriptor, old->stx_uid, old->stx_gid) != 0)
+        mode &= fchown(descriptor, (uid_t)-1, old->stx_gid) == 0 ? ~(mode_t)S_ISUID : ~(mode_t)(S_ISUID | S_ISGID);
+    fchmod(descriptor, mode);
+}
+
+static int name_draft(replacement *self, int descriptor)
+{
+    char path[48];
+    snprintf(path, sizeof path, "/proc/thread-self/fd/%d", descriptor);
+    lum_io_request request = { .operation = LUM_IO_LINK, .path = path, .new_path = self->draft };
+    self->draft_is_named = lum_io_run(self->call, &request) == 0;
+    return request.result;
+}
+
+static int publish_draft(replacement *self, lum_io_file *draft)
+{
+    lum_io_allow_blocking(draft);
+    int result = lum_io_write_storage(self->call, draft->descriptor, 0, self->data, self->size);
+    if (result < 0)
+        return result;
+    if (self->exists)
+        copy_permissions(&self->old, draft->descriptor);
+    result = lum_io_sync(self->call, draft->descriptor);
+    if (result == 0 && !self->draft_is_named)
+        result = name_draft(self, draft->descriptor);
+    if (result < 0)
+        return result;
+    lum_io_request request = { .operation = LUM_IO_RENAME, .path = self->draft, .new_path = self->target };
+    return lum_io_run(self->call, &request);
+}
+
+/* A folder that cannot be read, and a file system that syncs no folders, leave nothing more to be done. */
+static int sync_folder(const replacement *self)
+{
+    lum_io_file folder;
+    int result = lum_io_open(self->call, &folder, self->folder, O_RDONLY | O_DIRECTORY, 0, LUM_TENURE_BRIEF);
+    if (result == 0) {
+        result = lum_io_sync(self->call, folder.descriptor);
+        lum_io_close(self->call, &folder);
+    }
+    return result == -EACCES || result == -EINVAL ? 0 : result;
+}
+
+static int replace_regular_file(replacement *self)
+{
+    lum_io_file draft;
+    int result = open_draft(self, &draft);
+    if (result < 0)
+        return result;
+    result = publish_draft(self, &draft);
+    lum_io_commit(self->call);
+    lum_io_close(self->call, &draft);
+    if (result == 0)
+        return sync_folder(self);
+    if (self->draft_is_named)
+        lum_io_run(self->call, &(lum_io_request){ .operation = LUM_IO_UNLINK, .path = self->draft });
+    return result;
+}
+
+static int write_to_descriptor(const replacement *self, int descriptor)
+{
+    if (S_ISREG(self->old.stx_mode))
+        return lum_io_write_storage(self->call, descriptor, LUM_IO_NO_OFFSET, self->data, self->size);
+    if ((fcntl(descriptor, F_GETFL) & O_ACCMODE) == O_RDONLY)
+        return -EBADF; /* it would never be ready */
+    return lum_io_write_stream(self->call, descriptor, self->data, self->size);
+}
+
+static int write_to_device(const replacement *self, const char *path)
+{
+    lum_io_file device;
+    int result = lum_io_open(self->call, &device, path, O_WRONLY, 0, LUM_TENURE_LASTING);
+    if (result < 0)
+        return result;
+    result = lum_io_write_stream(self->call, device.descriptor, self->data, self->size);
+    const int closed = lum_io_close(self->call, &device);
+    return result < 0 ? result : closed;
+}
+
+static int replace(replacement *self, const char *path)
+{
+    int result = lum_io_stat(self->call, path, &self->old);
+    if (result < 0 && result != -ENOENT)
+        return result;
+    self->exists = result == 0;
+    if (self->exists && S_ISDIR(self->old.stx_mode))
+        return -EISDIR;
+    int descriptor = -1;
+    result = follow_links(self, path, &descriptor);
+    if (result < 0)
+        return result;
+    if (descriptor >= 0)
+        return write_to_descriptor(self, descriptor);
+    return self->exists && !S_ISREG(self->old.stx_mode) ? write_to_device(self, path) : replace_regular_file(self);
+}
+
+lum_status lum_file_replace_for(lum_scheduler *scheduler, const char *path, const void *data, size_t size,
+                                lum_time timeout)
+{
+    LUM_REQUIRE_ARGUMENT(scheduler, LUM_ERROR_INVALID);
+    LUM_REQUIRE_ARGUMENT(path, LUM_ERROR_INVALID);
+    if (size)
+        LUM_REQUIRE_ARGUMENT(data, LUM_ERROR_INVALID);
+    lum_io_call call;
+    const lum_status status = lum_io_begin(&call, scheduler, "write", path, timeout);
+    if (status != LUM_OK)
+        return status;
+    replacement *self = malloc(sizeof *self);
+    if (self)
+        *self = (replacement){ .call = &call, .data = data, .size = size };
+    const int result = self ? replace(self, path) : -ENOMEM;
+    free(self);
+    return lum_io_end(&call, lum_io_status(&call, result));
+}
+
+lum_status lum_file_replace(lum_scheduler *scheduler, const char *path, const void *data, size_t size)
+{
+    return lum_file_replace_for(scheduler, path, data, size, LUM_FOREVER);
+}
