@@ -12,5 +12,6 @@ lib_libcore_la_SOURCES += \
 	lib/log/print.c \
 	lib/log/ring.c lib/log/ring.h \
 	lib/log/roster.c lib/log/roster.h \
+	lib/log/short.h \
 	lib/log/sink.c lib/log/sink.h \
 	lib/log/stamp.c lib/log/stamp.h

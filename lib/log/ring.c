@@ -2,6 +2,7 @@
 #include "log/ring.h"
 
 #include "log/backend.h"
+#include "log/short.h"
 
 #include <errno.h>
 #include <stdarg.h>
@@ -78,10 +79,11 @@ static LUM_INLINE char *put_string(char *out, const char *string, int precision,
         memcpy(&precision, out - sizeof precision, sizeof precision);
     if (LUM_UNLIKELY(!string))
         string = "(null)";
-    const size_t length = strnlen(string, precision < 0 ? *budget : LUM_MIN((size_t)precision, *budget));
+    const size_t length =
+        precision < 0 ? lum_short_length(string, *budget) : strnlen(string, LUM_MIN((size_t)precision, *budget));
     *budget -= length;
     PUT(out, uint16_t, (uint16_t)length);
-    return mempcpy(out, string, length);
+    return lum_short_copy(out, string, length);
 }
 
 static LUM_INLINE char *put_arguments(char *out, const lum_argument *argument, va_list values)

@@ -85,6 +85,22 @@ TEST(strings_are_copied_at_the_call)
     REQUIRE_TEXT(captured(), "before");
 }
 
+TEST(string_of_any_length_may_end_at_the_end_of_a_page)
+{
+    const size_t page = (size_t)sysconf(_SC_PAGESIZE);
+    char *pages = mmap(NULL, 2 * page, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    REQUIRE(mprotect(pages + page, page, PROT_NONE) == 0);
+    capture_start();
+    for (size_t gap = 0; gap < 16; gap++) {
+        char *end = pages + page - 1 - gap;
+        memset(pages, 0, page);
+        for (char *start = end; start > end - 40; start--) {
+            LIKE_PRINTF("[%s]", start);
+            start[-1] = (char)('0' + (end - start));
+        }
+    }
+}
+
 TEST(string_with_a_precision_needs_no_terminator)
 {
     const size_t page = (size_t)sysconf(_SC_PAGESIZE);
