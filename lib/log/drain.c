@@ -1,7 +1,10 @@
 /* Merges the threads' rings in time order, and formats each record as a line.
  *
  * A pass reads the time, then the head of each ring, and takes only the records stamped by that time. A line that was
- * finished before another began is therefore in the same pass as that one, or an earlier. */
+ * finished before another began is therefore in the same pass as that one, or an earlier.
+ *
+ * A caller's stamp may be early by the length of a cache miss, since a fence before it would double the cost of a call.
+ * So lines of two threads that are closer than that may change places. */
 #include "log/drain.h"
 
 #include "base/memory.h"
@@ -57,7 +60,7 @@ static pass begin_pass(void)
     pass current = { .scale = lum_stamp_measure() };
     clock_gettime(CLOCK_REALTIME, &wall);
     current.scale.time = LUM_SECONDS(wall.tv_sec) + wall.tv_nsec;
-    current.start = current.scale.stamp = lum_stamp_now();
+    current.start = current.scale.stamp = lum_stamp_in_order();
     /* The clock has been set back. */
     if (current.scale.time < latest_time - LUM_SECONDS(1))
         latest_time = 0;
@@ -67,7 +70,7 @@ static pass begin_pass(void)
         heap[i] = lum_roster_at(&lum_log_rings, i);
         heap[i]->end = heap[i]->head;
     }
-    current.heads_read = lum_stamp_now();
+    current.heads_read = lum_stamp_in_order();
     for (unsigned i = 0; i < count; i++)
         if (has_due_record(&current, heap[i]))
             heap[current.ring_count++] = heap[i];

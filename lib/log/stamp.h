@@ -20,6 +20,20 @@ static inline lum_stamp lum_stamp_now(void)
     return (lum_stamp)lum_clock_now();
 }
 
+/* The processor may read its counter before earlier loads are done, or after later ones. This reading stays in place.
+ */
+static inline lum_stamp lum_stamp_in_order(void)
+{
+#if defined(__x86_64__)
+    __builtin_ia32_lfence();
+    const lum_stamp stamp = lum_stamp_now();
+    __builtin_ia32_lfence();
+    return stamp;
+#else
+    return lum_stamp_now();
+#endif
+}
+
 /* A straight line from stamps to the monotonic clock. Stamps converted with one scale keep their order. */
 typedef struct lum_stamp_scale {
     lum_stamp stamp;
