@@ -6,6 +6,8 @@
 
 #include <pthread.h>
 
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+
 enum {
     MAX_CATEGORIES = 1024,
     MAX_RULES = 64,
@@ -103,9 +105,9 @@ bool lum_log_site_open(lum_log_site *site, lum_log_level level, const char *cate
 
 static span trimmed(const char *start, const char *end)
 {
-    while (start < end && strchr(" \t\r\n", *start))
+    while (start < end && strchr(" \t", *start))
         start++;
-    while (start < end && strchr(" \t\r\n", end[-1]))
+    while (start < end && strchr(" \t", end[-1]))
         end--;
     return (span){ start, (size_t)(end - start) };
 }
@@ -127,9 +129,20 @@ static int parse_level(span word)
     return spells(word, "warn") ? LUM_LEVEL_WARNING : -1;
 }
 
+/* As in "error audio=debug", which would otherwise name a category that nothing has. */
+static bool lacks_comma(span item)
+{
+    size_t length = 0;
+    while (length < item.length && !strchr(" \t;:|", item.start[length]))
+        length++;
+    return length < item.length && parse_level((span){ item.start, length }) >= 0;
+}
+
 static lum_status parse_item(span item, rule_set *set)
 {
     const char *equals = memchr(item.start, '=', item.length);
+    if (lacks_comma(equals ? trimmed(item.start, equals) : item))
+        return refuse(item, "a comma must follow a level, as in \"info,audio=debug\"");
     const int level = parse_level(equals ? trimmed(equals + 1, item.start + item.length) : item);
     if (level < 0)
         return refuse(item, "the levels are debug, info, warning, error and off, as in \"info,audio=debug\"");
@@ -154,8 +167,10 @@ lum_status lum_log_set_levels(const char *levels)
     LUM_REQUIRE_ARGUMENT(levels, LUM_ERROR_INVALID);
     rule_set set = { .least_level = LUM_LEVEL_INFO };
     bool empty = true;
+    if (strncmp(levels, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)) == 0)
+        levels += strlen(BYTE_ORDER_MARK);
     for (const char *start = levels, *end; *start; start = *end ? end + 1 : end) {
-        end = strchrnul(start, ',');
+        end = start + strcspn(start, ",\r\n");
         const span item = trimmed(start, end);
         const lum_status status = item.length ? parse_item(item, &set) : LUM_OK;
         if (status != LUM_OK)
