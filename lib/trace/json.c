@@ -1,8 +1,6 @@
 /* The Chrome trace format: one JSON object for each event, with times in microseconds since the library was loaded. */
 #include "trace/json.h"
 
-#include "log/form.h"
-
 #include <errno.h>
 #include <unistd.h>
 
@@ -187,6 +185,23 @@ static void add_arrow_end(lum_trace_json *json, const lum_trace_event *event, ch
     lum_text_add_string(&json->text, "}");
 }
 
+/* 15 digits and a power of ten, since printf is not for a signal handler. `value` is finite, and not zero. */
+static void add_scientific(lum_text *text, double value)
+{
+    long double magnitude = value < 0 ? -value : value;
+    int exponent = 0;
+    for (; magnitude >= 1e15L; exponent++)
+        magnitude /= 10;
+    for (; magnitude < 1e14L; exponent--)
+        magnitude *= 10;
+    int64_t digits = (int64_t)(magnitude + 0.5L);
+    for (; digits % 10 == 0; exponent++)
+        digits /= 10;
+    lum_text_add_signed(text, value < 0 ? -digits : digits);
+    lum_text_add_string(text, "e");
+    lum_text_add_signed(text, exponent);
+}
+
 static void add_counter(lum_trace_json *json, const lum_trace_event *event)
 {
     begin_object(json, event, 'C', event->begin);
@@ -194,16 +209,19 @@ static void add_counter(lum_trace_json *json, const lum_trace_event *event)
     if (event->value > -1e18 && event->value < 1e18 && event->value == (double)(int64_t)event->value)
         lum_text_add_signed(&json->text, (int64_t)event->value);
     else
-        lum_print_in_c_locale(&json->text, "%.15g", event->value);
+        add_scientific(&json->text, event->value);
     lum_text_add_string(&json->text, "}}");
 }
 
 void lum_trace_json_add(const lum_trace_event *event, void *data)
 {
     lum_trace_json *json = data;
-    if (json->text.capacity - json->text.length < MAX_EVENT_TEXT)
+    if (json->text.capacity - json->text.length < MAX_EVENT_TEXT) {
         lum_trace_json_write(json);
-    if (json->error)
+        json->late = lum_clock_now() >= json->output.deadline;
+    }
+    json->dropped += json->late;
+    if (json->error || json->late)
         return;
     switch (event->kind) {
     case LUM_EVENT_ZONE:

@@ -12,6 +12,7 @@ enum {
 typedef struct lum_trace_json {
     lum_output output;
     int error;        /* of the first write that failed. Nothing is written after it */
+    bool late;        /* the output's deadline has passed, so events are dropped */
     uint64_t dropped; /* for the file's last line */
     uint64_t size;    /* of the file without its last line */
     bool keep_whole;  /* each write ends with the last line, which the next one overwrites */

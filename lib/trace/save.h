@@ -6,8 +6,8 @@
 #include <lumina/status.h>
 
 /* For hang and crash reports: writes the last `span` of the trace, with the zones still open, as a whole JSON file.
- * Waits for a pipe no longer than `deadline`. Returns false if a write failed, or another dump is under way. Safe in a
- * signal handler, and takes about 8 KiB of stack. */
+ * At `deadline` it stops waiting for a pipe, and ends the file, counting the events left out. Returns false if a write
+ * failed, or another dump is under way. Safe in a signal handler, and takes about 8 KiB of stack. */
 bool lum_trace_dump(int descriptor, lum_time span, lum_time deadline);
 
 /* Saves what ended at `from` or later. `background` says that the caller may be the log's backend. */

@@ -87,12 +87,12 @@ TEST(hostile_names_survive_a_json_parser)
 
 TEST(counters_keep_their_values_and_skip_what_json_cannot_hold)
 {
-    const double values[] = { 3, -0.25, NAN, INFINITY, 1e300 };
+    const double values[] = { 3, -0.25, NAN, INFINITY, 1e300, 0.1, 1234.5678, 1e-300 };
     for (size_t i = 0; i < LUM_COUNT_OF(values); i++)
         lum_trace_counter("enemies", values[i]);
     save_trace();
     REQUIRE_TEXT(query("trace.json", "events | map(select(.ph == \"C\" and .name == \"enemies\").args.value)"
-                                     "== [3, -0.25, 1e300]"),
+                                     "== [3, -0.25, 1e300, 0.1, 1234.5678, 1e-300]"),
                  "true");
 }
 
@@ -156,6 +156,35 @@ TEST(dump_from_a_signal_handler_shows_the_outermost_open_zones)
     REQUIRE_TEXT(query("trace.json", "slices | map(select(.args.unfinished_on_thread).name) | [first, last, length]"),
                  "[\"frame\",\"deep\",32]");
     REQUIRE_TEXT(query("trace.json", "named(\"done\") | length"), "100");
+}
+
+TEST(dump_that_runs_out_of_time_is_a_whole_file_that_counts_the_rest)
+{
+    enter_scratch_directory();
+    add_zones("zone", 10000);
+    REQUIRE(lum_trace_dump(open("trace.json", O_WRONLY | O_CREAT, 0666), LUM_FOREVER, lum_clock_now()));
+    REQUIRE_TEXT(query("trace.json", ".otherData.dropped_events | [. > 0, . + (slices | length)]"), "[true,10000]");
+}
+
+TEST(dump_gives_up_on_a_pipe_that_nobody_reads)
+{
+    int ends[2];
+    add_zones("zone", 10000);
+    REQUIRE(pipe(ends) == 0);
+    REQUIRE(!lum_trace_dump(ends[1], LUM_FOREVER, lum_clock_now() + LUM_MILLISECONDS(20)));
+}
+
+TEST(ring_keeps_the_latest_zones_in_a_fixed_space)
+{
+    add_zones("first", 1);
+    add_zones("filler", 200000);
+    add_zones("last", 1);
+    enter_scratch_directory();
+    REQUIRE_OK(lum_trace_save("trace.json", LUM_FOREVER));
+    const char *trace = contents_of("trace.json");
+    const size_t kept = count_of(trace, "\"filler\"");
+    REQUIRE(kept > 50000 && kept < LUM_TRACE_RING_WORDS / 4);
+    REQUIRE(!strstr(trace, "\"first\"") && strstr(trace, "\"last\""));
 }
 
 static atomic_bool stop_writing;
