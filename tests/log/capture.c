@@ -62,6 +62,13 @@ void enter_scratch_directory(void)
     atexit(remove_scratch);
 }
 
+void log_to_file(const lum_log_sink_desc *desc)
+{
+    enter_scratch_directory();
+    REQUIRE_OK(lum_log_sink_remove(lum_log_default_sink()));
+    REQUIRE(lum_log_sink_add(desc).id);
+}
+
 static char *read_all(FILE *stream, char **text, size_t *size)
 {
     if (getdelim(text, size, '\0', stream) < 0)
@@ -130,13 +137,22 @@ void on_thread(const char *name, void (*body)(void))
     pthread_join(thread, NULL);
 }
 
+void on_threads(size_t count, void (*body)(void))
+{
+    pthread_t threads[8];
+    for (size_t i = 0; i < count; i++)
+        REQUIRE_OK(lum_thread_start(&threads[i], "worker", LUM_UNPINNED, call, &body));
+    for (size_t i = 0; i < count; i++)
+        pthread_join(threads[i], NULL);
+}
+
 static atomic_bool held, released;
 
 static void stand_still(const lum_log_line *line, void *data)
 {
     (void)line, (void)data;
-    held = true;
-    AWAIT(released);
+    if (!atomic_exchange(&held, true))
+        AWAIT(released);
 }
 
 void hold_backend(void)

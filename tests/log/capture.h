@@ -1,6 +1,7 @@
 /* What the tests of the log and the trace share: seeing lines, scratch files and child processes. */
 #pragma once
 
+#include "base/compiler.h"
 #include "support/test.h"
 
 /* Puts a sink that keeps every line in the place of stderr. */
@@ -11,6 +12,9 @@ const char *captured(void);
 
 /* Moves into an empty directory that is removed when the test ends. */
 void enter_scratch_directory(void);
+
+/* Moves into such a directory, and makes this the only sink. */
+void log_to_file(const lum_log_sink_desc *desc);
 
 /* Returns the file's text, which lasts until the next call. */
 const char *contents_of(const char *path);
@@ -25,6 +29,9 @@ int in_child(void (*body)(void));
 
 /* Runs `body` to its end on a new thread with this name. */
 void on_thread(const char *name, void (*body)(void));
+
+/* Runs `body` on up to 8 threads at once. */
+void on_threads(size_t count, void (*body)(void));
 
 /* Makes the log's thread stand still in a sink, and returns once it does. */
 void hold_backend(void);

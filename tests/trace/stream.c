@@ -13,9 +13,8 @@ static void await_in_file(const char *text)
     AWAIT(strstr(contents_of("trace.json"), text));
 }
 
-static void add_nested_zones(void *unused)
+static void add_nested_zones(void)
 {
-    (void)unused;
     for (int i = 0; i < 500; i++) {
         LUM_ZONE("outer");
         add_zones("inner", 2);
@@ -24,16 +23,12 @@ static void add_nested_zones(void *unused)
 
 TEST(stream_holds_what_every_thread_did_since_its_start)
 {
-    pthread_t threads[3];
     uint64_t dropped = 1;
     enter_scratch_directory();
     add_zones("earlier", 1000);
     REQUIRE_OK(lum_trace_stream_start("trace.json"));
     add_zones("outer", 1);
-    for (size_t i = 0; i < LUM_COUNT_OF(threads); i++)
-        REQUIRE_OK(lum_thread_start(&threads[i], "worker", LUM_UNPINNED, add_nested_zones, NULL));
-    for (size_t i = 0; i < LUM_COUNT_OF(threads); i++)
-        pthread_join(threads[i], NULL);
+    on_threads(3, add_nested_zones);
     REQUIRE_OK(lum_trace_stream_stop(&dropped));
     REQUIRE_EQUAL(dropped, 0);
     REQUIRE(slices_nest("trace.json"));
