@@ -7,25 +7,31 @@ contrib_bench_lumina_bench_SOURCES = \
 	contrib/bench/bench.h \
 	contrib/bench/contestant.h \
 	contrib/bench/kernels.h \
+	contrib/bench/logger.cpp \
+	contrib/bench/logger.h \
 	contrib/bench/main.cpp \
 	contrib/bench/peers/boost.cpp \
 	contrib/bench/peers/boost.h \
 	contrib/bench/peers/openmp.h \
+	contrib/bench/peers/spdlog.cpp \
 	contrib/bench/peers/tbb.h \
 	contrib/bench/round.cpp \
 	contrib/bench/round.h \
 	contrib/bench/workloads/fib.cpp \
 	contrib/bench/workloads/idle.cpp \
+	contrib/bench/workloads/log_call.cpp \
+	contrib/bench/workloads/log_rate.cpp \
 	contrib/bench/workloads/park.cpp \
 	contrib/bench/workloads/pfor_medium.cpp \
 	contrib/bench/workloads/pfor_skew.cpp \
 	contrib/bench/workloads/pfor_small.cpp \
 	contrib/bench/workloads/pingpong.cpp \
-	contrib/bench/workloads/spawn.cpp
+	contrib/bench/workloads/spawn.cpp \
+	contrib/bench/workloads/zone.cpp
 contrib_bench_lumina_bench_CPPFLAGS = $(PUBLIC_CPPFLAGS) -I$(top_srcdir)/contrib/bench -DNDEBUG
 contrib_bench_lumina_bench_CXXFLAGS = -std=gnu++17 -pthread -fopenmp -Wall -Wextra
 contrib_bench_lumina_bench_LDFLAGS = -no-install
-contrib_bench_lumina_bench_LDADD = lib/liblumina.la -ltbb -lboost_fiber -lboost_context
+contrib_bench_lumina_bench_LDADD = lib/liblumina.la -ltbb -lboost_fiber -lboost_context -lfmt
 
 # The build talks on stderr, so that stdout holds only the figures.
 .PHONY: bench bench-build
