@@ -1,5 +1,6 @@
 /* A full ring, a full disk and a bad pipe cost lines, which are counted, and never stop the program. */
 #include "capture.h"
+#include "log/backend.h"
 
 #include <signal.h>
 #include <stdio.h>
@@ -106,12 +107,11 @@ static void log_to_a_closed_pipe(void)
     REQUIRE(lum_log_dropped() >= 100);
 }
 
-/* In the second round the child has no log thread, and so writes from a thread that takes signals. */
+/* In the second round the log's thread starts in the parent, so the child writes from a thread that takes signals. */
 TEST_EACH(closed_pipe_does_not_kill_the_program, 2)
 {
     if (_i)
-        LUM_LOG_INFO("test", "a line on stderr, to start the log");
-    REQUIRE_OK(lum_log_flush());
+        REQUIRE_OK(lum_backend_set_chore(NULL));
     REQUIRE_EQUAL(in_child(log_to_a_closed_pipe), 0);
 }
 

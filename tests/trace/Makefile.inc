@@ -7,6 +7,7 @@ tests_test_trace_SOURCES = \
 	tests/trace/profile.c \
 	tests/trace/query.c tests/trace/query.h \
 	tests/trace/reload.c \
+	tests/trace/scheduler.c \
 	tests/trace/stream.c \
 	tests/trace/zone.c
 tests_test_trace_CPPFLAGS = $(TEST_CPPFLAGS) -DMODULE_FOLDER='"$(abs_top_builddir)/tests/trace/.libs"'

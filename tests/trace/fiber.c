@@ -118,10 +118,8 @@ TEST(arrow_leads_from_each_wake_into_the_piece_that_resumes)
 {
     run_job_on_three_threads();
     REQUIRE_TEXT(query("trace.json",
-                       "def around: . as $point | slices | map(select(.tid == $point.tid and"
-                       "    .ts <= $point.ts and .ts + .dur + 0.0005 >= $point.ts)) | max_by(.ts).name;"
                        "events | map(select(.id)) | group_by(.id) | sort_by(.[0].ts)"
-                       "| map(sort_by(.ts) | map(.ph + \" \" + around + \"@\" + track) | join(\" to \"))"),
+                       "| map(sort_by(.ts) | map(.ph + \" \" + around[-1] + \"@\" + track) | join(\" to \"))"),
                  "[\"s wake@waker to f child@two\",\"s wake@two to f save@three\"]");
 }
 

@@ -9,8 +9,10 @@ const char *query(const char *path, const char *filter)
     snprintf(command, sizeof command,
              "jq -c '. as $file | def events: $file.traceEvents;"
              "def slices: events | map(select(.ph == \"X\"));"
-             "def named(wanted): slices | map(select(.name == wanted));"
+             "def named($wanted): slices | map(select(.name == $wanted));"
              "def track: .tid as $tid | first(events[] | select(.name == \"thread_name\" and .tid == $tid).args.name);"
+             "def around: . as $point | slices | map(select(.tid == $point.tid and .ts <= $point.ts and"
+             "    .ts + .dur + 0.0005 >= $point.ts)) | sort_by(.ts, -.dur) | map(.name);"
              "%s' %s",
              filter, path);
     return output_of(command);

@@ -4,7 +4,8 @@
 #include "log/capture.h"
 
 /* Returns the compact output of a jq filter, which may use `events`, `slices`, `named(NAME)` for the slices of that
- * name, and `track` for the name of an event's track. */
+ * name, `track` for the name of an event's track, and `around` for the names of the slices that hold its start there,
+ * outermost first. */
 const char *query(const char *path, const char *filter);
 
 /* Any two slices on one track are apart, or one holds the other. */
