@@ -58,5 +58,5 @@ const lum_form *lum_form_find(const char *gate, const char *format);
 /* Prints as the C locale does. Takes no lock and does not allocate. */
 void lum_form_print(const lum_form *form, const char *arguments, lum_text *message);
 
-/* snprintf onto the end of `text`, with a decimal point whatever the locale. */
-void lum_print_in_c_locale(lum_text *text, const char *format, ...) LUM_PRINTF(2, 3);
+/* snprintf onto the end of `message`, with a decimal point whatever the locale. */
+void lum_print_in_c_locale(lum_text *message, const char *format, ...) LUM_PRINTF(2, 3);

@@ -29,7 +29,7 @@ typedef struct lum_trace_json {
 void lum_trace_json_begin(lum_trace_json *json, int descriptor, bool own_file);
 
 /* A lum_trace_visitor, whose data is a lum_trace_json. */
-void lum_trace_json_add(const lum_trace_event *event, void *json);
+void lum_trace_json_add(const lum_trace_event *event, void *data);
 
 void lum_trace_json_write(lum_trace_json *json);
 

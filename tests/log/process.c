@@ -123,7 +123,7 @@ static void (*chosen_crash)(void);
 
 static void run_chosen_crash(void)
 {
-    signal(SIGSEGV, die);
+    sigaction(SIGSEGV, &(struct sigaction){ .sa_handler = die }, NULL);
     add_file();
     chosen_crash();
 }

@@ -24,3 +24,11 @@ tests_trace_module_old_la_LDFLAGS = -module -avoid-version -rpath /nowhere
 tests_trace_module_new_la_SOURCES = tests/trace/module.c
 tests_trace_module_new_la_CPPFLAGS = $(PUBLIC_CPPFLAGS) -DBUILD='"new"'
 tests_trace_module_new_la_LDFLAGS = $(tests_trace_module_old_la_LDFLAGS)
+
+check_PROGRAMS += tests/test-shortage
+TESTS += tests/test-shortage
+tests_test_shortage_SOURCES = tests/log/capture.c tests/sweep/faults.c tests/trace/shortage.c
+tests_test_shortage_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_test_shortage_CFLAGS = $(TEST_CFLAGS)
+tests_test_shortage_LDADD = $(TEST_LDADD)
+tests_test_shortage_LDFLAGS = $(tests_test_sweep_LDFLAGS)

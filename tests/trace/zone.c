@@ -148,7 +148,7 @@ static void nest(int depth)
 TEST(dump_from_a_signal_handler_shows_the_outermost_open_zones)
 {
     enter_scratch_directory();
-    signal(SIGUSR1, dump_trace);
+    sigaction(SIGUSR1, &(struct sigaction){ .sa_handler = dump_trace }, NULL);
     add_zones("done", 100);
     LUM_ZONE("frame");
     nest(50);
