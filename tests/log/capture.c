@@ -11,6 +11,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+static pthread_mutex_t messages_lock = PTHREAD_MUTEX_INITIALIZER;
 static char messages[4 << 20];
 static size_t messages_length;
 
@@ -20,10 +21,12 @@ static pid_t scratch_owner;
 static void keep_line(const lum_log_line *line, void *data)
 {
     (void)data;
+    pthread_mutex_lock(&messages_lock);
     REQUIRE(messages_length + line->message_length < sizeof messages);
     memcpy(messages + messages_length, line->message, line->message_length);
     messages_length += line->message_length;
     messages[messages_length++] = '\n';
+    pthread_mutex_unlock(&messages_lock);
 }
 
 void capture_start(void)
@@ -36,9 +39,11 @@ const char *captured(void)
 {
     static char copy[sizeof messages];
     REQUIRE_OK(lum_log_flush());
+    pthread_mutex_lock(&messages_lock);
     memcpy(copy, messages, messages_length);
     copy[messages_length ? messages_length - 1 : 0] = '\0';
     messages_length = 0;
+    pthread_mutex_unlock(&messages_lock);
     return copy;
 }
 

@@ -1,7 +1,10 @@
 /* The log and the trace when memory or threads run out. Both keep what they first acquire, so unlike a sweep this gives
  * each failure a process of its own. */
+#include "base/clock.h"
+#include "log/backend.h"
 #include "log/capture.h"
 #include "sweep/faults.h"
+#include "trace/save.h"
 
 #include <fcntl.h>
 
@@ -40,4 +43,21 @@ TEST_EACH(shortage_costs_only_counted_lines_or_a_reported_failure, 2 * (ACQUISIT
 
     LUM_LOG_INFO("test", "recovered");
     REQUIRE_TEXT(captured(), "recovered");
+}
+
+TEST(what_a_crash_report_needs_allocates_nothing)
+{
+    log_to_file(LUM_LOG_SINK(.path = "log"));
+    const int file = open("trace.json", O_WRONLY | O_CREAT, 0666);
+    lum_trace_counter("health", 0.5);
+    hold_backend();
+    LUM_LOG_INFO("test", "last words %g", 0.5);
+
+    faults_begin(1, true);
+    lum_log_crash_flush(lum_deadline_after(LUM_MILLISECONDS(100)));
+    REQUIRE(lum_trace_dump(file, LUM_FOREVER, LUM_FOREVER));
+    REQUIRE_EQUAL(faults_calls(), 0);
+    faults_end();
+    REQUIRE_CONTAINS(contents_of("log"), "last words 0.5");
+    REQUIRE_CONTAINS(contents_of("trace.json"), "health");
 }
