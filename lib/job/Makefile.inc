@@ -17,6 +17,7 @@ lib_libcore_la_SOURCES += \
 	lib/job/deque.c lib/job/deque.h \
 	lib/job/event.c \
 	lib/job/failure.c lib/job/failure.h \
+	lib/job/fence.h \
 	lib/job/future.c \
 	lib/job/graph.c \
 	lib/job/host.c \

@@ -81,6 +81,9 @@ static LUM_INLINE void arrive(lum_host *host)
     case LUM_PARTING_PARK:
         lum_wait_commit(host, left);
         break;
+    case LUM_PARTING_UNLOCK:
+        lum_wait_commit_and_unlock(left);
+        break;
     case LUM_PARTING_YIELD:
         lum_wait_requeue(host, left);
         break;

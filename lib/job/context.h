@@ -6,6 +6,10 @@
 
 #include <ucontext.h>
 
+enum {
+    LUM_SHALLOW_STACK_LINES = 11
+};
+
 typedef struct lum_host lum_host;
 typedef struct lum_nursery lum_nursery;
 typedef struct lum_runner lum_runner;
@@ -18,21 +22,22 @@ typedef struct lum_continuation {
     ucontext_t registers;
 } lum_continuation;
 
-/* A fiber. It sits at the top of its own stack, and lives as long as its scheduler. */
+/* A fiber. It sits at the top of its own stack, and lives as long as its scheduler. What every park and resumption
+ * touches comes first, next to the frames that they touch. */
 struct lum_context {
-    lum_host *host; /* the thread that runs it, or ran it last */
-    lum_flow flow;
+    lum_job_node node; /* also carries its resumption when the queues are full */
+    lum_host *host;    /* the thread that runs it, or ran it last */
     lum_scheduler *scheduler;
     lum_nursery *nursery; /* while it is a coroutine */
     uint8_t stack_class;
-    bool assigned;     /* it is to run `node.job` before it looks for other work */
-    uint8_t evasions;  /* how often chaos has kept it from going back to `host` */
-    lum_job_node node; /* also carries its resumption when the queues are full */
-    lum_continuation continuation;
+    bool assigned;    /* it is to run `node.job` before it looks for other work */
+    uint8_t evasions; /* how often chaos has kept it from going back to `host` */
+    lum_flow flow;
     uint64_t handles;       /* how many lum_fiber handles it has given out */
     lum_context *next_made; /* in the list of all the scheduler's fibers */
     lum_context *next_free;
     lum_strand strand;
+    lum_continuation continuation __attribute__((aligned(64)));
 };
 
 /* What the stack that has just been left still needs. It cannot do this itself: another thread could take it up
@@ -41,6 +46,7 @@ typedef enum lum_parting {
     LUM_PARTING_NONE,
     LUM_PARTING_RELEASE, /* it is between jobs: back to the pool */
     LUM_PARTING_PARK,    /* it waits */
+    LUM_PARTING_UNLOCK,  /* it waits, and still holds the lock of the queue that it has joined */
     LUM_PARTING_YIELD,   /* to the back of the queue */
 } lum_parting;
 
@@ -76,4 +82,17 @@ lum_host *lum_context_switch(lum_host *host, lum_context *to, lum_parting partin
 static inline size_t lum_context_headroom(const lum_context *fiber)
 {
     return (size_t)((const char *)__builtin_frame_address(0) - (const char *)fiber->continuation.stack_low);
+}
+
+/* Starts to fetch what a switch to `fiber` will touch: the frames of a shallow job, and parts of the context.
+ * Unless a function like this is inlined early, gcc takes it to do nothing and drops the call. */
+static LUM_INLINE void lum_context_prefetch(const lum_context *fiber)
+{
+#pragma GCC unroll 16
+    for (ptrdiff_t line = -LUM_SHALLOW_STACK_LINES; line < 2; line++)
+        __builtin_prefetch((const char *)fiber + 64 * line);
+    __builtin_prefetch(&fiber->strand);
+    __builtin_prefetch((const char *)&fiber->continuation.registers.uc_mcontext + 32);
+    __builtin_prefetch((const char *)&fiber->continuation.registers.uc_mcontext + 96);
+    __builtin_prefetch((const char *)&fiber->continuation.registers.uc_mcontext + 128);
 }

@@ -159,8 +159,36 @@ static LUM_NOINLINE lum_status wait_in_queue(lum_tally *counter, const lum_host 
     return lum_wait(&counter->queue, &waiter);
 }
 
-lum_status lum_tally_join(lum_tally *counter, lum_host *host, const lum_subject *subject, lum_time timeout,
-                          lum_verdict *verdict)
+/* Nobody else knows the counter, so it cannot be freed or raised again while the waiter reads it. Joining the queue
+ * would cost the last job, and then the waiter, several more cache misses. */
+lum_status lum_tally_run_and_wait(lum_host *host, const lum_job *job, const lum_subject *subject)
+{
+    lum_verdict verdict;
+    lum_waiter waiter;
+    lum_waiter_init(&waiter, host, subject, LUM_FOREVER);
+    waiter.counter = job->counter;
+    waiter.scheduler = host->runner->scheduler;
+    waiter.detail = &verdict;
+    waiter.polls = true;
+    lum_wait_behind_job(host, &waiter, job);
+    return lum_verdict_deliver(waiter.polls ? job->counter->verdict : verdict);
+}
+
+bool lum_tally_stop_polling(lum_waiter *waiter)
+{
+    lum_tally *counter = waiter->counter;
+    lum_wait_queue_lock(&counter->queue);
+    const bool joined = start_watching(counter);
+    if (joined) {
+        waiter->polls = false;
+        lum_list_append(&counter->queue.waiters, &waiter->link);
+    }
+    lum_wait_queue_unlock(&counter->queue);
+    return joined;
+}
+
+static LUM_INLINE lum_status join(lum_tally *counter, lum_host *host, const lum_subject *subject, lum_time timeout,
+                                  lum_verdict *verdict)
 {
     *verdict = (lum_verdict){ 0 };
     if (host->fiber && timeout == LUM_FOREVER)
@@ -168,10 +196,16 @@ lum_status lum_tally_join(lum_tally *counter, lum_host *host, const lum_subject 
     return atomic_load(&counter->state) == 0 ? LUM_OK : wait_in_queue(counter, host, subject, timeout, verdict);
 }
 
+lum_status lum_tally_join(lum_tally *counter, lum_host *host, const lum_subject *subject, lum_time timeout,
+                          lum_verdict *verdict)
+{
+    return join(counter, host, subject, timeout, verdict);
+}
+
 lum_status lum_tally_wait(lum_tally *counter, lum_host *host, const lum_subject *subject, lum_time timeout)
 {
     lum_verdict verdict;
-    const lum_status status = lum_tally_join(counter, host, subject, timeout, &verdict);
+    const lum_status status = join(counter, host, subject, timeout, &verdict);
     return status == LUM_OK ? lum_verdict_deliver(verdict) : status;
 }
 

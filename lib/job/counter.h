@@ -51,3 +51,10 @@ lum_status lum_tally_wait(lum_tally *counter, lum_host *host, const lum_subject 
 lum_status lum_tally_join(lum_tally *counter, lum_host *host, const lum_subject *subject, lum_time timeout,
                           lum_verdict *verdict);
 lum_status lum_verdict_deliver(lum_verdict verdict);
+
+/* For a registered thread on its own stack: runs `job`, which has been counted, and waits for its counter, which must
+ * be the caller's alone. */
+lum_status lum_tally_run_and_wait(lum_host *host, const lum_job *job, const lum_subject *subject);
+
+/* Has the waiter of that call join the queue, before its thread sleeps. Returns false if the count is zero. */
+bool lum_tally_stop_polling(lum_waiter *waiter);

@@ -16,7 +16,8 @@ enum {
     LUM_DEQUE_MAX_CAPACITY = 1 << 23,
 };
 
-typedef struct lum_deque {
+/* On a line of its own, so that a thief's look at one lane does not slow the owner down in another. */
+typedef struct __attribute__((aligned(64))) lum_deque {
     _Atomic uint32_t bottom;
     _Atomic uint32_t top;
     _Atomic uint32_t refills; /* pushes that found it empty: with `top`, this identifies the oldest job */
@@ -24,6 +25,7 @@ typedef struct lum_deque {
     lum_job *slots;
     uint32_t room; /* less than `capacity`: a thief may still be copying the slots just above the top */
     lum_spinlock thief;
+    atomic_bool promised; /* a push is under way; see lum_deque_promise */
 } lum_deque;
 
 /* The owner's. A deque starts as all zeroes, and takes `first_capacity` (at least 4) on its first growth. */
@@ -42,6 +44,14 @@ uint32_t lum_deque_steal(lum_deque *deque, const lum_tally *counter, lum_job *jo
 static inline int32_t lum_deque_count(const lum_deque *deque)
 {
     return (int32_t)(atomic_load(&deque->bottom) - atomic_load(&deque->top));
+}
+
+/* How many jobs it holds or has been promised. Any thread. */
+static inline uint32_t lum_deque_expected(const lum_deque *deque)
+{
+    const bool promised = atomic_load(&deque->promised);
+    const int32_t count = lum_deque_count(deque);
+    return (uint32_t)LUM_MAX(count, (int32_t)promised);
 }
 
 /* Changes when the oldest job does. Any thread; only a hint, so relaxed. */
@@ -69,20 +79,47 @@ static inline lum_job *lum_deque_next_slot(const lum_deque *deque)
     return lum_deque_slot(deque, atomic_load_explicit(&deque->bottom, memory_order_relaxed));
 }
 
-static inline void lum_deque_publish(lum_deque *deque)
+/* The order must be at least release, which pairs with a thief's load of `bottom`. */
+static LUM_INLINE void lum_deque_advance(lum_deque *deque, memory_order order)
 {
     const uint32_t bottom = atomic_load_explicit(&deque->bottom, memory_order_relaxed);
     if (bottom == atomic_load(&deque->top))
         atomic_store_explicit(&deque->refills, atomic_load_explicit(&deque->refills, memory_order_relaxed) + 1,
                               memory_order_relaxed);
-    atomic_store(&deque->bottom, bottom + 1);
+    atomic_store_explicit(&deque->bottom, bottom + 1, order);
 }
 
-/* The newest job, which a thief may yet take; or NULL. */
+static inline void lum_deque_publish(lum_deque *deque)
+{
+    lum_deque_advance(deque, memory_order_seq_cst);
+}
+
+/* A submitter needs a fence between showing its job and looking for sleepers, and it passes one anyway as it counts the
+ * job. So it makes a promise before that fence, and then publishes without another. A runner about to sleep takes a
+ * promise for a job. The release that ends it pairs with the load in lum_deque_expected. */
+static inline void lum_deque_promise(lum_deque *deque, bool promised)
+{
+    atomic_store_explicit(&deque->promised, promised, memory_order_release);
+}
+
+static inline void lum_deque_publish_promised(lum_deque *deque)
+{
+    lum_deque_advance(deque, memory_order_release);
+    lum_deque_promise(deque, false);
+}
+
+/* The job `depth` below the newest, which a thief may yet take; or NULL. */
+static inline const lum_job *lum_deque_peek_below(const lum_deque *deque, uint32_t depth)
+{
+    const uint32_t index = atomic_load_explicit(&deque->bottom, memory_order_relaxed) - 1 - depth;
+    if ((int32_t)(index - atomic_load(&deque->top)) < 0)
+        return NULL;
+    return lum_deque_slot(deque, index);
+}
+
 static inline const lum_job *lum_deque_peek(const lum_deque *deque)
 {
-    const uint32_t bottom = atomic_load_explicit(&deque->bottom, memory_order_relaxed);
-    return (int32_t)(bottom - atomic_load(&deque->top)) > 0 ? lum_deque_slot(deque, bottom - 1) : NULL;
+    return lum_deque_peek_below(deque, 0);
 }
 
 /* Takes the job that lum_deque_peek has just shown. */

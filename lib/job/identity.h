@@ -19,6 +19,7 @@ typedef struct lum_identity {
     lum_lock *held; /* its mutexes and write locks, newest first */
     lum_locals *locals;
     uint64_t handle; /* 0 until lum_fiber_current asks */
+    uint32_t weight; /* what its end takes off its counter */
     uint8_t lanes;   /* of this job and those beneath it */
     uint8_t read_count;
     uint16_t guard_depth;
@@ -53,6 +54,7 @@ static inline void lum_identity_begin(lum_identity *identity, lum_flow *flow, co
     identity->held = NULL;
     identity->locals = NULL;
     identity->handle = 0;
+    identity->weight = 1;
     identity->lanes = (uint8_t)(1 << job->lane | (parent ? parent->lanes : 0));
     identity->read_count = 0;
     identity->guard_depth = 0;

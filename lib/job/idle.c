@@ -1,13 +1,14 @@
 /* The sleep and wake protocol, which tests/models/sleep.pml checks.
  *
  * No job is left with everyone asleep. A submitter publishes its job and then looks for sleepers; a runner declares
- * itself asleep and then looks for jobs. One of them sees the other.
+ * itself asleep and then looks for jobs. One of them sees the other. A promise of the job does as well: see deque.h.
  *
  * Waking costs a system call, so a submitter skips it while there is a lookout: a worker that is searching, and has
- * promised to look again after it gives up the title. If it then sees jobs beyond the one that it took, it wakes two
- * more lookouts, so a sleeping pool wakes as a tree. While nobody sleeps nobody needs to be a lookout, and the pool
- * writes no shared line at all. Threads other than workers may be unwilling to take a job, and leave when their own
- * wait ends, so they are never lookouts: they are woken, all together, when no worker is left to wake.
+ * promised to look again after it gives up the title. If it then sees jobs beyond the one that it took, or the pool is
+ * too large to look over, it wakes two more lookouts, so a sleeping pool wakes as a tree. While nobody sleeps nobody
+ * needs to be a lookout, and the pool writes no shared line at all. Threads other than workers may be unwilling to take
+ * a job, and leave when their own wait ends, so they are never lookouts: they are woken, all together, when no worker
+ * is left to wake.
  *
  * While a timer or a request is pending, one sleeper is the watcher. It sleeps in ppoll rather than on its futex, and
  * is the last to be woken for a job. A runner that has slept, and goes back to work, first sees to it that the
@@ -26,7 +27,8 @@
 #include <unistd.h>
 
 enum {
-    WAKE_FAN_OUT = 2
+    WAKE_FAN_OUT = 2,
+    LARGEST_SURVEY = 8, /* runners */
 };
 
 /* Sleepers that have been taken off the lists, and are to be signalled once the lock is released. */
@@ -187,15 +189,22 @@ static bool resign_as_lookout(lum_runner *runner)
     return true;
 }
 
+/* In a large pool a survey would hold up the job in hand, so it assumes that there are more, and new lookouts look. */
+static void wake_successors(lum_scheduler *scheduler)
+{
+    const lum_backlog backlog = atomic_load(&scheduler->runner_count) <= LARGEST_SURVEY
+                                    ? lum_search_survey(scheduler, LUM_LANES_ALL)
+                                    : (lum_backlog){ WAKE_FAN_OUT, LUM_LANES_ALL };
+    if (backlog.jobs)
+        wake_for_work(&scheduler->idle, backlog.lanes, backlog.jobs);
+}
+
 void lum_idle_end(lum_runner *runner, bool slept)
 {
     lum_scheduler *scheduler = runner->scheduler;
     lum_chaos_delay(runner);
-    if (resign_as_lookout(runner) && atomic_load(&scheduler->idle.takers_asleep)) {
-        const lum_backlog backlog = lum_search_survey(scheduler, LUM_LANES_ALL);
-        if (backlog.jobs)
-            wake_for_work(&scheduler->idle, backlog.lanes, backlog.jobs);
-    }
+    if (resign_as_lookout(runner) && atomic_load(&scheduler->idle.takers_asleep))
+        wake_successors(scheduler);
     if (slept && needs_watcher(scheduler))
         lum_idle_watch(scheduler, LUM_FOREVER);
 }

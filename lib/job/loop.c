@@ -95,13 +95,15 @@ static LUM_INLINE void call(lum_identity *identity, lum_flow *flow, const lum_sc
     lum_identity_end(identity, flow);
 }
 
-static LUM_INLINE void run(lum_context *self, const lum_job *job)
+/* Returns what the job's end takes off its counter. */
+static LUM_INLINE uint32_t run(lum_context *self, const lum_job *job)
 {
     if (LUM_UNLIKELY(job->refusal || job->cancel) && !may_start(self, job))
-        return;
+        return lum_job_weight(job);
     lum_identity identity;
     lum_identity_begin(&identity, &self->flow, job);
     call(&identity, &self->flow, self->scheduler, self->strand.error.serial);
+    return identity.weight;
 }
 
 void lum_loop_run_apart(lum_flow *flow, const lum_job *job, const char *guard)
@@ -154,8 +156,7 @@ lum_host *lum_loop_run_inline(lum_context *self, lum_tally *counter)
         if (!deque || !lum_deque_pop(deque, &job))
             break;
         carry_over(self, &owed);
-        run(self, &job);
-        owed.count++;
+        owed.count += run(self, &job);
     }
     settle(self, &owed);
     return self->host;
@@ -194,6 +195,14 @@ static LUM_COLD bool hand_to_larger_fiber(lum_context *self, const lum_job *job)
     return true;
 }
 
+/* Fibers that are woken in numbers have long left the cache. */
+static LUM_INLINE void prefetch_later_resumption(const lum_deque *deque)
+{
+    const lum_job *later = lum_deque_peek_below(deque, 1);
+    if (later && lum_job_is_resumption(later))
+        lum_context_prefetch(later->data);
+}
+
 _Noreturn void lum_loop(lum_context *self)
 {
     debt owed = { 0 };
@@ -208,6 +217,7 @@ _Noreturn void lum_loop(lum_context *self)
             settle(self, &owed);
 
         if (lum_job_is_resumption(&job)) {
+            prefetch_later_resumption(&self->host->runner->deques[job.lane]);
             lum_context_switch(self->host, job.data, LUM_PARTING_RELEASE);
         } else if (LUM_UNLIKELY(self->nursery)) {
             run_coroutine(self, &job);
@@ -215,11 +225,13 @@ _Noreturn void lum_loop(lum_context *self)
         } else if (!outgrown || !hand_to_larger_fiber(self, &job)) {
             /* A job starts only with a spare fiber at hand, so its waits cannot fail. A shortage shows here. */
             carry_over(self, &owed);
-            if (LUM_LIKELY(!outgrown && lum_runner_ensure_spare(self->host->runner)))
-                run(self, &job);
-            else
+            owed.counter = job.counter;
+            if (LUM_LIKELY(!outgrown && lum_runner_ensure_spare(self->host->runner))) {
+                owed.count += run(self, &job);
+            } else {
                 refuse(self, &job, lum_error_status());
-            owed = (debt){ job.counter, owed.count + 1 };
+                owed.count += lum_job_weight(&job);
+            }
         }
     }
 }

@@ -3,10 +3,13 @@
  * The items are cut into batches by their number alone. A job owns a range of batches. It first gives away upper
  * halves until it is left with a fair share for one thread, so that every thread can start at once. After that it
  * splits only when it finds its deque empty, which means that a thief has been hungry. So a balanced loop costs a few
- * jobs, an unbalanced one evens itself out, and no cache line is written by all. */
+ * jobs, an unbalanced one evens itself out, and no cache line is written by all.
+ *
+ * The counter counts batches rather than jobs, so a split does not touch it. */
 #include "base/descriptor.h"
 #include "base/memory.h"
 #include "job/counter.h"
+#include "job/search.h"
 #include "job/submit.h"
 
 #include <lumina/parallel.h>
@@ -15,6 +18,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* The limits on batches decide the bits of a reduction. */
 enum {
     MAX_BATCHES = 1024,
     MAX_VALUE_SIZE = 64 * 1024,
@@ -24,7 +28,7 @@ enum {
 };
 
 typedef struct loop {
-    lum_scheduler *scheduler;
+    lum_scheduler *scheduler __attribute__((aligned(64)));
     lum_status (*run)(void *data, size_t begin, size_t end);
     void *data;
     size_t count, batch_size;
@@ -69,33 +73,70 @@ static void run_batch(loop *work, const lum_context *fiber, uint32_t batch)
 }
 
 /* Returns the new end. If the job cannot be submitted the caller simply keeps the batches. */
-static uint32_t give_away_half(const loop *work, const lum_host *host, const lum_job *own, uint32_t first, uint32_t end)
+static uint32_t give_away_half(lum_runner *runner, const lum_job *own, uint32_t first, uint32_t end)
 {
-    lum_job half = *own;
-    half.batches.first = (uint16_t)(first + (end - first + 1) / 2);
-    half.batches.end = (uint16_t)end;
-    return lum_submit(work->scheduler, host, &half, NULL) == LUM_OK ? half.batches.first : end;
+    const uint32_t middle = first + (end - first + 1) / 2;
+    return lum_submit_batches(runner, own, middle, end) ? middle : end;
+}
+
+/* Returns the new end, having given away what other threads could use. */
+static uint32_t share(const loop *work, lum_runner *runner, const lum_job *own, uint32_t first, uint32_t end)
+{
+    for (uint32_t before = 0; end != before && end - first > 1;) {
+        if (end - first <= work->fair_share && lum_deque_peek(&runner->deques[own->lane]))
+            break;
+        before = end;
+        end = give_away_half(runner, own, first, end);
+    }
+    return end;
+}
+
+/* Returns the new end: that of the batches after `end`, if they are what the thread would run next. */
+static uint32_t take_back(lum_runner *runner, const lum_job *own, uint32_t end)
+{
+    const lum_job *next = lum_search_shortcut(runner, 0);
+    lum_job part;
+    if (!next || next->counter != own->counter || lum_job_is_resumption(next) || next->batches.first != end ||
+        !lum_search_take_shortcut(runner, &part))
+        return end;
+    lum_statistic_add(&runner->finished, 1);
+    return end + lum_job_weight(&part);
 }
 
 static lum_status run_range(void *data)
 {
     loop *work = data;
     const lum_context *fiber = lum_host_current()->fiber;
-    const lum_job *own = fiber->flow.identity->job;
-    const bool alone = !work->scheduler->worker_count;
-    uint32_t end = own->batches.end;
-    for (uint32_t batch = own->batches.first; batch < end && batch < atomic_load(&work->failed_batch); batch++) {
-        if (LUM_UNLIKELY(own->cancel) && atomic_load(&own->cancel->cancelled))
-            return LUM_ERROR_CANCELLED;
-        for (uint32_t before = 0; !alone && end != before && end - batch > 1;) {
-            if (end - batch <= work->fair_share && lum_deque_peek(&fiber->host->runner->deques[own->lane]))
-                break;
-            before = end;
-            end = give_away_half(work, fiber->host, own, batch, end);
+    lum_identity *identity = fiber->flow.identity;
+    const lum_job *own = identity->job;
+    uint32_t end = own->batches.first + lum_job_weight(own);
+    lum_status status = LUM_OK;
+    for (uint32_t batch = own->batches.first; batch < end && batch < atomic_load(&work->failed_batch);) {
+        if (LUM_UNLIKELY(own->cancel) && atomic_load(&own->cancel->cancelled)) {
+            status = LUM_ERROR_CANCELLED;
+            break;
         }
-        run_batch(work, fiber, batch);
+        if (work->scheduler->worker_count)
+            end = share(work, fiber->host->runner, own, batch, end);
+        run_batch(work, fiber, batch++);
+        if (batch == end)
+            end = take_back(fiber->host->runner, own, end);
     }
-    return LUM_OK;
+    identity->weight = end - own->batches.first;
+    return status;
+}
+
+/* A registered thread's first job need not go through its deque. */
+static lum_status start_and_wait(loop *work, lum_host *host, const lum_job *job, const lum_subject *subject)
+{
+    lum_runner *runner = lum_scheduler_runner(work->scheduler, host);
+    const bool in_hand = runner && !host->fiber;
+    work->counter = (lum_tally){ .state = (uint64_t)(work->batch_count - !in_hand) * LUM_TALLY_ONE };
+    const lum_status status = in_hand ? lum_submit_in_hand(runner, job) : lum_submit(work->scheduler, host, job, NULL);
+    if (status != LUM_OK)
+        return status;
+    return in_hand ? lum_tally_run_and_wait(host, job, subject)
+                   : lum_tally_wait(&work->counter, host, subject, LUM_FOREVER);
 }
 
 static lum_status run_loop(loop *work, const char *name, lum_priority priority, uint32_t flags)
@@ -107,18 +148,15 @@ static lum_status run_loop(loop *work, const char *name, lum_priority priority, 
                     .name = name,
                     .counter = &work->counter,
                     .cancel = host->flow->identity->job->cancel,
-                    .batches = { 0, (uint16_t)work->batch_count } };
+                    .batches = { 0, (uint16_t)(work->batch_count - 1) } };
     lum_status status = lum_submit_classify(work->scheduler, host, &job, priority, flags, 0);
     if (status != LUM_OK || !work->batch_count)
         return status;
 
-    work->fair_share = LUM_MAX(work->batch_count / (2 * (work->scheduler->worker_count + 1)), 1);
+    work->fair_share = (work->batch_count + work->scheduler->worker_count) / (work->scheduler->worker_count + 1);
     atomic_init(&work->failed_batch, NO_FAILURE);
-    work->counter = (lum_tally){ 0 };
     work->failure_lock = (lum_spinlock){ 0 };
-    status = lum_submit(work->scheduler, host, &job, NULL);
-    if (status == LUM_OK)
-        status = lum_tally_wait(&work->counter, host, &subject, LUM_FOREVER);
+    status = start_and_wait(work, host, &job, &subject);
     if (atomic_load(&work->failed_batch) == NO_FAILURE)
         return status;
     return name ? lum_fail(work->failure.status, "%s: %s", lum_subject_label(&subject).text, work->failure.message)

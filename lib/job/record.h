@@ -25,6 +25,11 @@ enum {
     LUM_LANES_BRIEF = 1 << LUM_LANE_HIGH | 1 << LUM_LANE_NORMAL,
 };
 
+/* A run of a parallel loop's batches. The loop's counter counts batches, so a job stands for 1 + `extra` on it. */
+typedef struct lum_batches {
+    uint16_t first, extra;
+} lum_batches;
+
 typedef struct lum_job {
     lum_job_function *run; /* NULL for a parked fiber that can go on, which is then in `data` */
     void *data;
@@ -32,9 +37,7 @@ typedef struct lum_job {
     lum_tally *counter;
     lum_token *cancel;
     union {
-        struct {
-            uint16_t first, end;
-        } batches;       /* of a parallel loop */
+        lum_batches batches;
         uint32_t ticket; /* with `refusal`: where its message is */
     };
     uint8_t lane;
@@ -45,6 +48,12 @@ typedef struct lum_job {
 static inline bool lum_job_is_resumption(const lum_job *job)
 {
     return job->run == NULL;
+}
+
+/* What the job stands for on its counter. */
+static inline uint32_t lum_job_weight(const lum_job *job)
+{
+    return job->refusal ? 1 : 1u + job->batches.extra;
 }
 
 /* A job outside the queues: held back by a counter, or waiting for room. */

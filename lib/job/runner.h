@@ -8,7 +8,8 @@
 #include <pthread.h>
 
 enum {
-    LUM_MAX_SPARE_FIBERS = 64
+    LUM_MAX_SPARE_FIBERS = 64,
+    LUM_WAITER_LOOK_AHEAD = 8,
 };
 
 typedef enum lum_role {
@@ -27,6 +28,7 @@ typedef struct lum_prowl {
     lum_lane lane;
     lum_time delay;    /* between two looks */
     lum_time stole_at; /* 0 once the theft has been judged */
+    uint32_t haul;     /* how many jobs it got */
 } lum_prowl;
 
 struct lum_runner {
@@ -51,6 +53,8 @@ struct lum_runner {
     uint32_t spare_count;
     uint32_t spare_limit;
     lum_context *spares[LUM_MAX_SPARE_FIBERS];
+
+    const lum_waiter *recent_waiters[LUM_WAITER_LOOK_AHEAD]; /* see lum_wait_queue_grant_all */
 
     uint32_t node_count;
     lum_job_node *nodes;

@@ -4,8 +4,9 @@
  * nothing left does it steal. Strict order could starve a job for ever, so every FAIRNESS_PERIOD picks it takes the
  * oldest job from a lane and a source that it reaches in rotation.
  *
- * A theft moves cache lines, and most jobs are gone within nanoseconds because their submitter runs them. So a thief
- * takes only a job that it has seen on two looks, and looks less often for as long as stealing has not paid. */
+ * A theft moves cache lines, and most jobs are gone within nanoseconds because their submitter runs them. So unless its
+ * last theft has paid, a thief takes only a job that it has seen on two looks, and it looks less often for as long as
+ * stealing does not pay. */
 #include "job/search.h"
 
 #include "base/clock.h"
@@ -16,12 +17,16 @@
 enum {
     FAIRNESS_PERIOD = 32,
     MAX_EVASIONS = 4,
+    LOOKS_AFTER_SIGHTING = 16,
 
     /* In nanoseconds. */
-    SHORTEST_DELAY = 200,
+    SHORTEST_DELAY = 400,
     LONGEST_DELAY = 6400,
-    WORTHWHILE_HAUL = 1000, /* how long stolen jobs must last to have paid for the theft */
+    WORTHWHILE_HAUL = 2000, /* how long stolen jobs must last to have paid for the theft */
+    WORTHWHILE_JOB = 100,   /* and how much longer for each of them */
     SPIN_TIME = 25000,      /* about what it costs to sleep and be woken */
+    BRIEF_SPIN_TIME = 2000,
+    LONG_SLEEP = 500000,
 };
 
 static bool take_own(lum_runner *runner, lum_lane lane, lum_job *job)
@@ -52,8 +57,8 @@ static bool take_from_inbox(lum_runner *runner, lum_lane lane, lum_job *job)
     return !(LUM_UNLIKELY(runner->chaos) && evades(runner, job));
 }
 
-/* Returns one job, and keeps the rest of the haul in its own deque. */
-static bool steal(lum_runner *runner, lum_deque *victim, lum_lane lane, const lum_tally *counter, lum_job *job)
+/* Gives one job, and keeps the rest of the haul in its own deque. Returns how many it took. */
+static uint32_t steal(lum_runner *runner, lum_deque *victim, lum_lane lane, const lum_tally *counter, lum_job *job)
 {
     lum_deque *own = &runner->deques[lane];
     if (!own->capacity && lum_deque_count(victim) > 1)
@@ -72,11 +77,11 @@ static bool steal(lum_runner *runner, lum_deque *victim, lum_lane lane, const lu
     if (atomic_load(&runner->scheduler->idle.takers_asleep) && (count > 1 || lum_deque_count(victim) > 0))
         lum_idle_notify(&runner->scheduler->idle, lane);
     if (!count)
-        return false;
+        return 0;
     if (victim != own)
         lum_statistic_add(&runner->steals, count);
     *job = haul[0];
-    return true;
+    return count;
 }
 
 /* Visits the other runners, from a random one on. */
@@ -174,6 +179,12 @@ static bool dig_for_awaited(lum_runner *runner, lum_job *job)
     return false;
 }
 
+static LUM_INLINE bool is_polling(const lum_scheduler *scheduler)
+{
+    const lum_poller *poller = atomic_load(&scheduler->poller);
+    return poller && atomic_load(&poller->pending);
+}
+
 void lum_search_poll(lum_scheduler *scheduler, lum_time now)
 {
     if (atomic_load(&scheduler->timers.next) != LUM_FOREVER)
@@ -191,15 +202,18 @@ static LUM_NOINLINE bool take_fair_turn(lum_runner *runner, lum_job *job)
         runner, runner->chaos ? (uint32_t)lum_random_next(&runner->random) : runner->picks / FAIRNESS_PERIOD, job);
 }
 
-static LUM_INLINE bool take_by_priority(lum_runner *runner, lum_job *job)
+static LUM_INLINE bool has_nearby(const lum_runner *runner, lum_lane lane)
 {
-    lum_scheduler *scheduler = runner->scheduler;
-#pragma GCC unroll 5
+    return runner->lanes & 1u << lane &&
+           (lum_deque_count(&runner->deques[lane]) > 0 || lum_inbox_count(&runner->scheduler->inboxes[lane]));
+}
+
+static bool take_by_priority(lum_runner *runner, lum_job *job)
+{
     for (lum_lane lane = 0; lane < LUM_LANE_COUNT; lane++) {
-        if (!(runner->lanes & 1u << lane) ||
-            (!lum_deque_peek(&runner->deques[lane]) && !lum_inbox_count(&scheduler->inboxes[lane])))
+        if (!has_nearby(runner, lane))
             continue;
-        if (lane > LUM_LANE_HIGH && LUM_UNLIKELY(atomic_load(&scheduler->high_hint)) && steal_high(runner, job))
+        if (lane > LUM_LANE_HIGH && LUM_UNLIKELY(atomic_load(&runner->scheduler->high_hint)) && steal_high(runner, job))
             return true;
         if (lane >= LUM_LANE_LOW && steal_urgent(runner, job))
             return true;
@@ -209,14 +223,46 @@ static LUM_INLINE bool take_by_priority(lum_runner *runner, lum_job *job)
     return false;
 }
 
-bool lum_search_nearby(lum_runner *runner, lum_job *job)
+static LUM_INLINE bool is_fair_turn(uint32_t picks)
 {
-    lum_search_poll(runner->scheduler, 0);
-    if (LUM_UNLIKELY(++runner->picks % FAIRNESS_PERIOD == 0 || lum_chaos_strikes(runner, 3)) &&
-        take_fair_turn(runner, job))
+    return picks % FAIRNESS_PERIOD == 0;
+}
+
+/* The usual case: the runner's newest normal job, if no rule could prefer another. */
+static LUM_INLINE const lum_job *obvious_choice(const lum_runner *runner)
+{
+    if (LUM_UNLIKELY(is_fair_turn(runner->picks + 1) || runner->chaos || !(runner->lanes & 1u << LUM_LANE_NORMAL) ||
+                     atomic_load(&runner->scheduler->high_hint) || has_nearby(runner, LUM_LANE_HIGH) ||
+                     has_nearby(runner, LUM_LANE_LONG)))
+        return NULL;
+    return lum_deque_peek(&runner->deques[LUM_LANE_NORMAL]);
+}
+
+static LUM_NOINLINE bool take_by_all_rules(lum_runner *runner, lum_job *job)
+{
+    if (LUM_UNLIKELY(is_fair_turn(++runner->picks) || lum_chaos_strikes(runner, 3)) && take_fair_turn(runner, job))
         return true;
     const lum_tally *counter = awaited_counter(runner);
     return (counter && take_awaited_newest(runner, counter, job)) || take_by_priority(runner, job);
+}
+
+bool lum_search_nearby(lum_runner *runner, lum_job *job)
+{
+    if (LUM_UNLIKELY(atomic_load(&runner->scheduler->timers.next) != LUM_FOREVER || is_polling(runner->scheduler)))
+        lum_search_poll(runner->scheduler, 0);
+    const lum_job *newest = obvious_choice(runner);
+    const lum_tally *counter = awaited_counter(runner);
+    return (newest && (!counter || newest->counter == counter) && lum_search_take_shortcut(runner, job)) ||
+           take_by_all_rules(runner, job);
+}
+
+const lum_job *lum_search_shortcut(const lum_runner *runner, lum_time now)
+{
+    const lum_job *newest = obvious_choice(runner);
+    if (!newest || is_polling(runner->scheduler) || lum_search_must_leave(runner))
+        return NULL;
+    const lum_time next_timer = atomic_load(&runner->scheduler->timers.next);
+    return next_timer == LUM_FOREVER || next_timer > (now ? now : lum_clock_coarse()) ? newest : NULL;
 }
 
 bool lum_search_everywhere(lum_runner *runner, lum_job *job)
@@ -238,10 +284,8 @@ lum_backlog lum_search_survey(const lum_scheduler *scheduler, unsigned lanes)
         if (!(lanes & 1u << lane))
             continue;
         uint32_t jobs = lum_inbox_count(&scheduler->inboxes[lane]);
-        for (uint32_t i = 0; i < runner_count; i++) {
-            const int32_t count = lum_deque_count(&scheduler->runners[i]->deques[lane]);
-            jobs += (uint32_t)LUM_MAX(count, 0);
-        }
+        for (uint32_t i = 0; i < runner_count; i++)
+            jobs += lum_deque_expected(&scheduler->runners[i]->deques[lane]);
         backlog.jobs += jobs;
         backlog.lanes |= jobs ? 1u << lane : 0;
     }
@@ -250,7 +294,7 @@ lum_backlog lum_search_survey(const lum_scheduler *scheduler, unsigned lanes)
 
 static void slow_down(lum_prowl *prowl)
 {
-    prowl->delay = LUM_MIN(LUM_MAX(prowl->delay, SHORTEST_DELAY) * 2, LONGEST_DELAY);
+    prowl->delay = LUM_MIN(LUM_MAX(prowl->delay * 2, SHORTEST_DELAY), LONGEST_DELAY);
 }
 
 static void sight(lum_runner *runner, lum_lane first_lane)
@@ -264,30 +308,38 @@ static void sight(lum_runner *runner, lum_lane first_lane)
     }
 }
 
+static bool pounce(lum_runner *runner, lum_time now, lum_job *job)
+{
+    lum_prowl *prowl = &runner->prowl;
+    lum_deque *victim = prowl->sighted;
+    prowl->sighted = NULL;
+    const bool lasting = lum_deque_oldest_mark(victim) == prowl->mark || runner->chaos;
+    prowl->haul = lasting ? steal(runner, victim, prowl->lane, NULL, job) : 0;
+    if (prowl->haul)
+        prowl->stole_at = now;
+    else
+        slow_down(prowl);
+    return prowl->haul > 0;
+}
+
 /* One look at the other runners. After a miss it starts from the next lane, so that fleeting jobs in one lane cannot
  * hide a lasting job in another. */
 static bool prowl_once(lum_runner *runner, lum_time now, lum_job *job)
 {
     lum_prowl *prowl = &runner->prowl;
-    lum_deque *victim = prowl->sighted;
-    prowl->sighted = NULL;
-    if (victim && (lum_deque_oldest_mark(victim) == prowl->mark || runner->chaos) &&
-        steal(runner, victim, prowl->lane, NULL, job)) {
-        prowl->stole_at = now;
+    const bool second_look = prowl->sighted != NULL;
+    if (second_look && pounce(runner, now, job))
         return true;
-    }
-    if (victim)
-        slow_down(prowl);
-    sight(runner, victim ? prowl->lane + 1 : LUM_LANE_HIGH);
-    return false;
+    sight(runner, second_look ? prowl->lane + 1 : LUM_LANE_HIGH);
+    return prowl->sighted && !prowl->delay && pounce(runner, now, job);
 }
 
 static void judge_last_theft(lum_prowl *prowl, lum_time now)
 {
-    if (prowl->stole_at && now - prowl->stole_at < WORTHWHILE_HAUL)
+    if (prowl->stole_at && now - prowl->stole_at < WORTHWHILE_HAUL + WORTHWHILE_JOB * (lum_time)prowl->haul)
         slow_down(prowl);
-    else if (prowl->stole_at || !prowl->delay)
-        prowl->delay = SHORTEST_DELAY;
+    else if (prowl->stole_at)
+        prowl->delay = 0;
     prowl->stole_at = 0;
     prowl->sighted = NULL;
 }
@@ -302,26 +354,39 @@ static lum_time pause_until(const lum_runner *runner, lum_time until)
     return now;
 }
 
+/* Returns how long to spin before the next sleep. After a long sleep the job that woke it is either there or gone, and
+ * no other is likely soon. */
+static lum_time doze(lum_runner *runner, lum_time *now)
+{
+    const lum_time since = *now;
+    const bool promising = lum_idle_sleep(runner);
+    *now = lum_clock_now();
+    const bool long_sleep = *now - since > LONG_SLEEP;
+    if (long_sleep || lum_chaos_strikes(runner, 2))
+        runner->prowl.delay = LUM_MIN(runner->prowl.delay, SHORTEST_DELAY);
+    return !promising ? 0 : long_sleep ? BRIEF_SPIN_TIME : SPIN_TIME;
+}
+
+/* While it sees jobs come and go it stays awake, or their submitter would have to wake it again and again. */
 static bool hunt(lum_runner *runner, lum_time *now, bool *slept, lum_job *job)
 {
-    const lum_time spin_time = !runner->lanes || lum_chaos_strikes(runner, 2) ? 0 : SPIN_TIME;
-    lum_time sleep_at = *now + spin_time;
+    const lum_prowl *prowl = &runner->prowl;
+    lum_time sleep_at = *now + (!runner->lanes || lum_chaos_strikes(runner, 2) ? 0 : SPIN_TIME);
     while (!lum_search_must_leave(runner)) {
         lum_search_poll(runner->scheduler, *now);
         if (take_by_priority(runner, job) || prowl_once(runner, *now, job))
             return true;
+        if (prowl->sighted && !runner->chaos)
+            sleep_at = LUM_MAX(sleep_at, *now + LOOKS_AFTER_SIGHTING * prowl->delay);
         if (*now < sleep_at) {
             lum_idle_spin(runner);
-            *now = pause_until(runner, *now + runner->prowl.delay);
+            *now = pause_until(runner, *now + prowl->delay);
         } else if (dig_for_awaited(runner, job)) {
             return true;
-        } else {
-            const bool promising = lum_idle_sleep(runner);
+        } else if (!runner->errand || !runner->errand->polls || lum_tally_stop_polling(runner->errand)) {
+            const lum_time spin_time = doze(runner, now);
+            sleep_at = *now + spin_time;
             *slept = true;
-            *now = lum_clock_now();
-            sleep_at = promising ? *now + SPIN_TIME : *now;
-            if (lum_chaos_strikes(runner, 2))
-                runner->prowl.delay = SHORTEST_DELAY;
         }
     }
     return false;

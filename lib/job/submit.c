@@ -4,6 +4,7 @@
 #include "base/descriptor.h"
 #include "job/chaos.h"
 #include "job/counter.h"
+#include "job/fence.h"
 #include "job/quiescence.h"
 
 enum {
@@ -21,15 +22,29 @@ static LUM_INLINE bool ensure_room(lum_runner *runner, lum_lane lane)
     return LUM_LIKELY(lum_deque_has_room(&runner->deques[lane])) || lum_submit_make_room(runner, lane) == LUM_OK;
 }
 
-/* Publishes the job that has been written to the deque's next slot. */
-static LUM_INLINE void publish(lum_runner *runner, lum_lane lane)
+/* Follows each push. A high-priority job must be in sight before the hint is read. */
+static LUM_INLINE void spread_the_news(lum_runner *runner, lum_lane lane)
 {
     lum_scheduler *scheduler = runner->scheduler;
-    lum_deque_publish(&runner->deques[lane]);
     if (LUM_UNLIKELY(lane == LUM_LANE_HIGH) && !atomic_load(&scheduler->high_hint))
         atomic_store(&scheduler->high_hint, true);
     lum_chaos_delay(runner);
     lum_idle_notify(&scheduler->idle, lane);
+}
+
+/* Publishes the job that has been written to the deque's next slot. */
+static LUM_INLINE void publish(lum_runner *runner, lum_lane lane)
+{
+    lum_deque_publish(&runner->deques[lane]);
+    spread_the_news(runner, lane);
+}
+
+static LUM_INLINE void publish_promised(lum_runner *runner, lum_lane lane)
+{
+    lum_deque_publish_promised(&runner->deques[lane]);
+    if (LUM_UNLIKELY(lane == LUM_LANE_HIGH))
+        lum_fence();
+    spread_the_news(runner, lane);
 }
 
 static void recycle(lum_runner *runner, lum_job_node *node, bool pooled)
@@ -87,16 +102,23 @@ static LUM_COLD lum_status refuse_as_stopped(lum_scheduler *scheduler, const cha
                                         lum_job_label(&(lum_job){ .name = name }).text));
 }
 
-/* Counts the job towards wait-for-all. A job may always submit, since the scheduler drains until it has finished.
- * Anyone else counts first and then looks, while lum_scheduler_stop closes first and then counts. */
-static LUM_INLINE bool admit(lum_scheduler *scheduler, lum_runner *runner, const lum_context *fiber)
+/* A job may always submit, since the scheduler drains until it has finished. Anyone else counts the job first and then
+ * looks whether the scheduler is open, while lum_scheduler_stop closes first and then counts. */
+static LUM_INLINE bool may_always_submit(const lum_context *fiber)
 {
-    if (runner && fiber && LUM_LIKELY(!fiber->nursery)) {
-        lum_statistic_add(&runner->submitted, 1);
-        return true;
-    }
-    atomic_fetch_add(runner ? &runner->submitted : &scheduler->foreign_submitted, 1);
+    return fiber && LUM_LIKELY(!fiber->nursery);
+}
+
+static LUM_INLINE bool is_open(const lum_scheduler *scheduler)
+{
     return atomic_load(&scheduler->life) == LUM_SCHEDULER_OPEN;
+}
+
+/* Counts the job towards wait-for-all. */
+static bool admit(lum_scheduler *scheduler, lum_runner *runner, const lum_context *fiber)
+{
+    atomic_fetch_add(runner ? &runner->submitted : &scheduler->foreign_submitted, 1);
+    return (runner && may_always_submit(fiber)) || is_open(scheduler);
 }
 
 /* The way of a job that is held back, or that comes from a thread without a runner. */
@@ -142,23 +164,66 @@ lum_status lum_submit_behind(lum_scheduler *scheduler, const lum_host *host, con
     return submit_retained(scheduler, host, job, NULL);
 }
 
-static LUM_INLINE lum_status submit_directly(lum_runner *runner, const lum_host *host, const lum_job *job)
+static LUM_COLD lum_status break_promise(lum_runner *runner, lum_lane lane, lum_tally *enlisted, const char *name)
 {
-    if (!ensure_room(runner, job->lane))
+    lum_deque_promise(&runner->deques[lane], false);
+    if (enlisted)
+        lum_tally_subtract(enlisted, 1);
+    return refuse_as_stopped(runner->scheduler, name);
+}
+
+/* Makes room for a job, promises it and counts it, behind one fence for all three. Writing it to the next slot and
+ * publishing it cannot then fail. */
+static LUM_INLINE lum_status prepare(lum_runner *runner, const lum_host *host, lum_lane lane, lum_tally *counter,
+                                     const char *name)
+{
+    lum_scheduler *scheduler = runner->scheduler;
+    if (!ensure_room(runner, lane))
         return lum_error_status();
-    if (LUM_UNLIKELY(!admit(runner->scheduler, runner, host->fiber)))
-        return refuse_as_stopped(runner->scheduler, job->name);
-    if (job->counter)
-        lum_tally_enlist(job->counter, runner->scheduler);
-    *lum_deque_next_slot(&runner->deques[job->lane]) = *job;
-    publish(runner, job->lane);
+    lum_statistic_add(&runner->submitted, 1);
+    lum_deque_promise(&runner->deques[lane], true);
+
+    /* A job that is sure to be refused leaves its counter alone. */
+    lum_tally *enlisted = LUM_LIKELY(is_open(scheduler)) || may_always_submit(host->fiber) ? counter : NULL;
+    if (enlisted) {
+        lum_tally_enlist(enlisted, scheduler);
+        lum_fence_after_update();
+    } else {
+        lum_fence();
+    }
+    if (LUM_UNLIKELY(!is_open(scheduler)) && !may_always_submit(host->fiber))
+        return break_promise(runner, lane, enlisted, name);
     return LUM_OK;
 }
 
 lum_status lum_submit(lum_scheduler *scheduler, const lum_host *host, const lum_job *job, lum_tally *after)
 {
     lum_runner *runner = lum_scheduler_runner(scheduler, host);
-    return runner && !after ? submit_directly(runner, host, job) : submit_retained(scheduler, host, job, after);
+    if (!runner || after)
+        return submit_retained(scheduler, host, job, after);
+    const lum_status status = prepare(runner, host, job->lane, job->counter, job->name);
+    if (status != LUM_OK)
+        return status;
+    *lum_deque_next_slot(&runner->deques[job->lane]) = *job;
+    publish_promised(runner, job->lane);
+    return LUM_OK;
+}
+
+bool lum_submit_batches(lum_runner *runner, const lum_job *whole, uint32_t first, uint32_t end)
+{
+    if (!ensure_room(runner, whole->lane))
+        return false;
+    lum_statistic_add(&runner->submitted, 1);
+    lum_job *part = lum_deque_next_slot(&runner->deques[whole->lane]);
+    *part = *whole;
+    part->batches = (lum_batches){ (uint16_t)first, (uint16_t)(end - first - 1) };
+    publish(runner, whole->lane);
+    return true;
+}
+
+lum_status lum_submit_in_hand(lum_runner *runner, const lum_job *job)
+{
+    return admit(runner->scheduler, runner, NULL) ? LUM_OK : refuse_as_stopped(runner->scheduler, job->name);
 }
 
 lum_status lum_submit_classify(const lum_scheduler *scheduler, const lum_host *host, lum_job *job,
@@ -182,13 +247,18 @@ lum_status lum_submit_classify(const lum_scheduler *scheduler, const lum_host *h
     return stack_size ? lum_stacks_class_for(&scheduler->stacks, stack_size, &job->stack_class) : LUM_OK;
 }
 
-static LUM_INLINE lum_job job_from(const lum_job_desc *desc)
+/* Field by field and in place: a copy would read back narrow stores with wide loads, which stalls. */
+static LUM_INLINE void fill(lum_job *job, const lum_job_desc *desc, lum_lane lane)
 {
-    return (lum_job){ .run = desc->run,
-                      .data = desc->data,
-                      .name = desc->name,
-                      .counter = (lum_tally *)desc->counter,
-                      .cancel = (lum_token *)desc->cancel };
+    job->run = desc->run;
+    job->data = desc->data;
+    job->name = desc->name;
+    job->counter = (lum_tally *)desc->counter;
+    job->cancel = (lum_token *)desc->cancel;
+    job->ticket = 0;
+    job->lane = (uint8_t)lane;
+    job->stack_class = 0;
+    job->refusal = 0;
 }
 
 static LUM_NOINLINE lum_status submit_checked(lum_scheduler *scheduler, const lum_host *host, const lum_job_desc *given)
@@ -199,7 +269,8 @@ static LUM_NOINLINE lum_status submit_checked(lum_scheduler *scheduler, const lu
     lum_status status = lum_descriptor_read(&desc, sizeof desc, given, "lum_job_submit");
     if (status != LUM_OK)
         return status;
-    lum_job job = job_from(&desc);
+    lum_job job;
+    fill(&job, &desc, LUM_LANE_NORMAL);
     if (!desc.run)
         return lum_fail(LUM_ERROR_INVALID, "%s has no .run", lum_job_label(&job).text);
     if (desc.after && desc.after == desc.counter)
@@ -216,7 +287,11 @@ lum_status lum_job_submit(lum_scheduler *scheduler, const lum_job_desc *desc)
     if (LUM_UNLIKELY(!runner || !desc || desc->size != sizeof *desc || !desc->run || desc->after || desc->stack_size ||
                      desc->priority != LUM_PRIORITY_INHERIT || desc->flags))
         return submit_checked(scheduler, host, desc);
-    lum_job job = job_from(desc);
-    job.lane = host->flow->identity->job->lane;
-    return submit_directly(runner, host, &job);
+    const lum_lane lane = host->flow->identity->job->lane;
+    const lum_status status = prepare(runner, host, lane, (lum_tally *)desc->counter, desc->name);
+    if (status != LUM_OK)
+        return status;
+    fill(lum_deque_next_slot(&runner->deques[lane]), desc, lane);
+    publish_promised(runner, lane);
+    return LUM_OK;
 }

@@ -13,6 +13,13 @@ lum_status lum_submit(lum_scheduler *scheduler, const lum_host *host, const lum_
 /* The same, through the inbox, and so behind the jobs that are already there. */
 lum_status lum_submit_behind(lum_scheduler *scheduler, const lum_host *host, const lum_job *job);
 
+/* For a job of a parallel loop: queues some of its batches as another job, which takes their share of the count with
+ * it. Returns false if there is no room. */
+bool lum_submit_batches(lum_runner *runner, const lum_job *whole, uint32_t first, uint32_t end);
+
+/* Counts, towards wait-for-all alone, a job that the thread will hand from its own stack straight to a fiber. */
+lum_status lum_submit_in_hand(lum_runner *runner, const lum_job *job);
+
 /* Queue a job that has already been counted, and cannot fail: a fiber's resumption, or a pooled node, which goes back
  * to its pool. The first puts it next in line where it can, and the second at the back. */
 void lum_submit_node(const lum_host *host, lum_job_node *node);

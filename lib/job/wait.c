@@ -6,6 +6,7 @@
 #include "job/chaos.h"
 #include "job/nursery.h"
 #include "job/quiescence.h"
+#include "job/search.h"
 #include "job/submit.h"
 
 #include <lumina/log.h>
@@ -53,28 +54,39 @@ static LUM_COLD void report_guard(const lum_identity *identity, const lum_subjec
                   lum_identity_label(identity).text, lum_subject_label(subject).text, identity->guard);
 }
 
-lum_host *lum_wait_announce(lum_host *host, const lum_subject *subject, lum_time timeout)
+LUM_NOINLINE lum_host *lum_wait_announce_with_care(lum_host *host, const lum_subject *subject)
 {
-    if (LUM_UNLIKELY(host->flow->identity->guard_depth) && timeout > 0)
+    if (host->flow->identity->guard_depth)
         report_guard(host->flow->identity, subject);
-    if (host->fiber && LUM_UNLIKELY(host->runner->chaos) && timeout > 0 && !host->fiber->nursery)
-        return lum_wait_yield(host);
-    return host;
+    return host->fiber && host->runner->chaos && !host->fiber->nursery ? lum_wait_yield(host) : host;
 }
 
-void lum_waiter_init(lum_waiter *waiter, const lum_host *host, const lum_subject *subject, lum_time timeout)
+/* Each waiter is on another stack, so following a long list is a chain of cache misses. A fiber therefore notes in
+ * `ahead` the waiter that parked on its thread a few turns earlier, which may be gone and is only ever prefetched. This
+ * walks backwards along those hints, and leaves in their place true ones that lead forwards, for lum_waiters_wake. */
+void lum_wait_queue_grant_all(lum_wait_queue *queue, lum_list *granted)
 {
-    atomic_init(&waiter->phase, LUM_PHASE_ARRIVING);
-    atomic_init(&waiter->outcome, LUM_OUTCOME_PENDING);
-    waiter->fiber = host->fiber;
-    waiter->runner = NULL;
-    waiter->identity = host->flow->identity;
-    waiter->subject = subject;
-    waiter->deadline = timeout > 0 ? lum_deadline_after(timeout) : 0;
-    waiter->token = subject->kind >= LUM_WAIT_FIRST_CANCELLABLE ? waiter->identity->job->cancel : NULL;
-    waiter->counter = NULL;
-    waiter->scheduler = NULL;
-    waiter->detail = NULL;
+    const lum_waiter *later[LUM_WAITER_LOOK_AHEAD] = { 0 };
+    lum_link *const last_before = granted->last;
+    lum_link *following = NULL;
+    size_t turn = 0;
+    for (lum_link *link = queue->waiters.last, *previous; link; link = previous) {
+        lum_waiter *waiter = lum_waiter_of(link);
+        previous = link->previous;
+        if (waiter->ahead)
+            lum_waiter_prefetch(waiter->ahead);
+        if (!lum_waiter_claim(waiter, LUM_OUTCOME_GRANTED))
+            continue;
+        waiter->ahead = later[turn % LUM_WAITER_LOOK_AHEAD];
+        later[turn++ % LUM_WAITER_LOOK_AHEAD] = waiter;
+
+        lum_list_remove(&queue->waiters, link);
+        *link = (lum_link){ .next = following, .previous = last_before };
+        *(following ? &following->previous : &granted->last) = link;
+        following = link;
+    }
+    if (following)
+        *(last_before ? &last_before->next : &granted->first) = following;
 }
 
 static bool mark_parked(lum_waiter *waiter)
@@ -83,14 +95,23 @@ static bool mark_parked(lum_waiter *waiter)
 }
 
 /* A fiber carries every job on its stack, so it may go only where the least urgent of them could. */
-static lum_lane resumption_lane(const lum_identity *identity)
+static uint8_t resumption_lane(const lum_identity *identity)
 {
     const unsigned leisurely = identity->lanes & ~(unsigned)LUM_LANES_BRIEF;
-    return (lum_lane)(31 - __builtin_clz(leisurely ? leisurely : identity->lanes));
+    return (uint8_t)(31 - __builtin_clz(leisurely ? leisurely : identity->lanes));
 }
 
-/* Returns the thread that the fiber comes back on. */
-static lum_host *step_aside(lum_host *host, const lum_subject *subject, lum_parting parting)
+/* Where the thread goes on when its fiber steps aside. Many parks in a row use up spares that have left the cache. */
+static LUM_INLINE lum_context *take_spare(lum_runner *runner)
+{
+    if (runner->spare_count > 2)
+        lum_context_prefetch(runner->spares[runner->spare_count - 3]);
+    return lum_runner_take_spare(runner);
+}
+
+/* Goes to `successor`, or if that is NULL to a spare fiber. Returns the thread that the fiber comes back on. */
+static LUM_INLINE lum_host *step_aside(lum_host *host, const lum_subject *subject, lum_context *successor,
+                                       lum_parting parting)
 {
     lum_context *self = host->fiber;
     const lum_identity *identity = self->flow.identity;
@@ -101,7 +122,7 @@ static lum_host *step_aside(lum_host *host, const lum_subject *subject, lum_part
         lum_trace_park(&self->flow.trace, lum_wait_noun(subject->kind), subject->name);
     self->strand.parks++;
     lum_statistic_add(&host->runner->parks, 1);
-    host = lum_context_switch(host, self->nursery ? NULL : lum_runner_take_spare(host->runner), parting);
+    host = lum_context_switch(host, successor || self->nursery ? successor : take_spare(host->runner), parting);
     lum_statistic_add(&host->runner->resumptions, 1);
     lum_trace_resume(&self->flow.trace);
     return host;
@@ -133,7 +154,7 @@ void lum_wait_requeue(lum_host *host, lum_context *fiber)
 lum_host *lum_wait_yield(lum_host *host)
 {
     static const lum_subject turn = { .kind = LUM_WAIT_YIELD };
-    return step_aside(host, &turn, LUM_PARTING_YIELD);
+    return step_aside(host, &turn, NULL, LUM_PARTING_YIELD);
 }
 
 static void wake_thread(const lum_host *host, lum_waiter *waiter)
@@ -166,14 +187,37 @@ void lum_waiter_wake(lum_waiter *waiter)
         wake_thread(host, waiter);
 }
 
-static void park(lum_host *host, lum_waiter *waiter)
+/* The fiber that the thread would resume next, if resuming one is what it would do. */
+static LUM_INLINE lum_context *take_successor(lum_runner *runner, lum_time now)
+{
+    const lum_job *next = lum_search_shortcut(runner, now);
+    lum_job job;
+    return next && lum_job_is_resumption(next) && lum_search_take_shortcut(runner, &job) ? job.data : NULL;
+}
+
+static LUM_INLINE void park(lum_host *host, lum_waiter *waiter, lum_parting parting)
+{
+    lum_context *successor = host->fiber->nursery ? NULL : take_successor(host->runner, waiter->since);
+    step_aside(host, waiter->subject, successor, parting);
+}
+
+static void park_with_deadline(lum_host *host, lum_waiter *waiter)
 {
     lum_scheduler *scheduler = host->fiber->scheduler;
-    if (waiter->deadline != LUM_FOREVER)
-        lum_timers_add(scheduler, waiter);
-    step_aside(host, waiter->subject, LUM_PARTING_PARK);
-    if (waiter->deadline != LUM_FOREVER && atomic_load(&waiter->outcome) != LUM_OUTCOME_TIMED_OUT)
+    lum_timers_add(scheduler, waiter);
+    park(host, waiter, LUM_PARTING_PARK);
+    if (atomic_load(&waiter->outcome) != LUM_OUTCOME_TIMED_OUT)
         lum_timers_remove(&scheduler->timers, waiter);
+}
+
+static void run_errand(lum_host *host, lum_waiter *waiter, unsigned lanes)
+{
+    lum_runner *runner = host->runner;
+    runner->errand = waiter;
+    runner->lanes = lanes;
+    lum_context_switch(host, lum_runner_take_spare(runner), LUM_PARTING_NONE);
+    runner->errand = NULL;
+    lum_quiescence_check(runner->scheduler);
 }
 
 /* A job could outlast a deadline, so a timed wait runs jobs only when nobody else will. It can still be the watcher. */
@@ -183,12 +227,22 @@ static void assist(lum_host *host, lum_waiter *waiter)
     waiter->runner = runner;
     if (!mark_parked(waiter))
         return;
-    runner->errand = waiter;
     const bool abstains = waiter->deadline != LUM_FOREVER && runner->scheduler->worker_count;
-    runner->lanes = abstains ? 0 : runner->scheduler->idle.helper_lanes;
-    lum_context_switch(host, lum_runner_take_spare(runner), LUM_PARTING_NONE);
-    runner->errand = NULL;
-    lum_quiescence_check(runner->scheduler);
+    run_errand(host, waiter, abstains ? 0 : runner->scheduler->idle.helper_lanes);
+}
+
+void lum_wait_behind_job(lum_host *host, lum_waiter *waiter, const lum_job *job)
+{
+    lum_runner *runner = host->runner;
+    lum_context *fiber = runner->spares[runner->spare_count - 1];
+    fiber->node.job = *job;
+    fiber->assigned = true;
+    waiter->runner = runner;
+    waiter->since = lum_clock_coarse();
+    atomic_init(&waiter->phase, LUM_PHASE_PARKED);
+    host->own_flow.waiter = waiter;
+    run_errand(host, waiter, runner->scheduler->idle.helper_lanes);
+    host->own_flow.waiter = NULL;
 }
 
 static void sleep_until_over(lum_waiter *waiter)
@@ -258,10 +312,12 @@ lum_outcome lum_wait_block(lum_waiter *waiter)
     lum_flow *flow = host->flow;
     waiter->since = lum_clock_coarse();
     flow->waiter = waiter;
-    if (host->fiber)
-        park(host, waiter);
-    else
+    if (!host->fiber)
         block_thread(host, waiter);
+    else if (waiter->deadline == LUM_FOREVER)
+        park(host, waiter, LUM_PARTING_PARK);
+    else
+        park_with_deadline(host, waiter);
     flow->waiter = NULL;
 
     const lum_outcome outcome = atomic_load(&waiter->outcome);
@@ -289,8 +345,30 @@ lum_status lum_wait_enqueued(lum_wait_queue *queue, lum_waiter *waiter)
     return status;
 }
 
+/* The usual wait, which only the object can end. It keeps the lock until it has left its stack, so no waker can race
+ * with it. After a switch every return is mispredicted, so it is no call deeper than it must be. */
+static LUM_INLINE void park_until_granted(lum_wait_queue *queue, lum_waiter *waiter)
+{
+    lum_context *self = waiter->fiber;
+    lum_runner *runner = self->host->runner;
+    const lum_waiter **recent = &runner->recent_waiters[atomic_load(&runner->parks) % LUM_WAITER_LOOK_AHEAD];
+    waiter->ahead = *recent;
+    *recent = waiter;
+    lum_list_append(&queue->waiters, &waiter->link);
+
+    waiter->locked = queue;
+    waiter->since = lum_clock_coarse();
+    self->flow.waiter = waiter;
+    park(self->host, waiter, LUM_PARTING_UNLOCK);
+    self->flow.waiter = NULL;
+}
+
 lum_status lum_wait(lum_wait_queue *queue, lum_waiter *waiter)
 {
+    if (LUM_LIKELY(waiter->fiber && waiter->deadline == LUM_FOREVER && !waiter->token)) {
+        park_until_granted(queue, waiter);
+        return LUM_OK;
+    }
     if (waiter->deadline)
         lum_list_append(&queue->waiters, &waiter->link);
     lum_wait_queue_unlock(queue);

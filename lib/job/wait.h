@@ -12,9 +12,10 @@
  * it wakes, so a granted waiter never touches the object again. tests/models/park.pml checks this. */
 #pragma once
 
+#include "base/clock.h"
 #include "base/heap.h"
 #include "base/spinlock.h"
-#include "job/context.h"
+#include "job/runner.h"
 
 typedef enum lum_wait_kind {
     LUM_WAIT_COUNTER,
@@ -62,15 +63,18 @@ struct lum_waiter {
     _Atomic uint32_t phase;   /* a lum_phase; a plain thread sleeps on it */
     _Atomic uint32_t outcome; /* a lum_outcome */
     lum_context *fiber;       /* NULL on a thread's own stack */
-    lum_runner *runner;       /* the one that the thread assists with meanwhile, or NULL */
+    lum_time deadline;
+    lum_token *token;        /* if the wait can be cancelled */
+    const lum_waiter *ahead; /* one to prefetch; see lum_wait_queue_grant_all */
+    lum_runner *runner;      /* the one that the thread assists with meanwhile, or NULL */
     lum_identity *identity;
     const lum_subject *subject;
-    lum_time deadline;
     lum_time since;
-    lum_token *token;         /* if the wait can be cancelled */
-    lum_tally *counter;       /* whose jobs it waits for, or NULL */
-    lum_scheduler *scheduler; /* whose jobs must run for it to end, or NULL; it may have been destroyed */
-    void *detail;             /* the object's to use */
+    struct lum_wait_queue *locked; /* for lum_wait_commit_and_unlock */
+    lum_tally *counter;            /* whose jobs it waits for, or NULL */
+    lum_scheduler *scheduler;      /* whose jobs must run for it to end, or NULL; it may have been destroyed */
+    void *detail;                  /* the object's to use */
+    bool polls;                    /* it has not joined the queue of `counter`, and reads the count instead */
     bool timer_armed;
     lum_link token_link;
     lum_heap_node timer;
@@ -93,10 +97,33 @@ const char *lum_wait_noun(lum_wait_kind kind);
 /* Such as `mutex "world"`. */
 lum_label lum_subject_label(const lum_subject *subject);
 
-/* Begins every call that may park, whether or not it will. Returns the thread, which chaos may have changed. */
-lum_host *lum_wait_announce(lum_host *host, const lum_subject *subject, lum_time timeout);
+lum_host *lum_wait_announce_with_care(lum_host *host, const lum_subject *subject);
 
-void lum_waiter_init(lum_waiter *waiter, const lum_host *host, const lum_subject *subject, lum_time timeout);
+/* Begins every call that may park, whether or not it will. Returns the thread, which chaos may have changed. */
+static inline lum_host *lum_wait_announce(lum_host *host, const lum_subject *subject, lum_time timeout)
+{
+    if (LUM_UNLIKELY(host->flow->identity->guard_depth || (host->fiber && host->runner->chaos)) && timeout > 0)
+        return lum_wait_announce_with_care(host, subject);
+    return host;
+}
+
+static inline void lum_waiter_init(lum_waiter *waiter, const lum_host *host, const lum_subject *subject,
+                                   lum_time timeout)
+{
+    atomic_init(&waiter->phase, LUM_PHASE_ARRIVING);
+    atomic_init(&waiter->outcome, LUM_OUTCOME_PENDING);
+    waiter->fiber = host->fiber;
+    waiter->identity = host->flow->identity;
+    waiter->deadline = timeout > 0 ? lum_deadline_after(timeout) : 0;
+    waiter->token = subject->kind >= LUM_WAIT_FIRST_CANCELLABLE ? waiter->identity->job->cancel : NULL;
+    waiter->ahead = NULL;
+    waiter->runner = NULL;
+    waiter->subject = subject;
+    waiter->counter = NULL;
+    waiter->scheduler = NULL;
+    waiter->detail = NULL;
+    waiter->polls = false;
+}
 
 /* Joins the locked `queue`, unlocks it, and waits. Gives LUM_OK if granted, and otherwise fails with a message. */
 lum_status lum_wait(lum_wait_queue *queue, lum_waiter *waiter);
@@ -107,6 +134,9 @@ lum_status lum_wait_enqueued(lum_wait_queue *queue, lum_waiter *waiter);
 /* The bare wait, for a waiter that is in no queue or takes itself out; and the failure for an outcome. */
 lum_outcome lum_wait_block(lum_waiter *waiter);
 lum_status lum_wait_failure(const lum_subject *subject, lum_outcome outcome);
+
+/* For a registered thread on its own stack: runs `job`, and then assists until `waiter`, which polls, is over. */
+void lum_wait_behind_job(lum_host *host, lum_waiter *waiter, const lum_job *job);
 
 /* Wakes a waiter that the caller has claimed. Hold no lock that the waiter might want. */
 void lum_waiter_wake(lum_waiter *waiter);
@@ -154,6 +184,14 @@ static inline void lum_wait_queue_unlock(lum_wait_queue *queue)
     lum_spinlock_unlock(&queue->lock);
 }
 
+/* For the switch. No waker can reach the waiter before the unlock; the release pairs with a report's look at it. */
+static inline void lum_wait_commit_and_unlock(const lum_context *fiber)
+{
+    lum_waiter *waiter = fiber->flow.waiter;
+    atomic_store_explicit(&waiter->phase, LUM_PHASE_PARKED, memory_order_release);
+    lum_wait_queue_unlock(waiter->locked);
+}
+
 /* Under the lock: moves `waiter` to `granted`, unless its time has run out or it has been cancelled. */
 static inline bool lum_wait_queue_grant(lum_wait_queue *queue, lum_waiter *waiter, lum_list *granted)
 {
@@ -161,6 +199,7 @@ static inline bool lum_wait_queue_grant(lum_wait_queue *queue, lum_waiter *waite
         return false;
     lum_list_remove(&queue->waiters, &waiter->link);
     lum_list_append(granted, &waiter->link);
+    waiter->ahead = NULL;
     return true;
 }
 
@@ -173,16 +212,32 @@ static inline lum_waiter *lum_wait_queue_grant_next(lum_wait_queue *queue, lum_l
     return NULL;
 }
 
-static inline void lum_wait_queue_grant_all(lum_wait_queue *queue, lum_list *granted)
+void lum_wait_queue_grant_all(lum_wait_queue *queue, lum_list *granted);
+
+static LUM_INLINE void lum_waiter_prefetch(const lum_waiter *waiter)
 {
-    LUM_LIST_FOR_EACH(link, &queue->waiters)
-        lum_wait_queue_grant(queue, lum_waiter_of(link), granted);
+    __builtin_prefetch(waiter);
+    __builtin_prefetch((const char *)waiter + offsetof(lum_waiter, ahead));
+}
+
+static LUM_INLINE void lum_waiter_prefetch_wake(const lum_waiter *granted)
+{
+    if (granted->ahead)
+        lum_waiter_prefetch(granted->ahead);
+    if (granted->fiber) {
+        __builtin_prefetch(&granted->fiber->node);
+        __builtin_prefetch(&granted->fiber->nursery);
+    }
 }
 
 static inline void lum_waiters_wake(const lum_list *granted)
 {
-    LUM_LIST_FOR_EACH(link, granted)
+    LUM_LIST_FOR_EACH(link, granted) {
+        const lum_waiter *ahead = lum_waiter_of(link)->ahead;
+        if (ahead)
+            lum_waiter_prefetch_wake(ahead);
         lum_waiter_wake(lum_waiter_of(link));
+    }
 }
 
 static inline void lum_wait_queue_unlock_and_wake(lum_wait_queue *queue, const lum_list *granted)

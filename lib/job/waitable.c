@@ -34,11 +34,3 @@ void lum_waitable_destroy(lum_waitable *object)
     if (lum_waitable_unlock_if_unused(object, false))
         free(object);
 }
-
-lum_status lum_waitable_wait(lum_waitable *object, const lum_host *host, lum_time timeout, void *detail)
-{
-    lum_waiter waiter;
-    lum_waiter_init(&waiter, host, &object->subject, timeout);
-    waiter.detail = detail;
-    return lum_wait(&object->queue, &waiter);
-}

@@ -28,4 +28,10 @@ static inline lum_host *lum_waitable_enter(lum_waitable *object, lum_time timeou
 }
 
 /* Ends it by waiting, with `detail` for whoever grants the wait. */
-lum_status lum_waitable_wait(lum_waitable *object, const lum_host *host, lum_time timeout, void *detail);
+static inline lum_status lum_waitable_wait(lum_waitable *object, const lum_host *host, lum_time timeout, void *detail)
+{
+    lum_waiter waiter;
+    lum_waiter_init(&waiter, host, &object->subject, timeout);
+    waiter.detail = detail;
+    return lum_wait(&object->queue, &waiter);
+}
