@@ -89,6 +89,13 @@ lum_scheduler_statistics statistics(void)
     return figures;
 }
 
+lum_worker_statistics worker_statistics(int worker)
+{
+    lum_worker_statistics figures = { .size = sizeof figures };
+    REQUIRE_OK(lum_scheduler_get_worker_statistics(pool, worker, &figures));
+    return figures;
+}
+
 void assist_or_pause(void)
 {
     if (statistics().workers || lum_scheduler_assist(pool) != LUM_OK)

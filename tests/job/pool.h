@@ -59,6 +59,7 @@ pthread_t start_thread(void (*run)(void *data), void *data);
 void join_thread(pthread_t thread);
 
 lum_scheduler_statistics statistics(void);
+lum_worker_statistics worker_statistics(int worker);
 
 /* Like AWAIT, but runs jobs meanwhile if there is no worker to do so. */
 #define ASSIST_UNTIL(condition) \
