@@ -1,9 +1,7 @@
 /* Lumina's side of the log's workloads, and the check of what any contestant wrote. */
 #include "logger.h"
 
-#include "bench.h"
-
-#include <lumina.h>
+#include "contestant.h"
 
 #include <cstdio>
 #include <filesystem>
@@ -22,9 +20,9 @@ class LuminaLogger : public Logger
   public:
     explicit LuminaLogger(const std::string &path)
     {
-        if (!lum_log_sink_add(LUM_LOG_SINK(.path = path.c_str())).id ||
-            lum_log_sink_remove(lum_log_default_sink()) != LUM_OK)
+        if (!lum_log_sink_add(LUM_LOG_SINK(.path = path.c_str())).id)
             throw std::runtime_error(lum_error_message());
+        require_ok(lum_log_sink_remove(lum_log_default_sink()));
     }
 
     void write(int count) override
@@ -37,8 +35,7 @@ class LuminaLogger : public Logger
 
     void flush() override
     {
-        if (lum_log_flush() != LUM_OK)
-            throw std::runtime_error(lum_error_message());
+        require_ok(lum_log_flush());
     }
 
   private:
