@@ -4,7 +4,9 @@ lib_libcore_la_SOURCES += \
 	lib/io/backend.c lib/io/backend.h \
 	lib/io/call.c lib/io/call.h \
 	lib/io/fallback.c \
+	lib/io/file.c \
 	lib/io/open.c lib/io/open.h \
+	lib/io/poll.c \
 	lib/io/read.c \
 	lib/io/replace.c \
 	lib/io/request.c lib/io/request.h \

@@ -13,11 +13,13 @@ enum {
 };
 
 /* Three quarters of the process's descriptors are left to the rest of it. */
-static uint32_t count_places(void)
+static void share_out(lum_io_quota *quota)
 {
     struct rlimit limit = { .rlim_cur = RLIM_INFINITY };
     getrlimit(RLIMIT_NOFILE, &limit);
-    return (uint32_t)LUM_MAX(LUM_MIN(limit.rlim_cur / 4, MAX_PLACES), 1);
+    const uint32_t places = (uint32_t)LUM_MAX(LUM_MIN(limit.rlim_cur / 4, MAX_PLACES), 2);
+    quota->coroutine_places.vacant = LUM_MAX(places / 4, 1);
+    quota->places.vacant = places - quota->coroutine_places.vacant;
 }
 
 static lum_io_backend *create(void)
@@ -38,7 +40,7 @@ static LUM_COLD lum_poller *attach(lum_scheduler *scheduler)
     pthread_mutex_lock(&scheduler->extension);
     lum_io_backend *backend = atomic_load(&scheduler->poller) ? NULL : create();
     if (backend) {
-        backend->quota.free_places = count_places();
+        share_out(&backend->quota);
         atomic_store(&scheduler->poller, &backend->poller);
         lum_idle_watch(scheduler, 0);
     }

@@ -12,11 +12,15 @@ typedef enum lum_tenure {
     LUM_TENURE_COUNT
 } lum_tenure;
 
+typedef struct lum_io_places {
+    lum_wait_queue queue;
+    uint32_t vacant;
+} lum_io_places;
+
 /* The descriptors that a scheduler's calls hold. See open.c. */
 typedef struct lum_io_quota {
-    lum_wait_queue queued;  /* for a place */
+    lum_io_places places, coroutine_places;
     lum_wait_queue starved; /* for any descriptor to be closed */
-    uint32_t free_places;
     _Atomic uint32_t holders[LUM_TENURE_COUNT];
     _Atomic uint32_t closes;
 } lum_io_quota;

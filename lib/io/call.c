@@ -32,8 +32,7 @@ static void name_zone(lum_io_call *call)
     lum_text_string(&name);
 }
 
-lum_status lum_io_begin(lum_io_call *call, lum_scheduler *scheduler, const char *verb, const char *path,
-                        lum_time timeout)
+static void describe(lum_io_call *call, lum_scheduler *scheduler, const char *verb, const char *path, lum_time timeout)
 {
     call->verb = verb;
     call->subject = (lum_subject){ .kind = LUM_WAIT_FILE, .name = path };
@@ -42,19 +41,38 @@ lum_status lum_io_begin(lum_io_call *call, lum_scheduler *scheduler, const char 
     call->token = host->flow->identity->job->cancel;
     call->scheduler = scheduler;
     call->served = host->runner ? host->runner->scheduler : NULL;
-    if (lum_io_is_cancelled(call))
-        return lum_io_status(call, -ECANCELED);
+    call->in_coroutine = host->fiber && host->fiber->nursery;
+}
 
-    lum_io_backend *named = lum_io_backend_of(scheduler);
-    call->backend = named && call->served ? lum_io_backend_of(call->served) : NULL;
-    if (!named || (call->served && !call->backend))
-        return lum_io_refuse(call, lum_error_status(), lum_error_message());
-    call->quota = &named->quota;
-    if (call->served != scheduler)
-        lum_scheduler_retain(scheduler);
+/* A thread whose own scheduler cannot get a backend blocks, like one that has no scheduler. */
+static void start(lum_io_call *call, lum_io_quota *quota)
+{
+    if (call->served != call->scheduler)
+        lum_scheduler_retain(call->scheduler);
+    call->quota = quota;
+    call->backend = call->served ? lum_io_backend_of(call->served) : NULL;
     name_zone(call);
     call->zone = lum_zone_begin_in(LUM_CATEGORY_IO, call->zone_name);
+}
+
+lum_status lum_io_begin(lum_io_call *call, lum_scheduler *scheduler, const char *verb, const char *path,
+                        lum_time timeout)
+{
+    describe(call, scheduler, verb, path, timeout);
+    if (lum_io_is_cancelled(call))
+        return lum_io_status(call, -ECANCELED);
+    lum_io_backend *backend = lum_io_backend_of(scheduler);
+    if (!backend)
+        return lum_io_refuse(call, lum_error_status(), lum_error_message());
+    start(call, &backend->quota);
     return LUM_OK;
+}
+
+void lum_io_begin_committed(lum_io_call *call, lum_scheduler *scheduler, const char *verb, const char *path)
+{
+    describe(call, scheduler, verb, path, LUM_FOREVER);
+    lum_io_commit(call);
+    start(call, &lum_io_backend_of(scheduler)->quota);
 }
 
 lum_status lum_io_end(lum_io_call *call, lum_status status)
@@ -104,6 +122,13 @@ static bool wait_in(const lum_io_call *call, lum_wait_queue *queue, lum_time dea
 bool lum_io_wait(const lum_io_call *call, lum_wait_queue *queue, lum_time until)
 {
     return wait_in(call, queue, LUM_MIN(until, call->deadline), call->token);
+}
+
+void lum_io_pause(const lum_io_call *call)
+{
+    lum_wait_queue nobody = { 0 };
+    lum_wait_queue_lock(&nobody);
+    lum_io_wait(call, &nobody, lum_deadline_after(LUM_MILLISECONDS(10)));
 }
 
 /* Returns whether the whole group has completed. */

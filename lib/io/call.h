@@ -8,7 +8,7 @@
 #include <lumina/trace.h>
 
 enum {
-    LUM_IO_MAX_GROUP = 64
+    LUM_IO_MAX_GROUP = 32 /* they are on the caller's stack */
 };
 
 typedef struct lum_io_call {
@@ -20,6 +20,7 @@ typedef struct lum_io_call {
     lum_io_quota *quota;
     lum_scheduler *served;   /* the one whose jobs the calling thread runs, or NULL */
     lum_io_backend *backend; /* of `served`; a thread that has no jobs to run just blocks */
+    bool in_coroutine;
     lum_zone zone;
     char zone_name[64];
 } lum_io_call;
@@ -28,6 +29,9 @@ typedef struct lum_io_call {
 lum_status lum_io_begin(lum_io_call *call, lum_scheduler *scheduler, const char *verb, const char *path,
                         lum_time timeout);
 lum_status lum_io_end(lum_io_call *call, lum_status status);
+
+/* For a call that nothing may prevent, on a scheduler that has had a call before. */
+void lum_io_begin_committed(lum_io_call *call, lum_scheduler *scheduler, const char *verb, const char *path);
 
 /* The status of a result, with a message of the form `cannot read "PATH": CAUSE` for a failure. */
 lum_status lum_io_status(const lum_io_call *call, int result);
@@ -50,6 +54,9 @@ int lum_io_interruption(const lum_io_call *call);
 
 /* Waits in the locked `queue`, which it unlocks, until granted, interrupted, or `until`. Returns whether granted. */
 bool lum_io_wait(const lum_io_call *call, lum_wait_queue *queue, lum_time until);
+
+/* Waits a little before another try, in the rare cases where the kernel cannot say when to try. */
+void lum_io_pause(const lum_io_call *call);
 
 /* Submits up to LUM_IO_MAX_GROUP requests together, and returns when each has its result, which for one that was cut
  * short is the call's interruption. */

@@ -1,7 +1,8 @@
 /* Back-pressure on descriptors, in two steps.
  *
  * A brief file needs one of a fixed number of places, so a flood of loads leaves most descriptors to the program.
- * Lasting files cannot be rationed like that: their holders may be waiting for each other.
+ * Lasting files cannot be rationed like that: their holders may be waiting for each other. A coroutine goes on only
+ * when the main thread lets it, and that may be waiting for a file too; so coroutines have places of their own.
  *
  * An open that finds the process out of descriptors all the same waits for another file to be closed. It gives up when
  * that is hopeless: at once if no file is open, and if only lasting ones are, when none has been closed for a while. */
@@ -13,37 +14,35 @@
 #include <fcntl.h>
 
 #define PATIENCE LUM_SECONDS(1)
-#define RETRY_PERIOD LUM_MILLISECONDS(10)
 
-static int take_place(const lum_io_call *call)
+static int take_place(const lum_io_call *call, lum_io_places *places)
 {
-    lum_io_quota *quota = call->quota;
-    lum_wait_queue_lock(&quota->queued);
-    if (!quota->free_places)
-        return lum_io_wait(call, &quota->queued, LUM_FOREVER) ? 0 : lum_io_interruption(call);
-    quota->free_places--;
-    lum_wait_queue_unlock(&quota->queued);
+    lum_wait_queue_lock(&places->queue);
+    if (!places->vacant)
+        return lum_io_wait(call, &places->queue, LUM_FOREVER) ? 0 : lum_io_interruption(call);
+    places->vacant--;
+    lum_wait_queue_unlock(&places->queue);
     return 0;
 }
 
-static void give_place(lum_io_quota *quota)
+static void give_place(lum_io_places *places)
 {
     lum_list granted = { 0 };
-    lum_wait_queue_lock(&quota->queued);
-    if (!lum_wait_queue_grant_next(&quota->queued, &granted))
-        quota->free_places++;
-    lum_wait_queue_unlock_and_wake(&quota->queued, &granted);
+    lum_wait_queue_lock(&places->queue);
+    if (!lum_wait_queue_grant_next(&places->queue, &granted))
+        places->vacant++;
+    lum_wait_queue_unlock_and_wake(&places->queue, &granted);
 }
 
 /* For whoever has closed a file, or failed to open one. Both give a starved caller reason to try again. */
-static void leave(lum_io_quota *quota, lum_tenure tenure)
+static void leave(lum_io_quota *quota, const lum_io_file *file)
 {
     lum_list granted = { 0 };
     lum_wait_queue_lock(&quota->starved);
     lum_wait_queue_grant_next(&quota->starved, &granted);
     lum_wait_queue_unlock_and_wake(&quota->starved, &granted);
-    if (tenure == LUM_TENURE_BRIEF)
-        give_place(quota);
+    if (file->places)
+        give_place(file->places);
 }
 
 /* `closes` is the count from before the open that failed. Returns whether to try again. */
@@ -70,13 +69,6 @@ static bool is_too_early(const lum_io_call *call, const lum_io_request *request)
            (request->result == -ENXIO && lum_io_stat(call, request->path, &facts) == 0 && S_ISFIFO(facts.stx_mode));
 }
 
-static void pause_briefly(const lum_io_call *call)
-{
-    lum_wait_queue nobody = { 0 };
-    lum_wait_queue_lock(&nobody);
-    lum_io_wait(call, &nobody, lum_deadline_after(RETRY_PERIOD));
-}
-
 /* The caller counts as a holder from before the open, when the kernel may already have given it the descriptor. */
 static int open_patiently(const lum_io_call *call, lum_io_request *request, lum_tenure tenure)
 {
@@ -94,7 +86,7 @@ static int open_patiently(const lum_io_call *call, lum_io_request *request, lum_
             give_up_at = lum_deadline_after(PATIENCE);
         earlier_closes = closes;
         if (is_too_early(call, request))
-            pause_briefly(call);
+            lum_io_pause(call);
         else if ((request->result != -EMFILE && request->result != -ENFILE) || !await_close(call, closes, give_up_at))
             return request->result;
         const int interruption = lum_io_interruption(call);
@@ -106,27 +98,30 @@ static int open_patiently(const lum_io_call *call, lum_io_request *request, lum_
 int lum_io_open(const lum_io_call *call, lum_io_file *file, const char *path, int flags, uint32_t mode,
                 lum_tenure tenure)
 {
-    const int interruption = tenure == LUM_TENURE_BRIEF ? take_place(call) : 0;
-    if (interruption)
-        return interruption;
+    *file = (lum_io_file){ .tenure = tenure, .writable = (flags & O_ACCMODE) != O_RDONLY };
+    if (tenure == LUM_TENURE_BRIEF) {
+        file->tenure = call->in_coroutine ? LUM_TENURE_LASTING : LUM_TENURE_BRIEF;
+        file->places = call->in_coroutine ? &call->quota->coroutine_places : &call->quota->places;
+        const int interruption = take_place(call, file->places);
+        if (interruption)
+            return interruption;
+    }
     lum_io_request request = {
         .operation = LUM_IO_OPEN, .path = path, .flags = flags | O_CLOEXEC | O_NOCTTY | O_NONBLOCK, .mode = mode
     };
-    const int result = open_patiently(call, &request, tenure);
-    if (result < 0) {
-        leave(call->quota, tenure);
-        return result;
-    }
-    *file = (lum_io_file){ .descriptor = result, .tenure = tenure, .writable = (flags & O_ACCMODE) != O_RDONLY };
-    return 0;
+    file->descriptor = open_patiently(call, &request, file->tenure);
+    if (file->descriptor < 0)
+        leave(call->quota, file);
+    return LUM_MIN(file->descriptor, 0);
 }
 
 void lum_io_prolong(const lum_io_call *call, lum_io_file *file)
 {
-    file->tenure = LUM_TENURE_LASTING;
     atomic_fetch_add(&call->quota->holders[LUM_TENURE_LASTING], 1);
-    atomic_fetch_sub(&call->quota->holders[LUM_TENURE_BRIEF], 1);
-    give_place(call->quota);
+    atomic_fetch_sub(&call->quota->holders[file->tenure], 1);
+    give_place(file->places);
+    file->tenure = LUM_TENURE_LASTING;
+    file->places = NULL;
 }
 
 void lum_io_allow_blocking(lum_io_file *file)
@@ -149,7 +144,7 @@ int lum_io_close(const lum_io_call *call, const lum_io_file *file)
     }
     atomic_fetch_add(&call->quota->closes, 1);
     atomic_fetch_sub(&call->quota->holders[file->tenure], 1);
-    leave(call->quota, file->tenure);
+    leave(call->quota, file);
     return request.result;
 }
 

@@ -8,6 +8,7 @@
 typedef struct lum_io_file {
     int descriptor;
     lum_tenure tenure;
+    lum_io_places *places; /* where it holds one, or NULL */
     bool writable;
     bool blocking; /* it is opened with O_NONBLOCK, in case it is a pipe */
 } lum_io_file;

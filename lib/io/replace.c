@@ -20,9 +20,7 @@
 #include <unistd.h>
 
 enum {
-    MAX_LINKS = 40, /* as in the kernel */
-    NEW_FILE_MODE = 0666,
-    PRIVATE_MODE = 0600,
+    MAX_LINKS = 40 /* as in the kernel */
 };
 
 /* Too big for a small fiber stack. */
@@ -97,7 +95,7 @@ static void choose_draft_name(replacement *self)
 /* A draft without a name can be given one only through /proc. */
 static int open_draft(replacement *self, lum_io_file *draft)
 {
-    const uint32_t mode = self->exists ? PRIVATE_MODE : NEW_FILE_MODE;
+    const uint32_t mode = self->exists ? S_IRUSR | S_IWUSR : DEFFILEMODE;
     choose_draft_name(self);
     int result = -EOPNOTSUPP;
     if (access("/proc/thread-self/fd", F_OK) == 0)

@@ -6,6 +6,8 @@
 
 #include "io/open.h"
 
+#include <lumina/file.h>
+
 enum {
     LUM_IO_MAX_STEP = 4 << 20 /* of one request, and so how much a cancellation may have to wait for */
 };
@@ -13,6 +15,9 @@ enum {
 /* These read something, and return how much, which is 0 only at the end. */
 int lum_io_read_storage(const lum_io_call *call, lum_io_file *file, uint64_t offset, void *buffer, size_t size);
 int lum_io_read_stream(const lum_io_call *call, int descriptor, void *buffer, size_t size);
+
+/* Fills each range, up to the end of the file, and counts that in its `done`. Returns 0. */
+int lum_io_read_ranges(const lum_io_call *call, lum_io_file *file, lum_file_range *ranges, size_t count);
 
 /* These write everything, and return 0. The descriptor of the first is a blocking one; that of the second may be. */
 int lum_io_write_storage(const lum_io_call *call, int descriptor, uint64_t offset, const void *data, size_t size);

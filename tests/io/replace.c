@@ -1,5 +1,6 @@
 /* Replacing files. */
 #include "io/fixture.h"
+#include "log/capture.h"
 #include "support/deny.h"
 
 #include <errno.h>
@@ -9,6 +10,8 @@
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
@@ -145,8 +148,8 @@ IO_TEST(refusal_to_write_names_the_file_and_the_cause)
 /* The file size limit stops a write part of the way, as a full disk does, and needs no privilege. */
 static void run_out_of_room(void)
 {
-    struct rlimit original;
     put_text("save", "old");
+    struct rlimit original;
     REQUIRE_EQUAL(getrlimit(RLIMIT_FSIZE, &original), 0);
     REQUIRE_EQUAL(setrlimit(RLIMIT_FSIZE, &(struct rlimit){ 1 << 20, original.rlim_max }), 0);
     REQUIRE_FAILURE(replace_with_pattern("save", 2 << 20, 3), LUM_ERROR_SYSTEM, "\"save\": File too large");
@@ -181,4 +184,46 @@ TEST(disk_that_is_found_full_only_at_the_sync_leaves_the_old_file)
 {
     REQUIRE(deny_system_call(SYS_fsync, ENOSPC));
     run_in_setting(setting_of_round(1), fail_to_sync);
+}
+
+enum {
+    ROOM = 32 << 20
+};
+
+/* Each attempt runs out of room, so the kill cannot come too late. */
+static _Noreturn void save_for_ever(int denial)
+{
+    REQUIRE(prctl(PR_SET_PDEATHSIG, SIGKILL) == 0 && (!denial || deny_io_uring(denial)));
+    REQUIRE_EQUAL(setrlimit(RLIMIT_FSIZE, &(struct rlimit){ ROOM, ROOM }), 0);
+    REQUIRE_OK(lum_log_set_levels("warning"));
+    const void *data = mmap(NULL, ROOM + 1, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    scheduler = lum_scheduler_create(LUM_SCHEDULER(.workers = LUM_NO_WORKERS));
+    for (;;)
+        REQUIRE_FAILURE(lum_file_replace(scheduler, "save", data, ROOM + 1), LUM_ERROR_SYSTEM, "File too large");
+}
+
+static bool is_in_mid_write(pid_t process)
+{
+    for (int descriptor = STDERR_FILENO + 1; descriptor < 64; descriptor++) {
+        char path[48];
+        struct stat facts;
+        snprintf(path, sizeof path, "/proc/%d/fd/%d", process, descriptor);
+        if (stat(path, &facts) == 0 && facts.st_size > ROOM / 16 && facts.st_size < ROOM / 2)
+            return true;
+    }
+    return false;
+}
+
+TEST_EACH(kill_in_mid_write_leaves_the_old_file_and_no_litter, 2)
+{
+    enter_scratch_directory();
+    put_text("save", "old");
+    const pid_t child = fork();
+    if (child == 0)
+        save_for_ever(setting_of_round(_i).denial);
+    AWAIT(is_in_mid_write(child));
+    REQUIRE(kill(child, SIGKILL) == 0 && waitpid(child, NULL, 0) == child);
+    REQUIRE(holds_text("save", "old"));
+    const bool has_nameless_files = open(".", O_WRONLY | O_TMPFILE, 0600) >= 0;
+    REQUIRE(count_entries(".") <= (has_nameless_files ? 1 : 2));
 }
