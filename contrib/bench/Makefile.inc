@@ -18,6 +18,7 @@ contrib_bench_lumina_bench_SOURCES = \
 	contrib/bench/round.cpp \
 	contrib/bench/round.h \
 	contrib/bench/workloads/fib.cpp \
+	contrib/bench/workloads/files.cpp \
 	contrib/bench/workloads/idle.cpp \
 	contrib/bench/workloads/log_call.cpp \
 	contrib/bench/workloads/log_rate.cpp \
