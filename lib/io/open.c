@@ -19,7 +19,7 @@ static int take_place(const lum_io_call *call, lum_io_places *places)
 {
     lum_wait_queue_lock(&places->queue);
     if (!places->vacant)
-        return lum_io_wait(call, &places->queue, LUM_FOREVER) ? 0 : lum_io_interruption(call);
+        return lum_io_wait(call, &places->queue, LUM_FOREVER) ? 0 : lum_io_is_cancelled(call) ? -ECANCELED : -ETIMEDOUT;
     places->vacant--;
     lum_wait_queue_unlock(&places->queue);
     return 0;
@@ -64,9 +64,10 @@ static bool await_close(const lum_io_call *call, uint32_t closes, lum_time give_
 /* An open would have blocked on a lease, or on a pipe that nobody reads yet. Neither can be polled for. */
 static bool is_too_early(const lum_io_call *call, const lum_io_request *request)
 {
+    if (request->result != -ENXIO)
+        return request->result == -EWOULDBLOCK;
     struct statx facts;
-    return request->result == -EWOULDBLOCK ||
-           (request->result == -ENXIO && lum_io_stat(call, request->path, &facts) == 0 && S_ISFIFO(facts.stx_mode));
+    return lum_io_stat(call, request->path, &facts) == 0 ? S_ISFIFO(facts.stx_mode) : lum_io_interruption(call) != 0;
 }
 
 /* The caller counts as a holder from before the open, when the kernel may already have given it the descriptor. */

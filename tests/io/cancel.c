@@ -45,8 +45,9 @@ IO_TEST_ANY_CALLER(pipe_that_stalls_times_out)
     lum_bytes bytes;
     char *much = calloc(1, 2 << 20);
     REQUIRE_EQUAL(mkfifo("pipe", 0600), 0);
-    REQUIRE_FAILURE(lum_file_replace_for(scheduler, "pipe", "x", 1, LUM_MILLISECONDS(2)), LUM_ERROR_TIMEOUT,
-                    "cannot write \"pipe\": timed out");
+    for (lum_time timeout = 0; timeout < LUM_MILLISECONDS(1); timeout += timeout / 4 + 1000)
+        REQUIRE_FAILURE(lum_file_replace_for(scheduler, "pipe", "x", 1, timeout), LUM_ERROR_TIMEOUT,
+                        "cannot write \"pipe\": timed out");
     const int both_ends = open("pipe", O_RDWR);
     REQUIRE_STATUS(lum_file_replace_for(scheduler, "pipe", much, 2 << 20, LUM_MILLISECONDS(2)), LUM_ERROR_TIMEOUT);
     REQUIRE_FAILURE(lum_file_read_for(scheduler, "pipe", 0, &bytes, LUM_MILLISECONDS(2)), LUM_ERROR_TIMEOUT,
