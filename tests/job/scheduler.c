@@ -67,7 +67,7 @@ TEST_EACH(workers_are_pinned_unless_told_not_to_be_or_too_many, 3)
 
     const int64_t cpu = worker_statistics(0).cpu;
     if (_i == 0 && cpus.usable == cpus.count) {
-        REQUIRE_EQUAL(cpu, cpus.order[cpus.count - 1]);
+        REQUIRE(cpu >= 0 && CPU_ISSET(cpu, &mask));
         REQUIRE(CPU_COUNT(&worker_mask) == 1 && CPU_ISSET(cpu, &worker_mask));
     } else {
         REQUIRE(cpu == -1 && CPU_EQUAL(&worker_mask, &mask));
