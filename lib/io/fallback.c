@@ -64,7 +64,7 @@ static void reap(lum_poller *poller)
 static void dequeue(fallback *self, lum_io_request *request)
 {
     lum_list_remove(&self->queue, &request->link);
-    atomic_store(&request->queued, false);
+    request->queued = false;
 }
 
 static void work(void *data)
@@ -104,7 +104,7 @@ static void enqueue(fallback *self, lum_io_request *request)
     const bool staffed = self->thread_count > 0;
     if (staffed) {
         lum_list_append(&self->queue, &request->link);
-        atomic_store(&request->queued, true);
+        request->queued = true;
         self->load++;
     }
     pthread_mutex_unlock(&self->lock);
@@ -123,7 +123,7 @@ static void cancel(fallback *self, lum_io_request *target)
         return;
     }
     pthread_mutex_lock(&self->lock);
-    if (atomic_load(&target->queued)) {
+    if (target->queued) {
         dequeue(self, target);
         self->load--;
         target->result = -ECANCELED;

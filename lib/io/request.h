@@ -3,7 +3,6 @@
 
 #include "base/list.h"
 
-#include <stdatomic.h>
 #include <stdint.h>
 
 /* As an offset: wherever the descriptor stands. */
@@ -46,7 +45,7 @@ typedef struct lum_io_request {
     /* The backend's, from submission to completion. */
     lum_io_group *group;
     lum_link link;
-    atomic_bool queued;
+    bool queued; /* it can still be taken back */
 } lum_io_request;
 
 /* Makes the system call, and returns its result. It may block, except that a poll only looks. */

@@ -28,6 +28,9 @@ typedef struct ring {
     bool submitting; /* whoever set it owns the submission queue and `breakage` */
     int breakage;    /* minus the errno with which the kernel has stopped taking requests, or 0 */
 
+    /* Stored before a submission and loaded after its completion, for the sanitizer that cannot see the kernel. */
+    atomic_bool handover;
+
     lum_spinlock completion_lock LUM_CACHE_ALIGNED;
 } ring;
 
@@ -101,9 +104,9 @@ static void reap(lum_poller *poller)
     struct io_uring_cqe *entries[REAP_BATCH];
     lum_list finished = { 0 };
     const unsigned count = io_uring_peek_batch_cqe(&self->uring, entries, REAP_BATCH);
+    (void)atomic_load(&self->handover);
     for (unsigned i = 0; i < count; i++) {
         lum_io_request *request = io_uring_cqe_get_data(entries[i]);
-        atomic_exchange(&request->queued, false); /* orders this after the submission, as sanitizers cannot see */
         request->result = entries[i]->res;
         lum_list_append(&finished, &request->link);
     }
@@ -146,8 +149,8 @@ static void submit_some(ring *self, lum_list *requests)
         describe(entry, request);
         io_uring_sqe_set_flags(entry, belongs_on_kernel_thread(request) ? IOSQE_ASYNC : 0);
         io_uring_sqe_set_data(entry, request);
-        atomic_store(&request->queued, true);
     }
+    atomic_store(&self->handover, true);
     for (unsigned i = count - flush(self); i < count; i++)
         refuse(self, entered[i]);
 }

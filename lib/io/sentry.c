@@ -48,7 +48,7 @@ static void end_poll(lum_sentry *sentry, lum_io_request *request, int result)
     lum_list_remove(&own->polls, &request->link);
     if (lum_list_empty(&own->polls))
         arm(sentry, request->descriptor, 0);
-    atomic_store(&request->queued, false);
+    request->queued = false;
     request->result = result;
     sentry->report(sentry->data, request);
 }
@@ -110,7 +110,7 @@ void lum_sentry_add(lum_sentry *sentry, lum_io_request *request)
                            : -ENOMEM;
     if (result == 0) {
         lum_list_append(&sentry->posts[descriptor].polls, &request->link);
-        atomic_store(&request->queued, true);
+        request->queued = true;
     } else {
         request->result = result;
         sentry->report(sentry->data, request);
@@ -121,7 +121,7 @@ void lum_sentry_add(lum_sentry *sentry, lum_io_request *request)
 void lum_sentry_cancel(lum_sentry *sentry, lum_io_request *request)
 {
     pthread_mutex_lock(&sentry->lock);
-    if (atomic_load(&request->queued))
+    if (request->queued)
         end_poll(sentry, request, -ECANCELED);
     pthread_mutex_unlock(&sentry->lock);
 }
