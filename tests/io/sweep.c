@@ -37,6 +37,7 @@ static void poll_in_vain(lum_scheduler *scheduler)
 static void use_everything(void)
 {
     char path[] = "test-io.XXXXXX";
+    lum_log_flush(); /* frees the log's ring of the last run's thread, or this one's would pass for a leak */
     const int descriptor = mkstemp(path);
     REQUIRE(write(descriptor, "old", 3) == 3 && close(descriptor) == 0);
     lum_scheduler *scheduler = lum_scheduler_create(LUM_SCHEDULER(.workers = LUM_NO_WORKERS));
