@@ -17,7 +17,6 @@ lib_libcore_la_SOURCES += \
 	lib/job/deque.c lib/job/deque.h \
 	lib/job/event.c \
 	lib/job/failure.c lib/job/failure.h \
-	lib/job/fence.h \
 	lib/job/future.c \
 	lib/job/graph.c \
 	lib/job/host.c \
@@ -29,6 +28,7 @@ lib_libcore_la_SOURCES += \
 	lib/job/nodes.c lib/job/nodes.h \
 	lib/job/nursery.c lib/job/nursery.h \
 	lib/job/parallel.c \
+	lib/job/processor.h \
 	lib/job/queue.c \
 	lib/job/quiescence.c lib/job/quiescence.h \
 	lib/job/record.h \

@@ -59,7 +59,7 @@ static LUM_INLINE void sanitizer_leave(lum_continuation *from, const lum_continu
 #define sanitizer_arrive(here, from) ((void)(here), (void)(from))
 #endif
 
-/* Never reused, so that a number in a trace or a handle means one fiber. */
+/* Never reused, so that a number in a trace or a report means one fiber. */
 static _Atomic uint32_t fibers_made;
 
 static lum_continuation *continuation_of(const lum_host *host, lum_context *fiber)

@@ -3,11 +3,12 @@
 
 #include "base/strand.h"
 #include "job/identity.h"
+#include "job/processor.h"
 
 #include <ucontext.h>
 
 enum {
-    LUM_SHALLOW_STACK_LINES = 11
+    LUM_SHALLOW_STACK_LINES = 14
 };
 
 typedef struct lum_host lum_host;
@@ -33,7 +34,6 @@ struct lum_context {
     bool assigned;    /* it is to run `node.job` before it looks for other work */
     uint8_t evasions; /* how often chaos has kept it from going back to `host` */
     lum_flow flow;
-    uint64_t handles;       /* how many lum_fiber handles it has given out */
     lum_context *next_made; /* in the list of all the scheduler's fibers */
     lum_context *next_free;
     lum_strand strand;
@@ -58,6 +58,7 @@ struct lum_host {
     lum_context *left;
     lum_parting parting;
     bool exit_watched;
+    uint64_t last_handle; /* the latest lum_fiber that it gave out */
     lum_flow own_flow;
     lum_identity own_identity;
 };
@@ -90,9 +91,9 @@ static LUM_INLINE void lum_context_prefetch(const lum_context *fiber)
 {
 #pragma GCC unroll 16
     for (ptrdiff_t line = -LUM_SHALLOW_STACK_LINES; line < 2; line++)
-        __builtin_prefetch((const char *)fiber + 64 * line);
-    __builtin_prefetch(&fiber->strand);
-    __builtin_prefetch((const char *)&fiber->continuation.registers.uc_mcontext + 32);
-    __builtin_prefetch((const char *)&fiber->continuation.registers.uc_mcontext + 96);
-    __builtin_prefetch((const char *)&fiber->continuation.registers.uc_mcontext + 128);
+        lum_prefetch_to_write((const char *)fiber + 64 * line);
+    lum_prefetch_to_write(&fiber->strand);
+    lum_prefetch_to_write((const char *)&fiber->continuation.registers.uc_mcontext + 32);
+    lum_prefetch_to_write((const char *)&fiber->continuation.registers.uc_mcontext + 96);
+    lum_prefetch_to_write((const char *)&fiber->continuation.registers.uc_mcontext + 128);
 }

@@ -14,7 +14,8 @@
 #include <sys/prctl.h>
 
 enum {
-    MAX_LOCALS = 256
+    MAX_LOCALS = 256,
+    HANDLES_PER_BLOCK = 4096,
 };
 
 typedef struct local {
@@ -59,14 +60,21 @@ bool lum_on_main_thread(void)
     return host->runner && host->runner->role == LUM_ROLE_MAIN && host->flow->identity && host->flow->identity->on_main;
 }
 
+/* Each thread draws a block of them at a time. */
+static uint64_t new_handle(lum_host *host)
+{
+    static _Atomic uint64_t handles_drawn;
+    if (host->last_handle % HANDLES_PER_BLOCK == 0)
+        host->last_handle = atomic_fetch_add(&handles_drawn, HANDLES_PER_BLOCK);
+    return ++host->last_handle;
+}
+
 lum_fiber lum_fiber_current(void)
 {
-    lum_context *fiber = lum_host_current()->fiber;
-    if (!fiber)
-        return (lum_fiber){ 0 };
-    lum_identity *identity = fiber->flow.identity;
-    if (!identity->handle)
-        identity->handle = (uint64_t)fiber->strand.fiber_number << 32 | (uint32_t)++fiber->handles;
+    lum_host *host = lum_host_current();
+    lum_identity *identity = host->flow->identity;
+    if (!identity->handle && identity != &host->own_identity)
+        identity->handle = new_handle(host);
     return (lum_fiber){ identity->handle };
 }
 

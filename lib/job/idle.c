@@ -28,7 +28,7 @@
 
 enum {
     WAKE_FAN_OUT = 2,
-    LARGEST_SURVEY = 8, /* runners */
+    LARGEST_SURVEY = 32, /* runners */
 };
 
 /* Sleepers that have been taken off the lists, and are to be signalled once the lock is released. */

@@ -9,6 +9,7 @@
 #include "job/chaos.h"
 #include "job/counter.h"
 #include "job/nursery.h"
+#include "job/processor.h"
 #include "job/search.h"
 
 #include <lumina/log.h>
@@ -25,8 +26,10 @@ static LUM_INLINE void settle(const lum_context *self, debt *owed)
 {
     if (!owed->count)
         return;
-    if (owed->counter)
+    if (owed->counter) {
+        lum_prefetch_to_write(owed->counter);
         lum_tally_subtract(owed->counter, owed->count);
+    }
     lum_statistic_add(&self->host->runner->finished, 1);
     owed->count = 0;
 }
@@ -195,12 +198,16 @@ static LUM_COLD bool hand_to_larger_fiber(lum_context *self, const lum_job *job)
     return true;
 }
 
-/* Fibers that are woken in numbers have long left the cache. */
-static LUM_INLINE void prefetch_later_resumption(const lum_deque *deque)
+/* Returns when this fiber has been taken up again as a spare. Where many fibers park or wake in a row they have long
+ * left the cache, so it fetches the one after the next. */
+static LUM_INLINE void give_way_to(lum_context *self, const lum_job *resumption)
 {
-    const lum_job *later = lum_deque_peek_below(deque, 1);
+    const lum_job *later = lum_deque_peek_below(&self->host->runner->deques[resumption->lane], 1);
     if (later && lum_job_is_resumption(later))
         lum_context_prefetch(later->data);
+    const lum_runner *runner = lum_context_switch(self->host, resumption->data, LUM_PARTING_RELEASE)->runner;
+    if (runner->spare_count > 1)
+        lum_context_prefetch(runner->spares[runner->spare_count - 2]);
 }
 
 _Noreturn void lum_loop(lum_context *self)
@@ -217,8 +224,7 @@ _Noreturn void lum_loop(lum_context *self)
             settle(self, &owed);
 
         if (lum_job_is_resumption(&job)) {
-            prefetch_later_resumption(&self->host->runner->deques[job.lane]);
-            lum_context_switch(self->host, job.data, LUM_PARTING_RELEASE);
+            give_way_to(self, &job);
         } else if (LUM_UNLIKELY(self->nursery)) {
             run_coroutine(self, &job);
             lum_context_switch(self->host, NULL, LUM_PARTING_RELEASE);

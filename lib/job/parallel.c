@@ -72,22 +72,17 @@ static void run_batch(loop *work, const lum_context *fiber, uint32_t batch)
         record_failure(work, batch, status, lum_error_since(serial, status));
 }
 
-/* Returns the new end. If the job cannot be submitted the caller simply keeps the batches. */
-static uint32_t give_away_half(lum_runner *runner, const lum_job *own, uint32_t first, uint32_t end)
+static uint32_t middle_of(uint32_t first, uint32_t end)
 {
-    const uint32_t middle = first + (end - first + 1) / 2;
-    return lum_submit_batches(runner, own, middle, end) ? middle : end;
+    return first + (end - first + 1) / 2;
 }
 
-/* Returns the new end, having given away what other threads could use. */
+/* Returns the new end, having given away what other threads could use. What cannot be submitted it simply keeps. */
 static uint32_t share(const loop *work, lum_runner *runner, const lum_job *own, uint32_t first, uint32_t end)
 {
-    for (uint32_t before = 0; end != before && end - first > 1;) {
-        if (end - first <= work->fair_share && lum_deque_peek(&runner->deques[own->lane]))
-            break;
-        before = end;
-        end = give_away_half(runner, own, first, end);
-    }
+    while (end - first > 1 && (end - first > work->fair_share || !lum_deque_peek(&runner->deques[own->lane])) &&
+           lum_submit_batches(runner, own, middle_of(first, end), end))
+        end = middle_of(first, end);
     return end;
 }
 
@@ -103,6 +98,7 @@ static uint32_t take_back(lum_runner *runner, const lum_job *own, uint32_t end)
     return end + lum_job_weight(&part);
 }
 
+/* A pair of batches that nobody has wanted is not offered again. */
 static lum_status run_range(void *data)
 {
     loop *work = data;
@@ -110,53 +106,69 @@ static lum_status run_range(void *data)
     lum_identity *identity = fiber->flow.identity;
     const lum_job *own = identity->job;
     uint32_t end = own->batches.first + lum_job_weight(own);
+    bool sharing = work->scheduler->worker_count > 0;
     lum_status status = LUM_OK;
     for (uint32_t batch = own->batches.first; batch < end && batch < atomic_load(&work->failed_batch);) {
         if (LUM_UNLIKELY(own->cancel) && atomic_load(&own->cancel->cancelled)) {
             status = LUM_ERROR_CANCELLED;
             break;
         }
-        if (work->scheduler->worker_count)
+        if (sharing)
             end = share(work, fiber->host->runner, own, batch, end);
         run_batch(work, fiber, batch++);
-        if (batch == end)
+        if (batch == end && end < work->batch_count) {
             end = take_back(fiber->host->runner, own, end);
+            sharing = end - batch > 2;
+        }
     }
     identity->weight = end - own->batches.first;
     return status;
 }
 
-/* A registered thread's first job need not go through its deque. */
-static lum_status start_and_wait(loop *work, lum_host *host, const lum_job *job, const lum_subject *subject)
+/* From a registered thread's own stack: the first half need not go through its deque. */
+static lum_status run_in_hand(loop *work, lum_host *host, lum_job *job, const lum_subject *subject)
 {
-    lum_runner *runner = lum_scheduler_runner(work->scheduler, host);
-    const bool in_hand = runner && !host->fiber;
-    work->counter = (lum_tally){ .state = (uint64_t)(work->batch_count - !in_hand) * LUM_TALLY_ONE };
-    const lum_status status = in_hand ? lum_submit_in_hand(runner, job) : lum_submit(work->scheduler, host, job, NULL);
-    if (status != LUM_OK)
-        return status;
-    return in_hand ? lum_tally_run_and_wait(host, job, subject)
-                   : lum_tally_wait(&work->counter, host, subject, LUM_FOREVER);
+    const uint32_t count = work->batch_count;
+    const uint32_t kept = work->scheduler->worker_count ? middle_of(0, count) : count;
+    lum_job rest = *job;
+    rest.batches = lum_batches_from(kept, count);
+    job->batches = lum_batches_from(0, kept);
+    atomic_init(&work->counter.state, (uint64_t)(count - (kept < count)) * LUM_TALLY_ONE);
+    const lum_status status = lum_submit_in_hand(host->runner, host, job, kept < count ? &rest : NULL);
+    return status == LUM_OK ? lum_tally_run_and_wait(host, job, subject) : status;
+}
+
+static lum_status run_queued(loop *work, lum_host *host, lum_job *job, const lum_subject *subject)
+{
+    job->batches = lum_batches_from(0, work->batch_count);
+    atomic_init(&work->counter.state, (uint64_t)(work->batch_count - 1) * LUM_TALLY_ONE);
+    const lum_status status = lum_submit(work->scheduler, host, job, NULL);
+    return status == LUM_OK ? lum_tally_wait(&work->counter, host, subject, LUM_FOREVER) : status;
 }
 
 static lum_status run_loop(loop *work, const char *name, lum_priority priority, uint32_t flags)
 {
     const lum_subject subject = { LUM_WAIT_LOOP, name };
     lum_host *host = lum_wait_announce(lum_host_current(), &subject, LUM_FOREVER);
+    const lum_job *caller = host->flow->identity->job;
     lum_job job = { .run = run_range,
                     .data = work,
                     .name = name,
                     .counter = &work->counter,
-                    .cancel = host->flow->identity->job->cancel,
-                    .batches = { 0, (uint16_t)(work->batch_count - 1) } };
-    lum_status status = lum_submit_classify(work->scheduler, host, &job, priority, flags, 0);
+                    .cancel = caller->cancel,
+                    .lane = caller->lane };
+    lum_status status =
+        priority || flags ? lum_submit_classify(work->scheduler, host, &job, priority, flags, 0) : LUM_OK;
     if (status != LUM_OK || !work->batch_count)
         return status;
 
     work->fair_share = (work->batch_count + work->scheduler->worker_count) / (work->scheduler->worker_count + 1);
     atomic_init(&work->failed_batch, NO_FAILURE);
+    work->counter = (lum_tally){ 0 };
     work->failure_lock = (lum_spinlock){ 0 };
-    status = start_and_wait(work, host, &job, &subject);
+    /* Submitting a job counts one batch, so each of these starts the count at the others. */
+    status = !host->fiber && lum_scheduler_runner(work->scheduler, host) ? run_in_hand(work, host, &job, &subject)
+                                                                         : run_queued(work, host, &job, &subject);
     if (atomic_load(&work->failed_batch) == NO_FAILURE)
         return status;
     return name ? lum_fail(work->failure.status, "%s: %s", lum_subject_label(&subject).text, work->failure.message)
@@ -166,20 +178,21 @@ static lum_status run_loop(loop *work, const char *name, lum_priority priority, 
 lum_status lum_parallel_for(lum_scheduler *scheduler, const lum_for_desc *desc)
 {
     LUM_REQUIRE_ARGUMENT(scheduler, LUM_ERROR_INVALID);
-    lum_for_desc own;
-    if (LUM_LIKELY(desc && desc->size == sizeof own))
-        own = *desc;
-    else if (LUM_DESCRIPTOR_READ(&own, desc) != LUM_OK)
-        return LUM_ERROR_INVALID;
-    if (!own.run)
+    lum_for_desc converted;
+    if (LUM_UNLIKELY(!desc || desc->size != sizeof *desc)) {
+        if (LUM_DESCRIPTOR_READ(&converted, desc) != LUM_OK)
+            return LUM_ERROR_INVALID;
+        desc = &converted;
+    }
+    if (!desc->run)
         return lum_fail(LUM_ERROR_INVALID, "%s: the loop has no .run", __func__);
 
     loop work;
     work.scheduler = scheduler;
-    work.run = own.run;
-    work.data = own.data;
-    cut(&work, own.count, own.min_batch, MAX_BATCHES);
-    return run_loop(&work, own.name, own.priority, own.flags);
+    work.run = desc->run;
+    work.data = desc->data;
+    cut(&work, desc->count, desc->min_batch, MAX_BATCHES);
+    return run_loop(&work, desc->name, desc->priority, desc->flags);
 }
 
 typedef struct reduction {

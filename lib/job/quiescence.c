@@ -36,12 +36,20 @@ void lum_quiescence_wake(lum_scheduler *scheduler)
     lum_wait_queue_unlock_and_wake(&scheduler->quiescence, &granted);
 }
 
+/* A serial queue's command counts as a job even when a waiting thread runs it on its own stack. */
+static bool is_in_job_of(const lum_scheduler *scheduler, const lum_host *host)
+{
+    if (host->fiber)
+        return host->fiber->scheduler == scheduler && !host->fiber->nursery;
+    return host->flow->identity != &host->own_identity;
+}
+
 lum_status lum_scheduler_wait_all(lum_scheduler *scheduler)
 {
     static const lum_subject subject = { .kind = LUM_WAIT_ALL };
     LUM_REQUIRE_ARGUMENT(scheduler, LUM_ERROR_INVALID);
     lum_host *host = lum_host_current();
-    if (host->fiber && host->fiber->scheduler == scheduler && !host->fiber->nursery)
+    if (is_in_job_of(scheduler, host))
         return lum_fail(LUM_ERROR_DEADLOCK, "%s is called from %s, which would wait for itself; use a counter",
                         __func__, lum_identity_label(host->flow->identity).text);
 

@@ -1,7 +1,7 @@
 /* Noticing that no job is left. */
 #pragma once
 
-#include "job/fence.h"
+#include "job/processor.h"
 #include "job/scheduler.h"
 
 /* Sums over the runners. `finished` is read first, so it never exceeds `submitted`. */
@@ -17,7 +17,7 @@ void lum_quiescence_wake(lum_scheduler *scheduler);
  * against a waiter that announces itself and then reads the counts. */
 static inline void lum_quiescence_check(lum_scheduler *scheduler)
 {
-    lum_fence();
+    lum_memory_fence();
     if (LUM_UNLIKELY(atomic_load(&scheduler->quiescence_waiters)))
         lum_quiescence_wake(scheduler);
 }

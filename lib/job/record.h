@@ -30,6 +30,11 @@ typedef struct lum_batches {
     uint16_t first, extra;
 } lum_batches;
 
+static inline lum_batches lum_batches_from(uint32_t first, uint32_t end)
+{
+    return (lum_batches){ (uint16_t)first, (uint16_t)(end - first - 1) };
+}
+
 typedef struct lum_job {
     lum_job_function *run; /* NULL for a parked fiber that can go on, which is then in `data` */
     void *data;

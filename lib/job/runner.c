@@ -8,6 +8,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 /* Spares are out of other runners' reach, so together they must stay a small part of the limit. */
 static uint32_t spare_limit(const lum_scheduler *scheduler)
@@ -128,7 +129,7 @@ lum_status lum_scheduler_register_thread(lum_scheduler *scheduler)
                         __func__);
     if (host->runner)
         lum_runner_detach(host);
-    return lum_runner_attach(host, scheduler, LUM_ROLE_EXTERNAL);
+    return lum_runner_attach(host, scheduler, scheduler->main_thread == gettid() ? LUM_ROLE_MAIN : LUM_ROLE_EXTERNAL);
 }
 
 lum_status lum_scheduler_unregister_thread(lum_scheduler *scheduler)

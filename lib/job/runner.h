@@ -26,9 +26,12 @@ typedef struct lum_prowl {
     lum_deque *sighted; /* or NULL */
     uint64_t mark;      /* of its oldest job */
     lum_lane lane;
-    lum_time delay;    /* between two looks */
-    lum_time stole_at; /* 0 once the theft has been judged */
-    uint32_t haul;     /* how many jobs it got */
+    bool missed;   /* its last try, in `lane` */
+    lum_time rest; /* between tries; 0 while stealing pays */
+    lum_time next_look;
+    lum_time stole_at;   /* 0 once the theft has been judged */
+    lum_time extra_spin; /* before it sleeps */
+    uint32_t haul;       /* how many jobs it got */
 } lum_prowl;
 
 struct lum_runner {

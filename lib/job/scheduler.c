@@ -11,6 +11,7 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 enum {
     DEFAULT_STACK_SIZE = 256 * 1024,
@@ -212,7 +213,10 @@ static lum_status adopt_main_thread(lum_scheduler *scheduler)
         return LUM_OK;
     if (host->runner && lum_scheduler_has_stopped(host->runner->scheduler))
         lum_runner_detach(host);
-    return host->runner ? LUM_OK : lum_runner_attach(host, scheduler, LUM_ROLE_MAIN);
+    if (host->runner)
+        return LUM_OK;
+    scheduler->main_thread = gettid();
+    return lum_runner_attach(host, scheduler, LUM_ROLE_MAIN);
 }
 
 lum_scheduler *lum_scheduler_create(const lum_scheduler_desc *desc)

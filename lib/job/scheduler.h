@@ -55,6 +55,7 @@ struct lum_scheduler {
     pthread_mutex_t registration; /* adding and lending runners */
     pthread_mutex_t extension;    /* setting `poller`, and changing `serials` */
     pthread_mutex_t joining;
+    pid_t main_thread; /* the kernel's id for it, or 0 if there is none */
     uint32_t workers_alive;
     lum_time started_at;
     lum_list serials;

@@ -17,16 +17,18 @@
 enum {
     FAIRNESS_PERIOD = 32,
     MAX_EVASIONS = 4,
-    LOOKS_AFTER_SIGHTING = 16,
+    LOOKS_AFTER_SIGHTING = 8,
 
     /* In nanoseconds. */
-    SHORTEST_DELAY = 400,
-    LONGEST_DELAY = 6400,
+    SECOND_LOOK = 400,
+    SHORTEST_REST = 200,
+    LONGEST_REST = 12800,
     WORTHWHILE_HAUL = 2000, /* how long stolen jobs must last to have paid for the theft */
     WORTHWHILE_JOB = 100,   /* and how much longer for each of them */
     SPIN_TIME = 25000,      /* about what it costs to sleep and be woken */
     BRIEF_SPIN_TIME = 2000,
-    LONG_SLEEP = 500000,
+    LONGEST_EXTRA_SPIN = 100000,
+    LONG_SLEEP = 250000,
 };
 
 static bool take_own(lum_runner *runner, lum_lane lane, lum_job *job)
@@ -292,9 +294,10 @@ lum_backlog lum_search_survey(const lum_scheduler *scheduler, unsigned lanes)
     return backlog;
 }
 
-static void slow_down(lum_prowl *prowl)
+static void slow_down(lum_prowl *prowl, lum_time now)
 {
-    prowl->delay = LUM_MIN(LUM_MAX(prowl->delay * 2, SHORTEST_DELAY), LONGEST_DELAY);
+    prowl->rest = LUM_MIN(LUM_MAX(prowl->rest * 2, SHORTEST_REST), LONGEST_REST);
+    prowl->next_look = now + prowl->rest;
 }
 
 static void sight(lum_runner *runner, lum_lane first_lane)
@@ -315,31 +318,36 @@ static bool pounce(lum_runner *runner, lum_time now, lum_job *job)
     prowl->sighted = NULL;
     const bool lasting = lum_deque_oldest_mark(victim) == prowl->mark || runner->chaos;
     prowl->haul = lasting ? steal(runner, victim, prowl->lane, NULL, job) : 0;
+    prowl->missed = !prowl->haul;
     if (prowl->haul)
         prowl->stole_at = now;
     else
-        slow_down(prowl);
+        slow_down(prowl, now);
     return prowl->haul > 0;
 }
 
-/* One look at the other runners. After a miss it starts from the next lane, so that fleeting jobs in one lane cannot
- * hide a lasting job in another. */
+/* One look at the other runners, if it is time for one. After a miss it starts from the next lane, so that fleeting
+ * jobs in one lane cannot hide a lasting job in another. */
 static bool prowl_once(lum_runner *runner, lum_time now, lum_job *job)
 {
     lum_prowl *prowl = &runner->prowl;
-    const bool second_look = prowl->sighted != NULL;
-    if (second_look && pounce(runner, now, job))
-        return true;
-    sight(runner, second_look ? prowl->lane + 1 : LUM_LANE_HIGH);
-    return prowl->sighted && !prowl->delay && pounce(runner, now, job);
+    if (now < prowl->next_look)
+        return false;
+    if (!prowl->sighted) {
+        sight(runner, prowl->missed ? prowl->lane + 1 : LUM_LANE_HIGH);
+        prowl->next_look = now + (prowl->sighted ? LUM_MIN(prowl->rest, SECOND_LOOK) : prowl->rest);
+        if (!prowl->sighted || prowl->rest)
+            return false;
+    }
+    return pounce(runner, now, job);
 }
 
 static void judge_last_theft(lum_prowl *prowl, lum_time now)
 {
     if (prowl->stole_at && now - prowl->stole_at < WORTHWHILE_HAUL + WORTHWHILE_JOB * (lum_time)prowl->haul)
-        slow_down(prowl);
+        slow_down(prowl, now);
     else if (prowl->stole_at)
-        prowl->delay = 0;
+        prowl->rest = 0;
     prowl->stole_at = 0;
     prowl->sighted = NULL;
 }
@@ -354,33 +362,36 @@ static lum_time pause_until(const lum_runner *runner, lum_time until)
     return now;
 }
 
-/* Returns how long to spin before the next sleep. After a long sleep the job that woke it is either there or gone, and
- * no other is likely soon. */
+/* Returns how long to spin before the next sleep. A sleep that ends soon was not worth its system calls, so it learns
+ * to spin for longer. After a long one, the job that woke it is either there or gone, and no other is likely soon. */
 static lum_time doze(lum_runner *runner, lum_time *now)
 {
+    lum_prowl *prowl = &runner->prowl;
     const lum_time since = *now;
     const bool promising = lum_idle_sleep(runner);
     *now = lum_clock_now();
     const bool long_sleep = *now - since > LONG_SLEEP;
+    prowl->extra_spin = long_sleep ? prowl->extra_spin / 2 : LUM_MIN(prowl->extra_spin + SPIN_TIME, LONGEST_EXTRA_SPIN);
     if (long_sleep || lum_chaos_strikes(runner, 2))
-        runner->prowl.delay = LUM_MIN(runner->prowl.delay, SHORTEST_DELAY);
-    return !promising ? 0 : long_sleep ? BRIEF_SPIN_TIME : SPIN_TIME;
+        prowl->rest = LUM_MIN(prowl->rest, SHORTEST_REST);
+    prowl->next_look = *now;
+    return !promising ? 0 : (long_sleep ? BRIEF_SPIN_TIME : SPIN_TIME) + prowl->extra_spin;
 }
 
 /* While it sees jobs come and go it stays awake, or their submitter would have to wake it again and again. */
 static bool hunt(lum_runner *runner, lum_time *now, bool *slept, lum_job *job)
 {
     const lum_prowl *prowl = &runner->prowl;
-    lum_time sleep_at = *now + (!runner->lanes || lum_chaos_strikes(runner, 2) ? 0 : SPIN_TIME);
+    lum_time sleep_at = *now + (!runner->lanes || lum_chaos_strikes(runner, 2) ? 0 : SPIN_TIME + prowl->extra_spin);
     while (!lum_search_must_leave(runner)) {
         lum_search_poll(runner->scheduler, *now);
         if (take_by_priority(runner, job) || prowl_once(runner, *now, job))
             return true;
         if (prowl->sighted && !runner->chaos)
-            sleep_at = LUM_MAX(sleep_at, *now + LOOKS_AFTER_SIGHTING * prowl->delay);
+            sleep_at = LUM_MAX(sleep_at, *now + LOOKS_AFTER_SIGHTING * prowl->rest);
         if (*now < sleep_at) {
             lum_idle_spin(runner);
-            *now = pause_until(runner, *now + prowl->delay);
+            *now = pause_until(runner, prowl->next_look);
         } else if (dig_for_awaited(runner, job)) {
             return true;
         } else if (!runner->errand || !runner->errand->polls || lum_tally_stop_polling(runner->errand)) {

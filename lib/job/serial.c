@@ -159,6 +159,13 @@ static lum_status drain_job(void *data)
     return LUM_OK;
 }
 
+/* Scatters the queues' fences over 63 bits, so that none is zero and one queue does not take another's for its own. */
+static uint64_t next_first_fence(void)
+{
+    static _Atomic uint64_t queues_made;
+    return ((atomic_fetch_add(&queues_made, 1) + 1) * UINT64_C(0x9e3779b97f4a7c15) >> 1) + 1;
+}
+
 lum_serial *lum_serial_create(lum_scheduler *scheduler, const lum_serial_desc *desc)
 {
     LUM_REQUIRE_ARGUMENT(scheduler, NULL);
@@ -179,6 +186,7 @@ lum_serial *lum_serial_create(lum_scheduler *scheduler, const lum_serial_desc *d
     serial->drain_job.data = serial;
     serial->drain_job.counter = &serial->drain_jobs;
     serial->guard = own.flags & LUM_SERIAL_NO_PARK ? serial->base.subject.name : NULL;
+    serial->first_fence = next_first_fence();
     atomic_init(&serial->awaited, UINT64_MAX);
     lum_scheduler_retain(scheduler);
     pthread_mutex_lock(&scheduler->extension);
@@ -234,7 +242,7 @@ lum_fence lum_serial_fence(lum_serial *serial)
 {
     LUM_REQUIRE_ARGUMENT(serial, (lum_fence){ 0 });
     lock(serial);
-    const lum_fence fence = { serial->submitted + 1 };
+    const lum_fence fence = { serial->first_fence + serial->submitted };
     unlock(serial);
     return fence;
 }
@@ -293,7 +301,7 @@ static lum_status take_over_or_wait(lum_serial *serial, uint64_t wanted, lum_tim
 lum_status lum_serial_wait_for(lum_serial *serial, lum_fence fence, lum_time timeout)
 {
     LUM_REQUIRE_ARGUMENT(serial, LUM_ERROR_INVALID);
-    const uint64_t wanted = fence.id - 1;
+    const uint64_t wanted = fence.id - serial->first_fence;
     lum_status status = LUM_OK;
     lum_waitable_enter(&serial->base, timeout);
     if (wanted > serial->submitted)

@@ -19,6 +19,7 @@ struct lum_serial {
     lum_job drain_job;
     lum_tally drain_jobs;
     const char *guard;
+    uint64_t first_fence; /* the id of a fence before any command */
 
     bool armed;   /* a drain job has been submitted and has not started */
     bool running; /* somebody is the drainer */

@@ -4,7 +4,7 @@
 #include "base/descriptor.h"
 #include "job/chaos.h"
 #include "job/counter.h"
-#include "job/fence.h"
+#include "job/processor.h"
 #include "job/quiescence.h"
 
 enum {
@@ -43,7 +43,7 @@ static LUM_INLINE void publish_promised(lum_runner *runner, lum_lane lane)
 {
     lum_deque_publish_promised(&runner->deques[lane]);
     if (LUM_UNLIKELY(lane == LUM_LANE_HIGH))
-        lum_fence();
+        lum_memory_fence();
     spread_the_news(runner, lane);
 }
 
@@ -187,9 +187,9 @@ static LUM_INLINE lum_status prepare(lum_runner *runner, const lum_host *host, l
     lum_tally *enlisted = LUM_LIKELY(is_open(scheduler)) || may_always_submit(host->fiber) ? counter : NULL;
     if (enlisted) {
         lum_tally_enlist(enlisted, scheduler);
-        lum_fence_after_update();
+        lum_memory_fence_after_update();
     } else {
-        lum_fence();
+        lum_memory_fence();
     }
     if (LUM_UNLIKELY(!is_open(scheduler)) && !may_always_submit(host->fiber))
         return break_promise(runner, lane, enlisted, name);
@@ -216,14 +216,19 @@ bool lum_submit_batches(lum_runner *runner, const lum_job *whole, uint32_t first
     lum_statistic_add(&runner->submitted, 1);
     lum_job *part = lum_deque_next_slot(&runner->deques[whole->lane]);
     *part = *whole;
-    part->batches = (lum_batches){ (uint16_t)first, (uint16_t)(end - first - 1) };
+    part->batches = lum_batches_from(first, end);
     publish(runner, whole->lane);
     return true;
 }
 
-lum_status lum_submit_in_hand(lum_runner *runner, const lum_job *job)
+lum_status lum_submit_in_hand(lum_runner *runner, const lum_host *host, const lum_job *job, const lum_job *rest)
 {
-    return admit(runner->scheduler, runner, NULL) ? LUM_OK : refuse_as_stopped(runner->scheduler, job->name);
+    lum_scheduler *scheduler = runner->scheduler;
+    if (!rest)
+        return admit(scheduler, runner, NULL) ? LUM_OK : refuse_as_stopped(scheduler, job->name);
+    lum_statistic_add(&runner->submitted, 1);
+    const lum_status status = lum_submit(scheduler, host, rest, NULL);
+    return status == LUM_OK ? LUM_OK : withdraw(scheduler, status);
 }
 
 lum_status lum_submit_classify(const lum_scheduler *scheduler, const lum_host *host, lum_job *job,

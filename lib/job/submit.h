@@ -17,8 +17,9 @@ lum_status lum_submit_behind(lum_scheduler *scheduler, const lum_host *host, con
  * it. Returns false if there is no room. */
 bool lum_submit_batches(lum_runner *runner, const lum_job *whole, uint32_t first, uint32_t end);
 
-/* Counts, towards wait-for-all alone, a job that the thread will hand from its own stack straight to a fiber. */
-lum_status lum_submit_in_hand(lum_runner *runner, const lum_job *job);
+/* Counts, towards wait-for-all alone, a job that the thread will hand from its own stack straight to a fiber. If `rest`
+ * is not NULL it is submitted too, behind the same fence. */
+lum_status lum_submit_in_hand(lum_runner *runner, const lum_host *host, const lum_job *job, const lum_job *rest);
 
 /* Queue a job that has already been counted, and cannot fail: a fiber's resumption, or a pooled node, which goes back
  * to its pool. The first puts it next in line where it can, and the second at the back. */

@@ -13,6 +13,12 @@
 
 #include <stdio.h>
 
+/* In steps of lum_back_off. */
+enum {
+    SHORTEST_BACK_OFF = 8,
+    LONGEST_BACK_OFF = 32
+};
+
 const char *lum_wait_noun(lum_wait_kind kind)
 {
     static const char *const nouns[] = {
@@ -61,6 +67,17 @@ LUM_NOINLINE lum_host *lum_wait_announce_with_care(lum_host *host, const lum_sub
     return host->fiber && host->runner->chaos && !host->fiber->nursery ? lum_wait_yield(host) : host;
 }
 
+/* Standing back for a while lets the holder do several operations before the queue's cache lines move. */
+void lum_wait_queue_contend(lum_wait_queue *queue)
+{
+    unsigned steps = 0;
+    do {
+        for (unsigned left = steps < LONGEST_BACK_OFF * 2 ? LUM_MIN(steps + SHORTEST_BACK_OFF, LONGEST_BACK_OFF) : 1;
+             left; left--)
+            lum_back_off(&steps);
+    } while (!lum_spinlock_try(&queue->lock));
+}
+
 /* Each waiter is on another stack, so following a long list is a chain of cache misses. A fiber therefore notes in
  * `ahead` the waiter that parked on its thread a few turns earlier, which may be gone and is only ever prefetched. This
  * walks backwards along those hints, and leaves in their place true ones that lead forwards, for lum_waiters_wake. */
@@ -101,14 +118,6 @@ static uint8_t resumption_lane(const lum_identity *identity)
     return (uint8_t)(31 - __builtin_clz(leisurely ? leisurely : identity->lanes));
 }
 
-/* Where the thread goes on when its fiber steps aside. Many parks in a row use up spares that have left the cache. */
-static LUM_INLINE lum_context *take_spare(lum_runner *runner)
-{
-    if (runner->spare_count > 2)
-        lum_context_prefetch(runner->spares[runner->spare_count - 3]);
-    return lum_runner_take_spare(runner);
-}
-
 /* Goes to `successor`, or if that is NULL to a spare fiber. Returns the thread that the fiber comes back on. */
 static LUM_INLINE lum_host *step_aside(lum_host *host, const lum_subject *subject, lum_context *successor,
                                        lum_parting parting)
@@ -122,7 +131,8 @@ static LUM_INLINE lum_host *step_aside(lum_host *host, const lum_subject *subjec
         lum_trace_park(&self->flow.trace, lum_wait_noun(subject->kind), subject->name);
     self->strand.parks++;
     lum_statistic_add(&host->runner->parks, 1);
-    host = lum_context_switch(host, successor || self->nursery ? successor : take_spare(host->runner), parting);
+    host =
+        lum_context_switch(host, successor || self->nursery ? successor : lum_runner_take_spare(host->runner), parting);
     lum_statistic_add(&host->runner->resumptions, 1);
     lum_trace_resume(&self->flow.trace);
     return host;
@@ -363,7 +373,7 @@ static LUM_INLINE void park_until_granted(lum_wait_queue *queue, lum_waiter *wai
     self->flow.waiter = NULL;
 }
 
-lum_status lum_wait(lum_wait_queue *queue, lum_waiter *waiter)
+static LUM_INLINE lum_status wait_in(lum_wait_queue *queue, lum_waiter *waiter)
 {
     if (LUM_LIKELY(waiter->fiber && waiter->deadline == LUM_FOREVER && !waiter->token)) {
         park_until_granted(queue, waiter);
@@ -374,4 +384,18 @@ lum_status lum_wait(lum_wait_queue *queue, lum_waiter *waiter)
     lum_wait_queue_unlock(queue);
     return waiter->deadline ? lum_wait_enqueued(queue, waiter)
                             : lum_wait_failure(waiter->subject, LUM_OUTCOME_TIMED_OUT);
+}
+
+lum_status lum_wait(lum_wait_queue *queue, lum_waiter *waiter)
+{
+    return wait_in(queue, waiter);
+}
+
+lum_status lum_wait_simply(lum_wait_queue *queue, const lum_host *host, const lum_subject *subject, lum_time timeout,
+                           void *detail)
+{
+    lum_waiter waiter;
+    lum_waiter_init(&waiter, host, subject, timeout);
+    waiter.detail = detail;
+    return wait_in(queue, &waiter);
 }

@@ -128,7 +128,11 @@ static inline void lum_waiter_init(lum_waiter *waiter, const lum_host *host, con
 /* Joins the locked `queue`, unlocks it, and waits. Gives LUM_OK if granted, and otherwise fails with a message. */
 lum_status lum_wait(lum_wait_queue *queue, lum_waiter *waiter);
 
-/* Its second half, for a waiter that has joined the queue and unlocked it. */
+/* lum_waiter_init and lum_wait in one, with `detail` for whoever grants the wait. */
+lum_status lum_wait_simply(lum_wait_queue *queue, const lum_host *host, const lum_subject *subject, lum_time timeout,
+                           void *detail);
+
+/* The second half of lum_wait, for a waiter that has joined the queue and unlocked it. */
 lum_status lum_wait_enqueued(lum_wait_queue *queue, lum_waiter *waiter);
 
 /* The bare wait, for a waiter that is in no queue or takes itself out; and the failure for an outcome. */
@@ -174,9 +178,13 @@ static inline lum_waiter *lum_waiter_of(lum_link *link)
     return LUM_CONTAINER_OF(link, lum_waiter, link);
 }
 
+void lum_wait_queue_contend(lum_wait_queue *queue);
+
+/* The acquire pairs with the release in lum_spinlock_unlock. */
 static inline void lum_wait_queue_lock(lum_wait_queue *queue)
 {
-    lum_spinlock_lock(&queue->lock);
+    if (LUM_UNLIKELY(atomic_exchange_explicit(&queue->lock.held, true, memory_order_acquire)))
+        lum_wait_queue_contend(queue);
 }
 
 static inline void lum_wait_queue_unlock(lum_wait_queue *queue)
@@ -216,8 +224,8 @@ void lum_wait_queue_grant_all(lum_wait_queue *queue, lum_list *granted);
 
 static LUM_INLINE void lum_waiter_prefetch(const lum_waiter *waiter)
 {
-    __builtin_prefetch(waiter);
-    __builtin_prefetch((const char *)waiter + offsetof(lum_waiter, ahead));
+    lum_prefetch_to_write(waiter);
+    lum_prefetch_to_write((const char *)waiter + offsetof(lum_waiter, ahead));
 }
 
 static LUM_INLINE void lum_waiter_prefetch_wake(const lum_waiter *granted)
@@ -225,8 +233,8 @@ static LUM_INLINE void lum_waiter_prefetch_wake(const lum_waiter *granted)
     if (granted->ahead)
         lum_waiter_prefetch(granted->ahead);
     if (granted->fiber) {
-        __builtin_prefetch(&granted->fiber->node);
-        __builtin_prefetch(&granted->fiber->nursery);
+        lum_prefetch_to_write(&granted->fiber->node);
+        lum_prefetch_to_write(&granted->fiber->nursery);
     }
 }
 

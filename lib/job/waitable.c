@@ -11,7 +11,7 @@
 void *lum_waitable_create(size_t size, lum_wait_kind kind, const char *name)
 {
     const size_t name_size = name ? strlen(name) + 1 : 0;
-    lum_waitable *object = lum_allocate(1, size + name_size, lum_subject_label(&(lum_subject){ kind, name }).text);
+    lum_waitable *object = lum_allocate_aligned(size + name_size, lum_subject_label(&(lum_subject){ kind, name }).text);
     if (object)
         object->subject = (lum_subject){ kind, name ? memcpy((char *)object + size, name, name_size) : NULL };
     return object;

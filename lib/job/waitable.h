@@ -8,8 +8,8 @@ typedef struct lum_waitable {
     lum_subject subject;
 } lum_waitable;
 
-/* Allocates `size` zeroed bytes that begin with a lum_waitable, and a copy of `name`, as one block for free().
- * Returns NULL after lum_fail. */
+/* Allocates `size` zeroed bytes that begin with a lum_waitable, and a copy of `name`, as one block for free() that
+ * shares no cache line. Returns NULL after lum_fail. */
 void *lum_waitable_create(size_t size, lum_wait_kind kind, const char *name);
 
 /* Call with the lock held; releases it. If the object has waiters, or is `busy`, logs that it cannot be destroyed and
@@ -30,8 +30,5 @@ static inline lum_host *lum_waitable_enter(lum_waitable *object, lum_time timeou
 /* Ends it by waiting, with `detail` for whoever grants the wait. */
 static inline lum_status lum_waitable_wait(lum_waitable *object, const lum_host *host, lum_time timeout, void *detail)
 {
-    lum_waiter waiter;
-    lum_waiter_init(&waiter, host, &object->subject, timeout);
-    waiter.detail = detail;
-    return lum_wait(&object->queue, &waiter);
+    return lum_wait_simply(&object->queue, host, &object->subject, timeout, detail);
 }

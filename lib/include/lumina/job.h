@@ -52,8 +52,8 @@ typedef struct lum_job_desc {
 /* Queues a job. Any thread; never parks. On failure nothing is queued or counted. */
 LUM_API lum_status lum_job_submit(lum_scheduler *scheduler, const lum_job_desc *desc);
 
-/* Waits until every job counted by `counter` has finished, and returns the first failure among them.
- * Any thread. May park. */
+/* Waits until every job counted by `counter` has finished, and returns the first failure among them. A job can fail
+ * with LUM_ERROR_TIMEOUT too, so after that ask lum_counter_done before freeing the counter. Any thread. May park. */
 LUM_API lum_status lum_counter_wait(lum_counter *counter);
 LUM_API lum_status lum_counter_wait_for(lum_counter *counter, lum_time timeout);
 

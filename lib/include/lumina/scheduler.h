@@ -43,8 +43,8 @@ LUM_API void lum_scheduler_destroy(lum_scheduler *scheduler);
  * would wait for itself. */
 LUM_API lum_status lum_scheduler_wait_all(lum_scheduler *scheduler);
 
-/* Makes the calling thread run jobs whenever it waits, until it unregisters or exits. A thread serves one scheduler
- * at a time. Not from a job. */
+/* Makes the calling thread run jobs while it waits, until it unregisters or exits. Where there are workers it runs none
+ * in a timed wait or a sleep. A thread serves one scheduler at a time. Not from a job. */
 LUM_API lum_status lum_scheduler_register_thread(lum_scheduler *scheduler);
 LUM_API lum_status lum_scheduler_unregister_thread(lum_scheduler *scheduler);
 

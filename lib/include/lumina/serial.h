@@ -44,7 +44,7 @@ LUM_API lum_serial *lum_serial_create(lum_scheduler *scheduler, const lum_serial
 LUM_API void lum_serial_destroy(lum_serial *serial);
 
 /* Appends a command. Any thread, and commands too. Once the queue or its scheduler has stopped, the caller runs the
- * command itself, unless another is running, which is then followed by it. */
+ * command itself, unless another is running, which is then followed by it. Only then may it park. */
 LUM_API lum_status lum_serial_submit(lum_serial *serial, const lum_command_desc *desc);
 
 /* A fence after the commands submitted so far. Any thread. */
