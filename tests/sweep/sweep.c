@@ -18,6 +18,7 @@ typedef struct trial {
     void (*scenario)(void);
     size_t first;
     bool lasting;
+    atomic_bool launched; /* the scenario's own thread must not be on the ledger */
 } trial;
 
 static atomic_bool failed;
@@ -40,6 +41,7 @@ bool made(const void *object)
 static void *run_scenario(void *data)
 {
     const trial *run = data;
+    AWAIT(run->launched);
     faults_begin(run->first, run->lasting);
     run->scenario();
     return NULL;
@@ -56,8 +58,9 @@ static void condemn(const trial *run, const char *fault, const char *detail)
 static const char *run_once(trial *run, sweep_rule rule)
 {
     pthread_t thread;
-    failed = false;
+    failed = run->launched = false;
     REQUIRE_EQUAL(pthread_create(&thread, NULL, run_scenario, run), 0);
+    run->launched = true;
     if (pthread_timedjoin_np(thread, NULL, &(struct timespec){ .tv_sec = time(NULL) + PATIENCE_SECONDS }) != 0)
         condemn(run, "it hangs", "");
     const char *left = faults_end();
@@ -82,7 +85,7 @@ void sweep(void (*scenario)(void), sweep_rule rule, bool lasting)
     REQUIRE(lum_log_sink_add(LUM_LOG_SINK(.callback = discard_line)).id);
 
     size_t failures = 0;
-    for (trial run = { scenario, 0, lasting }; run.first <= 1 || faults_victim(); run.first++) {
+    for (trial run = { .scenario = scenario, .lasting = lasting }; run.first <= 1 || faults_victim(); run.first++) {
         const char *left;
         for (int runs = 1; (left = run_once(&run, rule)); runs++)
             if (runs == LEAK_RUNS)
