@@ -16,6 +16,8 @@ CLEANFILES =
 TESTS =
 
 include lib/Makefile.inc
+include bin/Makefile.inc
+include contrib/examples/Makefile.inc
 include man/Makefile.inc
 include tests/Makefile.inc
 include contrib/bench/Makefile.inc

@@ -27,3 +27,6 @@ include lib/trace/Makefile.inc
 include lib/job/Makefile.inc
 include lib/watchdog/Makefile.inc
 include lib/io/Makefile.inc
+include lib/world/Makefile.inc
+include lib/input/Makefile.inc
+include lib/engine/Makefile.inc

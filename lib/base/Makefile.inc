@@ -1,14 +1,18 @@
 pkginclude_HEADERS += \
 	lib/include/lumina/api.h \
 	lib/include/lumina/clock.h \
+	lib/include/lumina/math.h \
+	lib/include/lumina/random.h \
 	lib/include/lumina/status.h
 
 lib_libcore_la_SOURCES += \
+	lib/base/arena.c lib/base/arena.h \
 	lib/base/clock.c lib/base/clock.h \
 	lib/base/compiler.h \
 	lib/base/cpus.c lib/base/cpus.h \
 	lib/base/descriptor.c lib/base/descriptor.h \
 	lib/base/futex.c lib/base/futex.h \
+	lib/base/hash.c lib/base/hash.h \
 	lib/base/heap.c lib/base/heap.h \
 	lib/base/kernel_file.c lib/base/kernel_file.h \
 	lib/base/list.h \
@@ -19,4 +23,6 @@ lib_libcore_la_SOURCES += \
 	lib/base/strand.c lib/base/strand.h \
 	lib/base/text.c lib/base/text.h \
 	lib/base/thread.c lib/base/thread.h \
+	lib/base/throttle.h \
+	lib/base/vector.c lib/base/vector.h \
 	lib/base/version.c

@@ -13,9 +13,6 @@ typedef struct lum_error {
     char message[LUM_MESSAGE_SIZE];
 } lum_error;
 
-/* The status that goes with lum_error_message(): why a call returned NULL. */
-lum_status lum_error_status(void);
-
 /* Fails with the status that suits `error_number`, and its text after the message. */
 lum_status lum_fail_errno(int error_number, const char *format, ...) LUM_PRINTF(2, 3) __attribute__((cold));
 

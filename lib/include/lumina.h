@@ -3,19 +3,29 @@
 #define LUMINA_H
 
 #include <lumina/api.h>
+#include <lumina/buffer.h>
 #include <lumina/clock.h>
+#include <lumina/component.h>
+#include <lumina/engine.h>
+#include <lumina/entity.h>
 #include <lumina/file.h>
 #include <lumina/future.h>
 #include <lumina/graph.h>
+#include <lumina/input.h>
 #include <lumina/job.h>
 #include <lumina/log.h>
+#include <lumina/math.h>
 #include <lumina/parallel.h>
 #include <lumina/queue.h>
+#include <lumina/random.h>
 #include <lumina/scheduler.h>
 #include <lumina/serial.h>
+#include <lumina/snapshot.h>
 #include <lumina/status.h>
 #include <lumina/sync.h>
+#include <lumina/system.h>
 #include <lumina/trace.h>
 #include <lumina/watchdog.h>
+#include <lumina/world.h>
 
 #endif

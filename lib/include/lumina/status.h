@@ -29,6 +29,9 @@ LUM_API const char *lum_status_text(lum_status status);
  * failure overwrites it. Any thread. */
 LUM_API const char *lum_error_message(void);
 
+/* Returns the status that goes with that message, and so why a call returned NULL or a zero handle. Any thread. */
+LUM_API lum_status lum_error_status(void);
+
 /* Sets the caller's message and returns `status`. An argument may be lum_error_message(), to add context to it.
  * Any thread. */
 LUM_API lum_status lum_fail(lum_status status, const char *format, ...) LUM_PRINTF(2, 3) __attribute__((cold));

@@ -1,0 +1,13 @@
+# Each example is a module, built as a user's would be: against the public headers alone.
+exampledir = $(pkglibdir)/examples
+example_LTLIBRARIES =
+patterndir = $(pkgdatadir)/examples
+dist_pattern_DATA =
+EXAMPLE_LDFLAGS = -module -avoid-version
+EXAMPLE_LIBADD = lib/liblumina.la -lm
+
+include contrib/examples/life/Makefile.inc
+
+# libtool links a module again as it installs it, against the installed library, so that must be there first.
+install_examples = install-exampleLTLIBRARIES
+$(install_examples): install-libLTLIBRARIES

@@ -1,0 +1,79 @@
+/* Starts coroutines, and parks them until a frame or a tick. */
+#include "base/descriptor.h"
+#include "engine/engine.h"
+#include "job/submit.h"
+
+#include <lumina/scheduler.h>
+
+typedef struct appointment {
+    lum_heap_node node;
+    lum_waiter waiter;
+    bool kept; /* it has left the heap */
+} appointment;
+
+lum_status lum_coroutine_start(lum_engine *engine, const lum_coroutine_desc *desc)
+{
+    LUM_REQUIRE_ARGUMENT(engine, LUM_ERROR_INVALID);
+    lum_coroutine_desc own;
+    const lum_host *host = lum_host_current();
+    if (LUM_DESCRIPTOR_READ(&own, desc) != LUM_OK)
+        return LUM_ERROR_INVALID;
+    if (!lum_on_main_thread())
+        return lum_fail(LUM_ERROR_WRONG_PLACE, "%s is called from %s; it belongs on the main thread", __func__,
+                        lum_identity_label(host->flow->identity).text);
+    if (!own.run)
+        return lum_fail(LUM_ERROR_INVALID, "coroutine \"%s\" has no .run", own.name ? own.name : "");
+
+    lum_job job = { .run = own.run, .data = own.data, .name = own.name, .counter = (lum_tally *)own.counter };
+    const lum_status status =
+        lum_submit_classify(engine->scheduler, host, &job, LUM_PRIORITY_NORMAL, 0, own.stack_size);
+    return status == LUM_OK ? lum_nursery_start(&engine->coroutines.nursery, &job) : status;
+}
+
+static lum_status wait_until(lum_heap *heap, uint64_t due, lum_wait_kind kind, const char *function)
+{
+    const lum_subject subject = { .kind = kind };
+    lum_host *host = lum_host_current();
+    if (!host->fiber || !host->fiber->nursery || !lum_on_main_thread())
+        return lum_fail(LUM_ERROR_WRONG_PLACE, "%s is called from %s; it belongs in a coroutine", function,
+                        lum_identity_label(host->flow->identity).text);
+
+    appointment next = { .kept = false };
+    lum_waiter_init(&next.waiter, lum_wait_announce(host, &subject, LUM_FOREVER), &subject, LUM_FOREVER);
+    lum_heap_insert(heap, &next.node, (int64_t)LUM_MIN(due, INT64_MAX));
+    const lum_outcome outcome = lum_wait_block(&next.waiter);
+    if (!next.kept)
+        lum_heap_remove(heap, &next.node);
+    return outcome == LUM_OUTCOME_GRANTED ? LUM_OK : lum_wait_failure(&subject, outcome);
+}
+
+lum_status lum_coroutine_wait_frame(lum_engine *engine)
+{
+    LUM_REQUIRE_ARGUMENT(engine, LUM_ERROR_INVALID);
+    return wait_until(&engine->coroutines.by_frame, lum_engine_frame(engine) + 1, LUM_WAIT_FRAME, __func__);
+}
+
+lum_status lum_coroutine_wait_ticks(lum_engine *engine, uint64_t ticks)
+{
+    LUM_REQUIRE_ARGUMENT(engine, LUM_ERROR_INVALID);
+    const uint64_t due = lum_on_main_thread() ? engine->coroutines.ticks + LUM_MIN(ticks, INT64_MAX) : 0;
+    return wait_until(&engine->coroutines.by_tick, due, LUM_WAIT_TICKS, __func__);
+}
+
+static void wake_due(lum_heap *heap, uint64_t now)
+{
+    while (heap->least && heap->least->key <= (int64_t)now) {
+        appointment *next = LUM_CONTAINER_OF(heap->least, appointment, node);
+        lum_heap_remove(heap, &next->node);
+        next->kept = true;
+        if (lum_waiter_claim(&next->waiter, LUM_OUTCOME_GRANTED))
+            lum_waiter_wake(&next->waiter);
+    }
+}
+
+void lum_coroutines_run(lum_coroutines *coroutines, uint64_t frame)
+{
+    wake_due(&coroutines->by_tick, coroutines->ticks);
+    wake_due(&coroutines->by_frame, frame);
+    lum_nursery_run(&coroutines->nursery);
+}

@@ -1,0 +1,114 @@
+/* Starts and stops what watches a run. */
+#include "engine/diagnostics.h"
+
+#include "watchdog/hooks.h"
+#include "world/stage.h"
+
+#include <lumina/trace.h>
+#include <lumina/watchdog.h>
+
+#include <unistd.h>
+
+enum {
+    LOG_ROTATE_SIZE = 16 * 1024 * 1024,
+    DEFAULT_HANG_SECONDS = 8,
+};
+
+lum_time lum_diagnostics_hang_limit(const lum_options *options)
+{
+    if (!options->watchdog.given)
+        return LUM_SECONDS(DEFAULT_HANG_SECONDS);
+    return options->watchdog.value ? LUM_MAX(LUM_SECONDS(options->watchdog.value), LUM_MILLISECONDS(10)) : LUM_FOREVER;
+}
+
+static bool add_sink(lum_log_sink *sink, const char *path, lum_log_format format)
+{
+    if (path)
+        *sink = lum_log_sink_add(LUM_LOG_SINK(.path = path, .format = format, .rotate_size = LOG_ROTATE_SIZE));
+    return !path || sink->id;
+}
+
+lum_status lum_diagnostics_start(lum_diagnostics *diagnostics, const lum_options *options)
+{
+    diagnostics->watchdog =
+        lum_watchdog_start(LUM_WATCHDOG(.limit = lum_diagnostics_hang_limit(options),
+                                        .report_directory = options->report_dir,
+                                        .on_hang = (lum_on_hang)options->on_hang.value,
+                                        .flags = LUM_WATCHDOG_CRASHES | LUM_WATCHDOG_SIGQUIT)) == LUM_OK;
+    if (!diagnostics->watchdog || !add_sink(&diagnostics->file, options->log_file, LUM_LOG_FORMAT_TEXT) ||
+        !add_sink(&diagnostics->json, options->log_json, LUM_LOG_FORMAT_JSON))
+        return lum_error_status();
+
+    if (options->trace && !(diagnostics->stream = lum_trace_stream_start(options->trace) == LUM_OK))
+        return lum_error_status();
+    const lum_time slow = LUM_MILLISECONDS(options->trace_slow.value);
+    if (options->trace_slow.given &&
+        !(diagnostics->slow_frames = lum_trace_slow_frames_start(slow, options->report_dir) == LUM_OK))
+        return lum_error_status();
+    if (options->profile && !(diagnostics->profile = lum_trace_profile_start() == LUM_OK))
+        return lum_error_status();
+    return LUM_OK;
+}
+
+static void locate(lum_text *text, void *data)
+{
+    const lum_engine *engine = data;
+    const char *activity = atomic_load(&engine->activity);
+    lum_stage_locate(engine->world, text);
+    if (activity) {
+        lum_text_add_string(text, ", ");
+        lum_text_add_string(text, activity);
+    }
+}
+
+void lum_diagnostics_follow(lum_engine *engine)
+{
+    lum_watchdog_set_locator(engine ? locate : NULL, engine);
+}
+
+static void print_workers(const lum_scheduler *scheduler)
+{
+    lum_scheduler_statistics all = { .size = sizeof all };
+    lum_scheduler_get_statistics(scheduler, &all);
+    if (all.workers)
+        printf("\n%-8s %7s %12s %12s\n", "worker", "busy", "jobs", "steals");
+    for (int index = 0; index < (int)all.workers; index++) {
+        lum_worker_statistics worker = { .size = sizeof worker };
+        lum_scheduler_get_worker_statistics(scheduler, index, &worker);
+        printf("%-8d %6.1f%% %12llu %12llu\n", index,
+               100 * (double)worker.busy / (double)LUM_MAX(worker.busy + worker.idle, 1),
+               (unsigned long long)worker.finished, (unsigned long long)worker.steals);
+    }
+}
+
+void lum_diagnostics_print_profile(lum_diagnostics *diagnostics, lum_engine *engine)
+{
+    if (!diagnostics->profile)
+        return;
+    diagnostics->profile = false;
+    fflush(stdout);
+    if (lum_trace_profile_stop(STDOUT_FILENO) != LUM_OK)
+        lum_engine_fail(engine, LUM_EXIT_FAILURE);
+    if (engine->scheduler)
+        print_workers(engine->scheduler);
+}
+
+void lum_diagnostics_stop(lum_diagnostics *diagnostics, lum_engine *engine)
+{
+    uint64_t dropped = 0;
+    lum_diagnostics_print_profile(diagnostics, engine);
+    if (diagnostics->slow_frames && lum_trace_slow_frames_stop() != LUM_OK)
+        lum_engine_fail(engine, LUM_EXIT_FAILURE);
+    if (diagnostics->stream && lum_trace_stream_stop(&dropped) != LUM_OK)
+        lum_engine_fail(engine, LUM_EXIT_FAILURE);
+    if (dropped)
+        LUM_LOG_WARNING("trace", "%llu events came too fast to be written, and are not in \"%s\"",
+                        (unsigned long long)dropped, engine->options.trace);
+    if (diagnostics->watchdog)
+        lum_watchdog_stop();
+    lum_log_flush();
+    if (diagnostics->file.id)
+        lum_log_sink_remove(diagnostics->file);
+    if (diagnostics->json.id)
+        lum_log_sink_remove(diagnostics->json);
+}

@@ -1,0 +1,42 @@
+/* The engine's state. run.c has the order in which its parts start and stop, and frame.c the loop between. */
+#pragma once
+
+#include "base/arena.h"
+#include "engine/coroutine.h"
+#include "engine/options.h"
+#include "world/world.h"
+
+#include <lumina/engine.h>
+#include <lumina/queue.h>
+
+enum {
+    LUM_EXIT_FAILURE = 1,
+    LUM_EXIT_WRONG_CALL = 2,
+    LUM_FRAME_ARENAS = 2, /* taking turns, so that a pointer kept for a frame too long meets poison under ASan */
+};
+
+struct lum_engine {
+    lum_engine_desc desc;
+    lum_options options;
+    lum_module module;
+    lum_vector arguments; /* of pointers into the world's origin */
+    bool has_run;
+
+    lum_scheduler *scheduler;
+    lum_world *world;
+    lum_input *input;
+    lum_queue *commands;
+    lum_coroutines coroutines;
+
+    atomic_bool quitting, paused;
+    _Atomic int status;
+    _Atomic uint64_t frame;
+    _Atomic(const char *) activity; /* what main does outside the stages, for reports; or NULL */
+    lum_arenas arenas[LUM_FRAME_ARENAS];
+};
+
+/* Logs the caller's error, and makes `status` the exit status unless there is one. Returns false. */
+bool lum_engine_fail(lum_engine *engine, int status);
+
+/* Runs frames until the engine is to stop. */
+void lum_engine_run_frames(lum_engine *engine);

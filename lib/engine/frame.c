@@ -1,0 +1,139 @@
+/* The frame loop.
+ *
+ *     heartbeat; recycle the frame's memory
+ *     FRAME_START     posted commands, coroutines, systems
+ *     each due tick   its input record, and then its stages
+ *     RENDER
+ *     FRAME_END
+ *     wait for the next tick, running jobs meanwhile if there are no workers */
+#include "base/throttle.h"
+#include "engine/diagnostics.h"
+#include "engine/main_queue.h"
+#include "engine/pacer.h"
+#include "job/scheduler.h"
+#include "world/event.h"
+#include "world/stage.h"
+#include "world/tick.h"
+
+#include <lumina/log.h>
+#include <lumina/trace.h>
+#include <lumina/watchdog.h>
+
+static const lum_time longest_wait = LUM_MILLISECONDS(100); /* bounds how late a quit or a command is noticed */
+static const lum_time assist_budget = LUM_MILLISECONDS(2);
+
+typedef struct loop {
+    lum_engine *engine;
+    lum_pacer pacer;
+    uint64_t ticks_left;
+    lum_time last_frame;
+    lum_throttle lateness;
+    uint64_t skipped;
+} loop;
+
+static bool is_over(const loop *frames)
+{
+    return !frames->ticks_left || atomic_load(&frames->engine->quitting);
+}
+
+static uint64_t ticks_due(loop *frames, lum_time now)
+{
+    const lum_engine *engine = frames->engine;
+    const double rate = engine->world->store.calendar.tick_rate;
+    if (frames->pacer.rate != rate)
+        frames->pacer = lum_pacer_start(rate, now);
+    if (engine->options.fast && !lum_engine_paused(engine))
+        return 1;
+
+    uint64_t skipped;
+    const uint64_t due = lum_pacer_take(&frames->pacer, now, &skipped);
+    frames->skipped += lum_engine_paused(engine) ? 0 : skipped;
+    if (skipped && frames->skipped && lum_throttle_admit(&frames->lateness, &(uint64_t){ 0 })) {
+        LUM_LOG_WARNING("engine", "the game cannot keep up with the clock, and has fallen %.2f s behind it",
+                        (double)frames->skipped / rate);
+    }
+    return due;
+}
+
+static void run_tick(loop *frames)
+{
+    lum_engine *engine = frames->engine;
+    const void *record;
+    size_t size;
+    if (lum_input_take(engine->input, &record, &size) != LUM_OK ||
+        lum_input_apply(engine->input, record, size) != LUM_OK) {
+        lum_engine_fail(engine, LUM_EXIT_FAILURE);
+        return;
+    }
+    lum_tick_run(engine->world);
+    lum_watchdog_beat();
+    engine->coroutines.ticks++;
+    frames->ticks_left--;
+}
+
+static void start_frame(lum_engine *engine, float dt)
+{
+    const uint64_t frame = atomic_fetch_add(&engine->frame, 1) + 1;
+    lum_arenas_recycle(&engine->arenas[(frame - 1) % LUM_FRAME_ARENAS]);
+    atomic_store(&engine->activity, "stage FRAME_START, a posted command");
+    lum_main_queue_run(engine);
+    atomic_store(&engine->activity, "stage FRAME_START, a coroutine");
+    lum_coroutines_run(&engine->coroutines, frame);
+    atomic_store(&engine->activity, NULL);
+    if (engine->world->visit) {
+        lum_fail(LUM_ERROR_WRONG_PLACE, "a coroutine waits inside lum_system_run, so the world cannot go on");
+        lum_engine_fail(engine, LUM_EXIT_FAILURE);
+    } else {
+        lum_stage_run(engine->world, LUM_STAGE_FRAME_START, dt);
+    }
+}
+
+static void run_frame(loop *frames)
+{
+    lum_engine *engine = frames->engine;
+    const lum_time now = lum_clock_now();
+    const float dt = (float)(now - frames->last_frame) * 1e-9f;
+    frames->last_frame = now;
+
+    start_frame(engine, dt);
+    if (engine->world->visit)
+        return;
+    for (uint64_t due = ticks_due(frames, now); due && !is_over(frames) && !lum_engine_paused(engine); due--)
+        run_tick(frames);
+    lum_stage_run(engine->world, LUM_STAGE_RENDER, dt);
+    lum_stage_run(engine->world, LUM_STAGE_FRAME_END, dt);
+    lum_events_drop_delivered(engine->world);
+}
+
+/* Without workers, jobs that nobody waits for get their turn here, even when the frame has left no time for them. */
+static void wait_for_next_frame(const loop *frames)
+{
+    lum_engine *engine = frames->engine;
+    if (!engine->scheduler->worker_count) {
+        const lum_time until = lum_deadline_after(assist_budget);
+        atomic_store(&engine->activity, "a job between two frames");
+        while (lum_scheduler_assist(engine->scheduler) == LUM_OK && lum_clock_now() < until)
+            continue;
+    }
+    if (!engine->options.fast || lum_engine_paused(engine)) {
+        const lum_time longest = LUM_MIN(longest_wait, lum_diagnostics_hang_limit(&engine->options) / 4);
+        const lum_time left = lum_pacer_next_due(&frames->pacer) - lum_clock_now();
+        if (left > 0)
+            lum_sleep(LUM_MIN(left, longest));
+    }
+}
+
+void lum_engine_run_frames(lum_engine *engine)
+{
+    loop frames = { .engine = engine,
+                    .ticks_left = engine->options.ticks.given ? engine->options.ticks.value : UINT64_MAX,
+                    .last_frame = lum_clock_now() };
+    while (!is_over(&frames)) {
+        lum_watchdog_beat();
+        lum_trace_frame_begin();
+        run_frame(&frames);
+        lum_trace_frame_end();
+        if (!is_over(&frames))
+            wait_for_next_frame(&frames);
+    }
+}

@@ -1,0 +1,229 @@
+/* Makes the world, and calls the module's functions around the frames. */
+#include "engine/game.h"
+
+#include "engine/diagnostics.h"
+#include "engine/main_queue.h"
+#include "world/snapshot.h"
+
+#include <lumina/watchdog.h>
+
+#include <errno.h>
+#include <inttypes.h>
+#include <libgen.h>
+#include <limits.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static const lum_time time_to_save = LUM_SECONDS(60);
+
+static lum_status call(lum_engine *engine, lum_status (*function)(lum_engine *), const char *activity)
+{
+    const uint32_t serial = lum_error_serial();
+    atomic_store(&engine->activity, activity);
+    const lum_status status = function ? function(engine) : LUM_OK;
+    atomic_store(&engine->activity, NULL);
+    if (status == LUM_OK)
+        return LUM_OK;
+    return lum_fail(status, "%s: %s failed: %s", engine->module.name, activity, lum_error_since(serial, status));
+}
+
+/* Finding out at the end that the world cannot be saved would lose it. */
+static lum_status check_save_path(const char *path)
+{
+    char folder[PATH_MAX];
+    struct stat file;
+    snprintf(folder, sizeof folder, "%s", path);
+    const bool exists = stat(path, &file) == 0;
+    if (exists && S_ISDIR(file.st_mode))
+        return lum_fail_errno(EISDIR, "cannot save to \"%s\"", path);
+    if ((!exists && errno != ENOENT) ||
+        ((!exists || S_ISREG(file.st_mode)) && access(dirname(folder), W_OK | X_OK) != 0))
+        return lum_fail_errno(errno, "cannot save to \"%s\"", path);
+    return LUM_OK;
+}
+
+static bool check_against_save(lum_engine *engine, const lum_preface *saved)
+{
+    const lum_options *options = &engine->options;
+    if (saved->origin_size && strcmp(saved->origin, engine->module.name) != 0) {
+        lum_fail(LUM_ERROR_INVALID, "cannot load \"%s\": it is a save of \"%s\", not of \"%s\"", options->load,
+                 saved->origin, engine->module.name);
+        return lum_engine_fail(engine, LUM_EXIT_FAILURE);
+    }
+    if (options->seed.given && options->seed.value != saved->seed)
+        lum_fail(LUM_ERROR_INVALID, "--seed %" PRIu64 " conflicts with \"%s\", whose seed is %" PRIu64,
+                 options->seed.value, options->load, saved->seed);
+    else if (options->tick_rate.given && options->tick_rate.value != saved->tick_rate)
+        lum_fail(LUM_ERROR_INVALID, "--tick-rate %g conflicts with \"%s\", whose tick rate is %g",
+                 options->tick_rate.value, options->load, saved->tick_rate);
+    else
+        return true;
+    return lum_engine_fail(engine, LUM_EXIT_WRONG_CALL);
+}
+
+/* The module's arguments are those given, or if there are none, those of the save. */
+static lum_status set_arguments(lum_engine *engine, const lum_preface *saved)
+{
+    lum_vector *origin = &engine->world->origin;
+    lum_writer writer = { .bytes = origin };
+    if (saved->origin_size && !engine->options.operand_count)
+        lum_put(&writer, saved->origin, saved->origin_size);
+    else
+        lum_put_string(&writer, engine->module.name);
+    for (size_t i = 0; i < engine->options.operand_count; i++)
+        lum_put_string(&writer, engine->options.operands[i]);
+    if (writer.failed)
+        return lum_error_status();
+
+    for (size_t at = strlen(origin->bytes) + 1; at < origin->length; at += strlen(origin->bytes + at) + 1) {
+        const char **argument = LUM_PUSH(&engine->arguments, const char *, "the module's arguments");
+        if (!argument)
+            return lum_error_status();
+        *argument = origin->bytes + at;
+    }
+    return LUM_OK;
+}
+
+static lum_status make_world(lum_engine *engine, const lum_preface *preface)
+{
+    engine->world = lum_world_create(LUM_WORLD(.scheduler = engine->scheduler, .seed = preface->seed,
+                                               .tick_rate = preface->tick_rate,
+                                               .flags = engine->options.validate ? LUM_WORLD_VALIDATE : 0));
+    if (!engine->world)
+        return lum_error_status();
+    engine->world->engine = engine;
+    engine->coroutines.nursery.scheduler = engine->scheduler;
+    lum_diagnostics_follow(engine);
+    engine->input = lum_input_create(engine->world);
+    return engine->input ? set_arguments(engine, preface) : lum_error_status();
+}
+
+/* A module need not check each declaration: the zero handle of a failed one would pass for the end of a list. */
+static lum_status declare(lum_engine *engine)
+{
+    const lum_status status = call(engine, engine->module.declare, "declare");
+    const lum_error *refusal = &engine->world->refusal;
+    if (refusal->status != LUM_OK)
+        return lum_fail(refusal->status, "%s: declare failed: %s", engine->module.name, refusal->message);
+    return status;
+}
+
+static lum_status populate(lum_engine *engine, const lum_snapshot *save)
+{
+    if (declare(engine) != LUM_OK)
+        return lum_error_status();
+    if (save && lum_snapshot_restore(save, engine->world) != LUM_OK)
+        return lum_fail(lum_error_status(), "\"%s\": %s", engine->options.load, lum_error_message());
+    if (!save && call(engine, engine->module.start, "start") != LUM_OK)
+        return lum_error_status();
+    engine->world->started = engine->world->off_the_record = true;
+    if (engine->options.print_schedule) {
+        lum_schedule_print(engine->world, stdout);
+        fflush(stdout);
+    }
+    return LUM_OK;
+}
+
+bool lum_game_begin(lum_engine *engine)
+{
+    const lum_options *options = &engine->options;
+    lum_snapshot *save = NULL;
+    if ((options->save && check_save_path(options->save) != LUM_OK) ||
+        (options->load && !(save = lum_snapshot_load(engine->scheduler, options->load))))
+        return lum_engine_fail(engine, LUM_EXIT_FAILURE);
+
+    const lum_preface fresh = { .seed = options->seed.value, .tick_rate = options->tick_rate.value };
+    bool begun = !save || check_against_save(engine, &save->preface);
+    if (begun && (make_world(engine, save ? &save->preface : &fresh) != LUM_OK || populate(engine, save) != LUM_OK))
+        begun = lum_engine_fail(engine, LUM_EXIT_FAILURE);
+    lum_snapshot_destroy(save);
+    return begun;
+}
+
+/* A job may be waiting for a command or a coroutine, and the reverse, so main serves both while it waits. It does not
+ * beat meanwhile: a job that never ends is a hang, and is reported as one. */
+static void settle(lum_engine *engine, bool jobs_too)
+{
+    lum_nursery *nursery = &engine->coroutines.nursery;
+    lum_cancel((lum_cancel_token *)&nursery->cancel);
+    atomic_store(&engine->activity, jobs_too ? "waiting for the last jobs" : "waiting for the coroutines to end");
+    for (lum_time pause = LUM_MICROSECONDS(50);; pause = LUM_MIN(pause * 2, LUM_MILLISECONDS(5))) {
+        lum_main_queue_run(engine);
+        lum_nursery_run(nursery);
+        lum_scheduler_statistics jobs = { .size = sizeof jobs };
+        lum_scheduler_get_statistics(engine->scheduler, &jobs);
+        if (!nursery->alive && (!jobs_too || (!jobs.pending && !lum_queue_count(engine->commands))))
+            break;
+        lum_sleep(pause);
+    }
+    atomic_store(&engine->activity, NULL);
+}
+
+/* The world as of its last tick, before the module's `stop` can touch it. */
+typedef struct legacy {
+    lum_snapshot *snapshot;
+    uint64_t tick, hash;
+    bool hashed;
+} legacy;
+
+static legacy take_legacy(lum_engine *engine)
+{
+    const lum_extension extension = lum_watchdog_extend("copying the world", time_to_save);
+    legacy last = { .tick = lum_world_tick(engine->world) };
+    last.hashed = engine->options.hash && lum_world_hash(engine->world, &last.hash) == LUM_OK;
+    if (engine->options.save && !(last.snapshot = lum_snapshot_create(engine->world)))
+        lum_engine_fail(engine, LUM_EXIT_FAILURE);
+    lum_watchdog_extension_end(extension);
+    return last;
+}
+
+/* A run that has failed may have left its world in any state, which is not worth a good save. */
+static void save(lum_engine *engine, const lum_snapshot *snapshot, bool failed)
+{
+    const lum_extension extension = lum_watchdog_extend("saving", time_to_save);
+    if (failed)
+        LUM_LOG_WARNING("engine", "the run has failed, so \"%s\" is left as it was", engine->options.save);
+    else if (lum_snapshot_save(snapshot, engine->scheduler, engine->options.save) != LUM_OK)
+        lum_engine_fail(engine, LUM_EXIT_FAILURE);
+    lum_watchdog_extension_end(extension);
+}
+
+void lum_game_end(lum_engine *engine, bool begun)
+{
+    if (!engine->world)
+        return;
+    const legacy last = begun ? take_legacy(engine) : (legacy){ 0 };
+    engine->world->off_the_record = false;
+    lum_watchdog_beat();
+    settle(engine, false);
+    if (begun && call(engine, engine->module.stop, "stop") != LUM_OK)
+        lum_engine_fail(engine, LUM_EXIT_FAILURE);
+    lum_watchdog_beat();
+    settle(engine, true);
+    lum_queue_close(engine->commands);
+    settle(engine, true);
+
+    const uint64_t failures = atomic_load(&engine->world->failures);
+    if (failures) {
+        lum_fail(LUM_ERROR_FAILED, "%s: systems failed %" PRIu64 " time%s", engine->module.name, failures,
+                 failures == 1 ? "" : "s");
+        lum_engine_fail(engine, LUM_EXIT_FAILURE);
+    }
+    if (last.snapshot)
+        save(engine, last.snapshot, atomic_load(&engine->status) != 0);
+    lum_snapshot_destroy(last.snapshot);
+    if (last.hashed)
+        printf("tick %" PRIu64 " hash %016" PRIx64 "\n", last.tick, last.hash);
+}
+
+void lum_game_free(lum_engine *engine)
+{
+    lum_diagnostics_follow(NULL);
+    lum_input_destroy(engine->input);
+    if (engine->world)
+        engine->world->engine = NULL;
+    lum_world_destroy(engine->world);
+    engine->input = NULL;
+    engine->world = NULL;
+    engine->arguments.length = 0;
+}

@@ -1,0 +1,32 @@
+/* The command line. One table drives both the parsing and the help. */
+#pragma once
+
+#include <lumina/status.h>
+
+#include <stdio.h>
+
+typedef struct lum_whole_option {
+    bool given;
+    uint64_t value;
+} lum_whole_option;
+
+typedef struct lum_real_option {
+    bool given;
+    double value;
+} lum_real_option;
+
+/* All zeroes is the defaults. Text points into the command line. */
+typedef struct lum_options {
+    bool help, version;
+    bool headless, fast, no_pin, profile, hash, validate, print_schedule;
+    lum_whole_option ticks, workers, seed, chaos, on_hang;
+    lum_real_option tick_rate, watchdog, trace_slow;
+    const char *log_level, *log_file, *log_json, *report_dir, *trace, *save, *load;
+
+    char *const *operands; /* what follows the options */
+    size_t operand_count;
+} lum_options;
+
+lum_status lum_options_parse(lum_options *options, char *const *words, size_t count);
+
+void lum_options_print_help(FILE *file);

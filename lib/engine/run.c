@@ -1,0 +1,136 @@
+/* A whole run, from the command line to the exit status. */
+#include "base/descriptor.h"
+#include "engine/diagnostics.h"
+#include "engine/game.h"
+#include "engine/module.h"
+#include "job/scheduler.h"
+
+#include <lumina/watchdog.h>
+
+#include <errno.h>
+
+enum {
+    START_UP_FACTOR = 4 /* starting may take this many times the watchdog's limit, on top of it */
+};
+
+static const char *program_name(const lum_engine *engine)
+{
+    const char *path = engine->desc.argc ? engine->desc.argv[0] : "lumina-run";
+    return strrchr(path, '/') ? strrchr(path, '/') + 1 : path;
+}
+
+static int refuse_call(const lum_engine *engine)
+{
+    char buffer[LUM_MESSAGE_SIZE * LUM_TERMINAL_GROWTH];
+    lum_text message = LUM_TEXT_IN(buffer);
+    lum_text_add_terminal(&message, lum_error_message(), strlen(lum_error_message()));
+    fprintf(stderr, "%s: %s\nTry '%s --help'.\n", program_name(engine), lum_text_string(&message),
+            program_name(engine));
+    return LUM_EXIT_WRONG_CALL;
+}
+
+static void print_help(const lum_engine *engine)
+{
+    if (engine->desc.module)
+        printf("Usage: %s [OPTION...] [ARG...]\n\n", program_name(engine));
+    else
+        printf("Usage: %s [OPTION...] MODULE [ARG...]\n"
+               "Runs a game or a simulation. MODULE is a path, or the name of an example,\n"
+               "and what follows it is the module's.\n\n",
+               program_name(engine));
+    lum_options_print_help(stdout);
+    printf("\nThe exit status is 0, 1 on failure, and 2 for a wrong call. See lumina-run(1).\n");
+}
+
+static lum_status read_command_line(lum_engine *engine)
+{
+    lum_options *options = &engine->options;
+    const size_t count = (size_t)engine->desc.argc;
+    if (count && lum_options_parse(options, engine->desc.argv + 1, count - 1) != LUM_OK)
+        return LUM_ERROR_INVALID;
+    if (options->log_level && lum_log_set_levels(options->log_level) != LUM_OK)
+        return lum_fail(LUM_ERROR_INVALID, "--log-level: %s", lum_error_message());
+    if (!engine->desc.module && !options->operand_count && !options->help && !options->version)
+        return lum_fail(LUM_ERROR_INVALID, "no MODULE is given");
+    return LUM_OK;
+}
+
+static lum_status take_module(lum_engine *engine)
+{
+    if (engine->desc.module)
+        return lum_module_read(&engine->module, engine->desc.module, program_name(engine));
+    engine->options.operand_count--;
+    return lum_module_load(&engine->module, *engine->options.operands++);
+}
+
+static lum_status start_scheduler(lum_engine *engine)
+{
+    const lum_options *options = &engine->options;
+    const bool none = options->workers.given && !options->workers.value;
+    engine->scheduler = lum_scheduler_create(
+        LUM_SCHEDULER(.workers = none ? LUM_NO_WORKERS : (int32_t)options->workers.value,
+                      .flags = options->no_pin ? LUM_SCHEDULER_NO_PIN : 0, .chaos_seed = options->chaos.value));
+    if (!engine->scheduler)
+        return lum_error_status();
+    if (!lum_scheduler_runner(engine->scheduler, lum_host_current()))
+        return lum_fail(LUM_ERROR_WRONG_PLACE, "lum_engine_run: this thread already serves another scheduler");
+    return LUM_OK;
+}
+
+static bool begin(lum_engine *engine)
+{
+    const lum_time limit = lum_diagnostics_hang_limit(&engine->options);
+    const lum_extension extension = lum_watchdog_extend("start-up", limit == LUM_FOREVER ? 1 : limit * START_UP_FACTOR);
+    const bool begun = take_module(engine) == LUM_OK && start_scheduler(engine) == LUM_OK
+                           ? lum_game_begin(engine)
+                           : lum_engine_fail(engine, LUM_EXIT_FAILURE);
+    lum_watchdog_extension_end(extension);
+    return begun;
+}
+
+static void host_module(lum_engine *engine)
+{
+    lum_diagnostics diagnostics = { 0 };
+    if (lum_diagnostics_start(&diagnostics, &engine->options) == LUM_OK) {
+        const bool begun = begin(engine);
+        if (begun)
+            lum_engine_run_frames(engine);
+        lum_game_end(engine, begun);
+        lum_diagnostics_print_profile(&diagnostics, engine);
+        if (engine->scheduler)
+            lum_scheduler_stop(engine->scheduler);
+        lum_game_free(engine);
+        lum_scheduler_destroy(engine->scheduler);
+        engine->scheduler = NULL;
+    } else {
+        lum_engine_fail(engine, LUM_EXIT_FAILURE);
+    }
+    lum_diagnostics_stop(&diagnostics, engine);
+}
+
+int lum_engine_run(lum_engine *engine)
+{
+    LUM_REQUIRE_ARGUMENT(engine, LUM_EXIT_FAILURE);
+    if (lum_require_own_stack(lum_host_current(), __func__) != LUM_OK || engine->has_run) {
+        LUM_LOG_ERROR("engine", "%s is called from a job, or a second time", __func__);
+        return LUM_EXIT_FAILURE;
+    }
+    engine->has_run = true;
+    if (read_command_line(engine) != LUM_OK)
+        return refuse_call(engine);
+
+    if (engine->options.help)
+        print_help(engine);
+    else if (engine->options.version)
+        printf("%s (Lumina) %s\n", program_name(engine), lum_version());
+    else
+        host_module(engine);
+
+    errno = EIO;
+    if (fflush(stdout) != 0 || ferror(stdout)) {
+        lum_fail_errno(errno, "cannot write to stdout");
+        lum_engine_fail(engine, LUM_EXIT_FAILURE);
+        lum_log_flush();
+    }
+    return atomic_load(&engine->status);
+}

@@ -1,0 +1,168 @@
+/* Vectors, rotations and transforms. Axes are right-handed, +Y is up, -Z is forward, and angles are in radians, as in
+ * glTF. See lum_vec3_add(3). */
+#ifndef LUMINA_MATH_H
+#define LUMINA_MATH_H
+
+#include <lumina/api.h>
+
+#include <math.h>
+
+LUM_BEGIN_DECLS
+
+#define LUM_PI 3.14159265358979323846f
+
+typedef struct lum_vec2 {
+    float x, y;
+} lum_vec2;
+
+typedef struct lum_vec3 {
+    float x, y, z;
+} lum_vec3;
+
+typedef struct lum_vec4 {
+    float x, y, z, w;
+} lum_vec4;
+
+/* A rotation, of length 1. */
+typedef struct lum_quat {
+    float x, y, z, w;
+} lum_quat;
+
+/* Scales, then rotates, then moves. */
+typedef struct lum_transform {
+    lum_vec3 position;
+    lum_quat rotation;
+    lum_vec3 scale;
+    uint32_t reserved[2];
+} lum_transform;
+
+__attribute__((unused)) static const lum_quat LUM_QUAT_IDENTITY = { 0, 0, 0, 1 };
+__attribute__((
+    unused)) static const lum_transform LUM_TRANSFORM_IDENTITY = { { 0, 0, 0 }, { 0, 0, 0, 1 }, { 1, 1, 1 }, { 0, 0 } };
+
+static inline lum_vec3 lum_vec3_make(float x, float y, float z)
+{
+    const lum_vec3 v = { x, y, z };
+    return v;
+}
+
+static inline lum_vec3 lum_vec3_add(lum_vec3 a, lum_vec3 b)
+{
+    return lum_vec3_make(a.x + b.x, a.y + b.y, a.z + b.z);
+}
+
+static inline lum_vec3 lum_vec3_subtract(lum_vec3 a, lum_vec3 b)
+{
+    return lum_vec3_make(a.x - b.x, a.y - b.y, a.z - b.z);
+}
+
+/* Element by element. */
+static inline lum_vec3 lum_vec3_multiply(lum_vec3 a, lum_vec3 b)
+{
+    return lum_vec3_make(a.x * b.x, a.y * b.y, a.z * b.z);
+}
+
+static inline lum_vec3 lum_vec3_scale(lum_vec3 v, float factor)
+{
+    return lum_vec3_make(v.x * factor, v.y * factor, v.z * factor);
+}
+
+static inline float lum_vec3_dot(lum_vec3 a, lum_vec3 b)
+{
+    return a.x * b.x + a.y * b.y + a.z * b.z;
+}
+
+static inline lum_vec3 lum_vec3_cross(lum_vec3 a, lum_vec3 b)
+{
+    return lum_vec3_make(a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x);
+}
+
+static inline float lum_vec3_length(lum_vec3 v)
+{
+    return sqrtf(lum_vec3_dot(v, v));
+}
+
+/* The zero vector stays zero. */
+static inline lum_vec3 lum_vec3_normalize(lum_vec3 v)
+{
+    const float length = lum_vec3_length(v);
+    return lum_vec3_scale(v, length > 0 ? 1 / length : 0);
+}
+
+static inline lum_vec3 lum_vec3_lerp(lum_vec3 from, lum_vec3 to, float share)
+{
+    return lum_vec3_add(from, lum_vec3_scale(lum_vec3_subtract(to, from), share));
+}
+
+/* All zeroes gives the identity. */
+static inline lum_quat lum_quat_normalize(lum_quat q)
+{
+    const float length = sqrtf(q.x * q.x + q.y * q.y + q.z * q.z + q.w * q.w);
+    if (!(length > 0))
+        return LUM_QUAT_IDENTITY;
+    const lum_quat unit = { q.x / length, q.y / length, q.z / length, q.w / length };
+    return unit;
+}
+
+/* The rotation that applies `first` and then `second`. */
+static inline lum_quat lum_quat_multiply(lum_quat second, lum_quat first)
+{
+    const lum_quat a = second, b = first;
+    const lum_quat product = {
+        a.w * b.x + a.x * b.w + a.y * b.z - a.z * b.y,
+        a.w * b.y - a.x * b.z + a.y * b.w + a.z * b.x,
+        a.w * b.z + a.x * b.y - a.y * b.x + a.z * b.w,
+        a.w * b.w - a.x * b.x - a.y * b.y - a.z * b.z,
+    };
+    return product;
+}
+
+static inline lum_quat lum_quat_inverse(lum_quat q)
+{
+    const lum_quat inverse = { -q.x, -q.y, -q.z, q.w };
+    return inverse;
+}
+
+/* Turns `q` further, anticlockwise about an axis of any length. The result is normalized, so errors do not build up. */
+static inline lum_quat lum_quat_turn(lum_quat q, lum_vec3 axis, float angle)
+{
+    const lum_vec3 part = lum_vec3_scale(lum_vec3_normalize(axis), sinf(angle / 2));
+    const lum_quat turn = { part.x, part.y, part.z, cosf(angle / 2) };
+    return lum_quat_normalize(lum_quat_multiply(turn, q));
+}
+
+static inline lum_vec3 lum_quat_rotate(lum_quat q, lum_vec3 v)
+{
+    const lum_vec3 axis = lum_vec3_make(q.x, q.y, q.z);
+    const lum_vec3 twist = lum_vec3_scale(lum_vec3_cross(axis, v), 2);
+    return lum_vec3_add(lum_vec3_add(v, lum_vec3_scale(twist, q.w)), lum_vec3_cross(axis, twist));
+}
+
+/* The shortest rotation that points forward, -Z, along `direction`. */
+static inline lum_quat lum_quat_facing(lum_vec3 direction)
+{
+    const float length = lum_vec3_length(direction);
+    const bool backward = direction.z > 0 && direction.x == 0 && direction.y == 0;
+    const lum_quat halfway = { direction.y, backward ? 1 : -direction.x, 0, length - direction.z };
+    return lum_quat_normalize(halfway);
+}
+
+static inline lum_vec3 lum_transform_point(const lum_transform *transform, lum_vec3 point)
+{
+    return lum_vec3_add(transform->position,
+                        lum_quat_rotate(transform->rotation, lum_vec3_multiply(transform->scale, point)));
+}
+
+/* Where a child ends up. A transform cannot shear, so an uneven scale applies along the child's own axes. */
+static inline lum_transform lum_transform_combine(const lum_transform *parent, const lum_transform *child)
+{
+    lum_transform result = LUM_TRANSFORM_IDENTITY;
+    result.position = lum_transform_point(parent, child->position);
+    result.rotation = lum_quat_multiply(parent->rotation, child->rotation);
+    result.scale = lum_vec3_multiply(parent->scale, child->scale);
+    return result;
+}
+
+LUM_END_DECLS
+
+#endif

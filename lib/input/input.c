@@ -1,0 +1,162 @@
+/* Gathers posted events into records, and plays records into a world.
+ *
+ * A live tick gets its events from the record's bytes, just as a replayed one does, so the two cannot differ. */
+#include "base/descriptor.h"
+#include "base/memory.h"
+#include "world/caller.h"
+#include "world/event.h"
+#include "world/migration.h"
+
+#include <lumina/input.h>
+
+#include <pthread.h>
+#include <stdlib.h>
+
+enum {
+    MAX_PENDING_SIZE = 64 * 1024 * 1024
+};
+
+struct lum_input {
+    lum_world *world;
+    lum_vector record;
+    lum_vector decoded; /* one event */
+    lum_migration migration;
+
+    pthread_mutex_t lock;
+    size_t pending_size;
+    lum_vector pending[LUM_MAX_TYPES]; /* by type */
+};
+
+lum_input *lum_input_create(lum_world *world)
+{
+    lum_input *input =
+        lum_caller_require_rest(world, __func__) == LUM_OK ? lum_allocate(1, sizeof *input, "input") : NULL;
+    if (input) {
+        input->world = world;
+        pthread_mutex_init(&input->lock, NULL);
+    }
+    return input;
+}
+
+void lum_input_destroy(lum_input *input)
+{
+    if (!input)
+        return;
+    for (size_t id = 0; id < LUM_MAX_TYPES; id++)
+        lum_vector_free(&input->pending[id]);
+    lum_migration_free(&input->migration);
+    lum_vector_free(&input->decoded);
+    lum_vector_free(&input->record);
+    free(input);
+}
+
+/* The caller holds the lock. */
+static lum_status append(lum_input *input, const lum_type *type, const void *event)
+{
+    if (input->pending_size + type->size > MAX_PENDING_SIZE)
+        return lum_fail(LUM_ERROR_LIMIT, "cannot post %s: %d MiB of input is waiting for a tick, which is the limit",
+                        type->name, MAX_PENDING_SIZE >> 20);
+    void *copy = lum_vector_push(&input->pending[type->id], type->size, type->name);
+    if (!copy)
+        return lum_error_status();
+    memcpy(copy, event, type->size);
+    input->pending_size += type->size;
+    return LUM_OK;
+}
+
+lum_status lum_input_post(lum_input *input, lum_component type, const void *event)
+{
+    LUM_REQUIRE_ARGUMENT(input, LUM_ERROR_INVALID);
+    LUM_REQUIRE_ARGUMENT(event, LUM_ERROR_INVALID);
+    const lum_type *posted = lum_world_type(input->world, type);
+    if (!posted || posted->kind != LUM_KIND_EVENT)
+        return lum_fail(LUM_ERROR_INVALID, "%s: %s has not been declared with LUM_EVENT_TYPE", __func__,
+                        posted ? posted->name : "that type");
+    lum_caller caller = { input->world, lum_caller_visit(input->world), __func__ };
+    if (caller.visit && !input->world->off_the_record && atomic_load(&input->world->schedule.running))
+        return lum_caller_refuse(&caller,
+                                 "posts %s from within a tick, where the order would depend on timing; use "
+                                 "lum_world_emit",
+                                 posted->name);
+
+    pthread_mutex_lock(&input->lock);
+    const lum_status status = append(input, posted, event);
+    pthread_mutex_unlock(&input->lock);
+    return status;
+}
+
+/* The caller holds the lock. */
+static void put_pending(lum_writer *writer, lum_input *input)
+{
+    for (size_t id = 0; id < input->world->type_end; id++) {
+        const lum_vector *events = &input->pending[id];
+        if (!events->length)
+            continue;
+        const lum_type *type = lum_world_type_at(input->world, id);
+        const size_t count = events->length / type->size;
+        lum_defer_resolve_values(input->world, type, events->bytes, count);
+        lum_put_layout(writer, type);
+        lum_put_u32(writer, count);
+        lum_put_values(writer, type, events->bytes, count);
+    }
+    for (size_t id = 0; !writer->failed && id < input->world->type_end; id++)
+        input->pending[id].length = input->pending_size = 0;
+}
+
+lum_status lum_input_take(lum_input *input, const void **record, size_t *size)
+{
+    LUM_REQUIRE_ARGUMENT(input, LUM_ERROR_INVALID);
+    LUM_REQUIRE_ARGUMENT(record && size, LUM_ERROR_INVALID);
+    if (lum_caller_require_rest(input->world, __func__) != LUM_OK)
+        return lum_error_status();
+    lum_writer writer = { .bytes = &input->record };
+    input->record.length = 0;
+    pthread_mutex_lock(&input->lock);
+    if (input->pending_size)
+        put_pending(&writer, input);
+    pthread_mutex_unlock(&input->lock);
+    *record = input->record.length ? input->record.bytes : "";
+    *size = writer.failed ? 0 : input->record.length;
+    return writer.failed ? lum_error_status() : LUM_OK;
+}
+
+/* Reads one type's events, and with `emit` hands them to the world. Returns their size there. */
+static size_t take_events(lum_reader *reader, lum_input *input, bool emit)
+{
+    lum_migration *migration = &input->migration;
+    if (!lum_take_layout(reader, input->world, migration, false))
+        return 0;
+    const lum_type *type = migration->type;
+    const uint32_t count = lum_take_count(reader, migration->packed_size);
+    const size_t size = type ? (size_t)count * type->size : 0;
+    if (migration->kind != LUM_KIND_EVENT || size > LUM_MAX_BUFFER_SIZE)
+        return lum_reader_refuse(reader, "it holds what is not an event, or too many");
+    if (!type)
+        lum_take_values(reader, migration, NULL, count);
+    else if (!lum_vector_reserve(&input->decoded, type->size, type->name))
+        lum_reader_abandon(reader);
+    for (uint32_t i = 0; type && i < count && lum_take_values(reader, migration, input->decoded.bytes, 1); i++)
+        if (emit && lum_event_emit_now(input->world, (lum_entity){ 0 }, type, input->decoded.bytes) != LUM_OK)
+            lum_reader_abandon(reader);
+    return size;
+}
+
+static bool play(lum_input *input, const void *record, size_t size, bool emit)
+{
+    lum_reader reader = { record, size, false };
+    for (size_t total = 0; reader.left && !reader.failed;)
+        if ((total += take_events(&reader, input, emit)) > LUM_MAX_BUFFER_SIZE)
+            lum_reader_refuse(&reader, "it holds too many events");
+    return !reader.failed;
+}
+
+lum_status lum_input_apply(lum_input *input, const void *record, size_t size)
+{
+    LUM_REQUIRE_ARGUMENT(input, LUM_ERROR_INVALID);
+    LUM_REQUIRE_ARGUMENT(record || !size, LUM_ERROR_INVALID);
+    if (lum_caller_require_rest(input->world, __func__) != LUM_OK)
+        return lum_error_status();
+    if (play(input, record, size, false) && play(input, record, size, true))
+        return LUM_OK;
+    return lum_fail(lum_error_status(), "cannot apply the input record: %s", lum_error_message());
+}

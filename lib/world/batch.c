@@ -1,0 +1,82 @@
+/* What a system asks of its batch, and of the world's singletons. */
+#include "base/descriptor.h"
+#include "base/hash.h"
+#include "world/caller.h"
+#include "world/event.h"
+
+/* Even a main-thread system gets only the columns that it declares: the others may not be in this batch's table. A
+ * batch is the first member of its visit. */
+static const lum_type *declared(lum_caller *caller, lum_batch *batch, const char *function, lum_component component,
+                                lum_component_kind kind, lum_access wanted)
+{
+    LUM_REQUIRE_ARGUMENT(batch, NULL);
+    if (!lum_caller_enter(caller, batch->world, function))
+        return NULL;
+    caller->visit = (lum_visit *)batch;
+    const lum_type *type = lum_caller_type(caller, component, kind);
+    if (!type || LUM_LIKELY(lum_system_may(caller->visit->system, type, wanted)))
+        return type;
+    lum_caller_refuse_access(caller, type, wanted);
+    return NULL;
+}
+
+const void *lum_batch_read(lum_batch *batch, lum_component component)
+{
+    lum_caller caller;
+    const lum_type *type = declared(&caller, batch, __func__, component, LUM_KIND_COMPONENT, LUM_ACCESS_READ);
+    const lum_column *column = type ? lum_table_column(caller.visit->piece->table, type->id) : NULL;
+    return column ? lum_column_value(column, caller.visit->piece->first) : NULL;
+}
+
+void *lum_batch_write(lum_batch *batch, lum_component component)
+{
+    lum_caller caller;
+    const lum_type *type = declared(&caller, batch, __func__, component, LUM_KIND_COMPONENT, LUM_ACCESS_WRITE);
+    const lum_column *column = type ? lum_table_column(caller.visit->piece->table, type->id) : NULL;
+    if (!column)
+        return NULL;
+    /* Under validation this fails the run, but a system does not expect NULL for a column that it has declared. */
+    lum_caller_may_write(&caller, type);
+    const lum_piece *piece = caller.visit->piece;
+    lum_column_stamp_rows(column, piece->first, piece->count, batch->world->store.clock);
+    return lum_column_value(column, piece->first);
+}
+
+const void *lum_batch_events(lum_batch *batch, lum_component type, size_t *count)
+{
+    LUM_REQUIRE_ARGUMENT(count, NULL);
+    *count = 0;
+    lum_caller caller;
+    const lum_type *event = declared(&caller, batch, __func__, type, LUM_KIND_EVENT, LUM_ACCESS_READ);
+    if (!event)
+        return NULL;
+    if (!(caller.visit->system->access[event->id] & LUM_ACCESS_READ)) {
+        lum_caller_refuse_access(&caller, event, LUM_ACCESS_READ);
+        return NULL;
+    }
+    const lum_stock *stock = &batch->world->store.stocks[event->id];
+    const size_t seen = lum_events_until(stock, caller.visit->system->last_run);
+    *count = LUM_ITEM_COUNT(&stock->stamps, uint64_t) - seen;
+    return *count ? stock->values.bytes + seen * event->size : event->initial;
+}
+
+lum_random lum_batch_random(const lum_batch *batch, lum_entity entity)
+{
+    LUM_REQUIRE_ARGUMENT(batch, (lum_random){ 0 });
+    const uint64_t lasting_bits = entity.id & LUM_PROVISIONAL ? entity.id >> 32 << 32 : entity.id;
+    return lum_world_random(batch->world, lum_hash_step(((const lum_visit *)batch)->system->name_hash, lasting_bits));
+}
+
+const void *lum_singleton_read(lum_world *world, lum_component singleton)
+{
+    lum_caller caller;
+    const lum_type *type = lum_caller_open(&caller, world, __func__, singleton, LUM_KIND_SINGLETON, LUM_ACCESS_READ);
+    return type ? world->store.stocks[type->id].values.bytes : NULL;
+}
+
+void *lum_singleton_write(lum_world *world, lum_component singleton)
+{
+    lum_caller caller;
+    const lum_type *type = lum_caller_open(&caller, world, __func__, singleton, LUM_KIND_SINGLETON, LUM_ACCESS_WRITE);
+    return type ? world->store.stocks[type->id].values.bytes : NULL;
+}

@@ -1,0 +1,124 @@
+/* Makes, finds and destroys buffers. */
+#include "world/buffer.h"
+
+#include "world/caller.h"
+
+#include <inttypes.h>
+
+/* The top of a handle is that of its type's name hash, which catches most handles given with the wrong type. */
+#define TYPE_MARK (UINT64_C(0xffff) << 48)
+
+bool lum_buffer_body_resize(lum_buffer_body *body, const lum_type *type, size_t count)
+{
+    if (count > LUM_MAX_BUFFER_SIZE / type->size) {
+        lum_fail(LUM_ERROR_LIMIT, "a buffer of %zu %s is past the limit of 1 GiB", count, type->name);
+        return false;
+    }
+    if (!lum_vector_reserve(&body->values, LUM_MAX(count * type->size, 1), type->name))
+        return false;
+    body->values.length = count * type->size;
+    return true;
+}
+
+static bool resize(lum_buffer_body *body, const lum_type *type, size_t count)
+{
+    const size_t old_count = body->values.length / type->size;
+    if (!lum_buffer_body_resize(body, type, count))
+        return false;
+    if (count > old_count)
+        lum_type_fill(type, body->values.bytes + old_count * type->size, count - old_count);
+    return true;
+}
+
+static void release(lum_stock *stock, uint32_t index)
+{
+    lum_buffer_body *body = lum_stock_body(stock, index);
+    lum_vector_free(&body->values);
+    *body = (lum_buffer_body){ 0 };
+    lum_slots_release(&stock->slots, index);
+}
+
+lum_buffer lum_buffer_create(lum_world *world, lum_component type, size_t count, lum_entity owner)
+{
+    lum_caller caller;
+    const lum_type *element = lum_caller_open(&caller, world, __func__, type, LUM_KIND_BUFFER, LUM_ACCESS_WRITE);
+    if (!element)
+        return (lum_buffer){ 0 };
+    if (owner.id && !lum_entity_alive(world, owner)) {
+        lum_fail(LUM_ERROR_NOT_FOUND, "cannot make a buffer of %s: its owner is dead", element->name);
+        return (lum_buffer){ 0 };
+    }
+    lum_stock *stock = &world->store.stocks[element->id];
+    lum_buffer_body body = { .owner = lum_world_resolve(world, owner), .stamp = world->store.clock };
+    if (!lum_vector_reserve(&stock->bodies, (stock->slots.count + 1) * sizeof body, "buffers") ||
+        !lum_slots_reserve(&stock->slots, 1, "buffers") || !resize(&body, element, count))
+        return (lum_buffer){ 0 };
+    const uint64_t handle = lum_slots_take(&stock->slots, 1, 0);
+    *lum_stock_body(stock, (uint32_t)handle) = body;
+    return (lum_buffer){ handle | (element->name_hash & TYPE_MARK) };
+}
+
+/* Returns NULL after lum_fail. */
+static lum_buffer_body *open_body(lum_world *world, const char *function, lum_component type, lum_buffer buffer,
+                                  lum_access wanted)
+{
+    lum_caller caller;
+    const lum_type *element = lum_caller_open(&caller, world, function, type, LUM_KIND_BUFFER, wanted);
+    if (!element)
+        return NULL;
+    const lum_stock *stock = &world->store.stocks[element->id];
+    if (!lum_slots_find(&stock->slots, buffer.id ^ (element->name_hash & TYPE_MARK))) {
+        lum_fail(LUM_ERROR_NOT_FOUND, "%s: buffer %#" PRIx64 " has been destroyed, or is not of %s", function,
+                 buffer.id, element->name);
+        return NULL;
+    }
+    lum_buffer_body *body = lum_stock_body(stock, (uint32_t)buffer.id);
+    if (wanted == LUM_ACCESS_WRITE)
+        body->stamp = world->store.clock;
+    return body;
+}
+
+lum_status lum_buffer_destroy(lum_world *world, lum_component type, lum_buffer buffer)
+{
+    if (!open_body(world, __func__, type, buffer, LUM_ACCESS_WRITE))
+        return lum_error_status();
+    release(&world->store.stocks[type.id], (uint32_t)buffer.id);
+    return LUM_OK;
+}
+
+lum_status lum_buffer_resize(lum_world *world, lum_component type, lum_buffer buffer, size_t count)
+{
+    lum_buffer_body *body = open_body(world, __func__, type, buffer, LUM_ACCESS_WRITE);
+    return body && resize(body, lum_world_type(world, type), count) ? LUM_OK : lum_error_status();
+}
+
+static void *elements_of(const lum_world *world, lum_component type, const lum_buffer_body *body, size_t *count)
+{
+    if (count)
+        *count = body ? body->values.length / lum_world_type(world, type)->size : 0;
+    return body ? body->values.bytes : NULL;
+}
+
+const void *lum_buffer_read(lum_world *world, lum_component type, lum_buffer buffer, size_t *count)
+{
+    return elements_of(world, type, open_body(world, __func__, type, buffer, LUM_ACCESS_READ), count);
+}
+
+void *lum_buffer_write(lum_world *world, lum_component type, lum_buffer buffer, size_t *count)
+{
+    return elements_of(world, type, open_body(world, __func__, type, buffer, LUM_ACCESS_WRITE), count);
+}
+
+void lum_buffers_sweep(lum_world *world)
+{
+    lum_store *store = &world->store;
+    for (size_t id = 0; store->deaths && id < world->type_end; id++) {
+        lum_stock *stock = &store->stocks[id];
+        for (uint32_t i = 0; i < stock->slots.count; i++) {
+            const lum_entity owner = lum_stock_body(stock, i)->owner;
+            if (owner.id && !lum_slots_find(&store->entities, owner.id))
+                release(stock, i);
+        }
+    }
+    store->deaths = false;
+}

@@ -1,0 +1,158 @@
+/* Writes a world's state, for a snapshot or for its hash; restore.c is the mirror image.
+ *
+ * Only what exists is written, in an order that follows from names. So declaring a type that nothing uses, or the same
+ * types in another order, changes no hash. */
+#include "world/event.h"
+#include "world/snapshot.h"
+
+#include <stdlib.h>
+
+typedef struct roster {
+    size_t count;
+    const lum_type *types[LUM_MAX_TYPES];
+    uint16_t place_of[LUM_MAX_TYPES]; /* by id */
+} roster;
+
+static size_t undelivered(const lum_world *world, const lum_type *type)
+{
+    const size_t count = LUM_ITEM_COUNT(&world->store.stocks[type->id].stamps, uint64_t);
+    return count ? count - lum_events_delivered(world, type, true) : 0;
+}
+
+static int by_name(const void *a, const void *b)
+{
+    return strcmp((*(const lum_type *const *)a)->name, (*(const lum_type *const *)b)->name);
+}
+
+static void call_roll(roster *used, const lum_world *world, bool hashing)
+{
+    const lum_store *store = &world->store;
+    bool in_a_table[LUM_MAX_TYPES] = { false };
+    for (size_t i = 0; i < lum_store_table_count(store); i++) {
+        const lum_table *table = lum_store_table_in_order(store, i);
+        for (size_t j = 1; table->count && j < table->column_count; j++)
+            in_a_table[table->columns[j].type->id] = true;
+    }
+    used->count = 0;
+    for (size_t id = 0; id < world->type_end; id++) {
+        const lum_type *type = lum_world_type_at(world, id);
+        const lum_slots *buffers = &store->stocks[id].slots;
+        if (type && (in_a_table[id] || type->kind == LUM_KIND_SINGLETON || (hashing ? buffers->live : buffers->count) ||
+                     undelivered(world, type)))
+            used->types[used->count++] = type;
+    }
+    qsort(used->types, used->count, sizeof used->types[0], by_name);
+    for (size_t i = 0; i < used->count; i++)
+        used->place_of[used->types[i]->id] = (uint16_t)i;
+}
+
+static void put_chain(lum_writer *writer, const lum_slots *slots, uint32_t first)
+{
+    for (uint32_t link = first; link; link = lum_slots_at(slots, link - 1)->row)
+        lum_put_u64(writer, lum_slots_handle(slots, link - 1));
+    lum_put_u64(writer, 0);
+}
+
+static void put_unused_slots(lum_writer *writer, const lum_slots *slots)
+{
+    if (writer->hashing)
+        return;
+    lum_put_u32(writer, slots->count);
+    put_chain(writer, slots, slots->free);
+    put_chain(writer, slots, slots->retired);
+}
+
+static void put_buffers(lum_writer *writer, const lum_type *type, const lum_stock *stock)
+{
+    put_unused_slots(writer, &stock->slots);
+    lum_put_u32(writer, stock->slots.live);
+    for (uint32_t i = 0; i < stock->slots.count; i++) {
+        if (!lum_slots_at(&stock->slots, i)->table)
+            continue;
+        const lum_buffer_body *body = lum_stock_body(stock, i);
+        lum_put_u64(writer, lum_slots_handle(&stock->slots, i));
+        lum_put_u64(writer, body->owner.id);
+        lum_put_u32(writer, body->values.length / type->size);
+        lum_put_values(writer, type, body->values.bytes, body->values.length / type->size);
+    }
+}
+
+static void put_events(lum_writer *writer, const lum_type *type, const lum_stock *stock, size_t count)
+{
+    const size_t first = LUM_ITEM_COUNT(&stock->stamps, uint64_t) - count;
+    lum_put_u32(writer, count);
+    if (!writer->hashing)
+        lum_put(writer, LUM_ITEMS(&stock->stamps, uint64_t) + first, count * sizeof(uint64_t));
+    lum_put_values(writer, type, stock->values.bytes + first * type->size, count);
+}
+
+static void put_type(lum_writer *writer, const lum_world *world, const lum_type *type)
+{
+    const lum_stock *stock = &world->store.stocks[type->id];
+    lum_put_layout(writer, type);
+    if (type->kind == LUM_KIND_SINGLETON)
+        lum_put_values(writer, type, stock->values.bytes, 1);
+    else if (type->kind == LUM_KIND_EVENT)
+        put_events(writer, type, stock, undelivered(world, type));
+    else if (type->kind == LUM_KIND_BUFFER)
+        put_buffers(writer, type, stock);
+}
+
+static void put_table(lum_writer *writer, const lum_table *table, const roster *used)
+{
+    lum_put_u32(writer, table->column_count - 1u);
+    for (size_t i = 1; i < table->column_count; i++)
+        lum_put_u32(writer, used->place_of[table->columns[i].type->id]);
+    lum_put_u32(writer, table->count);
+    for (const lum_column *column = table->columns; column < table->columns + table->column_count; column++) {
+        if (column->type)
+            lum_put_values(writer, column->type, column->values.bytes, table->count);
+        else
+            lum_put(writer, column->values.bytes, table->count * sizeof(lum_entity));
+        if (!writer->hashing)
+            lum_put(writer, column->stamps.bytes, lum_chunks_for(table->count) * sizeof(uint64_t));
+    }
+}
+
+static void put_tables(lum_writer *writer, const lum_store *store, const roster *used)
+{
+    size_t occupied = 0;
+    for (size_t i = 0; i < lum_store_table_count(store); i++)
+        occupied += lum_store_table_in_order(store, i)->count > 0;
+    put_unused_slots(writer, &store->entities);
+    lum_put_u32(writer, occupied);
+    for (size_t i = 0; i < lum_store_table_count(store); i++)
+        if (lum_store_table_in_order(store, i)->count)
+            put_table(writer, lum_store_table_in_order(store, i), used);
+}
+
+/* When each system of a tick last ran tells which events and changes it has yet to see. */
+static void put_clocks(lum_writer *writer, const lum_world *world)
+{
+    lum_put_double(writer, world->store.calendar.time);
+    lum_put_u64(writer, world->store.clock);
+    LUM_FOR_EACH_SYSTEM(system, &world->schedule) {
+        if (lum_stage_is_of_tick(system->stage)) {
+            lum_put_string(writer, system->name);
+            lum_put_u64(writer, system->last_run);
+        }
+    }
+    lum_put_string(writer, "");
+}
+
+void lum_put_state(lum_writer *writer, const lum_world *world)
+{
+    const lum_calendar *calendar = &world->store.calendar;
+    lum_put_double(writer, calendar->time_scale);
+    lum_put_u32(writer, calendar->level_ends);
+    lum_put_u64(writer, calendar->next_level);
+    if (!writer->hashing)
+        put_clocks(writer, world);
+
+    roster used;
+    call_roll(&used, world, writer->hashing);
+    lum_put_u32(writer, used.count);
+    for (size_t i = 0; i < used.count; i++)
+        put_type(writer, world, used.types[i]);
+    put_tables(writer, &world->store, &used);
+}

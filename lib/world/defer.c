@@ -1,0 +1,153 @@
+/* Keeps deferred changes, applies them, and replaces provisional handles. */
+#include "world/world.h"
+
+#include <stdalign.h>
+
+enum {
+    REMEMBERED_BIRTHS = 1 << 16
+};
+
+struct lum_change {
+    lum_change *next;
+    lum_apply *apply;
+    lum_entity entity;
+    const lum_type *type;
+    alignas(16) char payload[];
+};
+
+typedef struct birth {
+    lum_entity provisional, lasting;
+} birth;
+
+void *lum_defer(lum_world *world, lum_change_list *list, lum_apply *apply, lum_entity entity, const lum_type *type,
+                size_t size)
+{
+    lum_change *change = lum_arenas_allocate(&world->deferral.arenas, sizeof *change + size, "deferred changes");
+    if (!change)
+        return NULL;
+    *change = (lum_change){ NULL, apply, entity, type };
+    *(list->first ? &list->last->next : &list->first) = change;
+    list->last = change;
+    return change->payload;
+}
+
+void lum_defer_apply(lum_world *world, lum_change_list *list, lum_system *system)
+{
+    for (const lum_change *change = list->first; change; change = change->next) {
+        const lum_status status =
+            change->apply(world, lum_world_resolve(world, change->entity), change->type, change->payload);
+        if (status != LUM_OK && status != LUM_ERROR_NOT_FOUND) {
+            lum_fail(status, "a deferred change of system \"%s\" failed: %s", system->name, lum_error_message());
+            lum_system_report(world, system);
+        }
+    }
+    *list = (lum_change_list){ 0 };
+}
+
+lum_entity lum_defer_promise(lum_world *world, uint64_t salt)
+{
+    return (lum_entity){ LUM_PROVISIONAL | salt >> 32 << 32 | atomic_fetch_add(&world->deferral.promised, 1) };
+}
+
+static birth *place_of(const lum_vector *ring, lum_entity provisional)
+{
+    return ring->length ? &LUM_ITEMS(ring, birth)[provisional.id & (LUM_ITEM_COUNT(ring, birth) - 1)] : NULL;
+}
+
+void lum_defer_fulfil(lum_world *world, lum_entity provisional, lum_entity lasting)
+{
+    birth *place = place_of(&world->deferral.births, provisional);
+    if (place)
+        *place = (birth){ provisional, lasting };
+}
+
+lum_entity lum_defer_look_up(const lum_world *world, lum_entity provisional)
+{
+    const birth *place = place_of(&world->deferral.births, provisional);
+    return place && place->provisional.id == provisional.id ? place->lasting : provisional;
+}
+
+/* Makes the ring large enough for the births of this barrier on top of those that it must remember. */
+void lum_defer_open_barrier(lum_world *world, lum_system *system)
+{
+    lum_deferral *deferral = &world->deferral;
+    const size_t due = atomic_load(&deferral->promised) - deferral->settled;
+    const size_t size = (due + REMEMBERED_BIRTHS) * sizeof(birth);
+    if (!due || size <= deferral->births.length)
+        return;
+    lum_vector larger = { 0 };
+    if (!lum_vector_reserve(&larger, size, "deferred entities")) {
+        lum_system_report(world, system);
+        return;
+    }
+    larger.length = larger.capacity;
+    for (size_t i = 0; i < LUM_ITEM_COUNT(&deferral->births, birth); i++) {
+        const birth *old = &LUM_ITEMS(&deferral->births, birth)[i];
+        if (old->provisional.id)
+            LUM_ITEMS(&larger, birth)[old->provisional.id & (LUM_ITEM_COUNT(&larger, birth) - 1)] = *old;
+    }
+    lum_vector_free(&deferral->births);
+    deferral->births = larger;
+}
+
+void lum_defer_resolve_values(const lum_world *world, const lum_type *type, void *values, size_t count)
+{
+    const uint32_t *offsets = LUM_ITEMS(&type->references, uint32_t);
+    const size_t offset_count = LUM_ITEM_COUNT(&type->references, uint32_t);
+    for (size_t i = 0; offset_count && i < count; i++) {
+        for (size_t j = 0; j < offset_count; j++) {
+            char *place = (char *)values + i * type->size + offsets[j];
+            lum_entity entity;
+            memcpy(&entity, place, sizeof entity);
+            if (LUM_UNLIKELY(entity.id & LUM_PROVISIONAL)) {
+                entity = lum_defer_look_up(world, entity);
+                memcpy(place, &entity, sizeof entity);
+            }
+        }
+    }
+}
+
+static void resolve_table(const lum_world *world, const lum_table *table, uint64_t since)
+{
+    for (const lum_column *column = table->columns + 1; column < table->columns + table->column_count; column++) {
+        for (uint32_t row = 0; column->type->references.length && row < table->count; row += LUM_CHUNK_ROWS) {
+            const uint32_t count = LUM_MIN(table->count - row, LUM_CHUNK_ROWS);
+            if (lum_table_changed(table, column, row, count, since - 1))
+                lum_defer_resolve_values(world, column->type, lum_column_value(column, row), count);
+        }
+    }
+}
+
+static void resolve_stock(const lum_world *world, const lum_type *type, uint64_t since)
+{
+    const lum_stock *stock = &world->store.stocks[type->id];
+    lum_defer_resolve_values(world, type, stock->values.bytes, stock->values.length / type->size);
+    for (uint32_t i = 0; i < stock->slots.count; i++) {
+        lum_buffer_body *body = lum_stock_body(stock, i);
+        if (body->stamp >= since) {
+            body->owner = lum_world_resolve(world, body->owner);
+            lum_defer_resolve_values(world, type, body->values.bytes, body->values.length / type->size);
+        }
+    }
+}
+
+void lum_defer_close_barrier(lum_world *world, uint64_t since)
+{
+    const uint32_t promised = atomic_load(&world->deferral.promised);
+    if (promised == world->deferral.settled)
+        return;
+    world->deferral.settled = promised;
+    for (size_t i = 0; i < lum_store_table_count(&world->store); i++)
+        resolve_table(world, lum_store_table_in_order(&world->store, i), since);
+    for (size_t id = 0; id < world->type_end; id++) {
+        const lum_type *type = lum_world_type_at(world, id);
+        if (type && type->kind != LUM_KIND_COMPONENT)
+            resolve_stock(world, type, since);
+    }
+}
+
+void lum_deferral_free(lum_deferral *deferral)
+{
+    lum_vector_free(&deferral->births);
+    lum_arenas_free(&deferral->arenas);
+}

@@ -1,0 +1,83 @@
+/* Emits events, and drops those that have been delivered. */
+#include "world/event.h"
+
+#include "base/descriptor.h"
+#include "world/caller.h"
+
+lum_status lum_event_emit_now(lum_world *world, lum_entity none, const lum_type *type, const void *event)
+{
+    (void)none;
+    lum_stock *stock = &world->store.stocks[type->id];
+    if (stock->values.length + stock->stamps.length + type->size > LUM_MAX_BUFFER_SIZE)
+        return lum_fail(LUM_ERROR_LIMIT, "1 GiB of %s events is undelivered, which is the limit", type->name);
+    if (!lum_vector_reserve(&stock->stamps, stock->stamps.length + sizeof(uint64_t), type->name))
+        return lum_error_status();
+    void *value = lum_vector_push(&stock->values, type->size, type->name);
+    if (!value)
+        return lum_error_status();
+    memcpy(value, event, type->size);
+    lum_defer_resolve_values(world, type, value, 1);
+    LUM_ITEMS(&stock->stamps, uint64_t)[LUM_ITEM_COUNT(&stock->stamps, uint64_t)] = world->store.clock;
+    stock->stamps.length += sizeof(uint64_t);
+    return LUM_OK;
+}
+
+/* Even a main-thread system's events wait until it ends, since it may be reading their type. */
+lum_status lum_world_emit(lum_world *world, lum_component type, const void *event)
+{
+    LUM_REQUIRE_ARGUMENT(event, LUM_ERROR_INVALID);
+    lum_caller caller;
+    const lum_type *emitted = lum_caller_open(&caller, world, __func__, type, LUM_KIND_EVENT, LUM_ACCESS_WRITE);
+    if (!emitted)
+        return lum_error_status();
+    if (!caller.visit && !world->visit)
+        return lum_event_emit_now(world, (lum_entity){ 0 }, emitted, event);
+
+    lum_outbox *outbox = caller.visit ? &caller.visit->piece->outbox : &world->deferral.owners_outbox;
+    void *copy = lum_defer(world, &outbox->events, lum_event_emit_now, (lum_entity){ 0 }, emitted, emitted->size);
+    if (!copy)
+        return lum_error_status();
+    memcpy(copy, event, emitted->size);
+    return LUM_OK;
+}
+
+size_t lum_events_until(const lum_stock *stock, uint64_t clock)
+{
+    size_t low = 0;
+    for (size_t high = LUM_ITEM_COUNT(&stock->stamps, uint64_t); low < high;) {
+        const size_t middle = (low + high) / 2;
+        if (LUM_ITEMS(&stock->stamps, uint64_t)[middle] <= clock)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+size_t lum_events_delivered(const lum_world *world, const lum_type *type, bool ticks_only)
+{
+    uint64_t seen_by_all = UINT64_MAX;
+    LUM_FOR_EACH_SYSTEM(system, &world->schedule)
+        if (system->access[type->id] & LUM_ACCESS_READ && (!ticks_only || lum_stage_is_of_tick(system->stage)))
+            seen_by_all = LUM_MIN(seen_by_all, system->last_run);
+    return lum_events_until(&world->store.stocks[type->id], seen_by_all);
+}
+
+static void drop_front(lum_vector *vector, size_t size)
+{
+    vector->length -= size;
+    memmove(vector->bytes, vector->bytes + size, vector->length);
+}
+
+void lum_events_drop_delivered(lum_world *world)
+{
+    for (size_t id = 0; id < world->type_end; id++) {
+        lum_stock *stock = &world->store.stocks[id];
+        if (!stock->stamps.length)
+            continue;
+        const lum_type *type = lum_world_type_at(world, id);
+        const size_t count = lum_events_delivered(world, type, false);
+        drop_front(&stock->values, count * type->size);
+        drop_front(&stock->stamps, count * sizeof(uint64_t));
+    }
+}

@@ -1,0 +1,16 @@
+/* Events. Each bears the store's clock, so a reader's share is simply what is newer than its last run. An event is
+ * dropped once every reader has run since. */
+#pragma once
+
+#include "world/world.h"
+
+/* Appends an event at once. It is a lum_apply. */
+lum_status lum_event_emit_now(lum_world *world, lum_entity none, const lum_type *type, const void *event);
+
+/* How many of a type's events every reader has seen; with `ticks_only`, every reader in the stages of a tick. */
+size_t lum_events_delivered(const lum_world *world, const lum_type *type, bool ticks_only);
+
+/* How many were emitted by the time that the clock read `clock`. */
+size_t lum_events_until(const lum_stock *stock, uint64_t clock);
+
+void lum_events_drop_delivered(lum_world *world);

@@ -1,0 +1,205 @@
+/* Walks the tables that match a system, and calls it. */
+#include "world/query.h"
+
+#include "base/descriptor.h"
+#include "job/loop.h"
+#include "world/caller.h"
+
+enum {
+    LARGEST_DEFAULT_BATCH = 4096,
+    BATCHES_A_TABLE = 64,
+};
+
+static bool matches(const lum_system *system, const lum_table *table)
+{
+    for (size_t i = 0; i < system->required.count; i++)
+        if (!table->column_of[system->required.ids[i]])
+            return false;
+    for (size_t i = 0; i < system->excluded.count; i++)
+        if (table->column_of[system->excluded.ids[i]])
+            return false;
+    return true;
+}
+
+/* Returns false if there is no memory for the list. */
+static bool refresh_list(const lum_store *store, lum_system *system)
+{
+    const size_t count = lum_store_table_count(store);
+    if (system->tables_seen == count)
+        return true;
+    system->tables.length = system->tables_seen = 0;
+    for (size_t i = 0; i < count; i++) {
+        lum_table *table = lum_store_table_in_order(store, i);
+        if (!matches(system, table))
+            continue;
+        lum_table **entry = LUM_PUSH(&system->tables, lum_table *, "a query");
+        if (!entry)
+            return false;
+        *entry = table;
+    }
+    system->tables_seen = count;
+    return true;
+}
+
+lum_cursor lum_query_begin(const lum_world *world, lum_system *system, bool keep_list)
+{
+    const bool listed = keep_list && system->has_query && refresh_list(&world->store, system);
+    const lum_vector *tables = listed ? &system->tables : &world->store.order;
+    return (lum_cursor){ system, LUM_ITEMS(tables, lum_table *), LUM_ITEM_COUNT(tables, lum_table *), 0, 0 };
+}
+
+static uint32_t batch_size(const lum_system *system, const lum_table *table)
+{
+    if (system->batch_size)
+        return system->batch_size;
+    const size_t chunks = system->watched.count ? 1 : lum_chunks_for(table->count / BATCHES_A_TABLE + 1);
+    return (uint32_t)LUM_MIN(chunks * LUM_CHUNK_ROWS, LARGEST_DEFAULT_BATCH);
+}
+
+static bool is_wanted(const lum_system *system, const lum_piece *piece)
+{
+    for (size_t i = 0; i < system->watched.count; i++) {
+        const lum_column *column = lum_table_column(piece->table, system->watched.ids[i]);
+        if (column && lum_table_changed(piece->table, column, piece->first, piece->count, system->last_run))
+            return true;
+    }
+    return !system->watched.count;
+}
+
+bool lum_query_next(lum_cursor *cursor, lum_piece *piece)
+{
+    const lum_system *system = cursor->system;
+    *piece = (lum_piece){ 0 };
+    if (!system->has_query)
+        return cursor->place++ == 0;
+    while (cursor->place < cursor->table_count) {
+        lum_table *table = cursor->tables[cursor->place];
+        if (cursor->row == table->count || (cursor->row == 0 && !matches(system, table))) {
+            cursor->place++;
+            cursor->row = 0;
+            continue;
+        }
+        piece->table = table;
+        piece->first = cursor->row;
+        piece->count = LUM_MIN(batch_size(system, table), table->count - cursor->row);
+        cursor->row += piece->count;
+        if (is_wanted(system, piece))
+            return true;
+    }
+    return false;
+}
+
+static lum_visit visit_for(lum_world *world, lum_system *system, lum_piece *piece)
+{
+    const lum_batch batch = {
+        .size = sizeof batch,
+        .count = piece->count,
+        .entities = piece->table ? lum_table_entities(piece->table) + piece->first : NULL,
+        .world = world,
+        .engine = world->engine,
+        .data = system->data,
+        .tick = atomic_load(&world->tick),
+        .time = world->store.calendar.time,
+        .dt = world->schedule.dt,
+    };
+    return (lum_visit){ batch, system, piece, false };
+}
+
+static void call_and_report(lum_visit *visit)
+{
+    const uint32_t serial = lum_error_serial();
+    const lum_status status = visit->system->run(&visit->batch);
+    if (LUM_UNLIKELY(status != LUM_OK) && !visit->reported) {
+        lum_fail(status, "system \"%s\" failed: %s", visit->system->name, lum_error_since(serial, status));
+        lum_system_report(visit->batch.world, visit->system);
+    }
+}
+
+/* The job bears the system's name only while it runs: reports need it, but the trace has a zone for it already. */
+lum_status lum_visit_job(void *data)
+{
+    lum_visit *visit = data;
+    lum_job *job = (lum_job *)lum_host_current()->flow->identity->job;
+    job->name = visit->system->name;
+    call_and_report(visit);
+    job->name = NULL;
+    return LUM_OK;
+}
+
+void lum_query_visit_apart(lum_world *world, lum_system *system, lum_piece *piece)
+{
+    lum_visit visit = visit_for(world, system, piece);
+    lum_flow *flow = lum_host_current()->flow;
+    lum_job job = { .run = lum_visit_job, .data = &visit, .lane = flow->identity->job->lane };
+    lum_loop_run_apart(flow, &job, NULL);
+    if (piece->outbox.changes.first || piece->outbox.events.first)
+        atomic_store(&system->has_mail, true);
+}
+
+static void empty_owners_outbox(lum_world *world, lum_system *system, uint64_t since)
+{
+    lum_outbox *outbox = &world->deferral.owners_outbox;
+    if (world->iterating || (!outbox->changes.first && !outbox->events.first))
+        return;
+    if (!world->visit)
+        lum_defer_apply(world, &outbox->events, system);
+    lum_defer_open_barrier(world, system);
+    lum_defer_apply(world, &outbox->changes, system);
+    lum_defer_close_barrier(world, since);
+    outbox->births = 0;
+    if (!world->visit)
+        lum_arenas_recycle(&world->deferral.arenas);
+}
+
+lum_status lum_query_run_here(lum_world *world, lum_system *system, bool added)
+{
+    lum_visit *outer = world->visit;
+    const uint64_t since = world->store.clock;
+    lum_cursor cursor = lum_query_begin(world, system, added);
+    lum_status status = LUM_OK;
+    world->iterating += system->has_query;
+    for (lum_piece piece; status == LUM_OK && lum_query_next(&cursor, &piece);) {
+        lum_visit visit = visit_for(world, system, &piece);
+        world->visit = &visit;
+        if (added)
+            call_and_report(&visit);
+        else
+            status = system->run(&visit.batch);
+        world->visit = outer;
+    }
+    world->iterating -= system->has_query;
+    if (added)
+        system->last_run = world->store.clock++;
+    empty_owners_outbox(world, system, since);
+    return status;
+}
+
+lum_status lum_system_run(lum_world *world, const lum_system_desc *desc)
+{
+    lum_caller caller;
+    lum_system_desc own;
+    if (!lum_caller_enter(&caller, world, __func__) || LUM_DESCRIPTOR_READ(&own, desc) != LUM_OK)
+        return lum_error_status();
+    if (caller.visit)
+        return lum_caller_refuse(&caller, "calls %s, which needs the whole world; give it LUM_SYSTEM_MAIN_THREAD",
+                                 __func__);
+    own.name = own.name ? own.name : world->visit ? world->visit->system->name : "query";
+    lum_system system = { 0 };
+    if (lum_system_init(&system, world, &own) != LUM_OK)
+        return LUM_ERROR_INVALID;
+    for (size_t i = 0; i < system.accessed.count; i++) {
+        const lum_type *type = lum_world_type_at(world, system.accessed.ids[i]);
+        if (system.watched.count || (type->kind == LUM_KIND_EVENT && system.access[type->id] & LUM_ACCESS_READ))
+            return lum_fail(LUM_ERROR_INVALID, "%s: a query has no last run, so it can see no changes or events",
+                            __func__);
+    }
+
+    /* A coroutine that waited here would leave the world half walked for the next tick. */
+    const bool in_coroutine = lum_host_current()->fiber;
+    if (in_coroutine)
+        lum_no_park_begin(system.name);
+    const lum_status status = lum_query_run_here(world, &system, false);
+    if (in_coroutine)
+        lum_no_park_end();
+    return status;
+}

@@ -1,0 +1,291 @@
+/* Builds a new store from a snapshot, trusting none of it, and only then puts it in the old one's place. */
+#include "base/descriptor.h"
+#include "base/memory.h"
+#include "world/buffer.h"
+#include "world/caller.h"
+#include "world/family.h"
+#include "world/migration.h"
+#include "world/name.h"
+#include "world/snapshot.h"
+
+#include <stdlib.h>
+
+typedef struct restoration {
+    const lum_world *world;
+    lum_reader reader;
+    lum_store store;
+    lum_reader last_runs; /* checked, and left until the end */
+    size_t type_count;
+    lum_migration types[LUM_MAX_TYPES];
+} restoration;
+
+/* A slot is unclaimed while its generation is zero. Each must be claimed exactly once. */
+static lum_slot *claim(lum_reader *reader, const lum_slots *slots, uint64_t handle)
+{
+    const uint64_t generation = handle >> 32;
+    lum_slot *slot = (uint32_t)handle < slots->count ? lum_slots_at(slots, (uint32_t)handle) : NULL;
+    if (!slot || slot->generation || !generation || generation > LUM_LAST_GENERATION) {
+        lum_reader_refuse(reader, "a handle is impossible, or comes twice");
+        return NULL;
+    }
+    slot->generation = (uint16_t)generation;
+    return slot;
+}
+
+/* Returns how many there were. */
+static uint32_t take_chain(lum_reader *reader, const lum_slots *slots, uint32_t *link)
+{
+    uint32_t count = 0;
+    lum_slot *slot;
+    for (uint64_t handle; (handle = lum_take_u64(reader)) && (slot = claim(reader, slots, handle)); count++) {
+        *link = (uint32_t)handle + 1;
+        link = &slot->row;
+    }
+    return count;
+}
+
+/* Leaves in `live` how many slots are still to be claimed. */
+static bool take_unused_slots(lum_reader *reader, lum_slots *slots, lum_vector *bodies)
+{
+    const uint32_t count = lum_take_count(reader, sizeof(uint64_t));
+    if (!lum_slots_reserve(slots, count, "handles") ||
+        (bodies && !lum_vector_reserve(bodies, (count + 1) * sizeof(lum_buffer_body), "buffers")))
+        return lum_reader_abandon(reader);
+    slots->count = slots->live = count;
+    slots->live -= take_chain(reader, slots, &slots->free);
+    slots->live -= take_chain(reader, slots, &slots->retired);
+    return !reader->failed;
+}
+
+static void take_buffers(restoration *work, const lum_migration *migration, lum_stock *stock)
+{
+    lum_reader *reader = &work->reader;
+    if (!take_unused_slots(reader, &stock->slots, &stock->bodies))
+        return;
+    if (lum_take_u32(reader) != stock->slots.live)
+        lum_reader_refuse(reader, "its buffers do not add up");
+    for (uint32_t i = 0; !reader->failed && i < stock->slots.live; i++) {
+        const uint64_t handle = lum_take_u64(reader);
+        lum_slot *slot = claim(reader, &stock->slots, handle);
+        if (!slot)
+            return;
+        slot->table = 1;
+        lum_buffer_body *body = lum_stock_body(stock, (uint32_t)handle);
+        body->owner.id = lum_take_u64(reader);
+        const uint32_t count = lum_take_count(reader, migration->packed_size);
+        if (!reader->failed && migration->type && !lum_buffer_body_resize(body, migration->type, count))
+            lum_reader_abandon(reader);
+        lum_take_values(reader, migration, body->values.bytes, count);
+    }
+}
+
+static void take_events(restoration *work, const lum_migration *migration, lum_stock *stock)
+{
+    lum_reader *reader = &work->reader;
+    const uint32_t count = lum_take_count(reader, sizeof(uint64_t) + migration->packed_size);
+    if (!count)
+        return;
+    const size_t size = migration->type ? (size_t)count * migration->type->size : 0;
+    if (size > LUM_MAX_BUFFER_SIZE) {
+        lum_reader_refuse(reader, "it has too many events");
+        return;
+    }
+    uint64_t *stamps = lum_vector_push(&stock->stamps, count * sizeof *stamps, "events");
+    if (!stamps || (size && !lum_vector_push(&stock->values, size, "events"))) {
+        lum_reader_abandon(reader);
+        return;
+    }
+    for (uint32_t i = 0; i < count; i++) {
+        stamps[i] = lum_take_u64(reader);
+        if (stamps[i] > work->store.clock || (i && stamps[i] < stamps[i - 1]))
+            lum_reader_refuse(reader, "its events are out of order");
+    }
+    lum_take_values(reader, migration, stock->values.bytes, count);
+}
+
+/* What is no longer declared is read like the rest, so that it is checked, into a stock that is then thrown away. */
+static void take_type(restoration *work, lum_migration *migration)
+{
+    if (!lum_take_layout(&work->reader, work->world, migration, true))
+        return;
+    if (migration > work->types && strcmp(migration[-1].name, migration->name) >= 0) {
+        lum_reader_refuse(&work->reader, "its types are out of order");
+        return;
+    }
+    lum_stock dropped = { 0 };
+    lum_stock *stock = migration->type ? &work->store.stocks[migration->type->id] : &dropped;
+    if (migration->kind == LUM_KIND_SINGLETON)
+        lum_take_values(&work->reader, migration, stock->values.bytes, 1);
+    else if (migration->kind == LUM_KIND_EVENT)
+        take_events(work, migration, stock);
+    else if (migration->kind == LUM_KIND_BUFFER)
+        take_buffers(work, migration, stock);
+    lum_stock_free(&dropped);
+}
+
+/* Reads which components a table has. Returns today's table for them, or NULL. */
+static lum_table *take_components(restoration *work, const lum_migration **components, uint32_t count)
+{
+    const lum_type *types[LUM_MAX_COLUMNS];
+    size_t kept = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        const uint32_t place = lum_take_u32(&work->reader);
+        components[i] = &work->types[place < work->type_count ? place : 0];
+        if (place >= work->type_count || components[i]->kind != LUM_KIND_COMPONENT ||
+            (i && components[i] <= components[i - 1])) {
+            lum_reader_refuse(&work->reader, "a table has impossible components");
+            return NULL;
+        }
+        if (components[i]->type)
+            types[kept++] = components[i]->type;
+    }
+    lum_table *table = work->reader.failed ? NULL : lum_store_table_for(&work->store, types, kept);
+    if (!table)
+        lum_reader_abandon(&work->reader);
+    return table;
+}
+
+/* Tables that differed only in a dropped component become one. Their chunks no longer line up, so the later ones count
+ * as changed. */
+static void take_stamps(restoration *work, const lum_column *column, uint32_t first, uint32_t count)
+{
+    for (size_t chunk = 0; chunk < lum_chunks_for(count); chunk++) {
+        const uint64_t stamp = lum_take_u64(&work->reader);
+        if (stamp > work->store.clock)
+            lum_reader_refuse(&work->reader, "a change lies in the future");
+        if (column && !first)
+            lum_column_stamp_row(column, chunk * LUM_CHUNK_ROWS, stamp);
+    }
+    if (column && first)
+        lum_column_stamp_rows(column, first, count, work->store.clock);
+}
+
+/* Returns its number of rows. */
+static uint32_t take_table(restoration *work)
+{
+    lum_reader *reader = &work->reader;
+    const lum_migration *components[LUM_MAX_COLUMNS];
+    const uint32_t component_count = lum_take_u32(reader);
+    if (component_count > LUM_MAX_COLUMNS)
+        return lum_reader_refuse(reader, "a table has too many components");
+    lum_table *table = take_components(work, components, component_count);
+    const uint32_t count = lum_take_count(reader, sizeof(lum_entity));
+    if (!table || !count || count > work->store.entities.live - table->count)
+        return lum_reader_refuse(reader, "a table has an impossible number of entities");
+    if (!lum_table_reserve(table, count))
+        return lum_reader_abandon(reader);
+
+    const uint32_t first = table->count;
+    for (lum_slot *slot; table->count < first + count; table->count++) {
+        const uint64_t handle = lum_take_u64(reader);
+        if (!(slot = claim(reader, &work->store.entities, handle)))
+            return 0;
+        *slot = (lum_slot){ table->count, table->index, slot->generation };
+        lum_table_entities(table)[table->count].id = handle;
+    }
+    take_stamps(work, &table->columns[0], first, count);
+    for (uint32_t i = 0; i < component_count; i++) {
+        const lum_column *column = components[i]->type ? lum_table_column(table, components[i]->type->id) : NULL;
+        lum_take_values(reader, components[i], column ? lum_column_value(column, first) : NULL, count);
+        take_stamps(work, column, first, count);
+    }
+    return count;
+}
+
+static void take_tables(restoration *work)
+{
+    lum_reader *reader = &work->reader;
+    size_t rows = 0;
+    take_unused_slots(reader, &work->store.entities, NULL);
+    for (uint32_t left = lum_take_u32(reader); left && !reader->failed; left--)
+        rows += take_table(work);
+    if (rows != work->store.entities.live || reader->left)
+        lum_reader_refuse(reader, "its entities do not add up");
+    if (!reader->failed && !lum_family_is_sound(&work->store))
+        lum_reader_refuse(reader, "its parents and children do not agree");
+    if (!reader->failed && lum_names_rebuild(&work->store) != LUM_OK)
+        lum_reader_abandon(reader);
+}
+
+static void take_clocks(restoration *work)
+{
+    lum_reader *reader = &work->reader;
+    lum_calendar *calendar = &work->store.calendar;
+    calendar->time_scale = lum_take_double(reader);
+    calendar->level_ends = lum_take_u32(reader);
+    calendar->next_level = lum_take_u64(reader);
+    calendar->time = lum_take_double(reader);
+    const uint64_t clock = work->store.clock = lum_take_u64(reader);
+    bool possible =
+        lum_time_scale_is_valid(calendar->time_scale) && isfinite(calendar->time) && clock && clock <= INT64_MAX;
+
+    work->last_runs = *reader;
+    size_t count = 0;
+    for (const char *name; (name = lum_take_string(reader)) && *name;)
+        possible &= lum_take_u64(reader) < clock && ++count <= LUM_MAX_SYSTEMS;
+    if (!possible)
+        lum_reader_refuse(reader, "its clocks are impossible");
+}
+
+static lum_status build(restoration *work, double tick_rate)
+{
+    lum_status status = lum_store_init(&work->store, tick_rate);
+    for (size_t id = 0; status == LUM_OK && id < work->world->type_end; id++)
+        if (lum_world_type_at(work->world, id))
+            status = lum_store_stock(&work->store, lum_world_type_at(work->world, id));
+    if (status != LUM_OK)
+        return status;
+
+    take_clocks(work);
+    const uint32_t type_count = lum_take_u32(&work->reader);
+    if (type_count > LUM_MAX_TYPES)
+        lum_reader_refuse(&work->reader, "it has too many types");
+    while (!work->reader.failed && work->type_count < type_count)
+        take_type(work, &work->types[work->type_count++]);
+    if (!work->reader.failed)
+        take_tables(work);
+    return work->reader.failed ? lum_error_status() : LUM_OK;
+}
+
+/* Leaves the old store in `work`. A system that the snapshot does not know sees everything as new. */
+static void commit(lum_world *world, restoration *work, const lum_preface *preface)
+{
+    const lum_store old = world->store;
+    world->store = work->store;
+    world->store.deaths = true;
+    work->store = old;
+    atomic_store(&world->seed, preface->seed);
+    atomic_store(&world->tick, preface->tick);
+    lum_vector_free(&world->deferral.births);
+
+    LUM_FOR_EACH_SYSTEM(system, &world->schedule)
+        system->last_run = system->tables_seen = 0;
+    for (const char *name; (name = lum_take_string(&work->last_runs)) && *name;) {
+        lum_system *system = lum_schedule_find(&world->schedule, name);
+        const uint64_t last_run = lum_take_u64(&work->last_runs);
+        if (system && lum_stage_is_of_tick(system->stage))
+            system->last_run = last_run;
+    }
+}
+
+lum_status lum_snapshot_restore(const lum_snapshot *snapshot, lum_world *world)
+{
+    LUM_REQUIRE_ARGUMENT(snapshot, LUM_ERROR_INVALID);
+    if (lum_caller_require_rest(world, __func__) != LUM_OK ||
+        !lum_caller_may_write(&(lum_caller){ .world = world, .function = __func__ }, NULL))
+        return lum_error_status();
+    restoration *work = lum_allocate(1, sizeof *work, "restoring a snapshot");
+    if (!work)
+        return lum_error_status();
+    work->world = world;
+    work->reader = snapshot->state;
+    const lum_status status = build(work, snapshot->preface.tick_rate);
+    if (status == LUM_OK)
+        commit(world, work, &snapshot->preface);
+
+    for (size_t i = 0; i < work->type_count; i++)
+        lum_migration_free(&work->types[i]);
+    lum_store_free(&work->store);
+    free(work);
+    return status == LUM_OK ? LUM_OK : lum_fail(status, "cannot restore the snapshot: %s", lum_error_message());
+}

@@ -1,0 +1,105 @@
+/* Systems, and the order in which they run.
+ *
+ * A stage's systems fall into groups. A system joins the first group after every earlier system that it conflicts
+ * with. This follows from the declarations alone, so nothing that happens to entities can change the order. */
+#pragma once
+
+#include "base/throttle.h"
+#include "world/defer.h"
+#include "world/table.h"
+
+#include <lumina/system.h>
+
+#include <stdio.h>
+
+enum {
+    LUM_MAX_SYSTEMS = 1024,
+    LUM_STAGE_COUNT = LUM_STAGE_FRAME_END + 1,
+};
+
+typedef enum lum_access {
+    LUM_ACCESS_READ = 1 << 0,
+    LUM_ACCESS_WRITE = 1 << 1,
+    LUM_ACCESS_OTHERS = 1 << 2,
+} lum_access;
+
+typedef struct lum_id_list {
+    uint16_t count;
+    uint16_t ids[5 * LUM_MAX_TERMS];
+} lum_id_list;
+
+/* Some rows of one table, for one call of a system; or with no table, its one call. */
+typedef struct lum_piece {
+    lum_table *table;
+    uint32_t first, count;
+    lum_outbox outbox;
+} lum_piece;
+
+struct lum_system {
+    char name[LUM_MAX_NAME_LENGTH + 1];
+    uint64_t name_hash;
+    lum_status (*run)(lum_batch *batch);
+    void *data;
+    lum_stage stage;
+    bool on_main, unsplit, has_query;
+    uint32_t batch_size;           /* or 0 */
+    uint8_t access[LUM_MAX_TYPES]; /* lum_access, by type */
+    lum_id_list accessed, required, excluded, watched;
+
+    uint32_t group;
+    lum_system *next_added, *next_to_run; /* in its stage */
+    uint64_t last_run;                    /* by the store's clock */
+    lum_vector tables;                    /* of pointers: those that match */
+    size_t tables_seen;                   /* how many the store had when that was found, or 0 */
+    lum_vector pieces;                    /* of its latest run */
+    size_t first_task, task_count;        /* within its group */
+    double cost;                          /* the first of a group: nanoseconds for each entity, or 0 if unknown */
+
+    _Atomic uint32_t running LUM_CACHE_ALIGNED; /* for hang reports */
+    atomic_bool has_mail;                       /* some piece's outbox is not empty */
+    lum_throttle complaints;
+};
+
+/* One call of a system. */
+struct lum_visit {
+    lum_batch batch;
+    lum_system *system;
+    lum_piece *piece;
+    bool reported; /* a failure of this call is in the log */
+};
+
+typedef struct lum_schedule {
+    struct {
+        lum_system *first_added, *first_to_run;
+    } stages[LUM_STAGE_COUNT];
+    size_t count;
+    _Atomic int running; /* the stage + 1, or 0 */
+    float dt;            /* for that stage's batches */
+    double step;         /* the tick's scaled seconds */
+} lum_schedule;
+
+/* In the order of a frame. */
+extern const lum_stage lum_stage_order[LUM_STAGE_COUNT];
+
+const char *lum_stage_name(lum_stage stage);
+
+static inline bool lum_stage_is_of_tick(lum_stage stage)
+{
+    return stage != LUM_STAGE_FRAME_START && stage < LUM_STAGE_RENDER;
+}
+
+/* Fills a zeroed system from a descriptor that has been through lum_descriptor_read. */
+lum_status lum_system_init(lum_system *system, const lum_world *world, const lum_system_desc *desc);
+
+/* Counts the caller's error message as a failure of `system`, and logs it unless that has just been done. */
+void lum_system_report(lum_world *world, lum_system *system);
+
+lum_system *lum_schedule_find(const lum_schedule *schedule, const char *name);
+void lum_schedule_print(const lum_world *world, FILE *file);
+void lum_schedule_free(lum_schedule *schedule);
+
+/* Goes through every system of every stage. */
+#define LUM_FOR_EACH_SYSTEM(system, schedule)                                                  \
+    for (size_t system##_stage = 0; system##_stage < LUM_STAGE_COUNT; system##_stage++)        \
+        for (lum_system * (system) = (schedule)->stages[system##_stage].first_added; (system); \
+             (system) = (system)->next_added)

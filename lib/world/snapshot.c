@@ -1,0 +1,147 @@
+/* A snapshot's envelope, and its way to and from a file. */
+#include "world/snapshot.h"
+
+#include "base/descriptor.h"
+#include "base/memory.h"
+#include "world/caller.h"
+
+#include <lumina/file.h>
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+enum {
+    VERSION = 1
+};
+
+static const size_t largest_save = (size_t)16 << 30;
+
+/* The first byte shows a transfer that lost the high bit, and the last one that changed line ends. */
+static const char magic[8] = "\x89LUMINA\n";
+
+static lum_status read_preface(lum_snapshot *snapshot)
+{
+    lum_reader reader = { snapshot->bytes.bytes + sizeof(lum_save_header),
+                          snapshot->bytes.length - sizeof(lum_save_header), false };
+    lum_preface *preface = &snapshot->preface;
+    preface->seed = lum_take_u64(&reader);
+    preface->tick = lum_take_u64(&reader);
+    preface->tick_rate = lum_take_double(&reader);
+    preface->origin_size = lum_take_u32(&reader);
+    preface->origin = lum_take(&reader, preface->origin_size, 1);
+    if (!lum_tick_rate_is_valid(preface->tick_rate) || preface->tick > INT64_MAX ||
+        (preface->origin && preface->origin_size && preface->origin[preface->origin_size - 1]))
+        lum_reader_refuse(&reader, "its tick, tick rate or arguments are impossible");
+    snapshot->state = reader;
+    return reader.failed ? LUM_ERROR_INVALID : LUM_OK;
+}
+
+static lum_status fill(lum_snapshot *snapshot, const lum_world *world)
+{
+    lum_writer writer = { .bytes = &snapshot->bytes };
+    lum_save_header header = { .version = VERSION };
+    lum_put(&writer, &header, sizeof header);
+    lum_put_u64(&writer, atomic_load(&world->seed));
+    lum_put_u64(&writer, atomic_load(&world->tick));
+    lum_put_double(&writer, world->store.calendar.tick_rate);
+    lum_put_u32(&writer, world->origin.length);
+    lum_put(&writer, world->origin.bytes, world->origin.length);
+    lum_put_state(&writer, world);
+    if (writer.failed)
+        return lum_error_status();
+    if (snapshot->bytes.length > largest_save)
+        return lum_fail(LUM_ERROR_LIMIT, "the world's state is past a snapshot's limit of %zu GiB", largest_save >> 30);
+
+    memcpy(header.magic, magic, sizeof magic);
+    header.length = snapshot->bytes.length - sizeof header;
+    header.checksum = lum_hash_bytes(snapshot->bytes.bytes + sizeof header, header.length);
+    memcpy(snapshot->bytes.bytes, &header, sizeof header);
+    return read_preface(snapshot);
+}
+
+lum_snapshot *lum_snapshot_create(lum_world *world)
+{
+    if (lum_caller_require_rest(world, __func__) != LUM_OK)
+        return NULL;
+    lum_snapshot *snapshot = lum_allocate(1, sizeof *snapshot, "a snapshot");
+    if (snapshot && fill(snapshot, world) == LUM_OK)
+        return snapshot;
+    lum_snapshot_destroy(snapshot);
+    return NULL;
+}
+
+void lum_snapshot_destroy(lum_snapshot *snapshot)
+{
+    if (snapshot)
+        lum_vector_free(&snapshot->bytes);
+    free(snapshot);
+}
+
+static lum_status check_envelope(const char *bytes, size_t size)
+{
+    lum_save_header header;
+    if (!size)
+        return lum_fail(LUM_ERROR_INVALID, "it is empty");
+    if (memcmp(bytes, magic, LUM_MIN(size, sizeof magic)) != 0)
+        return lum_fail(LUM_ERROR_INVALID, "it is not a Lumina save");
+    if (size < sizeof header)
+        return lum_fail(LUM_ERROR_INVALID, "it is truncated, within its header");
+
+    memcpy(&header, bytes, sizeof header);
+    const size_t length = size - sizeof header;
+    if (header.version != VERSION)
+        return lum_fail(LUM_ERROR_INVALID,
+                        "it is damaged or from a later Lumina: its format is version %" PRIu64
+                        ", and this one reads %d",
+                        header.version, VERSION);
+    if (length < header.length)
+        return lum_fail(LUM_ERROR_INVALID, "it is truncated: %" PRIu64 " bytes are missing", header.length - length);
+    if (length > header.length)
+        return lum_fail(LUM_ERROR_INVALID, "it is damaged: %" PRIu64 " bytes follow its end", length - header.length);
+    if (lum_hash_bytes(bytes + sizeof header, length) != header.checksum)
+        return lum_fail(LUM_ERROR_INVALID, "it is damaged: its checksum is wrong");
+    return LUM_OK;
+}
+
+lum_snapshot *lum_snapshot_from_bytes(const void *bytes, size_t size)
+{
+    lum_snapshot *snapshot =
+        check_envelope(bytes, size) == LUM_OK ? lum_allocate(1, sizeof *snapshot, "a snapshot") : NULL;
+    if (!snapshot)
+        return NULL;
+    lum_writer writer = { .bytes = &snapshot->bytes };
+    lum_put(&writer, bytes, size);
+    if (!writer.failed && read_preface(snapshot) == LUM_OK)
+        return snapshot;
+    lum_snapshot_destroy(snapshot);
+    return NULL;
+}
+
+lum_snapshot *lum_snapshot_load(lum_scheduler *scheduler, const char *path)
+{
+    lum_bytes file;
+    if (lum_file_read(scheduler, path, largest_save, &file) != LUM_OK)
+        return NULL;
+    lum_snapshot *snapshot = lum_snapshot_from_bytes(file.data, file.size);
+    lum_bytes_free(&file);
+    if (!snapshot)
+        lum_fail(lum_error_status(), "cannot load \"%s\": %s", path, lum_error_message());
+    return snapshot;
+}
+
+lum_status lum_snapshot_save(const lum_snapshot *snapshot, lum_scheduler *scheduler, const char *path)
+{
+    LUM_REQUIRE_ARGUMENT(snapshot, LUM_ERROR_INVALID);
+    return lum_file_replace(scheduler, path, snapshot->bytes.bytes, snapshot->bytes.length);
+}
+
+lum_status lum_world_hash(lum_world *world, uint64_t *hash)
+{
+    LUM_REQUIRE_ARGUMENT(hash, LUM_ERROR_INVALID);
+    if (lum_caller_require_rest(world, __func__) != LUM_OK)
+        return lum_error_status();
+    lum_writer writer = { .hashing = true };
+    lum_put_state(&writer, world);
+    *hash = lum_hasher_result(&writer.hasher);
+    return LUM_OK;
+}

@@ -1,0 +1,181 @@
+/* Finds the table for a set of components, and moves entities in and out. */
+#include "world/store.h"
+
+#include "base/memory.h"
+#include "base/status.h"
+
+#include <stdlib.h>
+
+bool lum_slots_grow(lum_slots *slots, size_t count, const char *what)
+{
+    if (count > LUM_MAX_SLOTS - slots->count) {
+        lum_fail(LUM_ERROR_LIMIT, "%zu more %s would pass the limit of %d", count, what, LUM_MAX_SLOTS);
+        return false;
+    }
+    return lum_vector_grow(&slots->records, (slots->count + count) * sizeof(lum_slot), what);
+}
+
+/* The place of the first table whose signature is not less. */
+static size_t place_of(const lum_store *store, uint64_t signature)
+{
+    size_t low = 0;
+    for (size_t high = lum_store_table_count(store); low < high;) {
+        const size_t middle = (low + high) / 2;
+        if (lum_store_table_in_order(store, middle)->signature < signature)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+static lum_table *add_table(lum_store *store, const lum_type *const *types, size_t count)
+{
+    const size_t table_count = lum_store_table_count(store), room = (table_count + 2) * sizeof(lum_table *);
+    if (table_count == LUM_MAX_TABLES) {
+        lum_fail(LUM_ERROR_LIMIT, "entities have had %d different sets of components, which is the limit",
+                 LUM_MAX_TABLES);
+        return NULL;
+    }
+    const bool roomy =
+        lum_vector_reserve(&store->tables, room, "a world") && lum_vector_reserve(&store->order, room, "a world");
+    lum_table *table = roomy ? lum_table_create(types, count) : NULL;
+    if (!table)
+        return NULL;
+
+    table->index = (uint16_t)(table_count + 1);
+    LUM_ITEMS(&store->tables, lum_table *)[table->index] = table;
+    lum_table **order = LUM_ITEMS(&store->order, lum_table *);
+    const size_t place = place_of(store, table->signature);
+    memmove(order + place + 1, order + place, (table_count - place) * sizeof(lum_table *));
+    order[place] = table;
+    store->order.length += sizeof(lum_table *);
+    return table;
+}
+
+lum_table *lum_store_table_for(lum_store *store, const lum_type *const *types, size_t count)
+{
+    uint64_t signature = 0;
+    for (size_t i = 0; i < count; i++)
+        signature += types[i]->name_hash;
+    for (size_t place = place_of(store, signature); place < lum_store_table_count(store); place++) {
+        lum_table *table = lum_store_table_in_order(store, place);
+        if (table->signature != signature)
+            break;
+        size_t shared = 0;
+        while (shared < count && table->column_of[types[shared]->id])
+            shared++;
+        if (shared == count && table->column_count == count + 1)
+            return table;
+    }
+    return add_table(store, types, count);
+}
+
+lum_table *lum_store_find_neighbour(lum_store *store, lum_table *table, const lum_type *type)
+{
+    const bool adding = !table->column_of[type->id];
+    if (adding && table->column_count > LUM_MAX_COLUMNS) {
+        lum_fail(LUM_ERROR_LIMIT, "cannot add %s: an entity can have %d components", type->name, LUM_MAX_COLUMNS);
+        return NULL;
+    }
+    const lum_type *types[LUM_MAX_COLUMNS];
+    size_t count = 0;
+    for (size_t i = 1; i < table->column_count; i++)
+        if (table->columns[i].type != type)
+            types[count++] = table->columns[i].type;
+    if (adding) {
+        size_t at = count++;
+        for (; at && strcmp(types[at - 1]->name, type->name) > 0; at--)
+            types[at] = types[at - 1];
+        types[at] = type;
+    }
+
+    lum_table *neighbour = lum_store_table_for(store, types, count);
+    if (neighbour) {
+        table->neighbours[type->id] = neighbour->index;
+        neighbour->neighbours[type->id] = table->index;
+    }
+    return neighbour;
+}
+
+/* The last row fills the gap. */
+static LUM_INLINE void vacate(lum_store *store, lum_table *table, uint32_t row)
+{
+    const uint32_t last = --table->count;
+    if (row == last)
+        return;
+    const lum_entity moved = lum_table_entities(table)[last];
+    lum_table_entities(table)[row] = moved;
+    lum_slots_at(&store->entities, (uint32_t)moved.id)->row = row;
+    lum_column_stamp_row(&table->columns[0], row, store->clock);
+    for (const lum_column *column = table->columns + 1; column < table->columns + table->column_count; column++)
+        lum_copy_value(lum_column_value(column, row), lum_column_value(column, last), column->size);
+}
+
+bool lum_store_move(lum_store *store, lum_slot *slot, lum_table *to)
+{
+    if (!lum_table_reserve(to, 1))
+        return false;
+    lum_table *from = lum_store_table(store, slot->table);
+    const uint32_t old_row = slot->row, row = to->count++;
+    lum_table_entities(to)[row] = lum_table_entities(from)[old_row];
+    lum_column_stamp_row(&to->columns[0], row, store->clock);
+    for (const lum_column *column = from->columns + 1; column < from->columns + from->column_count; column++) {
+        const lum_column *kept = lum_table_column(to, column->type->id);
+        if (kept)
+            lum_copy_value(lum_column_value(kept, row), lum_column_value(column, old_row), column->size);
+    }
+    slot->table = to->index;
+    slot->row = row;
+    vacate(store, from, old_row);
+    return true;
+}
+
+void lum_store_erase(lum_store *store, lum_entity entity)
+{
+    const lum_slot *slot = lum_slots_at(&store->entities, (uint32_t)entity.id);
+    vacate(store, lum_store_table(store, slot->table), slot->row);
+    lum_slots_release(&store->entities, entity.id);
+    store->deaths = true;
+}
+
+lum_status lum_store_stock(lum_store *store, const lum_type *type)
+{
+    if (type->kind != LUM_KIND_SINGLETON)
+        return LUM_OK;
+    void *value = lum_vector_push(&store->stocks[type->id].values, type->size, type->name);
+    if (!value)
+        return lum_error_status();
+    lum_type_fill(type, value, 1);
+    return LUM_OK;
+}
+
+lum_status lum_store_init(lum_store *store, double tick_rate)
+{
+    *store = (lum_store){ .clock = 1, .calendar = { .tick_rate = tick_rate, .time_scale = 1 } };
+    store->stocks = lum_allocate(LUM_MAX_TYPES, sizeof *store->stocks, "a world");
+    return store->stocks && add_table(store, NULL, 0) ? LUM_OK : lum_error_status();
+}
+
+void lum_stock_free(lum_stock *stock)
+{
+    for (uint32_t i = 0; i < stock->slots.count; i++)
+        lum_vector_free(&lum_stock_body(stock, i)->values);
+    lum_vector_free(&stock->bodies);
+    lum_vector_free(&stock->slots.records);
+    lum_vector_free(&stock->stamps);
+    lum_vector_free(&stock->values);
+}
+
+void lum_store_free(lum_store *store)
+{
+    for (size_t i = 0; i < lum_store_table_count(store); i++)
+        lum_table_destroy(lum_store_table_in_order(store, i));
+    for (size_t id = 0; store->stocks && id < LUM_MAX_TYPES; id++)
+        lum_stock_free(&store->stocks[id]);
+    free(store->stocks);
+    lum_vector_free(&store->names);
+    lum_vector_free(&store->order);
+    lum_vector_free(&store->tables);
+    lum_vector_free(&store->entities.records);
+}

@@ -1,0 +1,119 @@
+/* All of a world's state, apart from the code that acts on it. Restoring a snapshot builds a new one.
+ *
+ * Tables are visited in order of their signatures, never of their creation. So the order of iteration depends only on
+ * what exists now, and a snapshot need not remember empty tables. */
+#pragma once
+
+#include "world/slots.h"
+#include "world/table.h"
+
+enum {
+    LUM_MAX_BUFFER_SIZE = 1 << 30, /* also of one type's undelivered events */
+};
+
+typedef struct lum_buffer_body {
+    lum_vector values; /* its length is that of the elements */
+    lum_entity owner;
+    uint64_t stamp;
+} lum_buffer_body;
+
+/* What the world holds of a type that is not a component. */
+typedef struct lum_stock {
+    lum_vector values; /* the singleton, or the undelivered events */
+    lum_vector stamps; /* of uint64_t: when each event was emitted */
+    lum_slots slots;   /* of buffers */
+    lum_vector bodies; /* of lum_buffer_body, by slot */
+} lum_stock;
+
+typedef struct lum_calendar {
+    double tick_rate;
+    double time;
+    double time_scale;
+    bool level_ends; /* with this tick */
+    uint64_t next_level;
+} lum_calendar;
+
+typedef struct lum_store {
+    lum_slots entities;
+    lum_vector tables; /* of pointers, by index; the first is NULL, and the second has no components */
+    lum_vector order;  /* of pointers, by signature */
+    uint64_t clock;    /* advances after each group of systems */
+    bool deaths;       /* an entity has died since buffers were last checked for owners */
+    lum_calendar calendar;
+    lum_vector names; /* see name.c */
+    size_t names_used;
+    lum_stock *stocks; /* by type */
+} lum_store;
+
+lum_status lum_store_init(lum_store *store, double tick_rate);
+
+/* Accepts what a failed lum_store_init leaves. */
+void lum_store_free(lum_store *store);
+
+/* Gives a singleton its initial value. */
+lum_status lum_store_stock(lum_store *store, const lum_type *type);
+
+void lum_stock_free(lum_stock *stock);
+
+/* `types` are in order of name. Returns NULL after lum_fail. */
+lum_table *lum_store_table_for(lum_store *store, const lum_type *const *types, size_t count);
+
+lum_table *lum_store_find_neighbour(lum_store *store, lum_table *table, const lum_type *type);
+
+/* Moves an entity, keeping the values that both tables have; any other is left unset. Returns false after lum_fail. */
+bool lum_store_move(lum_store *store, lum_slot *slot, lum_table *to);
+
+/* Removes this entity alone, without regard to its family. */
+void lum_store_erase(lum_store *store, lum_entity entity);
+
+static inline lum_table *lum_store_table(const lum_store *store, size_t index)
+{
+    return LUM_ITEMS(&store->tables, lum_table *)[index];
+}
+
+static inline lum_table *lum_store_bare_table(const lum_store *store)
+{
+    return lum_store_table(store, 1);
+}
+
+static inline size_t lum_store_table_count(const lum_store *store)
+{
+    return LUM_ITEM_COUNT(&store->order, lum_table *);
+}
+
+static inline lum_table *lum_store_table_in_order(const lum_store *store, size_t place)
+{
+    return LUM_ITEMS(&store->order, lum_table *)[place];
+}
+
+/* The table with `type` if `table` lacks it, and otherwise without. Returns NULL after lum_fail. */
+static inline lum_table *lum_store_neighbour(lum_store *store, lum_table *table, const lum_type *type)
+{
+    const uint16_t known = table->neighbours[type->id];
+    return LUM_LIKELY(known) ? lum_store_table(store, known) : lum_store_find_neighbour(store, table, type);
+}
+
+/* NULL if the entity is dead or lacks the component. */
+static inline void *lum_store_value(const lum_store *store, lum_entity entity, size_t type_id)
+{
+    const lum_slot *slot = lum_slots_find(&store->entities, entity.id);
+    const lum_column *column = slot ? lum_table_column(lum_store_table(store, slot->table), type_id) : NULL;
+    return column ? lum_column_value(column, slot->row) : NULL;
+}
+
+/* The same, for writing. */
+static inline void *lum_store_edit(const lum_store *store, lum_entity entity, size_t type_id)
+{
+    const lum_slot *slot = lum_slots_find(&store->entities, entity.id);
+    const lum_column *column = slot ? lum_table_column(lum_store_table(store, slot->table), type_id) : NULL;
+    if (!column)
+        return NULL;
+    lum_column_stamp_row(column, slot->row, store->clock);
+    return lum_column_value(column, slot->row);
+}
+
+/* The body of a live buffer, or of a slot that is not in use, which is all zeroes. */
+static inline lum_buffer_body *lum_stock_body(const lum_stock *stock, uint32_t index)
+{
+    return &LUM_ITEMS(&stock->bodies, lum_buffer_body)[index];
+}

@@ -1,0 +1,133 @@
+/* Turns a system's descriptor into a query and a table of access. */
+#include "base/hash.h"
+#include "world/world.h"
+
+#include <lumina/log.h>
+
+enum {
+    ALL_KINDS = 0xf,
+    COMPONENTS = 1 << LUM_KIND_COMPONENT,
+};
+
+typedef struct clause {
+    const char *name;
+    const lum_component *terms;
+    unsigned kinds;
+    unsigned access;
+    lum_id_list *list; /* that its components join, or NULL */
+} clause;
+
+static bool list_has(const lum_id_list *list, uint16_t id)
+{
+    for (size_t i = 0; i < list->count; i++)
+        if (list->ids[i] == id)
+            return true;
+    return false;
+}
+
+static void list_add(lum_id_list *list, uint16_t id)
+{
+    if (!list_has(list, id))
+        list->ids[list->count++] = id;
+}
+
+static lum_status add_term(lum_system *system, const lum_type *type, const clause *from, const lum_id_list *optional)
+{
+    if (!type)
+        return lum_fail(LUM_ERROR_INVALID, "system \"%s\" has a handle in .%s that this world has not declared",
+                        system->name, from->name);
+    if (!(from->kinds & 1u << type->kind))
+        return lum_fail(LUM_ERROR_INVALID, "system \"%s\" has %s in .%s, but it is %s; put it in .reads or .writes",
+                        system->name, type->name, from->name, lum_kind_name(type->kind));
+    if (from->access & LUM_ACCESS_WRITE && type->keeper)
+        return lum_fail(LUM_ERROR_INVALID, "system \"%s\" writes %s, which is read only; use %s", system->name,
+                        type->name, type->keeper);
+
+    if (from->access) {
+        system->access[type->id] |= (uint8_t)from->access;
+        list_add(&system->accessed, type->id);
+    }
+    if (type->kind == LUM_KIND_COMPONENT && from->list) {
+        system->has_query = true;
+        if (from->list != &system->required || !list_has(optional, type->id))
+            list_add(from->list, type->id);
+    }
+    return LUM_OK;
+}
+
+static lum_status add_terms(lum_system *system, const lum_world *world, const lum_system_desc *desc)
+{
+    lum_id_list optional = { 0 };
+    const clause clauses[] = {
+        { "optional", desc->optional, COMPONENTS, LUM_ACCESS_READ, &optional },
+        { "reads", desc->reads, ALL_KINDS, LUM_ACCESS_READ, &system->required },
+        { "writes", desc->writes, ALL_KINDS, LUM_ACCESS_WRITE, &system->required },
+        { "with", desc->with, COMPONENTS, 0, &system->required },
+        { "changed", desc->changed, COMPONENTS, LUM_ACCESS_READ, &system->required },
+        { "changed", desc->changed, COMPONENTS, LUM_ACCESS_READ, &system->watched },
+        { "without", desc->without, COMPONENTS, 0, &system->excluded },
+        { "reads_others", desc->reads_others, COMPONENTS, LUM_ACCESS_OTHERS, NULL },
+    };
+    for (const clause *next = clauses; next < clauses + LUM_COUNT_OF(clauses); next++)
+        for (size_t i = 0; i < LUM_MAX_TERMS; i++)
+            if (next->terms[i].id && add_term(system, lum_world_type(world, next->terms[i]), next, &optional) != LUM_OK)
+                return LUM_ERROR_INVALID;
+
+    for (size_t i = 0; i < system->excluded.count; i++)
+        if (list_has(&system->required, system->excluded.ids[i]))
+            return lum_fail(LUM_ERROR_INVALID, "system \"%s\" both requires and excludes %s", system->name,
+                            lum_world_type_at(world, system->excluded.ids[i])->name);
+    return LUM_OK;
+}
+
+/* Batches may run at once only if each writes what no other can reach. Events go to the batch's own outbox. */
+static bool writes_what_batches_share(const lum_system *system, const lum_world *world)
+{
+    for (size_t i = 0; i < system->accessed.count; i++) {
+        const lum_type *type = lum_world_type_at(world, system->accessed.ids[i]);
+        const unsigned access = system->access[type->id];
+        const bool shared =
+            access & LUM_ACCESS_OTHERS || type->kind == LUM_KIND_SINGLETON || type->kind == LUM_KIND_BUFFER;
+        if (shared && access & LUM_ACCESS_WRITE)
+            return true;
+    }
+    return false;
+}
+
+lum_status lum_system_init(lum_system *system, const lum_world *world, const lum_system_desc *desc)
+{
+    if (!desc->name || !*desc->name || strlen(desc->name) > LUM_MAX_NAME_LENGTH)
+        return lum_fail(LUM_ERROR_INVALID, "a system needs a .name of 1 to %d bytes", LUM_MAX_NAME_LENGTH);
+    if (!desc->run)
+        return lum_fail(LUM_ERROR_INVALID, "system \"%s\" has no .run", desc->name);
+    if ((unsigned)desc->stage >= LUM_STAGE_COUNT)
+        return lum_fail(LUM_ERROR_INVALID, "system \"%s\" has stage %d, which is not a lum_stage", desc->name,
+                        desc->stage);
+    if (desc->flags & ~(uint32_t)(LUM_SYSTEM_MAIN_THREAD | LUM_SYSTEM_UNSPLIT))
+        return lum_fail(LUM_ERROR_INVALID, "system \"%s\" has an unknown flag in %#x", desc->name, desc->flags);
+
+    memcpy(system->name, desc->name, strlen(desc->name));
+    system->name_hash = lum_hash_string(desc->name);
+    system->run = desc->run;
+    system->data = desc->data;
+    system->stage = desc->stage;
+    system->batch_size = (uint32_t)LUM_MIN(desc->batch_size, LUM_MAX_SLOTS);
+    system->on_main = desc->flags & LUM_SYSTEM_MAIN_THREAD;
+    const lum_status status = add_terms(system, world, desc);
+    system->unsplit = desc->flags & LUM_SYSTEM_UNSPLIT || writes_what_batches_share(system, world);
+    return status;
+}
+
+void lum_system_report(lum_world *world, lum_system *system)
+{
+    const unsigned long long tick = lum_world_tick(world);
+    uint64_t skipped;
+    atomic_fetch_add(&world->failures, 1);
+    if (!lum_throttle_admit(&system->complaints, &skipped))
+        return;
+    if (skipped)
+        LUM_LOG_ERROR("world", "tick %llu: %s (and %llu more failures since its last line)", tick, lum_error_message(),
+                      (unsigned long long)skipped);
+    else
+        LUM_LOG_ERROR("world", "tick %llu: %s", tick, lum_error_message());
+}

@@ -1,0 +1,120 @@
+/* The stages of a tick, and what happens at its end. */
+#include "world/tick.h"
+
+#include "world/buffer.h"
+#include "world/caller.h"
+#include "world/entity.h"
+#include "world/event.h"
+#include "world/family.h"
+#include "world/stage.h"
+
+#include <lumina/log.h>
+
+static bool is_persistent(const lum_table *table)
+{
+    return table->column_of[LUM_PERSISTENT.id];
+}
+
+/* A survivor whose parent is about to go becomes a root, where it stands. */
+static void free_survivors(lum_store *store, const lum_table *table)
+{
+    for (uint32_t row = 0; is_persistent(table) && table->column_of[LUM_FAMILY.id] && row < table->count; row++) {
+        const lum_entity entity = lum_table_entities(table)[row];
+        const lum_family *family = lum_store_value(store, entity, LUM_FAMILY.id);
+        if (!family->parent.id || lum_store_value(store, family->parent, LUM_PERSISTENT.id))
+            continue;
+        lum_family_detach(store, entity);
+        lum_transform *local = lum_store_edit(store, entity, LUM_TRANSFORM.id);
+        if (local)
+            *local = *(const lum_transform *)lum_store_value(store, entity, LUM_GLOBAL_TRANSFORM.id);
+    }
+}
+
+static lum_status change_level(lum_world *world)
+{
+    lum_store *store = &world->store;
+    for (size_t i = 0; i < lum_store_table_count(store); i++)
+        free_survivors(store, lum_store_table_in_order(store, i));
+    for (size_t i = 0; i < lum_store_table_count(store); i++) {
+        const lum_table *table = lum_store_table_in_order(store, i);
+        while (!is_persistent(table) && table->count)
+            lum_entity_destroy_now(world, lum_table_entities(table)[table->count - 1], NULL, NULL);
+    }
+    const lum_level_begun begun = { .level = store->calendar.next_level };
+    store->calendar.level_ends = false;
+    store->calendar.next_level = 0;
+    return lum_event_emit_now(world, (lum_entity){ 0 }, lum_world_type(world, LUM_LEVEL_BEGUN), &begun);
+}
+
+void lum_tick_run(lum_world *world)
+{
+    lum_calendar *calendar = &world->store.calendar;
+    world->schedule.step = calendar->time_scale / calendar->tick_rate;
+    calendar->time += world->schedule.step;
+    atomic_fetch_add(&world->tick, 1);
+
+    world->off_the_record = false;
+    for (size_t i = 0; i < LUM_STAGE_COUNT; i++)
+        if (lum_stage_is_of_tick(lum_stage_order[i]))
+            lum_stage_run(world, lum_stage_order[i], (float)world->schedule.step);
+    if (lum_family_propagate(world) != LUM_OK || (calendar->level_ends && change_level(world) != LUM_OK)) {
+        atomic_fetch_add(&world->failures, 1);
+        LUM_LOG_ERROR("world", "cannot finish the tick: %s", lum_error_message());
+    }
+    lum_buffers_sweep(world);
+    lum_events_drop_delivered(world);
+    world->off_the_record = world->started;
+}
+
+lum_status lum_world_step(lum_world *world)
+{
+    if (lum_caller_require_rest(world, __func__) != LUM_OK)
+        return lum_error_status();
+    if (world->engine)
+        return lum_fail(LUM_ERROR_WRONG_PLACE, "%s: this world's engine runs its ticks", __func__);
+    const uint64_t failures = atomic_load(&world->failures);
+    lum_tick_run(world);
+    if (atomic_load(&world->failures) == failures)
+        return LUM_OK;
+    return lum_fail(LUM_ERROR_FAILED, "a system failed in tick %llu; the log names it",
+                    (unsigned long long)lum_world_tick(world));
+}
+
+static lum_status set_time_scale_now(lum_world *world, lum_entity none, const lum_type *no_type, const void *scale)
+{
+    (void)none, (void)no_type;
+    world->store.calendar.time_scale = *(const double *)scale;
+    return LUM_OK;
+}
+
+lum_status lum_world_set_time_scale(lum_world *world, double scale)
+{
+    lum_caller caller;
+    if (!lum_caller_enter(&caller, world, __func__))
+        return lum_error_status();
+    if (!lum_time_scale_is_valid(scale))
+        return lum_fail(LUM_ERROR_INVALID, "the time scale cannot be %g; the limits are 0 and 1,000", scale);
+    return lum_caller_change(&caller, set_time_scale_now, (lum_entity){ 0 }, NULL, &scale, sizeof scale);
+}
+
+double lum_world_time_scale(lum_world *world)
+{
+    lum_caller caller;
+    return lum_caller_enter(&caller, world, __func__) ? world->store.calendar.time_scale : 0;
+}
+
+static lum_status change_level_now(lum_world *world, lum_entity none, const lum_type *no_type, const void *level)
+{
+    (void)none, (void)no_type;
+    world->store.calendar.level_ends = true;
+    world->store.calendar.next_level = *(const uint64_t *)level;
+    return LUM_OK;
+}
+
+lum_status lum_world_change_level(lum_world *world, uint64_t level)
+{
+    lum_caller caller;
+    if (!lum_caller_enter(&caller, world, __func__))
+        return lum_error_status();
+    return lum_caller_change(&caller, change_level_now, (lum_entity){ 0 }, NULL, &level, sizeof level);
+}

@@ -1,0 +1,7 @@
+/* One tick. */
+#pragma once
+
+#include "world/world.h"
+
+/* lum_world_step without its checks, for the engine. Failures are logged, and counted in the world. */
+void lum_tick_run(lum_world *world);

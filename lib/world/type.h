@@ -1,0 +1,78 @@
+/* A described type, flattened into the forms that its users need. A type never changes once it is declared. */
+#pragma once
+
+#include "base/vector.h"
+
+#include <lumina/component.h>
+
+#include <string.h>
+
+enum {
+    LUM_MAX_TYPES = 1024,
+    LUM_FIRST_USER_TYPE = 64, /* the ids below are for built-in types, whose handles are constants */
+    LUM_MAX_VALUE_SIZE = 64 * 1024,
+    LUM_MAX_LEAVES = 4096,
+    LUM_MAX_NAME_LENGTH = 127,
+    LUM_MAX_PATH_LENGTH = 255,
+};
+
+/* Scalars of one type, side by side. A vector is a leaf of floats, and a nested struct is all of its own leaves. */
+typedef struct lum_leaf {
+    char *path; /* such as slots[2].count */
+    uint64_t path_hash;
+    lum_field_type scalar;
+    uint32_t offset, count;
+} lum_leaf;
+
+typedef struct lum_span {
+    uint32_t offset, size;
+} lum_span;
+
+typedef struct lum_type {
+    uint32_t size;
+    uint16_t id;
+    lum_component_kind kind;
+    const char *keeper; /* if the library alone may write it, the function to call instead */
+    bool has_transient;
+    uint32_t alignment;
+    uint32_t packed_size;  /* of its state alone */
+    lum_vector leaves;     /* of lum_leaf: the state, by offset */
+    lum_vector spans;      /* of lum_span: the same bytes, with neighbours joined */
+    lum_vector references; /* of uint32_t: the offset of each entity handle, transient ones too */
+    void *initial;
+    uint64_t name_hash;
+    char name[LUM_MAX_NAME_LENGTH + 1];
+} lum_type;
+
+/* Returns NULL after lum_fail. `desc` has been through lum_descriptor_read. */
+lum_type *lum_type_create(const lum_world *world, const lum_component_desc *desc);
+void lum_type_destroy(lum_type *type);
+
+bool lum_types_agree(const lum_type *a, const lum_type *b);
+
+/* 0 unless `scalar` is one. */
+uint32_t lum_scalar_size(lum_field_type scalar);
+const char *lum_scalar_name(lum_field_type scalar);
+
+/* Such as "a singleton". */
+const char *lum_kind_name(lum_component_kind kind);
+
+/* Writes `count` initial values. */
+void lum_type_fill(const lum_type *type, void *values, size_t count);
+
+/* memcpy, without the call for the sizes that most components have. */
+static LUM_INLINE void lum_copy_value(char *restrict to, const char *restrict from, size_t size)
+{
+    if (size > 32 || size < 4) {
+        memcpy(to, from, size);
+    } else if (size > 16) {
+        memcpy(to, from, 16);
+        memcpy(to + size - 16, from + size - 16, 16);
+    } else if (size >= 8) {
+        memcpy(to, from, 8);
+        memcpy(to + size - 8, from + size - 8, 8);
+    } else {
+        memcpy(to, from, 4);
+        memcpy(to + size - 4, from + size - 4, 4);
+    }
+}

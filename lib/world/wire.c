@@ -1,0 +1,132 @@
+/* Numbers are little-endian and unaligned, and a string ends with a zero byte. */
+#include "world/wire.h"
+
+#include "base/status.h"
+
+static char *room_for(lum_writer *writer, size_t size)
+{
+    char *room = writer->failed ? NULL : lum_vector_push(writer->bytes, size, "saved state");
+    writer->failed = !room;
+    return room;
+}
+
+void lum_put(lum_writer *writer, const void *bytes, size_t size)
+{
+    char *room;
+    if (writer->hashing)
+        lum_hasher_add(&writer->hasher, bytes, size);
+    else if (size && (room = room_for(writer, size)))
+        memcpy(room, bytes, size);
+}
+
+void lum_put_u32(lum_writer *writer, size_t number)
+{
+    lum_put(writer, &(uint32_t){ (uint32_t)number }, sizeof(uint32_t));
+}
+
+void lum_put_u64(lum_writer *writer, uint64_t number)
+{
+    lum_put(writer, &number, sizeof number);
+}
+
+void lum_put_double(lum_writer *writer, double number)
+{
+    lum_put(writer, &number, sizeof number);
+}
+
+void lum_put_string(lum_writer *writer, const char *text)
+{
+    lum_put(writer, text, strlen(text) + 1);
+}
+
+void lum_put_values(lum_writer *writer, const lum_type *type, const void *values, size_t count)
+{
+    const lum_span *spans = LUM_ITEMS(&type->spans, lum_span);
+    const size_t span_count = LUM_ITEM_COUNT(&type->spans, lum_span);
+    if (type->packed_size == type->size) {
+        lum_put(writer, values, count * type->size);
+        return;
+    }
+    for (size_t i = 0; span_count && i < count; i++)
+        for (size_t j = 0; j < span_count; j++)
+            lum_put(writer, (const char *)values + i * type->size + spans[j].offset, spans[j].size);
+}
+
+void lum_put_layout(lum_writer *writer, const lum_type *type)
+{
+    lum_put_string(writer, type->name);
+    lum_put_u32(writer, type->kind);
+    lum_put_u32(writer, LUM_ITEM_COUNT(&type->leaves, lum_leaf));
+    for (size_t i = 0; i < LUM_ITEM_COUNT(&type->leaves, lum_leaf); i++) {
+        const lum_leaf *leaf = &LUM_ITEMS(&type->leaves, lum_leaf)[i];
+        lum_put_string(writer, leaf->path);
+        lum_put_u32(writer, leaf->scalar);
+        lum_put_u32(writer, leaf->count);
+    }
+}
+
+bool lum_reader_abandon(lum_reader *reader)
+{
+    reader->failed = true;
+    return false;
+}
+
+bool lum_reader_refuse(lum_reader *reader, const char *cause)
+{
+    if (!reader->failed)
+        lum_fail(LUM_ERROR_INVALID, "it is damaged: %s", cause);
+    return lum_reader_abandon(reader);
+}
+
+static bool has_room(lum_reader *reader, size_t count, size_t size)
+{
+    return !reader->failed && (!size || count <= reader->left / size || lum_reader_refuse(reader, "it ends too soon"));
+}
+
+const char *lum_take(lum_reader *reader, size_t count, size_t size)
+{
+    if (!has_room(reader, count, size))
+        return NULL;
+    reader->next += count * size;
+    reader->left -= count * size;
+    return reader->next - count * size;
+}
+
+static void take_number(lum_reader *reader, void *number, size_t size)
+{
+    const char *bytes = lum_take(reader, 1, size);
+    if (bytes)
+        memcpy(number, bytes, size);
+}
+
+uint32_t lum_take_u32(lum_reader *reader)
+{
+    uint32_t number = 0;
+    take_number(reader, &number, sizeof number);
+    return number;
+}
+
+uint64_t lum_take_u64(lum_reader *reader)
+{
+    uint64_t number = 0;
+    take_number(reader, &number, sizeof number);
+    return number;
+}
+
+double lum_take_double(lum_reader *reader)
+{
+    double number = 0;
+    take_number(reader, &number, sizeof number);
+    return number;
+}
+
+uint32_t lum_take_count(lum_reader *reader, size_t least_size)
+{
+    const uint32_t count = lum_take_u32(reader);
+    return has_room(reader, count, least_size) ? count : 0;
+}
+
+const char *lum_take_string(lum_reader *reader)
+{
+    return reader->failed ? NULL : lum_take(reader, strnlen(reader->next, reader->left) + 1, 1);
+}

@@ -1,0 +1,49 @@
+/* Writing and reading the bytes of saves and input records. A failure sticks, so a caller checks once, at the end. */
+#pragma once
+
+#include "base/hash.h"
+#include "world/type.h"
+
+/* It appends to `bytes`, or only hashes what it is given. */
+typedef struct lum_writer {
+    lum_vector *bytes;
+    bool hashing;
+    bool failed; /* after lum_fail */
+    lum_hasher hasher;
+} lum_writer;
+
+void lum_put(lum_writer *writer, const void *bytes, size_t size);
+void lum_put_u32(lum_writer *writer, size_t number);
+void lum_put_u64(lum_writer *writer, uint64_t number);
+void lum_put_double(lum_writer *writer, double number);
+void lum_put_string(lum_writer *writer, const char *text);
+
+/* The state of each value, without padding or transient fields. */
+void lum_put_values(lum_writer *writer, const lum_type *type, const void *values, size_t count);
+
+/* The type's name, kind and leaves, for lum_take_layout. */
+void lum_put_layout(lum_writer *writer, const lum_type *type);
+
+typedef struct lum_reader {
+    const char *next;
+    size_t left;
+    bool failed; /* after lum_fail; from then on it yields zeroes and NULL */
+} lum_reader;
+
+/* Fails with "it is damaged: `cause`", unless it has failed already. Returns false. */
+bool lum_reader_refuse(lum_reader *reader, const char *cause);
+
+/* For a failure that has been through lum_fail. Returns false. */
+bool lum_reader_abandon(lum_reader *reader);
+
+/* `count` items of `size` bytes, in place and unaligned. */
+const char *lum_take(lum_reader *reader, size_t count, size_t size);
+uint32_t lum_take_u32(lum_reader *reader);
+uint64_t lum_take_u64(lum_reader *reader);
+double lum_take_double(lum_reader *reader);
+
+/* A count of items that take at least `least_size` bytes each, which therefore bounds the work that it can cause. */
+uint32_t lum_take_count(lum_reader *reader, size_t least_size);
+
+/* In place, with its terminator. */
+const char *lum_take_string(lum_reader *reader);

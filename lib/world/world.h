@@ -1,0 +1,70 @@
+/* A world: its state, its types and its systems. lumina-internals(7) tells how the parts fit together. */
+#pragma once
+
+#include "base/status.h"
+#include "base/text.h"
+#include "world/defer.h"
+#include "world/schedule.h"
+#include "world/store.h"
+
+#include <lumina/buffer.h>
+#include <lumina/entity.h>
+
+typedef struct lum_host lum_host;
+
+struct lum_world {
+    lum_store store;
+    const lum_host *owner;
+    lum_visit *visit;    /* the innermost on the owner's own stack, or NULL */
+    uint32_t iterating;  /* how many of those walk tables, so that the owner's changes must be deferred too */
+    bool off_the_record; /* a write now would not replay */
+    bool validate;
+
+    _Atomic uint64_t seed, tick;
+    lum_scheduler *scheduler;
+    _Atomic(lum_type *) types[LUM_MAX_TYPES];
+    uint32_t type_end; /* the next id */
+    lum_schedule schedule;
+
+    /* For the engine. */
+    lum_engine *engine;
+    bool started;        /* from now on, state belongs to the ticks */
+    const char *command; /* the name of the posted one that the owner is running, or NULL */
+    lum_vector origin;   /* strings that snapshots carry, each with its terminator: the module's name and arguments */
+    lum_error refusal;   /* of the first declaration that failed */
+
+    atomic_bool warned_off_the_record;
+    _Atomic uint64_t failures; /* of systems */
+    lum_throttle trespasses;
+    lum_deferral deferral;
+};
+
+/* Declares a built-in type, whose handle is the constant `id`. */
+lum_status lum_world_declare_builtin(lum_world *world, lum_component id, const lum_component_desc *desc,
+                                     const char *keeper);
+lum_status lum_world_declare_builtins(lum_world *world);
+
+/* NULL if none has that name. Any thread. */
+const lum_type *lum_world_type_named(const lum_world *world, const char *name);
+
+/* NULL if the handle is none of this world's. Any thread; the acquire pairs with the store that declares it. */
+static inline const lum_type *lum_world_type(const lum_world *world, lum_component component)
+{
+    return component.id < LUM_MAX_TYPES ? atomic_load_explicit(&world->types[component.id], memory_order_acquire)
+                                        : NULL;
+}
+
+static inline const lum_type *lum_world_type_at(const lum_world *world, size_t id)
+{
+    return lum_world_type(world, (lum_component){ id });
+}
+
+static inline bool lum_tick_rate_is_valid(double rate)
+{
+    return rate >= 0.01 && rate <= 10000;
+}
+
+static inline bool lum_time_scale_is_valid(double scale)
+{
+    return scale >= 0 && scale <= 1000;
+}

@@ -1,0 +1,24 @@
+# shellcheck shell=bash
+# For shell tests that drive lumina-run. It brings tap.sh with it.
+# shellcheck source=tests/support/tap.sh
+. "$(dirname "${BASH_SOURCE[0]}")/tap.sh"
+
+# The build's lumina-run. libtool's wrapper ends in exec, so the process keeps its id.
+lumina_run=$top_builddir/bin/lumina-run
+
+# Reports stay in the test's scratch folder.
+export XDG_STATE_HOME=$PWD/state
+
+lumina() {
+    "$lumina_run" "$@"
+}
+
+# build_module NAME [FLAG...]: compiles the C on stdin into NAME.so, with the build's compiler and flags.
+build_module() {
+    local compiler flags
+    read -ra compiler <<<"$CC"
+    read -ra flags <<<"${CFLAGS--O2 -g}"
+    { printf '#include <%s>\n' lumina.h stdio.h stdlib.h string.h unistd.h && echo '#line 1' && cat; } >"$1.c"
+    "${compiler[@]}" "${flags[@]}" -shared -fPIC -Wall -Werror -I"$top_srcdir/lib/include" "$1.c" -o "$1.so" \
+        -L"$top_builddir/lib/.libs" -llumina -lm "${@:2}"
+}
