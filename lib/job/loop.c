@@ -11,6 +11,7 @@
 #include "job/nursery.h"
 #include "job/processor.h"
 #include "job/search.h"
+#include "job/serial.h"
 
 #include <lumina/log.h>
 
@@ -63,7 +64,8 @@ static LUM_COLD void explain_failure(const lum_job *job, uint32_t serial, lum_st
 static LUM_COLD void refuse(const lum_context *self, const lum_job *job, lum_status status)
 {
     lum_fail(status, "%s did not start: %s", lum_job_label(job).text, lum_error_message());
-    deliver_failure(job, self->scheduler, status);
+    if (!lum_serial_take_refusal(job, status))
+        deliver_failure(job, self->scheduler, status);
 }
 
 static LUM_COLD bool may_start(const lum_context *self, const lum_job *job)

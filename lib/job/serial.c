@@ -114,16 +114,17 @@ static void run_next_command(lum_serial *serial)
     }
 }
 
-/* The caller holds the lock. A drain job that could not get a fiber has ended without disarming. */
+/* The caller holds the lock. */
 static bool needs_drainer(const lum_serial *serial)
 {
     return !serial->running && atomic_load(&serial->completed) < serial->submitted &&
-           (serial->stopped || !serial->armed || lum_counter_done((const lum_counter *)&serial->drain_jobs));
+           (serial->stopped || !serial->armed);
 }
 
 /* The caller holds the lock, and so no drain job can start and end before it has been counted. */
 static bool arm(lum_serial *serial)
 {
+    serial->refusal = LUM_OK;
     serial->armed = lum_submit_behind(serial->scheduler, lum_host_current(), &serial->drain_job) == LUM_OK;
     return serial->armed;
 }
@@ -157,6 +158,20 @@ static lum_status drain_job(void *data)
     see_to_the_rest(serial);
     wake_and_unlock(serial, !serial->running);
     return LUM_OK;
+}
+
+/* The commands stay, for the next submission or wait. */
+bool lum_serial_take_refusal(const lum_job *job, lum_status status)
+{
+    if (job->run != drain_job)
+        return false;
+    lum_serial *serial = job->data;
+    LUM_LOG_ERROR("job", "%s", lum_error_message());
+    lock(serial);
+    serial->armed = false;
+    serial->refusal = status;
+    wake_and_unlock(serial, !serial->running);
+    return true;
 }
 
 /* Scatters the queues' fences over 63 bits, so that none is zero and one queue does not take another's for its own. */
@@ -295,6 +310,11 @@ static lum_status take_over_or_wait(lum_serial *serial, uint64_t wanted, lum_tim
     if (*timeout != LUM_FOREVER)
         *timeout = waiter.deadline - lum_clock_now();
     lock(serial);
+    if (status == LUM_OK && serial->refusal != LUM_OK && needs_drainer(serial) &&
+        atomic_load(&serial->completed) < wanted &&
+        !(*timeout == LUM_FOREVER && may_take_over(serial, lum_host_current())))
+        return lum_fail(serial->refusal, "%s cannot get a fiber for its commands: %s",
+                        lum_subject_label(&serial->base.subject).text, lum_status_text(serial->refusal));
     return status;
 }
 

@@ -24,6 +24,7 @@ struct lum_serial {
     bool armed;   /* a drain job has been submitted and has not started */
     bool running; /* somebody is the drainer */
     bool stopped;
+    lum_status refusal; /* why the latest drain job could not start, or LUM_OK */
     lum_script incoming;
     uint64_t submitted;
     _Atomic uint64_t completed;
@@ -33,3 +34,7 @@ struct lum_serial {
     lum_script current;
     _Atomic(const lum_job *) in_flight; /* or NULL */
 };
+
+/* For the loop: `job` cannot start, and the caller's error says why. If it is a drain job, this tells its queue and
+ * returns true. */
+bool lum_serial_take_refusal(const lum_job *job, lum_status status);
