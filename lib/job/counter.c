@@ -25,7 +25,7 @@ static lum_verdict report(lum_tally *counter)
     return counter->verdict;
 }
 
-void lum_tally_forget_failure(lum_tally *counter)
+static void forget_failure(lum_tally *counter)
 {
     lum_wait_queue_lock(&counter->queue);
     if (atomic_load(&counter->state) & LUM_TALLY_REPORTED) {
@@ -33,6 +33,28 @@ void lum_tally_forget_failure(lum_tally *counter)
         atomic_fetch_and(&counter->state, ~(uint64_t)(LUM_TALLY_FAILED | LUM_TALLY_REPORTED));
     }
     lum_wait_queue_unlock(&counter->queue);
+}
+
+/* Wakes the threads that had no scheduler to assist, with `detail` cleared, so that they wait again and find one. */
+static void recall_unserved(lum_tally *counter)
+{
+    lum_list granted = { 0 };
+    lum_wait_queue_lock(&counter->queue);
+    atomic_fetch_and(&counter->state, ~(uint64_t)LUM_TALLY_UNSERVED);
+    LUM_LIST_FOR_EACH(link, &counter->queue.waiters) {
+        lum_waiter *waiter = lum_waiter_of(link);
+        if (!waiter->fiber && !waiter->scheduler && lum_wait_queue_grant(&counter->queue, waiter, &granted))
+            waiter->detail = NULL;
+    }
+    lum_wait_queue_unlock_and_wake(&counter->queue, &granted);
+}
+
+void lum_tally_greet_job(lum_tally *counter, uint64_t state)
+{
+    if (state & LUM_TALLY_REPORTED)
+        forget_failure(counter);
+    if (state & LUM_TALLY_UNSERVED)
+        recall_unserved(counter);
 }
 
 /* A real failure takes the place of a cancellation, which it may well have caused. */
@@ -82,7 +104,7 @@ static void take_watchers(lum_tally *counter, uint64_t count, lum_list *granted,
             node->next = *followers;
             *followers = node;
         }
-        atomic_fetch_and(&counter->state, ~(uint64_t)LUM_TALLY_WATCHED);
+        atomic_fetch_and(&counter->state, ~(uint64_t)(LUM_TALLY_WATCHED | LUM_TALLY_UNSERVED));
     }
     lum_wait_queue_unlock(&counter->queue);
 }
@@ -155,8 +177,14 @@ static LUM_NOINLINE lum_status wait_in_queue(lum_tally *counter, const lum_host 
         lum_wait_queue_unlock(&counter->queue);
         return LUM_OK;
     }
+    if (!host->runner && !atomic_load(&counter->scheduler))
+        atomic_fetch_or(&counter->state, LUM_TALLY_UNSERVED);
     waiter.scheduler = atomic_load(&counter->scheduler);
-    return lum_wait(&counter->queue, &waiter);
+    const lum_status status = lum_wait(&counter->queue, &waiter);
+    if (LUM_LIKELY(waiter.detail))
+        return status;
+    return wait_in_queue(counter, host, subject, timeout == LUM_FOREVER ? timeout : waiter.deadline - lum_clock_now(),
+                         verdict);
 }
 
 /* Nobody else knows the counter, so it cannot be freed or raised again while the waiter reads it. Joining the queue
@@ -234,7 +262,7 @@ lum_status lum_counter_add(lum_counter *counter, uint32_t count)
     LUM_REQUIRE_ARGUMENT(counter, LUM_ERROR_INVALID);
     lum_tally *tally = (lum_tally *)counter;
     if (atomic_fetch_add(&tally->state, (uint64_t)count * LUM_TALLY_ONE) & LUM_TALLY_REPORTED)
-        lum_tally_forget_failure(tally);
+        forget_failure(tally);
     return LUM_OK;
 }
 

@@ -8,7 +8,8 @@ enum {
     LUM_TALLY_WATCHED = 1 << 0,  /* it may have waiters or followers */
     LUM_TALLY_FAILED = 1 << 1,   /* `verdict` is set */
     LUM_TALLY_REPORTED = 1 << 2, /* a wait has returned the failure, so the next job starts afresh */
-    LUM_TALLY_ONE = 1 << 3,
+    LUM_TALLY_UNSERVED = 1 << 3, /* a thread without a runner waits, and knows of no scheduler to assist */
+    LUM_TALLY_ONE = 1 << 4,
 };
 
 typedef struct lum_verdict {
@@ -24,14 +25,16 @@ struct lum_tally {
     lum_verdict verdict;
 };
 
-void lum_tally_forget_failure(lum_tally *counter);
+/* The rare half of lum_tally_enlist. `state` is what it found. */
+void lum_tally_greet_job(lum_tally *counter, uint64_t state);
 
-/* Counts one job. The stores are relaxed: a waiter that misses them only fails to assist, and the job wakes one. */
+/* Counts one job. The addition publishes the relaxed store, to a waiter that sets LUM_TALLY_UNSERVED and then looks. */
 static inline void lum_tally_enlist(lum_tally *counter, lum_scheduler *scheduler)
 {
     atomic_store_explicit(&counter->scheduler, scheduler, memory_order_relaxed);
-    if (LUM_UNLIKELY(atomic_fetch_add(&counter->state, LUM_TALLY_ONE) & LUM_TALLY_REPORTED))
-        lum_tally_forget_failure(counter);
+    const uint64_t state = atomic_fetch_add(&counter->state, LUM_TALLY_ONE);
+    if (LUM_UNLIKELY(state & (LUM_TALLY_REPORTED | LUM_TALLY_UNSERVED)))
+        lum_tally_greet_job(counter, state);
 }
 
 /* The counter may be gone by the time that this returns. Returns false, having done nothing, if the count is less. */
