@@ -56,6 +56,7 @@ lum_status lum_scheduler_wait_all(lum_scheduler *scheduler)
     lum_waiter waiter;
     lum_waiter_init(&waiter, lum_wait_announce(host, &subject, LUM_FOREVER), &subject, LUM_FOREVER);
     waiter.scheduler = scheduler;
+    lum_scheduler_retain(scheduler);
     atomic_fetch_add(&scheduler->quiescence_waiters, 1);
     lum_wait_queue_lock(&scheduler->quiescence);
     if (quiescent(scheduler))
@@ -63,5 +64,6 @@ lum_status lum_scheduler_wait_all(lum_scheduler *scheduler)
     else
         lum_wait(&scheduler->quiescence, &waiter);
     atomic_fetch_sub(&scheduler->quiescence_waiters, 1);
+    lum_scheduler_release(scheduler);
     return LUM_OK;
 }

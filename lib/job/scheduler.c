@@ -241,11 +241,13 @@ lum_status lum_scheduler_stop(lum_scheduler *scheduler)
     LUM_REQUIRE_ARGUMENT(scheduler, LUM_ERROR_INVALID);
     if (lum_require_own_stack(lum_host_current(), __func__) != LUM_OK)
         return LUM_ERROR_WRONG_PLACE;
+    lum_scheduler_retain(scheduler); /* whoever sees it closed may destroy it */
     atomic_compare_exchange_strong(&scheduler->life, &(lum_stage_of_life){ LUM_SCHEDULER_OPEN },
                                    LUM_SCHEDULER_DRAINING);
     const lum_status status = lum_scheduler_wait_all(scheduler);
     if (status == LUM_OK)
         join_workers(scheduler);
+    lum_scheduler_release(scheduler);
     return status;
 }
 
