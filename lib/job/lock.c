@@ -39,10 +39,13 @@ static void grant_and_unlock(lum_lock *lock)
         lum_lock_request *request = waiter->detail;
         if (!admits(lock, request->shared))
             break;
-        if (!lum_wait_queue_grant(&lock->base.queue, waiter, &granted) || (waiter->fiber && waiter->fiber->nursery))
+        if (!lum_wait_queue_grant(&lock->base.queue, waiter, &granted))
             continue;
-        occupy(lock, waiter->identity, request->shared);
-        request->owned = true;
+        request->owned = !waiter->fiber || !waiter->fiber->nursery;
+        if (request->owned)
+            occupy(lock, waiter->identity, request->shared);
+        else
+            lock->recalled++;
     }
     lum_wait_queue_unlock_and_wake(&lock->base.queue, &granted);
 }
@@ -81,6 +84,11 @@ static lum_status contend(lum_lock *lock, bool shared, lum_time timeout)
             lum_wait_queue_lock(&lock->base.queue);
             grant_and_unlock(lock);
             return status;
+        }
+        if (!request.owned) {
+            lum_wait_queue_lock(&lock->base.queue);
+            lock->recalled--;
+            lum_wait_queue_unlock(&lock->base.queue);
         }
         if (timeout != LUM_FOREVER)
             timeout = waiter.deadline - lum_clock_now();
@@ -171,7 +179,7 @@ void lum_lock_release_forgotten(lum_identity *identity)
 static void destroy(lum_lock *lock)
 {
     lum_wait_queue_lock(&lock->base.queue);
-    if (lum_waitable_unlock_if_unused(&lock->base, !admits(lock, false)))
+    if (lum_waitable_unlock_if_unused(&lock->base, !admits(lock, false) || lock->recalled))
         free(lock);
 }
 

@@ -7,6 +7,7 @@ struct lum_lock {
     lum_waitable base;
     lum_identity *writer;
     uint32_t readers;    /* how many jobs; each lists the lock in its identity */
+    uint32_t recalled;   /* coroutines that have been told to try again, and have yet to */
     lum_lock *next_held; /* by the same writer */
 };
 
