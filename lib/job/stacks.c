@@ -129,6 +129,15 @@ static char *carve_large(lum_stacks *stacks, size_t stride)
     return NULL;
 }
 
+/* Pooled fibers are of no use to a job that needs a larger one, so they do not count against it. */
+static bool at_limit(lum_stacks *stacks, unsigned stack_class)
+{
+    lum_spinlock_lock(&stacks->lock);
+    const size_t useless = stack_class ? stacks->idle_count : 0;
+    lum_spinlock_unlock(&stacks->lock);
+    return atomic_load(&stacks->made) - useless >= stacks->limit;
+}
+
 static LUM_COLD lum_context *make_fiber(lum_stacks *stacks, unsigned stack_class)
 {
     const size_t size = lum_stacks_promise(stacks, stack_class) + SLACK;
@@ -136,7 +145,7 @@ static LUM_COLD lum_context *make_fiber(lum_stacks *stacks, unsigned stack_class
     lum_context *fiber = NULL;
 
     pthread_mutex_lock(&stacks->growth);
-    if (atomic_load(&stacks->made) >= stacks->limit)
+    if (at_limit(stacks, stack_class))
         lum_fail(LUM_ERROR_LIMIT, "%zu fibers are in use, which is the limit; raise .max_fibers", stacks->limit);
     else
         start = (stack_class ? carve_large : carve_small)(stacks, LUM_STACK_GUARD_SIZE + size);
