@@ -74,9 +74,8 @@ void lum_future_destroy(lum_future *future)
     if (!future)
         return;
     lum_future_cancel(future);
-    if (!lum_counter_done(lum_future_counter(future)))
-        lum_tally_join(&future->counter, lum_wait_announce(lum_host_current(), &future->subject, LUM_FOREVER),
-                       &future->subject, LUM_FOREVER, &(lum_verdict){ 0 });
+    lum_host *host = lum_wait_announce(lum_host_current(), &future->subject, LUM_FOREVER);
+    lum_tally_join(&future->counter, host, &future->subject, LUM_FOREVER, &(lum_verdict){ 0 });
     if (future->counter.verdict.ticket)
         lum_failure_abandon(future->counter.verdict.ticket);
     free(future->message);
