@@ -12,8 +12,11 @@
 #include "job/processor.h"
 #include "job/search.h"
 #include "job/serial.h"
+#include "job/submit.h"
 
 #include <lumina/log.h>
+
+#include <poll.h>
 
 /* Finished jobs of one counter, which has not been told yet. A run of jobs then costs the counter's cache line one
  * visit. Nobody can see the difference, because the debt is kept only while another job of that counter is to come. */
@@ -212,6 +215,24 @@ static LUM_INLINE void give_way_to(lum_context *self, const lum_job *resumption)
         lum_context_prefetch(runner->spares[runner->spare_count - 2]);
 }
 
+/* Back-pressure: jobs that wait for the disk will give their fibers back, so a job that finds none goes to the back of
+ * the queue, and the thread waits a moment for a completion. Returns false after lum_fail. */
+static LUM_COLD bool put_off(lum_context *self, const lum_job *job)
+{
+    lum_runner *runner = self->host->runner;
+    lum_poller *poller = atomic_load(&self->scheduler->poller);
+    const bool loading = poller && poller->is_loading && poller->is_loading(poller);
+    const bool hopeful = loading || (!runner->spare_count && lum_runner_restock(runner)); /* they may just have ended */
+    lum_job_node *node = hopeful ? lum_node_take(self->scheduler, runner) : NULL;
+    if (!node)
+        return false;
+    node->job = *job;
+    lum_submit_node_last(runner, node);
+    if (loading && !lum_deque_peek(&runner->deques[job->lane]))
+        ppoll(&(struct pollfd){ .fd = poller->descriptor, .events = POLLIN }, 1, &(struct timespec){ 0, 50000 }, NULL);
+    return true;
+}
+
 _Noreturn void lum_loop(lum_context *self)
 {
     debt owed = { 0 };
@@ -222,7 +243,7 @@ _Noreturn void lum_loop(lum_context *self)
             continue;
         }
         const bool outgrown = job.stack_class > self->stack_class;
-        if (job.counter != owed.counter || lum_job_is_resumption(&job) || outgrown)
+        if (job.counter != owed.counter || lum_job_is_resumption(&job))
             settle(self, &owed);
 
         if (lum_job_is_resumption(&job)) {
@@ -230,16 +251,17 @@ _Noreturn void lum_loop(lum_context *self)
         } else if (LUM_UNLIKELY(self->nursery)) {
             run_coroutine(self, &job);
             lum_context_switch(self->host, NULL, LUM_PARTING_RELEASE);
-        } else if (!outgrown || !hand_to_larger_fiber(self, &job)) {
-            /* A job starts only with a spare fiber at hand, so its waits cannot fail. A shortage shows here. */
+        } else if (LUM_LIKELY(!outgrown && lum_runner_ensure_spare(self->host->runner))) {
+            /* A job starts only with a spare fiber at hand, so its waits cannot fail. */
             carry_over(self, &owed);
             owed.counter = job.counter;
-            if (LUM_LIKELY(!outgrown && lum_runner_ensure_spare(self->host->runner))) {
-                owed.count += run(self, &job);
-            } else {
-                refuse(self, &job, lum_error_status());
-                owed.count += lum_job_weight(&job);
-            }
+            owed.count += run(self, &job);
+        } else {
+            settle(self, &owed);
+            if ((outgrown && hand_to_larger_fiber(self, &job)) || put_off(self, &job))
+                continue;
+            refuse(self, &job, lum_error_status());
+            owed = (debt){ job.counter, lum_job_weight(&job) };
         }
     }
 }

@@ -27,6 +27,8 @@ typedef struct lum_poller {
     _Atomic uint32_t pending;                   /* requests in flight; call lum_idle_watch after raising it */
     void (*reap)(struct lum_poller *poller);    /* any runner, several at once; cheap when there is nothing */
     void (*destroy)(struct lum_poller *poller); /* once the scheduler has drained */
+    /* Whether some parked job needs only the disk in order to go on. */
+    bool (*is_loading)(struct lum_poller *poller);
 } lum_poller;
 
 struct lum_scheduler {
