@@ -141,6 +141,21 @@ TEST_IN_POOLS(job_from_one_thread_runs_when_another_waits_for_it)
     require_runs(1, 3);
 }
 
+TEST_IN_POOLS(job_runs_for_a_thread_that_began_to_wait_before_it_was_submitted)
+{
+    for (int round = 1; round <= 20; round++) {
+        done = (lum_counter){ 0 };
+        REQUIRE_OK(lum_counter_add(&done, 1));
+        const pthread_t waiter = start_thread(wait_for_done, NULL);
+        for (int i = 0; i < round % 4; i++)
+            test_pause();
+        submit_one(NULL);
+        REQUIRE_OK(lum_counter_subtract(&done, 1));
+        join_thread(waiter);
+        require_runs(1, round);
+    }
+}
+
 static void count_by_hand(void)
 {
     lum_counter counter = { 0 };

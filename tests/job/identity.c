@@ -262,7 +262,7 @@ static void use_jobs_under_guard(void)
     REQUIRE_REPORT(lum_parallel_for(pool, LUM_FOR(.name = "p", .count = 1, .run = do_nothing_in_batch)),
                    "parallel loop \"p\"");
     REQUIRE_REPORT(lum_future_wait(future, NULL), "future \"f\"");
-    lum_future_destroy(future);
+    REQUIRE_REPORT(lum_future_destroy(future), "future \"f\"");
     REQUIRE_REPORT(lum_serial_flush(serial), "serial queue \"s\"");
     REQUIRE_REPORT(lum_serial_destroy(serial), "serial queue \"s\"");
     lum_graph_destroy(graph);

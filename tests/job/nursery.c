@@ -104,6 +104,17 @@ TEST_WITH_ONE_WORKER(main_thread_is_not_locked_out_by_a_coroutine_that_cannot_ru
     lum_mutex_destroy(mutex);
 }
 
+TEST_WITH_ONE_WORKER(mutex_is_in_use_until_a_woken_coroutine_has_come_back_for_it)
+{
+    capture_start();
+    leave_a_coroutine_to_take_the_mutex();
+    lum_mutex_destroy(mutex);
+    REQUIRE_CONTAINS(captured(), "mutex \"door\" is not destroyed");
+    lum_nursery_run(&nursery);
+    lum_mutex_destroy(mutex);
+    REQUIRE_TEXT(captured(), "");
+}
+
 static lum_status clean_up_when_cancelled(void *letter)
 {
     REQUIRE_STATUS(lum_sleep(LUM_FOREVER), LUM_ERROR_CANCELLED);

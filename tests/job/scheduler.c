@@ -192,6 +192,25 @@ TEST_IN_POOLS(every_stop_waits_for_the_jobs_and_all_that_they_submit)
     REQUIRE_OK(lum_scheduler_wait_all(pool));
 }
 
+static void stop_only(void *scheduler)
+{
+    REQUIRE_OK(lum_scheduler_stop(scheduler));
+}
+
+TEST_EACH(scheduler_may_be_destroyed_while_another_thread_is_stopping_it, CALM_POOLS)
+{
+    for (int round = 0; round < 30; round++) {
+        start_pool(_i, NULL);
+        REQUIRE_OK(lum_counter_add(&done, 1));
+        SUBMIT(.run = do_nothing, .after = &done);
+        const pthread_t stopper = start_thread(stop_only, pool);
+        AWAIT(lum_job_submit(pool, LUM_JOB(.run = do_nothing)) == LUM_ERROR_CLOSED);
+        REQUIRE_OK(lum_counter_subtract(&done, 1));
+        stop_pool();
+        join_thread(stopper);
+    }
+}
+
 static atomic_int accepted;
 
 static void submit_until_refused(void *registered)

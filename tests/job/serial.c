@@ -198,6 +198,34 @@ TEST_IN_CALM_POOLS(failed_command_is_logged_and_the_next_one_runs)
     lum_serial_destroy(serial);
 }
 
+static lum_status flush_without_fibers(void *unused)
+{
+    (void)unused;
+    REQUIRE_FAILURE(lum_serial_flush(serial), LUM_ERROR_LIMIT, "serial queue \"deep\"");
+    return LUM_OK;
+}
+
+TEST(waiter_is_told_when_the_queues_job_cannot_get_a_fiber)
+{
+    capture_start();
+    start_pool(0, LUM_SCHEDULER(.max_fibers = 4));
+    event = lum_event_create("release");
+    serial = lum_serial_create(pool, LUM_SERIAL(.name = "deep", .stack_size = 1 << 20));
+    SUBMIT(.run = wait_for_event, .data = event, .counter = &done);
+    SUBMIT(.run = wait_for_event, .data = event, .counter = &done);
+    await_parked(2);
+    enqueue(note_letter, as_data('a'));
+    REQUIRE_OK(run_job(flush_without_fibers, NULL));
+    REQUIRE_CONTAINS(captured(), "job \"deep\" did not start");
+
+    lum_event_set(event);
+    REQUIRE_OK(lum_counter_wait(&done));
+    lum_serial_destroy(serial);
+    REQUIRE_TEXT(notes(), "a");
+    lum_event_destroy(event);
+    stop_pool();
+}
+
 static lum_status stand_outside(void *unused)
 {
     (void)unused;

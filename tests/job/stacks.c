@@ -215,6 +215,8 @@ TEST_EACH(jobs_past_the_fiber_limit_are_refused_by_name_and_the_pool_recovers, C
         const size_t parked = park_at_once(300, "raise .max_fibers");
         REQUIRE(parked >= 50 && parked <= 100 && statistics().fibers <= 100);
     }
+    SUBMIT(.run = require_large_stack, .stack_size = LARGE_STACK, .counter = &done);
+    REQUIRE_OK(lum_counter_wait(&done));
     stop_pool();
 }
 

@@ -163,11 +163,12 @@ static lum_status flush(void *serial)
     return lum_serial_flush(serial);
 }
 
+/* The commands need a larger stack than the flushing job has, so it cannot run them itself. */
 static void use_serial(void)
 {
     static char payload[3000];
     lum_counter flushed = { 0 };
-    lum_serial *serial = lum_serial_create(pool, LUM_SERIAL(.name = "drain"));
+    lum_serial *serial = lum_serial_create(pool, LUM_SERIAL(.name = "drain", .stack_size = LARGE_STACK));
     if (!made(serial))
         return;
     const int before = runs;
