@@ -36,3 +36,5 @@ include tests/sweep/Makefile.inc
 tests_test_sweep_SOURCES += tests/job/steady.c tests/job/sweep.c
 
 EXTRA_DIST += tests/soaks/job-programs.sh
+EXTRA_DIST += tests/support/spin.sh tests/models/park.pml tests/models/park.sh \
+	tests/models/sleep.pml tests/models/sleep.sh

@@ -1,0 +1,315 @@
+/* The sleep and wake protocol of lib/job/idle.c, under the same names.
+ *
+ * Two workers and a waiting main thread hunt for jobs, each of which runs for ever. Once nothing more can happen,
+ * nobody may be asleep who has a reason to be awake. Define one of these to choose the reason:
+ *
+ *     JOBS    another thread submits two jobs
+ *     TIMERS  it adds a deadline, while runners are woken for jobs and leave with them
+ *     ERRAND  it ends the main thread's wait
+ *
+ * Each step is sequentially consistent, and what is done under the idle lock is one step. All queues are one count.
+ * Each case leaves out the steps that only the others need. A PLANT_ macro takes out one part of the protocol, to show
+ * that the model notices. */
+
+#define WORKERS 2
+#define MAIN WORKERS
+#define RUNNERS (WORKERS + 1)
+#define NOBODY RUNNERS
+#define WAKE_FAN_OUT 2
+
+/* Deadlines. Only the near one ever comes. */
+#define NEAR 0
+#define FAR 1
+#define FOREVER 2
+
+bool asleep[RUNNERS];
+bool on_futex[RUNNERS]; /* in the kernel, until it is signalled */
+bool lookout[RUNNERS];
+byte lookouts;
+byte watcher = NOBODY;
+byte watcher_deadline = FOREVER;
+bool bell;
+
+byte queued;
+bool promised;
+byte next_timer = FOREVER;
+bool near_has_come;
+bool errand_over;
+
+#define workers_asleep (asleep[0] || asleep[1])
+#define anyone_asleep (workers_asleep || asleep[MAIN])
+#define needs_watcher (next_timer != FOREVER)
+#define must_leave(me) (me == MAIN && errand_over)
+
+/* `roll` has a bit for each runner's futex, and this one. */
+#define RING_BELL (1 << RUNNERS)
+
+inline rouse(runner) {
+    asleep[runner] = false;
+    roll = roll | (runner == watcher -> RING_BELL : 1 << runner)
+}
+
+/* Any order of the list is possible, but the watcher comes last. */
+inline choose_worker() {
+    if
+    :: asleep[0] && (watcher != 0 || !asleep[1]) -> chosen = 0
+    :: asleep[1] && (watcher != 1 || !asleep[0]) -> chosen = 1
+    fi
+}
+
+inline signal() {
+    if
+    :: roll ->
+        d_step {
+            on_futex[0] = on_futex[0] && !(roll & 1);
+            on_futex[1] = on_futex[1] && !(roll & 2);
+            on_futex[MAIN] = on_futex[MAIN] && !(roll & 4);
+            bell = bell || (roll & RING_BELL);
+            roll = 0
+        }
+    :: else
+    fi
+}
+
+inline wake_for_work(wanted) {
+    atomic {
+        if
+        :: !workers_asleep && asleep[MAIN] -> rouse(MAIN)
+        :: else
+        fi;
+        do
+        :: workers_asleep && lookouts < wanted ->
+            choose_worker();
+            lookout[chosen] = true;
+            lookouts++;
+            rouse(chosen)
+        :: else -> break
+        od;
+        chosen = 0
+    }
+    signal()
+}
+
+inline idle_notify() {
+    if
+    :: workers_asleep ->
+        if
+        :: lookouts == 0 -> wake_for_work(1)
+        :: else
+        fi
+    :: !workers_asleep && asleep[MAIN] -> wake_for_work(1)
+    :: else
+    fi
+}
+
+inline idle_wake(runner) {
+    d_step {
+        if
+        :: asleep[runner] -> rouse(runner)
+        :: else
+        fi
+    }
+    signal()
+}
+
+inline idle_watch(deadline) {
+    atomic {
+        if
+        :: watcher != NOBODY && anyone_asleep -> roll = (deadline < watcher_deadline -> RING_BELL : 0)
+        :: watcher == NOBODY && workers_asleep -> choose_worker(); rouse(chosen); chosen = 0
+        :: watcher == NOBODY && !workers_asleep && asleep[MAIN] -> rouse(MAIN)
+        :: else
+        fi
+    }
+    signal()
+}
+
+/* The promise is read first. */
+inline survey() {
+    backlog = promised;
+    backlog = (queued > backlog -> queued : backlog)
+}
+
+inline take_title() {
+    lookout[me] = true;
+    lookouts++
+}
+
+inline resign() {
+    d_step { resigned = lookout[me]; lookouts = lookouts - resigned; lookout[me] = false }
+}
+
+inline lie_down() {
+    d_step {
+        asleep[me] = true;
+        if
+        :: watcher == NOBODY && needs_watcher -> watcher = me; watcher_deadline = next_timer
+        :: else
+        fi
+    }
+}
+
+inline block() {
+    if
+    :: d_step { watcher == me && bell; bell = false }
+    :: d_step { watcher == me && watcher_deadline == NEAR; near_has_come = true }
+    :: d_step { watcher != me; on_futex[me] = asleep[me] }
+        !on_futex[me]
+    fi
+}
+
+inline get_up() {
+    d_step {
+        asleep[me] = false;
+#if TIMERS
+        slept = true;
+#endif
+        if
+        :: watcher == me -> watcher = NOBODY; watcher_deadline = FOREVER
+        :: else
+        fi
+    }
+}
+
+inline idle_sleep() {
+#if JOBS
+    resign();
+    lie_down();
+#ifndef PLANT_NO_SECOND_LOOK
+    survey();
+#endif
+    if
+    :: backlog == 0 -> block()
+    :: else
+    fi;
+    get_up();
+    atomic {
+#ifndef PLANT_TITLE_NOT_RESUMED
+        if
+        :: resigned && backlog > 0 && !lookout[me] -> take_title()
+        :: else
+        fi;
+#endif
+        resigned = false;
+        backlog = 0
+    }
+#else
+    lie_down();
+#ifdef PLANT_ERRAND_NOT_RECHECKED
+    block();
+#else
+    if
+    :: must_leave(me)
+    :: else -> block()
+    fi;
+#endif
+    get_up()
+#endif
+}
+
+inline idle_end() {
+#if JOBS
+    resign();
+#ifndef PLANT_NO_SUCCESSORS
+    if
+    :: resigned && anyone_asleep ->
+        if
+        :: survey()
+        :: backlog = WAKE_FAN_OUT /* as in a large pool */
+        fi;
+        if
+        :: backlog > 0 -> wake_for_work(backlog)
+        :: else
+        fi
+    :: else
+    fi;
+#endif
+    d_step { resigned = false; backlog = 0 }
+#elif !defined(PLANT_WATCH_NOT_HANDED_ON)
+    if
+    :: slept && needs_watcher -> idle_watch(FOREVER)
+    :: else
+    fi;
+#endif
+    slept = false
+}
+
+active [RUNNERS] proctype runner() {
+    byte me = _pid, roll, chosen, backlog;
+    bool slept, resigned;
+    do
+    :: idle_sleep()
+#if JOBS
+    :: d_step { queued > 0; queued-- } break
+    :: me != MAIN && !lookout[me] && workers_asleep && lookouts == 0 -> atomic { take_title() }
+#elif TIMERS
+    :: d_step { next_timer == NEAR && near_has_come; next_timer = FAR }
+    :: break
+#else
+    :: must_leave(me) -> break
+#endif
+    od;
+    idle_end()
+}
+
+#if JOBS
+active proctype submitter() {
+    byte roll, chosen, left = 2;
+    do
+    :: left > 0 ->
+        left--;
+        if
+        :: queued++; idle_notify()
+        :: /* With no fence after it, the job may come into sight only after the look for sleepers. */
+#ifndef PLANT_NO_PROMISE
+            promised = true;
+#endif
+            idle_notify();
+            queued++;
+            promised = false
+        fi
+    :: else -> break
+    od
+}
+#endif
+
+#if TIMERS
+active proctype timer_adder() {
+    byte roll, chosen;
+    if
+    :: next_timer = FAR; idle_watch(FAR)
+    :: skip
+    fi;
+    next_timer = NEAR;
+    idle_watch(NEAR)
+}
+
+active proctype waker() {
+    byte roll;
+    if
+    :: idle_wake(0)
+    :: idle_wake(MAIN)
+    fi
+}
+#endif
+
+#if ERRAND
+active proctype errand_granter() {
+    byte roll;
+    errand_over = true;
+    idle_wake(MAIN)
+}
+#endif
+
+#define is_stuck(r) (on_futex[r] || watcher == r)
+
+active proctype judge() {
+    atomic {
+        timeout;
+        assert(!anyone_asleep || queued == 0);
+        assert(!anyone_asleep || next_timer != NEAR);
+        assert(!asleep[MAIN] || !errand_over);
+        assert(asleep[0] == is_stuck(0) && asleep[1] == is_stuck(1) && asleep[MAIN] == is_stuck(MAIN));
+        assert(lookouts == 0)
+    }
+}
