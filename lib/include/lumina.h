@@ -3,6 +3,7 @@
 #define LUMINA_H
 
 #include <lumina/api.h>
+#include <lumina/assert.h>
 #include <lumina/buffer.h>
 #include <lumina/clock.h>
 #include <lumina/component.h>

@@ -2,6 +2,7 @@
 #include "watchdog/hooks.h"
 
 #include "base/spinlock.h"
+#include "watchdog/crash.h"
 
 static lum_spinlock lock;
 static void (*locator)(lum_text *text, void *data);
@@ -15,11 +16,16 @@ void lum_watchdog_set_locator(void (*locate)(lum_text *text, void *data), void *
     lum_spinlock_unlock(&lock);
 }
 
+static void call_locator(void *text)
+{
+    locator(text, locator_data);
+}
+
 void lum_watchdog_locate(lum_text *text)
 {
     if (!lum_spinlock_try(&lock))
         return;
     if (locator)
-        locator(text, locator_data);
+        lum_crash_shield(call_locator, text);
     lum_spinlock_unlock(&lock);
 }

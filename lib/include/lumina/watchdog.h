@@ -46,6 +46,37 @@ typedef struct lum_extension {
 LUM_API lum_extension lum_watchdog_extend(const char *reason, lum_time extra);
 LUM_API void lum_watchdog_extension_end(lum_extension extension);
 
+/* Writes a report now, and blocks until it is done. Unless NULL, `path` gets the name of its file. Fails if there is no
+ * watchdog, or the file could not be written. Any thread. Never parks. */
+LUM_API lum_status lum_watchdog_report(const char *reason, char *path, size_t path_size);
+
+/* A reporter's section of the report. It lasts until the reporter returns. */
+typedef struct lum_report lum_report;
+
+/* `write` runs on a thread of its own, while the program hangs, runs or has crashed. The report waits a second for it.
+ */
+typedef struct lum_reporter_desc {
+    size_t size;
+    const char *name; /* the section's heading; copied */
+    void (*write)(lum_report *report, void *data);
+    void *data;
+} lum_reporter_desc;
+
+#define LUM_REPORTER(...) LUM_DESC(lum_reporter_desc, __VA_ARGS__)
+
+typedef struct lum_reporter {
+    uint64_t id;
+} lum_reporter;
+
+/* Adds a section to every report, up to 32. Returns an id of 0 on failure. Any thread, with or without a watchdog. */
+LUM_API lum_reporter lum_reporter_add(const lum_reporter_desc *desc);
+
+/* Blocks until a call of the reporter that is under way has returned. Any thread, but not from a reporter. */
+LUM_API lum_status lum_reporter_remove(lum_reporter reporter);
+
+/* Adds one line of up to 511 bytes, with control characters escaped. A section holds 16 KiB. From the reporter. */
+LUM_API void lum_report_line(lum_report *report, const char *format, ...) LUM_PRINTF(2, 3);
+
 LUM_END_DECLS
 
 #endif

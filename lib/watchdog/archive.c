@@ -1,0 +1,211 @@
+/* A report is lumina-DATE-TIME-PROCESS-KIND.txt, in UTC, so the order of the names is that of their age. */
+#include "watchdog/archive.h"
+
+#include "base/status.h"
+#include "log/output.h"
+#include "trace/save.h"
+#include "watchdog/crash.h"
+#include "watchdog/listing.h"
+#include "watchdog/objects.h"
+#include "watchdog/prose.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <time.h>
+#include <unistd.h>
+
+#define REPORT_SUFFIX ".txt"
+#define TRACE_SUFFIX ".trace.json"
+#define TRACE_SPAN LUM_SECONDS(60)
+
+enum {
+    NAME_SIZE = 80
+};
+
+static char directory[PATH_MAX - NAME_SIZE]; /* absolute, or "" if there is none */
+
+/* Returns an error number, or 0. */
+static int make_directory(void)
+{
+    char path[sizeof directory];
+    memcpy(path, directory, sizeof path);
+    for (char *slash = path; *slash && (slash = strchr(slash + 1, '/')); *slash = '/') {
+        *slash = '\0';
+        mkdir(path, 0700);
+    }
+    if (mkdir(path, 0700) != 0 && errno != EEXIST)
+        return errno;
+    struct stat status;
+    if (stat(path, &status) == 0 && !S_ISDIR(status.st_mode))
+        return ENOTDIR;
+    return faccessat(AT_FDCWD, path, W_OK | X_OK, AT_EACCESS) == 0 ? 0 : errno;
+}
+
+static bool set_directory(const char *base, const char *rest)
+{
+    lum_text text = LUM_TEXT_IN(directory);
+    lum_text_add_string(&text, base);
+    lum_text_add_string(&text, text.length && directory[text.length - 1] != '/' ? "/" : "");
+    lum_text_add_string(&text, rest);
+    while (text.length > 1 && directory[text.length - 1] == '/')
+        text.length--;
+    directory[text.cut ? 0 : text.length] = '\0';
+    return !text.cut;
+}
+
+static void use_default(void)
+{
+    const char *state = secure_getenv("XDG_STATE_HOME"), *home = secure_getenv("HOME");
+    if (state && state[0] == '/')
+        set_directory(state, "lumina/reports");
+    else if (home && home[0] == '/')
+        set_directory(home, ".local/state/lumina/reports");
+    else
+        directory[0] = '\0';
+}
+
+lum_status lum_archive_open(const char *given)
+{
+    if (!given) {
+        use_default();
+        return LUM_OK;
+    }
+    if (!given[0])
+        return lum_fail(LUM_ERROR_INVALID, "the name of the report directory is empty");
+    char current[PATH_MAX] = "";
+    int error = given[0] == '/' || getcwd(current, sizeof current) ? 0 : errno;
+    if (!error)
+        error = set_directory(current, given) ? make_directory() : ENAMETOOLONG;
+    return error ? lum_fail_errno(error, "cannot use the report directory \"%.300s\"", given) : LUM_OK;
+}
+
+/* gmtime_r takes a lock. Years are counted from March here, which puts the leap day last; good until 2100. */
+static void print_time(lum_text *text, struct timespec now)
+{
+    const long days = now.tv_sec / 86400 + 671; /* since 1 March 1968 */
+    const long years = (4 * days + 3) / 1461, day_of_year = days - 1461 * years / 4;
+    const long month = (5 * day_of_year + 2) / 153;
+    lum_print(text, "%04ld-%02ld-%02ldT%02ld:%02ld:%02ld.%03ldZ", 1968 + years + month / 10, (month + 2) % 12 + 1,
+              day_of_year - (153 * month + 2) / 5 + 1, now.tv_sec / 3600 % 24, now.tv_sec / 60 % 60, now.tv_sec % 60,
+              now.tv_nsec / 1000000);
+    lum_text_string(text);
+}
+
+static int create(const char *path)
+{
+    return open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+}
+
+static void choose_name(lum_report_file *file, const char *kind)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_REALTIME, &now);
+    lum_text time = LUM_TEXT_IN(file->time), path = LUM_TEXT_IN(file->path);
+    print_time(&time, now);
+    lum_print(&path, "%s/lumina-", directory);
+    for (const char *next = file->time; *next != 'Z'; next++)
+        if (*next != '-' && *next != ':')
+            lum_text_add(&path, *next == 'T' ? "-" : next, 1);
+    lum_print(&path, "-%d-%s" REPORT_SUFFIX, getpid(), kind);
+    lum_text_string(&path);
+}
+
+/* Two reports within a millisecond would have one name. */
+void lum_archive_create(lum_report_file *file, const char *kind)
+{
+    file->descriptor = -1;
+    for (int tries = 0; tries == 0 || (file->error == EEXIST && tries < 10); tries++) {
+        nanosleep(&(struct timespec){ .tv_nsec = tries ? LUM_MILLISECONDS(1) : 0 }, NULL);
+        choose_name(file, kind);
+        file->error = directory[0] ? make_directory() : ENOENT;
+        if (!file->error && (file->descriptor = create(file->path)) < 0)
+            file->error = errno;
+    }
+    if (!directory[0])
+        file->path[0] = '\0';
+}
+
+void lum_archive_write(lum_report_file *file, const lum_text *text)
+{
+    if (file->descriptor < 0)
+        return;
+    lum_output output = lum_output_to(file->descriptor);
+    lseek(file->descriptor, 0, SEEK_SET);
+    const size_t written = lum_output_write(&output, text->bytes, text->length);
+    file->error = written < text->length ? output.error : ftruncate(file->descriptor, (off_t)written) ? errno : 0;
+}
+
+static void name_trace(char *path, size_t size, const char *report)
+{
+    snprintf(path, size, "%.*s" TRACE_SUFFIX, (int)(strlen(report) - strlen(REPORT_SUFFIX)), report);
+}
+
+typedef struct trace_order {
+    int descriptor;
+    lum_time deadline;
+    bool written;
+} trace_order;
+
+static void dump_trace(void *data)
+{
+    trace_order *order = data;
+    order->written = lum_trace_dump(order->descriptor, TRACE_SPAN, order->deadline);
+}
+
+const char *lum_archive_save_trace(const lum_report_file *file, lum_time deadline)
+{
+    static char path[PATH_MAX];
+    if (file->error)
+        return NULL;
+    name_trace(path, sizeof path, file->path);
+    trace_order order = { .descriptor = create(path), .deadline = deadline };
+    if (order.descriptor < 0)
+        return NULL;
+    lum_crash_shield(dump_trace, &order);
+    close(order.descriptor);
+    if (!order.written)
+        unlink(path);
+    return order.written ? path : NULL;
+}
+
+static bool is_report(const char *name)
+{
+    int length = 0;
+    return strlen(name) < NAME_SIZE &&
+           sscanf(name, "lumina-%*8[0-9]-%*6[0-9].%*3[0-9]-%*[0-9]-%*[a-z]" REPORT_SUFFIX "%n", &length) == 0 &&
+           length > 0 && name[length] == '\0';
+}
+
+/* `kept` holds the latest names seen so far. Whichever of them and `name` is the oldest goes, once it is full. */
+static void consider(int folder, char kept[LUM_REPORTS_KEPT - 1][NAME_SIZE], const char *name)
+{
+    char *oldest = kept[0];
+    for (size_t i = 1; i < LUM_REPORTS_KEPT - 1; i++)
+        oldest = strcmp(kept[i], oldest) < 0 ? kept[i] : oldest;
+    const char *loser = strcmp(name, oldest) < 0 ? name : oldest;
+    if (loser[0]) {
+        char trace[2 * NAME_SIZE];
+        name_trace(trace, sizeof trace, loser);
+        unlinkat(folder, trace, 0);
+        unlinkat(folder, loser, 0);
+    }
+    if (loser == oldest)
+        memcpy(oldest, name, strlen(name) + 1);
+}
+
+/* The newest is spared by name, since the date may have been set back. */
+void lum_archive_prune(const lum_report_file *newest)
+{
+    const int folder = newest->error ? -1 : open(directory, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (folder < 0)
+        return;
+    char kept[LUM_REPORTS_KEPT - 1][NAME_SIZE] = { "" };
+    lum_listing listing = { .folder = folder };
+    for (const char *name; (name = lum_listing_next(&listing));)
+        if (is_report(name) && strcmp(name, lum_base_name(newest->path)) != 0)
+            consider(folder, kept, name);
+    close(folder);
+}

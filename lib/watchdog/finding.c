@@ -1,0 +1,271 @@
+/* Works the finding out from a dump, and tells it. */
+#include "watchdog/finding.h"
+
+#include "watchdog/extension.h"
+#include "watchdog/hooks.h"
+#include "watchdog/peek.h"
+#include "watchdog/prose.h"
+
+enum {
+    RED_ZONE = 4096,
+    LARGEST_FRAME = 16 << 20,
+    MAX_BYSTANDERS = 3
+};
+
+/* The fault is just below the stack pointer, or the stack pointer has left the stack and the fault is in its frame. */
+static bool is_overflow(const lum_crash *crash, uintptr_t stack_pointer)
+{
+    const uintptr_t address = (uintptr_t)crash->signal.si_addr;
+    if (crash->signal.si_signo != SIGSEGV || crash->signal.si_code <= 0)
+        return false;
+    if (address < stack_pointer)
+        return stack_pointer - address <= RED_ZONE;
+    return address - stack_pointer < LARGEST_FRAME && !LUM_PEEK(&(char){ 0 }, stack_pointer);
+}
+
+void lum_finding_make(lum_finding *finding, lum_dump *dump, const lum_occasion *occasion)
+{
+    char location[256];
+    lum_text text = LUM_TEXT_IN(location);
+    lum_watchdog_locate(&text);
+    *finding = (lum_finding){ .occasion = occasion, .dump = dump };
+    finding->location = lum_dump_escaped(dump, lum_text_string(&text));
+    LUM_LIST_FOR_EACH(link, &dump->threads)
+        if (LUM_VIEW(lum_thread_view, link)->id == occasion->thread)
+            finding->thread = LUM_VIEW(lum_thread_view, link);
+
+    finding->cycle_count = lum_waits_find_cycles(dump, finding->cycles, LUM_MAX_CYCLES);
+    const lum_thread_view *thread = finding->thread;
+    if (thread && occasion->crash)
+        finding->overflow = is_overflow(occasion->crash, thread->stack_pointer);
+    else if (thread && (thread->own || thread->guest))
+        finding->cause_count =
+            lum_waits_find_causes(thread->own ? thread->own : thread->guest, finding->causes, LUM_MAX_CAUSES);
+}
+
+static const lum_actor *crashed_actor(const lum_finding *finding)
+{
+    const lum_thread_view *thread = finding->thread;
+    return !thread ? NULL : thread->guest ? thread->guest : thread->idle ? NULL : thread->own;
+}
+
+static void print_crash(lum_text *text, const lum_finding *finding)
+{
+    const lum_actor *actor = crashed_actor(finding);
+    lum_print(text, "crash: ");
+    if (finding->overflow)
+        lum_print(text, "stack overflow");
+    else
+        lum_crash_describe(text, finding->occasion->crash);
+    if (!finding->thread)
+        return;
+    lum_print(text, " in ");
+    if (actor)
+        lum_print_actor(text, actor);
+    else
+        lum_print(text, "%s", finding->thread->label);
+    if (finding->overflow && finding->thread->guest)
+        lum_print(text, ", whose stack size is %zu KiB", finding->thread->guest_stack_size / 1024);
+}
+
+void lum_finding_print_headline(lum_text *text, const lum_finding *finding)
+{
+    const lum_occasion *occasion = finding->occasion;
+    if (occasion->crash) {
+        print_crash(text, finding);
+    } else if (occasion->reason) {
+        lum_print(text, "requested: ");
+        lum_print_escaped(text, occasion->reason);
+    } else {
+        lum_print(text, "hang: no heartbeat for ");
+        lum_print_span(text, occasion->silence);
+    }
+    if (*finding->location)
+        lum_print(text, ", in %s", finding->location);
+}
+
+static bool recurs(const lum_actor *actor, size_t frame)
+{
+    for (size_t i = frame + 1; i < actor->end_frame; i++)
+        if (actor->stack->frames[i] == actor->stack->frames[frame])
+            return true;
+    return false;
+}
+
+/* A stack runs out wherever it happens to. The call that recurs is the one to blame, if there is one. */
+static void print_crash_site(lum_text *text, const lum_finding *finding)
+{
+    lum_actor actor = *crashed_actor(finding);
+    size_t frame = actor.first_frame;
+    while (finding->overflow && frame < actor.end_frame && !recurs(&actor, frame))
+        frame++;
+    if (frame < actor.end_frame)
+        actor.first_frame = frame;
+    lum_print_whereabouts(text, &actor);
+}
+
+static void print_long_tasks(lum_text *text)
+{
+    lum_long_task task;
+    for (size_t i = 0, count = 0; i < LUM_MAX_EXTENSIONS && count < MAX_BYSTANDERS; i++) {
+        if (!lum_extension_at(i, &task))
+            continue;
+        lum_print(text, "long task \"");
+        lum_print_escaped(text, task.reason);
+        lum_print(text, "\" has used up its extra ");
+        lum_print_span(text, task.extra);
+        lum_print(text, "\n");
+        count++;
+    }
+}
+
+/* `next` is who holds the actor up, or NULL if that is not to be said. */
+static void print_wait(lum_text *text, const lum_actor *actor, const lum_actor *next)
+{
+    if (next && next == actor->above) {
+        lum_print(text, actor->subject ? "waits for %s, and meanwhile runs " : "waits for ", actor->subject);
+        lum_print_actor(text, next);
+        if (!actor->subject)
+            lum_print(text, ", which it runs itself");
+        return;
+    }
+    lum_print(text, "waits for %s", actor->subject ? actor->subject : "something");
+    if (next) {
+        lum_print(text, ", %s ", actor->relation);
+        lum_print_actor(text, next);
+    }
+}
+
+static void print_cycle(lum_text *text, const lum_chain *cycle)
+{
+    const size_t kept = LUM_MIN(cycle->length, LUM_MAX_CHAIN);
+    const bool whole = kept == cycle->length;
+    for (size_t i = 0; i < kept; i++) {
+        const lum_actor *actor = cycle->actors[i];
+        const lum_actor *previous = i > 0 || whole ? cycle->actors[(i + kept - 1) % kept] : NULL;
+        lum_print(text, "deadlock: ");
+        lum_print_actor(text, actor);
+        if (previous && previous->wants_lock)
+            lum_print(text, " holds %s and", previous->subject);
+        lum_print(text, " ");
+        print_wait(text, actor, i + 1 < kept || whole ? cycle->actors[(i + 1) % kept] : NULL);
+        lum_print(text, "\n");
+        lum_print_whereabouts(text, actor);
+    }
+    if (!whole)
+        lum_print(text, "deadlock: and so on, round a cycle of %zu\n", cycle->length);
+}
+
+static bool is_deadlocked(const lum_finding *finding, const lum_actor *actor)
+{
+    for (size_t i = 0; i < LUM_MIN(finding->cycle_count, LUM_MAX_CYCLES); i++)
+        for (size_t j = 0; j < LUM_MIN(finding->cycles[i].length, LUM_MAX_CHAIN); j++)
+            if (finding->cycles[i].actors[j] == actor)
+                return true;
+    return false;
+}
+
+static void print_holder(lum_text *text, const lum_actor *actor)
+{
+    const lum_edge *edge = actor->wants_lock && actor->node->edges ? actor->node->edges->to->edges : NULL;
+    if (!edge)
+        return;
+    lum_print(text, ", %s ", actor->relation);
+    if (edge->to->actor)
+        lum_print_actor(text, edge->to->actor);
+    else
+        lum_print(text, "a thread that does not answer");
+}
+
+static void print_state(lum_text *text, const lum_actor *actor)
+{
+    lum_print_actor(text, actor);
+    if (actor->subject) {
+        lum_print(text, " has waited ");
+        lum_print_span(text, actor->waited);
+        lum_print(text, " for %s", actor->subject);
+        print_holder(text, actor);
+    } else if (actor->thread && actor->thread->absence) {
+        lum_print(text, " does not answer: %s", actor->thread->absence);
+    } else if (actor->thread) {
+        const char *call = lum_runtime_call(actor);
+        lum_print(text, call ? " is in %s" : " is running", call);
+        if (actor->function)
+            lum_print(text, " on %s", actor->thread->label);
+    } else {
+        lum_print(text, actor->stack ? " is ready to go on, and waits for a thread" : " is running");
+    }
+    lum_print(text, "\n");
+    lum_print_whereabouts(text, actor);
+}
+
+static const lum_actor *end_of(const lum_chain *chain)
+{
+    return chain->actors[LUM_MIN(chain->length, LUM_MAX_CHAIN) - 1];
+}
+
+/* It stops where a deadlock, which has been told already, begins. */
+static void print_chain(lum_text *text, const lum_finding *finding, const lum_chain *chain)
+{
+    if (chain->length > LUM_MAX_CHAIN)
+        lum_print(text, "%s is held up, through %zu other waits, by these:\n", finding->thread->label,
+                  chain->length - LUM_MAX_CHAIN);
+    for (const lum_actor *const *actor = chain->actors; !is_deadlocked(finding, *actor); actor++) {
+        if (*actor == end_of(chain)) {
+            print_state(text, *actor);
+            return;
+        }
+        lum_print_actor(text, *actor);
+        lum_print(text, " ");
+        print_wait(text, *actor, actor[1]);
+        lum_print(text, "\n");
+        lum_print_whereabouts(text, *actor);
+    }
+}
+
+/* Nothing says who was to set an event, or why a job has found no worker. What else is running may. */
+static void print_bystanders(lum_text *text, const lum_finding *finding)
+{
+    size_t count = 0;
+    LUM_LIST_FOR_EACH(link, &finding->dump->threads) {
+        const lum_actor *guest = LUM_VIEW(lum_thread_view, link)->guest;
+        if (guest && !guest->node->reached && count++ < MAX_BYSTANDERS) {
+            lum_print(text, "meanwhile ");
+            print_state(text, guest);
+        }
+    }
+}
+
+static void print_causes(lum_text *text, const lum_finding *finding)
+{
+    if (finding->cause_count == 0) {
+        if (!finding->thread)
+            lum_print(text, "the thread that beat last has ended\n");
+        return;
+    }
+    print_chain(text, finding, &finding->causes[0]);
+    for (size_t i = 1; i < finding->cause_count; i++) {
+        lum_print(text, "also, ");
+        print_state(text, end_of(&finding->causes[i]));
+    }
+    const lum_actor *cause = end_of(&finding->causes[0]);
+    if ((cause->subject || !cause->thread) && !is_deadlocked(finding, cause))
+        print_bystanders(text, finding);
+}
+
+void lum_finding_print(lum_text *text, const lum_finding *finding)
+{
+    const lum_occasion *occasion = finding->occasion;
+    lum_finding_print_headline(text, finding);
+    lum_print(text, "\n");
+    if (occasion->crash && crashed_actor(finding))
+        print_crash_site(text, finding);
+    if (!occasion->crash && !occasion->reason)
+        print_long_tasks(text);
+    for (size_t i = 0; i < LUM_MIN(finding->cycle_count, LUM_MAX_CYCLES); i++)
+        print_cycle(text, &finding->cycles[i]);
+    if (finding->cycle_count > LUM_MAX_CYCLES)
+        lum_print(text, "deadlock: and %zu more cycles\n", finding->cycle_count - LUM_MAX_CYCLES);
+    if (!occasion->crash)
+        print_causes(text, finding);
+}

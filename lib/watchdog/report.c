@@ -1,0 +1,225 @@
+/* The order of a report's steps.
+ *
+ * The watchdog's own thread takes no lock and allocates nothing, so nothing that a stuck thread holds can stop it. That
+ * is enough for the stacks, the waits and the symbols, which go to the file at once. Files and lines, and the users'
+ * sections, are errands. What they have found by the deadline goes into the final text, which replaces the first. */
+#include "watchdog/report.h"
+
+#include "base/clock.h"
+#include "base/memory.h"
+#include "log/backend.h"
+#include "log/output.h"
+#include "watchdog/census.h"
+#include "watchdog/errand.h"
+#include "watchdog/finding.h"
+#include "watchdog/lines.h"
+#include "watchdog/objects.h"
+#include "watchdog/peek.h"
+#include "watchdog/prose.h"
+#include "watchdog/reporter.h"
+#include "watchdog/sections.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+/* From the start of the report. */
+#define ANSWERS_DUE LUM_SECONDS(1)
+#define DUMP_DUE (LUM_FREEZE_LIMIT - LUM_MILLISECONDS(500))
+#define SYMBOLS_DUE LUM_SECONDS(4)
+#define ERRANDS_DUE LUM_SECONDS(5)
+
+/* For the log, the reporters, and the start of an errand. */
+#define STEP_LIMIT LUM_SECONDS(1)
+
+enum {
+    TEXT_SIZE = 4 << 20,
+    ENDING_SIZE = 128 << 10,
+    SPARE_DESCRIPTORS = 4
+};
+
+typedef enum edition {
+    EDITION_FIRST, /* before the errands */
+    EDITION_FINAL,
+    EDITION_TERMINAL /* where the top will have scrolled away, and so is said again */
+} edition;
+
+typedef struct draft {
+    lum_time start;
+    const char *kind;
+    lum_report_file *file;
+    lum_finding finding;
+    lum_groups groups;
+    const char *trace_path; /* or NULL */
+    bool has_lines;
+} draft;
+
+static lum_dump *dump;
+static char *text_buffer;
+
+/* Closed for the length of a report, which a leak of descriptors may have caused. */
+static int spares[SPARE_DESCRIPTORS];
+static size_t spare_count;
+
+static void take_spares(void)
+{
+    while (spare_count < SPARE_DESCRIPTORS && (spares[spare_count] = open("/", O_PATH | O_CLOEXEC)) >= 0)
+        spare_count++;
+}
+
+static void release_spares(void)
+{
+    while (spare_count)
+        close(spares[--spare_count]);
+}
+
+lum_status lum_report_open(const char *directory)
+{
+    if (lum_archive_open(directory) != LUM_OK || lum_freeze_prepare() != LUM_OK || lum_peek_open() != LUM_OK ||
+        lum_unwind_open() != LUM_OK || !(dump = lum_dump_create()) ||
+        !(text_buffer = lum_map_pages(TEXT_SIZE, "the watchdog's reports")))
+        return lum_error_status();
+    take_spares();
+    return LUM_OK;
+}
+
+void lum_report_close(void)
+{
+    release_spares();
+    lum_lines_end();
+    if (text_buffer)
+        munmap(text_buffer, TEXT_SIZE);
+    text_buffer = NULL;
+    lum_dump_destroy(dump);
+    dump = NULL;
+    lum_unwind_close();
+    lum_peek_close();
+}
+
+/* After a crash only the threads that the report needs go on. The rest would work on with damaged state. */
+static void take_dump(draft *report, const lum_occasion *occasion)
+{
+    const lum_crash *crash = occasion->crash;
+    const lum_time deadline = report->start + DUMP_DUE;
+    const size_t count =
+        lum_freeze(crash ? crash->thread : 0, crash ? crash->answer : (lum_answer){ 0 }, report->start + ANSWERS_DUE);
+    lum_peek_forget();
+    lum_objects_list(dump, deadline);
+    lum_unwind_begin(dump);
+    for (size_t i = 0; i < count && lum_dump_may_grow(dump, deadline); i++) {
+        lum_captive captive;
+        if (!lum_freeze_captive(i, &captive))
+            continue;
+        lum_census_thread(dump, &captive, LUM_MIN(deadline, lum_deadline_after(LUM_MILLISECONDS(500))));
+        if (strcmp(captive.name, LUM_BACKEND_NAME) == 0 || strcmp(captive.name, LUM_ERRAND_THREAD_NAME) == 0)
+            lum_thaw_one(i);
+    }
+    lum_census_schedulers(dump, deadline);
+    lum_finding_make(&report->finding, dump, occasion);
+    if (!crash)
+        lum_thaw_all();
+}
+
+static void print_title(lum_text *text, const draft *report)
+{
+    lum_print(text, "==== %s report: ", report->kind);
+    lum_print_escaped(text, program_invocation_short_name);
+    lum_print(text, ", process %d, Lumina %s, %s ====\n", getpid(), lum_version(), report->file->time);
+}
+
+static void print_ending(lum_text *text, const draft *report)
+{
+    const lum_report_file *file = report->file;
+    lum_print(text, "\n==== end of the report ====\n%s", file->error ? "not saved" : "saved");
+    if (file->path[0]) {
+        lum_print(text, " as ");
+        lum_print_escaped(text, file->path);
+    }
+    if (file->error)
+        lum_print(text, ": %s",
+                  file->path[0] ? lum_output_error_text(file->error) : "neither XDG_STATE_HOME nor HOME is set");
+    if (report->trace_path) {
+        lum_print(text, "\ntrace in ");
+        lum_print_escaped(text, report->trace_path);
+    }
+    lum_print(text, "\n");
+}
+
+static lum_text compose(const draft *report, edition which)
+{
+    lum_text text = lum_text_in(text_buffer, TEXT_SIZE - ENDING_SIZE);
+    print_title(&text, report);
+    lum_finding_print(&text, &report->finding);
+    if (dump->incomplete)
+        lum_print(&text, "note: there was no time or no room to list every thread and fiber\n");
+    if (!report->has_lines)
+        lum_print(&text, "note: some lines could not be looked up; addr2line -i -e OBJECT OFFSET gives them\n");
+    lum_print_threads(&text, &report->groups);
+    lum_print_fibers(&text, &report->groups);
+    lum_print_serials(&text, dump);
+    if (which != EDITION_FIRST)
+        lum_reporters_print(&text);
+    lum_print_log(&text);
+    lum_print_objects(&text, dump);
+
+    const bool cut = text.cut;
+    text = (lum_text){ .bytes = text_buffer, .capacity = TEXT_SIZE - 1, .length = text.length };
+    if (cut)
+        lum_print(&text, "\n(the rest does not fit)\n");
+    if (which == EDITION_TERMINAL) {
+        lum_print_heading(&text, "in short");
+        lum_finding_print(&text, &report->finding);
+    }
+    print_ending(&text, report);
+    return text;
+}
+
+static void save(const draft *report, edition which)
+{
+    const lum_text text = compose(report, which);
+    lum_archive_write(report->file, &text);
+}
+
+/* After a crash a frozen thread may hold a lock that the errands need, until it goes on by itself. */
+static void run_errands(draft *report, const lum_occasion *occasion)
+{
+    const lum_time deadline = report->start + ERRANDS_DUE;
+    const lum_time soon = LUM_MIN(lum_deadline_after(STEP_LIMIT), deadline);
+    lum_lines_begin(dump);
+    lum_reporters_begin();
+    if (occasion->crash)
+        lum_log_crash_flush(soon);
+    else
+        lum_log_flush_until(soon);
+    report->trace_path = lum_archive_save_trace(report->file, deadline);
+    report->has_lines = lum_lines_await(occasion->crash ? deadline : soon, deadline);
+    lum_reporters_await(soon);
+}
+
+void lum_report_write(const lum_occasion *occasion, lum_report_file *file)
+{
+    draft report = { .start = lum_clock_now(), .file = file };
+    report.kind = occasion->crash ? "crash" : occasion->reason ? "requested" : "hang";
+    release_spares();
+    take_dump(&report, occasion);
+    lum_groups_make(&report.groups, dump, report.finding.thread);
+    lum_objects_name_places(dump, report.start + SYMBOLS_DUE);
+    lum_archive_create(file, report.kind);
+    save(&report, EDITION_FIRST);
+
+    run_errands(&report, occasion);
+    save(&report, EDITION_FINAL);
+    const lum_text text = compose(&report, isatty(STDERR_FILENO) ? EDITION_TERMINAL : EDITION_FINAL);
+    lum_output output = lum_output_to(STDERR_FILENO);
+    output.deadline = report.start + LUM_REPORT_LIMIT;
+    lum_output_write(&output, text.bytes, text.length);
+
+    if (file->descriptor >= 0)
+        close(file->descriptor);
+    lum_archive_prune(file);
+    lum_lines_end();
+    lum_dump_clear(dump);
+    madvise(text_buffer, TEXT_SIZE, MADV_DONTNEED);
+    take_spares();
+}

@@ -1,0 +1,13 @@
+/* The watchdog's side of lum_reporter_add. */
+#pragma once
+
+#include "base/text.h"
+
+#include <lumina/clock.h>
+
+/* Sets every reporter to work. */
+void lum_reporters_begin(void);
+void lum_reporters_await(lum_time deadline);
+
+/* Adds a section for each, with what it has written so far. */
+void lum_reporters_print(lum_text *text);
