@@ -23,6 +23,7 @@ include tests/base/Makefile.inc
 include tests/log/Makefile.inc
 include tests/trace/Makefile.inc
 include tests/job/Makefile.inc
+include tests/watchdog/Makefile.inc
 include tests/io/Makefile.inc
 else
 # This is made before any test runs.
