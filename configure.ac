@@ -30,6 +30,10 @@ AM_CONDITIONAL([HAVE_CHECK], [test "$have_check" = yes])
 
 LUM_FIBER_SWITCH
 
+LUM_DRIVER([png], [libpng >= 1.6], [libpng-dev], [PNG images])
+LUM_DRIVER([jpeg], [libjpeg >= 2], [libjpeg-dev], [JPEG images])
+LUM_DRIVER([sndfile], [sndfile >= 1.0.31], [libsndfile1-dev], [WAV, FLAC, Ogg and MP3 sounds])
+
 AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [make warnings in the product's source errors])],
               [], [enable_werror=no])
 AS_IF([test "$enable_werror" = yes], [WERROR=-Werror])
@@ -44,5 +48,5 @@ Lumina $PACKAGE_VERSION
     prefix          $prefix
     compiler        $CC $CFLAGS
     fiber switch    $with_fiber_switch
-    tests (Check)   $have_check
+    tests (Check)   $have_check$driver_summary
 ])

@@ -16,6 +16,7 @@
 #include <lumina/job.h>
 #include <lumina/log.h>
 #include <lumina/math.h>
+#include <lumina/media.h>
 #include <lumina/parallel.h>
 #include <lumina/queue.h>
 #include <lumina/random.h>

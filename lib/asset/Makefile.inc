@@ -1,0 +1,4 @@
+pkginclude_HEADERS += lib/include/lumina/media.h
+
+lib_libcore_la_SOURCES += \
+	lib/asset/decode.h

@@ -1,0 +1,88 @@
+/* From a file's bytes to an image, a sound or a model, through the drivers.
+ *
+ * Any thread or job may call these, with LUM_DECODE_STACK_SIZE of stack. They park only inside the caller's callbacks,
+ * and give up when the calling job is cancelled. A failure's message is the cause alone, as in "the PNG file is
+ * truncated", for the caller to put after the file's name. A result owns all its memory, and keeps none of the input.
+ */
+#pragma once
+
+#include <lumina/file.h>
+#include <lumina/media.h>
+
+enum {
+    LUM_DECODE_STACK_SIZE = 256 * 1024,
+    LUM_MEDIA_HEAD_SIZE = 4096, /* as much of a file as lum_media_identify looks at */
+
+    LUM_MAX_IMAGE_SIDE = 16384,
+    LUM_MAX_PIXELS = 1 << 26, /* of an image, and of all those inside a model */
+
+    LUM_MAX_SAMPLES = 1 << 27, /* frames times channels, of a sound that is decoded whole */
+    LUM_MAX_CHANNELS = 64,
+    LUM_MAX_SAMPLE_RATE = 768000,
+
+    LUM_MAX_VERTICES = 1 << 23, /* these are for a whole model */
+    LUM_MAX_TRIANGLES = 1 << 23,
+    LUM_MAX_KEYS = 1 << 23,
+    LUM_MAX_MODEL_PARTS = 1 << 16, /* of each kind: nodes, meshes, materials, textures, skins, animations */
+    LUM_MAX_NODE_DEPTH = 256,
+};
+
+typedef enum lum_media_kind {
+    LUM_MEDIA_UNKNOWN,
+    LUM_MEDIA_IMAGE,
+    LUM_MEDIA_SOUND,
+    LUM_MEDIA_MODEL,
+} lum_media_kind;
+
+/* Judges by the first bytes, and where they say nothing by the extension of `name`, in any case. So an empty "a.png"
+ * is an image, whose decoder then says what is wrong. With LUM_MEDIA_UNKNOWN it has called lum_fail. */
+lum_media_kind lum_media_identify(const void *bytes, size_t size, const char *name);
+
+/* Each returns NULL after lum_fail. Each free accepts NULL. */
+lum_image_data *lum_image_decode(const void *bytes, size_t size);
+void lum_image_free(lum_image_data *image);
+
+/* Stands in for a missing or broken texture. In static storage. */
+const lum_image_data *lum_image_placeholder(void);
+
+lum_sound_data *lum_sound_decode(const void *bytes, size_t size);
+void lum_sound_free(lum_sound_data *sound);
+
+/* How a model reaches its other files: a glTF's buffers, an OBJ's materials. Textures are not read, only listed. */
+typedef struct lum_model_source {
+    const char *name; /* of the model, for warnings */
+
+    /* `reference` is as the model spells it, relative to its folder. The decoder gives `bytes` to lum_bytes_free. It is
+     * never called from inside a C++ library, so it may park. */
+    lum_status (*read)(void *data, const char *reference, lum_bytes *bytes);
+    void *data;
+} lum_model_source;
+
+/* A missing material file or a broken texture inside the model is a warning in the log, and no failure. */
+lum_model_data *lum_model_decode(const void *bytes, size_t size, const lum_model_source *source);
+void lum_model_free(lum_model_data *model);
+
+/* A sound file that is read piece by piece. */
+typedef struct lum_sound_source {
+    uint64_t size;
+    lum_status (*read)(void *data, uint64_t offset, void *buffer, size_t size); /* never past the end; may park */
+    void *data;
+} lum_sound_source;
+
+/* Decodes a sound of any length, in bounded memory. One caller at a time. */
+typedef struct lum_sound_reader lum_sound_reader;
+
+/* Copies `source`. Returns NULL after lum_fail. */
+lum_sound_reader *lum_sound_reader_open(const lum_sound_source *source);
+
+/* Accepts NULL. Never reads, and so never parks. */
+void lum_sound_reader_close(lum_sound_reader *reader);
+
+/* Without samples. It lasts as long as the reader. */
+const lum_sound_data *lum_sound_reader_format(const lum_sound_reader *reader);
+
+/* Reads `frame_count` interleaved frames, or fewer where the sound ends, and sets `*done` to how many. */
+lum_status lum_sound_reader_read(lum_sound_reader *reader, float *samples, size_t frame_count, size_t *done);
+
+/* Exact to the frame. It may be the sound's frame count, but no more. */
+lum_status lum_sound_reader_seek(lum_sound_reader *reader, uint64_t frame);
