@@ -25,7 +25,7 @@ typedef struct __attribute__((aligned(64))) lum_deque {
     lum_job *slots;
     uint32_t room; /* less than `capacity`: a thief may still be copying the slots just above the top */
     lum_spinlock thief;
-    atomic_bool promised; /* a push is under way; see lum_deque_promise */
+    atomic_bool promised; /* pushes may be under way; see lum_deque_promise */
 } lum_deque;
 
 /* The owner's. A deque starts as all zeroes, and takes `first_capacity` (at least 4) on its first growth. */
@@ -89,9 +89,13 @@ static LUM_INLINE void lum_deque_advance(lum_deque *deque, memory_order order)
     atomic_store_explicit(&deque->bottom, bottom + 1, order);
 }
 
+/* Afterwards a runner about to sleep sees the job or a promise, or else the caller sees that runner. */
 static inline void lum_deque_publish(lum_deque *deque)
 {
-    lum_deque_advance(deque, memory_order_seq_cst);
+    if (atomic_load_explicit(&deque->promised, memory_order_relaxed))
+        lum_deque_advance(deque, memory_order_release);
+    else
+        lum_deque_advance(deque, memory_order_seq_cst);
 }
 
 /* A submitter needs a fence between showing its job and looking for sleepers, and it passes one anyway as it counts the

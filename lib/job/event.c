@@ -34,24 +34,22 @@ lum_status lum_event_wait(lum_event *event)
     return lum_event_wait_for(event, LUM_FOREVER);
 }
 
-static void change(lum_event *event, bool set)
-{
-    lum_list granted = { 0 };
-    lum_wait_queue_lock(&event->base.queue);
-    event->set = set;
-    if (set)
-        lum_wait_queue_grant_all(&event->base.queue, &granted);
-    lum_wait_queue_unlock_and_wake(&event->base.queue, &granted);
-}
-
 void lum_event_set(lum_event *event)
 {
-    if (event)
-        change(event, true);
+    if (!event)
+        return;
+    lum_list granted = { 0 };
+    lum_deque *promiser = lum_wait_queue_begin_waking(&event->base.queue);
+    event->set = true;
+    lum_wait_queue_grant_all(&event->base.queue, &granted);
+    lum_wait_queue_end_waking(&event->base.queue, &granted, promiser);
 }
 
 void lum_event_reset(lum_event *event)
 {
-    if (event)
-        change(event, false);
+    if (!event)
+        return;
+    lum_wait_queue_lock(&event->base.queue);
+    event->set = false;
+    lum_wait_queue_unlock(&event->base.queue);
 }

@@ -33,7 +33,7 @@ typedef struct loop {
     void *data;
     size_t count, batch_size;
     uint32_t batch_count;
-    uint32_t fair_share; /* in batches */
+    uint32_t thread_count;
     _Atomic uint32_t failed_batch;
 
     lum_tally counter __attribute__((aligned(64)));
@@ -77,10 +77,15 @@ static uint32_t middle_of(uint32_t first, uint32_t end)
     return first + (end - first + 1) / 2;
 }
 
+static bool exceeds_fair_share(const loop *work, uint32_t batches)
+{
+    return (batches - 1) * work->thread_count >= work->batch_count;
+}
+
 /* Returns the new end, having given away what other threads could use. What cannot be submitted it simply keeps. */
 static uint32_t share(const loop *work, lum_runner *runner, const lum_job *own, uint32_t first, uint32_t end)
 {
-    while (end - first > 1 && (end - first > work->fair_share || !lum_deque_peek(&runner->deques[own->lane])) &&
+    while (end - first > 1 && (exceeds_fair_share(work, end - first) || !lum_deque_peek(&runner->deques[own->lane])) &&
            lum_submit_batches(runner, own, middle_of(first, end), end))
         end = middle_of(first, end);
     return end;
@@ -106,7 +111,7 @@ static lum_status run_range(void *data)
     lum_identity *identity = fiber->flow.identity;
     const lum_job *own = identity->job;
     uint32_t end = own->batches.first + lum_job_weight(own);
-    bool sharing = work->scheduler->worker_count > 0;
+    bool sharing = work->thread_count > 1;
     lum_status status = LUM_OK;
     for (uint32_t batch = own->batches.first; batch < end && batch < atomic_load(&work->failed_batch);) {
         if (LUM_UNLIKELY(own->cancel) && atomic_load(&own->cancel->cancelled)) {
@@ -129,7 +134,7 @@ static lum_status run_range(void *data)
 static lum_status run_in_hand(loop *work, lum_host *host, lum_job *job, const lum_subject *subject)
 {
     const uint32_t count = work->batch_count;
-    const uint32_t kept = work->scheduler->worker_count ? middle_of(0, count) : count;
+    const uint32_t kept = work->thread_count > 1 ? middle_of(0, count) : count;
     lum_job rest = *job;
     rest.batches = lum_batches_from(kept, count);
     job->batches = lum_batches_from(0, kept);
@@ -162,7 +167,7 @@ static lum_status run_loop(loop *work, const char *name, lum_priority priority, 
     if (status != LUM_OK || !work->batch_count)
         return status;
 
-    work->fair_share = (work->batch_count + work->scheduler->worker_count) / (work->scheduler->worker_count + 1);
+    work->thread_count = work->scheduler->worker_count + 1;
     atomic_init(&work->failed_batch, NO_FAILURE);
     work->counter = (lum_tally){ 0 };
     work->failure_lock = (lum_spinlock){ 0 };

@@ -43,15 +43,15 @@ lum_status lum_semaphore_post(lum_semaphore *semaphore, uint32_t permits)
     LUM_REQUIRE_ARGUMENT(semaphore, LUM_ERROR_INVALID);
     lum_wait_queue *queue = &semaphore->base.queue;
     lum_list granted = { 0 };
-    lum_wait_queue_lock(queue);
+    lum_deque *promiser = lum_wait_queue_begin_waking(queue);
     if (permits > UINT32_MAX - semaphore->permits) {
-        lum_wait_queue_unlock(queue);
+        lum_wait_queue_end_waking(queue, &granted, promiser);
         return lum_fail(LUM_ERROR_LIMIT, "%s would have more than %u permits",
                         lum_subject_label(&semaphore->base.subject).text, UINT32_MAX);
     }
     while (permits && lum_wait_queue_grant_next(queue, &granted))
         permits--;
     semaphore->permits += permits;
-    lum_wait_queue_unlock_and_wake(queue, &granted);
+    lum_wait_queue_end_waking(queue, &granted, promiser);
     return LUM_OK;
 }

@@ -180,10 +180,9 @@ static inline lum_waiter *lum_waiter_of(lum_link *link)
 
 void lum_wait_queue_contend(lum_wait_queue *queue);
 
-/* The acquire pairs with the release in lum_spinlock_unlock. */
 static inline void lum_wait_queue_lock(lum_wait_queue *queue)
 {
-    if (LUM_UNLIKELY(atomic_exchange_explicit(&queue->lock.held, true, memory_order_acquire)))
+    if (LUM_UNLIKELY(atomic_exchange(&queue->lock.held, true)))
         lum_wait_queue_contend(queue);
 }
 
@@ -252,4 +251,24 @@ static inline void lum_wait_queue_unlock_and_wake(lum_wait_queue *queue, const l
 {
     lum_wait_queue_unlock(queue);
     lum_waiters_wake(granted);
+}
+
+/* For a call whose purpose is to wake: a pair to use instead of the plain lock and the function above. It promises a
+ * normal job before it locks (see deque.h), so that the fibers that it resumes are queued without a fence each. */
+static inline lum_deque *lum_wait_queue_begin_waking(lum_wait_queue *queue)
+{
+    lum_runner *runner = lum_host_current()->runner;
+    lum_deque *promiser = runner ? &runner->deques[LUM_LANE_NORMAL] : NULL;
+    if (promiser)
+        lum_deque_promise(promiser, true);
+    lum_wait_queue_lock(queue);
+    lum_memory_fence_after_update();
+    return promiser;
+}
+
+static inline void lum_wait_queue_end_waking(lum_wait_queue *queue, const lum_list *granted, lum_deque *promiser)
+{
+    lum_wait_queue_unlock_and_wake(queue, granted);
+    if (promiser)
+        lum_deque_promise(promiser, false);
 }
