@@ -1,6 +1,8 @@
 /* Who runs what, and when: priorities, stealing, waking, and freedom from starvation. */
 #include "job/pool.h"
 
+#include <sched.h>
+
 static lum_counter done;
 static atomic_bool flag;
 
@@ -49,6 +51,40 @@ TEST_EACH(job_that_nobody_waits_for_wakes_a_worker, 4)
     start_pool(_i < 2 ? _i + 1 : _i + 2, NULL);
     submit_as_workers_doze_off(NULL);
     join_thread(start_thread(submit_as_workers_doze_off, NULL));
+    stop_pool();
+}
+
+static atomic_int met;
+
+static lum_status meet(void *count)
+{
+    for (met++; (size_t)met < (size_t)count;)
+        sched_yield();
+    return LUM_OK;
+}
+
+static void submit_pairs_as_a_worker_dozes_off(void *unused)
+{
+    (void)unused;
+    for (int i = 0; i < 400; i++) {
+        met = 0;
+        AWAIT(statistics().sleeping == 2);
+        SUBMIT(.run = meet, .data = as_data(1), .counter = &done);
+        while (!met)
+            sched_yield();
+        for (const lum_time until = lum_clock_now() + i * 100; lum_clock_now() < until;)
+            continue;
+        SUBMIT(.run = meet, .data = as_data(3), .counter = &done);
+        SUBMIT(.run = meet, .data = as_data(3), .counter = &done, .priority = LUM_PRIORITY_LOW);
+        AWAIT(lum_counter_done(&done));
+    }
+}
+
+TEST_EACH(second_job_wakes_a_second_worker_though_the_first_was_about_to_sleep, 2)
+{
+    pool = lum_scheduler_create(LUM_SCHEDULER(.workers = 2, .flags = LUM_SCHEDULER_NO_PIN, .chaos_seed = _i));
+    submit_pairs_as_a_worker_dozes_off(NULL);
+    join_thread(start_thread(submit_pairs_as_a_worker_dozes_off, NULL));
     stop_pool();
 }
 
