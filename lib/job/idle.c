@@ -98,6 +98,12 @@ static void rouse(lum_idle *idle, lum_runner *runner, lum_sleep_state state, rol
         woken->on_futex[woken->count++] = runner;
 }
 
+static void become_lookout(lum_runner *runner)
+{
+    runner->lookout = true;
+    atomic_fetch_add(&runner->scheduler->idle.lookouts, 1);
+}
+
 /* The latest to fall asleep has the warmest cache. */
 static lum_runner *best_sleeper(const lum_idle *idle, const lum_list *list)
 {
@@ -122,8 +128,7 @@ static void wake_for_work(lum_idle *idle, unsigned lanes, uint32_t wanted)
     }
     for (int i = 0; i < WAKE_FAN_OUT && !lum_list_empty(&idle->workers) && atomic_load(&idle->lookouts) < wanted; i++) {
         lum_runner *worker = best_sleeper(idle, &idle->workers);
-        worker->lookout = true;
-        atomic_fetch_add(&idle->lookouts, 1);
+        become_lookout(worker);
         rouse(idle, worker, LUM_WOKEN_FOR_WORK, &woken);
     }
     unlock_and_signal(idle, &woken);
@@ -174,10 +179,8 @@ void lum_idle_spin(lum_runner *runner)
 {
     lum_idle *idle = &runner->scheduler->idle;
     if (runner->role == LUM_ROLE_WORKER && !runner->lookout && atomic_load(&idle->workers_asleep) &&
-        !atomic_load(&idle->lookouts)) {
-        runner->lookout = true;
-        atomic_fetch_add(&idle->lookouts, 1);
-    }
+        !atomic_load(&idle->lookouts))
+        become_lookout(runner);
 }
 
 static bool resign_as_lookout(lum_runner *runner)
@@ -255,7 +258,7 @@ static void get_up(lum_runner *runner)
 bool lum_idle_sleep(lum_runner *runner)
 {
     lum_time deadline = runner->errand ? runner->errand->deadline : LUM_FOREVER;
-    resign_as_lookout(runner);
+    const bool was_lookout = resign_as_lookout(runner);
     lum_chaos_delay(runner);
     const bool watching = lie_down(runner, &deadline);
     lum_chaos_delay(runner);
@@ -268,5 +271,8 @@ bool lum_idle_sleep(lum_runner *runner)
             lum_futex_wait(&runner->sleep, LUM_ASLEEP, deadline);
     }
     get_up(runner);
+    /* The jobs' submitters may have relied on it, so it still owes them the waking of successors. */
+    if (was_lookout && jobs_in_sight && !runner->lookout)
+        become_lookout(runner);
     return jobs_in_sight || atomic_load(&runner->sleep) == LUM_WOKEN_FOR_WORK;
 }
