@@ -267,6 +267,15 @@ active proctype submitter() {
             idle_notify();
             queued++;
             promised = false
+        :: /* One promise covers all the fibers that an event or a semaphore wakes. */
+            left > 0 ->
+            left--;
+            promised = true;
+            idle_notify();
+            idle_notify();
+            queued++;
+            queued++;
+            promised = false
         fi
     :: else -> break
     od
