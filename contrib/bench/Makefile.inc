@@ -10,6 +10,7 @@ contrib_bench_lumina_bench_SOURCES = \
 	contrib/bench/logger.cpp \
 	contrib/bench/logger.h \
 	contrib/bench/main.cpp \
+	contrib/bench/movers.h \
 	contrib/bench/peers/boost.cpp \
 	contrib/bench/peers/boost.h \
 	contrib/bench/peers/openmp.h \
@@ -17,6 +18,11 @@ contrib_bench_lumina_bench_SOURCES = \
 	contrib/bench/peers/tbb.h \
 	contrib/bench/round.cpp \
 	contrib/bench/round.h \
+	contrib/bench/workloads/ecs_create.cpp \
+	contrib/bench/workloads/ecs_gather.cpp \
+	contrib/bench/workloads/ecs_get.cpp \
+	contrib/bench/workloads/ecs_iterate.cpp \
+	contrib/bench/workloads/ecs_toggle.cpp \
 	contrib/bench/workloads/fib.cpp \
 	contrib/bench/workloads/files.cpp \
 	contrib/bench/workloads/idle.cpp \
