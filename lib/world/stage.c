@@ -169,6 +169,8 @@ void lum_stage_run(lum_world *world, lum_stage stage, float dt)
     const uint64_t since = world->store.clock;
     world->schedule.dt = dt;
     atomic_store(&world->schedule.running, (int)stage + 1);
+    for (lum_annex *annex = world->annexes; annex; annex = annex->next)
+        annex->begin_stage(annex, stage);
     while (system) {
         if (system->on_main) {
             apply_deferred(world, stage, since); /* it sees the whole world, so that must be whole */

@@ -92,6 +92,10 @@ static lum_status complete(lum_world_desc *desc)
 
 static void dismantle(lum_world *world)
 {
+    for (lum_annex *annex = world->annexes, *next; annex; annex = next) {
+        next = annex->next;
+        annex->destroy(annex);
+    }
     lum_schedule_free(&world->schedule);
     lum_deferral_free(&world->deferral);
     lum_store_free(&world->store);

@@ -12,6 +12,14 @@
 
 typedef struct lum_host lum_host;
 
+/* A layer above that keeps something derived from the world's state. The owner calls it while no system runs. */
+typedef struct lum_annex lum_annex;
+struct lum_annex {
+    void (*begin_stage)(lum_annex *annex, lum_stage stage); /* only for a stage that has systems */
+    void (*destroy)(lum_annex *annex);
+    lum_annex *next;
+};
+
 struct lum_world {
     lum_store store;
     const lum_host *owner;
@@ -25,6 +33,7 @@ struct lum_world {
     _Atomic(lum_type *) types[LUM_MAX_TYPES];
     uint32_t type_end; /* the next id */
     lum_schedule schedule;
+    lum_annex *annexes;
 
     /* For the engine. */
     lum_engine *engine;
