@@ -25,6 +25,8 @@ include tests/trace/Makefile.inc
 include tests/job/Makefile.inc
 include tests/watchdog/Makefile.inc
 include tests/io/Makefile.inc
+include tests/engine/Makefile.inc
+include tests/bin/Makefile.inc
 else
 # This is made before any test runs.
 check_DATA = check-is-missing

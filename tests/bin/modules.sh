@@ -1,0 +1,150 @@
+#!/usr/bin/env bash
+# Finding and loading modules, and saying in one line why one cannot be.
+# shellcheck source=tests/support/run.sh
+. "$(dirname "$0")/../support/run.sh"
+
+build_hello() {
+    build_module "$1" <<'END'
+static lum_status start(lum_engine *engine)
+{
+    return puts("hello") < 0 ? LUM_ERROR_SYSTEM : LUM_OK;
+}
+LUM_MODULE(.name = "hello", .start = start);
+END
+}
+
+# require_refusal MODULE CAUSE
+require_refusal() {
+    require_status 1 lumina --ticks 0 "$1"
+    require_contains stderr "cannot load module \"$1\": $2"
+    require_equal "$(wc -l <stderr)" 1
+}
+
+test_module_is_found_by_any_path() {
+    build_hello game
+    mkdir 'my games'
+    cp game.so 'my games/Géo 2.SO'
+    cp game.so bare
+    for path in game.so ./game.so "$PWD/game.so" 'my games/Géo 2.SO' bare; do
+        require_equal "$(lumina --ticks 0 "$path")" hello
+    done
+}
+
+test_example_is_not_shadowed_by_a_folder_of_its_name() {
+    mkdir life
+    require_status 2 lumina life
+    require_contains stderr 'usage: lumina-run [OPTION...] life PATTERN.rle'
+}
+
+test_missing_file_is_named() {
+    require_refusal absent.so 'No such file or directory'
+    require_refusal libm.so.6 'No such file or directory'
+    require_refusal absent 'no such file or example; the examples are'
+    require_contains stderr life
+}
+
+test_file_that_is_no_module_is_named() {
+    build_hello game
+    : >empty.so
+    mkdir folder.so
+    mkfifo pipe.so
+    read -ra compiler <<<"$CC"
+    "${compiler[@]}" -c -I"$top_srcdir/lib/include" game.c -o object.so
+    build_module library <<<'int answer = 42;'
+    require_refusal game.c 'it is not a module, nor any shared library'
+    require_refusal empty.so 'it is not a module, but an empty file'
+    require_refusal folder.so 'it is not a module, but a folder'
+    require_refusal pipe.so 'it is not a module'
+    require_refusal object.so 'it is not a module, but an object file'
+    require_refusal "$BASH" 'it is not a module'
+    require_refusal library.so 'it is not a module, since it has no LUM_MODULE'
+}
+
+test_truncated_or_foreign_module_is_refused_without_a_crash() {
+    build_hello game
+    for length in 10 100 1000 5000; do
+        head -c "$length" game.so >short.so
+        require_refusal short.so 'it is truncated'
+    done
+    printf '\x02\x00' | dd of=game.so bs=1 seek=18 conv=notrunc status=none
+    require_refusal game.so 'it was built for another kind of processor'
+}
+
+test_unresolved_symbol_is_named() {
+    build_module needy <<'END'
+lum_status never_written(lum_engine *engine);
+static lum_status stop(lum_engine *engine)
+{
+    return never_written(engine);
+}
+LUM_MODULE(.name = "needy", .stop = stop);
+END
+    require_refusal needy.so 'unresolved symbol never_written'
+}
+
+test_wrong_abi_version_is_named() {
+    build_module future <<'END'
+#undef LUM_ABI_VERSION
+#define LUM_ABI_VERSION 99
+LUM_MODULE(.name = "future");
+END
+    require_refusal future.so 'it was built for ABI version 99, and this Lumina has 1'
+}
+
+test_module_may_be_written_in_cxx() {
+    needs "${CXX%% *}"
+    cat >game.cpp <<'END'
+#include <lumina.h>
+struct spin { lum_vec3 axis; float speed; };
+static lum_status start(lum_engine *engine)
+{
+    lum_world *world = lum_engine_world(engine);
+    const lum_component SPIN = LUM_COMPONENT(world, spin, LUM_FIELD(spin, axis), LUM_FIELD(spin, speed));
+    const spin fast = { { 0, 1, 0 }, 9 };
+    const lum_entity top = LUM_SPAWN(world, { LUM_TRANSFORM, nullptr }, { SPIN, &fast });
+    lum_engine_quit(engine, int(static_cast<const spin *>(lum_entity_get(world, top, SPIN))->speed));
+    return LUM_OK;
+}
+LUM_MODULE(.name = "cxx", .start = start);
+END
+    read -ra compiler <<<"$CXX"
+    "${compiler[@]}" -std=c++17 -Wall -Werror -shared -fPIC -fvisibility=hidden -I"$top_srcdir/lib/include" game.cpp -o game.so
+    require_status 9 lumina game.so
+}
+
+# The constructor does what linking with -ffast-math does under the compilers that add one.
+test_fast_math_module_gets_one_hash_with_any_number_of_workers() {
+    build_module tiny -ffast-math <<'END'
+#include <float.h>
+#if defined(__x86_64__)
+__attribute__((constructor)) static void flush_to_zero(void) { __builtin_ia32_ldmxcsr(__builtin_ia32_stmxcsr() | 0x8040); }
+#endif
+typedef struct { float value; } speck;
+static lum_component SPECK;
+static lum_status shrink(lum_batch *batch)
+{
+    speck *specks = lum_batch_write(batch, SPECK);
+    for (size_t i = 0; i < batch->count; i++)
+        specks[i].value *= 0.5f;
+    return memcmp(&specks->value, &(float){ 0 }, sizeof(float)) ? LUM_OK : lum_fail(LUM_ERROR_FAILED, "flushed to zero");
+}
+static lum_status declare(lum_engine *engine)
+{
+    SPECK = LUM_COMPONENT(lum_engine_world(engine), speck, LUM_FIELD(speck, value));
+    return lum_system_add(lum_engine_world(engine), LUM_SYSTEM(.name = "shrink", .run = shrink, .writes = { SPECK }, .batch_size = 16));
+}
+static lum_status start(lum_engine *engine)
+{
+    for (int i = 0; i < 4000; i++)
+        LUM_SPAWN(lum_engine_world(engine), { SPECK, &(speck){ FLT_MIN } });
+    return LUM_OK;
+}
+LUM_MODULE(.name = "tiny", .declare = declare, .start = start);
+END
+    lumina --workers 0 --fast --ticks 10 --hash tiny.so >expected
+    for workers in 1 8; do
+        lumina --workers "$workers" --chaos 3 --fast --ticks 10 --hash tiny.so | cmp - expected
+    done
+}
+
+run_tests
