@@ -3,6 +3,7 @@ PROJECT_TESTS = \
 	tests/project/configure.sh \
 	tests/project/harness.sh \
 	tests/project/headers.sh \
+	tests/project/install.sh \
 	tests/project/layers.sh \
 	tests/project/manual.sh \
 	tests/project/quickstart.sh

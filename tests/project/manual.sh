@@ -96,8 +96,8 @@ check_examples() {
 
 # Some of mandoc's remarks depend on the machine: on the pages that it has installed, and on its clock.
 check_lint() {
-    mandoc -Tlint "$man"/*.[1-8] >remarks 2>&1 || [[ -s remarks ]]
-    if grep -vE 'referenced manual not found|outdated mandoc.db|date in the future' remarks >&2; then
+    mandoc -Tlint "$man"/*.[1-8] >remarks 2>errors || [[ -s remarks || -s errors ]]
+    if grep -hvE 'referenced manual not found|outdated mandoc.db|date in the future' remarks errors >&2; then
         exit 1
     fi
 }
