@@ -18,8 +18,17 @@ static void share_out(lum_io_quota *quota)
     struct rlimit limit = { .rlim_cur = RLIM_INFINITY };
     getrlimit(RLIMIT_NOFILE, &limit);
     const uint32_t places = (uint32_t)LUM_MAX(LUM_MIN(limit.rlim_cur / 4, MAX_PLACES), 2);
-    quota->coroutine_places.vacant = LUM_MAX(places / 4, 1);
-    quota->places.vacant = places - quota->coroutine_places.vacant;
+    quota->coroutine_places.vacant = quota->coroutine_places.count = LUM_MAX(places / 4, 1);
+    quota->places.vacant = quota->places.count = places - quota->coroutine_places.count;
+}
+
+static bool is_loading(lum_poller *poller)
+{
+    lum_io_places *places = &LUM_CONTAINER_OF(poller, lum_io_backend, poller)->quota.places;
+    lum_wait_queue_lock(&places->queue);
+    const bool taken = places->vacant < places->count;
+    lum_wait_queue_unlock(&places->queue);
+    return taken;
 }
 
 static lum_io_backend *create(void)
@@ -41,6 +50,7 @@ static LUM_COLD lum_poller *attach(lum_scheduler *scheduler)
     lum_io_backend *backend = atomic_load(&scheduler->poller) ? NULL : create();
     if (backend) {
         share_out(&backend->quota);
+        backend->poller.is_loading = is_loading;
         atomic_store(&scheduler->poller, &backend->poller);
         lum_idle_watch(scheduler, 0);
     }

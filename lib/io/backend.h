@@ -14,7 +14,7 @@ typedef enum lum_tenure {
 
 typedef struct lum_io_places {
     lum_wait_queue queue;
-    uint32_t vacant;
+    uint32_t count, vacant;
 } lum_io_places;
 
 /* The descriptors that a scheduler's calls hold. See open.c. */

@@ -104,6 +104,15 @@ IO_TEST_ANY_POOL(reads_wait_for_each_other_when_the_program_holds_most_descripto
     release_descriptors();
 }
 
+IO_TEST_ANY_POOL(reads_wait_for_each_other_when_fibers_run_out)
+{
+    const int workers = (int)scheduler->worker_count;
+    lum_scheduler_destroy(scheduler);
+    scheduler = lum_scheduler_create(LUM_SCHEDULER(.workers = workers ? workers : LUM_NO_WORKERS, .max_fibers = 30));
+    put_slow_file();
+    run_many(read_slow_file, 2000);
+}
+
 static lum_status hold_open_across_a_wait(void *data)
 {
     const name *wanted = data;
