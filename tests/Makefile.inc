@@ -11,6 +11,10 @@ TEST_CPPFLAGS = $(PRIVATE_CPPFLAGS) -I$(top_srcdir)/tests $(CHECK_CFLAGS)
 TEST_CFLAGS = -std=gnu11 -pthread -Wall -Wextra
 TEST_LDADD = tests/libsupport.la lib/libcore.la $(CHECK_LIBS)
 
+# These depend on how fibers switch, so CI runs them with both switches.
+FIBER_TESTS = tests/test-log tests/test-trace tests/test-job tests/test-io tests/test-engine \
+	tests/watchdog/faults.sh tests/watchdog/gdb.sh tests/watchdog/hang.sh tests/bin/life.sh
+
 include tests/project/Makefile.inc
 
 if HAVE_CHECK
