@@ -21,6 +21,7 @@ struct lum_input {
     lum_vector record;
     lum_vector decoded; /* one event */
     lum_migration migration;
+    uint32_t counts[LUM_MAX_TYPES]; /* of the world's events, before the record that is being applied */
 
     pthread_mutex_t lock;
     size_t pending_size;
@@ -96,7 +97,7 @@ static void put_pending(lum_writer *writer, lum_input *input)
         const size_t count = events->length / type->size;
         lum_defer_resolve_values(input->world, type, events->bytes, count);
         lum_put_layout(writer, type);
-        lum_put_u32(writer, count);
+        lum_put_value_count(writer, type, count);
         lum_put_values(writer, type, events->bytes, count);
     }
     for (size_t id = 0; !writer->failed && id < input->world->type_end; id++)
@@ -120,33 +121,37 @@ lum_status lum_input_take(lum_input *input, const void **record, size_t *size)
     return writer.failed ? lum_error_status() : LUM_OK;
 }
 
-/* Reads one type's events, and with `emit` hands them to the world. Returns their size there. */
-static size_t take_events(lum_reader *reader, lum_input *input, bool emit)
+/* Reads one type's events, and hands them to the world. */
+static void take_events(lum_reader *reader, lum_input *input)
 {
     lum_migration *migration = &input->migration;
     if (!lum_take_layout(reader, input->world, migration, false))
-        return 0;
+        return;
     const lum_type *type = migration->type;
-    const uint32_t count = lum_take_count(reader, migration->packed_size);
-    const size_t size = type ? (size_t)count * type->size : 0;
-    if (migration->kind != LUM_KIND_EVENT || size > LUM_MAX_BUFFER_SIZE)
-        return lum_reader_refuse(reader, "it holds what is not an event, or too many");
-    if (!type)
+    const uint32_t count = lum_take_value_count(reader, migration);
+    if (migration->kind != LUM_KIND_EVENT)
+        lum_reader_refuse(reader, "it holds what is not an event");
+    else if (!type)
         lum_take_values(reader, migration, NULL, count);
     else if (!lum_vector_reserve(&input->decoded, type->size, type->name))
         lum_reader_abandon(reader);
     for (uint32_t i = 0; type && i < count && lum_take_values(reader, migration, input->decoded.bytes, 1); i++)
-        if (emit && lum_event_emit_now(input->world, (lum_entity){ 0 }, type, input->decoded.bytes) != LUM_OK)
+        if (lum_event_emit_now(input->world, (lum_entity){ 0 }, type, input->decoded.bytes) != LUM_OK)
             lum_reader_abandon(reader);
-    return size;
 }
 
-static bool play(lum_input *input, const void *record, size_t size, bool emit)
+/* All of the record, or none. */
+static bool play(lum_input *input, const void *record, size_t size)
 {
+    lum_world *world = input->world;
+    for (size_t id = 0; id < world->type_end; id++)
+        input->counts[id] = (uint32_t)lum_events_count(&world->store.stocks[id]);
     lum_reader reader = { record, size, false };
-    for (size_t total = 0; reader.left && !reader.failed;)
-        if ((total += take_events(&reader, input, emit)) > LUM_MAX_BUFFER_SIZE)
-            lum_reader_refuse(&reader, "it holds too many events");
+    while (reader.left && !reader.failed)
+        take_events(&reader, input);
+    for (size_t id = 0; reader.failed && id < world->type_end; id++)
+        if (lum_events_count(&world->store.stocks[id]) > input->counts[id])
+            lum_events_retract(world, lum_world_type_at(world, id), input->counts[id]);
     return !reader.failed;
 }
 
@@ -156,7 +161,7 @@ lum_status lum_input_apply(lum_input *input, const void *record, size_t size)
     LUM_REQUIRE_ARGUMENT(record || !size, LUM_ERROR_INVALID);
     if (lum_caller_require_rest(input->world, __func__) != LUM_OK)
         return lum_error_status();
-    if (play(input, record, size, false) && play(input, record, size, true))
+    if (!size || play(input, record, size))
         return LUM_OK;
     return lum_fail(lum_error_status(), "cannot apply the input record: %s", lum_error_message());
 }

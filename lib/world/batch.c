@@ -38,7 +38,8 @@ void *lum_batch_write(lum_batch *batch, lum_component component)
     /* Under validation this fails the run, but a system does not expect NULL for a column that it has declared. */
     lum_caller_may_write(&caller, type);
     const lum_piece *piece = caller.visit->piece;
-    lum_column_stamp_rows(column, piece->first, piece->count, batch->world->store.clock);
+    if (lum_caller_marks_change(&caller, type))
+        lum_column_stamp_rows(column, piece->first, piece->count, batch->world->store.clock);
     return lum_column_value(column, piece->first);
 }
 
@@ -56,7 +57,7 @@ const void *lum_batch_events(lum_batch *batch, lum_component type, size_t *count
     }
     const lum_stock *stock = &batch->world->store.stocks[event->id];
     const size_t seen = lum_events_until(stock, caller.visit->system->last_run);
-    *count = LUM_ITEM_COUNT(&stock->stamps, uint64_t) - seen;
+    *count = lum_events_count(stock) - seen;
     return *count ? stock->values.bytes + seen * event->size : event->initial;
 }
 

@@ -67,6 +67,13 @@ static LUM_INLINE bool lum_caller_may_write(const lum_caller *caller, const lum_
            lum_caller_write_off_the_record(caller);
 }
 
+/* Whether a write in place counts as a change. One that is for the sake of transient fields does not, or a tick's
+ * systems could tell what has happened between ticks. */
+static inline bool lum_caller_marks_change(const lum_caller *caller, const lum_type *type)
+{
+    return LUM_LIKELY(!caller->world->off_the_record) || !type->has_transient;
+}
+
 /* Whether a system has declared `wanted`. Writing implies reading. */
 static inline bool lum_system_may(const lum_system *system, const lum_type *type, lum_access wanted)
 {

@@ -15,7 +15,7 @@ typedef struct roster {
 
 static size_t undelivered(const lum_world *world, const lum_type *type)
 {
-    const size_t count = LUM_ITEM_COUNT(&world->store.stocks[type->id].stamps, uint64_t);
+    const size_t count = lum_events_count(&world->store.stocks[type->id]);
     return count ? count - lum_events_delivered(world, type, true) : 0;
 }
 
@@ -72,14 +72,14 @@ static void put_buffers(lum_writer *writer, const lum_type *type, const lum_stoc
         const lum_buffer_body *body = lum_stock_body(stock, i);
         lum_put_u64(writer, lum_slots_handle(&stock->slots, i));
         lum_put_u64(writer, body->owner.id);
-        lum_put_u32(writer, body->values.length / type->size);
+        lum_put_value_count(writer, type, body->values.length / type->size);
         lum_put_values(writer, type, body->values.bytes, body->values.length / type->size);
     }
 }
 
 static void put_events(lum_writer *writer, const lum_type *type, const lum_stock *stock, size_t count)
 {
-    const size_t first = LUM_ITEM_COUNT(&stock->stamps, uint64_t) - count;
+    const size_t first = lum_events_count(stock) - count;
     lum_put_u32(writer, count);
     if (!writer->hashing)
         lum_put(writer, LUM_ITEMS(&stock->stamps, uint64_t) + first, count * sizeof(uint64_t));

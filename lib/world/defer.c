@@ -4,14 +4,15 @@
 #include <stdalign.h>
 
 enum {
-    REMEMBERED_BIRTHS = 1 << 16
+    REMEMBERED_BIRTHS = 1 << 16,
+    BURST = 1024 * 1024, /* bytes of changes */
 };
 
 struct lum_change {
     lum_change *next;
     lum_apply *apply;
     lum_entity entity;
-    const lum_type *type;
+    uint32_t type_id, size;
     alignas(16) char payload[];
 };
 
@@ -25,7 +26,7 @@ void *lum_defer(lum_world *world, lum_change_list *list, lum_apply *apply, lum_e
     lum_change *change = lum_arenas_allocate(&world->deferral.arenas, sizeof *change + size, "deferred changes");
     if (!change)
         return NULL;
-    *change = (lum_change){ NULL, apply, entity, type };
+    *change = (lum_change){ NULL, apply, entity, type ? type->id : 0, (uint32_t)size };
     *(list->first ? &list->last->next : &list->first) = change;
     list->last = change;
     return change->payload;
@@ -34,8 +35,9 @@ void *lum_defer(lum_world *world, lum_change_list *list, lum_apply *apply, lum_e
 void lum_defer_apply(lum_world *world, lum_change_list *list, lum_system *system)
 {
     for (const lum_change *change = list->first; change; change = change->next) {
-        const lum_status status =
-            change->apply(world, lum_world_resolve(world, change->entity), change->type, change->payload);
+        const lum_status status = change->apply(world, lum_world_resolve(world, change->entity),
+                                                lum_world_type_at(world, change->type_id), change->payload);
+        world->deferral.load += sizeof *change + change->size;
         if (status != LUM_OK && status != LUM_ERROR_NOT_FOUND) {
             lum_fail(status, "a deferred change of system \"%s\" failed: %s", system->name, lum_error_message());
             lum_system_report(world, system);
@@ -67,27 +69,33 @@ lum_entity lum_defer_look_up(const lum_world *world, lum_entity provisional)
     return place && place->provisional.id == provisional.id ? place->lasting : provisional;
 }
 
+/* Keeps the latest births that fit. Returns false after lum_fail. */
+static bool resize_ring(lum_deferral *deferral, size_t count)
+{
+    lum_vector ring = { 0 };
+    if (!lum_vector_reserve(&ring, count * sizeof(birth), "deferred entities"))
+        return false;
+    ring.length = ring.capacity;
+    const size_t old_count = LUM_ITEM_COUNT(&deferral->births, birth);
+    const uint32_t next = atomic_load(&deferral->promised);
+    for (size_t i = 0; i < old_count; i++) {
+        const birth *old = &LUM_ITEMS(&deferral->births, birth)[i];
+        if (old->provisional.id && next - (uint32_t)old->provisional.id <= LUM_ITEM_COUNT(&ring, birth))
+            LUM_ITEMS(&ring, birth)[old->provisional.id & (LUM_ITEM_COUNT(&ring, birth) - 1)] = *old;
+    }
+    lum_vector_free(&deferral->births);
+    deferral->births = ring;
+    return true;
+}
+
 /* Makes the ring large enough for the births of this barrier on top of those that it must remember. */
 void lum_defer_open_barrier(lum_world *world, lum_system *system)
 {
     lum_deferral *deferral = &world->deferral;
     const size_t due = atomic_load(&deferral->promised) - deferral->settled;
-    const size_t size = (due + REMEMBERED_BIRTHS) * sizeof(birth);
-    if (!due || size <= deferral->births.length)
-        return;
-    lum_vector larger = { 0 };
-    if (!lum_vector_reserve(&larger, size, "deferred entities")) {
+    if (due && due + REMEMBERED_BIRTHS > LUM_ITEM_COUNT(&deferral->births, birth) &&
+        !resize_ring(deferral, due + REMEMBERED_BIRTHS))
         lum_system_report(world, system);
-        return;
-    }
-    larger.length = larger.capacity;
-    for (size_t i = 0; i < LUM_ITEM_COUNT(&deferral->births, birth); i++) {
-        const birth *old = &LUM_ITEMS(&deferral->births, birth)[i];
-        if (old->provisional.id)
-            LUM_ITEMS(&larger, birth)[old->provisional.id & (LUM_ITEM_COUNT(&larger, birth) - 1)] = *old;
-    }
-    lum_vector_free(&deferral->births);
-    deferral->births = larger;
 }
 
 void lum_defer_resolve_values(const lum_world *world, const lum_type *type, void *values, size_t count)
@@ -144,6 +152,26 @@ void lum_defer_close_barrier(lum_world *world, uint64_t since)
         if (type && type->kind != LUM_KIND_COMPONENT)
             resolve_stock(world, type, since);
     }
+}
+
+void lum_deferral_recycle(lum_deferral *deferral)
+{
+    deferral->recent_load = LUM_MAX(deferral->recent_load, deferral->load);
+    deferral->peak_load = LUM_MAX(deferral->peak_load, deferral->load);
+    deferral->load = 0;
+    lum_arenas_recycle(&deferral->arenas);
+}
+
+void lum_deferral_trim(lum_deferral *deferral)
+{
+    if (deferral->peak_load > 4 * deferral->recent_load + BURST) {
+        lum_arenas_free(&deferral->arenas);
+        memset(&deferral->arenas, 0, sizeof deferral->arenas);
+        deferral->peak_load = 0;
+        if (LUM_ITEM_COUNT(&deferral->births, birth) > 2 * REMEMBERED_BIRTHS)
+            resize_ring(deferral, 2 * REMEMBERED_BIRTHS); /* on failure the larger one serves */
+    }
+    deferral->recent_load = 0;
 }
 
 void lum_deferral_free(lum_deferral *deferral)

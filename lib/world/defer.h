@@ -32,8 +32,10 @@ typedef struct lum_outbox {
 
 typedef struct lum_deferral {
     lum_outbox owners_outbox;
-    lum_vector births; /* a ring of provisional and lasting handles */
-    uint32_t settled;  /* `promised`, as of the last barrier */
+    lum_vector births;             /* a ring of provisional and lasting handles */
+    uint32_t settled;              /* `promised`, as of the last barrier */
+    size_t load;                   /* the bytes of changes applied since the arenas were last recycled */
+    size_t peak_load, recent_load; /* the greatest since the arenas were made, and since the last trim */
     _Atomic uint32_t promised LUM_CACHE_ALIGNED;
     lum_arenas arenas LUM_CACHE_ALIGNED;
 } lum_deferral;
@@ -58,6 +60,12 @@ lum_entity lum_defer_look_up(const lum_world *world, lum_entity provisional);
 
 /* Replaces the provisional handles, whose entities have been born, in `count` values. */
 void lum_defer_resolve_values(const lum_world *world, const lum_type *type, void *values, size_t count);
+
+/* Takes back the memory of all lists, which have been applied. */
+void lum_deferral_recycle(lum_deferral *deferral);
+
+/* Frees what only a burst of changes needed, if there has been none like it since the last call. Between ticks. */
+void lum_deferral_trim(lum_deferral *deferral);
 
 void lum_deferral_free(lum_deferral *deferral);
 

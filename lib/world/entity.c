@@ -69,23 +69,23 @@ static LUM_INLINE lum_table *table_for(lum_store *store, const recipe *plan)
 }
 
 /* A value may come from the very column that grows to take its copy, as when an entity is cloned. */
-static LUM_COLD bool grow_under(lum_table *table, size_t count, recipe *plan)
+static LUM_COLD bool grow_under(lum_table *table, size_t more, const char **values, size_t value_count)
 {
     size_t offsets[LUM_MAX_COLUMNS];
     const lum_column *homes[LUM_MAX_COLUMNS] = { 0 };
-    for (size_t i = 0; i < plan->count; i++) {
+    for (size_t i = 0; i < value_count; i++) {
         for (const lum_column *column = table->columns; column < table->columns + table->column_count; column++) {
-            const size_t offset = (uintptr_t)plan->values[i] - (uintptr_t)column->values.bytes;
+            const size_t offset = (uintptr_t)values[i] - (uintptr_t)column->values.bytes;
             if (offset < column->values.capacity) {
                 homes[i] = column;
                 offsets[i] = offset;
             }
         }
     }
-    const bool grown = lum_table_grow(table, count);
-    for (size_t i = 0; i < plan->count; i++)
+    const bool grown = lum_table_grow(table, more);
+    for (size_t i = 0; i < value_count; i++)
         if (homes[i])
-            plan->values[i] = homes[i]->values.bytes + offsets[i];
+            values[i] = homes[i]->values.bytes + offsets[i];
     return grown;
 }
 
@@ -95,7 +95,7 @@ static LUM_INLINE const lum_entity *create_now(lum_world *world, recipe *plan, s
     lum_store *store = &world->store;
     lum_table *table = table_for(store, plan);
     if (!table || !lum_slots_reserve(&store->entities, count, "entities") ||
-        (LUM_UNLIKELY(count > table->capacity - table->count) && !grow_under(table, count, plan)))
+        (LUM_UNLIKELY(count > table->capacity - table->count) && !grow_under(table, count, plan->values, plan->count)))
         return NULL;
 
     const uint32_t first = table->count;
@@ -234,18 +234,18 @@ lum_status lum_entity_destroy_many(lum_world *world, const lum_entity *entities,
     return status;
 }
 
-/* Moving rows and growing columns could disturb a value that comes from the world itself, so it is set aside. */
-static LUM_NOINLINE lum_status add_value(lum_world *world, lum_slot *slot, const lum_type *type, const void *value)
+/* The value goes in before the entity moves, since the move may overwrite the row that it comes from. */
+static LUM_INLINE lum_status add_value(lum_world *world, lum_slot *slot, lum_table *from, const lum_type *type,
+                                       const char *value)
 {
-    char aside[type->size + 1];
-    lum_copy_value(aside, value, type->size);
-    lum_table *table = lum_store_neighbour(&world->store, lum_store_table(&world->store, slot->table), type);
-    if (!table || !lum_store_move(&world->store, slot, table))
+    lum_table *to = lum_store_neighbour(&world->store, from, type);
+    if (!to || (LUM_UNLIKELY(to->count == to->capacity) && !grow_under(to, 1, &value, 1)))
         return lum_error_status();
-    char *place = lum_column_value(&table->columns[table->column_of[type->id]], slot->row);
-    lum_copy_value(place, aside, type->size);
+    char *place = lum_column_value(&to->columns[to->column_of[type->id]], to->count);
+    lum_copy_value(place, value, type->size);
     if (LUM_UNLIKELY(type->references.length))
         lum_defer_resolve_values(world, type, place, 1);
+    lum_store_move(&world->store, slot, from, to);
     return LUM_OK;
 }
 
@@ -254,11 +254,13 @@ lum_status lum_entity_set_now(lum_world *world, lum_entity entity, const lum_typ
     lum_slot *slot = lum_slots_find(&world->store.entities, entity.id);
     if (LUM_UNLIKELY(!slot))
         return lum_entity_refuse_dead(entity, "set", type->name);
-    void *place = lum_store_edit(&world->store, entity, type->id);
-    if (!place)
-        return add_value(world, slot, type, value ? value : type->initial);
-    memmove(place, value ? value : type->initial, type->size);
-    lum_defer_resolve_values(world, type, place, 1);
+    value = value ? value : type->initial;
+    lum_table *table = lum_store_table(&world->store, slot->table);
+    const lum_column *column = lum_table_column(table, type->id);
+    if (!column)
+        return add_value(world, slot, table, type, value);
+    lum_column_stamp_row(column, slot->row, world->store.clock);
+    lum_defer_resolve_values(world, type, memmove(lum_column_value(column, slot->row), value, type->size), 1);
     return LUM_OK;
 }
 
@@ -280,8 +282,11 @@ lum_status lum_entity_remove_now(lum_world *world, lum_entity entity, const lum_
     lum_table *table = lum_store_table(&world->store, slot->table);
     if (!table->column_of[type->id])
         return LUM_OK;
-    table = lum_store_neighbour(&world->store, table, type);
-    return table && lum_store_move(&world->store, slot, table) ? LUM_OK : lum_error_status();
+    lum_table *to = lum_store_neighbour(&world->store, table, type);
+    if (!to || !lum_table_reserve(to, 1))
+        return lum_error_status();
+    lum_store_move(&world->store, slot, table, to);
+    return LUM_OK;
 }
 
 lum_status lum_entity_remove(lum_world *world, lum_entity entity, lum_component component)

@@ -17,7 +17,7 @@ lum_status lum_event_emit_now(lum_world *world, lum_entity none, const lum_type 
         return lum_error_status();
     memcpy(value, event, type->size);
     lum_defer_resolve_values(world, type, value, 1);
-    LUM_ITEMS(&stock->stamps, uint64_t)[LUM_ITEM_COUNT(&stock->stamps, uint64_t)] = world->store.clock;
+    LUM_ITEMS(&stock->stamps, uint64_t)[lum_events_count(stock)] = world->store.clock;
     stock->stamps.length += sizeof(uint64_t);
     return LUM_OK;
 }
@@ -41,10 +41,16 @@ lum_status lum_world_emit(lum_world *world, lum_component type, const void *even
     return LUM_OK;
 }
 
+void lum_events_retract(lum_world *world, const lum_type *type, size_t count)
+{
+    world->store.stocks[type->id].values.length = count * type->size;
+    world->store.stocks[type->id].stamps.length = count * sizeof(uint64_t);
+}
+
 size_t lum_events_until(const lum_stock *stock, uint64_t clock)
 {
     size_t low = 0;
-    for (size_t high = LUM_ITEM_COUNT(&stock->stamps, uint64_t); low < high;) {
+    for (size_t high = lum_events_count(stock); low < high;) {
         const size_t middle = (low + high) / 2;
         if (LUM_ITEMS(&stock->stamps, uint64_t)[middle] <= clock)
             low = middle + 1;

@@ -14,3 +14,11 @@ size_t lum_events_delivered(const lum_world *world, const lum_type *type, bool t
 size_t lum_events_until(const lum_stock *stock, uint64_t clock);
 
 void lum_events_drop_delivered(lum_world *world);
+
+/* Takes back all but a type's first `count` events, before any system has seen them. */
+void lum_events_retract(lum_world *world, const lum_type *type, size_t count);
+
+static inline size_t lum_events_count(const lum_stock *stock)
+{
+    return LUM_ITEM_COUNT(&stock->stamps, uint64_t);
+}

@@ -88,7 +88,8 @@ void *lum_entity_edit(lum_world *world, lum_entity entity, lum_component compone
         lum_caller_refuse(&caller, "writes %s of an entity outside its batch; use lum_entity_set or an event",
                           type->name);
     else if (lum_caller_may_write(&caller, type))
-        return lum_store_edit(&world->store, entity, type->id);
+        return lum_caller_marks_change(&caller, type) ? lum_store_edit(&world->store, entity, type->id)
+                                                      : lum_store_value(&world->store, entity, type->id);
     return NULL;
 }
 
@@ -115,7 +116,8 @@ lum_status lum_entity_get_many(lum_world *world, const lum_entity *entities, siz
         lum_caller_enter(&caller, world, __func__) ? lum_caller_type(&caller, component, LUM_KIND_COMPONENT) : NULL;
     if (!type)
         return lum_error_status();
-    for (size_t i = 0; caller.visit && i < count; i++)
+    const bool reads_any = !caller.visit || lum_system_may(caller.visit->system, type, LUM_ACCESS_OTHERS);
+    for (size_t i = 0; !reads_any && i < count; i++)
         if (!may_read(&caller, lum_world_resolve(world, entities[i]), type))
             return LUM_ERROR_WRONG_PLACE;
     for (size_t done = 0; done < count; done += PREFETCH_GROUP)

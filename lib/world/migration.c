@@ -171,6 +171,13 @@ static bool take_step(const lum_migration *migration, const step *next, const ch
     return true;
 }
 
+uint32_t lum_take_value_count(lum_reader *reader, const lum_migration *migration)
+{
+    const uint32_t count = lum_take_count(reader, LUM_MAX(migration->packed_size, 1));
+    lum_take(reader, migration->packed_size ? 0 : count, 1);
+    return count;
+}
+
 bool lum_take_values(lum_reader *reader, const lum_migration *migration, void *values, size_t count)
 {
     const char *packed = lum_take(reader, count, migration->packed_size);

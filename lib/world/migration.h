@@ -16,6 +16,9 @@ typedef struct lum_migration {
 /* Reads what lum_put_layout wrote. With `warn`, what will be dropped is logged. */
 bool lum_take_layout(lum_reader *reader, const lum_world *world, lum_migration *migration, bool warn);
 
+/* Reads what lum_put_value_count wrote. */
+uint32_t lum_take_value_count(lum_reader *reader, const lum_migration *migration);
+
 /* Reads `count` values into `values`, or if that is NULL skips them. One that does not fit its field is refused. */
 bool lum_take_values(lum_reader *reader, const lum_migration *migration, void *values, size_t count);
 

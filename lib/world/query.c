@@ -148,7 +148,7 @@ static void empty_owners_outbox(lum_world *world, lum_system *system, uint64_t s
     lum_defer_close_barrier(world, since);
     outbox->births = 0;
     if (!world->visit)
-        lum_arenas_recycle(&world->deferral.arenas);
+        lum_deferral_recycle(&world->deferral);
 }
 
 lum_status lum_query_run_here(lum_world *world, lum_system *system, bool added)
@@ -184,7 +184,7 @@ lum_status lum_system_run(lum_world *world, const lum_system_desc *desc)
         return lum_caller_refuse(&caller, "calls %s, which needs the whole world; give it LUM_SYSTEM_MAIN_THREAD",
                                  __func__);
     own.name = own.name ? own.name : world->visit ? world->visit->system->name : "query";
-    lum_system system = { 0 };
+    lum_system system = { .is_query = true };
     if (lum_system_init(&system, world, &own) != LUM_OK)
         return LUM_ERROR_INVALID;
     for (size_t i = 0; i < system.accessed.count; i++) {
@@ -198,8 +198,11 @@ lum_status lum_system_run(lum_world *world, const lum_system_desc *desc)
     const bool in_coroutine = lum_host_current()->fiber;
     if (in_coroutine)
         lum_no_park_begin(system.name);
+    const uint64_t failures = atomic_load(&world->failures);
     const lum_status status = lum_query_run_here(world, &system, false);
     if (in_coroutine)
         lum_no_park_end();
-    return status;
+    if (status != LUM_OK || atomic_load(&world->failures) == failures)
+        return status;
+    return lum_fail(LUM_ERROR_FAILED, "a call or a deferred change failed in \"%s\"; the log names it", system.name);
 }

@@ -72,7 +72,7 @@ static void take_buffers(restoration *work, const lum_migration *migration, lum_
         slot->table = 1;
         lum_buffer_body *body = lum_stock_body(stock, (uint32_t)handle);
         body->owner.id = lum_take_u64(reader);
-        const uint32_t count = lum_take_count(reader, migration->packed_size);
+        const uint32_t count = lum_take_value_count(reader, migration);
         if (!reader->failed && migration->type && !lum_buffer_body_resize(body, migration->type, count))
             lum_reader_abandon(reader);
         lum_take_values(reader, migration, body->values.bytes, count);

@@ -58,6 +58,7 @@ struct lum_system {
     _Atomic uint32_t running LUM_CACHE_ALIGNED; /* for hang reports */
     atomic_bool has_mail;                       /* some piece's outbox is not empty */
     lum_throttle complaints;
+    bool is_query; /* it lasts for one run, so its complaints count with those of the world's other queries */
 };
 
 /* One call of a system. */
@@ -74,7 +75,7 @@ typedef struct lum_schedule {
     } stages[LUM_STAGE_COUNT];
     size_t count;
     _Atomic int running; /* the stage + 1, or 0 */
-    float dt;            /* for that stage's batches */
+    float dt;            /* for that stage's batches; otherwise 0 */
     double step;         /* the tick's scaled seconds */
 } lum_schedule;
 

@@ -17,7 +17,8 @@ typedef struct group {
     lum_world *world;
     lum_system *first, *end;
     size_t task_count;
-    size_t weight; /* entities, and one more for each batch */
+    size_t weight;          /* entities, and one more for each batch */
+    _Atomic lum_time spent; /* in its batches, on all threads */
 } group;
 
 static size_t piece_count(const lum_system *system)
@@ -82,21 +83,28 @@ static void run_validated(const group *work)
     }
 }
 
+/* Only the batches are timed. With the cost of sharing them counted in, a group once shared could stay so for ever. */
+static lum_status time_tasks(void *data, size_t begin, size_t end)
+{
+    group *work = data;
+    const lum_time start = lum_clock_now();
+    run_tasks(work, begin, end);
+    atomic_fetch_add(&work->spent, lum_clock_now() - start);
+    return LUM_OK;
+}
+
 static void run_timed(group *work)
 {
     lum_scheduler *scheduler = work->world->scheduler;
     const double cost = work->first->cost;
-    const bool shared = !cost || cost * (double)work->weight >= WORTH_SHARING || scheduler->chaos_seed;
-    const lum_time start = lum_clock_now();
-    if (!shared) {
-        run_tasks(work, 0, work->task_count);
-    } else if (lum_parallel_for(scheduler, LUM_FOR(.count = work->task_count, .run = run_tasks, .data = work)) !=
+    if (cost && cost * (double)work->weight < WORTH_SHARING && !scheduler->chaos_seed) {
+        time_tasks(work, 0, work->task_count);
+    } else if (lum_parallel_for(scheduler, LUM_FOR(.count = work->task_count, .run = time_tasks, .data = work)) !=
                LUM_OK) {
         lum_fail(lum_error_status(), "system \"%s\" cannot run: %s", work->first->name, lum_error_message());
         lum_system_report(work->world, work->first);
     }
-    const size_t threads = shared ? LUM_MIN(work->task_count, scheduler->worker_count + 1) : 1;
-    work->first->cost = (double)(lum_clock_now() - start + 1) * (double)threads / (double)work->weight;
+    work->first->cost = (double)(atomic_load(&work->spent) + 1) / (double)work->weight;
 }
 
 /* Events reach the next group; the clock moves first, so that a system hears its own. */
@@ -142,7 +150,7 @@ static void apply_deferred(lum_world *world, lum_stage stage, uint64_t since)
     }
     if (opened) {
         lum_defer_close_barrier(world, since);
-        lum_arenas_recycle(&world->deferral.arenas);
+        lum_deferral_recycle(&world->deferral);
     }
 }
 
@@ -182,6 +190,7 @@ void lum_stage_run(lum_world *world, lum_stage stage, float dt)
     }
     apply_deferred(world, stage, since);
     atomic_store(&world->schedule.running, 0);
+    world->schedule.dt = 0;
     lum_zone_end(zone);
 }
 

@@ -112,11 +112,8 @@ static LUM_INLINE void vacate(lum_store *store, lum_table *table, uint32_t row)
         lum_copy_value(lum_column_value(column, row), lum_column_value(column, last), column->size);
 }
 
-bool lum_store_move(lum_store *store, lum_slot *slot, lum_table *to)
+void lum_store_move(lum_store *store, lum_slot *slot, lum_table *from, lum_table *to)
 {
-    if (!lum_table_reserve(to, 1))
-        return false;
-    lum_table *from = lum_store_table(store, slot->table);
     const uint32_t old_row = slot->row, row = to->count++;
     lum_table_entities(to)[row] = lum_table_entities(from)[old_row];
     lum_column_stamp_row(&to->columns[0], row, store->clock);
@@ -128,7 +125,6 @@ bool lum_store_move(lum_store *store, lum_slot *slot, lum_table *to)
     slot->table = to->index;
     slot->row = row;
     vacate(store, from, old_row);
-    return true;
 }
 
 void lum_store_erase(lum_store *store, lum_entity entity)

@@ -60,8 +60,8 @@ lum_table *lum_store_table_for(lum_store *store, const lum_type *const *types, s
 
 lum_table *lum_store_find_neighbour(lum_store *store, lum_table *table, const lum_type *type);
 
-/* Moves an entity, keeping the values that both tables have; any other is left unset. Returns false after lum_fail. */
-bool lum_store_move(lum_store *store, lum_slot *slot, lum_table *to);
+/* Moves an entity to a table that has room for it, keeping the values that both have; any other is left as it is. */
+void lum_store_move(lum_store *store, lum_slot *slot, lum_table *from, lum_table *to);
 
 /* Removes this entity alone, without regard to its family. */
 void lum_store_erase(lum_store *store, lum_entity entity);

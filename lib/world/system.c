@@ -123,7 +123,7 @@ void lum_system_report(lum_world *world, lum_system *system)
     const unsigned long long tick = lum_world_tick(world);
     uint64_t skipped;
     atomic_fetch_add(&world->failures, 1);
-    if (!lum_throttle_admit(&system->complaints, &skipped))
+    if (!lum_throttle_admit(system->is_query ? &world->query_complaints : &system->complaints, &skipped))
         return;
     if (skipped)
         LUM_LOG_ERROR("world", "tick %llu: %s (and %llu more failures since its last line)", tick, lum_error_message(),

@@ -4,9 +4,11 @@
 #include "base/memory.h"
 
 #include <stdlib.h>
+#include <sys/mman.h>
 
 enum {
-    FIRST_CAPACITY = 8
+    FIRST_CAPACITY = 8,
+    WORTH_TRIMMING = 256 * 1024, /* bytes */
 };
 
 lum_table *lum_table_create(const lum_type *const *types, size_t count)
@@ -48,6 +50,19 @@ bool lum_table_grow(lum_table *table, size_t more)
     }
     table->capacity = (uint32_t)capacity;
     return true;
+}
+
+/* An eighth to spare keeps a table whose size wavers from losing the same pages again and again. */
+void lum_table_trim(lum_table *table)
+{
+    const size_t page = lum_page_size();
+    for (const lum_column *column = table->columns; column < table->columns + table->column_count; column++) {
+        const uintptr_t start = (uintptr_t)column->values.bytes;
+        const uintptr_t begin = lum_align_up(start + (table->count + table->count / 8) * column->size, page);
+        const uintptr_t end = (start + column->values.capacity) / page * page;
+        if (end >= begin + WORTH_TRIMMING)
+            madvise(column->values.bytes + (begin - start), end - begin, MADV_DONTNEED);
+    }
 }
 
 bool lum_table_changed(const lum_table *table, const lum_column *column, uint32_t first, uint32_t count, uint64_t since)

@@ -40,6 +40,9 @@ void lum_table_destroy(lum_table *table);
 
 bool lum_table_grow(lum_table *table, size_t more);
 
+/* Gives the system back the pages of a large table that lie past its rows. Nothing moves, and the capacity stays. */
+void lum_table_trim(lum_table *table);
+
 /* Whether the column, or the set of entities, has changed in these rows since the clock read `since`. */
 bool lum_table_changed(const lum_table *table, const lum_column *column, uint32_t first, uint32_t count,
                        uint64_t since);

@@ -10,6 +10,10 @@
 
 #include <lumina/log.h>
 
+enum {
+    TICKS_BETWEEN_TRIMS = 256
+};
+
 static bool is_persistent(const lum_table *table)
 {
     return table->column_of[LUM_PERSISTENT.id];
@@ -46,6 +50,14 @@ static lum_status change_level(lum_world *world)
     return lum_event_emit_now(world, (lum_entity){ 0 }, lum_world_type(world, LUM_LEVEL_BEGUN), &begun);
 }
 
+/* So that the world's size follows what it holds, and not the most that it has ever held. */
+static void trim(lum_world *world)
+{
+    for (size_t i = 0; i < lum_store_table_count(&world->store); i++)
+        lum_table_trim(lum_store_table_in_order(&world->store, i));
+    lum_deferral_trim(&world->deferral);
+}
+
 void lum_tick_run(lum_world *world)
 {
     lum_calendar *calendar = &world->store.calendar;
@@ -63,6 +75,8 @@ void lum_tick_run(lum_world *world)
     }
     lum_buffers_sweep(world);
     lum_events_drop_delivered(world);
+    if (lum_world_tick(world) % TICKS_BETWEEN_TRIMS == 0)
+        trim(world);
     world->off_the_record = world->started;
 }
 

@@ -84,6 +84,8 @@ static lum_status measure(const lum_world *world, const lum_type *type, member *
                         "LUM_FIELD_STRUCT or LUM_FIELD_AS, or if it is not state with LUM_FIELD_TRANSIENT",
                         type->name, field->name);
     }
+    if (field->alignment)
+        part->alignment = (uint32_t)LUM_MIN(field->alignment, type->alignment);
     if (field->size % part->element_size)
         return lum_fail(LUM_ERROR_INVALID, "%s.%s has %zu bytes, which is no multiple of its type's %u", type->name,
                         field->name, field->size, part->element_size);

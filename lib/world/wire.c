@@ -52,6 +52,13 @@ void lum_put_values(lum_writer *writer, const lum_type *type, const void *values
             lum_put(writer, (const char *)values + i * type->size + spans[j].offset, spans[j].size);
 }
 
+void lum_put_value_count(lum_writer *writer, const lum_type *type, size_t count)
+{
+    lum_put_u32(writer, count);
+    for (size_t i = 0; !type->packed_size && !writer->hashing && i < count; i++)
+        lum_put(writer, "", 1);
+}
+
 void lum_put_layout(lum_writer *writer, const lum_type *type)
 {
     lum_put_string(writer, type->name);

@@ -21,6 +21,10 @@ void lum_put_string(lum_writer *writer, const char *text);
 /* The state of each value, without padding or transient fields. */
 void lum_put_values(lum_writer *writer, const lum_type *type, const void *values, size_t count);
 
+/* How many values there are, for lum_take_value_count. Each that has no state gets a zero byte here, so that a short
+ * file cannot ask for much memory. */
+void lum_put_value_count(lum_writer *writer, const lum_type *type, size_t count);
+
 /* The type's name, kind and leaves, for lum_take_layout. */
 void lum_put_layout(lum_writer *writer, const lum_type *type);
 

@@ -44,7 +44,7 @@ struct lum_world {
 
     atomic_bool warned_off_the_record;
     _Atomic uint64_t failures; /* of systems */
-    lum_throttle trespasses;
+    lum_throttle trespasses, query_complaints;
     lum_deferral deferral;
 };
 

@@ -66,6 +66,7 @@ typedef struct lum_field {
     lum_field_type type;
     uint32_t flags;       /* lum_field_flags */
     lum_component nested; /* for LUM_TYPE_STRUCT */
+    size_t alignment;     /* of the member; default that of its type */
 } lum_field;
 
 #define LUM_FIELD(type, member) LUM_FIELD_(type, member, LUM_TYPE_OF_(type, member), 0, { 0 })
@@ -109,10 +110,12 @@ LUM_END_DECLS
 
 /* The rest serves the macros. */
 
-#define LUM_FIELD_(type, member, field_type, flags, nested)                                     \
-    {                                                                                           \
-#member, offsetof(type, member), sizeof(((type *)0)->member), field_type, flags, nested \
-    }
+/* clang-format off */
+#define LUM_MEMBER_(type, member) (((type *)0)->member)
+#define LUM_FIELD_(type, member, field_type, flags, nested) \
+    { #member, offsetof(type, member), sizeof LUM_MEMBER_(type, member), field_type, flags, nested, \
+      __alignof__(LUM_MEMBER_(type, member)) }
+/* clang-format on */
 
 #define LUM_DECLARE_(world, type_kind, type, ...)                                                                      \
     lum_component_declare(world,                                                                                       \
@@ -121,16 +124,27 @@ LUM_END_DECLS
                                    .field_count = LUM_LENGTH_(lum_field, __VA_ARGS__),                                 \
                                    .field_size = sizeof(lum_field), .mask = LUM_MASK_(type)))
 
-#if defined(__GNUC__) && __GNUC__ >= 11 && !defined(__clang__)
+#if !defined(__GNUC__) || __GNUC__ < 11 || defined(__clang__)
+#define LUM_MASK_(type) NULL
+#elif defined(__cplusplus)
+template <typename T> const void *lum_mask_of_()
+{
+    static __thread struct {
+        alignas(T) char bytes[sizeof(T)];
+    } mask;
+    T *value = static_cast<T *>(__builtin_memset(&mask, 0xff, sizeof mask));
+    __builtin_clear_padding(value);
+    return value;
+}
+#define LUM_MASK_(type) lum_mask_of_<type>()
+#else
 #define LUM_MASK_(type)                                           \
     __extension__({                                               \
-        static type lum_mask_;                                    \
+        static __thread type lum_mask_;                           \
         __builtin_memset((void *)&lum_mask_, 0xff, sizeof(type)); \
         __builtin_clear_padding(&lum_mask_);                      \
         &lum_mask_;                                               \
     })
-#else
-#define LUM_MASK_(type) NULL
 #endif
 
 #define LUM_LONG_(sign) (sizeof(long) == 8 ? LUM_TYPE_##sign##64 : LUM_TYPE_##sign##32)
@@ -157,8 +171,12 @@ template <typename T> constexpr lum_field_type lum_type_of_()
 #define LUM_TYPE_OF_(type, member) lum_type_of_<std::remove_all_extents_t<decltype(((type *)0)->member)>>()
 #else
 #define LUM_TYPE_CASE_(c_type, field_type) c_type *: field_type, c_type (*)[]: field_type,
+/* The first element of an array, or else `x` itself. */
+#define LUM_FIRST_(x) \
+    (*__builtin_choose_expr(__builtin_types_compatible_p(__typeof__(x), __typeof__((void)0, x)), &x, x))
 #define LUM_TYPE_OF_(type, member) \
-    _Generic(&((type *)0)->member, LUM_EACH_TYPE_(LUM_TYPE_CASE_) default: LUM_TYPE_UNKNOWN)
+    _Generic(&LUM_FIRST_(LUM_FIRST_(LUM_MEMBER_(type, member))), \
+             LUM_EACH_TYPE_(LUM_TYPE_CASE_) default: LUM_TYPE_UNKNOWN)
 #endif
 /* clang-format on */
 
