@@ -29,6 +29,7 @@ include lib/watchdog/Makefile.inc
 include lib/io/Makefile.inc
 include lib/world/Makefile.inc
 include lib/input/Makefile.inc
+include lib/spatial/Makefile.inc
 include lib/asset/Makefile.inc
 include lib/engine/Makefile.inc
 include lib/drivers/Makefile.inc

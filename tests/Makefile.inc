@@ -29,8 +29,10 @@ include tests/trace/Makefile.inc
 include tests/job/Makefile.inc
 include tests/watchdog/Makefile.inc
 include tests/io/Makefile.inc
+include tests/world/Makefile.inc
 include tests/engine/Makefile.inc
 include tests/bin/Makefile.inc
+include tests/fuzz/Makefile.inc
 else
 # This is made before any test runs.
 check_DATA = check-is-missing

@@ -25,6 +25,7 @@ contrib_bench_lumina_bench_SOURCES = \
 	contrib/bench/workloads/ecs_toggle.cpp \
 	contrib/bench/workloads/fib.cpp \
 	contrib/bench/workloads/files.cpp \
+	contrib/bench/workloads/flock.cpp contrib/examples/flock/flock.c \
 	contrib/bench/workloads/idle.cpp \
 	contrib/bench/workloads/log_call.cpp \
 	contrib/bench/workloads/log_rate.cpp \

@@ -5,6 +5,7 @@
 #include "engine/main_queue.h"
 #include "world/snapshot.h"
 
+#include <lumina/space.h>
 #include <lumina/watchdog.h>
 
 #include <errno.h>
@@ -89,7 +90,7 @@ static lum_status make_world(lum_engine *engine, const lum_preface *preface)
     engine->world = lum_world_create(LUM_WORLD(.scheduler = engine->scheduler, .seed = preface->seed,
                                                .tick_rate = preface->tick_rate,
                                                .flags = engine->options.validate ? LUM_WORLD_VALIDATE : 0));
-    if (!engine->world)
+    if (!engine->world || lum_world_add_space(engine->world) != LUM_OK)
         return lum_error_status();
     engine->world->engine = engine;
     engine->coroutines.nursery.scheduler = engine->scheduler;

@@ -18,11 +18,13 @@
 #include <lumina/math.h>
 #include <lumina/media.h>
 #include <lumina/parallel.h>
+#include <lumina/perception.h>
 #include <lumina/queue.h>
 #include <lumina/random.h>
 #include <lumina/scheduler.h>
 #include <lumina/serial.h>
 #include <lumina/snapshot.h>
+#include <lumina/space.h>
 #include <lumina/status.h>
 #include <lumina/sync.h>
 #include <lumina/system.h>

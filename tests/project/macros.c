@@ -23,3 +23,22 @@ void use_log_and_trace(void)
     LUM_LOG_WARNING("sample", "%f", 2.0);
     LUM_LOG_ERROR("sample", "%s", "three");
 }
+
+typedef struct sample {
+    lum_vec3 corners[2][2];
+    int count;
+    void *cache;
+} sample;
+
+void use_world(lum_world *world)
+{
+    const lum_component type =
+        LUM_COMPONENT(world, sample, LUM_FIELD(sample, corners), LUM_FIELD_AS(sample, count, LUM_TYPE_INT32),
+                      LUM_FIELD_TRANSIENT(sample, cache));
+    LUM_SINGLETON(world, sample, LUM_FIELD_STRUCT(sample, corners, type));
+    LUM_EVENT_TYPE(world, sample, LUM_FIELD(sample, count));
+    LUM_BUFFER_TYPE(world, sample, LUM_FIELD(sample, count));
+    LUM_SPAWN(world, { LUM_TAG(world, "tag"), NULL }, { LUM_TRANSFORM, &LUM_TRANSFORM_IDENTITY });
+}
+
+LUM_MODULE(.name = "sample");

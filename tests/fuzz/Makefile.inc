@@ -1,0 +1,10 @@
+# Every build compiles the targets. tests/soaks/fuzz.sh links them with libFuzzer, in a build of its own.
+check_LTLIBRARIES += tests/libfuzz-snapshot.la
+tests_libfuzz_snapshot_la_SOURCES = tests/fuzz/snapshot.c
+tests_libfuzz_snapshot_la_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_libfuzz_snapshot_la_CFLAGS = $(TEST_CFLAGS)
+
+tests/fuzz-%: tests/libfuzz-%.la lib/libcore.la
+	$(AM_V_CCLD)$(LIBTOOL) --silent --tag=CC --mode=link $(CC) $(CFLAGS) -fsanitize=fuzzer -pthread -o $@ $^
+
+EXTRA_DIST += tests/soaks/fuzz.sh

@@ -1,0 +1,90 @@
+/* The world when memory runs out, and once it needs no more. */
+#include "sweep/faults.h"
+#include "sweep/sweep.h"
+
+typedef struct link {
+    lum_entity next;
+} link;
+
+static lum_component LINK, NEWS;
+
+/* Each entity gives way to a new one, so the tick is steady but far from idle. */
+static lum_status renew(lum_batch *batch)
+{
+    for (size_t i = 0; i < batch->count; i++) {
+        const lum_entity heir = LUM_SPAWN(batch->world, { LINK, &batch->entities[i] }, { LUM_TRANSFORM, NULL },
+                                          { LUM_PRESENCE, NULL }, { LUM_PERCEPTION, NULL },
+                                          { LUM_SENSES, &(lum_senses){ .hearing_range = 1 } });
+        if (!heir.id || lum_entity_destroy(batch->world, batch->entities[i]) != LUM_OK ||
+            lum_world_emit(batch->world, NEWS, &heir) != LUM_OK)
+            return lum_error_status();
+    }
+    return LUM_OK;
+}
+
+static lum_status furnish(lum_world *world, size_t count)
+{
+    typedef link news;
+    LINK = LUM_COMPONENT(world, link, LUM_FIELD(link, next));
+    NEWS = LINK.id ? LUM_EVENT_TYPE(world, news, LUM_FIELD(news, next)) : LINK;
+    if (!NEWS.id || lum_world_add_space(world) != LUM_OK ||
+        lum_system_add(world, LUM_SYSTEM(.name = "renew", .run = renew, .with = { LINK }, .writes = { NEWS })) != LUM_OK)
+        return lum_error_status();
+    return lum_entity_create_many(world, &(lum_part){ LINK, NULL }, 1, NULL, count);
+}
+
+/* A failed tick says only that the log has the cause. */
+static lum_status run_tick(lum_world *world, lum_input *input)
+{
+    const void *record;
+    size_t size;
+    if (lum_input_post(input, NEWS, &(link){ 0 }) != LUM_OK || lum_input_take(input, &record, &size) != LUM_OK ||
+        lum_input_apply(input, record, size) != LUM_OK)
+        return lum_error_status();
+    return lum_world_step(world) == LUM_OK ? LUM_OK : lum_fail(LUM_ERROR_NO_MEMORY, "out of memory");
+}
+
+static bool use(lum_world *world, lum_input *input)
+{
+    lum_entity pair[2];
+    return succeeded(furnish(world, 3)) && succeeded(lum_entity_create_many(world, NULL, 0, pair, 2)) &&
+           succeeded(lum_entity_set_parent(world, pair[0], pair[1])) &&
+           succeeded(lum_entity_set_name(world, pair[0], "child")) &&
+           succeeded(lum_buffer_create(world, LUM_BYTES, 10, pair[0]).id ? LUM_OK : lum_error_status()) &&
+           succeeded(run_tick(world, input));
+}
+
+SWEEP_COPING(world_ticks_and_is_restored)
+{
+    lum_world *world = lum_world_create(NULL);
+    lum_input *input = made(world) ? lum_input_create(world) : NULL;
+    if (world && made(input) && use(world, input)) {
+        lum_snapshot *snapshot = lum_snapshot_create(world);
+        if (made(snapshot))
+            succeeded(lum_snapshot_restore(snapshot, world));
+        REQUIRE(lum_entity_count(world) == 5 && lum_entity_find(world, "child").id);
+        lum_snapshot_destroy(snapshot);
+    }
+    lum_input_destroy(input);
+    lum_world_destroy(world);
+}
+
+/* Where a batch runs is a matter of chance, so a thread's arena may still grow in a late tick. */
+TEST_EACH(steady_tick_allocates_nothing, 2)
+{
+    lum_scheduler *pool = lum_scheduler_create(LUM_SCHEDULER(.workers = _i ? 1 : LUM_NO_WORKERS));
+    lum_world *world = lum_world_create(LUM_WORLD(.scheduler = pool));
+    lum_input *input = lum_input_create(world);
+    REQUIRE_OK(furnish(world, 1000));
+    for (int tick = 0, quiet_ticks = 0; quiet_ticks < 20; tick++) {
+        REQUIRE(tick < 500);
+        faults_begin(0, false);
+        REQUIRE_OK(run_tick(world, input));
+        faults_end();
+        REQUIRE(tick > 0 || faults_calls() > 0);
+        quiet_ticks = faults_calls() ? 0 : quiet_ticks + 1;
+    }
+    lum_input_destroy(input);
+    lum_world_destroy(world);
+    lum_scheduler_destroy(pool);
+}
