@@ -18,11 +18,13 @@ static const lum_perception *perceive(lum_entity agent, lum_senses senses)
 
 TEST_IN_WORLDS(agent_sees_ahead_and_hears_all_round_nearest_first)
 {
-    const lum_entity agent = stand(0, 0, 0), far_ahead = stand(0, -9, 0), behind = stand(0, 2, 0), near = stand(0, -1, 0);
+    const lum_entity agent = stand(0, 0, 0), far_ahead = stand(0, -9, 0), behind = stand(0, 2, 0),
+                     near = stand(0, -1, 0);
     const lum_entity aside = stand(6, -1, 2);
     stand(0, -11, 0);
     stand(0, 4, 0);
-    const lum_perception *got = perceive(agent, (lum_senses){ .sight_range = 10, .field_of_view = 2, .hearing_range = 3 });
+    const lum_perception *got =
+        perceive(agent, (lum_senses){ .sight_range = 10, .field_of_view = 2, .hearing_range = 3 });
     REQUIRE_EQUAL(got->count, 3);
     REQUIRE(got->entities[0].id == near.id && got->senses[0] == (LUM_SENSE_SIGHT | LUM_SENSE_HEARING));
     REQUIRE(got->entities[1].id == behind.id && got->senses[1] == LUM_SENSE_HEARING);

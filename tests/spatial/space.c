@@ -35,7 +35,8 @@ static lum_space *build(int layout, lum_scheduler *scheduler)
     }
     positions[7].x = layout == 3 ? 1e17f : positions[7].x;
     lum_space *space = lum_space_create();
-    REQUIRE_OK(lum_space_build(space, scheduler, LUM_POINTS(.count = POINTS, .positions = positions, .layers = layers)));
+    REQUIRE_OK(
+        lum_space_build(space, scheduler, LUM_POINTS(.count = POINTS, .positions = positions, .layers = layers)));
     return space;
 }
 
@@ -47,7 +48,8 @@ static bool contains(const lum_region *region, lum_vec3 at)
         return at.x >= region->low.x && at.y >= region->low.y && at.z >= region->low.z && at.x <= region->high.x &&
                at.y <= region->high.y && at.z <= region->high.z;
     if (region->shape == LUM_REGION_CONE &&
-        lum_vec3_dot(to, region->direction) < sqrt(square) * lum_vec3_length(region->direction) * cos(region->angle / 2))
+        lum_vec3_dot(to, region->direction) <
+            sqrt(square) * lum_vec3_length(region->direction) * cos(region->angle / 2))
         return false;
     return region->shape == LUM_REGION_ANYWHERE || square <= region->radius * region->radius;
 }
@@ -55,7 +57,8 @@ static bool contains(const lum_region *region, lum_vec3 at)
 static int by_distance(const void *a, const void *b)
 {
     const lum_neighbor *one = a, *other = b;
-    return one->distance != other->distance ? (one->distance > other->distance) * 2 - 1 : (int)(one->index - other->index);
+    return one->distance != other->distance ? (one->distance > other->distance) * 2 - 1
+                                            : (int)(one->index - other->index);
 }
 
 static size_t search_all(const lum_region *region)
@@ -64,7 +67,8 @@ static size_t search_all(const lum_region *region)
     for (uint32_t i = 0; i < POINTS; i++)
         if ((!region->layers || layers[i] & region->layers) && contains(region, positions[i]))
             expected[count++] =
-                (lum_neighbor){ .index = i, .distance = lum_vec3_length(lum_vec3_subtract(positions[i], region->center)) };
+                (lum_neighbor){ .index = i,
+                                .distance = lum_vec3_length(lum_vec3_subtract(positions[i], region->center)) };
     qsort(expected, count, sizeof *expected, by_distance);
     return count;
 }
@@ -121,7 +125,8 @@ TEST(bad_point_or_region_is_refused_with_its_cause)
 {
     lum_space *space = build(0, NULL);
     size_t count;
-    REQUIRE_FAILURE(lum_space_find(space, LUM_IN_RADIUS(.radius = NAN), found, 1, &count), LUM_ERROR_INVALID, ".radius");
+    REQUIRE_FAILURE(lum_space_find(space, LUM_IN_RADIUS(.radius = NAN), found, 1, &count), LUM_ERROR_INVALID,
+                    ".radius");
     REQUIRE_FAILURE(lum_space_find(space, LUM_IN_BOX(.low.x = 1), found, 1, &count), LUM_ERROR_INVALID, "a box cannot");
     REQUIRE_FAILURE(lum_space_find(space, LUM_IN_CONE(.angle = 1), found, 1, &count), LUM_ERROR_INVALID, "nowhere");
     positions[12].y = NAN;

@@ -40,11 +40,11 @@ TEST(field_types_are_inferred)
         lum_field field;
         lum_field_type type;
     } cases[] = {
-        { LUM_FIELD(everything, flag), LUM_TYPE_BOOL },    { LUM_FIELD(everything, text), LUM_TYPE_CHAR },
-        { LUM_FIELD(everything, tiny), LUM_TYPE_INT8 },    { LUM_FIELD(everything, small), LUM_TYPE_UINT16 },
-        { LUM_FIELD(everything, real), LUM_TYPE_DOUBLE },  { LUM_FIELD(everything, corners), LUM_TYPE_VEC3 },
-        { LUM_FIELD(everything, turn), LUM_TYPE_QUAT },    { LUM_FIELD(everything, friend), LUM_TYPE_ENTITY },
-        { LUM_FIELD(everything, bag), LUM_TYPE_BUFFER },   { LUM_FIELD(everything, look), LUM_TYPE_ASSET },
+        { LUM_FIELD(everything, flag), LUM_TYPE_BOOL },     { LUM_FIELD(everything, text), LUM_TYPE_CHAR },
+        { LUM_FIELD(everything, tiny), LUM_TYPE_INT8 },     { LUM_FIELD(everything, small), LUM_TYPE_UINT16 },
+        { LUM_FIELD(everything, real), LUM_TYPE_DOUBLE },   { LUM_FIELD(everything, corners), LUM_TYPE_VEC3 },
+        { LUM_FIELD(everything, turn), LUM_TYPE_QUAT },     { LUM_FIELD(everything, friend), LUM_TYPE_ENTITY },
+        { LUM_FIELD(everything, bag), LUM_TYPE_BUFFER },    { LUM_FIELD(everything, look), LUM_TYPE_ASSET },
         { LUM_FIELD(everything, cache), LUM_TYPE_UNKNOWN },
     };
     for (size_t i = 0; i < LUM_COUNT_OF(cases); i++)
@@ -60,8 +60,9 @@ TEST_IN_A_WORLD(hash_covers_each_described_field_and_nothing_else)
     ((char *)&value->tiny)[1] = 1; /* padding */
     REQUIRE(hash() == before);
 
-    char *const bytes[] = { (char *)&value->flag,        &value->text[6],           (char *)&value->small[1][2],
-                            (char *)&value->corners[1].z, (char *)&value->trail[1].y, (char *)&value->friend };
+    char *const bytes[] = { (char *)&value->flag,        &value->text[6],
+                            (char *)&value->small[1][2], (char *)&value->corners[1].z,
+                            (char *)&value->trail[1].y,  (char *)&value->friend };
     for (size_t i = 0; i < LUM_COUNT_OF(bytes); i++) {
         *bytes[i] = 1;
         REQUIRE(hash() != before);
@@ -102,7 +103,8 @@ TEST_IN_A_WORLD(bad_description_is_refused_with_its_cause)
     typedef struct huge {
         char bytes[70000];
     } huge;
-    REQUIRE_UNDECLARED(LUM_COMPONENT(world, node, LUM_FIELD(node, next)), LUM_ERROR_INVALID, "node.next is not a number");
+    REQUIRE_UNDECLARED(LUM_COMPONENT(world, node, LUM_FIELD(node, next)), LUM_ERROR_INVALID,
+                       "node.next is not a number");
     REQUIRE_UNDECLARED(LUM_COMPONENT(world, either, LUM_FIELD(either, whole), LUM_FIELD(either, real)),
                        LUM_ERROR_INVALID, "overlaps");
     REQUIRE_UNDECLARED(LUM_COMPONENT(world, huge, LUM_FIELD(huge, bytes)), LUM_ERROR_LIMIT, "use a buffer");
@@ -136,10 +138,10 @@ TEST_IN_A_WORLD(columns_are_aligned_and_new_values_are_the_initial_one)
         alignas(64) float lanes[16];
     } wide;
     const lum_field field = LUM_FIELD(wide, lanes);
-    lum_component type = lum_component_declare(
-        world, LUM_DESC(lum_component_desc, .name = "wide", .value_size = sizeof(wide), .value_alignment = 64,
-                        .fields = &field, .field_count = 1, .field_size = sizeof field,
-                        .initial = &(wide){ .lanes[15] = 7 }));
+    lum_component type =
+        lum_component_declare(world, LUM_DESC(lum_component_desc, .name = "wide", .value_size = sizeof(wide),
+                                              .value_alignment = 64, .fields = &field, .field_count = 1,
+                                              .field_size = sizeof field, .initial = &(wide){ .lanes[15] = 7 }));
     lum_entity entities[300];
     REQUIRE_OK(lum_entity_create_many(world, &(lum_part){ type, NULL }, 1, entities, 300));
     REQUIRE_EQUAL(GET(wide, entities[299], type)->lanes[15], 7);

@@ -11,7 +11,8 @@ TEST_IN_A_WORLD(values_survive_the_adding_and_removing_of_others)
     REQUIRE_OK(lum_entity_set(world, second, FROZEN, NULL));
     REQUIRE_OK(lum_entity_remove(world, first, HEALTH));
     REQUIRE_OK(lum_entity_remove(world, first, FROZEN));
-    REQUIRE(!GET(health, first, HEALTH) && !lum_entity_has(world, first, HEALTH) && lum_entity_has(world, second, FROZEN));
+    REQUIRE(!GET(health, first, HEALTH) && !lum_entity_has(world, first, HEALTH) &&
+            lum_entity_has(world, second, FROZEN));
     REQUIRE_EQUAL(GET(place, first, PLACE)->y, 5);
     REQUIRE_EQUAL(GET(health, second, HEALTH)->points, 2);
     REQUIRE_EQUAL(GET(health, third, HEALTH)->points, 3);
@@ -120,7 +121,8 @@ TEST_IN_A_WORLD(buffer_keeps_its_elements_as_it_is_resized)
 TEST_IN_A_WORLD(buffer_goes_at_the_end_of_the_tick_in_which_its_owner_dies)
 {
     const lum_entity owner = spawn(1);
-    const lum_buffer owned = lum_buffer_create(world, ITEM, 1, owner), unowned = lum_buffer_create(world, ITEM, 1, nobody);
+    const lum_buffer owned = lum_buffer_create(world, ITEM, 1, owner),
+                     unowned = lum_buffer_create(world, ITEM, 1, nobody);
     step(1);
     REQUIRE_OK(lum_entity_destroy(world, owner));
     REQUIRE(lum_buffer_read(world, ITEM, owned, NULL));

@@ -131,9 +131,9 @@ TEST(save_loads_after_fields_are_gained_lost_reordered_and_widened)
     const lum_field fields[] = { LUM_FIELD(ship, depth), LUM_FIELD(ship, cargo), LUM_FIELD(ship, sails),
                                  LUM_FIELD(ship, crew), LUM_FIELD(ship, name) };
     const lum_component type = lum_component_declare(
-        world, LUM_DESC(lum_component_desc, .name = "ship", .value_size = sizeof(ship), .value_alignment = 8,
-                        .fields = fields, .field_count = 5, .field_size = sizeof *fields,
-                        .initial = &(ship){ .sails = 3, .cargo[2] = 9 }));
+        world,
+        LUM_DESC(lum_component_desc, .name = "ship", .value_size = sizeof(ship), .value_alignment = 8, .fields = fields,
+                 .field_count = 5, .field_size = sizeof *fields, .initial = &(ship){ .sails = 3, .cargo[2] = 9 }));
     REQUIRE_OK(lum_snapshot_restore(snapshot, world));
     const ship *now = GET(ship, saved, type);
     REQUIRE(now->depth == -300 && now->cargo[1] == 4 && now->cargo[2] == 9 && now->sails == 3 && now->crew == 200);

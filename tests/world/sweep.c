@@ -1,6 +1,6 @@
 /* The world when memory runs out, and once it needs no more. */
-#include "sweep/faults.h"
 #include "sweep/sweep.h"
+#include "sweep/faults.h"
 
 typedef struct link {
     lum_entity next;
@@ -12,9 +12,9 @@ static lum_component LINK, NEWS;
 static lum_status renew(lum_batch *batch)
 {
     for (size_t i = 0; i < batch->count; i++) {
-        const lum_entity heir = LUM_SPAWN(batch->world, { LINK, &batch->entities[i] }, { LUM_TRANSFORM, NULL },
-                                          { LUM_PRESENCE, NULL }, { LUM_PERCEPTION, NULL },
-                                          { LUM_SENSES, &(lum_senses){ .hearing_range = 1 } });
+        const lum_entity heir =
+            LUM_SPAWN(batch->world, { LINK, &batch->entities[i] }, { LUM_TRANSFORM, NULL }, { LUM_PRESENCE, NULL },
+                      { LUM_PERCEPTION, NULL }, { LUM_SENSES, &(lum_senses){ .hearing_range = 1 } });
         if (!heir.id || lum_entity_destroy(batch->world, batch->entities[i]) != LUM_OK ||
             lum_world_emit(batch->world, NEWS, &heir) != LUM_OK)
             return lum_error_status();
@@ -28,7 +28,8 @@ static lum_status furnish(lum_world *world, size_t count)
     LINK = LUM_COMPONENT(world, link, LUM_FIELD(link, next));
     NEWS = LINK.id ? LUM_EVENT_TYPE(world, news, LUM_FIELD(news, next)) : LINK;
     if (!NEWS.id || lum_world_add_space(world) != LUM_OK ||
-        lum_system_add(world, LUM_SYSTEM(.name = "renew", .run = renew, .with = { LINK }, .writes = { NEWS })) != LUM_OK)
+        lum_system_add(world, LUM_SYSTEM(.name = "renew", .run = renew, .with = { LINK }, .writes = { NEWS })) !=
+            LUM_OK)
         return lum_error_status();
     return lum_entity_create_many(world, &(lum_part){ LINK, NULL }, 1, NULL, count);
 }
