@@ -18,6 +18,10 @@
 
 #include <poll.h>
 
+enum {
+    PAGES_AT_ONCE = 16
+};
+
 /* Finished jobs of one counter, which has not been told yet. A run of jobs then costs the counter's cache line one
  * visit. Nobody can see the difference, because the debt is kept only while another job of that counter is to come. */
 typedef struct debt {
@@ -178,12 +182,15 @@ static LUM_INLINE bool next_job(lum_context *self, debt *owed, lum_job *job)
         const lum_job *next = lum_deque_peek(&runner->deques[job->lane]);
         if (!next || next->counter != owed->counter)
             settle(self, owed);
-    }
-    if (LUM_UNLIKELY(self->assigned)) {
+    } else if (LUM_UNLIKELY(self->assigned)) {
         self->assigned = false;
         *job = self->node.job;
         return true;
     }
+    const lum_job *newest = lum_search_shortcut(runner, 0);
+    const lum_tally *awaited = lum_search_awaited(runner);
+    if (LUM_LIKELY(newest && (!awaited || newest->counter == awaited) && lum_search_take_shortcut(runner, job)))
+        return true;
     const bool leaving = lum_search_must_leave(runner);
     if (!leaving && lum_search_nearby(runner, job))
         return true;
@@ -203,13 +210,27 @@ static LUM_COLD bool hand_to_larger_fiber(lum_context *self, const lum_job *job)
     return true;
 }
 
+/* Each parked fiber is on a page of its own. A miss in the TLB stalls even a prefetch, but misses in a row overlap. */
+static LUM_NOINLINE void prefetch_pages(const lum_deque *deque)
+{
+    for (uint32_t depth = 2; depth < 2 + PAGES_AT_ONCE; depth++) {
+        const lum_job *job = lum_deque_peek_below(deque, depth);
+        if (job && lum_job_is_resumption(job))
+            lum_prefetch_to_write(job->data);
+    }
+}
+
 /* Returns when this fiber has been taken up again as a spare. Where many fibers park or wake in a row they have long
  * left the cache, so it fetches the one after the next. */
 static LUM_INLINE void give_way_to(lum_context *self, const lum_job *resumption)
 {
-    const lum_job *later = lum_deque_peek_below(&self->host->runner->deques[resumption->lane], 1);
-    if (later && lum_job_is_resumption(later))
+    const lum_deque *deque = &self->host->runner->deques[resumption->lane];
+    const lum_job *later = lum_deque_peek_below(deque, 1);
+    if (later && lum_job_is_resumption(later)) {
+        if (self->host->runner->picks % PAGES_AT_ONCE == 0)
+            prefetch_pages(deque);
         lum_context_prefetch(later->data);
+    }
     const lum_runner *runner = lum_context_switch(self->host, resumption->data, LUM_PARTING_RELEASE)->runner;
     if (runner->spare_count > 1)
         lum_context_prefetch(runner->spares[runner->spare_count - 2]);

@@ -23,13 +23,11 @@ lum_status lum_nursery_start(lum_nursery *nursery, const lum_job *job)
 void lum_nursery_make_ready(lum_context *coroutine)
 {
     lum_nursery *nursery = coroutine->nursery;
-    lum_list granted = { 0 };
     coroutine->next_free = NULL;
-    lum_wait_queue_lock(&nursery->queue);
+    lum_spinlock_lock(&nursery->lock);
     *(nursery->first_ready ? &nursery->last_ready->next_free : &nursery->first_ready) = coroutine;
     nursery->last_ready = coroutine;
-    lum_wait_queue_grant_all(&nursery->queue, &granted);
-    lum_wait_queue_unlock_and_wake(&nursery->queue, &granted);
+    lum_spinlock_unlock(&nursery->lock);
 }
 
 void lum_nursery_retire(lum_context *coroutine)
@@ -40,28 +38,13 @@ void lum_nursery_retire(lum_context *coroutine)
 
 void lum_nursery_run(lum_nursery *nursery)
 {
-    lum_wait_queue_lock(&nursery->queue);
+    lum_spinlock_lock(&nursery->lock);
     lum_context *coroutine = nursery->first_ready;
     nursery->first_ready = NULL;
-    lum_wait_queue_unlock(&nursery->queue);
+    lum_spinlock_unlock(&nursery->lock);
 
     for (lum_context *next; coroutine; coroutine = next) {
         next = coroutine->next_free;
         lum_context_switch(lum_host_current(), coroutine, LUM_PARTING_NONE);
-    }
-}
-
-void lum_nursery_finish(lum_nursery *nursery)
-{
-    static const lum_subject subject = { .kind = LUM_WAIT_COROUTINES };
-    lum_cancel((lum_cancel_token *)&nursery->cancel);
-    for (lum_nursery_run(nursery); nursery->alive; lum_nursery_run(nursery)) {
-        lum_waiter waiter;
-        lum_waiter_init(&waiter, lum_host_current(), &subject, LUM_FOREVER);
-        lum_wait_queue_lock(&nursery->queue);
-        if (nursery->first_ready)
-            lum_wait_queue_unlock(&nursery->queue);
-        else
-            lum_wait(&nursery->queue, &waiter);
     }
 }

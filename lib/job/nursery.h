@@ -9,7 +9,7 @@ struct lum_nursery {
     lum_scheduler *scheduler;
     lum_token cancel; /* every coroutine carries it */
     size_t alive;
-    lum_wait_queue queue; /* where the thread waits for one to be ready; its lock guards the list */
+    lum_spinlock lock; /* guards the list */
     lum_context *first_ready, *last_ready;
 };
 
@@ -18,9 +18,6 @@ lum_status lum_nursery_start(lum_nursery *nursery, const lum_job *job);
 
 /* Runs each coroutine that is ready now until it waits or ends, in the order in which they became ready. */
 void lum_nursery_run(lum_nursery *nursery);
-
-/* Cancels them, and runs them until all have ended. */
-void lum_nursery_finish(lum_nursery *nursery);
 
 /* For the scheduler. The first from any thread. */
 void lum_nursery_make_ready(lum_context *coroutine);

@@ -58,6 +58,9 @@ bool lum_runner_restock(lum_runner *runner)
 {
     runner->spare_count =
         (uint32_t)lum_stacks_take_many(&runner->scheduler->stacks, runner->spares, runner->spare_limit / 2);
+    /* Their pages have long left the TLB, and the processor can look up several at once. */
+    for (uint32_t i = 0; i < runner->spare_count; i++)
+        lum_prefetch_to_write(runner->spares[i]);
     return runner->spare_count > 0;
 }
 

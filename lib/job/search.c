@@ -1,8 +1,8 @@
 /* The order in which a runner looks for work.
  *
  * Lane by lane it takes its own newest job, whose data is still in the cache, and then the inbox's oldest. Only with
- * nothing left does it steal. Strict order could starve a job for ever, so every FAIRNESS_PERIOD picks it takes the
- * oldest job from a lane and a source that it reaches in rotation.
+ * nothing left does it steal. Strict order could starve a job for ever, so every LUM_FAIRNESS_PERIOD picks it takes
+ * the oldest job from a lane and a source that it reaches in rotation.
  *
  * A theft moves cache lines, and most jobs are gone within nanoseconds because their submitter runs them. So unless its
  * last theft has paid, a thief takes only a job that it has seen on two looks, and it looks less often for as long as
@@ -15,14 +15,15 @@
 #include "job/submit.h"
 
 enum {
-    FAIRNESS_PERIOD = 32,
     MAX_EVASIONS = 4,
     LOOKS_AFTER_SIGHTING = 8,
+    STEPS_OF_LONG_PAUSE = 16,
 
     /* In nanoseconds. */
     SECOND_LOOK = 400,
     SHORTEST_REST = 200,
     LONGEST_REST = 12800,
+    LONG_PAUSE = 1000,
     WORTHWHILE_HAUL = 2000, /* how long stolen jobs must last to have paid for the theft */
     WORTHWHILE_JOB = 100,   /* and how much longer for each of them */
     SPIN_TIME = 25000,      /* about what it costs to sleep and be woken */
@@ -153,11 +154,6 @@ static bool take_oldest(lum_runner *runner, uint32_t turn, lum_job *job)
     return false;
 }
 
-static const lum_tally *awaited_counter(const lum_runner *runner)
-{
-    return runner->errand && runner->lanes ? runner->errand->counter : NULL;
-}
-
 static bool take_awaited_newest(lum_runner *runner, const lum_tally *counter, lum_job *job)
 {
     for (lum_lane lane = 0; lane < LUM_LANE_COUNT; lane++) {
@@ -173,7 +169,7 @@ static bool take_awaited_newest(lum_runner *runner, const lum_tally *counter, lu
 /* A waiting thread runs what it waits for, even from lanes that it otherwise leaves to the workers. */
 static bool dig_for_awaited(lum_runner *runner, lum_job *job)
 {
-    const lum_tally *counter = awaited_counter(runner);
+    const lum_tally *counter = lum_search_awaited(runner);
     for (lum_lane lane = 0; counter && lane < LUM_LANE_COUNT; lane++)
         if (!(runner->lanes & 1u << lane) &&
             (lum_deque_extract(&runner->deques[lane], counter, job) || steal_from_anyone(runner, lane, counter, job)))
@@ -181,19 +177,14 @@ static bool dig_for_awaited(lum_runner *runner, lum_job *job)
     return false;
 }
 
-static LUM_INLINE bool is_polling(const lum_scheduler *scheduler)
-{
-    const lum_poller *poller = atomic_load(&scheduler->poller);
-    return poller && atomic_load(&poller->pending);
-}
-
 void lum_search_poll(lum_scheduler *scheduler, lum_time now)
 {
     if (atomic_load(&scheduler->timers.next) != LUM_FOREVER)
         lum_timers_expire(&scheduler->timers, now ? now : lum_clock_coarse());
-    lum_poller *poller = atomic_load(&scheduler->poller);
-    if (poller && atomic_load(&poller->pending))
+    if (lum_search_is_polling(scheduler)) {
+        lum_poller *poller = atomic_load(&scheduler->poller);
         poller->reap(poller);
+    }
 }
 
 static LUM_NOINLINE bool take_fair_turn(lum_runner *runner, lum_job *job)
@@ -201,7 +192,7 @@ static LUM_NOINLINE bool take_fair_turn(lum_runner *runner, lum_job *job)
     if (atomic_load(&runner->scheduler->timers.next) != LUM_FOREVER)
         lum_search_poll(runner->scheduler, lum_clock_now());
     return take_oldest(
-        runner, runner->chaos ? (uint32_t)lum_random_next(&runner->random) : runner->picks / FAIRNESS_PERIOD, job);
+        runner, runner->chaos ? (uint32_t)lum_random_next(&runner->random) : runner->picks / LUM_FAIRNESS_PERIOD, job);
 }
 
 static LUM_INLINE bool has_nearby(const lum_runner *runner, lum_lane lane)
@@ -225,46 +216,14 @@ static bool take_by_priority(lum_runner *runner, lum_job *job)
     return false;
 }
 
-static LUM_INLINE bool is_fair_turn(uint32_t picks)
-{
-    return picks % FAIRNESS_PERIOD == 0;
-}
-
-/* The usual case: the runner's newest normal job, if no rule could prefer another. */
-static LUM_INLINE const lum_job *obvious_choice(const lum_runner *runner)
-{
-    if (LUM_UNLIKELY(is_fair_turn(runner->picks + 1) || runner->chaos || !(runner->lanes & 1u << LUM_LANE_NORMAL) ||
-                     atomic_load(&runner->scheduler->high_hint) || has_nearby(runner, LUM_LANE_HIGH) ||
-                     has_nearby(runner, LUM_LANE_LONG)))
-        return NULL;
-    return lum_deque_peek(&runner->deques[LUM_LANE_NORMAL]);
-}
-
-static LUM_NOINLINE bool take_by_all_rules(lum_runner *runner, lum_job *job)
-{
-    if (LUM_UNLIKELY(is_fair_turn(++runner->picks) || lum_chaos_strikes(runner, 3)) && take_fair_turn(runner, job))
-        return true;
-    const lum_tally *counter = awaited_counter(runner);
-    return (counter && take_awaited_newest(runner, counter, job)) || take_by_priority(runner, job);
-}
-
 bool lum_search_nearby(lum_runner *runner, lum_job *job)
 {
-    if (LUM_UNLIKELY(atomic_load(&runner->scheduler->timers.next) != LUM_FOREVER || is_polling(runner->scheduler)))
-        lum_search_poll(runner->scheduler, 0);
-    const lum_job *newest = obvious_choice(runner);
-    const lum_tally *counter = awaited_counter(runner);
-    return (newest && (!counter || newest->counter == counter) && lum_search_take_shortcut(runner, job)) ||
-           take_by_all_rules(runner, job);
-}
-
-const lum_job *lum_search_shortcut(const lum_runner *runner, lum_time now)
-{
-    const lum_job *newest = obvious_choice(runner);
-    if (!newest || is_polling(runner->scheduler) || lum_search_must_leave(runner))
-        return NULL;
-    const lum_time next_timer = atomic_load(&runner->scheduler->timers.next);
-    return next_timer == LUM_FOREVER || next_timer > (now ? now : lum_clock_coarse()) ? newest : NULL;
+    lum_search_poll(runner->scheduler, 0);
+    if (LUM_UNLIKELY(++runner->picks % LUM_FAIRNESS_PERIOD == 0 || lum_chaos_strikes(runner, 3)) &&
+        take_fair_turn(runner, job))
+        return true;
+    const lum_tally *counter = lum_search_awaited(runner);
+    return (counter && take_awaited_newest(runner, counter, job)) || take_by_priority(runner, job);
 }
 
 bool lum_search_everywhere(lum_runner *runner, lum_job *job)
@@ -352,11 +311,13 @@ static void judge_last_theft(lum_prowl *prowl, lum_time now)
     prowl->sighted = NULL;
 }
 
-static lum_time pause_until(const lum_runner *runner, lum_time until)
+/* Reading the clock slows a sibling hardware thread down, so a long pause does so less often. */
+static lum_time pause_until(const lum_runner *runner, lum_time now, lum_time until)
 {
-    lum_time now;
     do {
-        lum_cpu_relax();
+        for (int left = until - now > LONG_PAUSE ? STEPS_OF_LONG_PAUSE : 1; left && !lum_search_must_leave(runner);
+             left--)
+            lum_cpu_relax();
         now = lum_clock_now();
     } while (now < until && !lum_search_must_leave(runner));
     return now;
@@ -391,7 +352,7 @@ static bool hunt(lum_runner *runner, lum_time *now, bool *slept, lum_job *job)
             sleep_at = LUM_MAX(sleep_at, *now + LOOKS_AFTER_SIGHTING * prowl->rest);
         if (*now < sleep_at) {
             lum_idle_spin(runner);
-            *now = pause_until(runner, prowl->next_look);
+            *now = pause_until(runner, *now, prowl->next_look);
         } else if (dig_for_awaited(runner, job)) {
             return true;
         } else if (!runner->errand || !runner->errand->polls || lum_tally_stop_polling(runner->errand)) {

@@ -4,19 +4,12 @@
 #include "job/counter.h"
 #include "job/scheduler.h"
 
+enum {
+    LUM_FAIRNESS_PERIOD = 32
+};
+
 /* Takes the most urgent job within easy reach. */
 bool lum_search_nearby(lum_runner *runner, lum_job *job);
-
-/* For a job that could go straight on to the next one, without returning to the loop. The first shows the runner's
- * newest job, if the loop would do nothing but take it; the second takes it, unless a thief has. `now` may be coarse,
- * or 0 if it is not known. */
-const lum_job *lum_search_shortcut(const lum_runner *runner, lum_time now);
-
-static inline bool lum_search_take_shortcut(lum_runner *runner, lum_job *job)
-{
-    runner->picks++;
-    return lum_deque_pop(&runner->deques[LUM_LANE_NORMAL], job);
-}
 
 /* Takes any job that the runner is willing to run, without waiting for one. */
 bool lum_search_everywhere(lum_runner *runner, lum_job *job);
@@ -43,4 +36,46 @@ static inline bool lum_search_must_leave(const lum_runner *runner)
     lum_waiter *errand = runner->errand;
     return !errand ||
            (errand->polls ? atomic_load(&errand->counter->state) < LUM_TALLY_ONE : lum_waiter_is_over(errand));
+}
+
+static LUM_INLINE bool lum_search_is_polling(const lum_scheduler *scheduler)
+{
+    const lum_poller *poller = atomic_load(&scheduler->poller);
+    return poller && atomic_load(&poller->pending);
+}
+
+/* The counter whose jobs the thread prefers, or NULL. */
+static inline const lum_tally *lum_search_awaited(const lum_runner *runner)
+{
+    return runner->errand && runner->lanes ? runner->errand->counter : NULL;
+}
+
+/* Zero if neither the runner's deque nor the inbox holds a job. */
+static LUM_INLINE uint32_t lum_search_lane_load(const lum_runner *runner, const lum_scheduler *scheduler, lum_lane lane)
+{
+    return (uint32_t)lum_deque_count(&runner->deques[lane]) | lum_inbox_count(&scheduler->inboxes[lane]);
+}
+
+/* The usual case, and a way for a job to go straight on to the next one. The first shows the runner's newest normal
+ * job, if no rule could prefer another and there is nothing else to see to; the second takes it, unless a thief has.
+ * `now` may be coarse, or 0 if it is not known. */
+static LUM_INLINE const lum_job *lum_search_shortcut(const lum_runner *runner, lum_time now)
+{
+    const lum_scheduler *scheduler = runner->scheduler;
+    if (LUM_UNLIKELY((runner->picks + 1) % LUM_FAIRNESS_PERIOD == 0 || runner->chaos ||
+                     !(runner->lanes & 1u << LUM_LANE_NORMAL) || atomic_load(&scheduler->high_hint) ||
+                     lum_search_lane_load(runner, scheduler, LUM_LANE_HIGH) |
+                         lum_search_lane_load(runner, scheduler, LUM_LANE_LONG) ||
+                     lum_search_is_polling(scheduler) || lum_search_must_leave(runner)))
+        return NULL;
+    const lum_time next_timer = atomic_load(&scheduler->timers.next);
+    if (LUM_UNLIKELY(next_timer != LUM_FOREVER) && next_timer <= (now ? now : lum_clock_coarse()))
+        return NULL;
+    return lum_deque_peek(&runner->deques[LUM_LANE_NORMAL]);
+}
+
+static inline bool lum_search_take_shortcut(lum_runner *runner, lum_job *job)
+{
+    runner->picks++;
+    return lum_deque_pop(&runner->deques[LUM_LANE_NORMAL], job);
 }

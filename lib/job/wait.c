@@ -22,24 +22,12 @@ enum {
 const char *lum_wait_noun(lum_wait_kind kind)
 {
     static const char *const nouns[] = {
-        [LUM_WAIT_COUNTER] = "a counter",
-        [LUM_WAIT_FUTURE] = "future",
-        [LUM_WAIT_LOOP] = "parallel loop",
-        [LUM_WAIT_GRAPH] = "graph",
-        [LUM_WAIT_ALL] = "all jobs",
-        [LUM_WAIT_MUTEX] = "mutex",
-        [LUM_WAIT_RWLOCK] = "rwlock",
-        [LUM_WAIT_SERIAL] = "serial queue",
-        [LUM_WAIT_FILE] = "file",
-        [LUM_WAIT_COROUTINES] = "the coroutines",
-        [LUM_WAIT_CONDITION] = "condition",
-        [LUM_WAIT_SEMAPHORE] = "semaphore",
-        [LUM_WAIT_EVENT] = "event",
-        [LUM_WAIT_QUEUE] = "queue",
-        [LUM_WAIT_SLEEP] = "a sleep to end",
-        [LUM_WAIT_YIELD] = "its turn",
-        [LUM_WAIT_FRAME] = "the next frame",
-        [LUM_WAIT_TICKS] = "a later tick",
+        [LUM_WAIT_COUNTER] = "a counter",    [LUM_WAIT_FUTURE] = "future",        [LUM_WAIT_LOOP] = "parallel loop",
+        [LUM_WAIT_GRAPH] = "graph",          [LUM_WAIT_ALL] = "all jobs",         [LUM_WAIT_MUTEX] = "mutex",
+        [LUM_WAIT_RWLOCK] = "rwlock",        [LUM_WAIT_SERIAL] = "serial queue",  [LUM_WAIT_FILE] = "file",
+        [LUM_WAIT_CONDITION] = "condition",  [LUM_WAIT_SEMAPHORE] = "semaphore",  [LUM_WAIT_EVENT] = "event",
+        [LUM_WAIT_QUEUE] = "queue",          [LUM_WAIT_SLEEP] = "a sleep to end", [LUM_WAIT_YIELD] = "its turn",
+        [LUM_WAIT_FRAME] = "the next frame", [LUM_WAIT_TICKS] = "a later tick",
     };
     return (size_t)kind < LUM_COUNT_OF(nouns) ? nouns[kind] : "something";
 }
@@ -182,9 +170,8 @@ static void wake_thread(const lum_host *host, lum_waiter *waiter)
         lum_scheduler_release(foreign);
 }
 
-void lum_waiter_wake(lum_waiter *waiter)
+static LUM_NOINLINE void wake_anyone(const lum_host *host, lum_waiter *waiter)
 {
-    const lum_host *host = lum_host_current();
     lum_chaos_delay(host->runner);
     if (waiter->fiber)
         lum_trace_wake(&waiter->fiber->flow.trace);
@@ -195,6 +182,28 @@ void lum_waiter_wake(lum_waiter *waiter)
         resume(host, waiter->fiber);
     else
         wake_thread(host, waiter);
+}
+
+/* The usual waiter is an unnamed normal job that has left its stack, and goes straight into the waker's deque. */
+static LUM_INLINE void wake(const lum_host *host, lum_waiter *waiter)
+{
+    lum_runner *runner = host->runner;
+    const lum_context *fiber = waiter->fiber;
+    if (LUM_UNLIKELY(!runner || !fiber || atomic_load(&waiter->phase) != LUM_PHASE_PARKED || runner->chaos ||
+                     fiber->scheduler != runner->scheduler || fiber->nursery || fiber->flow.trace.job ||
+                     fiber->node.job.lane != LUM_LANE_NORMAL ||
+                     !lum_deque_has_room(&runner->deques[LUM_LANE_NORMAL]))) {
+        wake_anyone(host, waiter);
+        return;
+    }
+    *lum_deque_next_slot(&runner->deques[LUM_LANE_NORMAL]) = fiber->node.job;
+    lum_deque_publish(&runner->deques[LUM_LANE_NORMAL]);
+    lum_idle_notify(&runner->scheduler->idle, LUM_LANE_NORMAL);
+}
+
+void lum_waiter_wake(lum_waiter *waiter)
+{
+    wake(lum_host_current(), waiter);
 }
 
 /* The fiber that the thread would resume next, if resuming one is what it would do. */

@@ -27,7 +27,6 @@ typedef enum lum_wait_kind {
     LUM_WAIT_RWLOCK, /* likewise */
     LUM_WAIT_SERIAL,
     LUM_WAIT_FILE,
-    LUM_WAIT_COROUTINES,
     LUM_WAIT_FIRST_CANCELLABLE, /* the kinds above end only when others have finished with the waiter's data */
     LUM_WAIT_CONDITION = LUM_WAIT_FIRST_CANCELLABLE,
     LUM_WAIT_SEMAPHORE,

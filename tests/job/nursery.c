@@ -122,13 +122,14 @@ static lum_status clean_up_when_cancelled(void *letter)
     return run_job(note_letter, letter);
 }
 
-TEST_IN_POOLS(finishing_cancels_the_coroutines_and_lets_them_clean_up)
+TEST_IN_POOLS(cancelled_coroutines_may_still_wait_while_they_clean_up)
 {
     start(clean_up_when_cancelled, as_data('x'));
     start(fail_with, "no such scene");
     lum_nursery_run(&nursery);
     start(clean_up_when_cancelled, as_data('x'));
-    lum_nursery_finish(&nursery);
+    lum_cancel((lum_cancel_token *)&nursery.cancel);
+    run_until_all_end();
     REQUIRE_TEXT(notes(), "xx");
     REQUIRE_FAILURE(lum_counter_wait(&done), LUM_ERROR_NOT_FOUND, "no such scene");
 }
