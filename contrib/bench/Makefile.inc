@@ -37,7 +37,7 @@ contrib_bench_lumina_bench_SOURCES = \
 	contrib/bench/workloads/spawn.cpp \
 	contrib/bench/workloads/zone.cpp
 contrib_bench_lumina_bench_CPPFLAGS = $(PUBLIC_CPPFLAGS) -I$(top_srcdir)/contrib/bench -DNDEBUG
-contrib_bench_lumina_bench_CXXFLAGS = -std=gnu++17 -pthread -fopenmp -Wall -Wextra
+contrib_bench_lumina_bench_CXXFLAGS = -std=gnu++17 -pthread -fopenmp -Wall -Wextra -Wno-missing-field-initializers
 contrib_bench_lumina_bench_LDFLAGS = -no-install
 contrib_bench_lumina_bench_LDADD = lib/liblumina.la -ltbb -lboost_fiber -lboost_context -lfmt
 

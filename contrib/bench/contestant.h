@@ -8,8 +8,6 @@
 
 #include <stdexcept>
 
-#pragma GCC diagnostic ignored "-Wmissing-field-initializers" /* a field left out of a descriptor is the default */
-
 namespace bench
 {
 

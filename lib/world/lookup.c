@@ -95,15 +95,18 @@ void *lum_entity_edit(lum_world *world, lum_entity entity, lum_component compone
 
 /* Asks for all the slots before it reads any, and for each value as soon as its place is known. */
 static void gather(const lum_world *world, const lum_entity *entities, size_t count, size_t type_id,
-                   const void **values)
+                   const void **restrict values)
 {
     const lum_store *store = &world->store;
     for (size_t i = 0; i < count; i++)
         if ((uint32_t)entities[i].id < store->entities.count)
             __builtin_prefetch(lum_slots_at(&store->entities, (uint32_t)entities[i].id));
     for (size_t i = 0; i < count; i++) {
-        values[i] = lum_store_value(store, lum_world_resolve(world, entities[i]), type_id);
-        __builtin_prefetch(values[i]);
+        const void *value = lum_store_value(store, entities[i], type_id);
+        if (LUM_UNLIKELY(!value))
+            value = lum_store_value(store, lum_world_resolve(world, entities[i]), type_id);
+        __builtin_prefetch(value);
+        values[i] = value;
     }
 }
 
