@@ -155,4 +155,6 @@ void lum_put_state(lum_writer *writer, const lum_world *world)
     for (size_t i = 0; i < used.count; i++)
         put_type(writer, world, used.types[i]);
     put_tables(writer, &world->store, &used);
+    if (world->appendix && !writer->hashing)
+        world->appendix->put(world->appendix, writer);
 }

@@ -6,6 +6,7 @@
 #include "world/defer.h"
 #include "world/schedule.h"
 #include "world/store.h"
+#include "world/wire.h"
 
 #include <lumina/buffer.h>
 #include <lumina/entity.h>
@@ -20,6 +21,14 @@ struct lum_annex {
     lum_annex *next;
 };
 
+/* What a higher layer adds to the end of each snapshot. No hash covers it. */
+typedef struct lum_appendix {
+    void (*put)(struct lum_appendix *appendix, lum_writer *writer); /* it may write nothing */
+
+    /* Reads all that is left. It is the last step of a restore that can fail, and then changes nothing. May park. */
+    void (*take)(struct lum_appendix *appendix, lum_reader *reader);
+} lum_appendix;
+
 struct lum_world {
     lum_store store;
     const lum_host *owner;
@@ -33,6 +42,7 @@ struct lum_world {
     _Atomic(lum_type *) types[LUM_MAX_TYPES];
     uint32_t type_end; /* the next id */
     lum_schedule schedule;
+    lum_appendix *appendix; /* or NULL */
     lum_annex *annexes;
 
     /* For the engine. */
