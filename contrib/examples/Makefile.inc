@@ -9,6 +9,7 @@ EXAMPLE_LIBADD = lib/liblumina.la -lm
 include contrib/examples/faults/Makefile.inc
 include contrib/examples/flock/Makefile.inc
 include contrib/examples/life/Makefile.inc
+include contrib/examples/view/Makefile.inc
 
 # libtool links a module again as it installs it, against the installed library, so that must be there first.
 install_examples = install-exampleLTLIBRARIES

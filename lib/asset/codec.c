@@ -4,7 +4,7 @@
 #include <lumina/job.h>
 
 /* A machine may have one worker, which the frame's own jobs need too. */
-#define TURN LUM_MILLISECOND
+#define TURN LUM_MILLISECONDS(1)
 
 lum_status lum_decode_proceed(lum_time *next_turn)
 {

@@ -54,3 +54,23 @@ typedef struct lum_sound_driver {
     lum_status (*read)(lum_sound_file *file, float *samples, size_t frame_count); /* never past the end */
     lum_status (*seek)(lum_sound_file *file, uint64_t frame);                     /* to before the end */
 } lum_sound_driver;
+
+/* Its functions return NULL, or a failure, after lum_fail. */
+typedef struct lum_model_task lum_model_task;
+struct lum_model_task {
+    const char *bytes;
+    size_t size;
+    lum_format format;
+    lum_model_data *model; /* for the driver to fill */
+
+    void *(*keep)(lum_model_task *task, size_t count, size_t size); /* zeroed memory that the model owns */
+    lum_status (*read)(lum_model_task *task, const char *reference, lum_bytes *bytes); /* for the host's release */
+    const lum_image_data *(*decode_image)(lum_model_task *task, const void *bytes, size_t size); /* or a placeholder */
+    lum_status (*forgive)(lum_model_task *task); /* makes the latest failure a warning, if it is the file's fault */
+    lum_status (*proceed)(lum_time *next_turn);
+};
+
+typedef struct lum_model_driver {
+    lum_driver_header header;
+    lum_status (*decode)(lum_model_task *task);
+} lum_model_driver;

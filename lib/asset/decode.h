@@ -10,11 +10,12 @@
 #include <lumina/media.h>
 
 enum {
-    LUM_DECODE_STACK_SIZE = 256 * 1024,
+    LUM_DECODE_STACK_SIZE = 1024 * 1024,
     LUM_MEDIA_HEAD_SIZE = 4096, /* as much of a file as lum_media_identify looks at */
 
     LUM_MAX_IMAGE_SIDE = 16384,
-    LUM_MAX_PIXELS = 1 << 26, /* of an image, and of all those inside a model */
+    LUM_MAX_PIXELS = 1 << 26,       /* of an image */
+    LUM_MAX_MODEL_PIXELS = 1 << 28, /* of all the images inside a model */
 
     LUM_MAX_SAMPLES = 1 << 27, /* frames times channels, of a sound that is decoded whole */
     LUM_MAX_CHANNELS = 64,
@@ -25,6 +26,7 @@ enum {
     LUM_MAX_KEYS = 1 << 23,
     LUM_MAX_MODEL_PARTS = 1 << 16, /* of each kind: nodes, meshes, materials, textures, skins, animations */
     LUM_MAX_NODE_DEPTH = 256,
+    LUM_MAX_FACE_CORNERS = 4096,
 };
 
 typedef enum lum_media_kind {
@@ -38,29 +40,35 @@ typedef enum lum_media_kind {
  * is an image, whose decoder then says what is wrong. With LUM_MEDIA_UNKNOWN it has called lum_fail. */
 lum_media_kind lum_media_identify(const void *bytes, size_t size, const char *name);
 
-/* Each returns NULL after lum_fail. Each free accepts NULL. */
+/* Whether the first bytes are the mark of a binary format that Lumina decodes. */
+bool lum_media_has_signature(const void *bytes, size_t size);
+
+/* Fails unless the first bytes show an image or a sound, whichever `kind` is. */
+lum_status lum_media_require(const void *bytes, size_t size, lum_media_kind kind);
+
+/* Each returns NULL after lum_fail. An image or a sound is one block, for free(). A copy checks a caller's struct. */
 lum_image_data *lum_image_decode(const void *bytes, size_t size);
-void lum_image_free(lum_image_data *image);
+lum_image_data *lum_image_copy(const lum_image_data *given);
 
 /* Stands in for a missing or broken texture. In static storage. */
 const lum_image_data *lum_image_placeholder(void);
 
 lum_sound_data *lum_sound_decode(const void *bytes, size_t size);
-void lum_sound_free(lum_sound_data *sound);
+lum_sound_data *lum_sound_copy(const lum_sound_data *given);
 
 /* How a model reaches its other files: a glTF's buffers, an OBJ's materials. Textures are not read, only listed. */
 typedef struct lum_model_source {
     const char *name; /* of the model, for warnings */
 
-    /* `reference` is as the model spells it, relative to its folder. The decoder gives `bytes` to lum_bytes_free. It is
-     * never called from inside a C++ library, so it may park. */
+    /* `reference` is as the model spells it, relative to its folder. The decoder gives `bytes` to lum_bytes_free. A
+     * failure's message is the cause alone. It is never called from inside a C++ library, so it may park. */
     lum_status (*read)(void *data, const char *reference, lum_bytes *bytes);
     void *data;
 } lum_model_source;
 
 /* A missing material file or a broken texture inside the model is a warning in the log, and no failure. */
 lum_model_data *lum_model_decode(const void *bytes, size_t size, const lum_model_source *source);
-void lum_model_free(lum_model_data *model);
+void lum_model_free(void *model); /* accepts NULL */
 
 /* A sound file that is read piece by piece. */
 typedef struct lum_sound_source {

@@ -1,6 +1,7 @@
 /* Telling what a file is. */
 #include "asset/codec.h"
 
+#include "asset/name.h"
 #include "base/compiler.h"
 
 #include <string.h>
@@ -140,15 +141,6 @@ static lum_media_kind kind_of(lum_format format)
                                       : LUM_MEDIA_UNKNOWN;
 }
 
-/* strcasecmp would follow the locale, and in Turkish the capital of i is not I. */
-static bool is_extension(const char *given, const char *lowercase)
-{
-    for (; *lowercase; given++, lowercase++)
-        if (*given != *lowercase && !(*lowercase >= 'a' && *given == *lowercase - 'a' + 'A'))
-            return false;
-    return !*given;
-}
-
 static void refuse(head file, lum_media_kind wanted)
 {
     const signature *known = signature_of(file);
@@ -168,9 +160,8 @@ lum_media_kind lum_media_identify(const void *bytes, size_t size, const char *na
     const lum_format format = size ? format_of(file) : LUM_FORMAT_UNKNOWN;
     if (format)
         return kind_of(format);
-    const char *dot = name ? strrchr(name, '.') : NULL;
-    for (size_t i = 0; dot && i < LUM_COUNT_OF(extensions); i++)
-        if (is_extension(dot + 1, extensions[i].extension))
+    for (size_t i = 0; i < LUM_COUNT_OF(extensions); i++)
+        if (lum_name_has_extension(name, extensions[i].extension))
             return extensions[i].kind;
     refuse(file, LUM_MEDIA_UNKNOWN);
     return LUM_MEDIA_UNKNOWN;
@@ -192,4 +183,15 @@ lum_format lum_format_require(const void *bytes, size_t size, lum_media_kind kin
         return format;
     refuse(file, kind);
     return LUM_FORMAT_UNKNOWN;
+}
+
+bool lum_media_has_signature(const void *bytes, size_t size)
+{
+    const signature *known = signature_of((head){ bytes, size });
+    return known && known->format;
+}
+
+lum_status lum_media_require(const void *bytes, size_t size, lum_media_kind kind)
+{
+    return lum_format_require(bytes, size, kind) ? LUM_OK : lum_error_status();
 }

@@ -2,9 +2,11 @@
 #include "asset/codec.h"
 
 #include "base/compiler.h"
+#include "base/descriptor.h"
 #include "base/memory.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 static lum_driver png = LUM_DRIVER("png", lum_image_driver, LUM_CODEC_VERSION);
 static lum_driver jpeg = LUM_DRIVER("jpeg", lum_image_driver, LUM_CODEC_VERSION);
@@ -64,9 +66,21 @@ lum_image_data *lum_image_decode(const void *bytes, size_t size)
     return lum_image_decode_within(bytes, size, &(uint64_t){ LUM_MAX_PIXELS });
 }
 
-void lum_image_free(lum_image_data *image)
+lum_image_data *lum_image_copy(const lum_image_data *given)
 {
-    free(image);
+    lum_image_data image;
+    decoding work = { .pixels_left = LUM_MAX_PIXELS };
+    if (lum_descriptor_read(&image, sizeof image, given, "its image") != LUM_OK)
+        return NULL;
+    if (!image.width || !image.height || !image.pixels || image.format != LUM_PIXEL_RGBA8) {
+        lum_fail(LUM_ERROR_INVALID, "an image needs a width, a height, and pixels in a known format");
+        return NULL;
+    }
+    if (check_size(&work.task, image.width, image.height) != LUM_OK ||
+        !make_pixels(&work.task, image.width, image.height))
+        return NULL;
+    memcpy(work.block->pixels, image.pixels, (size_t)image.width * image.height * 4);
+    return &work.block->image;
 }
 
 const lum_image_data *lum_image_placeholder(void)

@@ -2,9 +2,11 @@
 #include "asset/codec.h"
 
 #include "base/compiler.h"
+#include "base/descriptor.h"
 #include "base/memory.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -107,10 +109,10 @@ static lum_status read_memory(void *data, uint64_t offset, void *buffer, size_t 
     return LUM_OK;
 }
 
-static lum_sound_data *read_whole(lum_sound_reader *reader)
+static sound_block *make_block(const lum_sound_data *format)
 {
-    const uint64_t frames = reader->format.frame_count;
-    const uint32_t channels = reader->format.channel_count;
+    const uint64_t frames = format->frame_count;
+    const uint32_t channels = format->channel_count;
     if (frames > LUM_MAX_SAMPLES / channels) {
         lum_fail(LUM_ERROR_LIMIT, "the sound has %" PRIu64 " frames of %u channels, past the limit of %d samples",
                  frames, channels, LUM_MAX_SAMPLES);
@@ -119,8 +121,18 @@ static lum_sound_data *read_whole(lum_sound_reader *reader)
     sound_block *block = lum_allocate(1, sizeof *block + (size_t)frames * channels * sizeof(float), "a sound");
     if (!block)
         return NULL;
-    block->sound = reader->format;
+    block->sound = *format;
     block->sound.samples = block->samples;
+    return block;
+}
+
+static lum_sound_data *read_whole(lum_sound_reader *reader)
+{
+    const uint64_t frames = reader->format.frame_count;
+    const uint32_t channels = reader->format.channel_count;
+    sound_block *block = make_block(&reader->format);
+    if (!block)
+        return NULL;
 
     lum_time next_turn = 0;
     for (size_t at = 0, done; at < frames; at += done) {
@@ -141,7 +153,19 @@ lum_sound_data *lum_sound_decode(const void *bytes, size_t size)
     return sound;
 }
 
-void lum_sound_free(lum_sound_data *sound)
+lum_sound_data *lum_sound_copy(const lum_sound_data *given)
 {
-    free(sound);
+    lum_sound_data sound;
+    if (lum_descriptor_read(&sound, sizeof sound, given, "its sound") != LUM_OK)
+        return NULL;
+    if (!sound.rate || !sound.channel_count || !sound.samples) {
+        lum_fail(LUM_ERROR_INVALID, "a sound needs a rate, a channel count and samples");
+        return NULL;
+    }
+    sound_block *block = check_format(&sound) == LUM_OK ? make_block(&sound) : NULL;
+    if (!block)
+        return NULL;
+    for (size_t i = 0; i < sound.frame_count * sound.channel_count; i++)
+        block->samples[i] = isfinite(sound.samples[i]) ? sound.samples[i] : 0;
+    return &block->sound;
 }

@@ -4,14 +4,11 @@
  * nobody pins it. So a version that is found during a frame may be read, or pinned, until that frame ends. */
 #pragma once
 
-#include "asset/decode.h"
 #include "base/vector.h"
 
 #include <lumina/asset.h>
 
 #include <stdatomic.h>
-
-typedef struct lum_assets lum_assets;
 
 typedef enum lum_asset_kind {
     LUM_ASSET_KIND_FAILURE,
@@ -25,7 +22,7 @@ typedef enum lum_asset_kind {
 typedef struct lum_asset_version {
     uint32_t kind; /* a lum_asset_kind */
     union {
-        const void *value;
+        void *value;
         const lum_image_data *image;
         const lum_sound_data *sound;
         const lum_model_data *model;
@@ -37,34 +34,43 @@ typedef struct lum_asset_version {
     /* The registry's. */
     _Atomic uint32_t pins;
     void (*destroy)(void *value);
-    lum_bytes bytes;         /* of a raw asset, or a sound that streams from memory */
-    lum_file *file;          /* of a sound that streams from the disk */
-    uint64_t file_size;      /* of either kind of stream */
-    lum_vector dependencies; /* of lum_asset; a model has one for each texture, zero where the model holds it */
-    struct lum_asset_entry *entry;
-    struct lum_asset_version *next; /* once it is retired */
+    lum_bytes bytes;               /* of a raw asset */
+    lum_vector dependencies;       /* of lum_asset; a model has one for each texture, zero where no file holds it */
+    struct lum_asset_entry *entry; /* NULL for one in static storage */
+    struct lum_asset_version *next;
 } lum_asset_version;
 
-/* The asset as the caller is to see it: in `start` or a tick's system as the input record has told of it, and elsewhere
- * as it is. NULL while it loads, and a failure for an unknown handle. It starts loading an asset that has been
- * collected, and otherwise takes no lock and does not keep the asset from being collected. */
-lum_asset_version *lum_assets_find(lum_assets *assets, lum_asset asset);
+/* An empty one. Returns NULL after lum_fail. */
+lum_asset_version *lum_version_create(struct lum_asset_entry *entry);
+
+/* The caller's latest failure, as it stands. This cannot fail. */
+lum_asset_version *lum_version_of_failure(struct lum_asset_entry *entry);
+
+/* Accepts NULL. */
+void lum_version_destroy(lum_asset_version *version);
 
 /* Any thread. They neither lock nor free. Every pin must be gone before the registry is destroyed. */
-static inline void lum_asset_pin(lum_asset_version *version)
+static inline void lum_version_pin(lum_asset_version *version)
 {
     atomic_fetch_add(&version->pins, 1);
 }
 
-static inline void lum_asset_unpin(lum_asset_version *version)
+static inline void lum_version_unpin(lum_asset_version *version)
 {
     atomic_fetch_sub(&version->pins, 1);
 }
 
-/* A reader of its own for a sound without samples, which is to stay pinned until the reader is closed. Its format is
- * that of the version. In a job with LUM_DECODE_STACK_SIZE of stack. May park. Returns NULL after lum_fail. */
-lum_sound_reader *lum_asset_stream(lum_asset_version *version);
+static inline lum_asset_state lum_version_state(const lum_asset_version *version)
+{
+    return !version ? LUM_ASSET_LOADING : version->status == LUM_OK ? LUM_ASSET_READY : LUM_ASSET_FAILED;
+}
 
-/* The version of the file that holds one of a model's textures. NULL if the model holds it itself, or if that file is
- * no image, which calls for lum_image_placeholder. */
-lum_asset_version *lum_assets_find_texture(lum_assets *assets, const lum_asset_version *model, uint32_t index);
+static inline size_t lum_version_dependency_count(const lum_asset_version *version)
+{
+    return version ? LUM_ITEM_COUNT(&version->dependencies, lum_asset) : 0;
+}
+
+static inline lum_asset lum_version_dependency(const lum_asset_version *version, size_t index)
+{
+    return LUM_ITEMS(&version->dependencies, lum_asset)[index];
+}

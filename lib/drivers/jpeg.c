@@ -77,7 +77,7 @@ static void on_error(j_common_ptr jpeg)
 {
     char complaint[JMSG_LENGTH_MAX];
     jpeg->err->format_message(jpeg, complaint);
-    const lum_status status = jpeg->err->msg_code == JERR_OUT_OF_MEMORY ? LUM_ERROR_NO_MEMORY
+    const lum_status status = jpeg->err->msg_code == JERR_OUT_OF_MEMORY   ? LUM_ERROR_NO_MEMORY
                               : jpeg->err->msg_code == JERR_IMAGE_TOO_BIG ? LUM_ERROR_LIMIT
                                                                           : LUM_ERROR_INVALID;
     give_up(jpeg->client_data, host->fail(status, "the JPEG file cannot be decoded: %s", complaint));

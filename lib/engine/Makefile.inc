@@ -2,6 +2,7 @@ pkginclude_HEADERS += \
 	lib/include/lumina/engine.h
 
 lib_libcore_la_SOURCES += \
+	lib/engine/assets.c \
 	lib/engine/coroutine.c lib/engine/coroutine.h \
 	lib/engine/diagnostics.c lib/engine/diagnostics.h \
 	lib/engine/engine.c lib/engine/engine.h \

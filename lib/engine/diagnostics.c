@@ -18,7 +18,8 @@ lum_time lum_diagnostics_hang_limit(const lum_options *options)
 {
     if (!options->watchdog.given)
         return LUM_SECONDS(DEFAULT_HANG_SECONDS);
-    return options->watchdog.value ? LUM_MAX(LUM_SECONDS(options->watchdog.value), LUM_MILLISECONDS(10)) : LUM_FOREVER;
+    return options->watchdog.value > 0 ? LUM_MAX(LUM_SECONDS(options->watchdog.value), LUM_MILLISECONDS(10))
+                                       : LUM_FOREVER;
 }
 
 static bool add_sink(lum_log_sink *sink, const char *path, lum_log_format format)

@@ -1,6 +1,7 @@
 /* The engine's state. run.c has the order in which its parts start and stop, and frame.c the loop between. */
 #pragma once
 
+#include "asset/assets.h"
 #include "base/arena.h"
 #include "engine/coroutine.h"
 #include "engine/options.h"
@@ -25,6 +26,7 @@ struct lum_engine {
     lum_scheduler *scheduler;
     lum_world *world;
     lum_input *input;
+    lum_assets *assets;
     lum_queue *commands;
     lum_coroutines coroutines;
 
@@ -37,6 +39,9 @@ struct lum_engine {
 
 /* Logs the caller's error, and makes `status` the exit status unless there is one. Returns false. */
 bool lum_engine_fail(lum_engine *engine, int status);
+
+/* Once there is a world and its input. */
+lum_status lum_engine_make_assets(lum_engine *engine);
 
 /* Runs frames until the engine is to stop. */
 void lum_engine_run_frames(lum_engine *engine);

@@ -1,6 +1,6 @@
 /* The frame loop.
  *
- *     heartbeat; recycle the frame's memory
+ *     heartbeat; recycle the frame's memory, and the assets that have been retired
  *     FRAME_START     posted commands, coroutines, systems
  *     each due tick   its input record, and then its stages
  *     RENDER
@@ -60,11 +60,13 @@ static void run_tick(loop *frames)
     lum_engine *engine = frames->engine;
     const void *record;
     size_t size;
-    if (lum_input_take(engine->input, &record, &size) != LUM_OK ||
+    if (lum_assets_post_news(engine->assets, engine->options.fast) != LUM_OK ||
+        lum_input_take(engine->input, &record, &size) != LUM_OK ||
         lum_input_apply(engine->input, record, size) != LUM_OK) {
         lum_engine_fail(engine, LUM_EXIT_FAILURE);
         return;
     }
+    lum_assets_take_news(engine->assets);
     lum_tick_run(engine->world);
     lum_watchdog_beat();
     engine->coroutines.ticks++;
@@ -75,6 +77,7 @@ static void start_frame(lum_engine *engine, float dt)
 {
     const uint64_t frame = atomic_fetch_add(&engine->frame, 1) + 1;
     lum_arenas_recycle(&engine->arenas[(frame - 1) % LUM_FRAME_ARENAS]);
+    lum_assets_begin_frame(engine->assets);
     atomic_store(&engine->activity, "stage FRAME_START, a posted command");
     lum_main_queue_run(engine);
     atomic_store(&engine->activity, "stage FRAME_START, a coroutine");

@@ -96,7 +96,8 @@ static lum_status make_world(lum_engine *engine, const lum_preface *preface)
     engine->coroutines.nursery.scheduler = engine->scheduler;
     lum_diagnostics_follow(engine);
     engine->input = lum_input_create(engine->world);
-    return engine->input ? set_arguments(engine, preface) : lum_error_status();
+    return engine->input && lum_engine_make_assets(engine) == LUM_OK ? set_arguments(engine, preface)
+                                                                     : lum_error_status();
 }
 
 /* A module need not check each declaration: the zero handle of a failed one would pass for the end of a list. */
@@ -113,6 +114,7 @@ static lum_status populate(lum_engine *engine, const lum_snapshot *save)
 {
     if (declare(engine) != LUM_OK)
         return lum_error_status();
+    lum_assets_enter_phase(engine->assets, LUM_ASSETS_RUNNING);
     if (save && lum_snapshot_restore(save, engine->world) != LUM_OK)
         return lum_fail(lum_error_status(), "\"%s\": %s", engine->options.load, lum_error_message());
     if (!save && call(engine, engine->module.start, "start") != LUM_OK)
@@ -195,11 +197,15 @@ void lum_game_end(lum_engine *engine, bool begun)
         return;
     const legacy last = begun ? take_legacy(engine) : (legacy){ 0 };
     engine->world->off_the_record = false;
+    if (engine->assets)
+        lum_assets_enter_phase(engine->assets, LUM_ASSETS_ENDING);
     lum_watchdog_beat();
     settle(engine, false);
     if (begun && call(engine, engine->module.stop, "stop") != LUM_OK)
         lum_engine_fail(engine, LUM_EXIT_FAILURE);
     lum_watchdog_beat();
+    if (engine->assets)
+        lum_assets_stop(engine->assets);
     settle(engine, true);
     lum_queue_close(engine->commands);
     settle(engine, true);
@@ -220,10 +226,12 @@ void lum_game_end(lum_engine *engine, bool begun)
 void lum_game_free(lum_engine *engine)
 {
     lum_diagnostics_follow(NULL);
+    lum_assets_destroy(engine->assets);
     lum_input_destroy(engine->input);
     if (engine->world)
         engine->world->engine = NULL;
     lum_world_destroy(engine->world);
+    engine->assets = NULL;
     engine->input = NULL;
     engine->world = NULL;
     engine->arguments.length = 0;

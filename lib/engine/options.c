@@ -15,6 +15,7 @@ typedef enum value_type {
     WHOLE,
     REAL,
     TEXT,
+    LIST,   /* text that may be given many times, for a lum_list_option */
     CHOICE, /* one of the words in `value_name`; its index goes to a lum_whole_option */
 } value_type;
 
@@ -39,6 +40,8 @@ static const option table[] = {
     { "load", "FILE", TEXT, AT(load), "go on from a save", 0, 0 },
     { "save", "FILE", TEXT, AT(save), "save the world after a clean stop", 0, 0 },
     { "hash", NULL, SWITCH, AT(hash), "print the hash of the world at exit", 0, 0 },
+    { "assets", "DIR", LIST, AT(assets), "look for assets in DIR; may be repeated", 0, 0 },
+    { "watch", NULL, SWITCH, AT(watch), "reload what changes on the disk", 0, 0 },
     { "workers", "N", WHOLE, AT(workers), "worker threads; 0 works (default: CPUs minus one)", 0, 1024 },
     { "no-pin", NULL, SWITCH, AT(no_pin), "let the kernel move workers between CPUs", 0, 0 },
     { "chaos", "SEED", WHOLE, AT(chaos), "schedule awkwardly, to flush out races", 1, UNLIMITED },
@@ -64,6 +67,14 @@ void lum_options_print_help(FILE *file)
         snprintf(usage, sizeof usage, "--%s %s", entry->name, entry->value_name ? entry->value_name : "");
         fprintf(file, "  %-22s  %s\n", usage, entry->help);
     }
+}
+
+static lum_status add_to_list(const option *entry, const char *text, lum_list_option *list)
+{
+    if (list->count == LUM_COUNT_OF(list->values))
+        return lum_fail(LUM_ERROR_LIMIT, "--%s can be given %zu times", entry->name, list->count);
+    list->values[list->count++] = text;
+    return LUM_OK;
 }
 
 static bool is_digit(char character)
@@ -128,6 +139,8 @@ static lum_status set(lum_options *options, const option *entry, const char *tex
     case TEXT:
         *(const char **)field = text;
         break;
+    case LIST:
+        return add_to_list(entry, text, field);
     case WHOLE:
         return read_whole(entry, text, field);
     case REAL:

@@ -4,6 +4,7 @@
 
 #include <lumina/api.h>
 #include <lumina/assert.h>
+#include <lumina/asset.h>
 #include <lumina/buffer.h>
 #include <lumina/clock.h>
 #include <lumina/component.h>

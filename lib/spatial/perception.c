@@ -56,7 +56,7 @@ static lum_status gather(agent *self, lum_entity entity, const lum_senses *sense
     if (!lum_position_is_valid(pose->position))
         return lum_position_refuse(pose->position, "entity %#" PRIx64, entity.id);
     if (!lum_probe_aim(&self->probe, lum_quat_rotate(pose->rotation, lum_vec3_make(0, 0, -1)),
-                       senses->field_of_view ? senses->field_of_view : INFINITY))
+                       senses->field_of_view != 0 ? senses->field_of_view : INFINITY))
         return lum_fail(LUM_ERROR_INVALID, "entity %#" PRIx64 " faces nowhere: its rotation is (%g %g %g %g)",
                         entity.id, pose->rotation.x, pose->rotation.y, pose->rotation.z, pose->rotation.w);
     self->attention = senses->attention ? senses->attention : LUM_MAX_PERCEIVED;

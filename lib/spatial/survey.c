@@ -5,6 +5,7 @@
 #include "spatial/perception.h"
 #include "spatial/pose.h"
 #include "trace/hooks.h"
+#include "world/builtin.h"
 #include "world/caller.h"
 #include "world/query.h"
 
@@ -152,11 +153,6 @@ const lum_space *lum_world_space(lum_world *world)
     return NULL;
 }
 
-#define BUILTIN(type, type_kind, ...)                                                          \
-    LUM_DESC(lum_component_desc, .name = #type, .kind = type_kind, .value_size = sizeof(type), \
-             .value_alignment = _Alignof(type), .fields = LUM_ARRAY_(lum_field, __VA_ARGS__),  \
-             .field_count = LUM_LENGTH_(lum_field, __VA_ARGS__), .field_size = sizeof(lum_field))
-
 /* LUM_SPACE only names an access. It is a type of buffer, because one that has no buffers is not hashed or saved. */
 static lum_status declare_types(lum_world *world)
 {
@@ -171,18 +167,19 @@ static lum_status declare_types(lum_world *world)
                    .value_alignment = 1, .fields = &byte, .field_count = 1, .field_size = sizeof byte),
           "LUM_TRANSFORM and LUM_PRESENCE" },
         { LUM_PRESENCE,
-          BUILTIN(lum_presence, LUM_KIND_COMPONENT, LUM_FIELD(lum_presence, layers), LUM_FIELD(lum_presence, reserved)),
+          LUM_BUILTIN(lum_presence, LUM_KIND_COMPONENT, NULL, LUM_FIELD(lum_presence, layers),
+                      LUM_FIELD(lum_presence, reserved)),
           NULL },
         { LUM_SENSES,
-          BUILTIN(lum_senses, LUM_KIND_COMPONENT, LUM_FIELD(lum_senses, sight_range),
-                  LUM_FIELD(lum_senses, field_of_view), LUM_FIELD(lum_senses, hearing_range),
-                  LUM_FIELD(lum_senses, sight_layers), LUM_FIELD(lum_senses, hearing_layers),
-                  LUM_FIELD(lum_senses, attention), LUM_FIELD(lum_senses, reserved)),
+          LUM_BUILTIN(lum_senses, LUM_KIND_COMPONENT, NULL, LUM_FIELD(lum_senses, sight_range),
+                      LUM_FIELD(lum_senses, field_of_view), LUM_FIELD(lum_senses, hearing_range),
+                      LUM_FIELD(lum_senses, sight_layers), LUM_FIELD(lum_senses, hearing_layers),
+                      LUM_FIELD(lum_senses, attention), LUM_FIELD(lum_senses, reserved)),
           NULL },
         { LUM_PERCEPTION,
-          BUILTIN(lum_perception, LUM_KIND_COMPONENT, LUM_FIELD(lum_perception, count),
-                  LUM_FIELD(lum_perception, reserved), LUM_FIELD(lum_perception, senses),
-                  LUM_FIELD(lum_perception, entities), LUM_FIELD(lum_perception, distances)),
+          LUM_BUILTIN(lum_perception, LUM_KIND_COMPONENT, NULL, LUM_FIELD(lum_perception, count),
+                      LUM_FIELD(lum_perception, reserved), LUM_FIELD(lum_perception, senses),
+                      LUM_FIELD(lum_perception, entities), LUM_FIELD(lum_perception, distances)),
           NULL },
     };
     for (size_t i = 0; i < LUM_COUNT_OF(builtins); i++)

@@ -20,7 +20,7 @@ typedef struct lum_report_file {
 } lum_report_file;
 
 /* A directory that is given is created and checked at once. The default is left alone until there is a report. */
-lum_status lum_archive_open(const char *directory);
+lum_status lum_archive_open(const char *given);
 
 /* Creates a report's file. `kind` is part of its name. */
 void lum_archive_create(lum_report_file *file, const char *kind);

@@ -24,7 +24,7 @@ lum_status lum_unwind_open(void);
 void lum_unwind_close(void);
 
 /* Call for each new dump, once its objects are listed. */
-void lum_unwind_begin(lum_dump *dump);
+void lum_unwind_begin(lum_dump *fresh);
 
 /* From the ucontext_t at `address`. */
 lum_registers lum_registers_read(uintptr_t address);

@@ -9,7 +9,7 @@ pkginclude_HEADERS += \
 lib_libcore_la_SOURCES += \
 	lib/world/batch.c \
 	lib/world/buffer.c lib/world/buffer.h \
-	lib/world/builtin.c \
+	lib/world/builtin.c lib/world/builtin.h \
 	lib/world/caller.c lib/world/caller.h \
 	lib/world/capture.c \
 	lib/world/defer.c lib/world/defer.h \

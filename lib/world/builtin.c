@@ -1,4 +1,6 @@
 /* The types and the system that every world has. */
+#include "world/builtin.h"
+
 #include "world/world.h"
 
 static lum_status count_down(lum_batch *batch)
@@ -14,15 +16,10 @@ static lum_status count_down(lum_batch *batch)
     return status;
 }
 
-#define BUILTIN(type, type_name, type_kind, first_value, ...)                                      \
-    LUM_DESC(lum_component_desc, .name = type_name, .kind = type_kind, .value_size = sizeof(type), \
-             .value_alignment = _Alignof(type), .fields = LUM_ARRAY_(lum_field, __VA_ARGS__),      \
-             .field_count = LUM_LENGTH_(lum_field, __VA_ARGS__), .field_size = sizeof(lum_field),  \
-             .initial = first_value)
-
-#define TRANSFORM(type_name)                                                                                           \
-    BUILTIN(lum_transform, type_name, LUM_KIND_COMPONENT, &LUM_TRANSFORM_IDENTITY, LUM_FIELD(lum_transform, position), \
-            LUM_FIELD(lum_transform, rotation), LUM_FIELD(lum_transform, scale), LUM_FIELD(lum_transform, reserved))
+#define TRANSFORM(type_name)                                                                  \
+    LUM_BUILTIN_NAMED(lum_transform, type_name, LUM_KIND_COMPONENT, &LUM_TRANSFORM_IDENTITY,  \
+                      LUM_FIELD(lum_transform, position), LUM_FIELD(lum_transform, rotation), \
+                      LUM_FIELD(lum_transform, scale), LUM_FIELD(lum_transform, reserved))
 
 typedef struct byte {
     uint8_t value;
@@ -38,22 +35,21 @@ lum_status lum_world_declare_builtins(lum_world *world)
         { LUM_TRANSFORM, TRANSFORM("lum_transform"), NULL },
         { LUM_GLOBAL_TRANSFORM, TRANSFORM("lum_global_transform"), "LUM_TRANSFORM" },
         { LUM_FAMILY,
-          BUILTIN(lum_family, "lum_family", LUM_KIND_COMPONENT, NULL, LUM_FIELD(lum_family, parent),
-                  LUM_FIELD(lum_family, first_child), LUM_FIELD(lum_family, next_sibling),
-                  LUM_FIELD(lum_family, previous_sibling)),
+          LUM_BUILTIN(lum_family, LUM_KIND_COMPONENT, NULL, LUM_FIELD(lum_family, parent),
+                      LUM_FIELD(lum_family, first_child), LUM_FIELD(lum_family, next_sibling),
+                      LUM_FIELD(lum_family, previous_sibling)),
           "lum_entity_set_parent" },
-        { LUM_NAME, BUILTIN(lum_name, "lum_name", LUM_KIND_COMPONENT, NULL, LUM_FIELD(lum_name, text)),
-          "lum_entity_set_name" },
+        { LUM_NAME, LUM_BUILTIN(lum_name, LUM_KIND_COMPONENT, NULL, LUM_FIELD(lum_name, text)), "lum_entity_set_name" },
         { LUM_LIFETIME,
-          BUILTIN(lum_lifetime, "lum_lifetime", LUM_KIND_COMPONENT, NULL, LUM_FIELD(lum_lifetime, seconds),
-                  LUM_FIELD(lum_lifetime, reserved)),
+          LUM_BUILTIN(lum_lifetime, LUM_KIND_COMPONENT, NULL, LUM_FIELD(lum_lifetime, seconds),
+                      LUM_FIELD(lum_lifetime, reserved)),
           NULL },
         { LUM_PERSISTENT, LUM_DESC(lum_component_desc, .name = "lum_persistent"), NULL },
         { LUM_LEVEL_BEGUN,
-          BUILTIN(lum_level_begun, "lum_level_begun", LUM_KIND_EVENT, NULL, LUM_FIELD(lum_level_begun, level),
-                  LUM_FIELD(lum_level_begun, reserved)),
+          LUM_BUILTIN(lum_level_begun, LUM_KIND_EVENT, NULL, LUM_FIELD(lum_level_begun, level),
+                      LUM_FIELD(lum_level_begun, reserved)),
           NULL },
-        { LUM_BYTES, BUILTIN(byte, "lum_bytes", LUM_KIND_BUFFER, NULL, LUM_FIELD(byte, value)), NULL },
+        { LUM_BYTES, LUM_BUILTIN_NAMED(byte, "lum_bytes", LUM_KIND_BUFFER, NULL, LUM_FIELD(byte, value)), NULL },
     };
     for (size_t i = 0; i < LUM_COUNT_OF(builtins); i++)
         if (lum_world_declare_builtin(world, builtins[i].id, builtins[i].desc, builtins[i].keeper) != LUM_OK)

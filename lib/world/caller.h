@@ -14,7 +14,7 @@ typedef struct lum_caller {
 } lum_caller;
 
 /* The function of the job that a visit off the owner's stack runs as. */
-lum_status lum_visit_job(void *visit);
+lum_status lum_visit_job(void *data);
 
 /* The call of a system or a query that the caller is in, or NULL. Any thread. */
 lum_visit *lum_caller_visit(const lum_world *world);

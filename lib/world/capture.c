@@ -140,6 +140,22 @@ static void put_clocks(lum_writer *writer, const lum_world *world)
     lum_put_string(writer, "");
 }
 
+/* Its size goes first, so that a world with no such layer can skip it. An empty one takes no room. */
+static void put_appendix(lum_writer *writer, lum_appendix *appendix)
+{
+    lum_put_u64(writer, 0);
+    const size_t start = writer->bytes->length;
+    appendix->put(appendix, writer);
+    if (writer->failed)
+        return;
+    const size_t size = writer->bytes->length - start;
+    writer->bytes->length = start - sizeof(uint64_t);
+    if (size) {
+        lum_put_u64(writer, size);
+        writer->bytes->length += size;
+    }
+}
+
 void lum_put_state(lum_writer *writer, const lum_world *world)
 {
     const lum_calendar *calendar = &world->store.calendar;
@@ -156,5 +172,5 @@ void lum_put_state(lum_writer *writer, const lum_world *world)
         put_type(writer, world, used.types[i]);
     put_tables(writer, &world->store, &used);
     if (world->appendix && !writer->hashing)
-        world->appendix->put(world->appendix, writer);
+        put_appendix(writer, world->appendix);
 }

@@ -199,7 +199,7 @@ static void take_tables(restoration *work)
     take_unused_slots(reader, &work->store.entities, NULL);
     for (uint32_t left = lum_take_u32(reader); left && !reader->failed; left--)
         rows += take_table(work);
-    if (rows != work->store.entities.live || (reader->left && !work->world->appendix))
+    if (rows != work->store.entities.live)
         lum_reader_refuse(reader, "its entities do not add up");
     if (!reader->failed && !lum_family_is_sound(&work->store))
         lum_reader_refuse(reader, "its parents and children do not agree");
@@ -244,6 +244,11 @@ static lum_status build(restoration *work, double tick_rate)
         take_type(work, &work->types[work->type_count++]);
     if (!work->reader.failed)
         take_tables(work);
+    if (work->reader.left) {
+        const uint64_t size = lum_take_u64(&work->reader);
+        if (!size || size != work->reader.left)
+            lum_reader_refuse(&work->reader, "something follows its tables");
+    }
     if (!work->reader.failed && work->world->appendix)
         work->world->appendix->take(work->world->appendix, &work->reader);
     return work->reader.failed ? lum_error_status() : LUM_OK;

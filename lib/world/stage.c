@@ -97,7 +97,7 @@ static void run_timed(group *work)
 {
     lum_scheduler *scheduler = work->world->scheduler;
     const double cost = work->first->cost;
-    if (cost && cost * (double)work->weight < WORTH_SHARING && !scheduler->chaos_seed) {
+    if (cost > 0 && cost * (double)work->weight < WORTH_SHARING && !scheduler->chaos_seed) {
         time_tasks(work, 0, work->task_count);
     } else if (lum_parallel_for(scheduler, LUM_FOR(.count = work->task_count, .run = time_tasks, .data = work)) !=
                LUM_OK) {

@@ -81,7 +81,7 @@ lum_component lum_component_declare(lum_world *world, const lum_component_desc *
 
 static lum_status complete(lum_world_desc *desc)
 {
-    desc->tick_rate = desc->tick_rate ? desc->tick_rate : default_tick_rate;
+    desc->tick_rate = desc->tick_rate != 0 ? desc->tick_rate : default_tick_rate;
     if (!lum_tick_rate_is_valid(desc->tick_rate))
         return lum_fail(LUM_ERROR_LIMIT, "a world cannot tick at %g Hz; the limits are 0.01 and 10,000",
                         desc->tick_rate);

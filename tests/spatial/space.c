@@ -49,7 +49,7 @@ static bool contains(const lum_region *region, lum_vec3 at)
                at.y <= region->high.y && at.z <= region->high.z;
     if (region->shape == LUM_REGION_CONE &&
         lum_vec3_dot(to, region->direction) <
-            sqrt(square) * lum_vec3_length(region->direction) * cos(region->angle / 2))
+            sqrt(square) * lum_vec3_length(region->direction) * cos((double)region->angle / 2))
         return false;
     return region->shape == LUM_REGION_ANYWHERE || square <= region->radius * region->radius;
 }

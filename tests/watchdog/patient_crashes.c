@@ -147,6 +147,7 @@ AILMENT(assertion_fails_alone)
 static UNCHECKED void call_nothing(void)
 {
     static void (*volatile callback)(void);
+    /* NOLINTNEXTLINE(clang-analyzer-core.CallAndMessage) */
     callback(); /* calls through NULL */
     zero = 0;
 }

@@ -144,8 +144,9 @@ static mp3_frame mp3_frame_at(input *file, uint64_t at)
 {
     static const uint16_t kilobits[2][16] = { { 0, 8, 16, 24, 32, 40, 48, 56, 64, 80, 96, 112, 128, 144, 160 },
                                               { 0, 32, 40, 48, 56, 64, 80, 96, 112, 128, 160, 192, 224, 256, 320 } };
-    static const uint32_t rates[4][4] = { { 11025, 12000, 8000 }, { 0 }, { 22050, 24000, 16000 },
-                                          { 44100, 48000, 32000 } };
+    static const uint32_t rates[4][4] = {
+        { 11025, 12000, 8000 }, { 0 }, { 22050, 24000, 16000 }, { 44100, 48000, 32000 }
+    };
     const uint8_t *header = input_view(file, at, 4);
     if (!header || header[0] != 0xff || (header[1] & 0xe6) != 0xe2)
         return (mp3_frame){ 0 };

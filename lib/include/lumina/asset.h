@@ -2,7 +2,8 @@
  *
  * A handle is a hash of the asset's name, so it is the same in every run, and never goes stale: an asset that has been
  * collected loads again when it is next used. Unless it says otherwise, a call here works on any thread and never
- * parks. `start`, and the systems of a tick, see an asset as the input record has told of it; others see it live. */
+ * parks. `declare`, `start` and the systems of a tick see an asset as the input record has told of it, or as they have
+ * waited for it; others see it live. */
 #ifndef LUMINA_ASSET_H
 #define LUMINA_ASSET_H
 
@@ -58,13 +59,15 @@ LUM_API const lum_sound_data *lum_asset_sound(lum_engine *engine, lum_asset asse
 LUM_API const lum_model_data *lum_asset_model(lum_engine *engine, lum_asset asset);
 LUM_API const lum_bytes *lum_asset_bytes(lum_engine *engine, lum_asset asset);
 
-/* The pixels of one of a model's textures, wherever they are; a placeholder if they are missing or broken. */
+/* The pixels of one of a model's textures, wherever they are; a placeholder if they are missing or broken. They last
+ * to the end of the frame. */
 LUM_API const lum_image_data *lum_asset_texture(lum_engine *engine, lum_asset model, uint32_t index);
 
 /* Likewise, why it failed; NULL unless it has. */
 LUM_API const char *lum_asset_reason(lum_engine *engine, lum_asset asset);
 
-/* An asset is kept while the world refers to it or the game goes on using it, and between these, which nest. */
+/* An asset is kept if `declare` named it, while the world refers to it or the game goes on using it, and between these,
+ * which nest. */
 LUM_API lum_status lum_asset_hold(lum_engine *engine, lum_asset asset);
 LUM_API lum_status lum_asset_release(lum_engine *engine, lum_asset asset);
 
@@ -84,14 +87,14 @@ typedef struct lum_asset_progress {
 LUM_API lum_status lum_asset_group_progress(lum_engine *engine, const lum_asset *assets, size_t count,
                                             lum_asset_progress *progress);
 
-/* The event in the first tick that sees an asset ready, failed or reloaded. */
-typedef struct lum_asset_settled {
+/* The event in the first tick that sees an asset ready, failed, reloaded or, as LUM_ASSET_LOADING, collected. */
+typedef struct lum_asset_changed {
     lum_asset asset;
     lum_asset_state state;
     uint32_t reserved;
-} lum_asset_settled;
+} lum_asset_changed;
 
-#define LUM_ASSET_SETTLED LUM_HANDLE_(lum_component, 24)
+#define LUM_ASSET_CHANGED LUM_HANDLE_(lum_component, 24)
 
 /* A module's own types. See lum_asset_type_add(3). */
 typedef struct lum_asset_type {

@@ -1,4 +1,4 @@
-/* Images, sounds and models, decoded. See lumina-media(5).
+/* Images, sounds and models, decoded. See lumina-assets(7) and lum_asset_image(3).
  *
  * The three structs that begin with their size grow at the end. The others come in arrays, so their size is fixed for
  * good, and their reserved fields are zero. In what Lumina decodes, every index is in range, every number is finite,
@@ -46,7 +46,7 @@ typedef struct lum_sound_data {
     uint32_t rate; /* frames a second */
     uint32_t channel_count;
     uint64_t frame_count;
-    const float *samples; /* interleaved, with full scale at 1; NULL for a sound that streams */
+    const float *samples; /* interleaved, with full scale at 1 */
     uint32_t speakers;    /* a lum_speaker for each channel, the lowest bit for the first; 0 if unknown */
 } lum_sound_data;
 

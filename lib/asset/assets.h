@@ -1,0 +1,50 @@
+/* An engine's assets, as the layers above see them. registry.h tells how they are kept. */
+#pragma once
+
+#include "asset/version.h"
+
+#include <lumina/input.h>
+
+typedef struct lum_assets lum_assets;
+
+typedef struct lum_assets_desc {
+    lum_world *world;
+    lum_input *input;
+    const char *const *roots; /* copied */
+    size_t root_count;
+    bool watch;
+} lum_assets_desc;
+
+typedef enum lum_assets_phase {
+    LUM_ASSETS_DECLARING, /* loads wait for the module's types, unless somebody waits for them */
+    LUM_ASSETS_RUNNING,
+    LUM_ASSETS_ENDING, /* the ticks are over */
+} lum_assets_phase;
+
+/* Up to lum_assets_find, these are for the main thread. This returns NULL after lum_fail. */
+lum_assets *lum_assets_create(const lum_assets_desc *desc);
+
+void lum_assets_enter_phase(lum_assets *assets, lum_assets_phase phase);
+
+/* Cancels what is loading, and waits until no job of the registry is left. Every later load fails. */
+void lum_assets_stop(lum_assets *assets);
+
+/* After lum_assets_stop. Accepts NULL. */
+void lum_assets_destroy(lum_assets *assets);
+
+/* Frees what has been retired, and reloads what has changed on the disk. */
+void lum_assets_begin_frame(lum_assets *assets);
+
+/* Posts what the next tick is to learn. With `patient` it first waits for all that the ticks have asked about. */
+lum_status lum_assets_post_news(lum_assets *assets, bool patient);
+
+/* Makes the ticks see what the input record has just told of, waiting for it if need be. */
+void lum_assets_take_news(lum_assets *assets);
+
+/* The asset as it is now: NULL while it loads, and a failure for an unknown handle. It starts loading one that has been
+ * collected, and otherwise takes no lock and does not keep it from being collected. For work that ends with the frame.
+ */
+lum_asset_version *lum_assets_find(lum_assets *assets, lum_asset asset);
+
+/* The engine implements this, for the public calls. It returns NULL after lum_fail. */
+lum_assets *lum_engine_assets(const lum_engine *engine, const char *function);

@@ -1,0 +1,239 @@
+/* What a loader does for one asset: find its file, choose a decoder, and request what the file refers to. */
+#include "asset/decode.h"
+#include "asset/locate.h"
+#include "base/descriptor.h"
+#include "base/memory.h"
+
+#include <lumina/log.h>
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+enum {
+    SMALL_FILE = 1 << 20 /* a larger one must show a known format before it is read */
+};
+
+typedef struct loading {
+    lum_asset_file file;
+    lum_assets *assets;
+    lum_asset_entry *entry;
+    lum_asset_version *version;
+    lum_rights rights; /* of what it refers to */
+    char home[LUM_NAME_SIZE];
+} loading;
+
+/* Returns the type's index, or -1. */
+static int own_type_by(const lum_assets *assets, const char *name, const char *bytes, size_t size)
+{
+    for (int i = 0; i < LUM_MAX_ASSET_TYPES && assets->types[i]; i++) {
+        const lum_asset_type_desc *type = &atomic_load(&assets->types[i])->desc;
+        const char *signature = type->signature;
+        if (name ? type->extension && lum_name_has_extension(name, type->extension)
+                 : signature && size >= strlen(signature) && memcmp(bytes, signature, strlen(signature)) == 0)
+            return i;
+    }
+    return -1;
+}
+
+/* Content counts before the extension, except that a module's extension wins over a guess at a text format. Returns
+ * LUM_ASSET_KIND_FAILURE after lum_fail. */
+static uint32_t kind_of(const loading *work, const char *bytes, size_t size)
+{
+    static const lum_asset_kind kinds[] = { [LUM_MEDIA_IMAGE] = LUM_ASSET_KIND_IMAGE,
+                                            [LUM_MEDIA_SOUND] = LUM_ASSET_KIND_SOUND,
+                                            [LUM_MEDIA_MODEL] = LUM_ASSET_KIND_MODEL };
+    if (work->entry->raw)
+        return LUM_ASSET_KIND_BYTES;
+    const size_t mark = size >= 3 && memcmp(bytes, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
+    int own = own_type_by(work->assets, NULL, bytes + mark, size - mark);
+    if (own < 0 && !lum_media_has_signature(bytes, size))
+        own = own_type_by(work->assets, work->entry->name, NULL, 0);
+    return own < 0 ? kinds[lum_media_identify(bytes, size, work->entry->name)]
+                   : LUM_ASSET_KIND_FIRST_OWN + (uint32_t)own;
+}
+
+static lum_status check_head(const loading *work, const char *path)
+{
+    char head[LUM_MEDIA_HEAD_SIZE];
+    size_t size = 0;
+    lum_file *file;
+    lum_status status = lum_file_open(work->assets->scheduler, LUM_FILE(.path = path), &file);
+    if (status == LUM_OK)
+        status = lum_file_read_at(file, 0, head, sizeof head, &size);
+    lum_file_close(file);
+    if (status != LUM_OK)
+        return status;
+    const uint32_t kind = kind_of(work, head, size);
+    if (kind == LUM_ASSET_KIND_IMAGE || kind == LUM_ASSET_KIND_SOUND)
+        return lum_media_require(head, size, kind == LUM_ASSET_KIND_IMAGE ? LUM_MEDIA_IMAGE : LUM_MEDIA_SOUND);
+    return kind == LUM_ASSET_KIND_FAILURE ? lum_error_status() : LUM_OK;
+}
+
+static lum_status check_length(const lum_location *file)
+{
+    if (file->length <= LUM_MAX_ASSET_SIZE)
+        return LUM_OK;
+    return lum_fail(LUM_ERROR_LIMIT, "the file has %" PRIu64 " bytes, past the limit of 1 GiB", file->length);
+}
+
+static lum_status read_own_file(loading *work, lum_bytes *bytes)
+{
+    lum_assets *assets = work->assets;
+    pthread_mutex_lock(&assets->lock);
+    const lum_rights rights = { work->entry->trusted, work->entry->home };
+    pthread_mutex_unlock(&assets->lock);
+
+    lum_location file;
+    if (lum_locate(assets, work->entry->name, rights, work->entry, &file) != LUM_OK || check_length(&file) != LUM_OK ||
+        (file.length > SMALL_FILE && !work->entry->raw && check_head(work, file.path) != LUM_OK))
+        return lum_error_status();
+    memcpy(work->home, file.path, sizeof work->home);
+    lum_name_cut_to_folder(work->home);
+    work->rights.home = rights.anywhere ? work->home : rights.home;
+    return lum_file_read(assets->scheduler, file.path, LUM_MAX_ASSET_SIZE, bytes);
+}
+
+static lum_status read_part_of_model(void *data, const char *reference, lum_bytes *bytes)
+{
+    loading *work = data;
+    char name[LUM_NAME_SIZE];
+    lum_location file;
+    if (lum_locate_reference(work->assets, work->entry->name, reference, work->rights, work->entry, name, &file) !=
+            LUM_OK ||
+        check_length(&file) != LUM_OK)
+        return lum_error_status();
+    return lum_file_read(work->assets->scheduler, file.path, LUM_MAX_ASSET_SIZE, bytes);
+}
+
+/* A missing file is requested all the same: its failure is logged, and --watch may see it appear. */
+static lum_asset request_reference(loading *work, const char *reference, bool raw)
+{
+    lum_assets *assets = work->assets;
+    char name[LUM_NAME_SIZE];
+    lum_location file;
+    const lum_status status =
+        lum_locate_reference(assets, work->entry->name, reference, work->rights, NULL, name, &file);
+    if (!*name || status == LUM_ERROR_DENIED || status == LUM_ERROR_CANCELLED) {
+        lum_fail(status, "cannot load \"%s\", which \"%s\" refers to: %s", reference, work->entry->name,
+                 lum_error_message());
+        return (lum_asset){ 0 };
+    }
+
+    pthread_mutex_lock(&assets->lock);
+    lum_asset_entry *entry = lum_entry_intern(assets, name, raw);
+    if (entry) {
+        if (!entry->home && work->rights.home && (entry->home = lum_copy_string(work->rights.home, "an asset")))
+            lum_entry_forget_refusal(assets, entry);
+        entry->referrer = entry->referrer ? entry->referrer : work->entry;
+        lum_entry_request(assets, entry);
+    }
+    pthread_mutex_unlock(&assets->lock);
+    return (lum_asset){ entry ? entry->id : 0 };
+}
+
+static lum_status note_dependency(loading *work, lum_asset dependency)
+{
+    if (lum_version_dependency_count(work->version) == LUM_MAX_DEPENDENCIES)
+        return lum_fail(LUM_ERROR_LIMIT, "it refers to more than %d files, which is the limit", LUM_MAX_DEPENDENCIES);
+    lum_asset *noted = LUM_PUSH(&work->version->dependencies, lum_asset, "an asset");
+    if (noted)
+        *noted = dependency;
+    return noted ? LUM_OK : lum_error_status();
+}
+
+lum_asset lum_asset_depend(lum_asset_file *file, const char *reference, uint32_t flags)
+{
+    LUM_REQUIRE_ARGUMENT(file, (lum_asset){ 0 });
+    LUM_REQUIRE_ARGUMENT(reference, (lum_asset){ 0 });
+    if (flags & ~(uint32_t)(LUM_ASSET_RAW | LUM_ASSET_CONFINED)) {
+        lum_fail(LUM_ERROR_INVALID, "%s: unknown flags %#x", __func__, flags);
+        return (lum_asset){ 0 };
+    }
+    loading *work = LUM_CONTAINER_OF(file, loading, file);
+    const lum_asset dependency = request_reference(work, reference, flags & LUM_ASSET_RAW);
+    return dependency.id && note_dependency(work, dependency) == LUM_OK ? dependency : (lum_asset){ 0 };
+}
+
+static lum_status request_textures(loading *work, const lum_model_data *model)
+{
+    for (uint32_t i = 0; i < model->texture_count; i++) {
+        const char *path = model->textures[i].path;
+        const lum_asset texture = path ? request_reference(work, path, false) : (lum_asset){ 0 };
+        if (path && !texture.id) {
+            if (lum_error_status() != LUM_ERROR_DENIED && lum_error_status() != LUM_ERROR_INVALID)
+                return lum_error_status();
+            LUM_LOG_WARNING("asset", "%s; it gets a placeholder", lum_error_message());
+        }
+        if (note_dependency(work, texture) != LUM_OK)
+            return lum_error_status();
+    }
+    return LUM_OK;
+}
+
+static lum_status decode_own(loading *work, const lum_bytes *bytes)
+{
+    lum_asset_version *version = work->version;
+    const lum_asset_type_desc *type =
+        &atomic_load(&work->assets->types[version->kind - LUM_ASSET_KIND_FIRST_OWN])->desc;
+    work->file = (lum_asset_file){ sizeof work->file, work->entry->name, bytes->data, bytes->size, type->data };
+    const uint32_t serial = lum_error_serial();
+    const lum_status status = type->decode(&work->file, &version->value);
+    if (status != LUM_OK)
+        return lum_fail(status, "%s", lum_error_since(serial, status));
+    version->destroy = type->destroy;
+    return version->value ? LUM_OK : lum_fail(LUM_ERROR_INVALID, "the decoder of %s has made no value", type->name);
+}
+
+static lum_status decode(loading *work, lum_bytes *bytes)
+{
+    lum_asset_version *version = work->version;
+    version->kind = kind_of(work, bytes->data, bytes->size);
+    switch (version->kind) {
+    case LUM_ASSET_KIND_FAILURE:
+        break;
+    case LUM_ASSET_KIND_IMAGE:
+        version->value = lum_image_decode(bytes->data, bytes->size);
+        version->destroy = free;
+        break;
+    case LUM_ASSET_KIND_SOUND:
+        version->value = lum_sound_decode(bytes->data, bytes->size);
+        version->destroy = free;
+        break;
+    case LUM_ASSET_KIND_MODEL:
+        version->value = lum_model_decode(bytes->data, bytes->size,
+                                          &(lum_model_source){ work->entry->name, read_part_of_model, work });
+        version->destroy = lum_model_free;
+        return version->value ? request_textures(work, version->model) : lum_error_status();
+    case LUM_ASSET_KIND_BYTES:
+        version->bytes = *bytes;
+        version->value = &version->bytes;
+        *bytes = (lum_bytes){ 0 };
+        break;
+    default:
+        return decode_own(work, bytes);
+    }
+    return version->value ? LUM_OK : lum_error_status();
+}
+
+lum_asset_version *lum_entry_load(lum_assets *assets, lum_asset_entry *entry, lum_bytes *made)
+{
+    loading work = { .assets = assets, .entry = entry, .version = lum_version_create(entry) };
+    lum_bytes bytes = made ? *made : (lum_bytes){ 0 };
+    const bool loaded =
+        work.version && (made || read_own_file(&work, &bytes) == LUM_OK) && decode(&work, &bytes) == LUM_OK;
+    lum_bytes_free(&bytes);
+    if (loaded)
+        return work.version;
+
+    pthread_mutex_lock(&assets->lock);
+    const lum_asset_entry *referrer = entry->referrer;
+    pthread_mutex_unlock(&assets->lock);
+    if (referrer)
+        lum_fail(lum_error_status(), "cannot load \"%s\", which \"%s\" refers to: %s", entry->name, referrer->name,
+                 lum_error_message());
+    else
+        lum_fail(lum_error_status(), "cannot load \"%s\": %s", entry->name, lum_error_message());
+    lum_asset_version *failure = lum_version_of_failure(entry);
+    lum_version_destroy(work.version);
+    return failure;
+}

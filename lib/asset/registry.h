@@ -1,0 +1,162 @@
+/* The registry of assets.
+ *
+ * Each name has an entry, which lasts as long as the engine, so a handle never goes stale and a reader needs no lock.
+ * An entry has two views of its asset. `live` changes whenever a load ends. `told` is what ticks see: it changes only
+ * between ticks, and only as the input record says (news.c), so the speed of the disk never reaches the simulation.
+ *
+ *     idle  --request-->  queued  --a loader job-->  draft  --its dependencies settle-->  live  --collect-->  idle
+ *
+ * No job waits for a dependency: a draft counts those that are missing, and the last to settle publishes it. So a few
+ * loaders can serve any number of assets, however deep they nest. */
+#pragma once
+
+#include "asset/assets.h"
+#include "asset/name.h"
+#include "world/world.h"
+
+#include <lumina/sync.h>
+
+#include <pthread.h>
+
+enum {
+    LUM_MAX_ASSETS = 1 << 20,
+    LUM_MAX_ASSET_SIZE = 1 << 30, /* of a file */
+    LUM_MAX_ASSET_TYPES = 64,
+    LUM_MAX_DEPENDENCIES = 1 << 16,
+    LUM_MAX_HOLDS = 1 << 30,
+};
+
+typedef struct lum_asset_entry lum_asset_entry;
+struct lum_asset_entry {
+    uint64_t id;
+    bool raw;
+    _Atomic(lum_asset_version *) live;
+    lum_asset_version *told;  /* pinned */
+    atomic_bool wanted;       /* a tick has asked about it */
+    atomic_bool used;         /* since the last collection */
+    atomic_bool trusted;      /* the game itself has named it, so it may be anywhere */
+    _Atomic uint32_t readers; /* calls that are looking at `live`, in jobs that may outlast the frame */
+
+    /* The rest is under the registry's lock. */
+    uint32_t holds;
+    uint32_t saved_holds; /* those of them that are part of the game's state */
+    uint32_t waiters;
+    bool declared; /* named in `declare`, which counts as a hold */
+    bool made;     /* from memory */
+    bool busy;     /* queued, being loaded, or a draft */
+    bool stale;    /* to be loaded again when it is no longer busy */
+    bool resident, newsworthy;
+    char *home;                      /* a further root, from the file that refers to it; set once */
+    const lum_asset_entry *referrer; /* the first, for messages */
+    lum_asset_version *draft;
+    uint32_t awaited;       /* dependencies that the draft lacks */
+    lum_vector dependents;  /* of pointers: the entries whose drafts wait for this one */
+    lum_vector watch_keys;  /* see watch.c */
+    lum_event *has_settled; /* set while `live` is; made for the first waiter */
+    uint64_t mark;          /* of the latest walk that has reached it */
+    lum_asset_entry *next_to_walk, *next_queued, *next_resident, *next_news;
+    char name[];
+};
+
+typedef struct lum_asset_table lum_asset_table;
+struct lum_asset_table {
+    lum_asset_table *outgrown; /* kept, since a reader may still be in it */
+    size_t capacity;
+    _Atomic(lum_asset_entry *) slots[];
+};
+
+typedef struct lum_own_type lum_own_type;
+struct lum_own_type {
+    lum_asset_type_desc desc;
+    lum_own_type *replaced; /* kept, since a loader may still use it */
+    char text[];
+};
+
+struct lum_assets {
+    lum_appendix appendix;
+    lum_world *world;
+    lum_input *input;
+    lum_scheduler *scheduler;
+    lum_vector roots; /* of pointers to real paths */
+    int watcher;      /* an inotify descriptor, or -1 */
+    size_t old_news;  /* how many events the world had before the latest input record */
+
+    _Atomic(lum_asset_table *) table;
+    _Atomic(lum_own_type *) types[LUM_MAX_ASSET_TYPES];
+    _Atomic lum_assets_phase phase;
+    lum_counter jobs;
+    lum_cancel_token cancel;
+
+    pthread_mutex_t lock;
+    size_t count;
+    uint64_t serial, mark;
+    uint32_t loaders;
+    bool stopped;
+    lum_asset_entry *first_queued, *last_queued;
+    lum_asset_entry *residents; /* all that are not idle, or are told or wanted */
+    lum_asset_entry *news;      /* wanted, and perhaps not told as they are */
+    lum_asset_version *retired;
+};
+
+/* table.c. Finding takes no lock. */
+lum_asset_entry *lum_entry_find(const lum_assets *assets, lum_asset asset);
+lum_asset lum_entry_handle_of(const char *name, bool raw);
+
+/* Finds or adds the entry of a joined name. The caller holds the lock. Returns NULL after lum_fail. */
+lum_asset_entry *lum_entry_intern(lum_assets *assets, const char *name, bool raw);
+void lum_entries_destroy(lum_assets *assets);
+
+/* registry.c. The caller of these holds the lock. */
+void lum_entry_make_resident(lum_assets *assets, lum_asset_entry *entry);
+void lum_entry_request(lum_assets *assets, lum_asset_entry *entry); /* unless it is live or busy */
+void lum_entry_reload(lum_assets *assets, lum_asset_entry *entry);
+void lum_entry_want(lum_assets *assets, lum_asset_entry *entry);
+void lum_entry_set_live(lum_assets *assets, lum_asset_entry *entry, lum_asset_version *version); /* or NULL */
+void lum_entry_forget_refusal(lum_assets *assets, lum_asset_entry *entry); /* after its rights have grown */
+
+/* Returns once it is live. The caller does not hold the lock. May park; can be cancelled. */
+lum_status lum_entry_wait(lum_assets *assets, lum_asset_entry *entry, lum_time deadline);
+
+/* load.c. Reads and decodes a file, or with `made` decodes those bytes, which it frees. It needs LUM_DECODE_STACK_SIZE
+ * of stack, and always returns a version. */
+lum_asset_version *lum_entry_load(lum_assets *assets, lum_asset_entry *entry, lum_bytes *made);
+
+/* news.c, for the main thread between ticks. The first makes ticks see `version`, which may be NULL; the second makes
+ * them see an entry, and all that it depends on, as they are; the third makes them see what a record has said. */
+void lum_entry_set_told(lum_asset_entry *entry, lum_asset_version *version);
+void lum_entry_tell_now(lum_assets *assets, lum_asset_entry *entry);
+void lum_entry_tell_state(lum_assets *assets, lum_asset_entry *entry, lum_asset_state state);
+
+/* collect.c, for the main thread. The first two need the lock; the first starts a walk with every entry that the world
+ * refers to. */
+lum_asset_entry *lum_assets_walk_world(lum_assets *assets);
+lum_status lum_assets_collect(lum_assets *assets);
+void lum_assets_sweep(lum_assets *assets);
+
+/* appendix.c */
+extern const lum_appendix lum_assets_appendix;
+
+/* Adds an entry to a walk, unless that has reached it. A walk begins with `assets->mark++`, under the lock. */
+static inline void lum_walk_add(lum_assets *assets, lum_asset_entry **walk, lum_asset_entry *entry)
+{
+    if (entry && entry->mark != assets->mark) {
+        entry->mark = assets->mark;
+        entry->next_to_walk = *walk;
+        *walk = entry;
+    }
+}
+
+static inline void lum_walk_add_dependencies(lum_assets *assets, lum_asset_entry **walk,
+                                             const lum_asset_version *version)
+{
+    for (size_t i = 0; i < lum_version_dependency_count(version); i++)
+        lum_walk_add(assets, walk, lum_entry_find(assets, lum_version_dependency(version, i)));
+}
+
+static inline lum_asset_entry *lum_walk_take(lum_asset_entry **walk)
+{
+    lum_asset_entry *entry = *walk;
+    if (entry)
+        *walk = entry->next_to_walk;
+    return entry;
+}

@@ -1,0 +1,222 @@
+/* Holds a glTF against the limits, and against the rules that assimp takes for granted, before any memory is taken. */
+#include "drivers/assimp/work.h"
+
+#include <string.h>
+
+enum {
+    MAX_JSON_DEPTH = 64,
+    MAX_ELEMENTS = 3 * LUM_MAX_TRIANGLES, /* of one accessor */
+};
+
+#define DAMAGED(work, ...) LUM_REFUSE(work, LUM_ERROR_INVALID, "the glTF file is damaged: " __VA_ARGS__)
+
+static bool is_shallow(json_t *value, int depth_left)
+{
+    if (!depth_left)
+        return false;
+    for (size_t i = 0; i < json_array_size(value); i++)
+        if (!is_shallow(json_array_get(value, i), depth_left - 1))
+            return false;
+    for (void *member = json_object_iter(value); member; member = json_object_iter_next(value, member))
+        if (!is_shallow(json_object_iter_value(member), depth_left - 1))
+            return false;
+    return true;
+}
+
+static bool check_extensions(lum_model_work *work)
+{
+    static const char *const known[] = { "KHR_materials_", "KHR_texture_transform", "KHR_lights_punctual",
+                                         "KHR_draco_mesh_compression" };
+    const json_t *required = json_object_get(work->gltf, "extensionsRequired");
+    for (size_t i = 0; i < json_array_size(required); i++) {
+        const char *name = json_string_value(json_array_get(required, i));
+        size_t k = 0;
+        while (name && k < LUM_COUNT_OF(known) && strncmp(name, known[k], strlen(known[k])) != 0)
+            k++;
+        if (k == LUM_COUNT_OF(known))
+            return LUM_REFUSE(work, LUM_ERROR_INVALID, "it requires the extension %s; export it without that", name);
+    }
+    return true;
+}
+
+static bool check_lists(lum_model_work *work)
+{
+    static const char *const lists[] = { "nodes",  "meshes", "materials",  "textures",
+                                         "images", "skins",  "animations", "buffers" };
+    for (size_t i = 0; i < LUM_COUNT_OF(lists); i++) {
+        const json_t *list = json_object_get(work->gltf, lists[i]);
+        if (!lum_work_within(work, json_array_size(list), LUM_MAX_MODEL_PARTS, lists[i]))
+            return false;
+        for (size_t k = 0; k < json_array_size(list); k++)
+            if (!json_is_object(json_array_get(list, k)))
+                return DAMAGED(work, "%s[%zu] is not an object", lists[i], k);
+    }
+    return true;
+}
+
+static const json_t *item_of(const lum_model_work *work, const char *list, const json_t *index)
+{
+    return json_array_get(json_object_get(work->gltf, list), lum_json_index(index));
+}
+
+/* 0 if `index` names no accessor. */
+static uint64_t count_of(const lum_model_work *work, const json_t *index)
+{
+    const size_t count = lum_json_index(json_object_get(item_of(work, "accessors", index), "count"));
+    return count == SIZE_MAX ? 0 : LUM_MIN(count, UINT32_MAX);
+}
+
+static bool is_text(const json_t *value, const char *text)
+{
+    return json_is_string(value) && strcmp(json_string_value(value), text) == 0;
+}
+
+static uint64_t element_size(const json_t *accessor)
+{
+    static const char *const types[] = { [1] = "SCALAR", [2] = "VEC2", [3] = "VEC3", [4] = "VEC4", [16] = "MAT4" };
+    const size_t component = lum_json_index(json_object_get(accessor, "componentType"));
+    for (uint64_t count = 1; count < LUM_COUNT_OF(types); count++)
+        if (types[count] && is_text(json_object_get(accessor, "type"), types[count]))
+            return count * (component <= 5121 ? 1 : component <= 5123 ? 2 : 4);
+    return 0;
+}
+
+static uint64_t size_in(const json_t *object, const char *key)
+{
+    const json_t *value = json_object_get(object, key);
+    return value ? LUM_MIN(lum_json_index(value), UINT32_MAX) : 0;
+}
+
+static bool check_accessors(lum_model_work *work)
+{
+    const json_t *accessors = json_object_get(work->gltf, "accessors");
+    for (size_t i = 0; i < json_array_size(accessors); i++) {
+        const json_t *accessor = json_array_get(accessors, i);
+        const json_t *view = item_of(work, "bufferViews", json_object_get(accessor, "bufferView"));
+        const uint64_t count = size_in(accessor, "count"), size = element_size(accessor);
+        const uint64_t stride = LUM_MAX(size_in(view, "byteStride"), size);
+        if (!lum_work_within(work, count, MAX_ELEMENTS, "elements in an accessor"))
+            return false;
+        if (!count || !size || size_in(json_object_get(accessor, "sparse"), "count") > count)
+            return DAMAGED(work, "accessor %zu has a bad count or type", i);
+        if (view && size_in(accessor, "byteOffset") + (count - 1) * stride + size > size_in(view, "byteLength"))
+            return DAMAGED(work, "accessor %zu reaches past its buffer view", i);
+    }
+    return true;
+}
+
+static bool check_primitive(lum_model_work *work, const json_t *primitive, uint64_t *vertices, uint64_t *triangles)
+{
+    json_t *attributes = json_object_get(primitive, "attributes");
+    const json_t *indices = json_object_get(primitive, "indices"), *mode = json_object_get(primitive, "mode");
+    const uint64_t count = count_of(work, json_object_get(attributes, "POSITION"));
+    const uint64_t corners = indices ? count_of(work, indices) : count;
+    *vertices += count;
+    *triangles += !mode || lum_json_index(mode) == 4 ? corners / 3 : corners;
+    if (!count || !corners || (mode && lum_json_index(mode) > 4 && corners < 3))
+        return DAMAGED(work, "a mesh has no positions, or too few indices");
+    for (void *member = json_object_iter(attributes); member; member = json_object_iter_next(attributes, member))
+        if (count_of(work, json_object_iter_value(member)) != count)
+            return DAMAGED(work, "a mesh's %s and POSITION differ in length", json_object_iter_key(member));
+    return true;
+}
+
+static bool check_meshes(lum_model_work *work)
+{
+    const json_t *meshes = json_object_get(work->gltf, "meshes");
+    uint64_t parts = 0, vertices = 0, triangles = 0;
+    for (size_t i = 0; i < json_array_size(meshes); i++) {
+        const json_t *primitives = json_object_get(json_array_get(meshes, i), "primitives");
+        parts += json_array_size(primitives);
+        for (size_t k = 0; k < json_array_size(primitives); k++)
+            if (!check_primitive(work, json_array_get(primitives, k), &vertices, &triangles))
+                return false;
+    }
+    return lum_work_within(work, parts, LUM_MAX_MODEL_PARTS, "meshes") &&
+           lum_work_within(work, vertices, LUM_MAX_VERTICES, "vertices") &&
+           lum_work_within(work, triangles, LUM_MAX_TRIANGLES, "triangles");
+}
+
+/* assimp gives each mesh of a skinned node its own copy of the joints. */
+static bool check_skins(lum_model_work *work)
+{
+    const json_t *nodes = json_object_get(work->gltf, "nodes");
+    uint64_t bindings = 0;
+    for (size_t i = 0; i < json_array_size(nodes); i++) {
+        const json_t *node = json_array_get(nodes, i), *skin = item_of(work, "skins", json_object_get(node, "skin"));
+        const json_t *mesh = item_of(work, "meshes", json_object_get(node, "mesh"));
+        const json_t *matrices = json_object_get(skin, "inverseBindMatrices");
+        const size_t joints = json_array_size(json_object_get(skin, "joints"));
+        bindings += joints * json_array_size(json_object_get(mesh, "primitives"));
+        if (skin && (!joints || joints > LUM_MAX_MODEL_PARTS || (matrices && count_of(work, matrices) < joints)))
+            return DAMAGED(work, "the skin of node %zu has no joints, or fewer matrices", i);
+    }
+    return lum_work_within(work, bindings, LUM_MAX_MODEL_PARTS * 4, "pairs of a joint and a mesh");
+}
+
+static bool check_animations(lum_model_work *work)
+{
+    const json_t *animations = json_object_get(work->gltf, "animations");
+    uint64_t keys = 0;
+    for (size_t i = 0; i < json_array_size(animations); i++) {
+        const json_t *channels = json_object_get(json_array_get(animations, i), "channels");
+        const json_t *samplers = json_object_get(json_array_get(animations, i), "samplers");
+        for (size_t k = 0; k < json_array_size(channels); k++) {
+            const json_t *channel = json_array_get(channels, k), *target = json_object_get(channel, "target");
+            const json_t *sampler = json_array_get(samplers, lum_json_index(json_object_get(channel, "sampler")));
+            const uint64_t count = count_of(work, json_object_get(sampler, "input"));
+            const uint64_t each = is_text(json_object_get(sampler, "interpolation"), "CUBICSPLINE") ? 3 : 1;
+            keys += count;
+            if (!target || !count || count_of(work, json_object_get(sampler, "output")) < count * each)
+                return DAMAGED(work, "animation %zu has a channel with no target, or too few values", i);
+        }
+    }
+    return lum_work_within(work, keys, LUM_MAX_KEYS, "animation keys");
+}
+
+/* `parents` has each node's parent plus one. */
+static bool check_tree(lum_model_work *work, const json_t *nodes, uint32_t *parents)
+{
+    const size_t count = json_array_size(nodes);
+    for (size_t i = 0; i < count; i++) {
+        const json_t *children = json_object_get(json_array_get(nodes, i), "children");
+        for (size_t k = 0; k < json_array_size(children); k++) {
+            const size_t child = lum_json_index(json_array_get(children, k));
+            if (child >= count || parents[child])
+                return DAMAGED(work, "node %zu has a child that is missing, or has another parent", i);
+            parents[child] = (uint32_t)i + 1;
+        }
+    }
+    for (size_t i = 0; i < count; i++) {
+        int depth = 0;
+        for (uint32_t above = parents[i]; above; above = parents[above - 1])
+            if (++depth == LUM_MAX_NODE_DEPTH)
+                return LUM_REFUSE(work, LUM_ERROR_LIMIT, "its nodes form a ring, or nest past the limit of %d",
+                                  LUM_MAX_NODE_DEPTH);
+    }
+    const json_t *scene_index = json_object_get(work->gltf, "scene");
+    const json_t *scene =
+        scene_index ? item_of(work, "scenes", scene_index) : json_array_get(json_object_get(work->gltf, "scenes"), 0);
+    const json_t *roots = json_object_get(scene, "nodes");
+    for (size_t i = 0; i < json_array_size(roots); i++) {
+        const size_t root = lum_json_index(json_array_get(roots, i));
+        if (root >= count || parents[root])
+            return DAMAGED(work, "its scene has a node that is missing, repeated, or another's child");
+        parents[root] = UINT32_MAX;
+    }
+    return true;
+}
+
+bool lum_gltf_check(lum_model_work *work)
+{
+    if (!is_shallow(work->gltf, MAX_JSON_DEPTH))
+        return LUM_REFUSE(work, LUM_ERROR_LIMIT, "its JSON nests past the limit of %d", MAX_JSON_DEPTH);
+    if (!check_extensions(work) || !check_lists(work) || !check_meshes(work) || !check_accessors(work) ||
+        !check_skins(work) || !check_animations(work))
+        return false;
+    const json_t *nodes = json_object_get(work->gltf, "nodes");
+    uint32_t *parents = lum_work_allocate(work, json_array_size(nodes), sizeof *parents);
+    const bool sound = parents && check_tree(work, nodes, parents);
+    work->host->release(parents);
+    return sound;
+}

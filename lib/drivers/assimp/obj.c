@@ -1,0 +1,128 @@
+/* Rewrites an OBJ file and its materials as plain lines, holding them against the limits on the way. assimp drops a
+ * line that is indented, trips over a comment at the end of one, and takes a byte order mark for part of a word. */
+#include "drivers/assimp/work.h"
+
+#include <string.h>
+
+enum {
+    MAX_LIBRARIES = 64,
+    MAX_GROUPS = 1 << 14, /* assimp compares each one's name with all the others */
+};
+
+typedef struct tally {
+    uint64_t vertices, attributes, triangles, groups, libraries;
+} tally;
+
+static bool is_blank(char letter)
+{
+    return letter == ' ' || letter == '\t';
+}
+
+/* Takes the next line off `text`, without the blanks around it. */
+static lum_import_file take_line(lum_import_file *text)
+{
+    const char *begin = text->bytes, *limit = begin + text->size, *end = begin;
+    while (end < limit && *end != '\n' && *end != '\r')
+        end++;
+    const char *next = end + (end < limit) + (limit - end > 1 && end[0] == '\r' && end[1] == '\n');
+    *text = (lum_import_file){ next, (size_t)(limit - next) };
+    if (end - begin >= 3 && memcmp(begin, "\xef\xbb\xbf", 3) == 0)
+        begin += 3;
+    while (begin < end && is_blank(*begin))
+        begin++;
+    while (begin < end && is_blank(end[-1]))
+        end--;
+    return (lum_import_file){ begin, (size_t)(end - begin) };
+}
+
+/* Appends a line of `text` to `*end`, joining those that end in a backslash, and returns it, terminated. */
+static char *copy_line(lum_import_file *text, char **end)
+{
+    char *line = *end;
+    for (bool goes_on = true; goes_on;) {
+        const lum_import_file piece = take_line(text);
+        goes_on = text->size && piece.size && piece.bytes[piece.size - 1] == '\\' && piece.bytes[0] != '#';
+        *end = mempcpy(*end, piece.bytes, piece.size);
+        if (goes_on)
+            (*end)[-1] = ' ';
+    }
+    **end = '\0';
+    char *comment = *line == 'v' || *line == 'f' ? strchr(line, '#') : NULL;
+    *end = comment ? comment : line + strlen(line);
+    **end = '\0';
+    return line;
+}
+
+/* What follows `keyword`, or NULL if the line has another. */
+static char *after(char *line, const char *keyword)
+{
+    const size_t length = strlen(keyword);
+    return strncmp(line, keyword, length) == 0 && is_blank(line[length]) ? line + length + strspn(line + length, " \t")
+                                                                         : NULL;
+}
+
+/* Makes room for `size` more bytes of a file's text, and returns its end. */
+static char *extend(lum_model_work *work, size_t file, size_t size)
+{
+    char *grown = work->host->reallocate(work->owned[file], work->files[file].size + size + 2, 1, "a model");
+    if (!grown) {
+        work->status = LUM_ERROR_NO_MEMORY;
+        return NULL;
+    }
+    work->files[file].bytes = work->owned[file] = grown;
+    return grown + work->files[file].size;
+}
+
+static bool add_library(lum_model_work *work, const char *reference, tally *counts)
+{
+    lum_bytes bytes;
+    if (!lum_work_within(work, ++counts->libraries, MAX_LIBRARIES, "material files"))
+        return false;
+    if (work->task->read(work->task, reference, &bytes) != LUM_OK)
+        return lum_work_succeeds(work, work->task->forgive(work->task));
+    char *end = extend(work, 1, bytes.size);
+    for (lum_import_file text = { bytes.data, bytes.size }; end && text.size; *end++ = '\n')
+        counts->groups += after(copy_line(&text, &end), "newmtl") != NULL;
+    work->host->release(bytes.data);
+    if (end)
+        work->files[1].size = (size_t)(end - work->owned[1]);
+    return end;
+}
+
+static bool survey_line(lum_model_work *work, char *line, tally *counts)
+{
+    const char *rest;
+    if ((rest = after(line, "f")) || (rest = after(line, "l")) || (rest = after(line, "p"))) {
+        uint64_t corners = 0;
+        for (; *rest; corners++) {
+            rest += strcspn(rest, " \t");
+            rest += strspn(rest, " \t");
+        }
+        counts->triangles += corners > 2 ? corners - 2 : 1;
+        return lum_work_within(work, corners, LUM_MAX_FACE_CORNERS, "corners in a face");
+    }
+    counts->vertices += after(line, "v") != NULL;
+    counts->attributes += after(line, "vt") || after(line, "vn");
+    counts->groups += after(line, "o") || after(line, "g") || after(line, "usemtl");
+    return !(rest = after(line, "mtllib")) || add_library(work, rest, counts);
+}
+
+bool lum_obj_prepare(lum_model_work *work)
+{
+    tally counts = { 0 };
+    lum_import_file text = { work->task->bytes, work->task->size };
+    char *end = lum_work_reserve_files(work, 2) && extend(work, 1, 0) ? extend(work, 0, text.size) : NULL;
+    if (!end)
+        return false;
+    for (uint32_t lines = 1; text.size; lines++, *end++ = '\n')
+        if (!survey_line(work, copy_line(&text, &end), &counts) || (lines % 4096 == 0 && !lum_work_proceeds(work)))
+            return false;
+    work->files[0].size = (size_t)(end - work->owned[0]);
+    if (!counts.triangles)
+        return LUM_REFUSE(work, LUM_ERROR_INVALID, "the OBJ file has no faces; is it truncated?");
+    return lum_work_within(work, counts.vertices, LUM_MAX_VERTICES, "vertices") &&
+           lum_work_within(work, counts.attributes, 2 * (uint64_t)LUM_MAX_VERTICES,
+                           "normals and texture coordinates") &&
+           lum_work_within(work, counts.triangles, LUM_MAX_TRIANGLES, "triangles") &&
+           lum_work_within(work, counts.groups, MAX_GROUPS, "objects, groups and materials");
+}

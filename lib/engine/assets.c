@@ -1,0 +1,46 @@
+/* Gives the engine its registry of assets, with the roots that the command line implies. */
+#include "asset/name.h"
+#include "engine/engine.h"
+
+#include <dlfcn.h>
+#include <link.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+/* That of the program, for a module that is part of it. */
+static bool find_module_folder(const lum_module *module, char folder[LUM_NAME_SIZE])
+{
+    const void *code = module->declare ? module->declare : module->start ? module->start : module->stop;
+    Dl_info symbol;
+    struct link_map *object = NULL;
+    if (!code || !dladdr1(code, &symbol, (void **)&object, RTLD_DL_LINKMAP) ||
+        !realpath(*object->l_name ? object->l_name : "/proc/self/exe", folder))
+        return false;
+    lum_name_cut_to_folder(folder);
+    return true;
+}
+
+lum_status lum_engine_make_assets(lum_engine *engine)
+{
+    char folder[LUM_NAME_SIZE];
+    lum_list_option roots = engine->options.assets;
+    if (!roots.count) {
+        if (find_module_folder(&engine->module, folder))
+            roots.values[roots.count++] = folder;
+        char *current = getcwd(NULL, 0); /* it may have been removed */
+        if (current && access(current, X_OK) == 0)
+            roots.values[roots.count++] = ".";
+        free(current);
+    }
+    engine->assets = lum_assets_create(
+        &(lum_assets_desc){ engine->world, engine->input, roots.values, roots.count, engine->options.watch });
+    return engine->assets ? LUM_OK : lum_error_status();
+}
+
+lum_assets *lum_engine_assets(const lum_engine *engine, const char *function)
+{
+    if (engine && engine->assets)
+        return engine->assets;
+    lum_fail(LUM_ERROR_INVALID, "%s: the engine is %s", function, engine ? "not running" : "NULL");
+    return NULL;
+}
