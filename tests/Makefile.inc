@@ -31,6 +31,7 @@ include tests/watchdog/Makefile.inc
 include tests/io/Makefile.inc
 include tests/world/Makefile.inc
 include tests/engine/Makefile.inc
+include tests/asset/Makefile.inc
 include tests/bin/Makefile.inc
 include tests/fuzz/Makefile.inc
 else

@@ -6,6 +6,7 @@
 
 #include <lumina.h>
 
+#include <filesystem>
 #include <stdexcept>
 
 namespace bench
@@ -59,5 +60,32 @@ inline void lumina_loop(size_t items, size_t grain, Kernel *kernel)
     void *data = reinterpret_cast<void *>(kernel);
     require_ok(lum_parallel_for(scheduler, LUM_FOR(.count = items, .min_batch = grain, .run = run, .data = data)));
 }
+
+/* Hosts a module, headless, with these options and arguments. */
+inline void run_engine(const lum_module &module, std::vector<std::string> words)
+{
+    words.insert(words.begin(), { module.name, "--headless" });
+    std::vector<char *> arguments;
+    for (std::string &word : words)
+        arguments.push_back(word.data());
+    lum_engine *engine = lum_engine_create(
+        LUM_ENGINE(.argc = static_cast<int>(arguments.size()), .argv = arguments.data(), .module = &module));
+    require_ok(engine ? LUM_OK : LUM_ERROR_FAILED);
+    require_equal("the exit status", lum_engine_run(engine), 0);
+    lum_engine_destroy(engine);
+}
+
+/* Input that a workload's rounds share. Each sets `in_round`, so the process that outlives them all removes it. */
+struct Folder {
+    const std::string name;
+    bool in_round = false;
+
+    ~Folder()
+    {
+        std::error_code ignored;
+        if (!in_round)
+            std::filesystem::remove_all(name, ignored);
+    }
+};
 
 } // namespace bench

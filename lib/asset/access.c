@@ -29,8 +29,9 @@ static void ask_for(lum_assets *assets, lum_asset_entry *entry, bool simulating)
 
 static void use(lum_assets *assets, lum_asset_entry *entry, bool simulating)
 {
-    if (!atomic_load(&entry->used))
-        atomic_store(&entry->used, true);
+    atomic_bool *flag = simulating ? &entry->used : &entry->touched;
+    if (!atomic_load(flag))
+        atomic_store(flag, true);
     ask_for(assets, entry, simulating);
 }
 
@@ -261,7 +262,7 @@ static void hold_group(lum_assets *assets, const lum_asset *group, size_t count,
         if (!entry)
             continue;
         entry->waiters = holding ? entry->waiters + 1 : entry->waiters - 1;
-        atomic_store(&entry->used, true);
+        atomic_store(&entry->touched, true);
         lum_entry_request(assets, entry);
     }
     pthread_mutex_unlock(&assets->lock);

@@ -86,52 +86,64 @@ static void set_saved_holds(lum_asset_entry *entry, uint32_t holds)
     entry->saved_holds = holds;
 }
 
-static void forget_all(lum_assets *assets)
+/* Waits for those that the game itself has named, or for the others. */
+static void load(lum_assets *assets, const record *records, size_t count, bool trusted)
 {
+    pthread_mutex_lock(&assets->lock);
+    for (const record *saved = records; saved < records + count; saved++)
+        if (saved->entry->trusted == trusted)
+            lum_entry_request(assets, saved->entry);
+    pthread_mutex_unlock(&assets->lock);
+    for (const record *saved = records; saved < records + count; saved++)
+        if (saved->entry->trusted == trusted && (saved->flags & STATE))
+            lum_entry_wait_patiently(assets, saved->entry);
+}
+
+static void commit(lum_assets *assets, const record *records, size_t count)
+{
+    pthread_mutex_lock(&assets->lock);
     for (lum_asset_entry *entry = assets->residents; entry; entry = entry->next_resident) {
         set_saved_holds(entry, 0);
         atomic_store(&entry->used, false);
         if (!entry->made)
             lum_entry_tell_state(assets, entry, LUM_ASSET_LOADING);
     }
-}
-
-/* Loads those that the game itself has named, or the others. */
-static void load(lum_assets *assets, const record *records, size_t count, bool trusted)
-{
-    pthread_mutex_lock(&assets->lock);
     for (const record *saved = records; saved < records + count; saved++) {
-        if (saved->entry->trusted != trusted)
-            continue;
+        saved->entry->waiters--;
         set_saved_holds(saved->entry, saved->holds);
         atomic_store(&saved->entry->used, saved->flags & USED);
         (saved->flags & WANTED ? lum_entry_want : lum_entry_request)(assets, saved->entry);
     }
     pthread_mutex_unlock(&assets->lock);
     for (const record *saved = records; saved < records + count; saved++)
-        if (saved->entry->trusted == trusted && !saved->entry->made && (saved->flags & STATE))
+        if (!saved->entry->made && (saved->flags & STATE))
             lum_entry_tell_state(assets, saved->entry, saved->flags & STATE);
 }
 
-/* The game's own go first, because a model outside the roots makes its textures reachable as it loads. */
+/* All the waiting comes before any change, since the old world goes on ticking while a coroutine waits. The game's own
+ * assets go first, because a model outside the roots makes its textures reachable as it loads. */
 static void take(lum_appendix *appendix, lum_reader *reader)
 {
     lum_assets *assets = LUM_CONTAINER_OF(appendix, lum_assets, appendix);
-    lum_vector records = { 0 };
+    lum_vector list = { 0 };
     pthread_mutex_lock(&assets->lock);
     for (uint32_t left = reader->left ? lum_take_count(reader, LEAST_RECORD_SIZE) : 0; left && !reader->failed; left--)
-        take_record(assets, reader, &records);
+        take_record(assets, reader, &list);
     if (reader->left)
         lum_reader_refuse(reader, "something follows its assets");
-    if (!reader->failed)
-        forget_all(assets);
+    static const record none;
+    const size_t count = LUM_ITEM_COUNT(&list, record);
+    const record *records = count ? LUM_ITEMS(&list, record) : &none;
+    for (size_t i = 0; !reader->failed && i < count; i++)
+        records[i].entry->waiters++;
     pthread_mutex_unlock(&assets->lock);
 
-    if (!reader->failed && records.length) {
-        load(assets, LUM_ITEMS(&records, record), LUM_ITEM_COUNT(&records, record), true);
-        load(assets, LUM_ITEMS(&records, record), LUM_ITEM_COUNT(&records, record), false);
+    if (!reader->failed) {
+        load(assets, records, count, true);
+        load(assets, records, count, false);
+        commit(assets, records, count);
     }
-    lum_vector_free(&records);
+    lum_vector_free(&list);
 }
 
 const lum_appendix lum_assets_appendix = { put, take };

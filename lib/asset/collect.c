@@ -3,6 +3,8 @@
  * The world holds plain handles, with no counts to keep, so this marks from the world as a garbage collector would. */
 #include "asset/registry.h"
 
+static const lum_time time_to_keep = LUM_SECONDS(1);
+
 static void walk_values(lum_assets *assets, lum_asset_entry **walk, const lum_type *type, const char *values,
                         size_t count)
 {
@@ -58,30 +60,49 @@ lum_asset_entry *lum_assets_walk_world(lum_assets *assets)
     return walk;
 }
 
-static bool is_kept(const lum_asset_entry *entry)
-{
-    return entry->holds || entry->waiters || entry->declared || entry->made || entry->busy;
-}
-
-static void mark_needed(lum_assets *assets)
+/* This goes by the game's state alone. Ticks learn of it through the input record, as they do of all else. */
+static lum_status forget_unneeded(lum_assets *assets)
 {
     lum_asset_entry *walk = lum_assets_walk_world(assets);
     for (lum_asset_entry *entry = assets->residents; entry; entry = entry->next_resident)
-        if (atomic_exchange(&entry->used, false) || is_kept(entry))
+        if (atomic_exchange(&entry->used, false) || entry->saved_holds || entry->declared || entry->made ||
+            (entry->wanted && !entry->told))
             lum_walk_add(assets, &walk, entry);
+    for (const lum_asset_entry *entry; (entry = lum_walk_take(&walk));)
+        lum_walk_add_dependencies(assets, &walk, entry->told);
+
+    lum_status status = LUM_OK;
+    for (const lum_asset_entry *entry = assets->residents; entry && status == LUM_OK; entry = entry->next_resident)
+        if (entry->told && entry->mark != assets->mark)
+            status = lum_input_post(assets->input, LUM_ASSET_CHANGED, &(lum_asset_changed){ .asset = { entry->id } });
+    return status;
+}
+
+/* Other threads go by the clock, which may see a thousand ticks between a job's wait and its read. */
+static void mark_in_use(lum_assets *assets)
+{
+    const lum_time now = lum_clock_now();
+    const uint64_t needed_by_ticks = assets->mark++;
+    lum_asset_entry *walk = NULL;
+    for (lum_asset_entry *entry = assets->residents; entry; entry = entry->next_resident) {
+        if (atomic_exchange(&entry->touched, false) || entry->waiters)
+            entry->kept_until = now + time_to_keep;
+        if (entry->mark == needed_by_ticks || entry->holds || entry->busy || now < entry->kept_until)
+            lum_walk_add(assets, &walk, entry);
+    }
     for (const lum_asset_entry *entry; (entry = lum_walk_take(&walk));) {
         lum_walk_add_dependencies(assets, &walk, entry->live);
-        lum_walk_add_dependencies(assets, &walk, entry->told);
         lum_walk_add_dependencies(assets, &walk, entry->draft);
     }
 }
 
-/* Ticks learn of this too through the input record, since a hold may have come and gone at any moment. */
 lum_status lum_assets_collect(lum_assets *assets)
 {
     if (!assets->residents)
         return LUM_OK;
-    mark_needed(assets);
+    if (forget_unneeded(assets) != LUM_OK)
+        return lum_error_status();
+    mark_in_use(assets);
     for (lum_asset_entry **link = &assets->residents, *entry; (entry = *link);) {
         if (entry->mark == assets->mark) {
             link = &entry->next_resident;
@@ -91,9 +112,6 @@ lum_status lum_assets_collect(lum_assets *assets)
         entry->resident = false;
         lum_vector_free(&entry->watch_keys);
         lum_entry_set_live(assets, entry, NULL);
-        if (atomic_load(&entry->wanted) &&
-            lum_input_post(assets->input, LUM_ASSET_CHANGED, &(lum_asset_changed){ .asset = { entry->id } }) != LUM_OK)
-            return lum_error_status();
     }
     return LUM_OK;
 }

@@ -41,7 +41,7 @@ void lum_entry_tell_now(lum_assets *assets, lum_asset_entry *entry)
     pthread_mutex_unlock(&assets->lock);
 }
 
-static void wait_patiently(lum_assets *assets, lum_asset_entry *entry)
+void lum_entry_wait_patiently(lum_assets *assets, lum_asset_entry *entry)
 {
     if (atomic_load(&entry->live))
         return;
@@ -59,7 +59,7 @@ void lum_entry_tell_state(lum_assets *assets, lum_asset_entry *entry, lum_asset_
         atomic_store(&entry->wanted, false);
         return;
     }
-    wait_patiently(assets, entry);
+    lum_entry_wait_patiently(assets, entry);
     lum_asset_version *version = atomic_load(&entry->live);
     if (state == LUM_ASSET_READY && lum_version_state(version) != state)
         LUM_LOG_WARNING("asset", "\"%s\" was ready when this was recorded, so the game may now go differently",
@@ -134,7 +134,7 @@ lum_status lum_assets_post_news(lum_assets *assets, bool patient)
     pthread_mutex_unlock(&assets->lock);
     for (; awaited; awaited = awaited->next_news)
         if (atomic_load(&awaited->wanted))
-            wait_patiently(assets, awaited);
+            lum_entry_wait_patiently(assets, awaited);
 
     pthread_mutex_lock(&assets->lock);
     lum_status status = assets->world->tick % COLLECTION_PERIOD ? LUM_OK : lum_assets_collect(assets);
@@ -150,7 +150,9 @@ void lum_assets_take_news(lum_assets *assets)
     for (size_t i = assets->old_news; i < lum_events_count(events); i++) {
         const lum_asset_changed *change = &LUM_ITEMS(&events->values, lum_asset_changed)[i];
         lum_asset_entry *entry = lum_entry_find(assets, change->asset);
-        if (entry)
+        if (entry) {
             lum_entry_tell_state(assets, entry, change->state);
+            atomic_store(&entry->used, change->state != LUM_ASSET_LOADING);
+        }
     }
 }

@@ -33,7 +33,8 @@ struct lum_asset_entry {
     _Atomic(lum_asset_version *) live;
     lum_asset_version *told;  /* pinned */
     atomic_bool wanted;       /* a tick has asked about it */
-    atomic_bool used;         /* since the last collection */
+    atomic_bool used;         /* by the simulation, since the last collection */
+    atomic_bool touched;      /* by anyone else */
     atomic_bool trusted;      /* the game itself has named it, so it may be anywhere */
     _Atomic uint32_t readers; /* calls that are looking at `live`, in jobs that may outlast the frame */
 
@@ -41,6 +42,7 @@ struct lum_asset_entry {
     uint32_t holds;
     uint32_t saved_holds; /* those of them that are part of the game's state */
     uint32_t waiters;
+    lum_time kept_until;
     bool declared; /* named in `declare`, which counts as a hold */
     bool made;     /* from memory */
     bool busy;     /* queued, being loaded, or a draft */
@@ -126,6 +128,9 @@ lum_asset_version *lum_entry_load(lum_assets *assets, lum_asset_entry *entry, lu
 void lum_entry_set_told(lum_asset_entry *entry, lum_asset_version *version);
 void lum_entry_tell_now(lum_assets *assets, lum_asset_entry *entry);
 void lum_entry_tell_state(lum_assets *assets, lum_asset_entry *entry, lum_asset_state state);
+
+/* lum_entry_wait for the main thread, with the watchdog told. */
+void lum_entry_wait_patiently(lum_assets *assets, lum_asset_entry *entry);
 
 /* collect.c, for the main thread. The first two need the lock; the first starts a walk with every entry that the world
  * refers to. */

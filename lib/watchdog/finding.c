@@ -210,7 +210,7 @@ static void print_chain(lum_text *text, const lum_finding *finding, const lum_ch
     if (chain->length > LUM_MAX_CHAIN)
         lum_print(text, "%s is held up, through %zu other waits, by these:\n", finding->thread->label,
                   chain->length - LUM_MAX_CHAIN);
-    for (const lum_actor *const *actor = chain->actors; !is_deadlocked(finding, *actor); actor++) {
+    for (const lum_actor *const *actor = chain->actors; *actor && !is_deadlocked(finding, *actor); actor++) {
         if (*actor == end_of(chain)) {
             print_state(text, *actor);
             return;

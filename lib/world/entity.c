@@ -254,7 +254,6 @@ lum_status lum_entity_set_now(lum_world *world, lum_entity entity, const lum_typ
     lum_slot *slot = lum_slots_find(&world->store.entities, entity.id);
     if (LUM_UNLIKELY(!slot))
         return lum_entity_refuse_dead(entity, "set", type->name);
-    value = value ? value : type->initial;
     lum_table *table = lum_store_table(&world->store, slot->table);
     const lum_column *column = lum_table_column(table, type->id);
     if (!column)

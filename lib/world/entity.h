@@ -3,7 +3,7 @@
 
 #include "world/world.h"
 
-/* Each is a lum_apply. A NULL value is the initial one. */
+/* Each is a lum_apply. */
 lum_status lum_entity_set_now(lum_world *world, lum_entity entity, const lum_type *type, const void *value);
 lum_status lum_entity_remove_now(lum_world *world, lum_entity entity, const lum_type *type, const void *unused);
 lum_status lum_entity_destroy_now(lum_world *world, lum_entity entity, const lum_type *none, const void *unused);

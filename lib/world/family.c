@@ -83,9 +83,10 @@ static lum_status enrol(lum_world *world, lum_entity entity)
 {
     if (family_of(&world->store, entity))
         return LUM_OK;
-    const lum_status status = lum_entity_set_now(world, entity, lum_world_type(world, LUM_GLOBAL_TRANSFORM),
-                                                 lum_store_value(&world->store, entity, LUM_TRANSFORM.id));
-    return status == LUM_OK ? lum_entity_set_now(world, entity, lum_world_type(world, LUM_FAMILY), NULL) : status;
+    const lum_type *global = lum_world_type(world, LUM_GLOBAL_TRANSFORM), *family = lum_world_type(world, LUM_FAMILY);
+    const void *transform = lum_store_value(&world->store, entity, LUM_TRANSFORM.id);
+    const lum_status status = lum_entity_set_now(world, entity, global, transform ? transform : global->initial);
+    return status == LUM_OK ? lum_entity_set_now(world, entity, family, family->initial) : status;
 }
 
 static lum_status set_parent_now(lum_world *world, lum_entity child, const lum_type *none, const void *payload)

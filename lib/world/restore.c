@@ -51,7 +51,7 @@ static bool take_unused_slots(lum_reader *reader, lum_slots *slots, lum_vector *
     if (!lum_slots_reserve(slots, count, "handles") ||
         (bodies && !lum_vector_reserve(bodies, (count + 1) * sizeof(lum_buffer_body), "buffers")))
         return lum_reader_abandon(reader);
-    slots->count = slots->live = count;
+    slots->count = slots->live = count; /* NOLINT(clang-analyzer-core.NullDereference): `bodies` says nothing of it */
     slots->live -= take_chain(reader, slots, &slots->free);
     slots->live -= take_chain(reader, slots, &slots->retired);
     return !reader->failed;

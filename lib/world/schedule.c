@@ -120,7 +120,8 @@ static void add_reason(lum_text *line, const lum_world *world, const lum_system 
         return;
     }
     const bool writes = system->access[id] & LUM_ACCESS_WRITE, follows_writer = earlier->access[id] & LUM_ACCESS_WRITE;
-    const char *name = lum_world_type_at(world, id)->name;
+    const lum_type *type = lum_world_type_at(world, id);
+    const char *name = type ? type->name : "a type";
     if (writes && follows_writer)
         add_name(line, "both write ", name, "");
     else

@@ -48,7 +48,7 @@ static inline lum_slot *lum_slots_find(const lum_slots *slots, uint64_t handle)
 }
 
 /* Makes sure that lum_slots_take can be called `count` times. Returns false after lum_fail has named `what`. */
-static inline bool lum_slots_reserve(lum_slots *slots, size_t count, const char *what)
+__attribute__((nonnull)) static inline bool lum_slots_reserve(lum_slots *slots, size_t count, const char *what)
 {
     return LUM_LIKELY(count <= slots->records.capacity / sizeof(lum_slot) - slots->count) ||
            lum_slots_grow(slots, count, what);

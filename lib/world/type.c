@@ -219,6 +219,7 @@ static lum_status add_member(lum_type *type, const member *part)
     }
     if (status != LUM_OK || part->nested || is_transient(part))
         return status;
+    /* NOLINTNEXTLINE(clang-analyzer-core.DivideZero): a part that is neither nested nor transient is a scalar */
     return add_leaf(type, part->field.name, part->scalar, offset, size / lum_scalar_size(part->scalar));
 }
 

@@ -405,14 +405,15 @@ static void run_program(uint64_t seed)
     for (size_t i = 0; i < LUM_COUNT_OF(roots) && world.job_count < MAX_JOBS; i++)
         roots[i] = invent_job(&random, 0);
 
-    guest visitor = { .root = seed % 4 ? NULL : roots[2] };
-    EXPECT(lum_counter_add(&visitor.gone, visitor.root != NULL) == LUM_OK);
-    const pthread_t thread = visitor.root ? start_thread(perform_on_thread, &visitor) : pthread_self();
+    const bool visited = seed % 4 == 0;
+    guest visitor = { .root = roots[2] };
+    EXPECT(lum_counter_add(&visitor.gone, visited) == LUM_OK);
+    const pthread_t thread = visited ? start_thread(perform_on_thread, &visitor) : pthread_self();
     submit(roots[0], NULL, NULL);
     if (roots[1])
         perform(roots[1]);
     EXPECT(lum_counter_wait(&visitor.gone) == LUM_OK && lum_scheduler_wait_all(pool) == LUM_OK);
-    if (visitor.root)
+    if (visited)
         join_thread(thread);
     check_and_destroy_world();
 }

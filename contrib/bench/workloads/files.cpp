@@ -23,18 +23,7 @@ constexpr size_t file_words = 16384 / sizeof(uint64_t);
 constexpr int warm_passes = 4;
 constexpr int cold_threads = 16;
 
-/* The first round makes the files in the current folder, and the process that ran the rounds removes them. */
-struct Folder {
-    const std::string name = "lumina-bench-files";
-    bool in_round = false;
-
-    ~Folder()
-    {
-        std::error_code ignored;
-        if (!in_round)
-            std::filesystem::remove_all(name, ignored);
-    }
-} folder;
+Folder folder = { "lumina-bench-files" };
 
 std::vector<std::string> paths;
 std::vector<uint64_t> sums;

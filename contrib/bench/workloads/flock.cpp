@@ -34,21 +34,8 @@ double measure(int workers)
     lum_module module = lum_module_entry;
     module.declare = declare;
     module.stop = nullptr;
-    std::string words[] = { "flock",
-                            "--headless",
-                            "--fast",
-                            "--workers=" + std::to_string(workers),
-                            "--ticks=" + std::to_string(warm_up + ticks),
-                            std::to_string(birds) };
-    std::vector<char *> arguments;
-    for (std::string &word : words)
-        arguments.push_back(word.data());
-
-    lum_engine *engine = lum_engine_create(
-        LUM_ENGINE(.argc = static_cast<int>(arguments.size()), .argv = arguments.data(), .module = &module));
-    require_ok(engine ? LUM_OK : LUM_ERROR_FAILED);
-    require_equal("the exit status", lum_engine_run(engine), 0);
-    lum_engine_destroy(engine);
+    run_engine(module, { "--fast", "--workers=" + std::to_string(workers), "--ticks=" + std::to_string(warm_up + ticks),
+                         std::to_string(birds) });
     require_equal("the population, to the nearest thousand", (population + 500) / 1000 * 1000, birds);
     return static_cast<double>(last_tick - first_tick) / ticks / 1e6;
 }

@@ -12,7 +12,8 @@
 
 enum {
     GLB_HEADER_SIZE = 12,
-    CHUNK_HEADER_SIZE = 8
+    CHUNK_HEADER_SIZE = 8,
+    GL_FLOAT = 5126,
 };
 
 static bool lacks_memory(lum_model_work *work)
@@ -68,10 +69,10 @@ static bool set_number_as_text(lum_model_work *work, json_t *object, const char 
 static bool fetch_buffers(lum_model_work *work, lum_import_file binary)
 {
     const json_t *buffers = json_object_get(work->gltf, "buffers");
-    if (!lum_work_reserve_files(work, 1 + json_array_size(buffers)))
+    if (!lum_work_reserve_files(work, 2 + json_array_size(buffers))) /* with the model, and the identities */
         return false;
     uint64_t total = 0;
-    for (size_t i = 1; i < work->file_count; i++) {
+    for (size_t i = 1; i <= json_array_size(buffers); i++) {
         json_t *buffer = json_array_get(buffers, i - 1);
         const char *uri = json_string_value(json_object_get(buffer, "uri"));
         const size_t length = lum_json_index(json_object_get(buffer, "byteLength"));
@@ -92,6 +93,45 @@ static bool fetch_buffers(lum_model_work *work, lum_import_file binary)
             return false;
     }
     return true;
+}
+
+/* Returns its index. */
+static json_int_t append(lum_model_work *work, const char *list_name, json_t *item)
+{
+    json_t *list = json_object_get(work->gltf, list_name);
+    return json_array_append_new(list, item) == 0 ? (json_int_t)json_array_size(list) - 1 : -1;
+}
+
+/* A skin may leave out its inverse bind matrices, which are then identities. assimp would crash. */
+static bool supply_identities(lum_model_work *work)
+{
+    const json_t *skins = json_object_get(work->gltf, "skins");
+    const json_int_t accessor = (json_int_t)json_array_size(json_object_get(work->gltf, "accessors"));
+    size_t count = 0;
+    for (size_t i = 0; i < json_array_size(skins); i++) {
+        json_t *skin = json_array_get(skins, i);
+        if (json_object_get(skin, "inverseBindMatrices"))
+            continue;
+        count = LUM_MAX(count, json_array_size(json_object_get(skin, "joints")));
+        if (json_object_set_new(skin, "inverseBindMatrices", json_integer(accessor)) != 0)
+            return lacks_memory(work);
+    }
+    const size_t file = work->file_count - 1, size = count * sizeof(float[16]);
+    float *numbers = count ? lum_work_allocate(work, size, 1) : NULL;
+    if (!numbers)
+        return !count;
+    for (size_t i = 0; i < 16 * count; i++)
+        numbers[i] = i % 16 % 5 == 0;
+    work->files[file] = (lum_import_file){ work->owned[file] = (char *)numbers, size };
+
+    const json_int_t length = (json_int_t)size;
+    const json_int_t buffer =
+        append(work, "buffers", json_pack("{so sI}", "uri", json_sprintf("%zu", file), "byteLength", length));
+    const json_int_t view = append(work, "bufferViews", json_pack("{sI sI}", "buffer", buffer, "byteLength", length));
+    append(work, "accessors",
+           json_pack("{sI si sI ss}", "bufferView", view, "componentType", GL_FLOAT, "count", (json_int_t)count, "type",
+                     "MAT4"));
+    return true; /* assimp reports any that is missing */
 }
 
 static bool number_nodes(lum_model_work *work)
@@ -154,5 +194,5 @@ bool lum_gltf_prepare(lum_model_work *work)
         !choose_scene(work))
         return false;
     drop_morph_targets(work);
-    return number_nodes(work) && fetch_buffers(work, binary) && write_text(work);
+    return number_nodes(work) && fetch_buffers(work, binary) && supply_identities(work) && write_text(work);
 }

@@ -10,15 +10,24 @@ enum {
 
 #define DAMAGED(work, ...) LUM_REFUSE(work, LUM_ERROR_INVALID, "the glTF file is damaged: " __VA_ARGS__)
 
-static bool is_shallow(json_t *value, int depth_left)
+static bool is_pair_or_absent(const json_t *value)
 {
-    if (!depth_left)
-        return false;
+    return !value || (json_is_number(json_array_get(value, 0)) && json_is_number(json_array_get(value, 1)));
+}
+
+static bool check_json(lum_model_work *work, json_t *value, int depth)
+{
+    if (depth > MAX_JSON_DEPTH)
+        return LUM_REFUSE(work, LUM_ERROR_LIMIT, "its JSON nests past the limit of %d", MAX_JSON_DEPTH);
+    const json_t *transform = json_object_get(value, "KHR_texture_transform");
+    if (!is_pair_or_absent(json_object_get(transform, "offset")) ||
+        !is_pair_or_absent(json_object_get(transform, "scale")))
+        return DAMAGED(work, "a texture's offset or scale is not two numbers");
     for (size_t i = 0; i < json_array_size(value); i++)
-        if (!is_shallow(json_array_get(value, i), depth_left - 1))
+        if (!check_json(work, json_array_get(value, i), depth + 1))
             return false;
     for (void *member = json_object_iter(value); member; member = json_object_iter_next(value, member))
-        if (!is_shallow(json_object_iter_value(member), depth_left - 1))
+        if (!check_json(work, json_object_iter_value(member), depth + 1))
             return false;
     return true;
 }
@@ -209,10 +218,8 @@ static bool check_tree(lum_model_work *work, const json_t *nodes, uint32_t *pare
 
 bool lum_gltf_check(lum_model_work *work)
 {
-    if (!is_shallow(work->gltf, MAX_JSON_DEPTH))
-        return LUM_REFUSE(work, LUM_ERROR_LIMIT, "its JSON nests past the limit of %d", MAX_JSON_DEPTH);
-    if (!check_extensions(work) || !check_lists(work) || !check_meshes(work) || !check_accessors(work) ||
-        !check_skins(work) || !check_animations(work))
+    if (!check_json(work, work->gltf, 1) || !check_extensions(work) || !check_lists(work) || !check_meshes(work) ||
+        !check_accessors(work) || !check_skins(work) || !check_animations(work))
         return false;
     const json_t *nodes = json_object_get(work->gltf, "nodes");
     uint32_t *parents = lum_work_allocate(work, json_array_size(nodes), sizeof *parents);

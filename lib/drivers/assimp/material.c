@@ -128,7 +128,7 @@ static bool take_material(listing *list, lum_material_data *material, const stru
         .base_color = color(source, AI_MATKEY_COLOR_DIFFUSE, 1),
         .emissive = { emissive.x, emissive.y, emissive.z },
         .normal_scale = real(source, "$tex.scale", aiTextureType_NORMALS, 0, 1),
-        .occlusion_strength = real(source, "$tex.file.strength", aiTextureType_LIGHTMAP, 0, 1),
+        .occlusion_strength = real(source, "$tex.strength", aiTextureType_LIGHTMAP, 0, 1),
         .alpha_cutoff = real(source, "$mat.gltf.alphaCutoff", 0, 0, 0.5f),
     };
     if (!material->name || !take_map(list, &material->base_color_map, source, aiTextureType_DIFFUSE) ||

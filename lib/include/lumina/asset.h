@@ -52,8 +52,8 @@ LUM_API lum_asset_state lum_asset_get_state(lum_engine *engine, lum_asset asset)
 /* The name lasts as long as the engine. Returns NULL for an unknown handle. */
 LUM_API const char *lum_asset_name(lum_engine *engine, lum_asset asset);
 
-/* What these return lasts to the end of the frame, or for as long as the caller holds the asset. They take no lock,
- * and return NULL unless the asset is ready and of that type; lum_error_message() then says why. */
+/* What these return lasts to the end of the frame, or for as long as the caller holds the asset. They
+ * return NULL unless the asset is ready and of that type; lum_error_message() then says why. */
 LUM_API const lum_image_data *lum_asset_image(lum_engine *engine, lum_asset asset);
 LUM_API const lum_sound_data *lum_asset_sound(lum_engine *engine, lum_asset asset);
 LUM_API const lum_model_data *lum_asset_model(lum_engine *engine, lum_asset asset);
@@ -110,7 +110,7 @@ typedef struct lum_asset_file {
     void *data; /* the type's */
 } lum_asset_file;
 
-/* Both functions run in jobs, any number at once. Text is copied. */
+/* Both functions may run on any thread, and many at once. Text is copied. */
 typedef struct lum_asset_type_desc {
     size_t size;
     const char *name;
