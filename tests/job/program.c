@@ -401,11 +401,11 @@ static void run_program(uint64_t seed)
 {
     uint64_t random = seed;
     create_world(seed);
-    job *roots[3] = { 0 };
-    for (size_t i = 0; i < LUM_COUNT_OF(roots) && world.job_count < MAX_JOBS; i++)
+    job *roots[3] = { invent_job(&random, 0) };
+    for (size_t i = 1; i < LUM_COUNT_OF(roots) && world.job_count < MAX_JOBS; i++)
         roots[i] = invent_job(&random, 0);
 
-    const bool visited = seed % 4 == 0;
+    const bool visited = seed % 4 == 0 && roots[2];
     guest visitor = { .root = roots[2] };
     EXPECT(lum_counter_add(&visitor.gone, visited) == LUM_OK);
     const pthread_t thread = visited ? start_thread(perform_on_thread, &visitor) : pthread_self();

@@ -12,16 +12,16 @@ mock() {
 # A Debian machine that lacks nothing, on which the user is root. Packages and libraries are files in installed/.
 # shellcheck disable=SC2016
 make_machine() {
-    local program
+    local program kind name
     mkdir -p path installed tree/contrib tree/build/bin
     cp "$top_srcdir/contrib/quickstart" tree/contrib
     for program in bash cat dirname env grep ln mkdir nproc readlink realpath rm sed touch; do
         ln -s "$(command -v "$program")" path
     done
-    for program in cc c++ make autoreconf automake libtoolize gdb jq mandoc spin; do
-        mock "path/$program"
-    done
-    touch calls lists installed/{liburing,libunwind,libdw,check}
+    while read -r kind name; do
+        if [[ $kind == program ]]; then mock "path/$name"; else touch "installed/$name"; fi
+    done < <(sed -En "s/^ +'[^ ]+ (program|library) ([^ ]+)'$/\1 \2/p" tree/contrib/quickstart)
+    touch calls lists
     mock tree/configure 'touch Makefile'
     mock tree/build/bin/lumina-run 'echo demo'
     mock path/make 'echo building'
