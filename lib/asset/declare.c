@@ -105,7 +105,7 @@ lum_asset lum_asset_create(lum_engine *engine, const lum_asset_desc *desc)
     making work = { .assets = require_declare(engine, __func__), .desc = &own };
     if (!work.assets)
         return (lum_asset){ 0 };
-    if (LUM_DESCRIPTOR_READ(&own, desc) == LUM_OK && make(&work) == LUM_OK)
+    if (LUM_DESCRIPTOR_READ(&own, desc) == LUM_OK && make(&work) == LUM_OK && work.entry)
         return (lum_asset){ work.entry->id };
     lum_world_note_refusal(work.assets->world);
     lum_version_destroy(work.version);

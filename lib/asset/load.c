@@ -84,9 +84,13 @@ static lum_status read_own_file(loading *work, lum_bytes *bytes)
     pthread_mutex_unlock(&assets->lock);
 
     lum_location file;
-    if (lum_locate(assets, work->entry->name, rights, work->entry, &file) != LUM_OK || check_length(&file) != LUM_OK ||
-        (file.length > SMALL_FILE && !work->entry->raw && check_head(work, file.path) != LUM_OK))
-        return lum_error_status();
+    lum_status status = lum_locate(assets, work->entry->name, rights, work->entry, &file);
+    if (status == LUM_OK)
+        status = check_length(&file);
+    if (status == LUM_OK && file.length > SMALL_FILE && !work->entry->raw)
+        status = check_head(work, file.path);
+    if (status != LUM_OK)
+        return status;
     memcpy(work->home, file.path, sizeof work->home);
     lum_name_cut_to_folder(work->home);
     work->rights.home = rights.anywhere ? work->home : rights.home;

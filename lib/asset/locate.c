@@ -91,7 +91,7 @@ lum_status lum_locate(lum_assets *assets, const char *name, lum_rights rights, l
     const size_t places = *name == '/' ? 1 : root_count(assets);
     for (size_t attempt = 0; attempt < 2 * places; attempt++) {
         const bool exact = attempt < places;
-        const char *root = *name == '/' ? "/" : root_at(assets, attempt % places);
+        const char *root = *name == '/' ? "/" : root_at(assets, exact ? attempt : attempt - places);
         if (lum_name_join(found->path, root, name) != LUM_OK)
             return lum_error_status();
         const bool exists = exact || correct_case(found->path);

@@ -142,10 +142,10 @@ static void print_cycle(lum_text *text, const lum_chain *cycle)
     const bool whole = kept == cycle->length;
     for (size_t i = 0; i < kept; i++) {
         const lum_actor *actor = cycle->actors[i];
-        const lum_actor *previous = i > 0 || whole ? cycle->actors[(i + kept - 1) % kept] : NULL;
+        const lum_actor *previous = cycle->actors[(i + kept - 1) % kept];
         lum_print(text, "deadlock: ");
         lum_print_actor(text, actor);
-        if (previous && previous->wants_lock)
+        if ((i > 0 || whole) && previous->wants_lock)
             lum_print(text, " holds %s and", previous->subject);
         lum_print(text, " ");
         print_wait(text, actor, i + 1 < kept || whole ? cycle->actors[(i + 1) % kept] : NULL);

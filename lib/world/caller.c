@@ -16,10 +16,6 @@ lum_visit *lum_caller_visit(const lum_world *world)
 
 lum_visit *lum_caller_find_visit(lum_world *world, const char *function)
 {
-    if (!world) {
-        lum_fail(LUM_ERROR_INVALID, "%s: world is NULL", function);
-        return NULL;
-    }
     lum_visit *visit = lum_caller_visit(world);
     if (LUM_LIKELY(visit))
         return visit;

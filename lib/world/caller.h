@@ -46,7 +46,11 @@ static inline bool lum_caller_is_owner(const lum_world *world)
 static LUM_INLINE bool lum_caller_enter(lum_caller *caller, lum_world *world, const char *function)
 {
     *caller = (lum_caller){ world, NULL, function };
-    return LUM_LIKELY(world && lum_caller_is_owner(world)) || (caller->visit = lum_caller_find_visit(world, function));
+    if (!world) {
+        lum_fail(LUM_ERROR_INVALID, "%s: world is NULL", function);
+        return false;
+    }
+    return LUM_LIKELY(lum_caller_is_owner(world)) || (caller->visit = lum_caller_find_visit(world, function));
 }
 
 static LUM_INLINE const lum_type *lum_caller_type(const lum_caller *caller, lum_component component,
