@@ -128,7 +128,8 @@ static bool is_usable(const char *text)
 /* Returns the type's index, or -1 after lum_fail. */
 static int add_type(lum_assets *assets, lum_asset_type_desc desc)
 {
-    desc.extension += desc.extension && *desc.extension == '.';
+    if (desc.extension && *desc.extension == '.')
+        desc.extension++;
     if (!desc.name || !desc.decode || (!desc.extension && !desc.signature) || !is_usable(desc.name) ||
         !is_usable(desc.extension) || !is_usable(desc.signature)) {
         lum_fail(LUM_ERROR_INVALID,

@@ -29,7 +29,7 @@ test_r_pentomino_settles_with_116_cells() {
 test_without_io_uring_the_log_has_one_line() {
     require_status 0 "$top_builddir/tests/no-io-uring" "$lumina_run" --fast --ticks 3 life "$patterns/acorn.rle"
     require_equal "$(<stdout)" 'generation 3 population 11'
-    require_equal "$(wc -l <stderr)" 1
+    require_equal "$(grep -vc "ASan doesn't fully support makecontext" stderr)" 1
     require_contains stderr io_uring
 }
 
