@@ -56,3 +56,12 @@ static inline size_t lum_align_up(size_t size, size_t alignment)
 {
     return (size + alignment - 1) & ~(alignment - 1);
 }
+
+/* For a signal handler and all that it calls, since the signal may have interrupted TSan itself. */
+#if !LUM_TSAN
+#define LUM_UNINSTRUMENTED
+#elif __has_attribute(disable_sanitizer_instrumentation)
+#define LUM_UNINSTRUMENTED __attribute__((disable_sanitizer_instrumentation))
+#else
+#define LUM_UNINSTRUMENTED __attribute__((no_sanitize_thread))
+#endif

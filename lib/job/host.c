@@ -28,7 +28,7 @@ LUM_NOINLINE lum_host *lum_host_current(void)
     return host;
 }
 
-LUM_NOINLINE const lum_host *lum_host_peek(void)
+LUM_UNINSTRUMENTED LUM_NOINLINE const lum_host *lum_host_peek(void)
 {
     const lum_host *host = &own_host;
     LUM_OPAQUE(host);

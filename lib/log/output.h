@@ -15,7 +15,8 @@ extern _Atomic uint64_t lum_backend_progress;
 static inline void lum_backend_note_progress(void)
 {
     const uint64_t progress = atomic_load_explicit(&lum_backend_progress, memory_order_relaxed);
-    atomic_store_explicit(&lum_backend_progress, progress + 1, memory_order_relaxed);
+    /* Pairs with the loads in await_pass, whose caller may take over the pass where it got stuck. */
+    atomic_store_explicit(&lum_backend_progress, progress + 1, memory_order_release);
 }
 
 typedef struct lum_output {

@@ -120,6 +120,7 @@ void lum_sinks_deliver(lum_log_line *line)
         text = laid_out(texts, line, sinks[i].layout);
         line->text = lum_text_string(text);
         line->text_length = text->length;
+        lum_backend_note_progress();
         sinks[i].callback(line, sinks[i].data);
     }
     stop_if_seized();

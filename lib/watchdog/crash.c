@@ -187,6 +187,7 @@ void lum_crash_abort(void)
 {
     lum_log_crash_flush(lum_deadline_after(FLUSH_LIMIT));
     lum_sigaction(SIGABRT, &(struct sigaction){ .sa_handler = SIG_DFL }, NULL);
+    tgkill(getpid(), gettid(), SIGABRT); /* some versions of abort flush streams, whose locks a hung thread may hold */
     abort();
 }
 

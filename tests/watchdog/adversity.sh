@@ -72,7 +72,7 @@ test_report_is_saved_when_nobody_reads_stderr() {
 }
 
 test_report_reaches_stderr_when_its_file_cannot_grow() {
-    { (ulimit -f 0 && exec "$patient" spin) 2>&1 || true; } | cat >stderr
+    { "$patient" files_cannot_grow 2>&1 || true; } | cat >stderr
     keep_finding
     require_blamed churn 'main spins'
     require_match stderr '^not saved as .*: File too large$'

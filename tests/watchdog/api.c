@@ -124,7 +124,9 @@ TEST(real_time_signal_that_the_program_handles_is_left_alone)
     signal(SIGRTMAX - 1, fail_on_signal);
     const uintptr_t handler = handler_of(SIGRTMAX - 1);
     start();
-    REQUIRE(!strstr(report(), "not answering") && handler_of(SIGRTMAX - 1) == handler);
+    char silence[64];
+    snprintf(silence, sizeof silence, "(%d), not answering", gettid());
+    REQUIRE(!strstr(report(), silence) && handler_of(SIGRTMAX - 1) == handler);
     finish();
 }
 

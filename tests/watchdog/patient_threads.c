@@ -207,6 +207,12 @@ AILMENT(stuck_in_sink)
     churn();
 }
 
+AILMENT(files_cannot_grow)
+{
+    setrlimit(RLIMIT_FSIZE, &(struct rlimit){ 0, 0 });
+    churn();
+}
+
 AILMENT(out_of_descriptors)
 {
     setrlimit(RLIMIT_NOFILE, &(struct rlimit){ 64, 64 });
