@@ -11,7 +11,7 @@
 /* Changes whenever the log's backend gets something done. One that stands still is stuck. */
 extern _Atomic uint64_t lum_backend_progress;
 
-/* Relaxed, and no atomic increment: it guards no data, and any change will do. */
+/* No atomic increment: any change will do. */
 static inline void lum_backend_note_progress(void)
 {
     const uint64_t progress = atomic_load_explicit(&lum_backend_progress, memory_order_relaxed);
