@@ -274,3 +274,9 @@ TEST_EACH(obj_loads_as_windows_saves_it_with_placeholders_for_lost_textures, ASS
     REQUIRE_CONTAINS(log, "it needs \"lost.mtl\"");
     REQUIRE_CONTAINS(log, "--assets; it gets a placeholder");
 }
+
+/* assimp leaks when it gives up on some damaged files. */
+__attribute__((visibility("default"))) const char *__lsan_default_suppressions(void)
+{
+    return "leak:libassimp.so\n";
+}
