@@ -64,10 +64,18 @@ static const char *function_at(const lum_place *place, const lum_source *source)
     return name && strncmp(name, "__GI_", strlen("__GI_")) == 0 ? name + strlen("__GI_") : name;
 }
 
+/* Whether the name begins with two underscores, or its C++ namespace does, as in _ZN6__tsan8SlotLockEv. */
+static bool is_reserved(const char *symbol)
+{
+    if (strncmp(symbol, "_ZN", strlen("_ZN")) == 0)
+        symbol += strspn(symbol + strlen("_ZN"), "K0123456789") + strlen("_ZN");
+    return strncmp(symbol, "__", strlen("__")) == 0;
+}
+
 /* A sanitizer's runtime may be linked into the program, where only its reserved names give it away. */
 static bool is_runtime(const lum_place *place)
 {
-    return !place->object || place->object->runtime || (place->symbol && strncmp(place->symbol, "__", 2) == 0);
+    return !place->object || place->object->runtime || (place->symbol && is_reserved(place->symbol));
 }
 
 /* `source` is one of the place's functions, or NULL. `alone` says that no list of objects is at hand. */

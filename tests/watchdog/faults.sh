@@ -85,7 +85,31 @@ END
     touch release
     wait $!
     require_count stderr '^==== hang report' 2
-    require_count stderr '^    at spin_until_released \(stall.c:3\)' 2
+    # The innermost frame may be the stub through which the module calls unlink.
+    require_count stderr '^    at (stall.so\+.*, from )?spin_until_released \(stall.c:3\)' 2
+}
+
+# A sanitizer's runtime has such names.
+test_function_in_a_reserved_namespace_is_not_blamed() {
+    build_module reserved -g <<'END'
+void spin(void) __asm__("_ZN9__runtime4spinEv");
+static volatile int spinning = 1;
+__attribute__((noinline)) void spin(void)
+{
+    while (spinning)
+        continue;
+}
+static lum_status start(lum_engine *engine)
+{
+    spin();
+    return lum_engine_world(engine) ? LUM_OK : LUM_ERROR_FAILED;
+}
+LUM_MODULE(.name = "reserved", .start = start);
+END
+    "$lumina_run" --headless --watchdog 0.2 reserved.so 2>stderr &
+    await grep -q '^==== end of' stderr
+    kill -KILL $!
+    require_count stderr '^    at start \(reserved.c:10\)' 1
 }
 
 is_stopped() {
