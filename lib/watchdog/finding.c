@@ -122,14 +122,15 @@ static void print_long_tasks(lum_text *text)
 /* `next` is who holds the actor up, or NULL if that is not to be said. */
 static void print_wait(lum_text *text, const lum_actor *actor, const lum_actor *next)
 {
+    const char *subject = actor->subject;
     if (next && next == actor->above) {
-        lum_print(text, actor->subject ? "waits for %s, and meanwhile runs " : "waits for ", actor->subject);
+        lum_print(text, subject ? "waits for %s, and meanwhile runs " : "waits for ", subject);
         lum_print_actor(text, next);
-        if (!actor->subject)
+        if (!subject)
             lum_print(text, ", which it runs itself");
         return;
     }
-    lum_print(text, "waits for %s", actor->subject ? actor->subject : "something");
+    lum_print(text, "waits for %s", subject ? subject : "something");
     if (next) {
         lum_print(text, ", %s ", actor->relation);
         lum_print_actor(text, next);
