@@ -45,7 +45,9 @@ TEST_IN_A_WORLD(old_handles_stay_dead_through_millions_of_births)
     REQUIRE_OK(lum_entity_create_many(world, NULL, 0, first, 40));
     REQUIRE_OK(lum_entity_destroy_many(world, first, 40));
     for (int round = 0; round < 70000; round++) {
+        const lum_entity previous = round ? latest[round % 40] : nobody;
         REQUIRE_OK(lum_entity_create_many(world, NULL, 0, latest, 40));
+        REQUIRE(!lum_entity_alive(world, previous));
         REQUIRE(!lum_entity_alive(world, first[round % 40]) && lum_entity_alive(world, latest[round % 40]));
         REQUIRE_OK(lum_entity_destroy_many(world, latest, 40));
     }
