@@ -34,6 +34,7 @@ LUM_DRIVER([png], [libpng >= 1.6], [libpng-dev], [PNG images])
 LUM_DRIVER([jpeg], [libjpeg >= 2], [libjpeg-dev], [JPEG images])
 LUM_DRIVER([sndfile], [sndfile >= 1.0.31], [libsndfile1-dev], [WAV, FLAC, Ogg and MP3 sounds])
 LUM_DRIVER([assimp], [assimp >= 5.2 jansson], [libassimp-dev, libjansson-dev and g++], [glTF and OBJ models])
+LUM_DRIVER([pipewire], [libpipewire-0.3 >= 0.3.49], [libpipewire-0.3-dev], [playing sound])
 
 AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [make warnings in the product's source errors])],
               [], [enable_werror=no])

@@ -31,5 +31,6 @@ include lib/world/Makefile.inc
 include lib/input/Makefile.inc
 include lib/spatial/Makefile.inc
 include lib/asset/Makefile.inc
+include lib/audio/Makefile.inc
 include lib/engine/Makefile.inc
 include lib/drivers/Makefile.inc

@@ -32,6 +32,7 @@ include tests/io/Makefile.inc
 include tests/world/Makefile.inc
 include tests/engine/Makefile.inc
 include tests/asset/Makefile.inc
+include tests/audio/Makefile.inc
 include tests/bin/Makefile.inc
 include tests/fuzz/Makefile.inc
 else

@@ -30,6 +30,7 @@ contrib_bench_lumina_bench_SOURCES = \
 	contrib/bench/workloads/idle.cpp \
 	contrib/bench/workloads/log_call.cpp \
 	contrib/bench/workloads/log_rate.cpp \
+	contrib/bench/workloads/mix.cpp \
 	contrib/bench/workloads/park.cpp \
 	contrib/bench/workloads/pfor_medium.cpp \
 	contrib/bench/workloads/pfor_skew.cpp \
@@ -40,7 +41,7 @@ contrib_bench_lumina_bench_SOURCES = \
 contrib_bench_lumina_bench_CPPFLAGS = $(PUBLIC_CPPFLAGS) -I$(top_srcdir)/contrib/bench -DNDEBUG
 contrib_bench_lumina_bench_CXXFLAGS = -std=gnu++17 -pthread -fopenmp -Wall -Wextra -Wno-missing-field-initializers
 contrib_bench_lumina_bench_LDFLAGS = -no-install
-contrib_bench_lumina_bench_LDADD = lib/liblumina.la -ltbb -lboost_fiber -lboost_context -lfmt
+contrib_bench_lumina_bench_LDADD = lib/liblumina.la -ltbb -lboost_fiber -lboost_context -lfmt -lopenal
 
 # The build talks on stderr, so that stdout holds only the figures.
 .PHONY: bench bench-build

@@ -9,8 +9,7 @@
 
 static lum_asset_version unknown = { .reason = "no asset has that handle", .status = LUM_ERROR_NOT_FOUND };
 
-/* Whether the caller is part of the simulation: `declare`, `start`, or a system of a tick. */
-static bool is_simulating(const lum_assets *assets)
+bool lum_assets_caller_simulates(const lum_assets *assets)
 {
     const lum_world *world = assets->world;
     return (lum_caller_is_owner(world) || lum_caller_visit(world)) && !world->off_the_record &&
@@ -43,6 +42,14 @@ lum_asset_version *lum_assets_find(lum_assets *assets, lum_asset asset)
     return entry ? atomic_load(&entry->live) : &unknown;
 }
 
+lum_asset_version *lum_assets_find_told(lum_assets *assets, lum_asset asset)
+{
+    lum_asset_entry *entry = lum_entry_find(assets, asset);
+    if (entry)
+        use(assets, entry, true);
+    return entry ? entry->told : &unknown;
+}
+
 /* An asset as the caller is to see it, which stays in memory until the look ends. */
 typedef struct look {
     lum_assets *assets;
@@ -56,7 +63,7 @@ static look begin_look(lum_engine *engine, lum_asset asset, const char *function
     look seen = { .assets = lum_engine_assets(engine, function), .version = &unknown };
     if (!seen.assets || !(seen.entry = lum_entry_find(seen.assets, asset)))
         return seen;
-    seen.counted = !is_simulating(seen.assets);
+    seen.counted = !lum_assets_caller_simulates(seen.assets);
     use(seen.assets, seen.entry, !seen.counted);
     if (seen.counted)
         atomic_fetch_add(&seen.entry->readers, 1);
@@ -103,7 +110,7 @@ lum_asset lum_asset_load_with(lum_engine *engine, const char *path, uint32_t fla
     lum_assets *assets = lum_engine_assets(engine, __func__);
     if (!assets || lum_name_join(name, "", path) != LUM_OK)
         return (lum_asset){ 0 };
-    const bool simulating = is_simulating(assets);
+    const bool simulating = lum_assets_caller_simulates(assets);
     lum_asset_entry *entry = name_entry(assets, name, flags, simulating);
     if (entry)
         use(assets, entry, simulating);
@@ -221,7 +228,7 @@ static lum_status change_holds(lum_engine *engine, lum_asset asset, bool adding,
     lum_asset_entry *entry = require_entry(assets, asset, function);
     if (!entry)
         return lum_error_status();
-    const bool simulating = is_simulating(assets);
+    const bool simulating = lum_assets_caller_simulates(assets);
     const bool saved = simulating && atomic_load(&assets->phase) == LUM_ASSETS_RUNNING;
 
     pthread_mutex_lock(&assets->lock);
@@ -274,7 +281,7 @@ static lum_status wait_for_group(lum_engine *engine, const lum_asset *group, siz
     lum_assets *assets = lum_engine_assets(engine, function);
     if (!assets)
         return lum_error_status();
-    const bool simulating = is_simulating(assets);
+    const bool simulating = lum_assets_caller_simulates(assets);
     if (simulating && (assets->world->started || !lum_caller_is_owner(assets->world)))
         return lum_fail(LUM_ERROR_WRONG_PLACE, "%s: a tick cannot wait for an asset; ask for its state in each tick",
                         function);

@@ -11,13 +11,17 @@ enum {
     MAX_TYPE_TEXT = 127
 };
 
+lum_status lum_assets_require_declaring(const lum_assets *assets, const char *function)
+{
+    if (lum_caller_is_owner(assets->world) && atomic_load(&assets->phase) == LUM_ASSETS_DECLARING)
+        return LUM_OK;
+    return lum_fail(LUM_ERROR_WRONG_PLACE, "%s belongs in the module's declare function", function);
+}
+
 static lum_assets *require_declare(lum_engine *engine, const char *function)
 {
     lum_assets *assets = lum_engine_assets(engine, function);
-    if (!assets || (lum_caller_is_owner(assets->world) && atomic_load(&assets->phase) == LUM_ASSETS_DECLARING))
-        return assets;
-    lum_fail(LUM_ERROR_WRONG_PLACE, "%s belongs in the module's declare function", function);
-    return NULL;
+    return assets && lum_assets_require_declaring(assets, function) == LUM_OK ? assets : NULL;
 }
 
 typedef struct making {

@@ -17,7 +17,8 @@ enum {
     LUM_MAX_PIXELS = 1 << 26,       /* of an image */
     LUM_MAX_MODEL_PIXELS = 1 << 28, /* of all the images inside a model */
 
-    LUM_MAX_SAMPLES = 1 << 27, /* frames times channels, of a sound that is decoded whole */
+    LUM_LONG_SOUND = 1 << 21,  /* frames times channels, past which a file is decoded only as it plays */
+    LUM_MAX_SAMPLES = 1 << 27, /* the same, of a sound that a module makes */
     LUM_MAX_CHANNELS = 64,
     LUM_MAX_SAMPLE_RATE = 768000,
 
@@ -53,6 +54,7 @@ lum_image_data *lum_image_copy(const lum_image_data *given);
 /* Stands in for a missing or broken texture. In static storage. */
 const lum_image_data *lum_image_placeholder(void);
 
+/* A long sound is checked, but gets no samples. */
 lum_sound_data *lum_sound_decode(const void *bytes, size_t size);
 lum_sound_data *lum_sound_copy(const lum_sound_data *given);
 
@@ -82,6 +84,13 @@ typedef struct lum_sound_reader lum_sound_reader;
 
 /* Copies `source`. Returns NULL after lum_fail. */
 lum_sound_reader *lum_sound_reader_open(const lum_sound_source *source);
+
+/* Sets `*sound` as lum_sound_decode would if the sound is long, and otherwise to NULL. */
+lum_status lum_sound_measure(const lum_sound_source *source, lum_sound_data **sound);
+
+/* It reads `*bytes`, so the pointer must last too. */
+lum_sound_source lum_sound_source_in_memory(const lum_bytes *bytes);
+lum_sound_source lum_sound_source_in_file(lum_file *file, uint64_t size);
 
 /* Accepts NULL. Never reads, and so never parks. */
 void lum_sound_reader_close(lum_sound_reader *reader);

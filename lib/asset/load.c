@@ -52,21 +52,47 @@ static uint32_t kind_of(const loading *work, const char *bytes, size_t size)
                    : LUM_ASSET_KIND_FIRST_OWN + (uint32_t)own;
 }
 
-static lum_status check_head(const loading *work, const char *path)
+/* Such a sound stays in its file, so its version is then complete. */
+static lum_status take_if_long_sound(const loading *work, const lum_location *location, lum_file *file)
+{
+    const lum_sound_source source = lum_sound_source_in_file(file, location->length);
+    lum_sound_data *sound;
+    const lum_status status = lum_sound_measure(&source, &sound);
+    if (!sound)
+        return status;
+    lum_asset_version *version = work->version;
+    version->kind = LUM_ASSET_KIND_SOUND;
+    version->value = sound;
+    version->destroy = free;
+    return (version->path = lum_copy_string(location->path, "a sound")) ? LUM_OK : lum_error_status();
+}
+
+static lum_status check_head(const loading *work, const lum_location *location, lum_file *file)
 {
     char head[LUM_MEDIA_HEAD_SIZE];
     size_t size = 0;
+    if (lum_file_read_at(file, 0, head, sizeof head, &size) != LUM_OK)
+        return lum_error_status();
+    switch (kind_of(work, head, size)) {
+    case LUM_ASSET_KIND_FAILURE:
+        return lum_error_status();
+    case LUM_ASSET_KIND_IMAGE:
+        return lum_media_require(head, size, LUM_MEDIA_IMAGE);
+    case LUM_ASSET_KIND_SOUND:
+        return take_if_long_sound(work, location, file);
+    default:
+        return LUM_OK;
+    }
+}
+
+static lum_status look_into(const loading *work, const lum_location *location)
+{
     lum_file *file;
-    lum_status status = lum_file_open(work->assets->scheduler, LUM_FILE(.path = path), &file);
+    lum_status status = lum_file_open(work->assets->scheduler, LUM_FILE(.path = location->path), &file);
     if (status == LUM_OK)
-        status = lum_file_read_at(file, 0, head, sizeof head, &size);
+        status = check_head(work, location, file);
     lum_file_close(file);
-    if (status != LUM_OK)
-        return status;
-    const uint32_t kind = kind_of(work, head, size);
-    if (kind == LUM_ASSET_KIND_IMAGE || kind == LUM_ASSET_KIND_SOUND)
-        return lum_media_require(head, size, kind == LUM_ASSET_KIND_IMAGE ? LUM_MEDIA_IMAGE : LUM_MEDIA_SOUND);
-    return kind == LUM_ASSET_KIND_FAILURE ? lum_error_status() : LUM_OK;
+    return status;
 }
 
 static lum_status check_length(const lum_location *file)
@@ -85,12 +111,12 @@ static lum_status read_own_file(loading *work, lum_bytes *bytes)
 
     lum_location file;
     lum_status status = lum_locate(assets, work->entry->name, rights, work->entry, &file);
-    if (status == LUM_OK)
-        status = check_length(&file);
     if (status == LUM_OK && file.length > SMALL_FILE && !work->entry->raw)
-        status = check_head(work, file.path);
-    if (status != LUM_OK)
+        status = look_into(work, &file);
+    if (status != LUM_OK || work->version->path)
         return status;
+    if (check_length(&file) != LUM_OK)
+        return lum_error_status();
     memcpy(work->home, file.path, sizeof work->home);
     lum_name_cut_to_folder(work->home);
     work->rights.home = rights.anywhere ? work->home : rights.home;
@@ -188,6 +214,12 @@ static lum_status decode_own(loading *work, const lum_bytes *bytes)
     return version->value ? LUM_OK : lum_fail(LUM_ERROR_INVALID, "the decoder of %s has made no value", type->name);
 }
 
+static void keep_bytes(lum_asset_version *version, lum_bytes *bytes)
+{
+    version->bytes = *bytes;
+    *bytes = (lum_bytes){ 0 };
+}
+
 static lum_status decode(loading *work, lum_bytes *bytes)
 {
     lum_asset_version *version = work->version;
@@ -202,6 +234,8 @@ static lum_status decode(loading *work, lum_bytes *bytes)
     case LUM_ASSET_KIND_SOUND:
         version->value = lum_sound_decode(bytes->data, bytes->size);
         version->destroy = free;
+        if (version->sound && !version->sound->samples)
+            keep_bytes(version, bytes);
         break;
     case LUM_ASSET_KIND_MODEL:
         version->value = lum_model_decode(bytes->data, bytes->size,
@@ -209,9 +243,8 @@ static lum_status decode(loading *work, lum_bytes *bytes)
         version->destroy = lum_model_free;
         return version->value ? request_textures(work, version->model) : lum_error_status();
     case LUM_ASSET_KIND_BYTES:
-        version->bytes = *bytes;
+        keep_bytes(version, bytes);
         version->value = &version->bytes;
-        *bytes = (lum_bytes){ 0 };
         break;
     default:
         return decode_own(work, bytes);
@@ -223,8 +256,8 @@ lum_asset_version *lum_entry_load(lum_assets *assets, lum_asset_entry *entry, lu
 {
     loading work = { .assets = assets, .entry = entry, .version = lum_version_create(entry) };
     lum_bytes bytes = made ? *made : (lum_bytes){ 0 };
-    const bool loaded =
-        work.version && (made || read_own_file(&work, &bytes) == LUM_OK) && decode(&work, &bytes) == LUM_OK;
+    const bool loaded = work.version && (made || read_own_file(&work, &bytes) == LUM_OK) &&
+                        (work.version->path || decode(&work, &bytes) == LUM_OK);
     lum_bytes_free(&bytes);
     if (loaded)
         return work.version;

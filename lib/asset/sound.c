@@ -19,6 +19,7 @@ static lum_driver sndfile = LUM_DRIVER("sndfile", lum_sound_driver, LUM_CODEC_VE
 struct lum_sound_reader {
     const lum_sound_driver *driver;
     lum_sound_file *file;
+    lum_format container;
     lum_sound_data format;
     uint64_t position;
     bool adrift; /* after a failure the file may be anywhere */
@@ -46,6 +47,9 @@ static lum_status check_format(const lum_sound_data *sound)
     if (sound->rate > LUM_MAX_SAMPLE_RATE)
         return lum_fail(LUM_ERROR_LIMIT, "the sound's rate is %u Hz, past the limit of %d", sound->rate,
                         LUM_MAX_SAMPLE_RATE);
+    if (sound->frame_count > UINT64_C(1) << 40)
+        return lum_fail(LUM_ERROR_LIMIT, "the sound has %" PRIu64 " frames, past the limit of 2^40",
+                        sound->frame_count);
     return sound->frame_count ? LUM_OK : lum_fail(LUM_ERROR_INVALID, "the sound is empty: it has no samples");
 }
 
@@ -57,6 +61,7 @@ lum_sound_reader *lum_sound_reader_open(const lum_sound_source *source)
     if (!reader)
         return NULL;
     reader->driver = driver;
+    reader->container = format;
     reader->format.size = sizeof reader->format;
     reader->file = driver->open(source, format, &reader->format);
     if (reader->file && check_format(&reader->format) == LUM_OK)
@@ -104,9 +109,24 @@ lum_status lum_sound_reader_seek(lum_sound_reader *reader, uint64_t frame)
 
 static lum_status read_memory(void *data, uint64_t offset, void *buffer, size_t size)
 {
-    const char *const *bytes = data;
-    memcpy(buffer, *bytes + offset, size);
+    const lum_bytes *bytes = data;
+    memcpy(buffer, bytes->data + offset, size);
     return LUM_OK;
+}
+
+lum_sound_source lum_sound_source_in_memory(const lum_bytes *bytes)
+{
+    return (lum_sound_source){ bytes->size, read_memory, (void *)bytes };
+}
+
+static lum_status read_file(void *file, uint64_t offset, void *buffer, size_t size)
+{
+    return lum_file_read_at(file, offset, buffer, size, NULL);
+}
+
+lum_sound_source lum_sound_source_in_file(lum_file *file, uint64_t size)
+{
+    return (lum_sound_source){ size, read_file, file };
 }
 
 static sound_block *make_block(const lum_sound_data *format)
@@ -145,10 +165,40 @@ static lum_sound_data *read_whole(lum_sound_reader *reader)
     return &block->sound;
 }
 
+static bool is_long(const lum_sound_reader *reader)
+{
+    return reader->format.frame_count > LUM_LONG_SOUND / reader->format.channel_count;
+}
+
+/* Opening has refused a truncated file of any kind but FLAC, whose last frame must therefore be tried. */
+static lum_sound_data *describe(lum_sound_reader *reader)
+{
+    float last[LUM_MAX_CHANNELS];
+    if (reader->container == LUM_FORMAT_FLAC &&
+        (lum_sound_reader_seek(reader, reader->format.frame_count - 1) != LUM_OK ||
+         lum_sound_reader_read(reader, last, 1, &(size_t){ 0 }) != LUM_OK))
+        return NULL;
+    lum_sound_data *sound = lum_allocate(1, sizeof *sound, "a sound");
+    if (sound)
+        *sound = reader->format;
+    return sound;
+}
+
+lum_status lum_sound_measure(const lum_sound_source *source, lum_sound_data **sound)
+{
+    lum_sound_reader *reader = lum_sound_reader_open(source);
+    *sound = NULL;
+    const bool measured = reader && (!is_long(reader) || (*sound = describe(reader)));
+    lum_sound_reader_close(reader);
+    return measured ? LUM_OK : lum_error_status();
+}
+
 lum_sound_data *lum_sound_decode(const void *bytes, size_t size)
 {
-    lum_sound_reader *reader = lum_sound_reader_open(&(lum_sound_source){ size, read_memory, (void *)&bytes });
-    lum_sound_data *sound = reader ? read_whole(reader) : NULL;
+    const lum_bytes file = { (char *)bytes, size };
+    const lum_sound_source source = lum_sound_source_in_memory(&file);
+    lum_sound_reader *reader = lum_sound_reader_open(&source);
+    lum_sound_data *sound = !reader ? NULL : is_long(reader) ? describe(reader) : read_whole(reader);
     lum_sound_reader_close(reader);
     return sound;
 }

@@ -1,6 +1,7 @@
 /* Making and freeing the outcome of a load. */
 #include "asset/version.h"
 
+#include "asset/registry.h"
 #include "base/memory.h"
 
 #include <stdlib.h>
@@ -36,6 +37,12 @@ void lum_version_destroy(lum_asset_version *version)
     if (version->destroy)
         version->destroy(version->value);
     lum_bytes_free(&version->bytes);
+    free(version->path);
     lum_vector_free(&version->dependencies);
     free(version);
+}
+
+const char *lum_version_name(const lum_asset_version *version)
+{
+    return version->entry->name;
 }

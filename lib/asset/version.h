@@ -30,11 +30,12 @@ typedef struct lum_asset_version {
     };
     lum_status status;
     uint64_t serial; /* from 1; no two versions in an engine share one */
+    lum_bytes bytes; /* of a raw asset; or the file of a long sound, if that is small */
+    char *path;      /* of the file of any other long sound */
 
     /* The registry's. */
     _Atomic uint32_t pins;
     void (*destroy)(void *value);
-    lum_bytes bytes;               /* of a raw asset */
     lum_vector dependencies;       /* of lum_asset; a model has one for each texture, zero where no file holds it */
     struct lum_asset_entry *entry; /* NULL for one in static storage */
     struct lum_asset_version *next;
@@ -48,6 +49,9 @@ lum_asset_version *lum_version_of_failure(struct lum_asset_entry *entry);
 
 /* Accepts NULL. */
 void lum_version_destroy(lum_asset_version *version);
+
+/* It lasts as long as the registry. Not for a failure. */
+const char *lum_version_name(const lum_asset_version *version);
 
 /* Any thread. They neither lock nor free. Every pin must be gone before the registry is destroyed. */
 static inline void lum_version_pin(lum_asset_version *version)

@@ -52,3 +52,13 @@ lib_drivers_assimp_la_CXXFLAGS = $(PRODUCT_CXXFLAGS)
 lib_drivers_assimp_la_LDFLAGS = $(DRIVER_LDFLAGS)
 lib_drivers_assimp_la_LIBADD = $(ASSIMP_LIBS) -lm
 endif
+
+# PipeWire's headers are full of inline code that our warnings would object to.
+if WITH_PIPEWIRE
+driver_LTLIBRARIES += lib/drivers/pipewire.la
+lib_drivers_pipewire_la_SOURCES = lib/drivers/pipewire.c
+lib_drivers_pipewire_la_CPPFLAGS = $(PRIVATE_CPPFLAGS) $(PIPEWIRE_CFLAGS:-I%=-isystem%)
+lib_drivers_pipewire_la_CFLAGS = $(PRODUCT_CFLAGS)
+lib_drivers_pipewire_la_LDFLAGS = $(DRIVER_LDFLAGS)
+lib_drivers_pipewire_la_LIBADD = $(PIPEWIRE_LIBS)
+endif

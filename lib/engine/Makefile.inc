@@ -12,4 +12,5 @@ lib_libcore_la_SOURCES += \
 	lib/engine/module.c lib/engine/module.h \
 	lib/engine/options.c lib/engine/options.h \
 	lib/engine/pacer.c lib/engine/pacer.h \
-	lib/engine/run.c
+	lib/engine/run.c \
+	lib/engine/sound.c

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "asset/assets.h"
+#include "audio/audio.h"
 #include "base/arena.h"
 #include "engine/coroutine.h"
 #include "engine/options.h"
@@ -27,6 +28,7 @@ struct lum_engine {
     lum_world *world;
     lum_input *input;
     lum_assets *assets;
+    lum_audio *audio;
     lum_queue *commands;
     lum_coroutines coroutines;
 
@@ -42,6 +44,9 @@ bool lum_engine_fail(lum_engine *engine, int status);
 
 /* Once there is a world and its input. */
 lum_status lum_engine_make_assets(lum_engine *engine);
+
+/* Once the game has begun. */
+lum_status lum_engine_open_audio(lum_engine *engine);
 
 /* Runs frames until the engine is to stop. */
 void lum_engine_run_frames(lum_engine *engine);

@@ -4,7 +4,7 @@
  *     FRAME_START     posted commands, coroutines, systems
  *     each due tick   its input record, and then its stages
  *     RENDER
- *     FRAME_END
+ *     FRAME_END       systems, and then the mixer gets the frame's commands
  *     wait for the next tick, running jobs meanwhile if there are no workers */
 #include "base/throttle.h"
 #include "engine/diagnostics.h"
@@ -60,7 +60,8 @@ static void run_tick(loop *frames)
     lum_engine *engine = frames->engine;
     const void *record;
     size_t size;
-    if (lum_assets_post_news(engine->assets, engine->options.fast) != LUM_OK ||
+    const bool repeatable = engine->options.fast || engine->options.audio_out;
+    if (lum_assets_post_news(engine->assets, repeatable) != LUM_OK ||
         lum_input_take(engine->input, &record, &size) != LUM_OK ||
         lum_input_apply(engine->input, record, size) != LUM_OK) {
         lum_engine_fail(engine, LUM_EXIT_FAILURE);
@@ -68,6 +69,8 @@ static void run_tick(loop *frames)
     }
     lum_assets_take_news(engine->assets);
     lum_tick_run(engine->world);
+    if (lum_audio_end_tick(engine->audio) != LUM_OK)
+        lum_engine_fail(engine, LUM_EXIT_FAILURE);
     lum_watchdog_beat();
     engine->coroutines.ticks++;
     frames->ticks_left--;
@@ -105,6 +108,7 @@ static void run_frame(loop *frames)
         run_tick(frames);
     lum_stage_run(engine->world, LUM_STAGE_RENDER, dt);
     lum_stage_run(engine->world, LUM_STAGE_FRAME_END, dt);
+    lum_audio_end_frame(engine->audio, lum_engine_paused(engine));
     lum_events_drop_delivered(engine->world);
 }
 

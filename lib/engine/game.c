@@ -96,8 +96,10 @@ static lum_status make_world(lum_engine *engine, const lum_preface *preface)
     engine->coroutines.nursery.scheduler = engine->scheduler;
     lum_diagnostics_follow(engine);
     engine->input = lum_input_create(engine->world);
-    return engine->input && lum_engine_make_assets(engine) == LUM_OK ? set_arguments(engine, preface)
-                                                                     : lum_error_status();
+    if (!engine->input || lum_engine_make_assets(engine) != LUM_OK)
+        return lum_error_status();
+    engine->audio = lum_audio_create(engine->world, engine->assets);
+    return engine->audio ? set_arguments(engine, preface) : lum_error_status();
 }
 
 /* A module need not check each declaration: the zero handle of a failed one would pass for the end of a list. */
@@ -140,6 +142,8 @@ bool lum_game_begin(lum_engine *engine)
     if (begun && (make_world(engine, save ? &save->preface : &fresh) != LUM_OK || populate(engine, save) != LUM_OK))
         begun = lum_engine_fail(engine, LUM_EXIT_FAILURE);
     lum_snapshot_destroy(save);
+    if (begun && lum_engine_open_audio(engine) != LUM_OK)
+        lum_engine_fail(engine, LUM_EXIT_FAILURE); /* it has begun all the same, and so gets its `stop` */
     return begun;
 }
 
@@ -195,6 +199,8 @@ void lum_game_end(lum_engine *engine, bool begun)
 {
     if (!engine->world)
         return;
+    if (engine->audio && lum_audio_close(engine->audio) != LUM_OK)
+        lum_engine_fail(engine, LUM_EXIT_FAILURE);
     const legacy last = begun ? take_legacy(engine) : (legacy){ 0 };
     engine->world->off_the_record = false;
     if (engine->assets)
@@ -226,11 +232,13 @@ void lum_game_end(lum_engine *engine, bool begun)
 void lum_game_free(lum_engine *engine)
 {
     lum_diagnostics_follow(NULL);
+    lum_audio_destroy(engine->audio);
     lum_assets_destroy(engine->assets);
     lum_input_destroy(engine->input);
     if (engine->world)
         engine->world->engine = NULL;
     lum_world_destroy(engine->world);
+    engine->audio = NULL;
     engine->assets = NULL;
     engine->input = NULL;
     engine->world = NULL;

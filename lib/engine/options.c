@@ -33,6 +33,8 @@ typedef struct option {
 
 static const option table[] = {
     { "headless", NULL, SWITCH, AT(headless), "open no window and no sound device", 0, 0 },
+    { "audio", NULL, SWITCH, AT(audio), "open the sound device all the same", 0, 0 },
+    { "audio-out", "FILE", TEXT, AT(audio_out), "write the sound to a WAV file instead, tick by tick", 0, 0 },
     { "ticks", "N", WHOLE, AT(ticks), "stop after N ticks", 0, UNLIMITED },
     { "fast", NULL, SWITCH, AT(fast), "run one tick a frame, without waiting for the clock", 0, 0 },
     { "tick-rate", "HZ", REAL, AT(tick_rate), "ticks a second (default 60)", 0.01, 10000 },

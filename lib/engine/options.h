@@ -23,11 +23,11 @@ typedef struct lum_list_option {
 /* All zeroes is the defaults. Text points into the command line. */
 typedef struct lum_options {
     bool help, version;
-    bool headless, fast, no_pin, profile, hash, validate, print_schedule, watch;
+    bool headless, audio, fast, no_pin, profile, hash, validate, print_schedule, watch;
     lum_list_option assets;
     lum_whole_option ticks, workers, seed, chaos, on_hang;
     lum_real_option tick_rate, watchdog, trace_slow;
-    const char *log_level, *log_file, *log_json, *report_dir, *trace, *save, *load;
+    const char *log_level, *log_file, *log_json, *report_dir, *trace, *save, *load, *audio_out;
 
     char *const *operands; /* what follows the options */
     size_t operand_count;

@@ -6,6 +6,7 @@
 #include <lumina/assert.h>
 #include <lumina/asset.h>
 #include <lumina/buffer.h>
+#include <lumina/bus.h>
 #include <lumina/clock.h>
 #include <lumina/component.h>
 #include <lumina/engine.h>
@@ -30,6 +31,7 @@
 #include <lumina/sync.h>
 #include <lumina/system.h>
 #include <lumina/trace.h>
+#include <lumina/voice.h>
 #include <lumina/watchdog.h>
 #include <lumina/world.h>
 

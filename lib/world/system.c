@@ -31,6 +31,11 @@ static void list_add(lum_id_list *list, uint16_t id)
         list->ids[list->count++] = id;
 }
 
+static bool is_built_in(const lum_system *system)
+{
+    return strncmp(system->name, "lum_", 4) == 0;
+}
+
 static lum_status add_term(lum_system *system, const lum_type *type, const clause *from, const lum_id_list *optional)
 {
     if (!type)
@@ -39,7 +44,7 @@ static lum_status add_term(lum_system *system, const lum_type *type, const claus
     if (!(from->kinds & 1u << type->kind))
         return lum_fail(LUM_ERROR_INVALID, "system \"%s\" has %s in .%s, but it is %s; put it in .reads or .writes",
                         system->name, type->name, from->name, lum_kind_name(type->kind));
-    if (from->access & LUM_ACCESS_WRITE && type->keeper)
+    if (from->access & LUM_ACCESS_WRITE && type->keeper && !is_built_in(system))
         return lum_fail(LUM_ERROR_INVALID, "system \"%s\" writes %s, which is read only; use %s", system->name,
                         type->name, type->keeper);
 

@@ -9,7 +9,7 @@
 
 enum {
     LUM_MAX_TYPES = 1024,
-    LUM_FIRST_USER_TYPE = 64, /* the ids below are for built-in types, whose handles are constants */
+    LUM_FIRST_USER_TYPE = 128, /* the ids below are for built-in types, whose handles are constants */
     LUM_MAX_VALUE_SIZE = 64 * 1024,
     LUM_MAX_LEAVES = 4096,
     LUM_MAX_NAME_LENGTH = 127,

@@ -11,7 +11,7 @@ namespace bench
 namespace
 {
 
-constexpr uint32_t file_count = 64, file_samples = 4 << 20;
+constexpr uint32_t file_count = 128, file_samples = 2 << 20; /* any longer, and they would stream */
 constexpr uint64_t least_frames = 60;
 
 Folder folder = { "lumina-bench-sounds" };

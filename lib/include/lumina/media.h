@@ -46,7 +46,7 @@ typedef struct lum_sound_data {
     uint32_t rate; /* frames a second */
     uint32_t channel_count;
     uint64_t frame_count;
-    const float *samples; /* interleaved, with full scale at 1 */
+    const float *samples; /* interleaved, with full scale at 1; NULL for a long file, which streams */
     uint32_t speakers;    /* a lum_speaker for each channel, the lowest bit for the first; 0 if unknown */
 } lum_sound_data;
 

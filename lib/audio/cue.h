@@ -1,0 +1,28 @@
+/* What one voice asks of the mixer in one tick. */
+#pragma once
+
+#include "asset/version.h"
+#include "audio/mixer/command.h"
+
+enum {
+    LUM_MAX_VOICES = 256, /* that are heard at once */
+    LUM_MAX_STREAMS = 32, /* of those */
+};
+
+typedef struct lum_cue {
+    lum_entity voice;
+    lum_asset_version *version;
+    lum_controls controls; /* as the tick begins */
+    double position, delay;
+    double next_position; /* with `next_gain`, what its next cue will have unless the game interferes */
+    float next_gain;
+    int32_t priority;
+    uint64_t tick;
+    uint16_t player; /* for the relay */
+    uint8_t bus;
+    bool is_music, band_limited, placed;
+    bool is_last; /* the sound ends in this tick */
+} lum_cue;
+
+/* Moves those that are to be heard to the front, and returns how many they are. */
+size_t lum_cues_choose(lum_cue *cues, size_t count);
