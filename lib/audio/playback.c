@@ -52,31 +52,30 @@ static float side_gain(float away)
     return away <= 0 ? 1 : away >= 1 ? 0 : cosf(away * LUM_PI / 2);
 }
 
-static lum_cue cue_of(const turn *now)
+static void write_cue(const turn *now, lum_cue *cue)
 {
     const lum_voice *voice = now->voice;
     const lum_desk *desk = &now->audio->desk;
     const int known = lum_desk_find(desk, voice->bus), bus = known < 0 ? lum_desk_find(desk, LUM_BUS_EFFECTS) : known;
     const bool is_music = lum_desk_is_music(desk, (uint32_t)bus);
     const float pan = voice->pan + now->hearing.pan;
-    return (lum_cue){ .voice = now->entity,
-                      .version = now->version,
-                      .controls = { .gain = voice->gain,
-                                    .target_gain = voice->target_gain,
-                                    .fade = voice->fade,
-                                    .left = now->hearing.gain * side_gain(pan),
-                                    .right = now->hearing.gain * side_gain(-pan),
-                                    .pitch = voice->pitch * now->hearing.pitch,
-                                    .looping = voice->flags & LUM_VOICE_LOOPING },
-                      .position = voice->position,
-                      .delay = voice->delay,
-                      .priority = voice->priority,
-                      .tick = voice->tick,
-                      .bus = (uint8_t)bus,
-                      .is_music = is_music,
-                      .band_limited =
-                          is_music ? !(voice->flags & LUM_VOICE_LINEAR) : voice->flags & LUM_VOICE_BAND_LIMITED,
-                      .placed = voice->is_placed };
+    cue->voice = now->entity;
+    cue->version = now->version;
+    cue->controls.gain = voice->gain;
+    cue->controls.target_gain = voice->target_gain;
+    cue->controls.fade = voice->fade;
+    cue->controls.left = now->hearing.gain * side_gain(pan);
+    cue->controls.right = now->hearing.gain * side_gain(-pan);
+    cue->controls.pitch = voice->pitch * now->hearing.pitch;
+    cue->controls.looping = voice->flags & LUM_VOICE_LOOPING;
+    cue->position = voice->position;
+    cue->delay = voice->delay;
+    cue->priority = voice->priority;
+    cue->tick = voice->tick;
+    cue->bus = (uint8_t)bus;
+    cue->is_music = is_music;
+    cue->band_limited = is_music ? !(voice->flags & LUM_VOICE_LINEAR) : voice->flags & LUM_VOICE_BAND_LIMITED;
+    cue->placed = voice->is_placed;
 }
 
 /* Returns how much of the tick is left after the delay. */
@@ -122,7 +121,7 @@ static lum_status play(const turn *now)
             ? LUM_PUSH(&audio->cues, lum_cue, "the voices")
             : NULL;
     if (cue)
-        *cue = cue_of(now);
+        write_cue(now, cue);
     const double seconds = count_down(now);
     fade(voice, (float)seconds);
     voice->position += seconds * voice->pitch * now->hearing.pitch;

@@ -23,6 +23,7 @@ static lum_entity put(lum_entity entity, lum_vec3 place, float turn)
     lum_transform transform = LUM_TRANSFORM_IDENTITY;
     transform.position = place;
     transform.rotation = lum_quat_turn(transform.rotation, lum_vec3_make(0, 1, 0), turn);
+    transform.rotation.w = isnan(turn) ? NAN : transform.rotation.w;
     entity = entity.id ? entity : lum_entity_create(world);
     REQUIRE_OK(lum_entity_set(world, entity, LUM_TRANSFORM, &transform));
     return entity;

@@ -41,4 +41,9 @@ void use_world(lum_world *world)
     LUM_SPAWN(world, { LUM_TAG(world, "tag"), NULL }, { LUM_TRANSFORM, &LUM_TRANSFORM_IDENTITY });
 }
 
+void use_sound(lum_engine *engine)
+{
+    lum_bus_set_gain(engine, LUM_BUS_MUSIC, 0.5f);
+}
+
 LUM_MODULE(.name = "sample");
