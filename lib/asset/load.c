@@ -52,6 +52,13 @@ static uint32_t kind_of(const loading *work, const char *bytes, size_t size)
                    : LUM_ASSET_KIND_FIRST_OWN + (uint32_t)own;
 }
 
+static lum_status check_length(const lum_location *file)
+{
+    if (file->length <= LUM_MAX_ASSET_SIZE)
+        return LUM_OK;
+    return lum_fail(LUM_ERROR_LIMIT, "the file has %" PRIu64 " bytes, past the limit of 1 GiB", file->length);
+}
+
 /* Such a sound stays in its file, so its version is then complete. */
 static lum_status take_if_long_sound(const loading *work, const lum_location *location, lum_file *file)
 {
@@ -73,16 +80,12 @@ static lum_status check_head(const loading *work, const lum_location *location, 
     size_t size = 0;
     if (lum_file_read_at(file, 0, head, sizeof head, &size) != LUM_OK)
         return lum_error_status();
-    switch (kind_of(work, head, size)) {
-    case LUM_ASSET_KIND_FAILURE:
-        return lum_error_status();
-    case LUM_ASSET_KIND_IMAGE:
-        return lum_media_require(head, size, LUM_MEDIA_IMAGE);
-    case LUM_ASSET_KIND_SOUND:
+    const uint32_t kind = kind_of(work, head, size);
+    if (kind == LUM_ASSET_KIND_SOUND)
         return take_if_long_sound(work, location, file);
-    default:
-        return LUM_OK;
-    }
+    if (check_length(location) != LUM_OK || kind == LUM_ASSET_KIND_FAILURE)
+        return lum_error_status();
+    return kind == LUM_ASSET_KIND_IMAGE ? lum_media_require(head, size, LUM_MEDIA_IMAGE) : LUM_OK;
 }
 
 static lum_status look_into(const loading *work, const lum_location *location)
@@ -93,13 +96,6 @@ static lum_status look_into(const loading *work, const lum_location *location)
         status = check_head(work, location, file);
     lum_file_close(file);
     return status;
-}
-
-static lum_status check_length(const lum_location *file)
-{
-    if (file->length <= LUM_MAX_ASSET_SIZE)
-        return LUM_OK;
-    return lum_fail(LUM_ERROR_LIMIT, "the file has %" PRIu64 " bytes, past the limit of 1 GiB", file->length);
 }
 
 static lum_status read_own_file(loading *work, lum_bytes *bytes)

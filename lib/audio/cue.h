@@ -16,6 +16,7 @@ typedef struct lum_cue {
     double position, delay;
     double next_position; /* with `next_gain`, what its next cue will have unless the game interferes */
     float next_gain;
+    int64_t repetitions; /* that end in this tick */
     int32_t priority;
     uint64_t tick;
     uint16_t player; /* for the relay */

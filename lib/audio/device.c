@@ -25,6 +25,7 @@ struct lum_device {
     lum_mixer *mixer;
     pthread_t thread;
     atomic_bool troubled;
+    bool stalled;
     uint64_t frames; /* the mixer's count, as last seen */
     lum_time moved;  /* when that changed, or else when the device was opened */
 };
@@ -91,11 +92,18 @@ bool lum_device_is_listening(lum_device *device)
     const lum_audio_statistics mixer = statistics_of(device);
     const lum_time now = lum_clock_now();
     if (mixer.frames != device->frames) {
+        if (device->stalled)
+            report(device, NULL);
+        device->stalled = false;
         device->frames = mixer.frames;
         device->moved = now;
     }
     if (!mixer.frames)
         return !atomic_load(&device->troubled) && now - device->moved < time_to_connect;
+    if (!device->stalled && now - device->moved > time_to_connect) {
+        device->stalled = true;
+        report(device, "PipeWire has stopped asking for sound");
+    }
     return now - device->moved < longest_gap + 2 * LUM_SECONDS(mixer.block_size) / mixer.rate;
 }
 

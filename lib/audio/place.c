@@ -5,7 +5,7 @@
 
 #include <inttypes.h>
 
-static const float extent = 1e18f;
+static const float extent = 1e18f, slowest_sound = 1e-3f;
 static const float widest_pan = 0.85f; /* the far ear is 13 dB down, as behind a head */
 static const float fading_part = 0.2f; /* of the way to `max_distance`, at its end */
 
@@ -40,28 +40,37 @@ static lum_vec3 velocity_of(const lum_world *world, lum_vec3 from, lum_vec3 to, 
     return lum_vec3_length(velocity) <= speed_of_sound / 2 ? velocity : lum_vec3_make(0, 0, 0);
 }
 
+static void hear_from(const lum_listener *listener, lum_vec3 velocity, lum_ears *ears)
+{
+    if (!ears->found && lum_place_is_valid(listener->place) && lum_place_is_valid(listener->right)) {
+        const float speed = listener->speed_of_sound;
+        *ears = (lum_ears){ true, listener->place, velocity, lum_vec3_normalize(listener->right),
+                            speed >= slowest_sound && speed <= extent ? speed : ears->speed_of_sound };
+    }
+}
+
+/* One whose numbers make no sense hears from where it last was. */
 static lum_status track_listener(const lum_world *world, lum_entity entity, lum_listener *listener, lum_ears *ears)
 {
     const lum_transform pose = pose_of(&world->store, entity);
-    const float turn =
-        fabsf(pose.rotation.x) + fabsf(pose.rotation.y) + fabsf(pose.rotation.z) + fabsf(pose.rotation.w);
-    if (!lum_place_is_valid(pose.position) || !is_measure(turn) || !is_measure(listener->speed_of_sound))
+    const lum_quat turn = pose.rotation;
+    const float speed = listener->speed_of_sound != 0 ? listener->speed_of_sound : LUM_DEFAULT_EARS.speed_of_sound;
+    lum_vec3 velocity = { 0, 0, 0 };
+    if (!lum_place_is_valid(pose.position) ||
+        !is_measure(fabsf(turn.x) + fabsf(turn.y) + fabsf(turn.z) + fabsf(turn.w)) ||
+        !is_measure(speed - slowest_sound)) {
+        hear_from(listener, velocity, ears);
         return lum_fail(LUM_ERROR_INVALID,
                         "listener %#" PRIx64 " is at (%g %g %g), turned by (%g %g %g %g), with .speed_of_sound %g; "
-                        "each must be a number, and the last not negative",
-                        entity.id, pose.position.x, pose.position.y, pose.position.z, pose.rotation.x, pose.rotation.y,
-                        pose.rotation.z, pose.rotation.w, listener->speed_of_sound);
-    if (!ears->found) {
-        ears->found = true;
-        ears->place = pose.position;
-        ears->right = lum_quat_rotate(lum_quat_normalize(pose.rotation), lum_vec3_make(1, 0, 0));
-        if (listener->speed_of_sound > 0)
-            ears->speed_of_sound = listener->speed_of_sound;
-        if (listener->is_tracked)
-            ears->velocity = velocity_of(world, listener->place, pose.position, ears->speed_of_sound);
+                        "each must be a number, and the last at least %g",
+                        entity.id, pose.position.x, pose.position.y, pose.position.z, turn.x, turn.y, turn.z, turn.w,
+                        speed, slowest_sound);
     }
+    if (lum_vec3_length(listener->right) > 0)
+        velocity = velocity_of(world, listener->place, pose.position, speed);
     listener->place = pose.position;
-    listener->is_tracked = true;
+    listener->right = lum_quat_rotate(lum_quat_normalize(turn), lum_vec3_make(1, 0, 0));
+    hear_from(listener, velocity, ears);
     return LUM_OK;
 }
 
@@ -125,7 +134,8 @@ lum_status lum_hear(const lum_world *world, const lum_ears *ears, lum_voice *voi
     if (shifts && distance > 1e-6f) {
         const float approach = lum_vec3_dot(ears->velocity, offset) / distance;
         const float retreat = lum_vec3_dot(velocity, offset) / distance;
-        hearing->pitch = (ears->speed_of_sound + approach) / (ears->speed_of_sound + retreat);
+        const float shift = (ears->speed_of_sound + approach) / (ears->speed_of_sound + retreat);
+        hearing->pitch = fminf(fmaxf(shift, 1 / 3.0f), 3);
     }
     return status;
 }

@@ -125,8 +125,10 @@ static lum_status play(const turn *now)
     const double seconds = count_down(now);
     fade(voice, (float)seconds);
     voice->position += seconds * voice->pitch * now->hearing.pitch;
+    const double unwrapped = voice->position;
     const bool goes_on = wrap(voice, duration);
     if (cue) {
+        cue->repetitions = unwrapped == voice->position ? 0 : llround((unwrapped - voice->position) / duration);
         cue->next_position = voice->position;
         cue->next_gain = voice->gain;
         cue->is_last = !goes_on;
@@ -213,7 +215,7 @@ static lum_status declare_types(lum_world *world)
           NULL },
         { LUM_LISTENER,
           LUM_BUILTIN(lum_listener, LUM_KIND_COMPONENT, NULL, LUM_FIELD(lum_listener, speed_of_sound),
-                      LUM_FIELD(lum_listener, is_tracked), LUM_FIELD(lum_listener, place),
+                      LUM_FIELD(lum_listener, place), LUM_FIELD(lum_listener, right),
                       LUM_FIELD(lum_listener, reserved)),
           NULL },
     };

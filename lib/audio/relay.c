@@ -24,6 +24,7 @@ typedef struct channel {
     double fade_end;
     double next_position;
     float next_gain;
+    int64_t repetitions;
     bool playing; /* the mixer has not handed it back */
     bool cued;
     bool gain_jumps, behind; /* the mixer has yet to hear of it */
@@ -117,7 +118,8 @@ void lum_relay_silence(lum_relay *relay)
 {
     channel *each;
     FOR_EACH_CHANNEL(each, relay)
-        let_go(each, true);
+        if (each->playing) /* one that has been heard to its end is not to start again */
+            let_go(each, true);
     lum_relay_tidy(relay);
 }
 
@@ -142,7 +144,8 @@ static uint16_t *look_up(const lum_relay *relay, uint16_t index[1 << INDEX_BITS]
 
 static bool follows_on(const channel *each, const lum_cue *cue)
 {
-    const bool loops_too_late = !each->playing && cue->controls.looping && !each->controls.looping;
+    const bool broken = each->stream && atomic_load(&lum_stream_feed(each->stream)->broken);
+    const bool loops_too_late = !each->playing && cue->controls.looping && !broken;
     return each->version == cue->version && each->next_position == cue->position && !loops_too_late;
 }
 
@@ -225,7 +228,7 @@ static void update(lum_relay *relay, channel *each, const lum_cue *cue, double t
     if (!each->behind || !each->playing ||
         !lum_mixer_send(relay->mixer, &(lum_mixer_command){ .verb = LUM_MIXER_CHANGE,
                                                             .index = index_of(relay, each),
-                                                            .change = { *now, each->gain_jumps } }))
+                                                            .change = { *now, each->repetitions, each->gain_jumps } }))
         return;
     each->controls = *now;
     each->fade_end = fade_end;
@@ -244,6 +247,7 @@ void lum_relay_follow(lum_relay *relay, lum_cue *cues, size_t count, double time
             update(relay, each, cue, time);
         each->next_position = cue->next_position;
         each->next_gain = cue->next_gain;
+        each->repetitions += cue->repetitions;
 
         /* The mixer is a little behind the world, and is left to reach the end itself, if it knows that there is one.
          */

@@ -190,6 +190,24 @@ TEST(delayed_voices_keep_their_distance_to_the_sample_on_a_device)
     lum_relay_destroy(relay);
 }
 
+TEST(voice_that_is_told_to_loop_as_its_player_ends_gets_another)
+{
+    lum_asset_version version = { .sound = &click_data };
+    lum_relay *relay = lum_relay_create(NULL);
+    begin(lum_relay_mixer(relay), (lum_strip_settings){ .gain = 1 });
+    for (int tick = 0; tick < 4; tick++) {
+        lum_cue cue = { .voice = { 1 }, .version = &version, .controls = plain, .next_gain = 1 };
+        cue.controls.looping = tick > 0;
+        lum_relay_follow(relay, &cue, 1, 0, false);
+        if (tick)
+            render(1024, RATE);
+        lum_mixer_flush(mixer);
+    }
+    REQUIRE_NEAR(heard[heard_count - 1][LEFT], 0.5, 0);
+    lum_relay_empty(relay);
+    lum_relay_destroy(relay);
+}
+
 TEST(full_queue_loses_no_stop_and_no_change)
 {
     lum_asset_version version = { .sound = &click_data };

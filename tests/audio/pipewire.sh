@@ -167,6 +167,18 @@ test_server_that_accepts_and_never_answers_earns_one_warning() {
     require_equal "$(wc -l <stderr)" 1
 }
 
+test_server_that_hangs_in_mid_play_earns_one_too_and_is_followed_when_it_wakes() {
+    start_server
+    start_player
+    await grep -qs '^loud' status
+    kill -STOP "$server"
+    await grep -q 'PipeWire has stopped asking for sound' stderr
+    kill -CONT "$server"
+    await grep -q '^loud' status
+    stop_player
+    require_equal "$(grep -ci warn stderr)" 1
+}
+
 test_device_is_opened_only_where_there_may_be_sound() {
     make_tone tone.wav 1 -r 8000
     LD_DEBUG=files require_status 0 lumina --headless --ticks 10 view tone.wav

@@ -118,7 +118,7 @@ TEST(sound_outlives_its_emitter_where_that_was_but_a_loop_does_not)
 static void lose_the_place(lum_batch *batch)
 {
     emitter = put(emitter, lum_vec3_make(0, batch->tick > 2 && !round_number ? NAN : 2, 0), 0);
-    listener = put(listener, lum_vec3_make(0, 0, 0), batch->tick > 2 && round_number ? NAN : 0);
+    listener = put(listener, lum_vec3_make(0, 4, 0), batch->tick > 2 && round_number ? NAN : 0);
     if (batch->tick > 1)
         return;
     REQUIRE_OK(lum_entity_set(batch->world, listener, LUM_LISTENER, NULL));

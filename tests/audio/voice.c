@@ -87,6 +87,22 @@ TEST(loop_has_no_gap_and_plays_to_its_end_when_let_go)
     REQUIRE_TEXT(story, "26 noise finished, ");
 }
 
+static void let_go_on_the_seam(lum_batch *batch)
+{
+    if (batch->tick == 1)
+        voice = SOUND(.sound = steady, .pitch = 2, .flags = LUM_VOICE_LOOPING);
+    if (batch->tick == 31)
+        REQUIRE_OK(lum_voice_set_looping(engine, voice, false));
+}
+
+TEST(loop_that_is_let_go_just_past_its_seam_is_heard_to_the_next)
+{
+    prepare(1);
+    HEAR(65, let_go_on_the_seam);
+    REQUIRE(heard[RATE - 1][LEFT] == 0.5f && heard[RATE][LEFT] == 0);
+    REQUIRE_TEXT(story, "60 steady finished, ");
+}
+
 static void declare_short_loop(void)
 {
     tone = add_tone("cycle", 1000, 44100, 0.01);

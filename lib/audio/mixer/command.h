@@ -50,7 +50,8 @@ typedef struct lum_start {
 
 typedef struct lum_change_of_voice {
     lum_controls controls;
-    bool gain_jumps; /* otherwise it goes on from where the mixer has got to */
+    int64_t repetitions; /* that the world has seen it through since it started */
+    bool gain_jumps;     /* otherwise it goes on from where the mixer has got to */
 } lum_change_of_voice;
 
 typedef struct lum_strip_settings {

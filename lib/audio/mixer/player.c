@@ -16,13 +16,6 @@ typedef struct window {
     const float *planes[2]; /* at the position */
 } window;
 
-static int64_t end_of(const lum_player *player, bool looping)
-{
-    if (looping)
-        return INT64_MAX;
-    return (player->frame / player->clip.length + 1) * player->clip.length;
-}
-
 static void set_controls(lum_player *player, const lum_controls *controls, uint32_t rate)
 {
     player->fade = lum_ramp_at(controls->gain);
@@ -30,7 +23,6 @@ static void set_controls(lum_player *player, const lum_controls *controls, uint3
     player->sides[0] = lum_ramp_at(controls->left);
     player->sides[1] = lum_ramp_at(controls->right);
     player->pitch = lum_ramp_at(controls->pitch);
-    player->end = end_of(player, controls->looping);
     for (int side = 0; side < 2; side++)
         player->gains[side] = controls->gain * player->gate.value * player->sides[side].value;
 }
@@ -39,6 +31,7 @@ void lum_player_start(lum_player *player, const lum_start *start, uint32_t rate)
 {
     *player = (lum_player){ .clip = start->clip,
                             .frame = start->frame,
+                            .end = start->controls.looping ? INT64_MAX : start->clip.length,
                             .gate = lum_ramp_at(start->frame ? 0 : 1),
                             .time = start->time,
                             .bus = start->bus,
@@ -48,9 +41,20 @@ void lum_player_start(lum_player *player, const lum_start *start, uint32_t rate)
     set_controls(player, &start->controls, rate);
 }
 
+/* The world says in which repetition a loop ends, since the mixer may be on the other side of a seam. */
+static void set_end(lum_player *player, const lum_change_of_voice *change, uint32_t rate)
+{
+    player->end = change->controls.looping ? INT64_MAX : (change->repetitions + 1) * player->clip.length;
+    if (player->end > player->frame)
+        return;
+    player->end = INT64_MAX;
+    lum_player_stop(player, rate);
+}
+
 void lum_player_change(lum_player *player, const lum_change_of_voice *change, uint32_t rate)
 {
     const lum_controls *controls = &change->controls;
+    set_end(player, change, rate);
     if (!player->begun) {
         set_controls(player, controls, rate);
         return;
@@ -64,7 +68,6 @@ void lum_player_change(lum_player *player, const lum_change_of_voice *change, ui
     lum_ramp_aim(&player->sides[0], controls->left, gliding, rate);
     lum_ramp_aim(&player->sides[1], controls->right, gliding, rate);
     lum_ramp_aim(&player->pitch, controls->pitch, gliding, rate);
-    player->end = end_of(player, controls->looping);
 }
 
 void lum_player_stop(lum_player *player, uint32_t rate)

@@ -102,10 +102,9 @@ typedef struct lum_emitter {
 
 /* With LUM_TRANSFORM: the ears, which face -Z. Without one they are at the origin. */
 typedef struct lum_listener {
-    float speed_of_sound; /* in units a second; zero is 343 */
-    uint32_t is_tracked;  /* this and `place` are the library's: where it was in the last tick */
-    lum_vec3 place;
-    uint32_t reserved[3];
+    float speed_of_sound;  /* in units a second; zero is 343 */
+    lum_vec3 place, right; /* the library's: how it stood in the last tick */
+    uint32_t reserved;
 } lum_listener;
 
 LUM_END_DECLS
