@@ -27,6 +27,7 @@ PKG_CHECK_MODULES([UNWIND], [libunwind])
 PKG_CHECK_MODULES([DW], [libdw])
 PKG_CHECK_MODULES([CHECK], [check >= 0.15], [have_check=yes], [have_check=no])
 AM_CONDITIONAL([HAVE_CHECK], [test "$have_check" = yes])
+AM_CONDITIONAL([CROSS_COMPILING], [test "$cross_compiling" = yes])
 
 LUM_FIBER_SWITCH
 
@@ -35,6 +36,11 @@ LUM_DRIVER([jpeg], [libjpeg >= 2], [libjpeg-dev], [JPEG images])
 LUM_DRIVER([sndfile], [sndfile >= 1.0.31], [libsndfile1-dev], [WAV, FLAC, Ogg and MP3 sounds])
 LUM_DRIVER([assimp], [assimp >= 5.2 jansson], [libassimp-dev, libjansson-dev and g++], [glTF and OBJ models])
 LUM_DRIVER([pipewire], [libpipewire-0.3 >= 0.3.49], [libpipewire-0.3-dev], [playing sound])
+LUM_DRIVER([glfw], [glfw3 >= 3.3 vulkan], [libglfw3-dev and libvulkan-dev], [a window])
+LUM_DRIVER([freetype], [freetype2 fontconfig], [libfreetype-dev and libfontconfig-dev], [text])
+LUM_DRIVER([imgui], [imgui >= 1.86], [libimgui-dev and g++], [the debug UI])
+AC_CHECK_PROGS([GLSLANG], [glslangValidator glslang])
+LUM_DRIVER([vulkan], [vulkan >= 1.3], [libvulkan-dev and glslang-tools], [drawing], [test -n "$GLSLANG"])
 
 AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [make warnings in the product's source errors])],
               [], [enable_werror=no])

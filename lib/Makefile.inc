@@ -32,5 +32,7 @@ include lib/input/Makefile.inc
 include lib/spatial/Makefile.inc
 include lib/asset/Makefile.inc
 include lib/audio/Makefile.inc
+include lib/render/Makefile.inc
+include lib/ui/Makefile.inc
 include lib/engine/Makefile.inc
 include lib/drivers/Makefile.inc

@@ -6,9 +6,11 @@ dist_pattern_DATA =
 EXAMPLE_LDFLAGS = -module -avoid-version
 EXAMPLE_LIBADD = lib/liblumina.la -lm
 
+include contrib/examples/cube/Makefile.inc
 include contrib/examples/faults/Makefile.inc
 include contrib/examples/flock/Makefile.inc
 include contrib/examples/life/Makefile.inc
+include contrib/examples/sprites/Makefile.inc
 include contrib/examples/view/Makefile.inc
 
 # libtool links a module again as it installs it, against the installed library, so that must be there first.

@@ -16,6 +16,14 @@ bool lum_assets_caller_simulates(const lum_assets *assets)
            atomic_load(&assets->phase) != LUM_ASSETS_ENDING;
 }
 
+lum_status lum_assets_refuse_simulation(const lum_assets *assets, const char *function)
+{
+    if (!lum_assets_caller_simulates(assets))
+        return LUM_OK;
+    return lum_fail(LUM_ERROR_WRONG_PLACE,
+                    "%s tells of the output, which the simulation must not depend on; call it in RENDER", function);
+}
+
 /* Only an asset that is new to the caller, or has been collected, needs the lock. */
 static void ask_for(lum_assets *assets, lum_asset_entry *entry, bool simulating)
 {
@@ -40,6 +48,22 @@ lum_asset_version *lum_assets_find(lum_assets *assets, lum_asset asset)
     if (entry)
         ask_for(assets, entry, false);
     return entry ? atomic_load(&entry->live) : &unknown;
+}
+
+/* As a reader it keeps the version from being freed until the pin does. */
+lum_asset_version *lum_assets_pin(lum_assets *assets, lum_asset asset)
+{
+    lum_asset_entry *entry = lum_entry_find(assets, asset);
+    if (entry) {
+        use(assets, entry, false);
+        atomic_fetch_add(&entry->readers, 1);
+    }
+    lum_asset_version *version = entry ? atomic_load(&entry->live) : &unknown;
+    if (version)
+        lum_version_pin(version);
+    if (entry)
+        atomic_fetch_sub(&entry->readers, 1);
+    return version;
 }
 
 lum_asset_version *lum_assets_find_told(lum_assets *assets, lum_asset asset)

@@ -46,11 +46,17 @@ void lum_assets_take_news(lum_assets *assets);
  */
 lum_asset_version *lum_assets_find(lum_assets *assets, lum_asset asset);
 
+/* lum_assets_find for work that may outlast the frame. The caller unpins what it gets. */
+lum_asset_version *lum_assets_pin(lum_assets *assets, lum_asset asset);
+
 /* The asset as a tick is to see it, until that tick's end; which counts as a use. For its systems. */
 lum_asset_version *lum_assets_find_told(lum_assets *assets, lum_asset asset);
 
 /* Whether the caller is part of the simulation: `declare`, `start`, or a system of a tick. */
 bool lum_assets_caller_simulates(const lum_assets *assets);
+
+/* Refuses such a caller, for a call that tells of an output. */
+lum_status lum_assets_refuse_simulation(const lum_assets *assets, const char *function);
 
 /* Refuses all but the module's `declare`. */
 lum_status lum_assets_require_declaring(const lum_assets *assets, const char *function);

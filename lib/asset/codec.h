@@ -5,7 +5,7 @@
 #include "base/driver.h"
 
 enum {
-    LUM_CODEC_VERSION = 1
+    LUM_CODEC_VERSION = 2
 };
 
 typedef enum lum_format {
@@ -43,6 +43,7 @@ struct lum_image_task {
 typedef struct lum_image_driver {
     lum_driver_header header;
     lum_status (*decode)(lum_image_task *task);
+    lum_status (*encode)(const lum_image_data *image, lum_bytes *file); /* PNG only */
 } lum_image_driver;
 
 typedef struct lum_sound_file lum_sound_file;

@@ -125,13 +125,14 @@ static lum_status free_versions(void *list)
     return LUM_OK;
 }
 
-/* Giving back a large asset's pages takes milliseconds, so a job does it. */
+/* Giving back a large asset's pages takes milliseconds, so a job does it. A reader may pin before it leaves, so
+ * readers are looked at first. */
 void lum_assets_sweep(lum_assets *assets)
 {
     lum_asset_version *unread = NULL;
     pthread_mutex_lock(&assets->lock);
     for (lum_asset_version **link = &assets->retired, *version; (version = *link);) {
-        if (atomic_load(&version->pins) || version->entry->holds || atomic_load(&version->entry->readers)) {
+        if (atomic_load(&version->entry->readers) || atomic_load(&version->pins) || version->entry->holds) {
             link = &version->next;
             continue;
         }

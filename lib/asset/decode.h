@@ -44,12 +44,18 @@ lum_media_kind lum_media_identify(const void *bytes, size_t size, const char *na
 /* Whether the first bytes are the mark of a binary format that Lumina decodes. */
 bool lum_media_has_signature(const void *bytes, size_t size);
 
+/* Whether they are those of a TrueType, OpenType or WOFF font, which is kept as plain bytes. */
+bool lum_media_is_font(const void *bytes, size_t size);
+
 /* Fails unless the first bytes show an image or a sound, whichever `kind` is. */
 lum_status lum_media_require(const void *bytes, size_t size, lum_media_kind kind);
 
 /* Each returns NULL after lum_fail. An image or a sound is one block, for free(). A copy checks a caller's struct. */
 lum_image_data *lum_image_decode(const void *bytes, size_t size);
 lum_image_data *lum_image_copy(const lum_image_data *given);
+
+/* As a PNG file, without its alpha. The caller frees `file`. */
+lum_status lum_image_encode(const lum_image_data *image, lum_bytes *file);
 
 /* Stands in for a missing or broken texture. In static storage. */
 const lum_image_data *lum_image_placeholder(void);

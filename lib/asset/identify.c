@@ -195,3 +195,12 @@ lum_status lum_media_require(const void *bytes, size_t size, lum_media_kind kind
 {
     return lum_format_require(bytes, size, kind) ? LUM_OK : lum_error_status();
 }
+
+bool lum_media_is_font(const void *bytes, size_t size)
+{
+    static const char marks[][5] = { "\0\1\0\0", "OTTO", "ttcf", "wOFF", "wOF2" };
+    for (size_t i = 0; size >= 4 && i < LUM_COUNT_OF(marks); i++)
+        if (memcmp(bytes, marks[i], 4) == 0)
+            return true;
+    return false;
+}

@@ -83,6 +83,12 @@ lum_image_data *lum_image_copy(const lum_image_data *given)
     return &work.block->image;
 }
 
+lum_status lum_image_encode(const lum_image_data *image, lum_bytes *file)
+{
+    const lum_image_driver *driver = lum_driver_load(&png);
+    return driver ? driver->encode(image, file) : lum_error_status();
+}
+
 const lum_image_data *lum_image_placeholder(void)
 {
     static const uint8_t pixels[] = { 255, 0, 255, 255, 0, 0, 0, 255, 0, 0, 0, 255, 255, 0, 255, 255 };

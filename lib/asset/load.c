@@ -48,6 +48,8 @@ static uint32_t kind_of(const loading *work, const char *bytes, size_t size)
     int own = own_type_by(work->assets, NULL, bytes + mark, size - mark);
     if (own < 0 && !lum_media_has_signature(bytes, size))
         own = own_type_by(work->assets, work->entry->name, NULL, 0);
+    if (own < 0 && lum_media_is_font(bytes, size))
+        return LUM_ASSET_KIND_BYTES;
     return own < 0 ? kinds[lum_media_identify(bytes, size, work->entry->name)]
                    : LUM_ASSET_KIND_FIRST_OWN + (uint32_t)own;
 }
@@ -111,8 +113,8 @@ static lum_status read_own_file(loading *work, lum_bytes *bytes)
         status = look_into(work, &file);
     if (status != LUM_OK || work->version->path)
         return status;
-    if (check_length(&file) != LUM_OK)
-        return lum_error_status();
+    if ((status = check_length(&file)) != LUM_OK)
+        return status;
     memcpy(work->home, file.path, sizeof work->home);
     lum_name_cut_to_folder(work->home);
     work->rights.home = rights.anywhere ? work->home : rights.home;

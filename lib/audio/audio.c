@@ -164,11 +164,7 @@ void lum_audio_end_frame(lum_audio *audio, bool paused)
 static const lum_audio *require_observer(lum_engine *engine, const char *function)
 {
     const lum_audio *audio = lum_engine_audio(engine, function);
-    if (!audio || !lum_assets_caller_simulates(audio->assets))
-        return audio;
-    lum_fail(LUM_ERROR_WRONG_PLACE,
-             "%s tells of the output, which the simulation must not depend on; call it in RENDER", function);
-    return NULL;
+    return audio && lum_assets_refuse_simulation(audio->assets, function) == LUM_OK ? audio : NULL;
 }
 
 lum_status lum_audio_get_statistics(lum_engine *engine, lum_audio_statistics *statistics)

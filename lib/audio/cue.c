@@ -8,7 +8,7 @@
 /* In steps of 6 dB, so that two voices of nearly one loudness do not keep changing places. */
 static int loudness_of(const lum_cue *cue)
 {
-    const lum_controls *controls = &cue->controls;
+    const lum_voice_controls *controls = &cue->controls;
     const float gain = LUM_MAX(controls->gain, controls->target_gain) * LUM_MAX(controls->left, controls->right);
     return ilogbf(LUM_MAX(gain, 0x1p-20f));
 }

@@ -12,7 +12,7 @@ enum {
 typedef struct lum_cue {
     lum_entity voice;
     lum_asset_version *version;
-    lum_controls controls; /* as the tick begins */
+    lum_voice_controls controls; /* as the tick begins */
     double position, delay;
     double next_position; /* with `next_gain`, what its next cue will have unless the game interferes */
     float next_gain;

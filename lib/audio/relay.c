@@ -20,7 +20,7 @@ typedef struct channel {
     lum_entity voice; /* zero once it follows none */
     lum_asset_version *version;
     lum_stream *stream;
-    lum_controls controls; /* as last sent */
+    lum_voice_controls controls; /* as last sent */
     double fade_end;
     double next_position;
     float next_gain;
@@ -159,7 +159,8 @@ static void match(lum_relay *relay, lum_cue *cues, size_t count)
         if (each->voice.id)
             *look_up(relay, index, each->voice) = (uint16_t)(index_of(relay, each) + 1);
     }
-    for (lum_cue *cue = cues; cue < cues + count; cue++) {
+    for (size_t i = 0; i < count; i++) {
+        lum_cue *cue = &cues[i];
         const uint16_t found = *look_up(relay, index, cue->voice);
         cue->player = found && follows_on(&relay->channels[found - 1], cue) ? found - 1 : NO_PLAYER;
         if (cue->player != NO_PLAYER)
@@ -219,7 +220,7 @@ static channel *start(lum_relay *relay, const lum_cue *cue, double time, bool ex
 /* The mixer carries a fade through by itself, so one that is on course needs no command. */
 static void update(lum_relay *relay, channel *each, const lum_cue *cue, double time)
 {
-    const lum_controls *now = &cue->controls, *sent = &each->controls;
+    const lum_voice_controls *now = &cue->controls, *sent = &each->controls;
     const double fade_end = time + cue->delay + now->fade;
     each->gain_jumps |= now->gain != each->next_gain;
     each->behind = each->gain_jumps || now->target_gain != sent->target_gain || now->left != sent->left ||
@@ -239,7 +240,8 @@ void lum_relay_follow(lum_relay *relay, lum_cue *cues, size_t count, double time
 {
     match(relay, cues, count);
     lum_relay_tidy(relay);
-    for (const lum_cue *cue = cues; cue < cues + count; cue++) {
+    for (size_t i = 0; i < count; i++) {
+        const lum_cue *cue = &cues[i];
         channel *each = cue->player == NO_PLAYER ? start(relay, cue, time, exact) : &relay->channels[cue->player];
         if (!each)
             continue;

@@ -15,6 +15,7 @@ lib_libcore_la_SOURCES += \
 	lib/base/futex.c lib/base/futex.h \
 	lib/base/hash.c lib/base/hash.h \
 	lib/base/heap.c lib/base/heap.h \
+	lib/base/index.c lib/base/index.h \
 	lib/base/kernel_file.c lib/base/kernel_file.h \
 	lib/base/list.h \
 	lib/base/memory.c lib/base/memory.h \

@@ -18,6 +18,7 @@
 
 static const lum_driver_host host = {
     .fail = lum_fail,
+    .failure = lum_error_status,
     .allocate = lum_allocate,
     .reallocate = lum_reallocate,
     .release = free,

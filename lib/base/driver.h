@@ -17,9 +17,10 @@
 
 #include <pthread.h>
 
-/* lum_fail, base/memory.h and free. */
+/* lum_fail, lum_error_status, base/memory.h and free. */
 typedef struct lum_driver_host {
     lum_status (*fail)(lum_status status, const char *format, ...) LUM_PRINTF(2, 3);
+    lum_status (*failure)(void);
     void *(*allocate)(size_t count, size_t size, const char *what);
     void *(*reallocate)(void *memory, size_t count, size_t size, const char *what);
     void (*release)(void *memory);
@@ -37,6 +38,7 @@ typedef struct lum_driver_header {
         .version = (table_version), .size = sizeof(type), .start = (start_function) \
     }
 
+#ifndef __cplusplus
 /* A static of the layer that uses the driver. */
 typedef struct lum_driver {
     const char *name; /* as in NAME.so and --with-NAME */
@@ -57,3 +59,4 @@ const void *lum_driver_load(lum_driver *driver);
 /* Runs `call` on a new, unpinned thread and returns its status and message, blocking meanwhile. It is for a call that
  * starts threads, which would inherit a worker's one CPU and its signal mask. */
 lum_status lum_driver_call_unpinned(const char *thread_name, lum_status (*call)(void *data), void *data);
+#endif

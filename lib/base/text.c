@@ -80,8 +80,7 @@ void lum_text_add_signed(lum_text *text, int64_t value)
     add_number(text, value < 0, value < 0 ? -(uint64_t)value : (uint64_t)value, 1);
 }
 
-/* Returns the length of the first character, or 0 if it is not valid UTF-8. */
-static size_t decode(const char *bytes, size_t available, uint32_t *code)
+size_t lum_utf8_decode(const char *bytes, size_t available, uint32_t *code)
 {
     static const uint32_t least[] = { [2] = 0x80, [3] = 0x800, [4] = 0x10000 };
     const size_t length = announced_length(bytes[0]);
@@ -122,7 +121,7 @@ static void add_escape(lum_text *text, char letter, uint32_t code, size_t digits
 static size_t add_character(lum_text *text, const char *bytes, size_t available, dialect target)
 {
     uint32_t code;
-    const size_t length = decode(bytes, available, &code);
+    const size_t length = lum_utf8_decode(bytes, available, &code);
     if (length == 0 && target == JSON)
         add_escape(text, 'u', 0xfffd, 4);
     else if (length == 0)

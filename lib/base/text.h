@@ -32,6 +32,9 @@ static inline lum_text lum_text_in(char *buffer, size_t size)
 /* The length of `bytes` without a last character that is incomplete. */
 size_t lum_utf8_trim(const char *bytes, size_t length);
 
+/* Returns the length of the first character, or 0 if it is not valid UTF-8. */
+size_t lum_utf8_decode(const char *bytes, size_t available, uint32_t *code);
+
 /* lum_text_add for what does not fit. */
 void lum_text_overflow(lum_text *text, const char *bytes);
 

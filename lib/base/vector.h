@@ -4,6 +4,7 @@
 #include "base/compiler.h"
 
 #include <stdbool.h>
+#include <string.h>
 
 typedef struct lum_vector {
     char *bytes;
@@ -27,6 +28,15 @@ static inline void *lum_vector_push(lum_vector *vector, size_t size, const char 
         return NULL;
     vector->length += size;
     return vector->bytes + vector->length - size;
+}
+
+/* `size` may be 0. Returns false after lum_fail. */
+static inline bool lum_vector_append(lum_vector *vector, const void *bytes, size_t size, const char *what)
+{
+    void *room = size ? lum_vector_push(vector, size, what) : NULL;
+    if (room)
+        memcpy(room, bytes, size);
+    return room || !size;
 }
 
 #define LUM_ITEMS(vector, type) ((type *)(void *)(vector)->bytes)

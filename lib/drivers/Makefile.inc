@@ -62,3 +62,65 @@ lib_drivers_pipewire_la_CFLAGS = $(PRODUCT_CFLAGS)
 lib_drivers_pipewire_la_LDFLAGS = $(DRIVER_LDFLAGS)
 lib_drivers_pipewire_la_LIBADD = $(PIPEWIRE_LIBS)
 endif
+
+if WITH_GLFW
+driver_LTLIBRARIES += lib/drivers/glfw.la
+lib_drivers_glfw_la_SOURCES = lib/drivers/glfw.c
+lib_drivers_glfw_la_CPPFLAGS = $(PRIVATE_CPPFLAGS) $(GLFW_CFLAGS)
+lib_drivers_glfw_la_CFLAGS = $(PRODUCT_CFLAGS)
+lib_drivers_glfw_la_LDFLAGS = $(DRIVER_LDFLAGS)
+lib_drivers_glfw_la_LIBADD = $(GLFW_LIBS) -lm
+endif
+
+if WITH_FREETYPE
+driver_LTLIBRARIES += lib/drivers/freetype.la
+lib_drivers_freetype_la_SOURCES = lib/drivers/freetype.c
+lib_drivers_freetype_la_CPPFLAGS = $(PRIVATE_CPPFLAGS) $(FREETYPE_CFLAGS:-I%=-isystem%)
+lib_drivers_freetype_la_CFLAGS = $(PRODUCT_CFLAGS)
+lib_drivers_freetype_la_LDFLAGS = $(DRIVER_LDFLAGS)
+lib_drivers_freetype_la_LIBADD = $(FREETYPE_LIBS)
+endif
+
+# ImGui comes as an archive, whose symbols a game with its own copy must not meet.
+if WITH_IMGUI
+driver_LTLIBRARIES += lib/drivers/imgui.la
+lib_drivers_imgui_la_SOURCES = lib/drivers/imgui.cpp
+lib_drivers_imgui_la_CPPFLAGS = $(PRIVATE_CPPFLAGS) $(IMGUI_CFLAGS:-I%=-isystem%)
+lib_drivers_imgui_la_CXXFLAGS = $(PRODUCT_CXXFLAGS)
+lib_drivers_imgui_la_LDFLAGS = $(DRIVER_LDFLAGS) -Wl,--exclude-libs,libimgui.a
+lib_drivers_imgui_la_LIBADD = $(IMGUI_LIBS)
+endif
+
+SHADERS = flat.frag mesh.frag mesh.vert plain.vert shadow.frag sky.frag sky.vert sprite.vert
+SHADER_FILES = $(SHADERS:%=lib/drivers/vulkan/shaders/%) lib/drivers/vulkan/shaders/color.glsl \
+	lib/drivers/vulkan/shaders/flat.glsl lib/drivers/vulkan/shaders/scene.glsl
+EXTRA_DIST += $(SHADER_FILES)
+
+if WITH_VULKAN
+driver_LTLIBRARIES += lib/drivers/vulkan.la
+lib_drivers_vulkan_la_SOURCES = \
+	lib/drivers/vulkan/device.h \
+	lib/drivers/vulkan/instance.c \
+	lib/drivers/vulkan/memory.c \
+	lib/drivers/vulkan/passes.c \
+	lib/drivers/vulkan/pipelines.c \
+	lib/drivers/vulkan/resource.c \
+	lib/drivers/vulkan/slot.c \
+	lib/drivers/vulkan/swapchain.c \
+	lib/drivers/vulkan/upload.c \
+	lib/drivers/vulkan/vulkan.c
+lib_drivers_vulkan_la_CPPFLAGS = $(PRIVATE_CPPFLAGS) -I$(top_builddir)/lib $(VULKAN_CFLAGS)
+lib_drivers_vulkan_la_CFLAGS = $(PRODUCT_CFLAGS)
+lib_drivers_vulkan_la_LDFLAGS = $(DRIVER_LDFLAGS)
+lib_drivers_vulkan_la_LIBADD = $(VULKAN_LIBS) -lm
+
+# Each shader becomes an array of words with its name, as in mesh_vert.
+BUILT_SOURCES = lib/drivers/vulkan/spirv.h
+CLEANFILES += lib/drivers/vulkan/spirv.h
+lib/drivers/vulkan/spirv.h: $(SHADER_FILES)
+	$(AM_V_GEN)$(MKDIR_P) $(@D) && for shader in $(SHADERS); do \
+		$(GLSLANG) --quiet -V --target-env vulkan1.2 -x -o $@.words \
+			$(top_srcdir)/lib/drivers/vulkan/shaders/$$shader >&2 || exit; \
+		echo "static const uint32_t $${shader}[] = {" | tr . _; cat $@.words; echo '};'; \
+	done >$@.new && rm $@.words && mv $@.new $@
+endif

@@ -144,7 +144,7 @@ static bool turn_loop(const lum_output_client *client, struct pw_loop *loop, int
     struct pollfd events[] = { { .fd = client->quit, .events = POLLIN },
                                { .fd = loop ? pw_loop_get_fd(loop) : -1, .events = POLLIN } };
     poll(events, LUM_COUNT_OF(events), milliseconds);
-    if (events[1].revents)
+    if (loop && events[1].revents)
         pw_loop_iterate(loop, 0);
     return !events[0].revents;
 }

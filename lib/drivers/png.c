@@ -132,6 +132,23 @@ static lum_status decode(lum_image_task *task)
     return status;
 }
 
+static lum_status encode(const lum_image_data *image, lum_bytes *file)
+{
+    png_image header = {
+        .version = PNG_IMAGE_VERSION, .width = image->width, .height = image->height, .format = PNG_FORMAT_RGB
+    };
+    const size_t count = (size_t)image->width * image->height;
+    png_alloc_size_t size = 4 * count + 4096 + 8 * (size_t)image->height; /* more than deflate can make of it */
+    uint8_t *pixels = host->allocate(count, 3, "a PNG file");
+    file->data = pixels ? host->allocate(1, size + 1, "a PNG file") : NULL;
+    for (size_t i = 0; file->data && i < count; i++)
+        memcpy(pixels + 3 * i, image->pixels + 4 * i, 3);
+    const bool written = file->data && png_image_write_to_memory(&header, file->data, &size, 0, pixels, 0, NULL);
+    host->release(pixels);
+    file->size = written ? size : 0;
+    return written ? LUM_OK : file->data ? host->fail(LUM_ERROR_FAILED, "libpng: %s", header.message) : host->failure();
+}
+
 static lum_status start(const lum_driver_host *given)
 {
     host = given;
@@ -141,4 +158,5 @@ static lum_status start(const lum_driver_host *given)
 LUM_DRIVER_EXPORT const lum_image_driver lum_driver_table = {
     .header = LUM_DRIVER_HEADER(lum_image_driver, LUM_CODEC_VERSION, start),
     .decode = decode,
+    .encode = encode,
 };

@@ -11,6 +11,6 @@ lib_libcore_la_SOURCES += \
 	lib/engine/main_queue.c lib/engine/main_queue.h \
 	lib/engine/module.c lib/engine/module.h \
 	lib/engine/options.c lib/engine/options.h \
+	lib/engine/outputs.c \
 	lib/engine/pacer.c lib/engine/pacer.h \
-	lib/engine/run.c \
-	lib/engine/sound.c
+	lib/engine/run.c

@@ -36,11 +36,3 @@ lum_status lum_engine_make_assets(lum_engine *engine)
         &(lum_assets_desc){ engine->world, engine->input, roots.values, roots.count, engine->options.watch });
     return engine->assets ? LUM_OK : lum_error_status();
 }
-
-lum_assets *lum_engine_assets(const lum_engine *engine, const char *function)
-{
-    if (engine && engine->assets)
-        return engine->assets;
-    lum_fail(LUM_ERROR_INVALID, "%s: the engine is %s", function, engine ? "not running" : "NULL");
-    return NULL;
-}

@@ -6,6 +6,7 @@
 #include "base/arena.h"
 #include "engine/coroutine.h"
 #include "engine/options.h"
+#include "ui/ui.h"
 #include "world/world.h"
 
 #include <lumina/engine.h>
@@ -28,7 +29,11 @@ struct lum_engine {
     lum_world *world;
     lum_input *input;
     lum_assets *assets;
+    lum_controls *controls;
     lum_audio *audio;
+    lum_render *render;
+    lum_ui *ui;
+    bool has_lost_output;
     lum_queue *commands;
     lum_coroutines coroutines;
 
@@ -45,8 +50,14 @@ bool lum_engine_fail(lum_engine *engine, int status);
 /* Once there is a world and its input. */
 lum_status lum_engine_make_assets(lum_engine *engine);
 
-/* Once the game has begun. */
-lum_status lum_engine_open_audio(lum_engine *engine);
+/* outputs.c. They are made once there are assets, opened once the game has begun, and closed before its `stop`. */
+lum_status lum_engine_make_outputs(lum_engine *engine);
+lum_status lum_engine_open_outputs(lum_engine *engine);
+void lum_engine_close_outputs(lum_engine *engine, bool begun);
+void lum_engine_free_outputs(lum_engine *engine);
+
+/* If `status` is a failure, logs it and stops the engine. The world is sound, so it is still saved. */
+void lum_engine_check_output(lum_engine *engine, lum_status status);
 
 /* Runs frames until the engine is to stop. */
 void lum_engine_run_frames(lum_engine *engine);

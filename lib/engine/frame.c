@@ -1,11 +1,11 @@
 /* The frame loop.
  *
- *     heartbeat; recycle the frame's memory, and the assets that have been retired
+ *     heartbeat; recycle the frame's memory, and the assets that have been retired; pump the window
  *     FRAME_START     posted commands, coroutines, systems
  *     each due tick   its input record, and then its stages
- *     RENDER
- *     FRAME_END       systems, and then the mixer gets the frame's commands
- *     wait for the next tick, running jobs meanwhile if there are no workers */
+ *     RENDER          systems, and then what has changed is copied for the renderer
+ *     FRAME_END       systems, and then the mixer and the render drain get the frame
+ *     wait for the display or the next tick, running jobs meanwhile if there are no workers */
 #include "base/throttle.h"
 #include "engine/diagnostics.h"
 #include "engine/main_queue.h"
@@ -60,6 +60,7 @@ static void run_tick(loop *frames)
     lum_engine *engine = frames->engine;
     const void *record;
     size_t size;
+    lum_controls_expect_record(engine->controls);
     const bool repeatable = engine->options.fast || engine->options.audio_out;
     if (lum_assets_post_news(engine->assets, repeatable) != LUM_OK ||
         lum_input_take(engine->input, &record, &size) != LUM_OK ||
@@ -68,9 +69,11 @@ static void run_tick(loop *frames)
         return;
     }
     lum_assets_take_news(engine->assets);
+    lum_controls_take_record(engine->controls);
+    lum_easel_set_in_tick(&engine->render->easel, true);
     lum_tick_run(engine->world);
-    if (lum_audio_end_tick(engine->audio) != LUM_OK)
-        lum_engine_fail(engine, LUM_EXIT_FAILURE);
+    lum_easel_set_in_tick(&engine->render->easel, false);
+    lum_engine_check_output(engine, lum_audio_end_tick(engine->audio));
     lum_watchdog_beat();
     engine->coroutines.ticks++;
     frames->ticks_left--;
@@ -81,6 +84,11 @@ static void start_frame(lum_engine *engine, float dt)
     const uint64_t frame = atomic_fetch_add(&engine->frame, 1) + 1;
     lum_arenas_recycle(&engine->arenas[(frame - 1) % LUM_FRAME_ARENAS]);
     lum_assets_begin_frame(engine->assets);
+    atomic_store(&engine->activity, "pumping the window's events");
+    lum_window_pump(&engine->render->window);
+    if (engine->render->window.state.is_closing)
+        lum_engine_quit(engine, 0);
+    lum_ui_begin_frame(engine->ui, dt);
     atomic_store(&engine->activity, "stage FRAME_START, a posted command");
     lum_main_queue_run(engine);
     atomic_store(&engine->activity, "stage FRAME_START, a coroutine");
@@ -94,6 +102,25 @@ static void start_frame(lum_engine *engine, float dt)
     }
 }
 
+/* How far the picture is to be from before the last tick to after it. */
+static float share_of_tick(const loop *frames, lum_time now)
+{
+    if (frames->engine->options.fast || lum_engine_paused(frames->engine) || is_over(frames))
+        return 1;
+    return (float)fmin(fmax(1 - (double)(lum_pacer_next_due(&frames->pacer) - now) * 1e-9 * frames->pacer.rate, 0), 1);
+}
+
+static void end_frame(lum_engine *engine, float dt)
+{
+    lum_stage_run(engine->world, LUM_STAGE_FRAME_END, dt);
+    lum_audio_end_frame(engine->audio, lum_engine_paused(engine));
+    lum_ui_end_frame(engine->ui);
+    atomic_store(&engine->activity, "waiting for the render drain");
+    lum_engine_check_output(engine, lum_render_end_frame(engine->render));
+    atomic_store(&engine->activity, NULL);
+    lum_events_drop_delivered(engine->world);
+}
+
 static void run_frame(loop *frames)
 {
     lum_engine *engine = frames->engine;
@@ -104,12 +131,14 @@ static void run_frame(loop *frames)
     start_frame(engine, dt);
     if (engine->world->visit)
         return;
-    for (uint64_t due = ticks_due(frames, now); due && !is_over(frames) && !lum_engine_paused(engine); due--)
+    for (uint64_t due = ticks_due(frames, now); due && !is_over(frames) && !lum_engine_paused(engine); due--) {
+        if (due == 1 && !engine->options.fast)
+            lum_engine_check_output(engine, lum_render_remember(engine->render));
         run_tick(frames);
+    }
     lum_stage_run(engine->world, LUM_STAGE_RENDER, dt);
-    lum_stage_run(engine->world, LUM_STAGE_FRAME_END, dt);
-    lum_audio_end_frame(engine->audio, lum_engine_paused(engine));
-    lum_events_drop_delivered(engine->world);
+    lum_engine_check_output(engine, lum_render_gather(engine->render, share_of_tick(frames, now)));
+    end_frame(engine, dt);
 }
 
 /* Without workers, jobs that nobody waits for get their turn here, even when the frame has left no time for them. */
@@ -122,7 +151,7 @@ static void wait_for_next_frame(const loop *frames)
         while (lum_scheduler_assist(engine->scheduler) == LUM_OK && lum_clock_now() < until)
             continue;
     }
-    if (!engine->options.fast || lum_engine_paused(engine)) {
+    if ((!engine->options.fast || lum_engine_paused(engine)) && !lum_render_keep_pace(engine->render)) {
         const lum_time longest = LUM_MIN(longest_wait, lum_diagnostics_hang_limit(&engine->options) / 4);
         const lum_time left = lum_pacer_next_due(&frames->pacer) - lum_clock_now();
         if (left > 0)
@@ -135,7 +164,9 @@ void lum_engine_run_frames(lum_engine *engine)
     loop frames = { .engine = engine,
                     .ticks_left = engine->options.ticks.given ? engine->options.ticks.value : UINT64_MAX,
                     .last_frame = lum_clock_now() };
-    while (!is_over(&frames)) {
+
+    /* A screenshot needs a frame, even of no ticks. */
+    while (!is_over(&frames) || (engine->options.screenshot && !engine->frame && !atomic_load(&engine->quitting))) {
         lum_watchdog_beat();
         lum_trace_frame_begin();
         run_frame(&frames);

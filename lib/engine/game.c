@@ -29,17 +29,17 @@ static lum_status call(lum_engine *engine, lum_status (*function)(lum_engine *),
 }
 
 /* Finding out at the end that the world cannot be saved would lose it. */
-static lum_status check_save_path(const char *path)
+static lum_status check_writable(const char *path, const char *deed)
 {
     char folder[PATH_MAX];
     struct stat file;
     snprintf(folder, sizeof folder, "%s", path);
     const bool exists = stat(path, &file) == 0;
     if (exists && S_ISDIR(file.st_mode))
-        return lum_fail_errno(EISDIR, "cannot save to \"%s\"", path);
+        return lum_fail_errno(EISDIR, "cannot %s to \"%s\"", deed, path);
     if ((!exists && errno != ENOENT) ||
         ((!exists || S_ISREG(file.st_mode)) && access(dirname(folder), W_OK | X_OK) != 0))
-        return lum_fail_errno(errno, "cannot save to \"%s\"", path);
+        return lum_fail_errno(errno, "cannot %s to \"%s\"", deed, path);
     return LUM_OK;
 }
 
@@ -98,8 +98,7 @@ static lum_status make_world(lum_engine *engine, const lum_preface *preface)
     engine->input = lum_input_create(engine->world);
     if (!engine->input || lum_engine_make_assets(engine) != LUM_OK)
         return lum_error_status();
-    engine->audio = lum_audio_create(engine->world, engine->assets);
-    return engine->audio ? set_arguments(engine, preface) : lum_error_status();
+    return lum_engine_make_outputs(engine) == LUM_OK ? set_arguments(engine, preface) : lum_error_status();
 }
 
 /* A module need not check each declaration: the zero handle of a failed one would pass for the end of a list. */
@@ -133,7 +132,8 @@ bool lum_game_begin(lum_engine *engine)
 {
     const lum_options *options = &engine->options;
     lum_snapshot *save = NULL;
-    if ((options->save && check_save_path(options->save) != LUM_OK) ||
+    if ((options->save && check_writable(options->save, "save") != LUM_OK) ||
+        (options->screenshot && check_writable(options->screenshot, "write the screenshot") != LUM_OK) ||
         (options->load && !(save = lum_snapshot_load(engine->scheduler, options->load))))
         return lum_engine_fail(engine, LUM_EXIT_FAILURE);
 
@@ -142,7 +142,7 @@ bool lum_game_begin(lum_engine *engine)
     if (begun && (make_world(engine, save ? &save->preface : &fresh) != LUM_OK || populate(engine, save) != LUM_OK))
         begun = lum_engine_fail(engine, LUM_EXIT_FAILURE);
     lum_snapshot_destroy(save);
-    if (begun && lum_engine_open_audio(engine) != LUM_OK)
+    if (begun && lum_engine_open_outputs(engine) != LUM_OK)
         lum_engine_fail(engine, LUM_EXIT_FAILURE); /* it has begun all the same, and so gets its `stop` */
     return begun;
 }
@@ -199,8 +199,7 @@ void lum_game_end(lum_engine *engine, bool begun)
 {
     if (!engine->world)
         return;
-    if (engine->audio && lum_audio_close(engine->audio) != LUM_OK)
-        lum_engine_fail(engine, LUM_EXIT_FAILURE);
+    lum_engine_close_outputs(engine, begun);
     const legacy last = begun ? take_legacy(engine) : (legacy){ 0 };
     engine->world->off_the_record = false;
     if (engine->assets)
@@ -225,6 +224,8 @@ void lum_game_end(lum_engine *engine, bool begun)
     if (last.snapshot)
         save(engine, last.snapshot, atomic_load(&engine->status) != 0);
     lum_snapshot_destroy(last.snapshot);
+    if (engine->has_lost_output)
+        lum_engine_quit(engine, LUM_EXIT_FAILURE);
     if (last.hashed)
         printf("tick %" PRIu64 " hash %016" PRIx64 "\n", last.tick, last.hash);
 }
@@ -232,13 +233,12 @@ void lum_game_end(lum_engine *engine, bool begun)
 void lum_game_free(lum_engine *engine)
 {
     lum_diagnostics_follow(NULL);
-    lum_audio_destroy(engine->audio);
+    lum_engine_free_outputs(engine);
     lum_assets_destroy(engine->assets);
     lum_input_destroy(engine->input);
     if (engine->world)
         engine->world->engine = NULL;
     lum_world_destroy(engine->world);
-    engine->audio = NULL;
     engine->assets = NULL;
     engine->input = NULL;
     engine->world = NULL;

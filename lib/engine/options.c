@@ -3,6 +3,7 @@
 
 #include "base/compiler.h"
 #include "base/text.h"
+#include "render/window.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -15,6 +16,7 @@ typedef enum value_type {
     WHOLE,
     REAL,
     TEXT,
+    SIZE,
     LIST,   /* text that may be given many times, for a lum_list_option */
     CHOICE, /* one of the words in `value_name`; its index goes to a lum_whole_option */
 } value_type;
@@ -33,6 +35,9 @@ typedef struct option {
 
 static const option table[] = {
     { "headless", NULL, SWITCH, AT(headless), "open no window and no sound device", 0, 0 },
+    { "size", "WxH", SIZE, AT(size), "of the window or the picture (default 1280x720)", 1, LUM_MAX_WINDOW_SIDE },
+    { "screenshot", "FILE", TEXT, AT(screenshot), "write the last frame as a PNG file", 0, 0 },
+    { "offscreen", NULL, SWITCH, AT(offscreen), "like --headless, but draw every frame", 0, 0 },
     { "audio", NULL, SWITCH, AT(audio), "open the sound device all the same", 0, 0 },
     { "audio-out", "FILE", TEXT, AT(audio_out), "write the sound to a WAV file instead, tick by tick", 0, 0 },
     { "ticks", "N", WHOLE, AT(ticks), "stop after N ticks", 0, UNLIMITED },
@@ -113,6 +118,19 @@ static lum_status read_real(const option *entry, const char *text, lum_real_opti
     return LUM_OK;
 }
 
+static lum_status read_size(const option *entry, const char *text, lum_size_option *result)
+{
+    char *end;
+    const double width = is_digit(*text) ? (double)strtoull(text, &end, 10) : 0;
+    const double height =
+        width > 0 && (*end | 0x20) == 'x' && is_digit(end[1]) ? (double)strtoull(end + 1, &end, 10) : 0;
+    if (height < entry->least || *end || width > entry->most || height > entry->most)
+        return lum_fail(LUM_ERROR_INVALID, "--%s takes a width and a height from %g to %g, as in 1280x720, not \"%s\"",
+                        entry->name, entry->least, entry->most, text);
+    *result = (lum_size_option){ (uint32_t)width, (uint32_t)height };
+    return LUM_OK;
+}
+
 static lum_status read_choice(const option *entry, const char *text, lum_whole_option *result)
 {
     const char *choice = entry->value_name;
@@ -147,6 +165,8 @@ static lum_status set(lum_options *options, const option *entry, const char *tex
         return read_whole(entry, text, field);
     case REAL:
         return read_real(entry, text, field);
+    case SIZE:
+        return read_size(entry, text, field);
     case CHOICE:
         return read_choice(entry, text, field);
     }

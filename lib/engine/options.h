@@ -15,6 +15,10 @@ typedef struct lum_real_option {
     double value;
 } lum_real_option;
 
+typedef struct lum_size_option {
+    uint32_t width, height; /* 0 unless given */
+} lum_size_option;
+
 typedef struct lum_list_option {
     const char *values[64];
     size_t count;
@@ -23,11 +27,12 @@ typedef struct lum_list_option {
 /* All zeroes is the defaults. Text points into the command line. */
 typedef struct lum_options {
     bool help, version;
-    bool headless, audio, fast, no_pin, profile, hash, validate, print_schedule, watch;
+    bool headless, offscreen, audio, fast, no_pin, profile, hash, validate, print_schedule, watch;
     lum_list_option assets;
     lum_whole_option ticks, workers, seed, chaos, on_hang;
     lum_real_option tick_rate, watchdog, trace_slow;
-    const char *log_level, *log_file, *log_json, *report_dir, *trace, *save, *load, *audio_out;
+    const char *log_level, *log_file, *log_json, *report_dir, *trace, *save, *load, *audio_out, *screenshot;
+    lum_size_option size;
 
     char *const *operands; /* what follows the options */
     size_t operand_count;

@@ -9,6 +9,8 @@
 #include <lumina/bus.h>
 #include <lumina/clock.h>
 #include <lumina/component.h>
+#include <lumina/control.h>
+#include <lumina/draw.h>
 #include <lumina/engine.h>
 #include <lumina/entity.h>
 #include <lumina/file.h>
@@ -23,6 +25,9 @@
 #include <lumina/perception.h>
 #include <lumina/queue.h>
 #include <lumina/random.h>
+#include <lumina/render.h>
+#include <lumina/resource.h>
+#include <lumina/scene.h>
 #include <lumina/scheduler.h>
 #include <lumina/serial.h>
 #include <lumina/snapshot.h>
@@ -31,8 +36,10 @@
 #include <lumina/sync.h>
 #include <lumina/system.h>
 #include <lumina/trace.h>
+#include <lumina/ui.h>
 #include <lumina/voice.h>
 #include <lumina/watchdog.h>
+#include <lumina/window.h>
 #include <lumina/world.h>
 
 #endif

@@ -1,5 +1,8 @@
 pkginclude_HEADERS += \
+	lib/include/lumina/control.h \
 	lib/include/lumina/input.h
 
 lib_libcore_la_SOURCES += \
-	lib/input/input.c
+	lib/input/controls.c lib/input/controls.h \
+	lib/input/input.c \
+	lib/input/state.c

@@ -76,6 +76,17 @@ lum_status lum_caller_require_rest(lum_world *world, const char *function)
     return LUM_OK;
 }
 
+lum_status lum_caller_require_main(lum_world *world, const char *function)
+{
+    if (lum_caller_is_owner(world))
+        return LUM_OK;
+    const lum_caller caller = { world, lum_caller_visit(world), function };
+    if (caller.visit)
+        return lum_caller_refuse(&caller, "calls %s, which belongs on the main thread; give it LUM_SYSTEM_MAIN_THREAD",
+                                 function);
+    return lum_fail(LUM_ERROR_WRONG_PLACE, "%s belongs on the main thread; use lum_engine_post", function);
+}
+
 void lum_caller_refuse_type(const lum_caller *caller, lum_component component, lum_component_kind kind)
 {
     const lum_type *type = lum_world_type(caller->world, component);

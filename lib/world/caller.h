@@ -29,6 +29,9 @@ lum_status lum_caller_refuse(const lum_caller *caller, const char *format, ...) 
 /* Refuses everyone but the owner, and the owner while a system or a query runs. */
 lum_status lum_caller_require_rest(lum_world *world, const char *function);
 
+/* Refuses everyone but the owner, for a call that is not about the world. */
+lum_status lum_caller_require_main(lum_world *world, const char *function);
+
 void lum_caller_refuse_type(const lum_caller *caller, lum_component component, lum_component_kind kind);
 void lum_caller_refuse_access(const lum_caller *caller, const lum_type *type, lum_access wanted);
 bool lum_caller_write_off_the_record(const lum_caller *caller);

@@ -37,8 +37,9 @@ static void call_roll(roster *used, const lum_world *world, bool hashing)
     for (size_t id = 0; id < world->type_end; id++) {
         const lum_type *type = lum_world_type_at(world, id);
         const lum_slots *buffers = &store->stocks[id].slots;
-        if (type && (in_a_table[id] || type->kind == LUM_KIND_SINGLETON || (hashing ? buffers->live : buffers->count) ||
-                     undelivered(world, type)))
+        if (type && !(hashing && type->unhashed) &&
+            (in_a_table[id] || type->kind == LUM_KIND_SINGLETON || (hashing ? buffers->live : buffers->count) ||
+             undelivered(world, type)))
             used->types[used->count++] = type;
     }
     qsort(used->types, used->count, sizeof used->types[0], by_name);

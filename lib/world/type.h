@@ -34,6 +34,7 @@ typedef struct lum_type {
     lum_component_kind kind;
     const char *keeper; /* if the library alone may write it, the function to call instead */
     bool has_transient;
+    bool unhashed; /* saved, but no part of a hash; only a built-in singleton */
     uint32_t alignment;
     uint32_t packed_size;  /* of its state alone */
     lum_vector leaves;     /* of lum_leaf: the state, by offset */

@@ -44,6 +44,7 @@ struct lum_world {
     lum_schedule schedule;
     lum_appendix *appendix; /* or NULL */
     lum_annex *annexes;
+    uint64_t restores; /* how many times the store has been replaced */
 
     /* For the engine. */
     lum_engine *engine;

@@ -21,7 +21,9 @@ static void begin(lum_mixer *fresh, lum_strip_settings master)
     heard_count = 0;
 }
 
-static const lum_controls plain = { .gain = 1, .target_gain = 1, .left = 1, .right = 1, .pitch = 1, .looping = true };
+static const lum_voice_controls plain = {
+    .gain = 1, .target_gain = 1, .left = 1, .right = 1, .pitch = 1, .looping = true
+};
 
 static void start(lum_clip clip, bool band_limited, double time)
 {
@@ -195,7 +197,7 @@ TEST(voice_that_is_told_to_loop_as_its_player_ends_gets_another)
     lum_asset_version version = { .sound = &click_data };
     lum_relay *relay = lum_relay_create(NULL);
     begin(lum_relay_mixer(relay), (lum_strip_settings){ .gain = 1 });
-    for (int tick = 0; tick < 4; tick++) {
+    for (int tick = 0; tick < 5; tick++) {
         lum_cue cue = { .voice = { 1 }, .version = &version, .controls = plain, .next_gain = 1 };
         cue.controls.looping = tick > 0;
         lum_relay_follow(relay, &cue, 1, 0, false);

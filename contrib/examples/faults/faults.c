@@ -24,9 +24,9 @@ static lum_counter both_locked;
 static volatile int outcome;
 
 /* It steps by 2 towards an odd number. */
-static lum_status fault_spin(lum_scheduler *scheduler)
+static lum_status fault_spin(lum_engine *engine)
 {
-    (void)scheduler;
+    (void)engine;
     for (volatile unsigned step = 0; step != 7; step += 2) { /* the spin */
     }
     return LUM_OK;
@@ -95,49 +95,63 @@ static lum_status fault_map_rooms(void *first)
     return LUM_OK;
 }
 
-static lum_status run_job(lum_scheduler *scheduler, const char *name, lum_job_function *run, void *data)
+static lum_status run_job(lum_engine *engine, const char *name, lum_job_function *run, void *data)
 {
     lum_counter done = { 0 };
     const lum_status status =
-        lum_job_submit(scheduler, LUM_JOB(.name = name, .run = run, .data = data, .counter = &done));
+        lum_job_submit(lum_engine_scheduler(engine), LUM_JOB(.name = name, .run = run, .data = data, .counter = &done));
     return status == LUM_OK ? lum_counter_wait(&done) : status;
 }
 
-static lum_status fault_deadlock(lum_scheduler *scheduler)
+static lum_status fault_deadlock(lum_engine *engine)
 {
     if (!(inventory = lum_mutex_create("inventory")) || !(world = lum_mutex_create("world")))
         return lum_error_status();
     lum_counter_add(&both_locked, 2);
-    const lum_status status = lum_job_submit(scheduler, LUM_JOB(.name = "save", .run = fault_save));
-    return status == LUM_OK ? run_job(scheduler, "load", fault_load, NULL) : status;
+    const lum_status status = lum_job_submit(lum_engine_scheduler(engine), LUM_JOB(.name = "save", .run = fault_save));
+    return status == LUM_OK ? run_job(engine, "load", fault_load, NULL) : status;
 }
 
-static lum_status fault_lost_signal(lum_scheduler *scheduler)
+static lum_status fault_lost_signal(lum_engine *engine)
 {
     if (!(world = lum_mutex_create("world")) || !(arrival = lum_condition_create("player arrived")))
         return lum_error_status();
     lum_condition_signal(arrival);
-    return run_job(scheduler, "greet", fault_await_player, NULL);
+    return run_job(engine, "greet", fault_await_player, NULL);
 }
 
-static lum_status fault_crash(lum_scheduler *scheduler)
+static lum_status fault_crash(lum_engine *engine)
 {
-    return run_job(scheduler, "attack", fault_attack, &(enemy){ .health = 100 });
+    return run_job(engine, "attack", fault_attack, &(enemy){ .health = 100 });
 }
 
-static lum_status fault_overflow(lum_scheduler *scheduler)
+static lum_status fault_overflow(lum_engine *engine)
 {
     room hall, cellar = { &hall };
     hall.exit = &cellar;
-    return run_job(scheduler, "map", fault_map_rooms, &hall);
+    return run_job(engine, "map", fault_map_rooms, &hall);
+}
+
+/* It waits for a flag that nobody will set. */
+static lum_status fault_await_upload(void *unused)
+{
+    (void)unused;
+    while (!outcome) { /* the stuck command */
+    }
+    return LUM_OK;
+}
+
+static lum_status fault_render(lum_engine *engine)
+{
+    return lum_render_submit(engine, LUM_COMMAND(.name = "upload terrain", .run = fault_await_upload));
 }
 
 static struct kind {
     const char *name;
-    lum_status (*run)(lum_scheduler *scheduler);
+    lum_status (*run)(lum_engine *engine);
 } kinds[] = {
     { "spin", fault_spin },   { "deadlock", fault_deadlock }, { "lost-signal", fault_lost_signal },
-    { "crash", fault_crash }, { "overflow", fault_overflow },
+    { "crash", fault_crash }, { "overflow", fault_overflow }, { "render", fault_render },
 };
 
 static lum_status misbehave(lum_batch *batch)
@@ -146,7 +160,7 @@ static lum_status misbehave(lum_batch *batch)
     if (batch->tick != FATAL_TICK)
         return LUM_OK;
     LUM_LOG_INFO("faults", "here comes the %s", chosen->name);
-    return chosen->run(lum_engine_scheduler(batch->engine));
+    return chosen->run(batch->engine);
 }
 
 static lum_status declare(lum_engine *engine)
@@ -157,7 +171,8 @@ static lum_status declare(lum_engine *engine)
             return lum_system_add(lum_engine_world(engine),
                                   LUM_SYSTEM(.name = "misbehave", .run = misbehave, .data = &kinds[i]));
     lum_engine_quit(engine, 2);
-    return lum_fail(LUM_ERROR_INVALID, "usage: lumina-run [OPTION...] faults spin|deadlock|lost-signal|crash|overflow");
+    return lum_fail(LUM_ERROR_INVALID,
+                    "usage: lumina-run [OPTION...] faults spin|deadlock|lost-signal|crash|overflow|render");
 }
 
 LUM_MODULE(.name = "faults", .declare = declare);

@@ -34,6 +34,8 @@ typedef struct sky {
 } sky;
 
 static lum_component BIRD, SKY;
+static lum_mesh wings;
+static lum_material feathers;
 
 static lum_vec3 anywhere_within(lum_random *random, float limit)
 {
@@ -48,9 +50,14 @@ static lum_status hatch(lum_world *world, const bird *chick, lum_vec3 position, 
                                       .rotation = lum_quat_facing(chick->heading),
                                       .scale = { 1, 1, 1 } };
     const lum_lifetime lifetime = { .seconds = life };
+    const float swiftness = (chick->speed - slowest) / (fastest - slowest);
+    const lum_model model = { .mesh = wings,
+                              .material = feathers,
+                              .tint = { 0.1f + 0.8f * swiftness, 0.2f, 0.35f - 0.2f * swiftness, 1 },
+                              .flags = LUM_DRAW_NO_SHADOW };
     const lum_entity entity =
         LUM_SPAWN(world, { BIRD, chick }, { LUM_TRANSFORM, &transform }, { LUM_LIFETIME, &lifetime },
-                  { LUM_PRESENCE, NULL }, { LUM_SENSES, &senses }, { LUM_PERCEPTION, NULL });
+                  { LUM_PRESENCE, NULL }, { LUM_SENSES, &senses }, { LUM_PERCEPTION, NULL }, { LUM_MODEL, &model });
     return entity.id ? LUM_OK : lum_error_status();
 }
 
@@ -160,8 +167,20 @@ static lum_status immigrate(lum_batch *batch)
     return settle(batch->world, (home->capacity + 1) / 2);
 }
 
+/* A paper dart: two wings and a keel. */
+static void make_looks(lum_engine *engine)
+{
+    static const lum_vec3 corners[] = { { 0, 0, -0.7f }, { -0.6f, 0.15f, 0.5f }, { 0, 0, 0.3f },
+                                        { 0, 0, -0.7f }, { 0, 0, 0.3f },         { 0.6f, 0.15f, 0.5f },
+                                        { 0, 0, -0.7f }, { 0, -0.25f, 0.4f },    { 0, 0, 0.3f } };
+    wings =
+        lum_mesh_create(engine, LUM_MESH(.name = "bird", .vertex_count = 9, .triangle_count = 3, .positions = corners));
+    feathers = lum_material_create(engine, LUM_MATERIAL(.name = "feathers", .flags = LUM_MATERIAL_DOUBLE_SIDED));
+}
+
 static lum_status declare(lum_engine *engine)
 {
+    make_looks(engine);
     lum_world *world = lum_engine_world(engine);
     BIRD = LUM_COMPONENT(world, bird, LUM_FIELD(bird, heading), LUM_FIELD(bird, speed), LUM_FIELD(bird, generation));
     SKY = LUM_SINGLETON(world, sky, LUM_FIELD(sky, capacity), LUM_FIELD(sky, half_side));

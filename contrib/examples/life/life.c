@@ -86,11 +86,44 @@ static lum_status advance(lum_batch *batch)
                             LUM_FOR(.count = SIDE, .min_batch = 64, .run = advance_rows, .data = &step));
 }
 
+/* Shows the middle of the board, a cell to two points, as a texture that is made anew for each frame. */
+static lum_status show(lum_batch *batch)
+{
+    lum_window_info window = { .size = sizeof window };
+    if (lum_window_get_info(batch->engine, &window) != LUM_OK || !window.width)
+        return LUM_OK;
+    const uint32_t width = (uint32_t)fminf((float)window.width / window.scale / 2 + 1, SIDE);
+    const uint32_t height = (uint32_t)fminf((float)window.height / window.scale / 2 + 1, SIDE);
+    const board *grid = lum_singleton_read(batch->world, BOARD);
+    size_t row_count;
+    const row *rows = lum_buffer_read(batch->world, ROW, grid->now, &row_count);
+    uint32_t *pixels = lum_frame_allocate(batch->engine, (size_t)width * height * sizeof *pixels);
+    if (!pixels || row_count != SIDE)
+        return LUM_OK;
+    for (size_t y = 0; y < height; y++)
+        for (size_t x = 0, at = (SIDE - width) / 2; x < width; x++, at++)
+            pixels[y * width + x] = rows[(SIDE - height) / 2 + y].cells[at / 64] >> at % 64 & 1 ? UINT32_MAX : 0;
+
+    char caption[64];
+    snprintf(caption, sizeof caption, "generation %" PRIu64, batch->tick);
+    const lum_sprite cells = { .texture = lum_texture_create(
+                                   batch->engine,
+                                   LUM_TEXTURE(.name = "cells",
+                                               .image = LUM_IMAGE_DATA(width, height, .pixels = (uint8_t *)pixels))),
+                               .tint = LUM_RGB(0x8be9a8),
+                               .size = { 2 * (float)width, 2 * (float)height },
+                               .flags = LUM_DRAW_PIXELATED };
+    lum_draw_picture(batch->engine, LUM_PICTURE(.sprite = cells, .anchor = { 0.5f, 0.5f }));
+    return lum_draw_text(batch->engine, LUM_TEXT(.text = caption, .position = { 12, 8, 0 }));
+}
+
 static lum_status declare(lum_engine *engine)
 {
     lum_world *world = lum_engine_world(engine);
     ROW = LUM_BUFFER_TYPE(world, row, LUM_FIELD(row, cells), LUM_FIELD(row, population));
     BOARD = LUM_SINGLETON(world, board, LUM_FIELD(board, now), LUM_FIELD(board, next));
+    lum_system_add(world,
+                   LUM_SYSTEM(.name = "show", .run = show, .stage = LUM_STAGE_RENDER, .flags = LUM_SYSTEM_MAIN_THREAD));
     return lum_system_add(world, LUM_SYSTEM(.name = "advance", .run = advance, .writes = { BOARD, ROW }));
 }
 

@@ -1,10 +1,11 @@
-/* view FILE: loads an image, a sound or a model, and says in one line what it holds. It plays a sound once. */
+/* view FILE: loads an image, a sound or a model, says in one line what it holds, and shows it or plays it. */
 #include <lumina.h>
 
 #include <inttypes.h>
 #include <stdio.h>
 
 static lum_asset asset;
+static lum_component TURNING;
 
 static void describe(lum_engine *engine)
 {
@@ -20,6 +21,28 @@ static void describe(lum_engine *engine)
     fflush(stdout);
 }
 
+static lum_status turn(lum_batch *batch)
+{
+    lum_transform *transforms = lum_batch_write(batch, LUM_TRANSFORM);
+    for (size_t i = 0; i < batch->count; i++)
+        transforms[i].rotation = lum_quat_turn(transforms[i].rotation, lum_vec3_make(0, 1, 0), batch->dt / 2);
+    return LUM_OK;
+}
+
+/* It is pixel for pixel if it fits the window, and otherwise as large as does. */
+static lum_status show_image(lum_batch *batch)
+{
+    const lum_image_data *image = lum_asset_image(batch->engine, asset);
+    lum_window_info window = { .size = sizeof window };
+    if (!image || lum_window_get_info(batch->engine, &window) != LUM_OK || !window.width)
+        return LUM_OK;
+    const float width = (float)image->width, height = (float)image->height;
+    const float zoom = fminf(fminf((float)window.width / width, (float)window.height / height), 1) / window.scale;
+    return lum_draw_picture(
+        batch->engine,
+        LUM_PICTURE(.sprite = { .image = asset, .size = { width * zoom, height * zoom } }, .anchor = { 0.5f, 0.5f }));
+}
+
 /* The file is the user's own choice, so a save may name it too: hence `declare`, and not `start`. */
 static lum_status declare(lum_engine *engine)
 {
@@ -27,6 +50,12 @@ static lum_status declare(lum_engine *engine)
         lum_engine_quit(engine, 2);
         return lum_fail(LUM_ERROR_INVALID, "give one FILE: an image, a sound or a model");
     }
+    lum_world *world = lum_engine_world(engine);
+    TURNING = LUM_TAG(world, "turning");
+    lum_system_add(world, LUM_SYSTEM(.name = "turn", .run = turn, .writes = { LUM_TRANSFORM }, .with = { TURNING }));
+    lum_system_add(world, LUM_SYSTEM(.name = "show image", .run = show_image, .stage = LUM_STAGE_RENDER,
+                                     .flags = LUM_SYSTEM_MAIN_THREAD));
+
     const lum_extension extension = lum_watchdog_extend("loading the file", LUM_SECONDS(600));
     asset = lum_asset_load(engine, lum_engine_argument(engine, 0));
     const lum_status status = asset.id ? lum_asset_wait(engine, asset) : lum_error_status();
@@ -36,8 +65,36 @@ static lum_status declare(lum_engine *engine)
     return status;
 }
 
+static lum_transform placed(lum_vec3 position, float scale)
+{
+    return (lum_transform){ position, LUM_QUAT_IDENTITY, .scale = { scale, scale, scale } };
+}
+
+/* The model is scaled to a radius of 1, and stands on a turntable, on a floor that fades into the horizon. */
+static lum_status show_model(lum_world *world, lum_bounds box)
+{
+    const float scale = 2 / fmaxf(lum_vec3_length(lum_vec3_subtract(box.max, box.min)), 1e-20f);
+    const lum_vec3 foot = { (box.min.x + box.max.x) / 2, box.min.y, (box.min.z + box.max.z) / 2 };
+    const lum_vec3 middle = { 0, (box.max.y - box.min.y) * scale / 2, 0 }, outlook = { -1.2f, -1.45f, -2.9f };
+    const lum_transform model = placed(lum_vec3_scale(foot, -scale), scale),
+                        floor = placed(lum_vec3_make(0, -0.002f, 0), 400);
+    lum_transform eye = placed(lum_vec3_subtract(middle, outlook), 1);
+    eye.rotation = lum_quat_looking(outlook);
+
+    LUM_SPAWN(world, { LUM_TRANSFORM, &eye }, { LUM_CAMERA, &(lum_camera){ .field_of_view = 0.62f } },
+              { LUM_ENVIRONMENT, &(lum_environment){ .fog_distance = 40, .shadow_distance = 6 } });
+    LUM_SPAWN(world, { LUM_TRANSFORM, &floor },
+              { LUM_MODEL, &(lum_model){ .mesh = LUM_PLANE, .tint = LUM_RGB(0xb4c0d4), .flags = LUM_DRAW_NO_SHADOW } });
+    return lum_entity_set_parent(
+        world, LUM_SPAWN(world, { LUM_TRANSFORM, &model }, { LUM_MODEL, &(lum_model){ .asset = asset } }),
+        LUM_SPAWN(world, { LUM_TRANSFORM, NULL }, { TURNING, NULL }));
+}
+
 static lum_status start(lum_engine *engine)
 {
+    const lum_model_data *model = lum_asset_model(engine, asset);
+    if (model)
+        return show_model(lum_engine_world(engine), model->bounds);
     if (lum_asset_sound(engine, asset) &&
         !lum_sound_play(engine, LUM_PLAY(.sound = asset, .flags = LUM_VOICE_BAND_LIMITED)).id)
         return lum_error_status();

@@ -30,17 +30,17 @@ typedef struct lum_clip {
 } lum_clip;
 
 /* What may change while a voice plays. */
-typedef struct lum_controls {
+typedef struct lum_voice_controls {
     float gain, target_gain;
     float fade;        /* seconds from the one to the other */
     float left, right; /* further gains, from its pan and its place */
     float pitch;
     bool looping;
-} lum_controls;
+} lum_voice_controls;
 
 typedef struct lum_start {
     lum_clip clip;
-    lum_controls controls;
+    lum_voice_controls controls;
     int64_t frame;
     double time; /* on the game's clock; negative for as soon as possible */
     uint8_t bus;
@@ -49,7 +49,7 @@ typedef struct lum_start {
 } lum_start;
 
 typedef struct lum_change_of_voice {
-    lum_controls controls;
+    lum_voice_controls controls;
     int64_t repetitions; /* that the world has seen it through since it started */
     bool gain_jumps;     /* otherwise it goes on from where the mixer has got to */
 } lum_change_of_voice;

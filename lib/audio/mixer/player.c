@@ -16,7 +16,7 @@ typedef struct window {
     const float *planes[2]; /* at the position */
 } window;
 
-static void set_controls(lum_player *player, const lum_controls *controls, uint32_t rate)
+static void set_controls(lum_player *player, const lum_voice_controls *controls, uint32_t rate)
 {
     player->fade = lum_ramp_at(controls->gain);
     lum_ramp_aim(&player->fade, controls->target_gain, controls->fade, rate);
@@ -53,7 +53,7 @@ static void set_end(lum_player *player, const lum_change_of_voice *change, uint3
 
 void lum_player_change(lum_player *player, const lum_change_of_voice *change, uint32_t rate)
 {
-    const lum_controls *controls = &change->controls;
+    const lum_voice_controls *controls = &change->controls;
     set_end(player, change, rate);
     if (!player->begun) {
         set_controls(player, controls, rate);

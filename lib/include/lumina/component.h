@@ -14,7 +14,7 @@ LUM_BEGIN_DECLS
 
 typedef struct lum_world lum_world;
 
-/* Handles. Zero is none. The last three survive a save, and may be kept in a component. */
+/* Handles. Zero is none. All but the first survive a save, and may be kept in a component. */
 typedef struct lum_component {
     uint64_t id;
 } lum_component;
@@ -30,6 +30,18 @@ typedef struct lum_buffer {
 typedef struct lum_asset {
     uint64_t id;
 } lum_asset;
+
+typedef struct lum_texture {
+    uint64_t id;
+} lum_texture;
+
+typedef struct lum_mesh {
+    uint64_t id;
+} lum_mesh;
+
+typedef struct lum_material {
+    uint64_t id;
+} lum_material;
 
 typedef enum lum_field_type {
     LUM_TYPE_UNKNOWN = 0, /* only a transient field may be this */
@@ -157,6 +169,8 @@ template <typename T> const void *lum_mask_of_()
     X(unsigned char, LUM_TYPE_UINT8) X(unsigned short, LUM_TYPE_UINT16) X(unsigned, LUM_TYPE_UINT32) \
     X(unsigned long, LUM_LONG_(UINT)) X(unsigned long long, LUM_TYPE_UINT64) \
     X(lum_entity, LUM_TYPE_ENTITY) X(lum_buffer, LUM_TYPE_BUFFER) X(lum_asset, LUM_TYPE_ASSET) \
+    X(lum_texture, LUM_TYPE_UINT64) X(lum_mesh, LUM_TYPE_UINT64) X(lum_material, LUM_TYPE_UINT64) \
+    X(lum_color, LUM_TYPE_VEC4) \
     X(lum_vec2, LUM_TYPE_VEC2) X(lum_vec3, LUM_TYPE_VEC3) X(lum_vec4, LUM_TYPE_VEC4) X(lum_quat, LUM_TYPE_QUAT)
 
 #ifdef __cplusplus

@@ -23,6 +23,16 @@ typedef struct lum_vec4 {
     float x, y, z, w;
 } lum_vec4;
 
+/* In sRGB from 0 to 1, as a colour picker shows it, and not premultiplied. */
+typedef struct lum_color {
+    float r, g, b, a;
+} lum_color;
+
+/* The opaque colour 0xRRGGBB. */
+#define LUM_RGB(hex) LUM_HANDLE_(lum_color, LUM_RGB_PARTS_(hex))
+#define LUM_RGB_PARTS_(hex) \
+    (float)((hex) >> 16 & 255) / 255, (float)((hex) >> 8 & 255) / 255, (float)((hex)&255) / 255, 1
+
 /* A rotation, of length 1. */
 typedef struct lum_quat {
     float x, y, z, w;
@@ -145,6 +155,14 @@ static inline lum_quat lum_quat_facing(lum_vec3 direction)
     const bool backward = direction.z > 0 && direction.x == 0 && direction.y == 0;
     const lum_quat halfway = { direction.y, backward ? 1 : -direction.x, 0, length - direction.z };
     return lum_quat_normalize(halfway);
+}
+
+/* The same, but upright: +X stays level, as a camera's should. */
+static inline lum_quat lum_quat_looking(lum_vec3 direction)
+{
+    const float pitch = atan2f(direction.y, hypotf(direction.x, direction.z));
+    const lum_quat tilted = lum_quat_turn(LUM_QUAT_IDENTITY, lum_vec3_make(1, 0, 0), pitch);
+    return lum_quat_turn(tilted, lum_vec3_make(0, 1, 0), atan2f(0 - direction.x, 0 - direction.z));
 }
 
 static inline lum_vec3 lum_transform_point(const lum_transform *transform, lum_vec3 point)

@@ -1,0 +1,46 @@
+#version 450
+#extension GL_GOOGLE_include_directive : require
+#include "color.glsl"
+#include "scene.glsl"
+
+layout(constant_id = 0) const bool for_shadow = false;
+
+struct instance {
+    vec4 rows[3];
+    uvec4 tint;
+};
+
+layout(set = 0, binding = 2) readonly buffer instance_block {
+    instance instances[];
+};
+
+layout(location = 0) in vec3 position;
+layout(location = 1) in vec3 normal;
+layout(location = 2) in vec2 uv;
+layout(location = 3) in vec4 tangent;
+layout(location = 4) in vec4 color;
+layout(location = 5) in uint number;
+
+layout(location = 0) out vec2 out_uv;
+layout(location = 1) out vec4 out_color;
+layout(location = 2) out vec3 out_place;
+layout(location = 3) out vec3 out_normal;
+layout(location = 4) out vec4 out_tangent;
+
+void main()
+{
+    instance own = instances[number];
+    mat4x3 pose = transpose(mat3x4(own.rows[0], own.rows[1], own.rows[2])) * mat4(surface.node);
+    out_place = pose * vec4(position, 1);
+    gl_Position = (for_shadow ? view.to_shadow : view.to_clip) * vec4(out_place, 1);
+
+    vec4 tint = unpackUnorm4x8(own.tint.x);
+    out_color = color * surface.color * vec4(linear_from(tint.rgb), tint.a);
+    out_uv = uv;
+
+    // The cofactors turn normals as the inverse transpose would, but for a factor, of which only the sign matters.
+    mat3 cofactors = mat3(cross(pose[1], pose[2]), cross(pose[2], pose[0]), cross(pose[0], pose[1]));
+    float handedness = dot(pose[0], cofactors[0]) < 0 ? -1 : 1;
+    out_normal = normalize(cofactors * normal) * handedness;
+    out_tangent = vec4(mat3(pose) * tangent.xyz, tangent.w * handedness);
+}

@@ -1,0 +1,71 @@
+/* The two sides of the controls. Outside the ticks, the main thread reports what the devices do, and actions are worked
+ * out from that; all of it is posted as events. As a tick begins, the events in its record are folded into a singleton,
+ * which is what the game reads. So a replay needs no bindings, and a player may change them at any time. */
+#pragma once
+
+#include "world/world.h"
+
+#include <lumina/control.h>
+#include <lumina/input.h>
+
+enum {
+    LUM_MAX_ACTIVE_CONTROLS = 96, /* that are away from rest at once */
+    LUM_MAX_ACTIONS = 256,
+    LUM_PAD_BUTTONS = LUM_PAD_LEFT - LUM_PAD_A + 1,
+};
+
+#define LUM_CONTROL_STATE LUM_HANDLE_(lum_component, 81)
+
+typedef struct lum_control_state {
+    uint32_t count;
+    uint32_t controls[LUM_MAX_ACTIVE_CONTROLS];
+    float values[LUM_MAX_ACTIVE_CONTROLS];
+    uint8_t edges[LUM_MAX_ACTIVE_CONTROLS]; /* in this tick */
+    lum_vec2 position, motion, wheel, window;
+} lum_control_state;
+
+typedef struct lum_action {
+    lum_control control;
+    lum_action_desc desc;
+} lum_action;
+
+typedef struct lum_controls {
+    lum_world *world;
+    lum_input *input;
+    lum_control_state live;
+    size_t old_events; /* how many the world had before the latest input record */
+    size_t action_count;
+    lum_action actions[LUM_MAX_ACTIONS];
+} lum_controls;
+
+/* All zeroes is at rest. */
+typedef struct lum_pad {
+    bool buttons[LUM_PAD_BUTTONS];
+    lum_vec2 sticks[2]; /* from -1 to 1, with +Y down */
+    float triggers[2];  /* from 0 to 1 */
+} lum_pad;
+
+/* Up to lum_engine_controls, these are for the main thread. This returns NULL after lum_fail. It goes back through
+ * free(). */
+lum_controls *lum_controls_create(lum_world *world, lum_input *input);
+
+/* What cannot be posted is dropped. */
+lum_status lum_controls_report(lum_controls *controls, const lum_control_event *event);
+void lum_controls_report_pad(lum_controls *controls, int number, const lum_pad *pad);
+
+/* Posts whatever makes the world's state the live one, as after a restore, when it may hold keys that nobody does. */
+void lum_controls_restate(lum_controls *controls);
+
+/* Before and after a tick's record is applied. */
+void lum_controls_expect_record(lum_controls *controls);
+void lum_controls_take_record(lum_controls *controls);
+
+/* The engine implements this, for the public calls. It returns NULL after lum_fail. */
+lum_controls *lum_engine_controls(const lum_engine *engine, const char *function);
+
+/* state.c */
+lum_status lum_control_types_declare(lum_world *world);
+void lum_control_state_apply(lum_control_state *state, const lum_control_event *event);
+void lum_control_state_settle(lum_control_state *state); /* forgets what lasts for one tick */
+float lum_control_state_value(const lum_control_state *state, lum_control control);
+lum_control_state *lum_control_state_of(const lum_world *world);

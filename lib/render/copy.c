@@ -1,0 +1,217 @@
+/* A chunk is read twice, while it is in the cache: to sort its rows into runs by what they look like, and to write each
+ * at its run's end. So however the world mixes them, the drain has one run for each look in a block. */
+#include "render/copy.h"
+
+#include "spatial/pose.h"
+
+enum {
+    HIDDEN = UINT16_MAX,
+    INDEX_BITS = 9,
+};
+
+typedef struct sorter {
+    lum_block *block;
+    uint16_t run_of[LUM_CHUNK_ROWS];
+    uint16_t index[1 << INDEX_BITS]; /* of runs + 1 */
+} sorter;
+
+/* What a loop over rows needs, where the compiler can keep it in registers. */
+typedef struct poser {
+    const lum_rows *rows;
+    const lum_transform *poses;
+    const lum_entity *entities;
+    const lum_past_table *past;
+    const lum_family *unplaced; /* before the first tick, when LUM_GLOBAL_TRANSFORM has not been worked out */
+} poser;
+
+static LUM_INLINE poser poser_for(const lum_rows *rows)
+{
+    const lum_column *families = lum_table_column(rows->table, LUM_FAMILY.id);
+    return (poser){ rows, LUM_ITEMS(&lum_pose_column(rows->table)->values, lum_transform),
+                    lum_table_entities(rows->table), lum_history_table(rows->history, rows->table->index),
+                    families && !atomic_load(&rows->world->tick) ? LUM_ITEMS(&families->values, lum_family) : NULL };
+}
+
+static LUM_COLD lum_transform first_pose(const poser *from, uint32_t row)
+{
+    const lum_store *store = &from->rows->world->store;
+    const lum_transform *local = lum_store_value(store, from->entities[row], LUM_TRANSFORM.id);
+    return lum_pose_of(store, local ? local : &LUM_TRANSFORM_IDENTITY, &from->unplaced[row]);
+}
+
+static LUM_INLINE lum_transform pose_of(const poser *from, uint32_t row, uint32_t flags)
+{
+    if (LUM_UNLIKELY(from->unplaced))
+        return first_pose(from, row);
+    const float share = from->rows->share;
+    const lum_transform *before = share < 1 && !(flags & LUM_DRAW_JUMPS)
+                                      ? lum_history_find(from->rows->history, from->past, row, from->entities[row])
+                                      : NULL;
+    return before ? lum_pose_between(before, &from->poses[row], share) : from->poses[row];
+}
+
+static LUM_INLINE void sort_row(sorter *work, uint32_t i, lum_key key, uint32_t flags)
+{
+    lum_block *block = work->block;
+    if (flags & LUM_DRAW_HIDDEN) {
+        work->run_of[i] = HIDDEN;
+        return;
+    }
+    size_t place = lum_key_hash(&key) >> (64 - INDEX_BITS);
+    while (work->index[place] && !lum_keys_equal(&block->runs[work->index[place] - 1].key, &key))
+        place = (place + 1) % (1 << INDEX_BITS);
+    if (LUM_UNLIKELY(!work->index[place])) {
+        block->runs[block->run_count++] = (lum_run){ .key = key };
+        work->index[place] = (uint16_t)block->run_count;
+    }
+    block->runs[work->run_of[i] = work->index[place] - 1].count++;
+}
+
+/* Leaves each run empty, to be counted up again as it is filled. */
+static void lay_out_runs(lum_block *block)
+{
+    for (lum_run *run = block->runs; run < block->runs + block->run_count; run++) {
+        run->first = block->count;
+        block->count += run->count;
+        run->count = 0;
+    }
+}
+
+static LUM_INLINE uint32_t next_in_run(const sorter *work, uint32_t i)
+{
+    lum_run *run = &work->block->runs[work->run_of[i]];
+    return run->first + run->count++;
+}
+
+static LUM_INLINE lum_key key_of_model(const lum_model *model, lum_vec3 scale)
+{
+    const bool faded = model->tint.a < 1 && !lum_color_is_default(&model->tint);
+    return (lum_key){ model->asset.id ? model->asset.id : model->mesh.id, model->material.id,
+                      (model->flags & LUM_DRAW_NO_SHADOW) | (faded ? LUM_KEY_FADED : 0) |
+                          (scale.x * scale.y * scale.z < 0 ? LUM_KEY_MIRRORED : 0) };
+}
+
+static void copy_models(sorter *work, const lum_rows *rows)
+{
+    const lum_model *models = LUM_ITEMS(&lum_table_column(rows->table, LUM_MODEL.id)->values, lum_model) + rows->first;
+    const poser from = poser_for(rows);
+    for (uint32_t i = 0; i < rows->count; i++) {
+        const lum_vec3 scale =
+            from.unplaced ? first_pose(&from, rows->first + i).scale : from.poses[rows->first + i].scale;
+        sort_row(work, i, key_of_model(&models[i], scale), models[i].flags);
+    }
+    lay_out_runs(work->block);
+    for (uint32_t i = 0; i < rows->count; i++) {
+        if (work->run_of[i] == HIDDEN)
+            continue;
+        const lum_transform pose = pose_of(&from, rows->first + i, models[i].flags);
+        lum_gpu_instance *to = &work->block->models[next_in_run(work, i)];
+        to->pose = lum_affine_from(&pose);
+        to->tint = lum_color_pack(&models[i].tint);
+    }
+}
+
+static LUM_INLINE int16_t fixed_pivot(float sizes)
+{
+    const float parts = sizes * LUM_PIVOT_ONE;
+    return fabsf(parts) <= INT16_MAX ? (int16_t)parts : 0;
+}
+
+static LUM_INLINE void copy_sprite(lum_gpu_sprite *to, const lum_sprite *sprite, const lum_transform *pose)
+{
+    const lum_affine matrix = lum_affine_from(pose);
+    const float x = sprite->flags & LUM_DRAW_FLIP_X ? -1 : 1, y = sprite->flags & LUM_DRAW_FLIP_Y ? -1 : 1;
+    to->position = (lum_vec2){ pose->position.x, pose->position.y };
+    to->across = (lum_vec2){ matrix.rows[0].x * x, matrix.rows[1].x * x };
+    to->up = (lum_vec2){ matrix.rows[0].y * y, matrix.rows[1].y * y };
+    to->pivot[0] = fixed_pivot(sprite->pivot.x);
+    to->pivot[1] = fixed_pivot(sprite->pivot.y);
+    lum_copy_appearance(to, sprite);
+}
+
+static void copy_sprites(sorter *work, const lum_rows *rows)
+{
+    const lum_sprite *sprites =
+        LUM_ITEMS(&lum_table_column(rows->table, LUM_SPRITE.id)->values, lum_sprite) + rows->first;
+    const poser from = poser_for(rows);
+    for (uint32_t i = 0; i < rows->count; i++) {
+        const lum_sprite *sprite = &sprites[i];
+        const lum_key key = { sprite->image.id ? sprite->image.id : sprite->texture.id, (uint64_t)sprite->layer,
+                              sprite->flags & LUM_DRAW_PIXELATED };
+        sort_row(work, i, key, sprite->flags);
+    }
+    lay_out_runs(work->block);
+    for (uint32_t i = 0; i < rows->count; i++) {
+        if (work->run_of[i] == HIDDEN)
+            continue;
+        const lum_transform pose = pose_of(&from, rows->first + i, sprites[i].flags);
+        copy_sprite(&work->block->sprites[next_in_run(work, i)], &sprites[i], &pose);
+    }
+}
+
+void lum_copy_block(lum_block *block, lum_block_kind kind, const lum_rows *rows)
+{
+    sorter work = { .block = block };
+    block->count = block->run_count = 0;
+    block->measured = block->uploaded = false;
+    (kind == LUM_MODELS ? copy_models : copy_sprites)(&work, rows);
+}
+
+static const void *values_of(const lum_rows *rows, lum_component component)
+{
+    const lum_column *column = lum_table_column(rows->table, component.id);
+    return column ? column->values.bytes : NULL;
+}
+
+static void copy_cameras(lum_setting *setting, const lum_rows *rows)
+{
+    const lum_camera *cameras = values_of(rows, LUM_CAMERA);
+    const lum_camera_2d *flat = values_of(rows, LUM_CAMERA_2D);
+    const poser from = poser_for(rows);
+    for (uint32_t i = 0; cameras && i < rows->count; i++) {
+        if (!(cameras[i].flags & LUM_DRAW_HIDDEN) &&
+            (!setting->has_camera || cameras[i].priority > setting->camera.priority)) {
+            setting->has_camera = true;
+            setting->camera = cameras[i];
+            setting->eye = pose_of(&from, i, cameras[i].flags);
+        }
+    }
+    for (uint32_t i = 0; flat && i < rows->count; i++) {
+        if (!(flat[i].flags & LUM_DRAW_HIDDEN) &&
+            (!setting->has_camera_2d || flat[i].priority > setting->camera_2d.priority)) {
+            setting->has_camera_2d = true;
+            setting->camera_2d = flat[i];
+            setting->eye_2d = pose_of(&from, i, flat[i].flags);
+        }
+    }
+}
+
+static bool copy_lights(lum_setting *setting, const lum_rows *rows)
+{
+    const lum_light *lights = values_of(rows, LUM_LIGHT);
+    const poser from = poser_for(rows);
+    for (uint32_t i = 0; lights && i < rows->count; i++) {
+        lum_placed_light *placed = LUM_PUSH(&setting->lights, lum_placed_light, "lights");
+        if (!placed)
+            return false;
+        *placed = (lum_placed_light){ lights[i], pose_of(&from, i, lights[i].flags) };
+    }
+    return true;
+}
+
+lum_status lum_copy_setting(lum_setting *setting, const lum_world *world, const lum_history *history, float share)
+{
+    for (size_t i = 0; i < lum_store_table_count(&world->store); i++) {
+        lum_table *table = lum_store_table_in_order(&world->store, i);
+        const lum_rows rows = { world, history, table, 0, table->count, share };
+        const lum_environment *environment = values_of(&rows, LUM_ENVIRONMENT);
+        if (environment && table->count)
+            setting->environment = *environment;
+        if (!table->count || !lum_pose_column(table))
+            continue;
+        copy_cameras(setting, &rows);
+        if (!copy_lights(setting, &rows))
+            return lum_error_status();
+    }
+    return LUM_OK;
+}

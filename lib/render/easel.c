@@ -1,0 +1,149 @@
+/* The calls of <lumina/draw.h>. */
+#include "render/easel.h"
+
+#include "base/descriptor.h"
+
+#include <lumina/log.h>
+
+#include <stdlib.h>
+
+enum {
+    MAX_LINES = 1 << 20,
+    MAX_NOTES = 1 << 16,
+    MAX_TEXT = 1 << 20, /* bytes */
+};
+
+static const float largest_font = 2048;
+
+void lum_easel_set_in_tick(lum_easel *easel, bool in_tick)
+{
+    if (!atomic_load(&easel->is_wanted))
+        return;
+    pthread_mutex_lock(&easel->lock);
+    easel->in_tick = in_tick;
+    if (in_tick)
+        easel->of_tick.lines.length = easel->of_tick.notes.length = easel->of_tick.text.length = 0;
+    pthread_mutex_unlock(&easel->lock);
+}
+
+/* The tick's notes come first in the order, as they did in time. */
+static bool append_tick(lum_canvas *canvas, const lum_canvas *tick)
+{
+    const size_t first = LUM_ITEM_COUNT(&canvas->notes, lum_note);
+    const uint32_t text_offset = (uint32_t)canvas->text.length;
+    if (!lum_vector_append(&canvas->lines, tick->lines.bytes, tick->lines.length, "lines") ||
+        !lum_vector_append(&canvas->notes, tick->notes.bytes, tick->notes.length, "texts") ||
+        !lum_vector_append(&canvas->text, tick->text.bytes, tick->text.length, "texts"))
+        return false;
+    for (size_t i = 0; i < LUM_ITEM_COUNT(&canvas->notes, lum_note); i++) {
+        lum_note *note = &LUM_ITEMS(&canvas->notes, lum_note)[i];
+        note->order = (uint32_t)(i < first ? i + MAX_NOTES : i - first);
+        note->text_offset += i < first ? 0 : text_offset;
+    }
+    return true;
+}
+
+lum_status lum_easel_hand_over(lum_easel *easel, lum_packet *packet)
+{
+    pthread_mutex_lock(&easel->lock);
+    packet->made = easel->made;
+    packet->canvas = easel->of_frame;
+    easel->made = (lum_vector){ 0 };
+    easel->of_frame = (lum_canvas){ 0 };
+    const bool whole = append_tick(&packet->canvas, &easel->of_tick);
+    pthread_mutex_unlock(&easel->lock);
+    return whole ? LUM_OK : lum_error_status();
+}
+
+void lum_easel_free(lum_easel *easel)
+{
+    lum_canvas_free(&easel->of_frame);
+    lum_canvas_free(&easel->of_tick);
+    lum_made_list_free(&easel->made);
+}
+
+lum_status lum_easel_add_made(lum_easel *easel, lum_made made)
+{
+    const bool wanted = atomic_load(&easel->is_wanted);
+    pthread_mutex_lock(&easel->lock);
+    const bool kept = wanted && lum_vector_append(&easel->made, &made, sizeof made, "a resource");
+    pthread_mutex_unlock(&easel->lock);
+    if (!kept)
+        free(made.value);
+    return kept || !wanted ? LUM_OK : lum_error_status();
+}
+
+static lum_canvas *lock_canvas(lum_easel *easel)
+{
+    pthread_mutex_lock(&easel->lock);
+    return easel->in_tick ? &easel->of_tick : &easel->of_frame;
+}
+
+/* A failure would show a tick whether there is a picture, so what is too much is only left out. */
+static void leave_out(lum_easel *easel, const char *things)
+{
+    if (lum_throttle_admit(&easel->complaints, &(uint64_t){ 0 }))
+        LUM_LOG_WARNING("render", "a frame has more %s than there is room for, and the rest are not drawn", things);
+}
+
+lum_status lum_draw_line(lum_engine *engine, lum_vec3 from, lum_vec3 to, lum_color color)
+{
+    lum_easel *easel = lum_engine_easel(engine, __func__);
+    if (!easel || !atomic_load(&easel->is_wanted))
+        return easel ? LUM_OK : lum_error_status();
+    const lum_gpu_vertex ends[] = { { from, lum_color_pack(&color) }, { to, lum_color_pack(&color) } };
+    lum_canvas *canvas = lock_canvas(easel);
+    const bool kept =
+        canvas->lines.length < MAX_LINES * sizeof ends && lum_vector_append(&canvas->lines, ends, sizeof ends, "lines");
+    pthread_mutex_unlock(&easel->lock);
+    if (!kept)
+        leave_out(easel, "lines");
+    return LUM_OK;
+}
+
+static lum_status add_note(lum_engine *engine, lum_note note, const char *text, const char *function)
+{
+    lum_easel *easel = lum_engine_easel(engine, function);
+    if (!easel)
+        return lum_error_status();
+    if ((unsigned)note.space > LUM_IN_3D)
+        return lum_fail(LUM_ERROR_INVALID, "%s: .space is %d, which is no lum_draw_space", function, note.space);
+    if (!atomic_load(&easel->is_wanted) || (text && !*text) || note.sprite.flags & LUM_DRAW_HIDDEN)
+        return LUM_OK;
+
+    note.text_length = text ? (uint32_t)strnlen(text, MAX_TEXT + 1) : 0;
+    lum_canvas *canvas = lock_canvas(easel);
+    note.text_offset = (uint32_t)canvas->text.length;
+    const bool kept = LUM_ITEM_COUNT(&canvas->notes, lum_note) < MAX_NOTES &&
+                      note.text_offset + note.text_length <= MAX_TEXT &&
+                      lum_vector_append(&canvas->text, text, note.text_length, "texts") &&
+                      lum_vector_append(&canvas->notes, &note, sizeof note, "texts");
+    pthread_mutex_unlock(&easel->lock);
+    if (!kept)
+        leave_out(easel, "texts and pictures");
+    return LUM_OK;
+}
+
+lum_status lum_draw_text(lum_engine *engine, const lum_text_desc *desc)
+{
+    lum_text_desc own;
+    if (LUM_DESCRIPTOR_READ(&own, desc) != LUM_OK)
+        return LUM_ERROR_INVALID;
+    if (!own.text || !(own.font_size >= 0 && own.font_size <= largest_font))
+        return lum_fail(LUM_ERROR_INVALID, "%s needs a .text, and a .font_size of at most %g", __func__, largest_font);
+    const lum_note note = { .sprite = { .image = own.font, .tint = own.color, .layer = own.layer },
+                            .position = own.position,
+                            .anchor = own.anchor,
+                            .space = own.space,
+                            .font_size = lum_positive_or(own.font_size, 16),
+                            .wrap_width = lum_positive_or(own.wrap_width, INFINITY) };
+    return add_note(engine, note, own.text, __func__);
+}
+
+lum_status lum_draw_picture(lum_engine *engine, const lum_picture_desc *desc)
+{
+    lum_picture_desc own;
+    if (LUM_DESCRIPTOR_READ(&own, desc) != LUM_OK)
+        return LUM_ERROR_INVALID;
+    return add_note(engine, (lum_note){ own.sprite, own.position, own.anchor, .space = own.space }, NULL, __func__);
+}

@@ -1,0 +1,62 @@
+/* Where the visible entities were before the last tick, so that a frame can show them on their way. It is a copy of
+ * their columns, in which only the chunks that have changed are renewed, and it is no part of the world's state. */
+#pragma once
+
+#include "render/geometry.h"
+#include "world/world.h"
+
+typedef struct lum_past_table {
+    lum_vector entities, poses;
+    uint32_t count;
+} lum_past_table;
+
+/* All zeroes is empty. */
+typedef struct lum_history {
+    lum_vector tables; /* of lum_past_table, by the table's index */
+    lum_vector places; /* of lum_slot, by the entity's: where it was */
+    uint64_t clock;    /* the store's, when it was taken */
+} lum_history;
+
+/* Before the last tick of a frame. */
+lum_status lum_history_take(lum_history *history, lum_store *store);
+void lum_history_free(lum_history *history);
+
+/* For an entity whose row has changed. Returns NULL if it is new. */
+const lum_transform *lum_history_search(const lum_history *history, lum_entity entity);
+
+/* NULL unless its entities have a place. */
+static inline const lum_column *lum_pose_column(lum_table *table)
+{
+    return lum_table_column(table,
+                            table->column_of[LUM_GLOBAL_TRANSFORM.id] ? LUM_GLOBAL_TRANSFORM.id : LUM_TRANSFORM.id);
+}
+
+static inline const lum_past_table *lum_history_table(const lum_history *history, size_t index)
+{
+    static const lum_past_table none;
+    return index < LUM_ITEM_COUNT(&history->tables, lum_past_table)
+               ? &LUM_ITEMS(&history->tables, lum_past_table)[index]
+               : &none;
+}
+
+static LUM_INLINE const lum_transform *lum_history_find(const lum_history *history, const lum_past_table *past,
+                                                        uint32_t row, lum_entity entity)
+{
+    if (LUM_LIKELY(row < past->count && LUM_ITEMS(&past->entities, lum_entity)[row].id == entity.id))
+        return &LUM_ITEMS(&past->poses, lum_transform)[row];
+    return lum_history_search(history, entity);
+}
+
+/* The rotation goes the shorter way, and is left for lum_affine_from to normalize. */
+static LUM_INLINE lum_transform lum_pose_between(const lum_transform *from, const lum_transform *to, float share)
+{
+    const lum_lanes old = lum_lanes_load(&from->rotation), new = lum_lanes_load(&to->rotation), products = old *new;
+    const float kept = copysignf(1 - share, products[0] + products[1] + products[2] + products[3]);
+    const lum_lanes rotation = old * kept + new *share;
+    const lum_lanes place = lum_lanes_load(&from->position), scale = lum_lanes_load(&from->scale);
+    const lum_lanes p = place + (lum_lanes_load(&to->position) - place) * share;
+    const lum_lanes s = scale + (lum_lanes_load(&to->scale) - scale) * share;
+    return (lum_transform){
+        { p[0], p[1], p[2] }, { rotation[0], rotation[1], rotation[2], rotation[3] }, { s[0], s[1], s[2] }, { 0, 0 }
+    };
+}

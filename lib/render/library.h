@@ -1,0 +1,81 @@
+/* What the drain knows by id: assets, resources that the game has made, and built-in shapes. Each goes to the GPU in
+ * the first frame that shows it. An asset is pinned while it is here, and leaves when no frame has asked for it for a
+ * while. */
+#pragma once
+
+#include "asset/assets.h"
+#include "base/index.h"
+#include "base/list.h"
+#include "render/packet.h"
+
+/* No asset's id has both of its low bits set, and a shape's is small. */
+#define LUM_MADE_MARK (UINT64_C(3) | UINT64_C(1) << 63)
+
+typedef enum lum_texture_use {
+    LUM_USE_AS_COLOR,
+    LUM_USE_AS_NUMBERS,
+    LUM_USE_AS_SPRITE, /* premultiplied, so that filtering leaves no dark fringe */
+    LUM_TEXTURE_USES
+} lum_texture_use;
+
+typedef struct lum_uploads {
+    lum_gpu_texture *by_use[LUM_TEXTURE_USES];
+} lum_uploads;
+
+/* At most one of `image`, `model`, `material` and `bytes` is set. */
+typedef struct lum_source {
+    uint64_t id;
+    const lum_image_data *image;
+    const lum_model_data *model;
+    const lum_made_material *material;
+    const lum_bytes *bytes;
+    bool is_loading;
+    lum_affine *nodes; /* a model's, at rest, relative to the model */
+
+    lum_link link;
+    uint64_t asked; /* in this frame */
+    lum_asset_version *version;
+    void *made;
+    bool refused;          /* by the GPU, or for its kind */
+    lum_uploads *textures; /* the image, or each of the model's own */
+    lum_gpu_mesh **meshes;
+} lum_source;
+
+typedef struct lum_library {
+    const lum_gpu_driver *driver;
+    lum_gpu *gpu;
+    lum_assets *assets;
+    lum_index index;
+    lum_list sources;
+    uint64_t frame;
+    uint64_t awaited; /* an asset that this frame has asked for and that is loading, or 0 */
+    lum_source nothing;
+    uint8_t premultiplied[256][256]; /* by alpha and value; a row is filled when it is first needed */
+} lum_library;
+
+/* Takes the value over. */
+lum_status lum_library_put(lum_library *library, lum_made made);
+
+void lum_library_begin_frame(lum_library *library);
+void lum_library_free(lum_library *library);
+
+/* It lasts for the frame. Never NULL: what is unknown, or cannot be had, is a source with nothing in it. */
+lum_source *lum_library_find(lum_library *library, uint64_t id);
+
+/* Warns, once, if it is there and is not what is `wanted`. */
+void lum_source_complain(lum_source *source, const char *wanted);
+
+/* These are for between the driver's `begin` and `draw`, and return NULL for what is loading or does not fit the GPU. A
+ * missing image gives the placeholder. */
+const lum_gpu_texture *lum_library_texture(lum_library *library, lum_source *source, lum_texture_use use);
+const lum_gpu_texture *lum_library_model_texture(lum_library *library, lum_source *source, uint32_t index,
+                                                 lum_texture_use use);
+const lum_gpu_mesh *lum_library_mesh(lum_library *library, lum_source *source, uint32_t index);
+
+/* Copies bytes for this frame. On failure the span has no memory. */
+lum_gpu_span lum_library_stream(const lum_library *library, const lum_vector *bytes);
+
+static inline bool lum_source_is_made(uint64_t id)
+{
+    return (id & LUM_MADE_MARK) == LUM_MADE_MARK;
+}

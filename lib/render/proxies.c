@@ -1,0 +1,68 @@
+/* A new block's looks are counted before the old one's are let go, so that a look that both have stays. */
+#include "render/proxies.h"
+
+#include "base/memory.h"
+
+#include <stdlib.h>
+
+static const char what[] = "the scene";
+
+static lum_look *look_for(lum_proxies *proxies, const lum_key *key)
+{
+    lum_look *look = lum_index_find(&proxies->index, lum_key_hash(key));
+    if (look)
+        return look;
+    if (!(look = lum_allocate(1, sizeof *look, what)) ||
+        !lum_index_add(&proxies->index, lum_key_hash(key), look, what)) {
+        free(look);
+        return NULL;
+    }
+    look->key = *key;
+    lum_list_append(&proxies->looks, &look->link);
+    return look;
+}
+
+static void release(lum_proxies *proxies, lum_block *block, lum_block_pool *pool)
+{
+    for (uint32_t i = 0; block && i < block->run_count && block->runs[i].look; i++) {
+        lum_look *look = block->runs[i].look;
+        proxies->count -= block->runs[i].count;
+        if ((look->count -= block->runs[i].count))
+            continue;
+        lum_index_remove(&proxies->index, lum_key_hash(&look->key));
+        lum_list_remove(&proxies->looks, &look->link);
+        lum_vector_free(&look->seen);
+        lum_vector_free(&look->casting);
+        free(look);
+    }
+    lum_block_give_back(pool, block);
+}
+
+lum_status lum_proxies_put(lum_proxies *proxies, uint32_t slot, lum_block *block, lum_block_pool *pool)
+{
+    const size_t size = (slot + 1) * sizeof block;
+    bool whole = lum_vector_reserve(&proxies->blocks, size, what);
+    for (uint32_t i = 0; whole && block && i < block->run_count; i++) {
+        lum_run *run = &block->runs[i];
+        if ((whole = (run->look = look_for(proxies, &run->key)))) {
+            run->look->count += run->count;
+            proxies->count += run->count;
+        }
+    }
+    if (!whole) {
+        release(proxies, block, pool);
+        return lum_error_status();
+    }
+    proxies->blocks.length = LUM_MAX(proxies->blocks.length, size);
+    release(proxies, lum_proxies_block(proxies, slot), pool);
+    LUM_ITEMS(&proxies->blocks, lum_block *)[slot] = block;
+    return LUM_OK;
+}
+
+void lum_proxies_free(lum_proxies *proxies, lum_block_pool *pool)
+{
+    for (size_t slot = 0; slot < lum_proxies_slot_count(proxies); slot++)
+        release(proxies, lum_proxies_block(proxies, slot), pool);
+    lum_vector_free(&proxies->blocks);
+    lum_index_free(&proxies->index, NULL);
+}

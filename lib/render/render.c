@@ -1,0 +1,240 @@
+/* The main thread's side of the picture. */
+#include "render/render.h"
+
+#include "asset/decode.h"
+#include "base/descriptor.h"
+#include "base/memory.h"
+#include "render/device.h"
+#include "world/caller.h"
+
+#include <lumina/log.h>
+#include <lumina/trace.h>
+#include <lumina/window.h>
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+/* Ticks go on at least this often, whatever the display does. */
+static const lum_time longest_wait = LUM_MILLISECONDS(50);
+
+lum_render *lum_render_create(const lum_render_desc *desc)
+{
+    lum_render *render =
+        lum_scene_types_declare(desc->world) == LUM_OK ? lum_allocate(1, sizeof *render, "the renderer") : NULL;
+    if (!render)
+        return NULL;
+    render->desc = *desc;
+    render->easel.is_wanted = desc->output != LUM_RENDER_NOWHERE;
+    pthread_mutex_init(&render->easel.lock, NULL);
+    lum_window_init(&render->window, desc->controls, desc->name);
+    if (lum_drain_init(&render->drain, desc->world->scheduler) == LUM_OK)
+        return render;
+    lum_render_destroy(render);
+    return NULL;
+}
+
+void lum_render_destroy(lum_render *render)
+{
+    if (!render)
+        return;
+    lum_drain_free(&render->drain);
+    lum_easel_free(&render->easel);
+    lum_gatherer_free(&render->gatherer);
+    lum_packet_clear(&render->packet, &render->pool);
+    lum_block_pool_free(&render->pool);
+    free(render);
+}
+
+static void complain(void *data, const char *message)
+{
+    lum_render *render = data;
+    atomic_fetch_add(&render->complaints, 1);
+    LUM_LOG_ERROR("vulkan", "%s", message);
+}
+
+static lum_status end_picture(lum_render *render)
+{
+    render->desc.output = LUM_RENDER_NOWHERE;
+    atomic_store(&render->easel.is_wanted, false);
+    return lum_error_status();
+}
+
+static lum_status fail_to_draw(lum_render *render)
+{
+    lum_gpu_explain_failure();
+    return end_picture(render);
+}
+
+lum_status lum_render_open(lum_render *render)
+{
+    const lum_world *world = render->desc.world;
+    lum_gpu_desc desc = {
+        .name = render->desc.name, .validate = world->validate, .complain = complain, .data = render
+    };
+    if (render->desc.output == LUM_RENDER_NOWHERE)
+        return LUM_OK;
+    if (render->desc.output == LUM_RENDER_WINDOW && lum_window_open(&render->window, &desc) != LUM_OK)
+        return render->window.platform ? fail_to_draw(render) : end_picture(render);
+
+    lum_gpu_info info = { 0 };
+    lum_painter *painter = lum_allocate(1, sizeof *painter, "the renderer");
+    if (!painter || lum_gpu_open(&painter->library, world->scheduler, &desc, &info) != LUM_OK) {
+        free(painter);
+        return fail_to_draw(render);
+    }
+    painter->library.assets = render->desc.assets;
+    painter->pool = &render->pool;
+    render->drain.painter = painter;
+    memcpy(render->drain.device, info.name, sizeof info.name);
+    LUM_LOG_DEBUG("render", "drawing on %s%s", info.name, info.validates ? ", with validation" : "");
+    if (world->validate && !info.validates)
+        LUM_LOG_INFO("render", "Vulkan is not validated, since its validation layer is not installed");
+    lum_window_pump(&render->window);
+    return LUM_OK;
+}
+
+lum_status lum_render_close(lum_render *render)
+{
+    lum_painter *painter = render->drain.painter;
+    end_picture(render);
+    lum_drain_stop_painting(&render->drain);
+    if (painter) {
+        lum_painter_free(painter);
+        painter->library.driver->close(painter->library.gpu);
+        free(painter);
+    }
+    render->drain.painter = NULL;
+    lum_window_close(&render->window);
+    lum_serial_stop(render->drain.queue);
+    const uint64_t complaints = atomic_load(&render->complaints);
+    return complaints
+               ? lum_fail(LUM_ERROR_FAILED, "Vulkan's validation layer has complained %" PRIu64 " times", complaints)
+               : LUM_OK;
+}
+
+static bool is_drawing(const lum_render *render)
+{
+    const lum_window_state *state = &render->window.state;
+    return render->desc.output == LUM_RENDER_OFFSCREEN ||
+           (render->desc.output == LUM_RENDER_WINDOW && state->is_visible && state->width && state->height);
+}
+
+lum_status lum_render_remember(lum_render *render)
+{
+    if (!is_drawing(render))
+        return LUM_OK;
+    LUM_ZONE("remember poses");
+    const lum_time start = lum_clock_now();
+    const lum_status status = lum_gatherer_remember(&render->gatherer, render->desc.world);
+    render->packet.gather_time += lum_clock_now() - start;
+    return status == LUM_OK ? LUM_OK : fail_to_draw(render);
+}
+
+static lum_status gather(lum_render *render, float share, lum_packet_purpose purpose)
+{
+    LUM_ZONE("gather");
+    const lum_window_state *state = &render->window.state;
+    lum_packet *packet = &render->packet;
+    packet->purpose = purpose;
+    packet->scale = state->scale;
+    packet->target = (lum_gpu_target){ LUM_MAX(state->width, 1), LUM_MAX(state->height, 1), render->window.vsync,
+                                       render->window.platform && purpose == LUM_PACKET_TO_DRAW };
+    const lum_time start = lum_clock_now();
+    const lum_status status = lum_gather(&render->gatherer, render->desc.world, share, &render->pool, packet);
+    packet->gather_time += lum_clock_now() - start;
+    return status == LUM_OK ? LUM_OK : fail_to_draw(render);
+}
+
+lum_status lum_render_gather(lum_render *render, float share)
+{
+    return is_drawing(render) ? gather(render, share, LUM_PACKET_TO_DRAW) : LUM_OK;
+}
+
+/* With no display to set the pace, no frame is dropped. */
+lum_status lum_render_end_frame(lum_render *render)
+{
+    const lum_render_output output = render->desc.output;
+    if (output == LUM_RENDER_NOWHERE) {
+        lum_drain_end_frame(&render->drain, NULL);
+        return LUM_OK;
+    }
+    if (lum_easel_hand_over(&render->easel, &render->packet) != LUM_OK ||
+        (output == LUM_RENDER_OFFSCREEN && lum_drain_await(&render->drain, false, LUM_FOREVER) != LUM_OK) ||
+        lum_drain_end_frame(&render->drain, &render->packet) != LUM_OK)
+        return fail_to_draw(render);
+    return LUM_OK;
+}
+
+/* The monitor's rate is kept here too, a shade fast, for the displays whose vsync holds nothing back. */
+bool lum_render_keep_pace(lum_render *render)
+{
+    if (render->desc.output != LUM_RENDER_WINDOW || !is_drawing(render))
+        return false;
+    lum_drain_await(&render->drain, false, longest_wait);
+    const lum_time now = lum_clock_now(), wait = render->next_frame - now;
+    const float rate = LUM_MAX(lum_positive_or(render->window.state.refresh_rate, 60), 24);
+    render->next_frame = LUM_MAX(render->next_frame, now - LUM_MILLISECONDS(2)) + LUM_SECONDS(0.98 / rate);
+    if (!render->window.vsync)
+        render->next_frame = now;
+    else if (wait > 0)
+        lum_sleep(wait);
+    return true;
+}
+
+lum_status lum_render_screenshot(lum_render *render, const char *path)
+{
+    if (render->desc.output == LUM_RENDER_NOWHERE)
+        return LUM_OK;
+    if (gather(render, 1, LUM_PACKET_TO_CAPTURE) != LUM_OK || lum_render_end_frame(render) != LUM_OK)
+        return lum_error_status();
+    if (lum_drain_await(&render->drain, true, LUM_FOREVER) != LUM_OK)
+        return fail_to_draw(render);
+    lum_bytes file = { 0 };
+    lum_status status = lum_image_encode(render->drain.painter->captured, &file);
+    if (status == LUM_OK)
+        status = lum_file_replace(render->desc.world->scheduler, path, file.data, file.size);
+    lum_bytes_free(&file);
+    return status == LUM_OK ? LUM_OK : lum_fail(status, "cannot write the screenshot: %s", lum_error_message());
+}
+
+lum_easel *lum_engine_easel(const lum_engine *engine, const char *function)
+{
+    lum_render *render = lum_engine_render(engine, function);
+    return render ? &render->easel : NULL;
+}
+
+lum_drain *lum_engine_drain(const lum_engine *engine, const char *function)
+{
+    lum_render *render = lum_engine_render(engine, function);
+    return render ? &render->drain : NULL;
+}
+
+lum_window *lum_engine_window(const lum_engine *engine, const char *function)
+{
+    lum_render *render = lum_engine_render(engine, function);
+    return render && lum_caller_require_main(render->desc.world, function) == LUM_OK ? &render->window : NULL;
+}
+
+lum_status lum_window_get_info(lum_engine *engine, lum_window_info *info)
+{
+    const lum_window *window = lum_engine_window(engine, __func__);
+    if (!window || lum_assets_refuse_simulation(lum_engine_assets(engine, __func__), __func__) != LUM_OK)
+        return lum_error_status();
+    const lum_window_state *state = &window->state;
+    const lum_window_info own = {
+        sizeof own,        state->width,      state->height,       state->scale, window->platform != NULL,
+        state->is_visible, state->is_focused, state->is_fullscreen
+    };
+    return LUM_DESCRIPTOR_WRITE(info, &own);
+}
+
+lum_status lum_render_get_statistics(lum_engine *engine, lum_render_statistics *statistics)
+{
+    lum_drain *drain = lum_engine_drain(engine, __func__);
+    if (!drain || lum_assets_refuse_simulation(lum_engine_assets(engine, __func__), __func__) != LUM_OK)
+        return lum_error_status();
+    lum_spinlock_lock(&drain->statistics_lock);
+    const lum_render_statistics own = drain->statistics;
+    lum_spinlock_unlock(&drain->statistics_lock);
+    return LUM_DESCRIPTOR_WRITE(statistics, &own);
+}

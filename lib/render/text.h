@@ -1,0 +1,32 @@
+/* Turns a text into sprites, from an atlas of the glyphs that have been needed. For the drain. */
+#pragma once
+
+#include "render/font.h"
+#include "render/library.h"
+
+/* All zeroes is ready for use. The driver is loaded for the first text. */
+typedef struct lum_typesetter {
+    const lum_font_driver *driver;
+    lum_foundry *foundry;
+    bool has_failed, has_warned;
+    lum_index faces, glyphs;
+
+    uint8_t *atlas;
+    lum_gpu_texture *texture;
+    uint32_t shelf_top, shelf_height, shelf_end; /* glyphs fill shelves, from the top left */
+    uint32_t first_new_row;
+    bool is_full; /* a glyph has been left out */
+} lum_typesetter;
+
+/* Appends lum_gpu_sprite, in pixels. `at` is the place of the note's anchor. Only a lack of memory is a failure: a font
+ * that cannot be had is a warning. */
+lum_status lum_typeset(lum_typesetter *setter, lum_library *library, const lum_note *note, const char *text,
+                       lum_vec2 at, float scale, lum_vector *sprites);
+
+/* Forgets every glyph, so that those of one frame have the atlas to themselves. */
+void lum_typesetter_clear(lum_typesetter *setter);
+
+/* Sends the new glyphs to `texture`. */
+lum_status lum_typesetter_upload(lum_typesetter *setter, const lum_library *library);
+
+void lum_typesetter_free(lum_typesetter *setter, const lum_library *library);

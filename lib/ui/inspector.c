@@ -1,0 +1,118 @@
+/* Shows any component from its description alone. It only reads, so looking at a run does not change it. */
+#include "ui/overlay.h"
+
+#include <lumina/asset.h>
+
+#include <inttypes.h>
+
+enum {
+    MOST_ELEMENTS = 16 /* that are shown of an array */
+};
+
+static void describe_scalar(char *word, size_t size, const lum_world *world, lum_field_type type, const char *bytes)
+{
+    union {
+        float real;
+        double long_real;
+        uint64_t whole;
+    } value = { .whole = 0 };
+    const uint32_t unused_bits = 64 - 8 * lum_scalar_size(type);
+    memcpy(&value, bytes, lum_scalar_size(type));
+    const char *name =
+        type == LUM_TYPE_ASSET && value.whole ? lum_asset_name(world->engine, (lum_asset){ value.whole }) : NULL;
+    if (name || type == LUM_TYPE_BOOL)
+        snprintf(word, size, " %s", name ? name : value.whole ? "true" : "false");
+    else if (type == LUM_TYPE_FLOAT || type == LUM_TYPE_DOUBLE)
+        snprintf(word, size, " %.5g", type == LUM_TYPE_FLOAT ? value.real : value.long_real);
+    else if (type >= LUM_TYPE_INT8 && type <= LUM_TYPE_INT64)
+        snprintf(word, size, " %" PRId64, (int64_t)(value.whole << unused_bits) >> unused_bits);
+    else if (type >= LUM_TYPE_UINT8 && type <= LUM_TYPE_UINT64)
+        snprintf(word, size, " %" PRIu64, value.whole);
+    else
+        snprintf(word, size, " %#" PRIx64, value.whole);
+}
+
+void lum_describe_leaf(lum_text *text, const lum_world *world, const lum_leaf *leaf, const char *value)
+{
+    const char *first = value + leaf->offset;
+    lum_text_add_string(text, leaf->path);
+    lum_text_add_string(text, leaf->scalar == LUM_TYPE_CHAR ? ": " : ":");
+    if (leaf->scalar == LUM_TYPE_CHAR) {
+        lum_text_add_terminal(text, first, strnlen(first, leaf->count));
+        return;
+    }
+    for (uint32_t i = 0; i < LUM_MIN(leaf->count, MOST_ELEMENTS); i++) {
+        char word[128];
+        describe_scalar(word, sizeof word, world, leaf->scalar, first + i * lum_scalar_size(leaf->scalar));
+        lum_text_add_terminal(text, word, strlen(word));
+    }
+    lum_text_add_string(text, leaf->count > MOST_ELEMENTS ? " ..." : "");
+}
+
+/* In the order of iteration. */
+static lum_entity entity_at(const lum_store *store, size_t index)
+{
+    for (size_t i = 0; i < lum_store_table_count(store); i++) {
+        const lum_table *table = lum_store_table_in_order(store, i);
+        if (index < table->count)
+            return lum_table_entities(table)[index];
+        index -= table->count;
+    }
+    return (lum_entity){ 0 };
+}
+
+static const lum_table *table_of(const lum_store *store, lum_entity entity)
+{
+    const lum_slot *slot = lum_slots_find(&store->entities, entity.id);
+    return slot ? lum_store_table(store, slot->table) : NULL;
+}
+
+/* Without a name it goes by the game's own components. */
+static void label_entity(const lum_store *store, lum_entity entity, char *label, size_t size)
+{
+    const lum_name *name = lum_store_value(store, entity, LUM_NAME.id);
+    const lum_table *table = table_of(store, entity);
+    size_t length = (size_t)snprintf(label, size, "%#" PRIx64 " %.63s", entity.id, name ? name->text : "");
+    for (size_t i = 1; !name && table && i < table->column_count && length < size; i++)
+        if (table->columns[i].type->id >= LUM_FIRST_USER_TYPE)
+            length += (size_t)snprintf(label + length, size - length, "%s ", table->columns[i].type->name);
+}
+
+static void label_row(void *store, size_t index, char *label, size_t size)
+{
+    label_entity(store, entity_at(store, index), label, size);
+}
+
+static void show_value(const lum_toolkit_driver *toolkit, const lum_world *world, const lum_type *type,
+                       const char *value)
+{
+    const bool unfolded = toolkit->heading(type->name);
+    for (size_t i = 0; unfolded && i < LUM_ITEM_COUNT(&type->leaves, lum_leaf); i++) {
+        const lum_leaf *leaf = &LUM_ITEMS(&type->leaves, lum_leaf)[i];
+        char line[512];
+        lum_text text = LUM_TEXT_IN(line);
+        lum_describe_leaf(&text, world, leaf, value);
+        if (type->id >= LUM_FIRST_USER_TYPE || strcmp(leaf->path, "reserved") != 0)
+            toolkit->text(line, text.length);
+    }
+}
+
+void lum_inspect(const lum_toolkit_driver *toolkit, const lum_world *world, lum_entity *chosen)
+{
+    const lum_store *store = &world->store;
+    const size_t clicked = toolkit->list(store->entities.live, label_row, (void *)store);
+    if (clicked != SIZE_MAX || !table_of(store, *chosen))
+        *chosen = entity_at(store, clicked != SIZE_MAX ? clicked : 0);
+
+    const lum_table *table = table_of(store, *chosen);
+    char label[256];
+    label_entity(store, *chosen, label, sizeof label);
+    toolkit->text(label, table ? strlen(label) : 0);
+    for (size_t i = 1; table && i < table->column_count; i++)
+        show_value(toolkit, world, table->columns[i].type, lum_store_value(store, *chosen, table->columns[i].type->id));
+    for (size_t id = LUM_FIRST_USER_TYPE; id < world->type_end; id++) {
+        const lum_type *type = lum_world_type_at(world, id);
+        if (type && type->kind == LUM_KIND_SINGLETON)
+            show_value(toolkit, world, type, store->stocks[id].values.bytes);
+    }
+}
