@@ -4,6 +4,7 @@ LOG_DRIVER = env AM_TAP_AWK='$(AWK)' $(SHELL) $(top_srcdir)/contrib/build-aux/ta
 SH_LOG_DRIVER = $(LOG_DRIVER)
 SH_LOG_COMPILER = bash
 AM_TESTS_ENVIRONMENT = export top_srcdir='$(abs_top_srcdir)' top_builddir='$(abs_top_builddir)' \
+	XDG_CACHE_HOME='$(abs_top_builddir)/tests/cache' \
 	CC='$(CC)' CXX='$(CXX)' CFLAGS='$(CFLAGS)' LDFLAGS='$(LDFLAGS)' MAKE='$(MAKE)' bin_PROGRAMS='$(bin_PROGRAMS)';
 EXTRA_DIST += tests/support/run.sh tests/support/tap.sh
 
@@ -33,6 +34,7 @@ include tests/world/Makefile.inc
 include tests/engine/Makefile.inc
 include tests/asset/Makefile.inc
 include tests/audio/Makefile.inc
+include tests/render/Makefile.inc
 include tests/bin/Makefile.inc
 include tests/fuzz/Makefile.inc
 else

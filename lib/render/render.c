@@ -221,10 +221,15 @@ lum_status lum_window_get_info(lum_engine *engine, lum_window_info *info)
     if (!window || lum_assets_refuse_simulation(lum_engine_assets(engine, __func__), __func__) != LUM_OK)
         return lum_error_status();
     const lum_window_state *state = &window->state;
-    const lum_window_info own = {
-        sizeof own,        state->width,      state->height,       state->scale, window->platform != NULL,
-        state->is_visible, state->is_focused, state->is_fullscreen
-    };
+    const bool has_picture = lum_engine_render(engine, __func__)->desc.output != LUM_RENDER_NOWHERE;
+    const lum_window_info own = { sizeof own,
+                                  has_picture ? state->width : 0,
+                                  has_picture ? state->height : 0,
+                                  state->scale,
+                                  window->platform != NULL,
+                                  state->is_visible,
+                                  state->is_focused,
+                                  state->is_fullscreen };
     return LUM_DESCRIPTOR_WRITE(info, &own);
 }
 

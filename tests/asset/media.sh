@@ -115,12 +115,12 @@ test_view_prints_one_line_however_few_the_ticks() {
     paint 'png:my picture.JPG'
     tone -b 16 tone.wav
     printf 'v 0 0 0\nv 1 0 0\nv 1 1 0\nv 0 1 0\nf 1 2 3 4\n' >quad.obj
-    require_equal "$(lumina --headless --ticks 0 view 'my picture.JPG')" 'image 13 x 7'
-    require_equal "$(lumina --headless --ticks 1 view "$PWD/tone.wav")" 'sound 22050 Hz, 2 channels, 2205 frames'
-    require_equal "$(lumina --headless --ticks 1 --workers 0 view quad.obj)" 'model 2 triangles, 0 animations'
-    require_status 1 lumina --headless --ticks 1 view lost.png
+    require_equal "$(lumina --ticks 0 view 'my picture.JPG')" 'image 13 x 7'
+    require_equal "$(lumina --ticks 1 view "$PWD/tone.wav")" 'sound 22050 Hz, 2 channels, 2205 frames'
+    require_equal "$(lumina --ticks 1 --workers 0 view quad.obj)" 'model 2 triangles, 0 animations'
+    require_status 1 lumina --ticks 1 view lost.png
     require_contains stderr "$PWD/lost.png"
-    require_status 2 lumina --headless view
+    require_status 2 lumina view
 }
 
 test_default_roots_are_the_folder_of_the_module_and_then_the_current_one() {
@@ -131,7 +131,7 @@ test_default_roots_are_the_folder_of_the_module_and_then_the_current_one() {
     convert xc:red game/both.png
     convert xc:blue both.png
     convert xc:lime here.png
-    lumina --headless --ticks 0 game/dump.so both.png here.png
+    lumina --ticks 0 game/dump.so both.png here.png
     require_equal "$(od -An -tx1 both.png.raw here.png.raw)" ' ff 00 00 ff 00 ff 00 ff'
 }
 

@@ -56,13 +56,13 @@ test_whole_platformer_kit_loads_with_no_warning() {
     needs_samples
     local count=0
     while IFS= read -r -d '' file; do
-        require_status 0 lumina --headless --ticks 1 --log-level warning view "$file"
+        require_status 0 lumina --ticks 1 --log-level warning view "$file"
         require_equal "$(<stderr)" ''
         grep -Eq '^(image [1-9]|sound [1-9]|model [1-9])' stdout
         count=$((count + 1))
     done < <(find "$LUMINA_SAMPLES/platformer" -type f -print0)
     require_equal $count 25
-    require_equal "$(lumina --headless --ticks 1 view "$LUMINA_SAMPLES/platformer/models/character.glb")" \
+    require_equal "$(lumina --ticks 1 view "$LUMINA_SAMPLES/platformer/models/character.glb")" \
         'model 550 triangles, 4 animations'
 }
 

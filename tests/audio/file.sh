@@ -5,7 +5,7 @@
 
 # render TICKS FILE [OPTION...]
 render() {
-    lumina --headless --fast --ticks "$1" --audio-out out.wav "${@:3}" view "$2" >/dev/null
+    lumina --fast --ticks "$1" --audio-out out.wav "${@:3}" view "$2" >/dev/null
 }
 
 test_file_is_48_khz_stereo_float_and_as_long_as_the_ticks() {
@@ -57,7 +57,7 @@ test_file_of_gigabytes_plays_in_bounded_memory() {
     printf '\x24\x00\x00\xd0' | dd of=huge.wav bs=1 seek=4 conv=notrunc status=none
     printf '\x00\x00\x00\xd0' | dd of=huge.wav bs=1 seek=40 conv=notrunc status=none
     truncate -s $((0xd0000000 + 44)) huge.wav
-    require_equal "$(lumina --headless --fast --ticks 60 --audio-out out.wav view huge.wav)" \
+    require_equal "$(lumina --fast --ticks 60 --audio-out out.wav view huge.wav)" \
         'sound 48000 Hz, 2 channels, 872415232 frames'
     require_near "$(measure 'RMS amplitude' out.wav)" 0.35355 0.001
 }
@@ -95,24 +95,24 @@ static lum_status start(lum_engine *engine)
 
 LUM_MODULE(.name = "swarm", .declare = declare, .start = start);
 END
-    lumina --headless --ticks 30 --workers 0 --hash --audio-out expected.wav ./swarm.so >expected
+    lumina --ticks 30 --workers 0 --hash --audio-out expected.wav ./swarm.so >expected
     require_near "$(measure 'Maximum amplitude' expected.wav)" 0.9 0.1
     for options in '--workers 1' '--workers 8' '--workers 2 --chaos 3'; do
         # shellcheck disable=SC2086
-        lumina --headless --fast --ticks 30 $options --hash --audio-out out.wav ./swarm.so | cmp - expected
+        lumina --fast --ticks 30 $options --hash --audio-out out.wav ./swarm.so | cmp - expected
         cmp out.wav expected.wav
     done
-    lumina --headless --fast --ticks 15 --save half.sav ./swarm.so
-    lumina --headless --fast --ticks 15 --load half.sav --hash ./swarm.so | cmp - expected
+    lumina --fast --ticks 15 --save half.sav ./swarm.so
+    lumina --fast --ticks 15 --load half.sav --hash ./swarm.so | cmp - expected
 }
 
 test_file_that_cannot_be_written_fails_the_run() {
     make_tone tone.wav 1 -r 8000
     for ticks in 1 100; do
-        require_status 1 lumina --headless --fast --ticks $ticks --audio-out /dev/full view tone.wav
+        require_status 1 lumina --fast --ticks $ticks --audio-out /dev/full view tone.wav
         require_equal "$(grep -c 'cannot write the sound to "/dev/full": No space' stderr)" 1
     done
-    require_status 1 lumina --headless --audio-out nowhere/out.wav view tone.wav
+    require_status 1 lumina --audio-out nowhere/out.wav view tone.wav
     require_contains stderr 'cannot write the sound to "nowhere/out.wav": No such file'
 
     echo precious >out.wav

@@ -2,6 +2,8 @@
 # The output to a real PipeWire daemon.
 # shellcheck source=tests/audio/server.sh
 . "$(dirname "$0")/server.sh"
+# shellcheck source=tests/render/display.sh
+. "$(dirname "$0")/../render/display.sh"
 
 # Loops a file until the file "quit" appears, and keeps its statistics in "status". Once it has been heard for a while, the
 # file "stall" makes the main thread stand still for two seconds.
@@ -181,11 +183,12 @@ test_server_that_hangs_in_mid_play_earns_one_too_and_is_followed_when_it_wakes()
 
 test_device_is_opened_only_where_there_may_be_sound() {
     make_tone tone.wav 1 -r 8000
-    LD_DEBUG=files require_status 0 lumina --headless --ticks 10 view tone.wav
+    LD_DEBUG=files require_status 0 lumina --ticks 10 view tone.wav
     require_lacks stderr pipewire
-    LD_DEBUG=files require_status 0 lumina --fast --ticks 10 flock 10
+    start_display
+    LD_DEBUG=files require_status 0 "$lumina_run" --size 64x64 --ticks 10 sprites 1
     require_lacks stderr pipewire
-    require_status 0 lumina --ticks 10 view tone.wav
+    require_status 0 "$lumina_run" --size 64x64 --ticks 10 view tone.wav
     require_contains stderr 'no PipeWire server is running'
 }
 
@@ -193,9 +196,9 @@ test_simulation_is_the_same_on_a_device_in_a_file_and_with_no_output() {
     make_tone tone.wav 0.4 -r 8000
     start_server
     for ticks in 20 30; do
-        expected=$(lumina --headless --fast --hash --ticks $ticks view tone.wav)
-        require_equal "$(lumina --headless --audio --hash --ticks $ticks view tone.wav)" "$expected"
-        require_equal "$(lumina --headless --audio-out out.wav --fast --hash --ticks $ticks view tone.wav)" "$expected"
+        expected=$(lumina --fast --hash --ticks $ticks view tone.wav)
+        require_equal "$(lumina --audio --hash --ticks $ticks view tone.wav)" "$expected"
+        require_equal "$(lumina --audio-out out.wav --fast --hash --ticks $ticks view tone.wav)" "$expected"
     done
 }
 

@@ -58,7 +58,7 @@ static lum_status start(lum_engine *engine)
 LUM_MODULE(.name = "echo", .start = start);
 END
     cp echo.so ./--echo.so
-    require_status 0 lumina --headless --ticks=010 --fast --hash -- --echo.so --help '' 'a b' --
+    require_status 0 lumina --ticks=010 --fast --hash -- --echo.so --help '' 'a b' --
     [[ $(<stdout) == '[--help][][a b][--]tick 10 hash '* ]]
     require_contains stderr 'echo: said'
 }
@@ -113,7 +113,7 @@ test_signal_stops_it_cleanly() {
     build_sleeper
     for signal in INT TERM; do
         rm -f ready world.sav
-        "$lumina_run" --save world.sav sleeper.so >stdout &
+        "$lumina_run" --headless --save world.sav sleeper.so >stdout &
         await test -e ready
         kill -s "$signal" $!
         wait $!
@@ -129,7 +129,7 @@ is_pending() {
 
 test_second_signal_ends_a_run_that_hangs() {
     build_sleeper
-    "$lumina_run" --watchdog 0 sleeper.so hang >stdout &
+    "$lumina_run" --headless --watchdog 0 sleeper.so hang >stdout &
     await test -e ready
     kill -INT $!
     while is_pending $!; do :; done

@@ -7,7 +7,7 @@ birds=${LUMINA_TEST_BIRDS:-600}
 ticks=${LUMINA_TEST_TICKS:-200}
 
 fly() {
-    lumina --headless --fast --hash "$@" flock "$birds"
+    lumina --fast --hash "$@" flock "$birds"
 }
 
 test_hash_is_the_same_with_any_number_of_workers() {

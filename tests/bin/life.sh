@@ -21,13 +21,13 @@ require_refusal() {
 
 test_r_pentomino_settles_with_116_cells() {
     for workers in 0 1 8; do
-        require_equal "$(lumina --headless --workers "$workers" --fast --ticks 1103 life "$patterns/r-pentomino.rle")" \
+        require_equal "$(lumina --workers "$workers" --fast --ticks 1103 life "$patterns/r-pentomino.rle")" \
             'generation 1103 population 116'
     done
 }
 
 test_without_io_uring_the_log_has_one_line() {
-    require_status 0 "$top_builddir/tests/no-io-uring" "$lumina_run" --fast --ticks 3 life "$patterns/acorn.rle"
+    require_status 0 "$top_builddir/tests/no-io-uring" "$lumina_run" --headless --fast --ticks 3 life "$patterns/acorn.rle"
     require_equal "$(<stdout)" 'generation 3 population 11'
     require_equal "$(grep -vc "ASan doesn't fully support makecontext" stderr)" 1
     require_contains stderr io_uring

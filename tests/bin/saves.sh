@@ -120,7 +120,7 @@ test_failed_run_leaves_the_previous_save() {
 # save_within KIB: saves while no file may grow past that size.
 save_within() {
     ulimit -c 0 -f "$1"
-    "$lumina_run" --fast --ticks 5 --load a.sav --save a.sav dice.so
+    "$lumina_run" --headless --fast --ticks 5 --load a.sav --save a.sav dice.so
 }
 
 test_previous_save_survives_a_full_disk_and_a_death_in_mid_save() {

@@ -13,8 +13,8 @@ const char *workers(int round)
 
 int run_module(const lum_module *module, const char *format, ...)
 {
-    char line[512], *words[64] = { "test" };
-    int count = 1;
+    char line[512], *words[64] = { "test", "--headless" };
+    int count = 2;
     va_list arguments;
     va_start(arguments, format);
     vsnprintf(line, sizeof line, format, arguments);

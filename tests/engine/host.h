@@ -13,7 +13,7 @@ extern lum_engine *engine;
 /* The options for a round of TEST_EACH(name, WORKER_ROUNDS): 0, 1 and 8 workers, and chaos. */
 const char *workers(int round);
 
-/* Runs a command line, whose words are split at spaces, and returns the exit status. */
+/* Runs a command line, headless, whose words are split at spaces, and returns the exit status. */
 int run_module(const lum_module *module, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
 #define MODULE(...) \

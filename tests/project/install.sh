@@ -35,7 +35,7 @@ check_readme_module() {
 # One test, since libtool cannot install from one build folder twice at once.
 test_installed_copy_runs_life_and_the_readme_module_and_uninstalls() {
     stage
-    LD_DEBUG=files lumina-run --ticks 0 life "$top_srcdir/contrib/examples/life/acorn.rle" 2>loaded
+    LD_DEBUG=files lumina-run --headless --ticks 0 life "$top_srcdir/contrib/examples/life/acorn.rle" 2>loaded
     require_contains loaded "$LD_LIBRARY_PATH/lumina/examples/life.so"
     require_lacks loaded "$top_builddir/lib"
     check_life

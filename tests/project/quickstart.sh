@@ -21,7 +21,7 @@ make_machine() {
     while read -r kind name; do
         if [[ $kind == program ]]; then mock "path/$name"; else touch "installed/$name"; fi
     done < <(sed -En "s/^ +'[^ ]+ (program|library) ([^ ]+)'$/\1 \2/p" tree/contrib/quickstart)
-    touch calls lists
+    touch calls lists installed/{mesa-vulkan-drivers,fonts-dejavu-core,vulkan-validationlayers}
     mock tree/configure 'touch Makefile'
     mock tree/build/bin/lumina-run 'echo demo'
     mock path/make 'echo building'
@@ -49,10 +49,13 @@ require_installed() {
 
 test_complete_machine_installs_nothing_and_prints_only_the_demo() {
     make_machine
-    require_status 0 quickstart run
+    DISPLAY=:9 require_status 0 quickstart run
     require_equal "$(<stdout)" demo
+    require_contains calls 'lumina-run cube'
+    DISPLAY='' WAYLAND_DISPLAY='' require_status 0 quickstart run
+    require_contains stdout "the picture is in $(pwd -P)/tree/build/cube.png"
     require_lacks calls apt-get
-    require_contains calls "lumina-run --fast --ticks 1103 life $(pwd -P)/tree/contrib/examples/life/r-pentomino.rle"
+    require_contains calls 'lumina-run --headless --fast --ticks 60 --screenshot cube.png cube'
 }
 
 test_only_what_the_command_lacks_is_installed() {

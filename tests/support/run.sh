@@ -9,8 +9,11 @@ lumina_run=$top_builddir/bin/lumina-run
 # Reports stay in the test's scratch folder.
 export XDG_STATE_HOME=$PWD/state
 
+# No test meets the user's own display.
+unset DISPLAY WAYLAND_DISPLAY
+
 lumina() {
-    "$lumina_run" "$@"
+    "$lumina_run" --headless "$@"
 }
 
 # build_module NAME [FLAG...]: compiles the C on stdin into NAME.so, with the build's compiler and flags.

@@ -53,10 +53,20 @@ test_overflow_is_blamed_on_the_recursion() {
     done
 }
 
+test_stuck_render_command_is_named() {
+    for workers in 0 2; do
+        require_status "$(died_by ABRT)" lumina --fast --watchdog 0.5 --on-hang abort --workers "$workers" faults render
+        keep_finding
+        require_contains finding '"upload terrain"'
+        require_blamed fault_await_upload 'the stuck command' "$source_file"
+        require_contains stderr 'no frame has been sent to be drawn'
+    done
+}
+
 test_unknown_fault_is_a_wrong_call() {
-    require_status 2 lumina --headless faults bogus
+    require_status 2 lumina faults bogus
     require_contains stderr 'faults spin|deadlock|lost-signal|crash|overflow'
-    require_status 0 lumina --headless --fast --ticks 29 faults crash
+    require_status 0 lumina --fast --ticks 29 faults crash
 }
 
 # The module spins in ticks 2 and 4, each time until the test has seen the report and let it go.

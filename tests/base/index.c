@@ -1,0 +1,20 @@
+#include "base/index.h"
+
+#include "support/test.h"
+
+TEST(index_agrees_with_an_array_through_many_additions_and_removals)
+{
+    static char present[300];
+    lum_index index = { 0 };
+    uint32_t state = 1;
+    for (int step = 0; step < 20000; step++) {
+        const uint64_t id = ((state = state * 1664525 + 1013904223) >> 8) % (step < 10000 ? 300 : 20);
+        if ((present[id] ^= 1))
+            REQUIRE(lum_index_add(&index, id << 20, &present[id], "a test"));
+        else
+            lum_index_remove(&index, id << 20);
+        for (uint64_t each = 0; step % 50 == 0 && each < 300; each++)
+            REQUIRE(lum_index_find(&index, each << 20) == (present[each] ? &present[each] : NULL));
+    }
+    lum_index_free(&index, NULL);
+}

@@ -1,0 +1,88 @@
+/* Keys, sticks and actions, on their way through the input record. */
+#include "input/controls.h"
+#include "asset/fixture.h"
+
+static lum_control walk;
+
+static void declare(void)
+{
+    walk = lum_action_add(engine,
+                          LUM_ACTION(.name = "walk", .controls = { LUM_KEY_D, LUM_PAD(1, LUM_PAD_LEFT_STICK_RIGHT) },
+                                     .opposite = { LUM_KEY_A }));
+    REQUIRE_EQUAL(walk, 1522117791); /* saves and replays hold it, so it can never change */
+}
+
+static void tell_walk(lum_batch *batch)
+{
+    REQUIRE_FAILURE(lum_control_set(engine, LUM_KEY_A, 2), LUM_ERROR_INVALID, "from 0 to 1");
+    tell("%d:%g%s%s%s ", (int)batch->tick, lum_control_value(engine, walk), lum_control_down(engine, walk) ? "d" : "",
+         lum_control_pressed(engine, walk) ? "p" : "", lum_control_released(engine, walk) ? "r" : "");
+}
+
+static void tap_between_ticks(void)
+{
+    lum_engine_set_paused(engine, true);
+    REQUIRE_OK(lum_control_set(engine, LUM_KEY_D, 1));
+    REQUIRE_OK(lum_control_set(engine, LUM_KEY_D, 0));
+    for (int i = 0; i < 3; i++)
+        REQUIRE_OK(lum_coroutine_wait_frame(engine));
+    lum_engine_set_paused(engine, false);
+    WAIT_TICKS(3);
+}
+
+TEST(tap_within_a_frame_that_runs_no_tick_is_seen_once_by_the_next)
+{
+    prepare(1);
+    PLAY(.declare = declare, .tick = tell_walk, .story = tap_between_ticks, .options = "--fast");
+    REQUIRE_TEXT(story, "1:0pr 2:0 3:0 ");
+}
+
+static void walk_about(void)
+{
+    lum_controls *controls = lum_engine_controls(engine, "test");
+    const struct {
+        lum_control key;
+        float value, lean;
+    } steps[] = { { LUM_KEY_D, 1, 0 },    { LUM_KEY_D, 1, 0 },       { LUM_KEY_A, 1, 0 }, { LUM_KEY_D, 0, 0 },
+                  { LUM_KEY_A, 0, 0.1f }, { LUM_KEY_A, 0, 0.3625f }, { LUM_KEY_A, 0, 1 }, { LUM_KEY_W, 1, 0 } };
+    for (size_t i = 0; i < LUM_COUNT_OF(steps); i++) {
+        if (steps[i].key == LUM_KEY_W)
+            REQUIRE_EQUAL(lum_action_add(engine, LUM_ACTION(.name = "walk", .opposite = { LUM_KEY_W })), walk);
+        REQUIRE_OK(lum_control_set(engine, steps[i].key, steps[i].value));
+        lum_controls_report_pad(controls, 1, &(lum_pad){ .sticks[0].x = steps[i].lean });
+        WAIT_TICKS(1);
+    }
+}
+
+TEST(action_follows_its_keys_a_stick_past_its_dead_zone_and_new_bindings)
+{
+    prepare(1);
+    PLAY(.declare = declare, .tick = tell_walk, .story = walk_about, .options = "--fast");
+    REQUIRE_TEXT(story, "1:1dp 2:1d 3:0r 4:-1dp 5:0r 6:0.25 7:1dp 8:-1d ");
+}
+
+static void save_with_a_key_down(void)
+{
+    lum_world *world = lum_engine_world(engine);
+    uint64_t held, let_go;
+    REQUIRE_OK(lum_control_set(engine, LUM_KEY_D, 1));
+    WAIT_TICKS(1);
+    lum_snapshot *snapshot = lum_snapshot_create(world);
+    REQUIRE_OK(lum_control_set(engine, LUM_KEY_D, 0));
+    WAIT_TICKS(1);
+    REQUIRE_OK(lum_world_hash(world, &let_go));
+    REQUIRE_OK(lum_snapshot_restore(snapshot, world));
+    lum_snapshot_destroy(snapshot);
+    WAIT_TICKS(1);
+    REQUIRE_OK(lum_world_hash(world, &held));
+    REQUIRE_EQUAL(held, let_go);
+    lum_controls_restate(lum_engine_controls(engine, "test"));
+    WAIT_TICKS(1);
+}
+
+TEST(save_keeps_what_is_held_until_a_window_says_otherwise_and_the_hash_ignores_it)
+{
+    prepare(1);
+    PLAY(.declare = declare, .tick = tell_walk, .story = save_with_a_key_down, .options = "--fast");
+    REQUIRE_TEXT(story, "1:1dp 2:0r 2:1d 3:0r ");
+}

@@ -1,0 +1,22 @@
+check_PROGRAMS += tests/test-render
+TESTS += tests/test-render tests/render/examples.sh tests/render/window.sh
+EXTRA_DIST += tests/render/display.sh tests/render/examples.sh tests/render/window.sh
+tests_test_render_SOURCES = \
+	tests/asset/fixture.c tests/asset/fixture.h \
+	tests/engine/host.c tests/engine/host.h \
+	tests/input/controls.c \
+	tests/log/capture.c tests/log/capture.h \
+	tests/render/drain.c \
+	tests/render/fixture.c tests/render/fixture.h \
+	tests/render/flat.c \
+	tests/render/models.c \
+	tests/render/proxies.c \
+	tests/render/ui.c \
+	tests/support/deny.c tests/support/deny.h
+tests_test_render_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_test_render_CFLAGS = $(TEST_CFLAGS)
+tests_test_render_LDADD = $(TEST_LDADD)
+
+# The tests share their compiled shaders, which saves seconds in each.
+clean-local:
+	rm -rf tests/cache

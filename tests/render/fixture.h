@@ -1,0 +1,43 @@
+/* Draws a test's scene on the real Vulkan device, with its validation layer on, and looks at the pixels. */
+#pragma once
+
+#include "asset/fixture.h"
+
+enum {
+    WIDTH = 160,
+    HEIGHT = 120,
+};
+
+/* PLAY, with --validate and a screenshot. The log must have nothing to say but `warning`, which may be NULL. */
+void look_at(script steps, const char *warning);
+#define LOOK(...) look_at((script){ __VA_ARGS__ }, NULL)
+
+/* Of the screenshot, as 0xRRGGBB. */
+uint32_t pixel(int x, int y);
+int brightness(int x, int y);
+
+/* The smallest box around those in a part of it that differ from `background`: left, top, right and bottom. */
+typedef struct box {
+    int left, top, right, bottom;
+} box;
+box ink_within(box part, uint32_t background);
+
+bool colors_agree(uint32_t a, uint32_t b, int tolerance);
+
+#define REQUIRE_PIXEL(x, y, color, tolerance)                                                 \
+    do {                                                                                      \
+        if (!colors_agree(pixel(x, y), color, tolerance))                                     \
+            ck_abort_msg("(%d, %d) is %06x, not %06x", x, y, pixel(x, y), (unsigned)(color)); \
+    } while (0)
+
+lum_world *the_world(void);
+
+/* Makes an entity with a transform and one more component. */
+lum_entity put(lum_component component, const void *value, float x, float y, float z, float scale);
+lum_transform *transform_of(lum_entity entity);
+
+/* An orthographic camera at +Z for which a unit is 10 pixels, before a black sky. */
+void stage_flat_on(void);
+
+lum_material unlit(const char *name, lum_color color, lum_alpha_mode mode);
+lum_texture texture_of(const char *name, uint32_t width, uint32_t height, const uint32_t *abgr);

@@ -1,0 +1,138 @@
+/* The pixels of sprites, text and the debug UI. */
+#include "render/fixture.h"
+
+#include <stdlib.h>
+
+enum {
+    BACKGROUND = 0x203040
+};
+
+static uint32_t speckles[7][9];
+
+static uint32_t rgb_of(uint32_t abgr)
+{
+    return __builtin_bswap32(abgr) >> 8;
+}
+
+static lum_texture make_speckles(void)
+{
+    for (uint32_t i = 0; i < 7 * 9; i++)
+        speckles[i / 9][i % 9] = 0xff000000 | (i + 1) * 0x9e3779b1 >> 8;
+    return texture_of("speckles", 9, 7, speckles[0]);
+}
+
+static void place_sprites(void)
+{
+    const lum_texture texture = make_speckles();
+    put(LUM_CAMERA_2D, &(lum_camera_2d){ .background = LUM_RGB(BACKGROUND) }, 80, -60, 0,
+        1); /* so that y is minus the row */
+    put(LUM_SPRITE, &(lum_sprite){ .texture = texture }, 14.3f, -13.7f, 0, 1);
+    put(LUM_SPRITE, &(lum_sprite){ .texture = texture, .flags = LUM_DRAW_FLIP_X }, 34.5f, -13.5f, 0, 1);
+    put(LUM_SPRITE,
+        &(lum_sprite){
+            .texture = texture, .region = { 2, 3, 4, 2 }, .pivot = { -0.5f, 0.5f }, .flags = LUM_DRAW_PIXELATED },
+        50, -10, 0, 3);
+    put(LUM_SPRITE, &(lum_sprite){ .texture = texture, .region = { 5, 5, 1, 1 }, .size = { 10, 10 } }, 80, -15, 0, 1);
+    transform_of(put(LUM_SPRITE, &(lum_sprite){ .texture = texture }, 103.5f, -14.5f, 0, 1))->rotation =
+        lum_quat_turn(LUM_QUAT_IDENTITY, lum_vec3_make(0, 0, 1), LUM_PI / 2);
+
+    put(LUM_SPRITE, &(lum_sprite){ .tint = LUM_RGB(0xff0000), .layer = 5 }, 20, -50, 0, 20);
+    put(LUM_SPRITE, &(lum_sprite){ .tint = LUM_RGB(0x00ff00), .layer = -5 }, 30, -50, 0, 20);
+    put(LUM_SPRITE, &(lum_sprite){ .tint = { 0, 0, 1, 0.5f }, .layer = 6 }, 10, -50, 0, 10);
+
+    /* What is clear lends no colour to its neighbour. */
+    put(LUM_SPRITE, &(lum_sprite){ .texture = texture_of("edge", 2, 1, (uint32_t[]){ 0xff0000ff, 0x0000ff00 }) }, 80,
+        -50, 0, 20);
+    const lum_entity parent = put(LUM_PERSISTENT, NULL, 100, -100, 0, 2);
+    REQUIRE_OK(lum_entity_set_parent(the_world(), put(LUM_SPRITE, NULL, 10, 0, 0, 5), parent));
+    lum_draw_line(engine, lum_vec3_make(10, -100.5f, 0), lum_vec3_make(30, -100.5f, 0), LUM_RGB(0x00ffff));
+    lum_draw_picture(engine,
+                     LUM_PICTURE(.sprite = { .texture = texture }, .position = { -1, -2, 0 }, .anchor = { 1, 1 }));
+}
+
+TEST(sprites_are_exact_to_the_pixel_and_keep_to_their_regions_and_layers)
+{
+    prepare(1);
+    LOOK(.start = place_sprites, .options = "--ticks 0");
+    for (int y = 0; y < 7; y++) {
+        for (int x = 0; x < 9; x++) {
+            REQUIRE_PIXEL(10 + x, 10 + y, rgb_of(speckles[y][x]), 0);
+            REQUIRE_PIXEL(38 - x, 10 + y, rgb_of(speckles[y][x]), 0);
+            REQUIRE_PIXEL(100 + y, 18 - x, rgb_of(speckles[y][x]), 3);
+            REQUIRE_PIXEL(150 + x, 111 + y, rgb_of(speckles[y][x]), 0);
+            REQUIRE_PIXEL(50 + x, 10 + y % 6, rgb_of(speckles[3 + y % 6 / 3][2 + x / 3]), 0);
+            REQUIRE_PIXEL(75 + x, 10 + y, rgb_of(speckles[5][5]), 0);
+        }
+    }
+    const box first = ink_within((box){ 0, 0, 25, 30 }, BACKGROUND);
+    REQUIRE(first.left == 10 && first.top == 10 && first.right == 19 && first.bottom == 17);
+    REQUIRE_PIXEL(25, 50, 0xff0000, 0);
+    REQUIRE_PIXEL(35, 50, 0x00ff00, 0);
+    REQUIRE_PIXEL(12, 50, 0xbb00bc, 2);
+    REQUIRE(pixel(80, 50) >> 16 > 170 && brightness(80, 50) < 0x30);
+    REQUIRE_PIXEL(120, 100, 0xffffff, 0);
+    REQUIRE_PIXEL(20, 100, 0x00ffff, 0);
+}
+
+static void write_text(lum_batch *batch)
+{
+    const char *const path = "/usr/share/fonts/truetype/dejavu/DejaVuSansMono.ttf";
+    const lum_asset font = lum_asset_load(engine, path);
+    if (batch->tick == 1) {
+        put(LUM_CAMERA_2D, &(lum_camera_2d){ .background = LUM_RGB(BACKGROUND) }, 0, 0, 0, 1);
+        REQUIRE_OK(lum_draw_text(engine, LUM_TEXT(.text = "gone with its tick", .position = { 0, 100, 0 })));
+        return;
+    }
+    lum_draw_text(engine, LUM_TEXT(.text = "\xe2\x96\x88", .font_size = 20, .color = LUM_RGB(0xff8000), .font = font));
+    lum_draw_text(engine, LUM_TEXT(.text = "E", .position = { 30, 0, 0 }));
+    lum_draw_text(engine, LUM_TEXT(.text = "\xc3\x89", .position = { 50, 0, 0 }));
+    lum_draw_text(engine, LUM_TEXT(.text = "\xff", .position = { 70, 0, 0 }));
+    lum_draw_text(engine, LUM_TEXT(.text = "\xef\xbf\xbd\r\n", .position = { 100, 0, 0 }));
+    lum_draw_text(engine,
+                  LUM_TEXT(.text = "HH", .anchor = { 0.5f, 0.5f }, .position = { 40, 0, 0 }, .space = LUM_IN_2D));
+    lum_draw_text(engine, LUM_TEXT(.text = "HH HH HHHHHHH", .position = { 0, 30, 0 }, .font_size = 10, .wrap_width = 32,
+                                   .font = font));
+    lum_draw_text(engine, LUM_TEXT(.text = "H\nHH", .anchor = { 1, 1 }));
+}
+
+TEST(text_is_utf8_in_any_font_and_is_anchored_and_wrapped)
+{
+    prepare(1);
+    LOOK(.tick = write_text, .options = "--fast --ticks 2");
+    REQUIRE_PIXEL(5, 12, 0xff8000, 0);
+    const box block = ink_within((box){ 0, 0, 28, 28 }, BACKGROUND);
+    REQUIRE(block.right >= 12 && block.right <= 13 && block.bottom >= 23 && block.bottom <= 25);
+
+    const box plain = ink_within((box){ 28, 0, 48, 28 }, BACKGROUND),
+              accented = ink_within((box){ 48, 0, 68, 28 }, BACKGROUND);
+    REQUIRE(plain.bottom == accented.bottom && plain.bottom - plain.top >= 10 && accented.top < plain.top - 1);
+    REQUIRE(ink_within((box){ 70, 0, 95, 28 }, BACKGROUND).right > 75);
+    for (int i = 0; i < 25 * 40; i++)
+        REQUIRE_PIXEL(70 + i % 25, i / 25, pixel(100 + i % 25, i / 25), 0);
+
+    const box centred = ink_within((box){ 90, 45, 160, 75 }, BACKGROUND);
+    REQUIRE(abs(centred.left + centred.right - 240) <= 2 && abs(centred.top + centred.bottom - 120) <= 3);
+
+    /* Five characters fit in a line, so the last word takes two. */
+    const box wrapped = ink_within((box){ 0, 30, 90, 120 }, BACKGROUND);
+    REQUIRE(wrapped.right >= 28 && wrapped.right <= 32 && wrapped.bottom > 30 + 24 + 6 && wrapped.bottom <= 30 + 36);
+    const box corner = ink_within((box){ 100, 78, 160, 120 }, BACKGROUND);
+    REQUIRE(corner.right >= 157 && corner.bottom >= 113 && corner.top < 95 && corner.left < 142);
+}
+
+/* Far more large glyphs than the atlas holds, but only a few in each frame. */
+static void churn_glyphs(lum_batch *batch)
+{
+    lum_draw_text(engine, LUM_TEXT(.text = "ABCDEFGHIJKLMNOPQRSTUVWXYZ", .position = { 0, 500, 0 },
+                                   .font_size = 170 + batch->tick));
+    lum_draw_text(engine, LUM_TEXT(.text = "\xe2\x96\x88", .font_size = batch->tick < 20 ? 10 : 400,
+                                   .position = { -20, -20, 0 }));
+}
+
+TEST(full_atlas_is_begun_anew_and_huge_text_is_stretched)
+{
+    prepare(1);
+    LOOK(.tick = churn_glyphs, .options = "--offscreen --fast --ticks 20");
+    REQUIRE_PIXEL(0, 0, 0xffffff, 0);
+    REQUIRE_PIXEL(159, 119, 0xffffff, 0);
+}
