@@ -1,5 +1,5 @@
 /* A chunk is read twice, while it is in the cache: to sort its rows into runs by what they look like, and to write each
- * at its run's end. So however the world mixes them, the drain has one run for each look in a block. */
+ * in its run. So however the world mixes them, the drain has one run for each look in a block. */
 #include "render/copy.h"
 
 #include "spatial/pose.h"
@@ -12,7 +12,8 @@ enum {
 typedef struct sorter {
     lum_block *block;
     uint16_t run_of[LUM_CHUNK_ROWS];
-    uint16_t index[1 << INDEX_BITS]; /* of runs + 1 */
+    uint32_t rank_of[LUM_CHUNK_ROWS]; /* in its run */
+    uint16_t index[1 << INDEX_BITS];  /* of runs + 1 */
 } sorter;
 
 /* What a loop over rows needs, where the compiler can keep it in registers. */
@@ -21,15 +22,23 @@ typedef struct poser {
     const lum_transform *poses;
     const lum_entity *entities;
     const lum_past_table *past;
+    uint32_t past_count; /* 0 unless poses are to be interpolated */
+    float share;
     const lum_family *unplaced; /* before the first tick, when LUM_GLOBAL_TRANSFORM has not been worked out */
 } poser;
 
 static LUM_INLINE poser poser_for(const lum_rows *rows)
 {
     const lum_column *families = lum_table_column(rows->table, LUM_FAMILY.id);
-    return (poser){ rows, LUM_ITEMS(&lum_pose_column(rows->table)->values, lum_transform),
-                    lum_table_entities(rows->table), lum_history_table(rows->history, rows->table->index),
-                    families && !atomic_load(&rows->world->tick) ? LUM_ITEMS(&families->values, lum_family) : NULL };
+    const lum_past_table *past = lum_history_table(rows->history, rows->table->index);
+    return (poser){ .rows = rows,
+                    .poses = LUM_ITEMS(&lum_pose_column(rows->table)->values, lum_transform),
+                    .entities = lum_table_entities(rows->table),
+                    .past = past,
+                    .past_count = rows->share < 1 ? past->count : 0,
+                    .share = rows->share,
+                    .unplaced = families && !atomic_load(&rows->world->tick) ? LUM_ITEMS(&families->values, lum_family)
+                                                                             : NULL };
 }
 
 static LUM_COLD lum_transform first_pose(const poser *from, uint32_t row)
@@ -43,11 +52,20 @@ static LUM_INLINE lum_transform pose_of(const poser *from, uint32_t row, uint32_
 {
     if (LUM_UNLIKELY(from->unplaced))
         return first_pose(from, row);
-    const float share = from->rows->share;
+    const float share = from->share;
     const lum_transform *before = share < 1 && !(flags & LUM_DRAW_JUMPS)
                                       ? lum_history_find(from->rows->history, from->past, row, from->entities[row])
                                       : NULL;
     return before ? lum_pose_between(before, &from->poses[row], share) : from->poses[row];
+}
+
+/* The first pass has little to do, so it fetches what the second will read and write. */
+static LUM_INLINE void fetch_ahead(const poser *from, uint32_t row, const void *proxy)
+{
+    __builtin_prefetch(&from->poses[row], 0, 2);
+    __builtin_prefetch(proxy, 1, 2);
+    if (row < from->past_count)
+        __builtin_prefetch(&LUM_ITEMS(&from->past->poses, lum_transform)[row], 0, 2);
 }
 
 static LUM_INLINE void sort_row(sorter *work, uint32_t i, lum_key key, uint32_t flags)
@@ -57,30 +75,29 @@ static LUM_INLINE void sort_row(sorter *work, uint32_t i, lum_key key, uint32_t 
         work->run_of[i] = HIDDEN;
         return;
     }
-    size_t place = lum_key_hash(&key) >> (64 - INDEX_BITS);
+    size_t place =
+        (key.source + (key.material ^ key.flags) * 0x10001) * UINT64_C(0x9e3779b97f4a7c15) >> (64 - INDEX_BITS);
     while (work->index[place] && !lum_keys_equal(&block->runs[work->index[place] - 1].key, &key))
         place = (place + 1) % (1 << INDEX_BITS);
     if (LUM_UNLIKELY(!work->index[place])) {
         block->runs[block->run_count++] = (lum_run){ .key = key };
         work->index[place] = (uint16_t)block->run_count;
     }
-    block->runs[work->run_of[i] = work->index[place] - 1].count++;
+    work->run_of[i] = work->index[place] - 1;
+    work->rank_of[i] = block->runs[work->run_of[i]].count++;
 }
 
-/* Leaves each run empty, to be counted up again as it is filled. */
 static void lay_out_runs(lum_block *block)
 {
     for (lum_run *run = block->runs; run < block->runs + block->run_count; run++) {
         run->first = block->count;
         block->count += run->count;
-        run->count = 0;
     }
 }
 
-static LUM_INLINE uint32_t next_in_run(const sorter *work, uint32_t i)
+static LUM_INLINE uint32_t place_of(const sorter *work, uint32_t i)
 {
-    lum_run *run = &work->block->runs[work->run_of[i]];
-    return run->first + run->count++;
+    return work->block->runs[work->run_of[i]].first + work->rank_of[i];
 }
 
 static LUM_INLINE lum_key key_of_model(const lum_model *model, lum_vec3 scale)
@@ -99,16 +116,30 @@ static void copy_models(sorter *work, const lum_rows *rows)
         const lum_vec3 scale =
             from.unplaced ? first_pose(&from, rows->first + i).scale : from.poses[rows->first + i].scale;
         sort_row(work, i, key_of_model(&models[i], scale), models[i].flags);
+        fetch_ahead(&from, rows->first + i, &work->block->models[i]);
     }
     lay_out_runs(work->block);
     for (uint32_t i = 0; i < rows->count; i++) {
         if (work->run_of[i] == HIDDEN)
             continue;
         const lum_transform pose = pose_of(&from, rows->first + i, models[i].flags);
-        lum_gpu_instance *to = &work->block->models[next_in_run(work, i)];
+        lum_gpu_instance *to = &work->block->models[place_of(work, i)];
         to->pose = lum_affine_from(&pose);
         to->tint = lum_color_pack(&models[i].tint);
     }
+}
+
+/* The top left of lum_affine_from's matrix, column after column, all four at once. */
+static LUM_INLINE lum_lanes flat_axes(const lum_transform *pose, uint32_t flags)
+{
+    static const lum_lanes flips[] = { { 1, 1, 1, 1 }, { -1, -1, 1, 1 }, { 1, 1, -1, -1 }, { -1, -1, -1, -1 } };
+    const lum_lanes q = lum_lanes_load(&pose->rotation), s = lum_lanes_load(&pose->scale);
+    const lum_lanes first = (lum_lanes){ q[1], q[0], q[0], q[0] } * (lum_lanes){ q[1], q[1], q[1], q[0] };
+    const lum_lanes second = (lum_lanes){ q[2], q[3], q[3], q[2] } * q[2];
+    const lum_lanes turned = (first * (lum_lanes){ -2, 2, 2, -2 } + second * (lum_lanes){ -2, 2, -2, -2 }) /
+                             (lum_lanes_total(q * q) + 1e-30f);
+    return (turned + (lum_lanes){ 1, 0, 0, 1 }) * (lum_lanes){ s[0], s[0], s[1], s[1] } *
+           flips[flags / LUM_DRAW_FLIP_X % 4];
 }
 
 static LUM_INLINE int16_t fixed_pivot(float sizes)
@@ -119,11 +150,9 @@ static LUM_INLINE int16_t fixed_pivot(float sizes)
 
 static LUM_INLINE void copy_sprite(lum_gpu_sprite *to, const lum_sprite *sprite, const lum_transform *pose)
 {
-    const lum_affine matrix = lum_affine_from(pose);
-    const float x = sprite->flags & LUM_DRAW_FLIP_X ? -1 : 1, y = sprite->flags & LUM_DRAW_FLIP_Y ? -1 : 1;
-    to->position = (lum_vec2){ pose->position.x, pose->position.y };
-    to->across = (lum_vec2){ matrix.rows[0].x * x, matrix.rows[1].x * x };
-    to->up = (lum_vec2){ matrix.rows[0].y * y, matrix.rows[1].y * y };
+    const lum_lanes axes = flat_axes(pose, sprite->flags);
+    memcpy(&to->position, &pose->position, sizeof to->position);
+    memcpy((char *)to + offsetof(lum_gpu_sprite, across), &axes, sizeof axes);
     to->pivot[0] = fixed_pivot(sprite->pivot.x);
     to->pivot[1] = fixed_pivot(sprite->pivot.y);
     lum_copy_appearance(to, sprite);
@@ -139,13 +168,14 @@ static void copy_sprites(sorter *work, const lum_rows *rows)
         const lum_key key = { sprite->image.id ? sprite->image.id : sprite->texture.id, (uint64_t)sprite->layer,
                               sprite->flags & LUM_DRAW_PIXELATED };
         sort_row(work, i, key, sprite->flags);
+        fetch_ahead(&from, rows->first + i, &work->block->sprites[i]);
     }
     lay_out_runs(work->block);
     for (uint32_t i = 0; i < rows->count; i++) {
         if (work->run_of[i] == HIDDEN)
             continue;
         const lum_transform pose = pose_of(&from, rows->first + i, sprites[i].flags);
-        copy_sprite(&work->block->sprites[next_in_run(work, i)], &sprites[i], &pose);
+        copy_sprite(&work->block->sprites[place_of(work, i)], &sprites[i], &pose);
     }
 }
 

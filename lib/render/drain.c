@@ -32,7 +32,7 @@ static lum_status submit_try(lum_drain *drain, lum_job_function *run)
 static lum_status run_timer(void *data)
 {
     lum_drain *drain = data;
-    lum_sleep(drain->patience);
+    lum_sleep(atomic_load(&drain->patience));
     return submit_try(drain, try_again);
 }
 
@@ -41,7 +41,8 @@ static void arm_timer(lum_drain *drain)
 {
     if (drain->has_timer || atomic_load(&drain->is_closing))
         return;
-    drain->patience = LUM_MAX(LUM_MIN(drain->patience + drain->patience / 16, most_patience), least_patience);
+    const lum_time longer = atomic_load(&drain->patience) * 17 / 16;
+    atomic_store(&drain->patience, LUM_MAX(LUM_MIN(longer, most_patience), least_patience));
     drain->has_timer =
         lum_job_submit(drain->scheduler, LUM_JOB(.run = run_timer, .data = drain, .counter = &drain->timer,
                                                  .priority = LUM_PRIORITY_HIGH)) == LUM_OK;
@@ -62,8 +63,8 @@ static lum_status attempt(void *data)
         return LUM_OK;
     const uint64_t frames = painter->statistics.frames;
     const lum_status status = lum_painter_try(painter);
-    if (painter->statistics.frames != frames && !drain->has_timer)
-        drain->patience = 0;
+    if (painter->statistics.frames != frames)
+        atomic_store(&drain->patience, 0);
     if (status == LUM_ERROR_TIMEOUT)
         arm_timer(drain);
     else if (status != LUM_OK)

@@ -24,7 +24,7 @@ typedef struct lum_drain {
     /* The drain's. */
     lum_painter *painter; /* or NULL */
     bool has_timer;
-    lum_time patience;
+    _Atomic lum_time patience;
     _Atomic uint64_t drawn, finished; /* the numbers of packets; a finished one has been presented, or read back */
     _Atomic(const char *) awaited;
     lum_error failure;

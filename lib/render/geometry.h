@@ -25,6 +25,13 @@ static inline lum_lanes lum_lanes_load(const void *floats)
     return lanes;
 }
 
+/* In every lane. */
+static inline lum_lanes lum_lanes_total(lum_lanes lanes)
+{
+    lanes += (lum_lanes){ lanes[1], lanes[0], lanes[3], lanes[2] };
+    return lanes + (lum_lanes){ lanes[2], lanes[3], lanes[0], lanes[1] };
+}
+
 static inline lum_vec4 lum_vec4_from(lum_vec3 v, float w)
 {
     return (lum_vec4){ v.x, v.y, v.z, w };

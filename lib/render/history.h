@@ -47,16 +47,23 @@ static LUM_INLINE const lum_transform *lum_history_find(const lum_history *histo
     return lum_history_search(history, entity);
 }
 
+static LUM_INLINE lum_lanes lum_lanes_between(lum_lanes from, lum_lanes to, float share)
+{
+    return from + (to - from) * share;
+}
+
 /* The rotation goes the shorter way, and is left for lum_affine_from to normalize. */
 static LUM_INLINE lum_transform lum_pose_between(const lum_transform *from, const lum_transform *to, float share)
 {
-    const lum_lanes old = lum_lanes_load(&from->rotation), new = lum_lanes_load(&to->rotation), products = old *new;
-    const float kept = copysignf(1 - share, products[0] + products[1] + products[2] + products[3]);
-    const lum_lanes rotation = old * kept + new *share;
-    const lum_lanes place = lum_lanes_load(&from->position), scale = lum_lanes_load(&from->scale);
-    const lum_lanes p = place + (lum_lanes_load(&to->position) - place) * share;
-    const lum_lanes s = scale + (lum_lanes_load(&to->scale) - scale) * share;
-    return (lum_transform){
-        { p[0], p[1], p[2] }, { rotation[0], rotation[1], rotation[2], rotation[3] }, { s[0], s[1], s[2] }, { 0, 0 }
-    };
+    const lum_lanes old = lum_lanes_load(&from->rotation), new = lum_lanes_load(&to->rotation);
+    const lum_lane_flags opposed = (lum_lane_flags)lum_lanes_total(old * new) & INT32_MIN;
+    const lum_lanes place = lum_lanes_between(lum_lanes_load(&from->position), lum_lanes_load(&to->position), share);
+    const lum_lanes rotation = lum_lanes_between((lum_lanes)((lum_lane_flags)old ^ opposed), new, share);
+    const lum_lanes scale = lum_lanes_between(lum_lanes_load(&from->scale), lum_lanes_load(&to->scale), share);
+    lum_transform between;
+    between.position = lum_vec3_make(place[0], place[1], place[2]);
+    memcpy(&between.rotation, &rotation, sizeof rotation);
+    memcpy((char *)&between + offsetof(lum_transform, scale), &scale, sizeof scale);
+    between.reserved[1] = 0;
+    return between;
 }

@@ -194,12 +194,12 @@ void lum_overlay_build(lum_overlay *overlay, const lum_toolkit_driver *toolkit, 
         show_frame(overlay, toolkit, world);
     toolkit->end_panel();
 
-    const bool shows_costs = toolkit->begin_panel("Systems", &(lum_vec4){ 0.01f, 0.24f, 0.28f, 0.3f });
+    const bool shows_costs = toolkit->begin_panel("Systems", &(lum_vec4){ 0.01f, 0.24f, 0.28f, 0.5f });
     for (size_t i = 0; shows_costs && i < overlay->cost_count; i++)
         print(toolkit, "%8.3f ms  %s", overlay->costs[i].recent, overlay->costs[i].name);
     toolkit->end_panel();
 
-    if (toolkit->begin_panel("Threads", &(lum_vec4){ 0.01f, 0.75f, 0.98f, 0.24f }))
+    if (toolkit->begin_panel("Threads", &(lum_vec4){ 0.01f, 0.75f, 0.58f, 0.24f }))
         show_timeline(overlay, toolkit);
     toolkit->end_panel();
 
@@ -207,7 +207,7 @@ void lum_overlay_build(lum_overlay *overlay, const lum_toolkit_driver *toolkit, 
         lum_inspect(toolkit, world, &overlay->chosen);
     toolkit->end_panel();
 
-    if (toolkit->begin_panel("Log", &(lum_vec4){ 0.01f, 0.55f, 0.69f, 0.19f })) {
+    if (toolkit->begin_panel("Log", &(lum_vec4){ 0.6f, 0.75f, 0.39f, 0.24f })) {
         toolkit->text(overlay->log, lum_log_history_read(overlay->log, sizeof overlay->log));
         toolkit->follow_end();
     }

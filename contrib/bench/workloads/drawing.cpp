@@ -13,7 +13,7 @@ namespace
 {
 
 constexpr size_t sprite_count = 100000, still_count = 50000, moving_count = 500;
-constexpr size_t warm_up = 4, frames = 11;
+constexpr size_t warm_up = 3, frames = 7;
 
 lum_component MOVING;
 lum_render_statistics last;
@@ -64,11 +64,12 @@ lum_status declare(lum_engine *engine)
                                             .flags = LUM_SYSTEM_MAIN_THREAD));
 }
 
+/* The ticks are far apart, so that a GPU that is made of processors has finished with them. */
 double measure(lum_status (*start)(lum_engine *))
 {
     run_engine(
         { sizeof(lum_module), LUM_ABI_VERSION, "drawing", declare, start },
-        { "--offscreen", "--workers=0", "--size=320x180", "--tick-rate=12", "--watchdog=0", "--log-level=error" });
+        { "--offscreen", "--workers=0", "--size=320x180", "--tick-rate=4", "--watchdog=0", "--log-level=error" });
     return median_of(times);
 }
 
