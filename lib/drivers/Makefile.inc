@@ -4,6 +4,10 @@ driver_LTLIBRARIES =
 DRIVER_LDFLAGS = -module -avoid-version -shared
 EXTRA_DIST += lib/drivers/bytes.h
 
+# For a linter, which takes all drivers at once.
+DRIVER_CPPFLAGS = $(PNG_CFLAGS) $(JPEG_CFLAGS) $(SNDFILE_CFLAGS) $(ASSIMP_CFLAGS) $(PIPEWIRE_CFLAGS:-I%=-isystem%) \
+	$(GLFW_CFLAGS) $(FREETYPE_CFLAGS) $(IMGUI_CFLAGS:-I%=-isystem%) $(VULKAN_CFLAGS)
+
 if WITH_PNG
 driver_LTLIBRARIES += lib/drivers/png.la
 lib_drivers_png_la_SOURCES = lib/drivers/png.c

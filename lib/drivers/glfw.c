@@ -165,6 +165,7 @@ static void read_pads(lum_platform *platform, lum_pad pads[LUM_MAX_PADS])
             platform->pads[i] = 0;
             continue;
         }
+        pads[i].is_connected = true;
         for (int button = 0; button < LUM_PAD_BUTTONS; button++)
             pads[i].buttons[button] = pad.buttons[button] == GLFW_PRESS;
         for (int side = 0; side < 2; side++) {
@@ -185,8 +186,9 @@ static void measure(lum_platform *platform, lum_window_state *state)
     state->width = (uint32_t)width;
     state->height = (uint32_t)height;
 
-    /* The two sizes may come from either side of a resize, and are otherwise in a whole ratio. */
-    platform->points_per_unit = (units > 0 ? fmaxf(roundf((float)width / (float)units), 1) : 1) / state->scale;
+    /* The two sizes may come from either side of a resize, so this only chooses the likelier of two ratios. */
+    const float ratio = units > 0 ? (float)width / (float)units : 1;
+    platform->points_per_unit = fabsf(ratio - state->scale) < fabsf(ratio - 1) ? 1 : 1 / state->scale;
 }
 
 static void pump(lum_platform *platform, const lum_window_wishes *wishes, lum_window_state *state)

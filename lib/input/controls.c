@@ -103,6 +103,7 @@ static void restate(const lum_controls *controls, const lum_control_state *those
 
 void lum_controls_restate(lum_controls *controls)
 {
+    controls->restores = controls->world->restores;
     restate(controls, lum_control_state_of(controls->world));
     restate(controls, &controls->live);
     post(controls, &(lum_control_event){ .kind = LUM_POINTER_MOVED, .position = controls->live.position });
@@ -130,6 +131,13 @@ lum_status lum_control_set(lum_engine *engine, lum_control control, float value)
         return lum_fail(LUM_ERROR_INVALID,
                         "%s takes a key, a button or a stick, and a value from 0 to 1; not %d and %g", __func__,
                         control, value);
+
+    /* With no devices, what a restored world holds is what is held. */
+    if (!controls->has_devices && controls->restores != controls->world->restores) {
+        controls->restores = controls->world->restores;
+        controls->live = *lum_control_state_of(controls->world);
+        lum_control_state_settle(&controls->live);
+    }
     return set(controls, control, value);
 }
 

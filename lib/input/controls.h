@@ -33,6 +33,8 @@ typedef struct lum_controls {
     lum_world *world;
     lum_input *input;
     lum_control_state live;
+    bool has_devices;
+    uint64_t restores; /* the world's count, when `live` last agreed with it */
     size_t old_events; /* how many the world had before the latest input record */
     size_t action_count;
     lum_action actions[LUM_MAX_ACTIONS];
@@ -40,6 +42,7 @@ typedef struct lum_controls {
 
 /* All zeroes is at rest. */
 typedef struct lum_pad {
+    bool is_connected;
     bool buttons[LUM_PAD_BUTTONS];
     lum_vec2 sticks[2]; /* from -1 to 1, with +Y down */
     float triggers[2];  /* from 0 to 1 */

@@ -33,13 +33,17 @@ static void follow_restores(lum_gatherer *gatherer, const lum_world *world)
     if (gatherer->restores == world->restores)
         return;
     gatherer->restores = world->restores;
-    gatherer->clock = 0;
+    gatherer->clock = gatherer->tick = 0;
     lum_history_free(&gatherer->history);
 }
 
+/* Before the first tick, a child does not have its place in the world yet. */
 lum_status lum_gatherer_remember(lum_gatherer *gatherer, lum_world *world)
 {
     follow_restores(gatherer, world);
+    if (!lum_world_tick(world))
+        return LUM_OK;
+    gatherer->tick = lum_world_tick(world) + 1;
     return lum_history_take(&gatherer->history, &world->store);
 }
 
@@ -145,6 +149,7 @@ static lum_status copy_chunks(void *data, size_t begin, size_t end)
 lum_status lum_gather(lum_gatherer *gatherer, lum_world *world, float share, lum_block_pool *pool, lum_packet *packet)
 {
     follow_restores(gatherer, world);
+    share = gatherer->tick == lum_world_tick(world) ? share : 1;
     gathering work = { gatherer, world, share, !gatherer->clock, pool, packet };
     gatherer->tasks.length = 0;
     if (!survey(&work, LUM_MODELS) || !survey(&work, LUM_SPRITES) ||

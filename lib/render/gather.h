@@ -12,6 +12,7 @@ typedef struct lum_gatherer {
     lum_vector tasks;
     uint64_t clock;    /* the store's, at the last gathering */
     uint64_t restores; /* the world's count, likewise */
+    uint64_t tick;     /* the one that the history is from before, or 0 */
     bool warned;
 } lum_gatherer;
 

@@ -198,7 +198,7 @@ typedef struct lum_gpu_driver {
     /* The main thread, while the drain is idle. */
     lum_gpu *(*open)(const lum_gpu_desc *desc, lum_gpu_info *info);
     void *(*save_cache)(lum_gpu *gpu, size_t *size); /* for free() */
-    void (*close)(lum_gpu *gpu);
+    lum_status (*close)(lum_gpu *gpu);               /* after a failure the window must be left open too */
 
     /* The drain, as is the rest. They accept NULL, and wait for the frames that have used the thing. */
     void (*destroy_texture)(lum_gpu *gpu, lum_gpu_texture *texture);

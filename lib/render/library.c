@@ -164,15 +164,15 @@ static const char *name_of(const lum_source *source)
 /* The registry has logged an asset that has failed. */
 void lum_source_complain(lum_source *source, const char *wanted)
 {
-    if (source->refused || !(source->made || (source->version && source->version->status == LUM_OK)))
+    if (source->is_misused || !(source->made || (source->version && source->version->status == LUM_OK)))
         return;
-    source->refused = true;
+    source->is_misused = true;
     LUM_LOG_WARNING("render", "cannot draw \"%s\": it is not %s", name_of(source), wanted);
 }
 
-static void refuse(lum_source *source)
+static void refuse(const lum_source *source, bool *is_refused)
 {
-    source->refused = true;
+    *is_refused = true;
     LUM_LOG_WARNING("render", "cannot draw \"%s\": %s", name_of(source), lum_error_message());
 }
 
@@ -198,13 +198,13 @@ static const lum_gpu_texture *upload(lum_library *library, lum_source *source, u
 {
     const lum_gpu_driver *driver = library->driver;
     lum_gpu_texture **texture = &source->textures[index].by_use[use];
-    if (*texture || source->refused)
+    if (*texture || source->textures[index].is_refused)
         return *texture;
     const size_t count = (size_t)image->width * image->height;
     const lum_gpu_span texels = driver->reserve(library->gpu, 4 * count);
     const lum_texel_format format = use == LUM_USE_AS_NUMBERS ? LUM_TEXELS_LINEAR : LUM_TEXELS_SRGB;
     if (!texels.memory || !(*texture = driver->make_texture(library->gpu, image->width, image->height, format))) {
-        refuse(source);
+        refuse(source, &source->textures[index].is_refused);
         return NULL;
     }
     if (use == LUM_USE_AS_SPRITE)
@@ -237,9 +237,9 @@ const lum_gpu_texture *lum_library_model_texture(lum_library *library, lum_sourc
 const lum_gpu_mesh *lum_library_mesh(lum_library *library, lum_source *source, uint32_t index)
 {
     const lum_mesh_data *mesh = &source->model->meshes[index];
-    if (!source->meshes[index] && !source->refused && mesh->triangle_count &&
+    if (!source->meshes[index] && !source->has_refused_mesh && mesh->triangle_count &&
         !(source->meshes[index] = library->driver->make_mesh(library->gpu, mesh)))
-        refuse(source);
+        refuse(source, &source->has_refused_mesh);
     return source->meshes[index];
 }
 

@@ -20,6 +20,7 @@ typedef enum lum_texture_use {
 
 typedef struct lum_uploads {
     lum_gpu_texture *by_use[LUM_TEXTURE_USES];
+    bool is_refused; /* by the GPU */
 } lum_uploads;
 
 /* At most one of `image`, `model`, `material` and `bytes` is set. */
@@ -36,8 +37,8 @@ typedef struct lum_source {
     uint64_t asked; /* in this frame */
     lum_asset_version *version;
     void *made;
-    bool refused;          /* by the GPU, or for its kind */
-    lum_uploads *textures; /* the image, or each of the model's own */
+    bool is_misused, has_refused_mesh; /* each of which has had its warning */
+    lum_uploads *textures;             /* the image, or each of the model's own */
     lum_gpu_mesh **meshes;
 } lum_source;
 

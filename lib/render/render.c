@@ -98,18 +98,20 @@ lum_status lum_render_close(lum_render *render)
     lum_painter *painter = render->drain.painter;
     end_picture(render);
     lum_drain_stop_painting(&render->drain);
+    lum_status status = LUM_OK;
     if (painter) {
         lum_painter_free(painter);
-        painter->library.driver->close(painter->library.gpu);
+        status = painter->library.driver->close(painter->library.gpu);
         free(painter);
     }
     render->drain.painter = NULL;
-    lum_window_close(&render->window);
+    if (status == LUM_OK)
+        lum_window_close(&render->window);
     lum_serial_stop(render->drain.queue);
     const uint64_t complaints = atomic_load(&render->complaints);
     return complaints
                ? lum_fail(LUM_ERROR_FAILED, "Vulkan's validation layer has complained %" PRIu64 " times", complaints)
-               : LUM_OK;
+               : status;
 }
 
 static bool is_drawing(const lum_render *render)

@@ -55,7 +55,7 @@ static bool start(lum_typesetter *setter)
 static lum_face *face_of(lum_typesetter *setter, lum_source *source)
 {
     lum_face *face = source->bytes ? lum_index_find(&setter->faces, source->version->serial) : NULL;
-    if (face || source->refused)
+    if (face || source->is_misused)
         return face;
     if (source->bytes && (face = setter->driver->load(setter->foundry, source->bytes->data, source->bytes->size)))
         return lum_index_add(&setter->faces, source->version->serial, face, "a font") ? face : NULL;

@@ -59,6 +59,7 @@ lum_status lum_window_open(lum_window *window, lum_gpu_desc *desc)
         return lum_fail(lum_error_status(),
                         "cannot open a window: %s; run with --headless, and for a picture --screenshot FILE.png",
                         lum_error_message());
+    window->controls->has_devices = true;
     desc->window = window->platform;
     desc->make_surface = window->driver->make_surface;
     desc->extensions = window->driver->list_extensions(&desc->extension_count);
@@ -91,14 +92,17 @@ void lum_window_pump(lum_window *window)
     /* Capturing the mouse, or letting it go, makes it jump. */
     window->has_pointer &= window->was_captured == window->wishes.captured;
     window->was_captured = window->wishes.captured;
+    const lum_window_state before = window->state;
     window->driver->pump(window->platform, &window->wishes, &window->state);
     release_motion(window);
     report_size(window);
+
+    /* A gamepad that is not there leaves its controls to a bot. */
     for (int i = 0; i < LUM_MAX_PADS; i++)
-        lum_controls_report_pad(window->controls, i, &window->state.pads[i]);
-    if (window->restores != window->controls->world->restores)
+        if (before.pads[i].is_connected || window->state.pads[i].is_connected)
+            lum_controls_report_pad(window->controls, i, &window->state.pads[i]);
+    if (window->controls->restores != window->controls->world->restores)
         lum_controls_restate(window->controls);
-    window->restores = window->controls->world->restores;
 }
 
 lum_status lum_window_set_title(lum_engine *engine, const char *title)

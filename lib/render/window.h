@@ -22,7 +22,6 @@ typedef struct lum_window {
     lum_platform *platform;   /* NULL unless it is open */
     lum_control_event motion; /* held back, so that a mouse that reports a thousand times a second makes few events */
     bool has_moved, has_pointer, was_captured;
-    uint64_t restores; /* the world's count, as last seen */
 } lum_window;
 
 void lum_window_init(lum_window *window, lum_controls *controls, const char *title);

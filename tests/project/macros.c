@@ -41,6 +41,12 @@ void use_world(lum_world *world)
     LUM_SPAWN(world, { LUM_TAG(world, "tag"), NULL }, { LUM_TRANSFORM, &LUM_TRANSFORM_IDENTITY });
 }
 
+void use_picture(lum_engine *engine)
+{
+    lum_draw_line(engine, lum_vec3_make(0, 0, 0), lum_vec3_make(1, 1, 1), LUM_RGB(0xff8800));
+    lum_control_down(engine, LUM_PAD(1, LUM_PAD_A));
+}
+
 void use_sound(lum_engine *engine)
 {
     lum_bus_set_gain(engine, LUM_BUS_MUSIC, 0.5f);

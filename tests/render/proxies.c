@@ -101,6 +101,11 @@ TEST_EACH(proxies_follow_births_deaths_and_moves_between_tables_and_are_interpol
             REQUIRE_EQUAL(scene.copied, 0);
     }
 
+    /* A tick that nothing was remembered for, as while the window is hidden, is shown at its end. */
+    stir(scene.world, &random, 100);
+    follow(&scene, 0.5f);
+    require_mirrored(&scene, 1);
+
     lum_snapshot *snapshot = lum_snapshot_create(scene.world);
     REQUIRE_OK(lum_world_change_level(scene.world, 1));
     REQUIRE_OK(lum_world_step(scene.world));

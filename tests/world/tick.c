@@ -127,5 +127,9 @@ TEST(facing_turns_forward_into_any_direction)
         const lum_vec3 forward = lum_quat_rotate(facing, lum_vec3_make(0, 0, -1));
         REQUIRE(lum_vec3_dot(forward, lum_vec3_normalize(directions[i])) > 0.9999f);
         REQUIRE(lum_quat_rotate(lum_quat_inverse(facing), forward).z < -0.9999f);
+
+        const lum_quat looking = lum_quat_looking(directions[i]);
+        REQUIRE(lum_vec3_dot(lum_quat_rotate(looking, lum_vec3_make(0, 0, -1)), forward) > 0.9999f);
+        REQUIRE(fabsf(lum_quat_rotate(looking, lum_vec3_make(1, 0, 0)).y) < 1e-6f);
     }
 }

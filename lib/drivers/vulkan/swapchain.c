@@ -43,6 +43,8 @@ static VkPresentModeKHR choose_mode(const lum_gpu *gpu)
     for (uint32_t i = 0; i < count; i++) {
         if (modes[i] == VK_PRESENT_MODE_IMMEDIATE_KHR && !chain->wanted.vsync)
             return modes[i];
+        if (modes[i] == VK_PRESENT_MODE_IMMEDIATE_KHR && chain->never_fifo && chosen == VK_PRESENT_MODE_FIFO_KHR)
+            chosen = modes[i];
         if (modes[i] == VK_PRESENT_MODE_MAILBOX_KHR && (!chain->wanted.vsync || chain->never_fifo))
             chosen = modes[i];
     }

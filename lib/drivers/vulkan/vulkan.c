@@ -29,11 +29,13 @@ bool succeeds(VkResult result, const char *deed)
     return false;
 }
 
+/* Some drivers tell of a reset only by a count that cannot be. */
 lum_status count_finished(const lum_gpu *gpu, uint64_t *finished)
 {
-    return succeeds(vkGetSemaphoreCounterValue(gpu->device, gpu->timeline, finished), "finish a frame")
-               ? LUM_OK
-               : host->failure();
+    VkResult result = vkGetSemaphoreCounterValue(gpu->device, gpu->timeline, finished);
+    if (result == VK_SUCCESS && *finished > gpu->submitted)
+        result = VK_ERROR_DEVICE_LOST;
+    return succeeds(result, "finish a frame") ? LUM_OK : host->failure();
 }
 
 static void discard_targets(lum_gpu *gpu)
@@ -45,13 +47,13 @@ static void discard_targets(lum_gpu *gpu)
 }
 
 /* What a GPU that never finishes still uses cannot be destroyed, and is left to the end of the process. */
-static void close_gpu(lum_gpu *gpu)
+static lum_status close_gpu(lum_gpu *gpu)
 {
     const VkSemaphoreWaitInfo last = {
         VK_STRUCTURE_TYPE_SEMAPHORE_WAIT_INFO, NULL, 0, 1, &gpu->timeline, &gpu->submitted
     };
     if (gpu->submitted && vkWaitSemaphores(gpu->device, &last, time_to_finish) == VK_TIMEOUT)
-        return;
+        return host->fail(LUM_ERROR_TIMEOUT, "the GPU has not finished its last frame in five seconds");
     if (gpu->device) {
         vkQueueWaitIdle(gpu->queue);
         destroy_swapchain(gpu);
@@ -66,6 +68,7 @@ static void close_gpu(lum_gpu *gpu)
     }
     close_device(gpu);
     host->release(gpu);
+    return LUM_OK;
 }
 
 static lum_gpu *open_gpu(const lum_gpu_desc *desc, lum_gpu_info *info)
