@@ -119,7 +119,7 @@ lib_drivers_vulkan_la_LDFLAGS = $(DRIVER_LDFLAGS)
 lib_drivers_vulkan_la_LIBADD = $(VULKAN_LIBS) -lm
 
 # Each shader becomes an array of words with its name, as in mesh_vert.
-BUILT_SOURCES = lib/drivers/vulkan/spirv.h
+$(lib_drivers_vulkan_la_OBJECTS): lib/drivers/vulkan/spirv.h
 CLEANFILES += lib/drivers/vulkan/spirv.h
 lib/drivers/vulkan/spirv.h: $(SHADER_FILES)
 	$(AM_V_GEN)$(MKDIR_P) $(@D) && for shader in $(SHADERS); do \

@@ -50,8 +50,9 @@ static void find_system_fonts(lum_foundry *foundry)
     }
     if (wanted)
         FcPatternDestroy(wanted);
-    if (foundry->fonts)
-        foundry->opened = host->allocate((size_t)foundry->fonts->nfont, sizeof(FT_Face), "fonts");
+    if (!foundry->fonts)
+        return;
+    foundry->opened = host->allocate((size_t)foundry->fonts->nfont, sizeof(FT_Face), "fonts");
     for (int i = 0; foundry->opened && !foundry->usual && i < foundry->fonts->nfont; i++)
         foundry->usual = system_face(foundry, i);
 }
