@@ -146,8 +146,10 @@ static void keep_and_let_go(void)
     lum_entity_set(world, entity, KEEPER, &(keeper){ { { 0 }, loaded("parent.note") } });
     const keeper listed = { { loaded("listed.note") } };
     *(keeper *)lum_buffer_write(world, KEEPERS, lum_buffer_create(world, KEEPERS, 1, entity), NULL) = listed;
-    const lum_asset single = loaded("single.note"), held = loaded("held.note");
+    /* Each gets its keeper before the next wait, which may outlast the time that an unused asset stays. */
+    const lum_asset single = loaded("single.note");
     *(keeper *)lum_singleton_write(world, THE_KEEPER) = (keeper){ { single } };
+    const lum_asset held = loaded("held.note");
     REQUIRE_OK(lum_asset_hold(engine, held));
     lum_asset_version *pinned = lum_assets_find(lum_engine_assets(engine, __func__), loaded("pinned.note"));
     lum_version_pin(pinned);

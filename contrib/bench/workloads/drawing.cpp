@@ -126,7 +126,8 @@ struct Instance {
 
 __attribute__((noinline)) void write_instances(Instance *to, const lum_transform *from, const lum_sprite *sprites)
 {
-    const auto byte = [](float share) { return static_cast<uint8_t>(std::lrint(share * 255)); };
+    // NOLINTNEXTLINE(bugprone-incorrect-roundings): no share is negative, and a call to lrint would slow the baseline
+    const auto byte = [](float share) { return static_cast<uint8_t>(share * 255 + 0.5f); };
     for (size_t i = 0; i < sprite_count; i++) {
         const lum_quat q = from[i].rotation;
         const lum_sprite &sprite = sprites[i];

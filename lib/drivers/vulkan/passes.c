@@ -213,7 +213,7 @@ static bool draw_flat(recording *work, const lum_gpu_flat *flat)
     const lum_gpu_texture *texture = flat->texture ? flat->texture : gpu->white;
     VkDescriptorImageInfo maps[LUM_MAP_COUNT];
     for (int i = 0; i < LUM_MAP_COUNT; i++)
-        maps[i] = describe(gpu, texture,
+        maps[i] = describe(gpu, flat->texture,
                            gpu->pipelines.flat_samplers[flat->pixelated ? LUM_FILTER_NEAREST : LUM_FILTER_LINEAR]);
     if (!bind_maps(work, maps))
         return false;
