@@ -6,7 +6,7 @@ SH_LOG_COMPILER = bash
 AM_TESTS_ENVIRONMENT = export top_srcdir='$(abs_top_srcdir)' top_builddir='$(abs_top_builddir)' \
 	XDG_CACHE_HOME='$(abs_top_builddir)/tests/cache' \
 	CC='$(CC)' CXX='$(CXX)' CFLAGS='$(CFLAGS)' LDFLAGS='$(LDFLAGS)' MAKE='$(MAKE)' bin_PROGRAMS='$(bin_PROGRAMS)';
-EXTRA_DIST += tests/support/run.sh tests/support/tap.sh
+EXTRA_DIST += tests/support/races.supp tests/support/run.sh tests/support/tap.sh
 
 TEST_CPPFLAGS = $(PRIVATE_CPPFLAGS) -I$(top_srcdir)/tests $(CHECK_CFLAGS)
 TEST_CFLAGS = -std=gnu11 -pthread -Wall -Wextra

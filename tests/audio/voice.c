@@ -122,10 +122,9 @@ TEST_EACH(resampled_loop_has_no_seam, 2)
 
 static void change_everything(lum_batch *batch)
 {
+    if (batch->tick == 1)
+        voice = SOUND(.sound = round_number ? tone : steady, .offset = 0.1025, .flags = LUM_VOICE_LOOPING);
     const lum_status results[] = {
-        batch->tick == 1
-            ? (voice = SOUND(.sound = round_number ? tone : steady, .offset = 0.1025, .flags = LUM_VOICE_LOOPING), 0)
-            : 0,
         batch->tick == 5 ? lum_voice_set_gain(engine, voice, 0, 0) : 0,
         batch->tick == 8 ? lum_voice_set_gain(engine, voice, 1, 0) : 0,
         batch->tick == 11 ? lum_voice_set_pan(engine, voice, 1) : 0,

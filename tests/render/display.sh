@@ -3,6 +3,8 @@
 # shellcheck source=tests/support/run.sh
 . "$(dirname "${BASH_SOURCE[0]}")/../support/run.sh"
 
+export LSAN_OPTIONS="print_suppressions=0 suppressions='$top_srcdir/tests/render/leaks.supp'"
+
 # Its socket is only an abstract one, so that killing it leaves nothing behind.
 start_display() {
     needs Xvfb xdotool import

@@ -7,6 +7,12 @@
 
 static lum_image_data *picture;
 
+/* See leaks.supp. */
+__attribute__((visibility("default"))) const char *__lsan_default_suppressions(void)
+{
+    return "leak:libstdc++.so\n";
+}
+
 static void read_screenshot(void)
 {
     static char bytes[1 << 20];

@@ -1,6 +1,7 @@
 /* The instance, the choice of a device, and the device. */
 #include "drivers/vulkan/device.h"
 
+#include <dlfcn.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -9,6 +10,14 @@ enum {
 };
 
 static const char validation_layer[] = "VK_LAYER_KHRONOS_validation";
+
+/* These two never free their globals. If they are unloaded, a leak checker blames the game, and names no library. */
+static void keep_loaded(void)
+{
+    const char *const libraries[] = { "libvulkan_lvp.so", "libVkLayer_khronos_validation.so" };
+    for (size_t i = 0; i < LUM_COUNT_OF(libraries); i++)
+        dlopen(libraries[i], RTLD_NOW | RTLD_NOLOAD | RTLD_NODELETE);
+}
 
 static VkBool32 on_message(VkDebugUtilsMessageSeverityFlagBitsEXT severity, VkDebugUtilsMessageTypeFlagsEXT types,
                            const VkDebugUtilsMessengerCallbackDataEXT *message, void *data)
@@ -70,6 +79,7 @@ static bool make_instance(lum_gpu *gpu, bool validates)
     };
     if (!succeeds(vkCreateInstance(&info, NULL, &gpu->instance), "start Vulkan"))
         return false;
+    keep_loaded();
     const PFN_vkCreateDebugUtilsMessengerEXT create =
         (PFN_vkCreateDebugUtilsMessengerEXT)vkGetInstanceProcAddr(gpu->instance, "vkCreateDebugUtilsMessengerEXT");
     return !validates || succeeds(create(gpu->instance, &messenger, NULL, &gpu->messenger), "start validation");
