@@ -122,8 +122,9 @@ static lum_status read_size(const option *entry, const char *text, lum_size_opti
 {
     char *end;
     const double width = (double)strtoull(text, &end, 10);
-    const double height =
-        is_digit(*text) && width > 0 && (*end | 0x20) == 'x' && is_digit(end[1]) ? (double)strtoull(end + 1, &end, 10) : 0;
+    const double height = is_digit(*text) && width > 0 && (*end | 0x20) == 'x' && is_digit(end[1])
+                              ? (double)strtoull(end + 1, &end, 10)
+                              : 0;
     if (height < entry->least || *end || width > entry->most || height > entry->most)
         return lum_fail(LUM_ERROR_INVALID, "--%s takes a width and a height from %g to %g, as in 1280x720, not \"%s\"",
                         entry->name, entry->least, entry->most, text);
