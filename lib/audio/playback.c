@@ -187,11 +187,7 @@ static lum_status run_voices(lum_batch *batch)
 
 static lum_status declare_types(lum_world *world)
 {
-    const struct {
-        lum_component id;
-        const lum_component_desc *desc;
-        const char *keeper;
-    } builtins[] = {
+    const lum_builtin builtins[] = {
         { LUM_VOICE,
           LUM_BUILTIN(lum_voice, LUM_KIND_COMPONENT, NULL, LUM_FIELD(lum_voice, sound),
                       LUM_FIELD_AS(lum_voice, bus, LUM_TYPE_UINT64), LUM_FIELD(lum_voice, emitter),
@@ -219,10 +215,7 @@ static lum_status declare_types(lum_world *world)
                       LUM_FIELD(lum_listener, reserved)),
           NULL },
     };
-    for (size_t i = 0; i < LUM_COUNT_OF(builtins); i++)
-        if (lum_world_declare_builtin(world, builtins[i].id, builtins[i].desc, builtins[i].keeper) != LUM_OK)
-            return lum_error_status();
-    return LUM_OK;
+    return lum_world_declare_each(world, builtins, LUM_COUNT_OF(builtins));
 }
 
 /* The second system names LUM_LISTENER so as to run after the first. */

@@ -11,35 +11,38 @@ _Static_assert(sizeof(lum_model) == 64 && sizeof(lum_camera) == 64 && sizeof(lum
 
 lum_status lum_scene_types_declare(lum_world *world)
 {
-    const struct {
-        lum_component id;
-        const lum_component_desc *desc;
-    } builtins[] = {
+    const lum_builtin builtins[] = {
         { LUM_MODEL,
           COMPONENT(lum_model, LUM_FIELD(lum_model, asset), LUM_FIELD(lum_model, mesh), LUM_FIELD(lum_model, material),
-                    LUM_FIELD(lum_model, tint), LUM_FIELD(lum_model, flags), LUM_FIELD(lum_model, reserved)) },
+                    LUM_FIELD(lum_model, tint), LUM_FIELD(lum_model, flags), LUM_FIELD(lum_model, reserved)),
+          NULL },
         { LUM_CAMERA,
           COMPONENT(lum_camera, LUM_FIELD(lum_camera, field_of_view), LUM_FIELD(lum_camera, height),
                     LUM_FIELD(lum_camera, near_plane), LUM_FIELD(lum_camera, far_plane),
-                    LUM_FIELD(lum_camera, priority), LUM_FIELD(lum_camera, flags), LUM_FIELD(lum_camera, reserved)) },
-        { LUM_LIGHT, COMPONENT(lum_light, LUM_FIELD_AS(lum_light, kind, LUM_TYPE_UINT32), LUM_FIELD(lum_light, color),
-                               LUM_FIELD(lum_light, intensity), LUM_FIELD(lum_light, range),
-                               LUM_FIELD(lum_light, flags), LUM_FIELD(lum_light, reserved)) },
+                    LUM_FIELD(lum_camera, priority), LUM_FIELD(lum_camera, flags), LUM_FIELD(lum_camera, reserved)),
+          NULL },
+        { LUM_LIGHT,
+          COMPONENT(lum_light, LUM_FIELD_AS(lum_light, kind, LUM_TYPE_UINT32), LUM_FIELD(lum_light, color),
+                    LUM_FIELD(lum_light, intensity), LUM_FIELD(lum_light, range), LUM_FIELD(lum_light, flags),
+                    LUM_FIELD(lum_light, reserved)),
+          NULL },
         { LUM_ENVIRONMENT,
           COMPONENT(lum_environment, LUM_FIELD(lum_environment, sky), LUM_FIELD(lum_environment, horizon),
                     LUM_FIELD(lum_environment, ground), LUM_FIELD(lum_environment, ambient),
                     LUM_FIELD(lum_environment, fog_distance), LUM_FIELD(lum_environment, exposure),
-                    LUM_FIELD(lum_environment, shadow_distance), LUM_FIELD(lum_environment, reserved)) },
-        { LUM_SPRITE, COMPONENT(lum_sprite, LUM_FIELD(lum_sprite, image), LUM_FIELD(lum_sprite, texture),
-                                LUM_FIELD(lum_sprite, tint), LUM_FIELD_AS(lum_sprite, region, LUM_TYPE_UINT16),
-                                LUM_FIELD(lum_sprite, size), LUM_FIELD(lum_sprite, pivot), LUM_FIELD(lum_sprite, layer),
-                                LUM_FIELD(lum_sprite, flags)) },
-        { LUM_CAMERA_2D, COMPONENT(lum_camera_2d, LUM_FIELD(lum_camera_2d, zoom), LUM_FIELD(lum_camera_2d, height),
-                                   LUM_FIELD(lum_camera_2d, background), LUM_FIELD(lum_camera_2d, priority),
-                                   LUM_FIELD(lum_camera_2d, flags), LUM_FIELD(lum_camera_2d, reserved)) },
+                    LUM_FIELD(lum_environment, shadow_distance), LUM_FIELD(lum_environment, reserved)),
+          NULL },
+        { LUM_SPRITE,
+          COMPONENT(lum_sprite, LUM_FIELD(lum_sprite, image), LUM_FIELD(lum_sprite, texture),
+                    LUM_FIELD(lum_sprite, tint), LUM_FIELD_AS(lum_sprite, region, LUM_TYPE_UINT16),
+                    LUM_FIELD(lum_sprite, size), LUM_FIELD(lum_sprite, pivot), LUM_FIELD(lum_sprite, layer),
+                    LUM_FIELD(lum_sprite, flags)),
+          NULL },
+        { LUM_CAMERA_2D,
+          COMPONENT(lum_camera_2d, LUM_FIELD(lum_camera_2d, zoom), LUM_FIELD(lum_camera_2d, height),
+                    LUM_FIELD(lum_camera_2d, background), LUM_FIELD(lum_camera_2d, priority),
+                    LUM_FIELD(lum_camera_2d, flags), LUM_FIELD(lum_camera_2d, reserved)),
+          NULL },
     };
-    for (size_t i = 0; i < LUM_COUNT_OF(builtins); i++)
-        if (lum_world_declare_builtin(world, builtins[i].id, builtins[i].desc, NULL) != LUM_OK)
-            return lum_error_status();
-    return LUM_OK;
+    return lum_world_declare_each(world, builtins, LUM_COUNT_OF(builtins));
 }

@@ -157,11 +157,7 @@ const lum_space *lum_world_space(lum_world *world)
 static lum_status declare_types(lum_world *world)
 {
     static const lum_field byte = { .name = "reserved", .size = 1, .type = LUM_TYPE_UINT8 };
-    const struct {
-        lum_component id;
-        const lum_component_desc *desc;
-        const char *keeper;
-    } builtins[] = {
+    const lum_builtin builtins[] = {
         { LUM_SPACE,
           LUM_DESC(lum_component_desc, .name = "lum_space", .kind = LUM_KIND_BUFFER, .value_size = 1,
                    .value_alignment = 1, .fields = &byte, .field_count = 1, .field_size = sizeof byte),

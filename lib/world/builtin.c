@@ -25,13 +25,17 @@ typedef struct byte {
     uint8_t value;
 } byte;
 
+lum_status lum_world_declare_each(lum_world *world, const lum_builtin *builtins, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (lum_world_declare_builtin(world, builtins[i].id, builtins[i].desc, builtins[i].keeper) != LUM_OK)
+            return lum_error_status();
+    return LUM_OK;
+}
+
 lum_status lum_world_declare_builtins(lum_world *world)
 {
-    const struct {
-        lum_component id;
-        const lum_component_desc *desc;
-        const char *keeper;
-    } builtins[] = {
+    const lum_builtin builtins[] = {
         { LUM_TRANSFORM, TRANSFORM("lum_transform"), NULL },
         { LUM_GLOBAL_TRANSFORM, TRANSFORM("lum_global_transform"), "LUM_TRANSFORM" },
         { LUM_FAMILY,
@@ -51,9 +55,8 @@ lum_status lum_world_declare_builtins(lum_world *world)
           NULL },
         { LUM_BYTES, LUM_BUILTIN_NAMED(byte, "lum_bytes", LUM_KIND_BUFFER, NULL, LUM_FIELD(byte, value)), NULL },
     };
-    for (size_t i = 0; i < LUM_COUNT_OF(builtins); i++)
-        if (lum_world_declare_builtin(world, builtins[i].id, builtins[i].desc, builtins[i].keeper) != LUM_OK)
-            return lum_error_status();
+    if (lum_world_declare_each(world, builtins, LUM_COUNT_OF(builtins)) != LUM_OK)
+        return lum_error_status();
     return lum_system_add(world, LUM_SYSTEM(.name = "lum_lifetimes", .run = count_down, .stage = LUM_STAGE_LIFECYCLE,
                                             .writes = { LUM_LIFETIME }));
 }

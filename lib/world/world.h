@@ -59,9 +59,16 @@ struct lum_world {
     lum_deferral deferral;
 };
 
+typedef struct lum_builtin {
+    lum_component id;
+    const lum_component_desc *desc;
+    const char *keeper; /* as in lum_type */
+} lum_builtin;
+
 /* Declares a built-in type, whose handle is the constant `id`. */
 lum_status lum_world_declare_builtin(lum_world *world, lum_component id, const lum_component_desc *desc,
                                      const char *keeper);
+lum_status lum_world_declare_each(lum_world *world, const lum_builtin *builtins, size_t count);
 lum_status lum_world_declare_builtins(lum_world *world);
 
 /* NULL if none has that name. Any thread. */
