@@ -39,6 +39,7 @@ LUM_DRIVER([pipewire], [libpipewire-0.3 >= 0.3.49], [libpipewire-0.3-dev], [play
 LUM_DRIVER([glfw], [glfw3 >= 3.3 vulkan], [libglfw3-dev and libvulkan-dev], [a window])
 LUM_DRIVER([freetype], [freetype2 fontconfig], [libfreetype-dev and libfontconfig-dev], [text])
 LUM_DRIVER([imgui], [imgui >= 1.86], [libimgui-dev and g++], [the debug UI])
+LUM_DRIVER([bullet], [bullet >= 3.05], [libbullet-dev and g++], [physics])
 AC_CHECK_PROGS([GLSLANG], [glslangValidator glslang])
 LUM_DRIVER([vulkan], [vulkan >= 1.3], [libvulkan-dev and glslang-tools], [drawing], [test -n "$GLSLANG"])
 

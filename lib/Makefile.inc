@@ -19,7 +19,7 @@ EXTRA_lib_liblumina_la_DEPENDENCIES = lib/lumina.map
 EXTRA_DIST += lib/lumina.map
 
 # The layers, lowest first. A folder includes only folders listed before it.
-LAYERS = base log trace job watchdog io world input asset spatial audio physics animation render ui net engine drivers
+LAYERS = base log trace job watchdog io world input asset spatial audio scene physics animation render ui net engine drivers
 
 include lib/base/Makefile.inc
 include lib/log/Makefile.inc
@@ -32,6 +32,9 @@ include lib/input/Makefile.inc
 include lib/spatial/Makefile.inc
 include lib/asset/Makefile.inc
 include lib/audio/Makefile.inc
+include lib/scene/Makefile.inc
+include lib/physics/Makefile.inc
+include lib/animation/Makefile.inc
 include lib/render/Makefile.inc
 include lib/ui/Makefile.inc
 include lib/engine/Makefile.inc

@@ -34,6 +34,7 @@ include tests/world/Makefile.inc
 include tests/engine/Makefile.inc
 include tests/asset/Makefile.inc
 include tests/audio/Makefile.inc
+include tests/physics/Makefile.inc
 include tests/render/Makefile.inc
 include tests/bin/Makefile.inc
 include tests/fuzz/Makefile.inc

@@ -36,13 +36,14 @@ contrib_bench_lumina_bench_SOURCES = \
 	contrib/bench/workloads/pfor_medium.cpp \
 	contrib/bench/workloads/pfor_skew.cpp \
 	contrib/bench/workloads/pfor_small.cpp \
+	contrib/bench/workloads/physics.cpp \
 	contrib/bench/workloads/pingpong.cpp \
 	contrib/bench/workloads/spawn.cpp \
 	contrib/bench/workloads/zone.cpp
-contrib_bench_lumina_bench_CPPFLAGS = $(PUBLIC_CPPFLAGS) -I$(top_srcdir)/contrib/bench -DNDEBUG
+contrib_bench_lumina_bench_CPPFLAGS = $(PUBLIC_CPPFLAGS) -I$(top_srcdir)/contrib/bench $(BULLET_CFLAGS:-I%=-isystem%) -DNDEBUG
 contrib_bench_lumina_bench_CXXFLAGS = -std=gnu++17 -pthread -fopenmp -Wall -Wextra -Wno-missing-field-initializers
 contrib_bench_lumina_bench_LDFLAGS = -no-install
-contrib_bench_lumina_bench_LDADD = lib/liblumina.la -ltbb -lboost_fiber -lboost_context -lfmt -lopenal
+contrib_bench_lumina_bench_LDADD = lib/liblumina.la -ltbb -lboost_fiber -lboost_context -lfmt -lopenal $(BULLET_LIBS)
 
 # The build talks on stderr, so that stdout holds only the figures.
 .PHONY: bench bench-build

@@ -10,6 +10,7 @@ include contrib/examples/cube/Makefile.inc
 include contrib/examples/faults/Makefile.inc
 include contrib/examples/flock/Makefile.inc
 include contrib/examples/life/Makefile.inc
+include contrib/examples/pile/Makefile.inc
 include contrib/examples/sprites/Makefile.inc
 include contrib/examples/view/Makefile.inc
 

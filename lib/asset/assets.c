@@ -85,3 +85,8 @@ void lum_assets_destroy(lum_assets *assets)
     lum_vector_free(&assets->roots);
     free(assets);
 }
+
+lum_world *lum_assets_world(const lum_assets *assets)
+{
+    return assets->world;
+}

@@ -41,6 +41,11 @@ lum_status lum_assets_post_news(lum_assets *assets, bool patient);
 /* Makes the ticks see what the input record has just told of, waiting for it if need be. */
 void lum_assets_take_news(lum_assets *assets);
 
+lum_world *lum_assets_world(const lum_assets *assets);
+
+/* A number that changes whenever what the ticks see does. */
+uint64_t lum_assets_tellings(const lum_assets *assets);
+
 /* The asset as it is now: NULL while it loads, and a failure for an unknown handle. It starts loading one that has been
  * collected, and otherwise takes no lock and does not keep it from being collected. For work that ends with the frame.
  */

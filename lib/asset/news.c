@@ -28,6 +28,7 @@ void lum_entry_set_told(lum_asset_entry *entry, lum_asset_version *version)
 void lum_entry_tell_now(lum_assets *assets, lum_asset_entry *entry)
 {
     lum_asset_entry *walk = NULL;
+    assets->tellings++;
     pthread_mutex_lock(&assets->lock);
     assets->mark++;
     for (lum_walk_add(assets, &walk, entry); (entry = lum_walk_take(&walk));) {
@@ -54,6 +55,7 @@ void lum_entry_tell_state(lum_assets *assets, lum_asset_entry *entry, lum_asset_
 {
     static lum_asset_version had_failed = { .reason = "the asset had failed when this was recorded",
                                             .status = LUM_ERROR_FAILED };
+    assets->tellings++;
     if (state == LUM_ASSET_LOADING) {
         lum_entry_set_told(entry, NULL);
         atomic_store(&entry->wanted, false);
@@ -155,4 +157,9 @@ void lum_assets_take_news(lum_assets *assets)
             atomic_store(&entry->used, change->state != LUM_ASSET_LOADING);
         }
     }
+}
+
+uint64_t lum_assets_tellings(const lum_assets *assets)
+{
+    return assets->tellings;
 }

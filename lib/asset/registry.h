@@ -79,9 +79,10 @@ struct lum_assets {
     lum_world *world;
     lum_input *input;
     lum_scheduler *scheduler;
-    lum_vector roots; /* of pointers to real paths */
-    int watcher;      /* an inotify descriptor, or -1 */
-    size_t old_news;  /* how many events the world had before the latest input record */
+    lum_vector roots;  /* of pointers to real paths */
+    int watcher;       /* an inotify descriptor, or -1 */
+    uint64_t tellings; /* see lum_assets_tellings */
+    size_t old_news;   /* how many events the world had before the latest input record */
 
     _Atomic(lum_asset_table *) table;
     _Atomic(lum_own_type *) types[LUM_MAX_ASSET_TYPES];

@@ -184,7 +184,7 @@ static channel *start(lum_relay *relay, const lum_cue *cue, double time, bool ex
 {
     if (relay->used == LUM_MAX_PLAYERS)
         return NULL;
-    const lum_clip clip = lum_clip_of(cue->version->sound);
+    const lum_source_clip clip = lum_clip_of(cue->version->sound);
     lum_mixer_command command = { .verb = LUM_MIXER_START,
                                   .index = relay->order[relay->used],
                                   .start = { .clip = clip,

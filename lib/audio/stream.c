@@ -31,13 +31,13 @@ struct lum_stream {
     float ring[];
 };
 
-lum_clip lum_clip_of(const lum_sound_data *sound)
+lum_source_clip lum_clip_of(const lum_sound_data *sound)
 {
-    return (lum_clip){ .samples = sound->samples,
-                       .length = (int64_t)sound->frame_count,
-                       .rate = sound->rate,
-                       .channel_count = sound->channel_count,
-                       .speakers = sound->speakers };
+    return (lum_source_clip){ .samples = sound->samples,
+                              .length = (int64_t)sound->frame_count,
+                              .rate = sound->rate,
+                              .channel_count = sound->channel_count,
+                              .speakers = sound->speakers };
 }
 
 lum_stream *lum_stream_create(lum_scheduler *scheduler, const lum_asset_version *version, int64_t frame, float pitch)
@@ -101,7 +101,7 @@ static lum_status decode_some(lum_stream *stream, int64_t most)
 {
     float samples[SAMPLES_AT_ONCE];
     lum_feed *feed = &stream->feed;
-    const lum_clip clip = lum_clip_of(stream->version->sound);
+    const lum_source_clip clip = lum_clip_of(stream->version->sound);
     const int64_t head = atomic_load(&feed->head), index = head % feed->capacity;
     size_t count = LUM_MIN((size_t)LUM_MIN(most, feed->capacity - index), SAMPLES_AT_ONCE / clip.channel_count);
     if (lum_sound_reader_seek(stream->reader, (uint64_t)(head % clip.length)) != LUM_OK ||

@@ -17,4 +17,4 @@ lum_feed *lum_stream_feed(lum_stream *stream);
 /* Starts a job if an eighth of the ring is free, which leaves more than four seconds in it. May park if `patient`. */
 void lum_stream_refill(lum_stream *stream, bool patient);
 
-lum_clip lum_clip_of(const lum_sound_data *sound);
+lum_source_clip lum_clip_of(const lum_sound_data *sound);

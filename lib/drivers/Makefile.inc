@@ -6,7 +6,8 @@ EXTRA_DIST += lib/drivers/bytes.h
 
 # For a linter, which takes all drivers at once.
 DRIVER_CPPFLAGS = $(PNG_CFLAGS) $(JPEG_CFLAGS) $(SNDFILE_CFLAGS) $(ASSIMP_CFLAGS) $(PIPEWIRE_CFLAGS:-I%=-isystem%) \
-	$(GLFW_CFLAGS) $(FREETYPE_CFLAGS) $(IMGUI_CFLAGS:-I%=-isystem%) $(VULKAN_CFLAGS)
+	$(GLFW_CFLAGS) $(FREETYPE_CFLAGS) $(IMGUI_CFLAGS:-I%=-isystem%) $(VULKAN_CFLAGS) \
+	$(BULLET_CFLAGS:-I%=-isystem%)
 
 if WITH_PNG
 driver_LTLIBRARIES += lib/drivers/png.la
@@ -93,6 +94,20 @@ lib_drivers_imgui_la_CPPFLAGS = $(PRIVATE_CPPFLAGS) $(IMGUI_CFLAGS:-I%=-isystem%
 lib_drivers_imgui_la_CXXFLAGS = $(PRODUCT_CXXFLAGS)
 lib_drivers_imgui_la_LDFLAGS = $(DRIVER_LDFLAGS) -Wl,--exclude-libs,libimgui.a
 lib_drivers_imgui_la_LIBADD = $(IMGUI_LIBS)
+endif
+
+if WITH_BULLET
+driver_LTLIBRARIES += lib/drivers/bullet.la
+lib_drivers_bullet_la_SOURCES = \
+	lib/drivers/bullet/body.cpp lib/drivers/bullet/bullet.h \
+	lib/drivers/bullet/joint.cpp \
+	lib/drivers/bullet/query.cpp \
+	lib/drivers/bullet/shape.cpp \
+	lib/drivers/bullet/step.cpp
+lib_drivers_bullet_la_CPPFLAGS = $(PRIVATE_CPPFLAGS) $(BULLET_CFLAGS:-I%=-isystem%)
+lib_drivers_bullet_la_CXXFLAGS = $(PRODUCT_CXXFLAGS)
+lib_drivers_bullet_la_LDFLAGS = $(DRIVER_LDFLAGS)
+lib_drivers_bullet_la_LIBADD = $(BULLET_LIBS)
 endif
 
 SHADERS = flat.frag mesh.frag mesh.vert plain.vert shadow.frag sky.frag sky.vert sprite.vert

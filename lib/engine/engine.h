@@ -6,6 +6,7 @@
 #include "base/arena.h"
 #include "engine/coroutine.h"
 #include "engine/options.h"
+#include "physics/physics.h"
 #include "ui/ui.h"
 #include "world/world.h"
 
@@ -15,7 +16,8 @@
 enum {
     LUM_EXIT_FAILURE = 1,
     LUM_EXIT_WRONG_CALL = 2,
-    LUM_FRAME_ARENAS = 2, /* taking turns, so that a pointer kept for a frame too long meets poison under ASan */
+    LUM_CHECKPOINT_TICKS = 1800, /* how often every run rebuilds its physics, as a save does */
+    LUM_FRAME_ARENAS = 2,        /* taking turns, so that a pointer kept for a frame too long meets poison under ASan */
 };
 
 struct lum_engine {
@@ -29,6 +31,7 @@ struct lum_engine {
     lum_world *world;
     lum_input *input;
     lum_assets *assets;
+    lum_physics *physics;
     lum_controls *controls;
     lum_audio *audio;
     lum_render *render;

@@ -1,8 +1,10 @@
 /* Makes the world, and calls the module's functions around the frames. */
 #include "engine/game.h"
 
+#include "animation/animation.h"
 #include "engine/diagnostics.h"
 #include "engine/main_queue.h"
+#include "scene/types.h"
 #include "world/snapshot.h"
 
 #include <lumina/space.h>
@@ -96,7 +98,10 @@ static lum_status make_world(lum_engine *engine, const lum_preface *preface)
     engine->coroutines.nursery.scheduler = engine->scheduler;
     lum_diagnostics_follow(engine);
     engine->input = lum_input_create(engine->world);
-    if (!engine->input || lum_engine_make_assets(engine) != LUM_OK)
+    if (!engine->input || lum_engine_make_assets(engine) != LUM_OK ||
+        lum_scene_types_declare(engine->world) != LUM_OK ||
+        !(engine->physics = lum_physics_create(engine->world, engine->assets)) ||
+        lum_animation_declare(engine->world, engine->assets) != LUM_OK)
         return lum_error_status();
     return lum_engine_make_outputs(engine) == LUM_OK ? set_arguments(engine, preface) : lum_error_status();
 }
@@ -199,6 +204,7 @@ void lum_game_end(lum_engine *engine, bool begun)
 {
     if (!engine->world)
         return;
+    lum_physics_stop(engine->physics);
     lum_engine_close_outputs(engine, begun);
     const legacy last = begun ? take_legacy(engine) : (legacy){ 0 };
     engine->world->off_the_record = false;
@@ -240,6 +246,7 @@ void lum_game_free(lum_engine *engine)
         engine->world->engine = NULL;
     lum_world_destroy(engine->world);
     engine->assets = NULL;
+    engine->physics = NULL;
     engine->input = NULL;
     engine->world = NULL;
     engine->arguments.length = 0;

@@ -93,6 +93,11 @@ lum_assets *lum_engine_assets(const lum_engine *engine, const char *function)
     return require_running(engine, engine ? engine->assets : NULL, function);
 }
 
+lum_physics *lum_engine_physics(const lum_engine *engine, const char *function)
+{
+    return require_running(engine, engine ? engine->physics : NULL, function);
+}
+
 lum_controls *lum_engine_controls(const lum_engine *engine, const char *function)
 {
     return require_running(engine, engine ? engine->controls : NULL, function);

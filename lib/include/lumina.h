@@ -2,11 +2,15 @@
 #ifndef LUMINA_H
 #define LUMINA_H
 
+#include <lumina/animation.h>
 #include <lumina/api.h>
 #include <lumina/assert.h>
 #include <lumina/asset.h>
+#include <lumina/body.h>
 #include <lumina/buffer.h>
 #include <lumina/bus.h>
+#include <lumina/cast.h>
+#include <lumina/character.h>
 #include <lumina/clock.h>
 #include <lumina/component.h>
 #include <lumina/control.h>
@@ -18,6 +22,7 @@
 #include <lumina/graph.h>
 #include <lumina/input.h>
 #include <lumina/job.h>
+#include <lumina/joint.h>
 #include <lumina/log.h>
 #include <lumina/math.h>
 #include <lumina/media.h>

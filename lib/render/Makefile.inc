@@ -2,7 +2,6 @@ pkginclude_HEADERS += \
 	lib/include/lumina/draw.h \
 	lib/include/lumina/render.h \
 	lib/include/lumina/resource.h \
-	lib/include/lumina/scene.h \
 	lib/include/lumina/window.h
 
 lib_libcore_la_SOURCES += \
@@ -23,12 +22,12 @@ lib_libcore_la_SOURCES += \
 	lib/render/models.c lib/render/models.h \
 	lib/render/packet.c lib/render/packet.h \
 	lib/render/painter.c lib/render/painter.h \
+	lib/render/palette.c lib/render/palette.h \
 	lib/render/platform.h \
 	lib/render/proxies.c lib/render/proxies.h \
 	lib/render/render.c lib/render/render.h \
 	lib/render/resource.c \
 	lib/render/shapes.c \
 	lib/render/text.c lib/render/text.h \
-	lib/render/types.c \
 	lib/render/view.c lib/render/view.h \
 	lib/render/window.c lib/render/window.h

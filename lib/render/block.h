@@ -2,6 +2,7 @@
  * by. RENDER fills a new block for each chunk that has changed, and from then on it is the drain's. */
 #pragma once
 
+#include "animation/posture.h"
 #include "base/spinlock.h"
 #include "render/geometry.h"
 #include "world/table.h"
@@ -18,6 +19,7 @@ enum {
     /* In a key, beside lum_draw_flags. */
     LUM_KEY_FADED = 1 << 16,
     LUM_KEY_MIRRORED = 1 << 17,
+    LUM_KEY_ANIMATED = 1 << 18,
 };
 
 /* What those that are drawn together have in common. */
@@ -48,6 +50,7 @@ struct lum_block {
     float spheres[4][LUM_CHUNK_ROWS]; /* x, y, z and radius */
 
     lum_run runs[LUM_CHUNK_ROWS];
+    lum_posture postures[LUM_CHUNK_ROWS]; /* of animated models */
 };
 
 /* All zeroes is empty. Any thread. */

@@ -100,22 +100,24 @@ static LUM_INLINE uint32_t place_of(const sorter *work, uint32_t i)
     return work->block->runs[work->run_of[i]].first + work->rank_of[i];
 }
 
-static LUM_INLINE lum_key key_of_model(const lum_model *model, lum_vec3 scale)
+static LUM_INLINE lum_key key_of_model(const lum_model *model, lum_vec3 scale, bool is_animated)
 {
     const bool faded = model->tint.a < 1 && !lum_color_is_default(&model->tint);
     return (lum_key){ model->asset.id ? model->asset.id : model->mesh.id, model->material.id,
                       (model->flags & LUM_DRAW_NO_SHADOW) | (faded ? LUM_KEY_FADED : 0) |
-                          (scale.x * scale.y * scale.z < 0 ? LUM_KEY_MIRRORED : 0) };
+                          (scale.x * scale.y * scale.z < 0 ? LUM_KEY_MIRRORED : 0) |
+                          (is_animated ? LUM_KEY_ANIMATED : 0) };
 }
 
 static void copy_models(sorter *work, const lum_rows *rows)
 {
     const lum_model *models = LUM_ITEMS(&lum_table_column(rows->table, LUM_MODEL.id)->values, lum_model) + rows->first;
+    const lum_animator *animators = lum_table_values(rows->table, LUM_ANIMATOR);
     const poser from = poser_for(rows);
     for (uint32_t i = 0; i < rows->count; i++) {
         const lum_vec3 scale =
             from.unplaced ? first_pose(&from, rows->first + i).scale : from.poses[rows->first + i].scale;
-        sort_row(work, i, key_of_model(&models[i], scale), models[i].flags);
+        sort_row(work, i, key_of_model(&models[i], scale, animators), models[i].flags);
         fetch_ahead(&from, rows->first + i, &work->block->models[i]);
     }
     lay_out_runs(work->block);
@@ -126,6 +128,9 @@ static void copy_models(sorter *work, const lum_rows *rows)
         lum_gpu_instance *to = &work->block->models[place_of(work, i)];
         to->pose = lum_affine_from(&pose);
         to->tint = lum_color_pack(&models[i].tint);
+        if (animators)
+            work->block->postures[place_of(work, i)] =
+                lum_posture_of(&animators[rows->first + i], 1 - rows->share, (float)rows->world->schedule.step);
     }
 }
 
@@ -187,16 +192,10 @@ void lum_copy_block(lum_block *block, lum_block_kind kind, const lum_rows *rows)
     (kind == LUM_MODELS ? copy_models : copy_sprites)(&work, rows);
 }
 
-static const void *values_of(const lum_rows *rows, lum_component component)
-{
-    const lum_column *column = lum_table_column(rows->table, component.id);
-    return column ? column->values.bytes : NULL;
-}
-
 static void copy_cameras(lum_setting *setting, const lum_rows *rows)
 {
-    const lum_camera *cameras = values_of(rows, LUM_CAMERA);
-    const lum_camera_2d *flat = values_of(rows, LUM_CAMERA_2D);
+    const lum_camera *cameras = lum_table_values(rows->table, LUM_CAMERA);
+    const lum_camera_2d *flat = lum_table_values(rows->table, LUM_CAMERA_2D);
     const poser from = poser_for(rows);
     for (uint32_t i = 0; cameras && i < rows->count; i++) {
         if (!(cameras[i].flags & LUM_DRAW_HIDDEN) &&
@@ -218,7 +217,7 @@ static void copy_cameras(lum_setting *setting, const lum_rows *rows)
 
 static bool copy_lights(lum_setting *setting, const lum_rows *rows)
 {
-    const lum_light *lights = values_of(rows, LUM_LIGHT);
+    const lum_light *lights = lum_table_values(rows->table, LUM_LIGHT);
     const poser from = poser_for(rows);
     for (uint32_t i = 0; lights && i < rows->count; i++) {
         lum_placed_light *placed = LUM_PUSH(&setting->lights, lum_placed_light, "lights");
@@ -234,7 +233,7 @@ lum_status lum_copy_setting(lum_setting *setting, const lum_world *world, const 
     for (size_t i = 0; i < lum_store_table_count(&world->store); i++) {
         lum_table *table = lum_store_table_in_order(&world->store, i);
         const lum_rows rows = { world, history, table, 0, table->count, share };
-        const lum_environment *environment = values_of(&rows, LUM_ENVIRONMENT);
+        const lum_environment *environment = lum_table_values(table, LUM_ENVIRONMENT);
         if (environment && table->count)
             setting->environment = *environment;
         if (!table->count || !lum_pose_column(table))

@@ -84,6 +84,13 @@ static void measure_block(lum_block *block)
     block->measured = true;
 }
 
+static lum_sphere bounds_of(const lum_look *look)
+{
+    if (lum_look_is_animated(look))
+        return (lum_sphere){ .radius = look->source->reach };
+    return look->source->model ? sphere_around(look->source->model->bounds) : (lum_sphere){ .radius = -1 };
+}
+
 /* Returns whether any look's bounds have changed, as they do when a model has loaded. */
 static bool find_sources(lum_proxies *models, lum_library *library)
 {
@@ -93,8 +100,7 @@ static bool find_sources(lum_proxies *models, lum_library *library)
         look->source = lum_library_find(library, look->key.source);
         if (!look->source->model)
             lum_source_complain(look->source, "a model");
-        const lum_sphere bounds =
-            look->source->model ? sphere_around(look->source->model->bounds) : (lum_sphere){ .radius = -1 };
+        const lum_sphere bounds = bounds_of(look);
         changed |= look->is_measured && (bounds.radius != look->bounds.radius ||
                                          lum_vec3_length(lum_vec3_subtract(bounds.center, look->bounds.center)) > 0);
         look->bounds = bounds;

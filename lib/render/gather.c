@@ -88,15 +88,21 @@ static bool add_chunks(lum_gatherer *gatherer, lum_block_kind kind, lum_vector *
     return true;
 }
 
+static bool has_moved(lum_table *table, uint32_t first, uint32_t count, uint64_t since)
+{
+    const lum_column *animators = lum_table_column(table, LUM_ANIMATOR.id);
+    return lum_table_changed(table, lum_pose_column(table), first, count, since) ||
+           (animators && lum_table_changed(table, animators, first, count, since));
+}
+
 static bool survey_chunk(const gathering *work, lum_block_kind kind, lum_table *table, const lum_column *looks,
                          uint32_t first, sent_chunk *sent)
 {
     lum_gatherer *gatherer = work->gatherer;
-    const lum_column *poses = lum_pose_column(table);
     const uint32_t count = LUM_MIN(table->count - first, LUM_CHUNK_ROWS);
-    const bool moving = work->share < 1 && lum_table_changed(table, poses, first, count, gatherer->history.clock);
+    const bool moving = work->share < 1 && has_moved(table, first, count, gatherer->history.clock);
     if (!work->anew && !moving && !sent->moving && count == sent->count &&
-        !lum_table_changed(table, poses, first, count, gatherer->clock) &&
+        !has_moved(table, first, count, gatherer->clock) &&
         !lum_table_changed(table, looks, first, count, gatherer->clock))
         return true;
     sent->count = count;

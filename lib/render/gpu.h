@@ -3,11 +3,12 @@
 #pragma once
 
 #include "base/driver.h"
+#include "scene/affine.h"
 
 #include <lumina/media.h>
 
 enum {
-    LUM_GPU_VERSION = 1,
+    LUM_GPU_VERSION = 2,
     LUM_MAX_POINT_LIGHTS = 32,
     LUM_SHADOW_MAP_SIDE = 2048,
 };
@@ -15,11 +16,6 @@ enum {
 typedef struct lum_gpu lum_gpu;
 typedef struct lum_gpu_texture lum_gpu_texture;
 typedef struct lum_gpu_mesh lum_gpu_mesh;
-
-/* The top three rows of a matrix whose last is (0 0 0 1). */
-typedef struct lum_affine {
-    lum_vec4 rows[3];
-} lum_affine;
 
 /* To clip space, where +Y is down and the nearest depth is 1. */
 typedef struct lum_projection {
@@ -65,7 +61,8 @@ typedef struct lum_gpu_span {
 typedef struct lum_gpu_instance {
     lum_affine pose;
     uint32_t tint;
-    uint32_t unused[3];
+    uint32_t palette; /* of an animated one: its first among the frame's `matrices` */
+    uint32_t unused[2];
 } lum_gpu_instance;
 
 typedef enum lum_map_slot {
@@ -77,6 +74,12 @@ typedef enum lum_map_slot {
     LUM_MAP_COUNT
 } lum_map_slot;
 
+typedef enum lum_posing {
+    LUM_POSED_AT_REST, /* by the surface's `node` */
+    LUM_POSED_BY_NODE, /* by one matrix of the instance's palette */
+    LUM_POSED_BY_SKIN, /* by those that the vertex names, counting from that one */
+} lum_posing;
+
 /* The shaders'. */
 typedef struct lum_gpu_surface {
     lum_affine node;
@@ -84,7 +87,9 @@ typedef struct lum_gpu_surface {
     lum_vec3 emissive;
     float cutoff;
     float metallic, roughness, normal_scale, occlusion_strength;
-    float unlit, has_tangents, unused[2];
+    float unlit, has_tangents;
+    lum_posing posing;
+    uint32_t first_matrix;
     lum_vec4 uv_rows[LUM_MAP_COUNT][2];
 } lum_gpu_surface;
 
@@ -178,7 +183,9 @@ typedef struct lum_gpu_frame {
     lum_vec4 background;      /* for that case */
     const lum_gpu_part *parts;
     size_t part_count;
-    lum_gpu_span visible; /* of uint32_t: the numbers of instances */
+    lum_gpu_span visible;  /* of uint32_t: the numbers of instances */
+    lum_gpu_span matrices; /* of lum_affine */
+    size_t matrix_count;
     lum_gpu_draws shadows, solid, clear;
     const lum_gpu_flat *flats;
     size_t flat_count;

@@ -4,6 +4,7 @@
 #include "asset/decode.h"
 #include "base/memory.h"
 #include "render/mesh.h"
+#include "scene/nodes.h"
 
 #include <lumina/log.h>
 
@@ -31,6 +32,7 @@ static void empty(const lum_library *library, lum_source *source)
     free(source->textures);
     free(source->meshes);
     free(source->nodes);
+    free(source->skin_starts);
     free(source->made);
     *source = (lum_source){ .id = source->id, .link = source->link, .asked = source->asked };
 }
@@ -59,6 +61,18 @@ static lum_source *find_or_add(lum_library *library, uint64_t id)
     return source;
 }
 
+/* Without the memory for this, it is drawn at rest. */
+static void prepare_to_animate(lum_source *source)
+{
+    const lum_model_data *model = source->model;
+    if (!model->animation_count || (source->reach = lum_model_reach(model)) < 0 ||
+        !(source->skin_starts = lum_allocate(model->skin_count + 1, sizeof *source->skin_starts, "a model")))
+        return;
+    source->skin_starts[0] = model->node_count;
+    for (uint32_t i = 0; i < model->skin_count; i++)
+        source->skin_starts[i + 1] = source->skin_starts[i] + model->skins[i].joint_count;
+}
+
 /* Makes room for what it will upload. If there is none it is left empty. */
 static void prepare(const lum_library *library, lum_source *source)
 {
@@ -69,10 +83,9 @@ static void prepare(const lum_library *library, lum_source *source)
         empty(library, source);
         return;
     }
-    for (uint32_t i = 0; model && i < model->node_count; i++) {
-        const lum_affine local = lum_affine_from(&model->nodes[i].transform);
-        const uint32_t parent = model->nodes[i].parent;
-        source->nodes[i] = parent == LUM_NO_INDEX ? local : lum_affine_combine(&source->nodes[parent], &local);
+    if (model) {
+        lum_nodes_place(model, NULL, source->nodes);
+        prepare_to_animate(source);
     }
 }
 

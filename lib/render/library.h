@@ -33,6 +33,10 @@ typedef struct lum_source {
     bool is_loading;
     lum_affine *nodes; /* a model's, at rest, relative to the model */
 
+    /* Of a model with animations: where each skin begins in a palette, and then its size; and lum_model_reach. */
+    uint32_t *skin_starts;
+    float reach;
+
     lum_link link;
     uint64_t asked; /* in this frame */
     lum_asset_version *version;

@@ -1,6 +1,9 @@
 /* Each mesh of a look is one instanced draw. What is transparent is instead drawn one by one, from the back. */
 #include "render/models.h"
 
+#include "scene/nodes.h"
+#include "world/world.h"
+
 #include <stdlib.h>
 
 static const char what[] = "the frame's draws";
@@ -104,7 +107,7 @@ static bool add_clear_items(const planning *work, uint32_t part, lum_vec3 center
     return true;
 }
 
-static bool plan_mesh(const planning *work, const lum_affine *node, uint32_t index)
+static bool plan_mesh(const planning *work, uint32_t node_index, const lum_affine *node, uint32_t index)
 {
     lum_model_pass *pass = work->pass;
     const lum_look *look = work->look;
@@ -116,6 +119,8 @@ static bool plan_mesh(const planning *work, const lum_affine *node, uint32_t ind
                           .mirrored = lum_affine_mirrors(node) != ((look->key.flags & LUM_KEY_MIRRORED) != 0) };
     if (!part.mesh)
         return true;
+    if (lum_look_is_animated(look))
+        lum_palette_select(look->source, node_index, &part.surface);
     set_material(work, &part, work->material ? &work->material->data : &model->materials[mesh->material]);
 
     const uint32_t number = (uint32_t)LUM_ITEM_COUNT(&pass->parts, lum_gpu_part);
@@ -127,20 +132,6 @@ static bool plan_mesh(const planning *work, const lum_affine *node, uint32_t ind
                ? add_clear_items(work, number,
                                  lum_affine_point(node, lum_vec3_lerp(mesh->bounds.min, mesh->bounds.max, 0.5f)))
                : add_draw(work, &pass->solid, seen);
-}
-
-/* At rest, every joint of a skin moves its vertices alike, so the first can stand for the node. */
-static lum_affine place_of(const lum_source *source, uint32_t index)
-{
-    const lum_node_data *node = &source->model->nodes[index];
-    if (node->skin == LUM_NO_INDEX || !source->model->skins[node->skin].joint_count)
-        return source->nodes[index];
-    const lum_joint_data *joint = source->model->skins[node->skin].joints;
-    const float *m = joint->inverse_bind;
-    const lum_affine unbound = {
-        { { m[0], m[4], m[8], m[12] }, { m[1], m[5], m[9], m[13] }, { m[2], m[6], m[10], m[14] } }
-    };
-    return lum_affine_combine(&source->nodes[joint->node], &unbound);
 }
 
 static bool plan_look(planning *work, const lum_look *look)
@@ -159,9 +150,9 @@ static bool plan_look(planning *work, const lum_look *look)
 
     const lum_model_data *model = look->source->model;
     for (uint32_t node = 0; node < model->node_count; node++) {
-        const lum_affine place = place_of(look->source, node);
+        const lum_affine place = lum_node_mesh_place(model, look->source->nodes, node);
         for (uint32_t i = 0; i < model->nodes[node].mesh_count; i++)
-            if (!plan_mesh(work, &place, model->nodes[node].first_mesh + i))
+            if (!plan_mesh(work, node, &place, model->nodes[node].first_mesh + i))
                 return false;
     }
     return true;
@@ -207,8 +198,8 @@ lum_status lum_model_pass_plan(lum_model_pass *pass, lum_proxies *models, lum_li
     if (!(statistics->models = models->count) && !packet->setting.has_camera)
         return LUM_OK;
     lum_view_set(view, packet, lum_models_measure(models, library));
-    if (upload_instances(pass, models, library) != LUM_OK ||
-        lum_models_cull(models, &view->frustum, view->gpu.shadow_texel > 0 ? &view->sun_frustum : NULL) != LUM_OK)
+    if (lum_models_cull(models, &view->frustum, view->gpu.shadow_texel > 0 ? &view->sun_frustum : NULL) != LUM_OK ||
+        lum_palettes_fill(&pass->palettes, models) != LUM_OK || upload_instances(pass, models, library) != LUM_OK)
         return lum_error_status();
 
     planning work = { .pass = pass, .models = models, .library = library, .statistics = statistics };
@@ -217,10 +208,12 @@ lum_status lum_model_pass_plan(lum_model_pass *pass, lum_proxies *models, lum_li
     LUM_LIST_FOR_EACH(link, &models->looks)
         if (!plan_look(&work, LUM_LOOK_OF(link)))
             return lum_error_status();
-    if (!plan_clear(&work) || !(frame->visible = lum_library_stream(library, &pass->visible)).memory)
+    if (!plan_clear(&work) || !(frame->visible = lum_library_stream(library, &pass->visible)).memory ||
+        !(frame->matrices = lum_library_stream(library, &pass->palettes.matrices)).memory)
         return lum_error_status();
 
     frame->view = &view->gpu;
+    frame->matrix_count = LUM_ITEM_COUNT(&pass->palettes.matrices, lum_affine);
     frame->parts = LUM_ITEMS(&pass->parts, lum_gpu_part);
     frame->part_count = LUM_ITEM_COUNT(&pass->parts, lum_gpu_part);
     frame->shadows = draws_in(&pass->shadows);
@@ -235,4 +228,5 @@ void lum_model_pass_free(lum_model_pass *pass)
                                     &pass->solid, &pass->clear,   &pass->unsorted };
     for (size_t i = 0; i < LUM_COUNT_OF(vectors); i++)
         lum_vector_free(vectors[i]);
+    lum_palettes_free(&pass->palettes);
 }

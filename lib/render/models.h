@@ -1,6 +1,7 @@
 /* The 3D half of a frame: from the models' proxies to lists of draws. */
 #pragma once
 
+#include "render/palette.h"
 #include "render/view.h"
 
 #include <lumina/render.h>
@@ -8,6 +9,7 @@
 /* All zeroes is ready for use. Its vectors keep their memory from frame to frame. */
 typedef struct lum_model_pass {
     lum_view view;
+    lum_palettes palettes;
     size_t room; /* for instances, on the GPU */
     lum_vector parts, visible, shadows, solid, clear, unsorted;
 } lum_model_pass;

@@ -39,4 +39,10 @@ static inline lum_block *lum_proxies_block(const lum_proxies *proxies, size_t sl
     return LUM_ITEMS(&proxies->blocks, lum_block *)[slot];
 }
 
+/* Once its source has been found. */
+static inline bool lum_look_is_animated(const lum_look *look)
+{
+    return look->key.flags & LUM_KEY_ANIMATED && look->source->skin_starts;
+}
+
 #define LUM_LOOK_OF(entry) LUM_CONTAINER_OF(entry, lum_look, link)

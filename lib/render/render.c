@@ -19,8 +19,7 @@ static const lum_time longest_wait = LUM_MILLISECONDS(50);
 
 lum_render *lum_render_create(const lum_render_desc *desc)
 {
-    lum_render *render =
-        lum_scene_types_declare(desc->world) == LUM_OK ? lum_allocate(1, sizeof *render, "the renderer") : NULL;
+    lum_render *render = lum_allocate(1, sizeof *render, "the renderer");
     if (!render)
         return NULL;
     render->desc = *desc;

@@ -8,7 +8,8 @@
 #include <inttypes.h>
 
 enum {
-    GROUP_SIZE = 16
+    GROUP_SIZE = 16,
+    MOST_CANDIDATES = 256, /* that an agent looks at, when nearer ones are hidden */
 };
 
 _Static_assert(sizeof(lum_senses) == 48 && sizeof(lum_perception) == 256, "modules compile these sizes in");
@@ -17,6 +18,8 @@ _Static_assert((int)LUM_SENSE_SIGHT == LUM_PROBE_CONE && (int)LUM_SENSE_HEARING 
 typedef struct agent {
     lum_entity entity;
     lum_probe probe;
+    lum_vec3 eye;
+    uint32_t blocking_layers;
     size_t attention, found;
     lum_rank ranks[LUM_MAX_PERCEIVED + 1]; /* it may find itself */
 } agent;
@@ -59,6 +62,8 @@ static lum_status gather(agent *self, lum_entity entity, const lum_senses *sense
                        senses->field_of_view != 0 ? senses->field_of_view : INFINITY))
         return lum_fail(LUM_ERROR_INVALID, "entity %#" PRIx64 " faces nowhere: its rotation is (%g %g %g %g)",
                         entity.id, pose->rotation.x, pose->rotation.y, pose->rotation.z, pose->rotation.w);
+    self->eye = lum_vec3_add(pose->position, lum_quat_rotate(pose->rotation, lum_vec3_make(0, senses->eye_height, 0)));
+    self->blocking_layers = senses->blocking_layers ? senses->blocking_layers : UINT32_MAX;
     self->attention = senses->attention ? senses->attention : LUM_MAX_PERCEIVED;
     return LUM_OK;
 }
@@ -70,27 +75,43 @@ static void process(agent *self, const lum_space *space)
         __builtin_prefetch(lum_space_site(space, lum_rank_index(self->ranks[i])));
 }
 
-static void write_back(const agent *self, const lum_space *space, lum_perception *perception)
+static void take_in(const agent *self, const lum_space *space, const lum_sight *sight, const lum_rank *ranks,
+                    size_t found, lum_perception *perception)
+{
+    uint32_t count = perception->count;
+    for (size_t i = 0; i < found && count < self->attention; i++) {
+        const lum_site *site = lum_space_site(space, lum_rank_index(ranks[i]));
+        if (site->entity.id == self->entity.id)
+            continue;
+        unsigned senses = lum_probe_parts(&self->probe, site);
+        if (sight && senses & LUM_SENSE_SIGHT &&
+            sight->is_blocked(sight, self->entity, self->eye, site->entity, site->position, self->blocking_layers) &&
+            !(senses &= ~(unsigned)LUM_SENSE_SIGHT))
+            continue;
+        perception->entities[count] = site->entity;
+        perception->distances[count] = sqrtf(lum_rank_square(ranks[i]));
+        perception->senses[count++] = (uint8_t)senses;
+    }
+    perception->count = count;
+}
+
+static void write_back(const agent *self, const lum_space *space, const lum_sight *sight, lum_perception *perception)
 {
     static const lum_perception nothing;
     *perception = nothing;
-    uint32_t count = 0;
-    for (size_t i = 0; i < self->found && count < self->attention; i++) {
-        const lum_site *site = lum_space_site(space, lum_rank_index(self->ranks[i]));
-        if (site->entity.id == self->entity.id)
-            continue;
-        perception->entities[count] = site->entity;
-        perception->distances[count] = sqrtf(lum_rank_square(self->ranks[i]));
-        perception->senses[count++] = (uint8_t)lum_probe_parts(&self->probe, site);
-    }
-    perception->count = count;
+    take_in(self, space, sight, self->ranks, self->found, perception);
+    if (perception->count == self->attention || self->found <= self->attention)
+        return;
+    lum_rank more[MOST_CANDIDATES];
+    const size_t found = lum_search_nearest(space, &self->probe, more, MOST_CANDIDATES);
+    take_in(self, space, sight, more + self->found, found - self->found, perception);
 }
 
 /* An agent that lacks the component gets it at the end of the stage. */
 static lum_status deliver(const agent *self, const lum_space *space, lum_world *world)
 {
     lum_perception first;
-    write_back(self, space, &first);
+    write_back(self, space, world->sight, &first);
     return lum_entity_set(world, self->entity, LUM_PERCEPTION, &first);
 }
 
@@ -115,7 +136,7 @@ lum_status lum_perceive(lum_batch *batch)
             process(&group[i], space);
         for (size_t i = 0; i < count; i++) {
             if (perceptions)
-                write_back(&group[i], space, &perceptions[first + i]);
+                write_back(&group[i], space, batch->world->sight, &perceptions[first + i]);
             else
                 failed |= deliver(&group[i], space, batch->world) != LUM_OK;
         }

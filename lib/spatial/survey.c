@@ -29,17 +29,11 @@ typedef struct indexed_table {
     uint32_t first;
 } indexed_table;
 
-static const void *values_of(lum_table *table, lum_component component)
-{
-    const lum_column *column = lum_table_column(table, component.id);
-    return column ? column->values.bytes : NULL;
-}
-
 static void fetch_rows(const lum_store *store, lum_table *table, uint32_t begin, uint32_t end, lum_site *sites)
 {
-    const lum_transform *transforms = values_of(table, LUM_TRANSFORM);
-    const lum_presence *presences = values_of(table, LUM_PRESENCE);
-    const lum_family *families = values_of(table, LUM_FAMILY);
+    const lum_transform *transforms = lum_table_values(table, LUM_TRANSFORM);
+    const lum_presence *presences = lum_table_values(table, LUM_PRESENCE);
+    const lum_family *families = lum_table_values(table, LUM_FAMILY);
     for (uint32_t row = begin; row < end; row++) {
         const lum_vec3 position =
             families ? lum_pose_of(store, &transforms[row], &families[row]).position : transforms[row].position;
@@ -170,7 +164,8 @@ static lum_status declare_types(lum_world *world)
           LUM_BUILTIN(lum_senses, LUM_KIND_COMPONENT, NULL, LUM_FIELD(lum_senses, sight_range),
                       LUM_FIELD(lum_senses, field_of_view), LUM_FIELD(lum_senses, hearing_range),
                       LUM_FIELD(lum_senses, sight_layers), LUM_FIELD(lum_senses, hearing_layers),
-                      LUM_FIELD(lum_senses, attention), LUM_FIELD(lum_senses, reserved)),
+                      LUM_FIELD(lum_senses, attention), LUM_FIELD(lum_senses, blocking_layers),
+                      LUM_FIELD(lum_senses, eye_height), LUM_FIELD(lum_senses, reserved)),
           NULL },
         { LUM_PERCEPTION,
           LUM_BUILTIN(lum_perception, LUM_KIND_COMPONENT, NULL, LUM_FIELD(lum_perception, count),

@@ -4,8 +4,10 @@
 #include "base/hash.h"
 #include "base/memory.h"
 #include "log/history.h"
+#include "physics/physics.h"
 #include "trace/read.h"
 
+#include <lumina/draw.h>
 #include <lumina/render.h>
 
 #include <inttypes.h>
@@ -30,6 +32,7 @@ struct lum_overlay {
     float frame_times[FRAMES];
     size_t frame_count;
     lum_entity chosen;
+    bool shows_colliders;
 
     lum_trace_cursor cursor;
     lum_stamp_scale scale;
@@ -177,6 +180,11 @@ static void show_frame(const lum_overlay *overlay, const lum_toolkit_driver *too
     print(toolkit, "%" PRIu64 " of %" PRIu64 " models in sight", drawn.visible_models, drawn.models);
 }
 
+static void draw_edge(void *engine, lum_vec3 from, lum_vec3 to, lum_color color)
+{
+    lum_draw_line(engine, from, to, color);
+}
+
 static void show_timeline(const lum_overlay *overlay, const lum_toolkit_driver *toolkit)
 {
     const char *lanes[MAX_LANES];
@@ -190,9 +198,13 @@ void lum_overlay_build(lum_overlay *overlay, const lum_toolkit_driver *toolkit, 
 {
     read_trace(overlay, dt);
     overlay->frame_times[overlay->frame_count++ % FRAMES] = dt * 1000;
-    if (toolkit->begin_panel("Frame", &(lum_vec4){ 0.01f, 0.01f, 0.28f, 0.22f }))
+    if (toolkit->begin_panel("Frame", &(lum_vec4){ 0.01f, 0.01f, 0.28f, 0.22f })) {
+        toolkit->checkbox("colliders", &overlay->shows_colliders);
         show_frame(overlay, toolkit, world);
+    }
     toolkit->end_panel();
+    if (overlay->shows_colliders)
+        lum_physics_outline(lum_engine_physics(world->engine, __func__), draw_edge, world->engine);
 
     const bool shows_costs = toolkit->begin_panel("Systems", &(lum_vec4){ 0.01f, 0.24f, 0.28f, 0.5f });
     for (size_t i = 0; shows_costs && i < overlay->cost_count; i++)

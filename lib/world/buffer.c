@@ -38,16 +38,8 @@ static void release(lum_stock *stock, uint32_t index)
     lum_slots_release(&stock->slots, index);
 }
 
-lum_buffer lum_buffer_create(lum_world *world, lum_component type, size_t count, lum_entity owner)
+lum_buffer lum_buffer_add(lum_world *world, const lum_type *element, size_t count, lum_entity owner)
 {
-    lum_caller caller;
-    const lum_type *element = lum_caller_open(&caller, world, __func__, type, LUM_KIND_BUFFER, LUM_ACCESS_WRITE);
-    if (!element)
-        return (lum_buffer){ 0 };
-    if (owner.id && !lum_entity_alive(world, owner)) {
-        lum_fail(LUM_ERROR_NOT_FOUND, "cannot make a buffer of %s: its owner is dead", element->name);
-        return (lum_buffer){ 0 };
-    }
     lum_stock *stock = &world->store.stocks[element->id];
     lum_buffer_body body = { .owner = lum_world_resolve(world, owner), .stamp = world->store.clock };
     if (!lum_vector_reserve(&stock->bodies, (stock->slots.count + 1) * sizeof body, "buffers") ||
@@ -58,6 +50,27 @@ lum_buffer lum_buffer_create(lum_world *world, lum_component type, size_t count,
     return (lum_buffer){ handle | (element->name_hash & TYPE_MARK) };
 }
 
+lum_buffer_body *lum_buffer_find(const lum_world *world, const lum_type *element, lum_buffer buffer)
+{
+    const lum_stock *stock = &world->store.stocks[element->id];
+    return lum_slots_find(&stock->slots, buffer.id ^ (element->name_hash & TYPE_MARK))
+               ? lum_stock_body(stock, (uint32_t)buffer.id)
+               : NULL;
+}
+
+lum_buffer lum_buffer_create(lum_world *world, lum_component type, size_t count, lum_entity owner)
+{
+    lum_caller caller;
+    const lum_type *element = lum_caller_open(&caller, world, __func__, type, LUM_KIND_BUFFER, LUM_ACCESS_WRITE);
+    if (!element)
+        return (lum_buffer){ 0 };
+    if (owner.id && !lum_entity_alive(world, owner)) {
+        lum_fail(LUM_ERROR_NOT_FOUND, "cannot make a buffer of %s: its owner is dead", element->name);
+        return (lum_buffer){ 0 };
+    }
+    return lum_buffer_add(world, element, count, owner);
+}
+
 /* Returns NULL after lum_fail. */
 static lum_buffer_body *open_body(lum_world *world, const char *function, lum_component type, lum_buffer buffer,
                                   lum_access wanted)
@@ -66,13 +79,12 @@ static lum_buffer_body *open_body(lum_world *world, const char *function, lum_co
     const lum_type *element = lum_caller_open(&caller, world, function, type, LUM_KIND_BUFFER, wanted);
     if (!element)
         return NULL;
-    const lum_stock *stock = &world->store.stocks[element->id];
-    if (!lum_slots_find(&stock->slots, buffer.id ^ (element->name_hash & TYPE_MARK))) {
+    lum_buffer_body *body = lum_buffer_find(world, element, buffer);
+    if (!body) {
         lum_fail(LUM_ERROR_NOT_FOUND, "%s: buffer %#" PRIx64 " has been destroyed, or is not of %s", function,
                  buffer.id, element->name);
         return NULL;
     }
-    lum_buffer_body *body = lum_stock_body(stock, (uint32_t)buffer.id);
     if (wanted == LUM_ACCESS_WRITE)
         body->stamp = world->store.clock;
     return body;

@@ -7,6 +7,8 @@
 #include "world/caller.h"
 #include "world/entity.h"
 
+#include <inttypes.h>
+
 typedef struct entry {
     uint32_t hash;
     uint32_t slot; /* its index + 1, or 0 in an empty entry */
@@ -126,4 +128,15 @@ lum_entity lum_entity_find(lum_world *world, const char *name)
     entry *unused;
     return lum_caller_enter(&caller, world, __func__) && name ? search(&world->store, name, &unused)
                                                               : (lum_entity){ 0 };
+}
+
+lum_entity_label lum_entity_label_of(const lum_store *store, lum_entity entity)
+{
+    lum_entity_label label;
+    const lum_name *name = lum_store_value(store, entity, LUM_NAME.id);
+    if (name)
+        snprintf(label.text, sizeof label.text, "entity \"%s\"", name->text);
+    else
+        snprintf(label.text, sizeof label.text, "entity %#" PRIx64, entity.id);
+    return label;
 }

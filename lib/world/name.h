@@ -3,5 +3,12 @@
 
 #include "world/store.h"
 
+/* For a message: entity "crate", or if it has no name, entity 0x100000002. */
+typedef struct lum_entity_label {
+    char text[80];
+} lum_entity_label;
+
+lum_entity_label lum_entity_label_of(const lum_store *store, lum_entity entity);
+
 /* Builds it from the entities' LUM_NAME. Refuses a name that is not a string, or that two entities have. */
 lum_status lum_names_rebuild(lum_store *store);

@@ -64,8 +64,10 @@ lum_snapshot *lum_snapshot_create(lum_world *world)
     if (lum_caller_require_rest(world, __func__) != LUM_OK)
         return NULL;
     lum_snapshot *snapshot = lum_allocate(1, sizeof *snapshot, "a snapshot");
-    if (snapshot && fill(snapshot, world) == LUM_OK)
+    if (snapshot && fill(snapshot, world) == LUM_OK) {
+        world->snapshots++;
         return snapshot;
+    }
     lum_snapshot_destroy(snapshot);
     return NULL;
 }

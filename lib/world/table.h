@@ -58,6 +58,13 @@ static inline lum_column *lum_table_column(lum_table *table, size_t type_id)
     return table->column_of[type_id] ? &table->columns[table->column_of[type_id]] : NULL;
 }
 
+/* NULL if the table lacks the component. */
+static inline void *lum_table_values(lum_table *table, lum_component component)
+{
+    const lum_column *column = lum_table_column(table, component.id);
+    return column ? column->values.bytes : NULL;
+}
+
 static inline lum_entity *lum_table_entities(const lum_table *table)
 {
     return LUM_ITEMS(&table->columns[0].values, lum_entity);

@@ -29,6 +29,12 @@ typedef struct lum_appendix {
     void (*take)(struct lum_appendix *appendix, lum_reader *reader);
 } lum_appendix;
 
+/* What a higher layer knows of things that are in the way. Any system may ask. */
+typedef struct lum_sight {
+    bool (*is_blocked)(const struct lum_sight *sight, lum_entity seer, lum_vec3 eye, lum_entity seen, lum_vec3 place,
+                       uint32_t layers);
+} lum_sight;
+
 struct lum_world {
     lum_store store;
     const lum_host *owner;
@@ -44,7 +50,9 @@ struct lum_world {
     lum_schedule schedule;
     lum_appendix *appendix; /* or NULL */
     lum_annex *annexes;
-    uint64_t restores; /* how many times the store has been replaced */
+    uint64_t restores;  /* how many times the store has been replaced */
+    uint64_t snapshots; /* how many have been taken */
+    lum_sight *sight;   /* or NULL */
 
     /* For the engine. */
     lum_engine *engine;

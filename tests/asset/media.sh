@@ -114,7 +114,7 @@ test_view_prints_one_line_however_few_the_ticks() {
     needs convert sox
     paint 'png:my picture.JPG'
     tone -b 16 tone.wav
-    printf 'v 0 0 0\nv 1 0 0\nv 1 1 0\nv 0 1 0\nf 1 2 3 4\n' >quad.obj
+    printf 'v .0 .0 .0\nv 1 0 0\nv .5 1 0\nv 0 1 -.5\nf 1 2 3 4\n' >quad.obj
     require_equal "$(lumina --ticks 0 view 'my picture.JPG')" 'image 13 x 7'
     require_equal "$(lumina --ticks 1 view "$PWD/tone.wav")" 'sound 22050 Hz, 2 channels, 2205 frames'
     require_equal "$(lumina --ticks 1 --workers 0 view quad.obj)" 'model 2 triangles, 0 animations'

@@ -25,7 +25,7 @@ static const lum_voice_controls plain = {
     .gain = 1, .target_gain = 1, .left = 1, .right = 1, .pitch = 1, .looping = true
 };
 
-static void start(lum_clip clip, bool band_limited, double time)
+static void start(lum_source_clip clip, bool band_limited, double time)
 {
     tell_mixer((lum_mixer_command){
         .verb = LUM_MIXER_START,
@@ -51,7 +51,7 @@ TEST_EACH(output_is_the_same_when_the_block_size_changes_in_mid_tone, 2)
     float *tone = make_tone(441, 44100, 1000), (*fixed)[2] = NULL;
     for (int changing = 0; changing < 2; changing++) {
         begin(lum_mixer_create(), (lum_strip_settings){ .gain = 3, .cutoff = 900, .send = 0.5f });
-        start((lum_clip){ .samples = tone, .length = 1000, .rate = 44100, .channel_count = 1 }, _i, 0.01);
+        start((lum_source_clip){ .samples = tone, .length = 1000, .rate = 44100, .channel_count = 1 }, _i, 0.01);
         for (size_t i = 0; heard_count < RATE; i++)
             render(changing ? sizes[i % LUM_COUNT_OF(sizes)] : 256, RATE);
         free(mixer);
@@ -70,7 +70,7 @@ TEST(pitch_is_kept_when_the_device_changes_its_rate)
 {
     float *tone = make_tone(1000, RATE, 480);
     begin(lum_mixer_create(), (lum_strip_settings){ .gain = 1 });
-    start((lum_clip){ .samples = tone, .length = 480, .rate = RATE, .channel_count = 1 }, false, -1);
+    start((lum_source_clip){ .samples = tone, .length = 480, .rate = RATE, .channel_count = 1 }, false, -1);
     render(9600, RATE);
     render(9600, 2 * RATE);
     REQUIRE_NEAR(pitch_of(LEFT, 1000, 9600), 1000, 0.01);
@@ -93,7 +93,7 @@ TEST_EACH(band_limited_resampler_keeps_distortion_and_aliases_80_db_down, LUM_CO
     const uint32_t rate = tones[_i].rate;
     float *tone = make_tone(hertz, rate, rate / 4);
     begin(lum_mixer_create(), (lum_strip_settings){ .gain = 1 });
-    start((lum_clip){ .samples = tone, .length = rate / 4, .rate = rate, .channel_count = 1 }, true, -1);
+    start((lum_source_clip){ .samples = tone, .length = rate / 4, .rate = rate, .channel_count = 1 }, true, -1);
     render(5800, RATE);
     REQUIRE_BELOW(impurity_of(hertz, LEFT, 1000, 5800), -80);
     if (hertz < 0.4 * LUM_MIN(rate, RATE))
@@ -106,7 +106,7 @@ TEST(linear_resampler_is_what_that_measure_finds_wanting)
 {
     float *tone = make_tone(10000, 44100, 44100);
     begin(lum_mixer_create(), (lum_strip_settings){ .gain = 1 });
-    start((lum_clip){ .samples = tone, .length = 44100, .rate = 44100, .channel_count = 1 }, false, -1);
+    start((lum_source_clip){ .samples = tone, .length = 44100, .rate = 44100, .channel_count = 1 }, false, -1);
     render(5800, RATE);
     REQUIRE_NEAR(impurity_of(10000, LEFT, 1000, 5800), -22, 3);
     free(mixer);
@@ -137,7 +137,7 @@ TEST(starved_stream_fades_out_waits_and_goes_on_where_it_was)
     float *ring = make_tone(0, RATE, 8192);
     lum_feed feed = { .planes = { ring, ring }, .capacity = 8192, .head = 3000 };
     begin(lum_mixer_create(), (lum_strip_settings){ .gain = 1 });
-    start((lum_clip){ .feed = &feed, .length = 6000, .rate = RATE, .channel_count = 1 }, false, -1);
+    start((lum_source_clip){ .feed = &feed, .length = 6000, .rate = RATE, .channel_count = 1 }, false, -1);
     render(10000, RATE);
     REQUIRE(heard[2000][LEFT] == 0.5f && peak_of(LEFT, 3200, 10000) == 0);
     REQUIRE_EQUAL(statistics().stream_underruns, 1);

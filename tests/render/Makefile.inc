@@ -2,10 +2,12 @@ check_PROGRAMS += tests/test-render
 TESTS += tests/test-render tests/render/examples.sh tests/render/window.sh
 EXTRA_DIST += tests/render/display.sh tests/render/examples.sh tests/render/leaks.supp tests/render/window.sh
 tests_test_render_SOURCES = \
+	tests/animation/rig.c tests/animation/rig.h \
 	tests/asset/fixture.c tests/asset/fixture.h \
 	tests/engine/host.c tests/engine/host.h \
 	tests/input/controls.c \
 	tests/log/capture.c tests/log/capture.h \
+	tests/render/animated.c \
 	tests/render/drain.c \
 	tests/render/fixture.c tests/render/fixture.h \
 	tests/render/flat.c \

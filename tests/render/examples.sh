@@ -23,7 +23,7 @@ test_cube_is_a_lit_textured_crate_that_turns() {
 }
 
 test_other_examples_draw_and_their_hash_is_that_of_a_run_with_no_picture() {
-    for example in 'sprites 300' 'flock 300' "life $top_srcdir/contrib/examples/life/acorn.rle"; do
+    for example in 'sprites 300' 'flock 300' 'pile 30' "life $top_srcdir/contrib/examples/life/acorn.rle"; do
         read -ra words <<<"$example"
         shoot shot.png 150 --hash "${words[@]}"
         lumina --fast --ticks 150 --hash "${words[@]}" | cmp - stdout
@@ -44,6 +44,18 @@ test_view_shows_the_sample_character_with_its_texture_and_its_shadow() {
     shoot shot.png 1 view "$LUMINA_SAMPLES/platformer/models/character.glb"
     (($(share_of shot.png 'r > 0.6 && b < 0.5') >= 1 && $(share_of shot.png 'b > g + 0.25') >= 2))
     (($(share_of shot.png 'abs(r - 0.48) < 0.05 && abs(g - 0.55) < 0.05') >= 1))
+}
+
+# Against the same file with its clips hidden, and above the line that names the clip.
+test_view_plays_the_clips_of_the_sample_character() {
+    [[ -d ${LUMINA_SAMPLES:-} ]] || skip 'LUMINA_SAMPLES names no folder of sample files'
+    cp -r "$LUMINA_SAMPLES/platformer/models" .
+    shoot playing.png 215 view models/character.glb
+    LC_ALL=C sed -i 's/"animations"/"animationz"/' models/character.glb
+    shoot resting.png 215 view models/character.glb
+    require_contains stdout '0 animations'
+    convert playing.png resting.png -crop 320x190+0+0 +repage -compose difference -composite difference.png
+    (($(share_of difference.png 'r + g + b > 0.2') >= 2))
 }
 
 test_headless_run_loads_no_graphics_library() {

@@ -2,6 +2,7 @@
 #include "render/proxies.h"
 #include "render/fixture.h"
 #include "render/gather.h"
+#include "scene/types.h"
 
 #include <stdlib.h>
 

@@ -72,7 +72,8 @@ static lum_status declare(lum_engine *engine)
 
 static lum_status start(lum_engine *engine)
 {
-    LUM_SPAWN(lum_engine_world(engine), { LUM_TRANSFORM, NULL }, { LUM_MODEL, &(lum_model){ .mesh = LUM_CUBE } });
+    LUM_SPAWN(lum_engine_world(engine), { LUM_TRANSFORM, NULL }, { LUM_MODEL, &(lum_model){ .mesh = LUM_CUBE } },
+              { LUM_COLLIDER, &(lum_collider){ lum_shape_sphere(0.7f), .flags = LUM_COLLIDER_TRIGGER } });
     return lum_window_set_title(engine, "Prob\xc3\xa9");
 }
 
@@ -182,7 +183,12 @@ END
     pixel_is last.png 119 99 FF8000
 }
 
-test_panel_takes_its_clicks_from_the_game_and_f1_opens_the_overlay() {
+# The wire of the probe's trigger.
+screen_shows_yellow() {
+    import -window root -crop 300x300+250+100 -depth 8 txt:- | grep -c '#FFFF00'
+}
+
+test_panel_takes_its_clicks_from_the_game_and_f1_opens_the_overlay_with_its_colliders() {
     touch panel
     start_probe
     xdotool mousemove 95 95
@@ -194,6 +200,11 @@ test_panel_takes_its_clicks_from_the_game_and_f1_opens_the_overlay() {
     rm panel
     xdotool windowsize "$window" 800 600 key F1
     await screen_has 400 588 1
+    require_status 1 screen_shows_yellow
+    xdotool mousemove 25 42
+    await_more drawn 5
+    xdotool click 1
+    await screen_shows_yellow
     xdotool key F1
     await screen_has 795 595 00FF00
     stop_probe

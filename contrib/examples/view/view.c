@@ -1,11 +1,18 @@
-/* view FILE: loads an image, a sound or a model, says in one line what it holds, and shows it or plays it. */
+/* view FILE: loads an image, a sound or a model, says in one line what it holds, and shows it or plays it.
+ * A model's animations play in turn; the arrow keys choose one, which then loops. */
 #include <lumina.h>
 
 #include <inttypes.h>
 #include <stdio.h>
 
+typedef struct showing {
+    float seconds;
+    bool is_chosen;
+} showing;
+
+static const float least_showing = 1.5f;
 static lum_asset asset;
-static lum_component TURNING;
+static lum_component TURNING, SHOWING;
 
 static void describe(lum_engine *engine)
 {
@@ -27,6 +34,40 @@ static lum_status turn(lum_batch *batch)
     for (size_t i = 0; i < batch->count; i++)
         transforms[i].rotation = lum_quat_turn(transforms[i].rotation, lum_vec3_make(0, 1, 0), batch->dt / 2);
     return LUM_OK;
+}
+
+/* A clip that is a single pose still gets its time on show. */
+static lum_status choose_clip(lum_batch *batch)
+{
+    const lum_animator *animator = lum_batch_read(batch, LUM_ANIMATOR);
+    const lum_model_data *model = lum_asset_model(batch->engine, asset);
+    showing *state = lum_batch_write(batch, SHOWING);
+    if (!model || animator->clip.index >= model->animation_count)
+        return LUM_OK;
+    const int choice =
+        lum_control_pressed(batch->engine, LUM_KEY_RIGHT) - lum_control_pressed(batch->engine, LUM_KEY_LEFT);
+    state->is_chosen |= choice != 0;
+    state->seconds += batch->dt;
+    if (!choice &&
+        (state->is_chosen || state->seconds < fmaxf(model->animations[animator->clip.index].duration, least_showing)))
+        return LUM_OK;
+    state->seconds = 0;
+    const uint32_t next =
+        (animator->clip.index + (choice < 0 ? model->animation_count - 1 : 1)) % model->animation_count;
+    return lum_animation_play(batch->engine, batch->entities[0],
+                              LUM_ANIMATION(.index = next, .flags = LUM_PLAYHEAD_LOOPING, .fade = 0.2f));
+}
+
+static lum_status name_clip(lum_batch *batch)
+{
+    const uint32_t index = ((const lum_animator *)lum_batch_read(batch, LUM_ANIMATOR))->clip.index;
+    const lum_model_data *model = lum_asset_model(batch->engine, asset);
+    if (!model || index >= model->animation_count)
+        return LUM_OK;
+    char text[128];
+    snprintf(text, sizeof text, "%u of %u: %s", index + 1, model->animation_count, model->animations[index].name);
+    return lum_draw_text(batch->engine, LUM_TEXT(.text = text, .position = { 0, -16, 0 }, .anchor = { 0.5f, 1 },
+                                                 .color = LUM_RGB(0x202838)));
 }
 
 /* It is pixel for pixel if it fits the window, and otherwise as large as does. */
@@ -53,6 +94,11 @@ static lum_status declare(lum_engine *engine)
     lum_world *world = lum_engine_world(engine);
     TURNING = LUM_TAG(world, "turning");
     lum_system_add(world, LUM_SYSTEM(.name = "turn", .run = turn, .writes = { LUM_TRANSFORM }, .with = { TURNING }));
+    SHOWING = LUM_COMPONENT(world, showing, LUM_FIELD(showing, seconds), LUM_FIELD(showing, is_chosen));
+    lum_system_add(
+        world, LUM_SYSTEM(.name = "choose clip", .run = choose_clip, .reads = { LUM_ANIMATOR }, .writes = { SHOWING }));
+    lum_system_add(
+        world, LUM_SYSTEM(.name = "name clip", .run = name_clip, .stage = LUM_STAGE_RENDER, .reads = { LUM_ANIMATOR }));
     lum_system_add(world, LUM_SYSTEM(.name = "show image", .run = show_image, .stage = LUM_STAGE_RENDER,
                                      .flags = LUM_SYSTEM_MAIN_THREAD));
 
@@ -71,8 +117,10 @@ static lum_transform placed(lum_vec3 position, float scale)
 }
 
 /* The model is scaled to a radius of 1, and stands on a turntable, on a floor that fades into the horizon. */
-static lum_status show_model(lum_world *world, lum_bounds box)
+static lum_status show_model(lum_engine *engine, const lum_model_data *data)
 {
+    lum_world *world = lum_engine_world(engine);
+    const lum_bounds box = data->bounds;
     const float scale = 2 / fmaxf(lum_vec3_length(lum_vec3_subtract(box.max, box.min)), 1e-20f);
     const lum_vec3 foot = { (box.min.x + box.max.x) / 2, box.min.y, (box.min.z + box.max.z) / 2 };
     const lum_vec3 middle = { 0, (box.max.y - box.min.y) * scale / 2, 0 }, outlook = { -1.2f, -1.45f, -2.9f };
@@ -85,16 +133,19 @@ static lum_status show_model(lum_world *world, lum_bounds box)
               { LUM_ENVIRONMENT, &(lum_environment){ .fog_distance = 40, .shadow_distance = 6 } });
     LUM_SPAWN(world, { LUM_TRANSFORM, &floor },
               { LUM_MODEL, &(lum_model){ .mesh = LUM_PLANE, .tint = LUM_RGB(0xb4c0d4), .flags = LUM_DRAW_NO_SHADOW } });
-    return lum_entity_set_parent(
-        world, LUM_SPAWN(world, { LUM_TRANSFORM, &model }, { LUM_MODEL, &(lum_model){ .asset = asset } }),
-        LUM_SPAWN(world, { LUM_TRANSFORM, NULL }, { TURNING, NULL }));
+    const lum_entity shown =
+        LUM_SPAWN(world, { LUM_TRANSFORM, &model }, { LUM_MODEL, &(lum_model){ .asset = asset } }, { SHOWING, NULL });
+    if (data->animation_count &&
+        lum_animation_play(engine, shown, LUM_ANIMATION(.flags = LUM_PLAYHEAD_LOOPING)) != LUM_OK)
+        return lum_error_status();
+    return lum_entity_set_parent(world, shown, LUM_SPAWN(world, { LUM_TRANSFORM, NULL }, { TURNING, NULL }));
 }
 
 static lum_status start(lum_engine *engine)
 {
     const lum_model_data *model = lum_asset_model(engine, asset);
     if (model)
-        return show_model(lum_engine_world(engine), model->bounds);
+        return show_model(engine, model);
     if (lum_asset_sound(engine, asset) &&
         !lum_sound_play(engine, LUM_PLAY(.sound = asset, .flags = LUM_VOICE_BAND_LIMITED)).id)
         return lum_error_status();

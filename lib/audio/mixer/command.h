@@ -22,12 +22,12 @@ typedef struct lum_feed {
 } lum_feed;
 
 /* A sound, in memory or streamed. What it points to lasts until the mixer has handed its player back. */
-typedef struct lum_clip {
+typedef struct lum_source_clip {
     const float *samples;
     lum_feed *feed;
     int64_t length;
     uint32_t rate, channel_count, speakers;
-} lum_clip;
+} lum_source_clip;
 
 /* What may change while a voice plays. */
 typedef struct lum_voice_controls {
@@ -39,7 +39,7 @@ typedef struct lum_voice_controls {
 } lum_voice_controls;
 
 typedef struct lum_start {
-    lum_clip clip;
+    lum_source_clip clip;
     lum_voice_controls controls;
     int64_t frame;
     double time; /* on the game's clock; negative for as soon as possible */

@@ -19,7 +19,7 @@ static void add_channel(float *out, const float *in, size_t stride, size_t count
 }
 
 /* Channels of no known speaker take turns, left and right. */
-static void fold_many(const lum_clip *clip, const float *frames, size_t count, float *left, float *right)
+static void fold_many(const lum_source_clip *clip, const float *frames, size_t count, float *left, float *right)
 {
     memset(left, 0, count * sizeof *left);
     memset(right, 0, count * sizeof *right);
@@ -36,7 +36,7 @@ static void fold_many(const lum_clip *clip, const float *frames, size_t count, f
     }
 }
 
-void lum_fold(const lum_clip *clip, const float *frames, size_t count, float *left, float *right)
+void lum_fold(const lum_source_clip *clip, const float *frames, size_t count, float *left, float *right)
 {
     if (clip->channel_count == 1) {
         memcpy(left, frames, count * sizeof *left);

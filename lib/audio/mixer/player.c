@@ -77,7 +77,7 @@ void lum_player_stop(lum_player *player, uint32_t rate)
 }
 
 /* Copies frames up to `last`, or as many of them as lie side by side, and returns how many. */
-static size_t copy_frames(const lum_clip *clip, int64_t first, int64_t last, float *left, float *right)
+static size_t copy_frames(const lum_source_clip *clip, int64_t first, int64_t last, float *left, float *right)
 {
     const int64_t period = clip->feed ? clip->feed->capacity : clip->length, index = first % period;
     const size_t count = (size_t)LUM_MIN(last - first, period - index);
@@ -114,7 +114,7 @@ static void copy_window(const lum_player *player, lum_studio *studio, window *so
 
 static void find_window(const lum_player *player, lum_studio *studio, window *source)
 {
-    const lum_clip *clip = &player->clip;
+    const lum_source_clip *clip = &player->clip;
     const int64_t index = player->frame % clip->length;
     if (clip->feed || clip->channel_count > 1 || index < source->behind || index + source->ahead > clip->length) {
         copy_window(player, studio, source);

@@ -7,7 +7,7 @@
 #include "audio/mixer/studio.h"
 
 typedef struct lum_player {
-    lum_clip clip;
+    lum_source_clip clip;
     int64_t frame, end; /* counted on through the repetitions of a loop */
     uint32_t fraction;
     float gains[2]; /* all told, as the last quantum ended */

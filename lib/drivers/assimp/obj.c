@@ -1,5 +1,6 @@
 /* Rewrites an OBJ file and its materials as plain lines, holding them against the limits on the way. assimp drops a
- * line that is indented, trips over a comment at the end of one, and takes a byte order mark for part of a word. */
+ * line that is indented, trips over a comment at the end of one, takes a byte order mark for part of a word, and .5 for
+ * no number. */
 #include "drivers/assimp/work.h"
 
 #include <string.h>
@@ -35,6 +36,21 @@ static lum_import_file take_line(lum_import_file *text)
     return (lum_import_file){ begin, (size_t)(end - begin) };
 }
 
+/* In place, from the back. Returns the new end, which is at most half as far again. */
+static char *add_leading_zeros(char *line, char *end)
+{
+    size_t missing = 0;
+    for (const char *next = line + 1; next < end; next++)
+        missing += *next == '.' && is_blank(next[-1]);
+    char *const new_end = end + missing;
+    for (; missing; end--) {
+        end[missing - 1] = end[-1];
+        if (end[-1] == '.' && is_blank(end[-2]))
+            end[--missing - 1] = '0';
+    }
+    return new_end;
+}
+
 /* Appends a line of `text` to `*end`, joining those that end in a backslash, and returns it, terminated. */
 static char *copy_line(lum_import_file *text, char **end)
 {
@@ -49,6 +65,8 @@ static char *copy_line(lum_import_file *text, char **end)
     **end = '\0';
     char *comment = *line == 'v' || *line == 'f' ? strchr(line, '#') : NULL;
     *end = comment ? comment : line + strlen(line);
+    if (*line == 'v')
+        *end = add_leading_zeros(line, *end);
     **end = '\0';
     return line;
 }
@@ -61,10 +79,10 @@ static char *after(char *line, const char *keyword)
                                                                          : NULL;
 }
 
-/* Makes room for `size` more bytes of a file's text, and returns its end. */
+/* Makes room for the lines of `size` more bytes of a file, and returns its end. */
 static char *extend(lum_model_work *work, size_t file, size_t size)
 {
-    char *grown = work->host->reallocate(work->owned[file], work->files[file].size + size + 2, 1, "a model");
+    char *grown = work->host->reallocate(work->owned[file], work->files[file].size + size + size / 2 + 2, 1, "a model");
     if (!grown) {
         work->status = LUM_ERROR_NO_MEMORY;
         return NULL;

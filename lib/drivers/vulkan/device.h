@@ -56,8 +56,13 @@ typedef struct mesh_vertex {
     uint16_t color[4];
 } mesh_vertex;
 
+typedef struct mesh_influence {
+    uint16_t joints[4], weights[4];
+} mesh_influence;
+
 struct lum_gpu_mesh {
-    resource base; /* the vertices, and then the indices */
+    resource base;                 /* the vertices, any influences, and the indices */
+    VkDeviceSize influence_offset; /* without any it is 0, and the shader ignores what it finds there */
     VkDeviceSize index_offset;
 };
 

@@ -79,13 +79,16 @@ static bool make_scene_set(recording *work)
 
     const VkDescriptorBufferInfo buffers[] = { { buffer_of(view), view.offset, sizeof *frame->view },
                                                { buffer_of(surfaces), surfaces.offset, sizeof(lum_gpu_surface) },
-                                               { gpu->instances->buffer, 0, VK_WHOLE_SIZE } };
+                                               { gpu->instances->buffer, 0, VK_WHOLE_SIZE },
+                                               { buffer_of(frame->matrices), frame->matrices.offset,
+                                                 LUM_MAX(frame->matrix_count, 1) * sizeof(lum_affine) } };
     const VkDescriptorImageInfo shadows = { gpu->pipelines.shadow_sampler, gpu->shadow_map->view, SAMPLED.layout };
     const VkWriteDescriptorSet writes[] = {
         write_of(work->scene, 0, VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER, NULL, &buffers[0]),
         write_of(work->scene, 1, VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER_DYNAMIC, NULL, &buffers[1]),
         write_of(work->scene, 2, VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, NULL, &buffers[2]),
         write_of(work->scene, 3, VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER, &shadows, NULL),
+        write_of(work->scene, 4, VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, NULL, &buffers[3]),
     };
     vkUpdateDescriptorSets(gpu->device, LUM_COUNT_OF(writes), writes, 0, NULL);
     return true;
@@ -107,9 +110,10 @@ static bool bind_part(recording *work, uint32_t index, bool for_shadow)
     bind_scene(work, index);
     vkCmdSetCullMode(work->commands, part->double_sided || for_shadow ? VK_CULL_MODE_NONE : VK_CULL_MODE_BACK_BIT);
     vkCmdSetFrontFace(work->commands, part->mirrored ? VK_FRONT_FACE_CLOCKWISE : VK_FRONT_FACE_COUNTER_CLOCKWISE);
-    vkCmdBindVertexBuffers(work->commands, 0, 2,
-                           (VkBuffer[]){ part->mesh->base.buffer, buffer_of(work->frame->visible) },
-                           (VkDeviceSize[]){ 0, work->frame->visible.offset });
+    vkCmdBindVertexBuffers(
+        work->commands, 0, 3,
+        (VkBuffer[]){ part->mesh->base.buffer, buffer_of(work->frame->visible), part->mesh->base.buffer },
+        (VkDeviceSize[]){ 0, work->frame->visible.offset, part->mesh->influence_offset });
     vkCmdBindIndexBuffer(work->commands, part->mesh->base.buffer, part->mesh->index_offset, VK_INDEX_TYPE_UINT32);
     return (for_shadow && !masked) || bind_maps(work, maps);
 }

@@ -11,8 +11,8 @@ typedef struct shader {
 #define SHADER(name) ((shader){ name, sizeof name })
 
 typedef struct vertex_layout {
-    VkVertexInputBindingDescription bindings[2];
-    VkVertexInputAttributeDescription attributes[6]; /* up to the first with no format */
+    VkVertexInputBindingDescription bindings[3];
+    VkVertexInputAttributeDescription attributes[8]; /* up to the first with no format */
 } vertex_layout;
 
 /* By the shaders' constant_id. */
@@ -44,13 +44,17 @@ typedef struct recipe {
 
 static const vertex_layout no_vertices;
 static const vertex_layout mesh_vertices = {
-    { { 0, sizeof(mesh_vertex), VK_VERTEX_INPUT_RATE_VERTEX }, { 1, sizeof(uint32_t), VK_VERTEX_INPUT_RATE_INSTANCE } },
+    { { 0, sizeof(mesh_vertex), VK_VERTEX_INPUT_RATE_VERTEX },
+      { 1, sizeof(uint32_t), VK_VERTEX_INPUT_RATE_INSTANCE },
+      { 2, sizeof(mesh_influence), VK_VERTEX_INPUT_RATE_VERTEX } },
     { AT(0, mesh_vertex, position, R32G32B32_SFLOAT),
       AT(1, mesh_vertex, normal, R32G32B32_SFLOAT),
       AT(2, mesh_vertex, uv, R32G32_SFLOAT),
       AT(3, mesh_vertex, tangent, R32G32B32A32_SFLOAT),
       AT(4, mesh_vertex, color, R16G16B16A16_UNORM),
-      { 5, 1, VK_FORMAT_R32_UINT, 0 } },
+      { 5, 1, VK_FORMAT_R32_UINT, 0 },
+      { 6, 2, VK_FORMAT_R16G16B16A16_UINT, offsetof(mesh_influence, joints) },
+      { 7, 2, VK_FORMAT_R16G16B16A16_UNORM, offsetof(mesh_influence, weights) } },
 };
 static const vertex_layout sprites = {
     { { 0, sizeof(lum_gpu_sprite), VK_VERTEX_INPUT_RATE_INSTANCE } },
@@ -184,7 +188,8 @@ static bool make_layouts(lum_gpu *gpu)
         { 0, VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER, 1, vertex | fragment, NULL },
         { 1, VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER_DYNAMIC, 1, vertex | fragment, NULL },
         { 2, VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, 1, vertex, NULL },
-        { 3, VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER, 1, fragment, NULL }
+        { 3, VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER, 1, fragment, NULL },
+        { 4, VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, 1, vertex, NULL },
     };
     VkDescriptorSetLayoutBinding maps[LUM_MAP_COUNT];
     for (uint32_t i = 0; i < LUM_MAP_COUNT; i++)

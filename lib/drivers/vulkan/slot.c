@@ -106,7 +106,7 @@ static set_pool *make_set_pool(lum_gpu *gpu)
     const VkDescriptorPoolSize sizes[] = { { VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER, SETS_A_POOL * LUM_MAP_COUNT },
                                            { VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER, 1 },
                                            { VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER_DYNAMIC, 1 },
-                                           { VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, 1 } };
+                                           { VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, 2 } };
     const VkDescriptorPoolCreateInfo info = { .sType = VK_STRUCTURE_TYPE_DESCRIPTOR_POOL_CREATE_INFO,
                                               .maxSets = SETS_A_POOL,
                                               .poolSizeCount = LUM_COUNT_OF(sizes),

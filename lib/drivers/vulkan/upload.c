@@ -75,9 +75,20 @@ static mesh_vertex vertex_of(const lum_mesh_data *mesh, uint32_t i)
                           { to_16_bits(color.x), to_16_bits(color.y), to_16_bits(color.z), to_16_bits(color.w) } };
 }
 
+static mesh_influence influence_of(const lum_influence *influence)
+{
+    mesh_influence packed;
+    for (int i = 0; i < 4; i++) {
+        packed.joints[i] = influence->joints[i];
+        packed.weights[i] = to_16_bits(influence->weights[i]);
+    }
+    return packed;
+}
+
 lum_gpu_mesh *make_mesh(lum_gpu *gpu, const lum_mesh_data *mesh)
 {
-    const size_t index_offset = mesh->vertex_count * sizeof(mesh_vertex);
+    const size_t vertices_size = mesh->vertex_count * sizeof(mesh_vertex);
+    const size_t index_offset = vertices_size + (mesh->influences ? mesh->vertex_count * sizeof(mesh_influence) : 0);
     const size_t size = index_offset + (size_t)mesh->triangle_count * 3 * sizeof(uint32_t);
     const lum_gpu_span staged = reserve(gpu, size);
     const VkBufferUsageFlags usage =
@@ -88,6 +99,9 @@ lum_gpu_mesh *make_mesh(lum_gpu *gpu, const lum_mesh_data *mesh)
     made->index_offset = index_offset;
     for (uint32_t i = 0; i < mesh->vertex_count; i++)
         ((mesh_vertex *)staged.memory)[i] = vertex_of(mesh, i);
+    made->influence_offset = mesh->influences ? vertices_size : 0;
+    for (uint32_t i = 0; mesh->influences && i < mesh->vertex_count; i++)
+        ((mesh_influence *)((mesh_vertex *)staged.memory + mesh->vertex_count))[i] = influence_of(&mesh->influences[i]);
     memcpy((char *)staged.memory + index_offset, mesh->indices, size - index_offset);
     vkCmdCopyBuffer(gpu->slot->commands, buffer_of(staged), made->base.buffer, 1,
                     &(VkBufferCopy){ staged.offset, 0, size });

@@ -15,13 +15,15 @@ enum {
 };
 
 typedef struct lum_senses {
-    float sight_range;       /* zero is blind */
-    float field_of_view;     /* from side to side, about the agent's -Z; zero is all round */
-    float hearing_range;     /* zero is deaf */
-    uint32_t sight_layers;   /* of lum_presence; zero is all */
-    uint32_t hearing_layers; /* the same */
-    uint32_t attention;      /* how many it perceives at most; zero is LUM_MAX_PERCEIVED */
-    uint32_t reserved[6];
+    float sight_range;        /* zero is blind */
+    float field_of_view;      /* from side to side, about the agent's -Z; zero is all round */
+    float hearing_range;      /* zero is deaf */
+    uint32_t sight_layers;    /* of lum_presence; zero is all */
+    uint32_t hearing_layers;  /* the same */
+    uint32_t attention;       /* how many it perceives at most; zero is LUM_MAX_PERCEIVED */
+    uint32_t blocking_layers; /* of the colliders that it cannot see through; zero is all */
+    float eye_height;         /* its lines of sight start this far up its +Y */
+    uint32_t reserved[4];
 } lum_senses;
 
 typedef enum lum_sense {

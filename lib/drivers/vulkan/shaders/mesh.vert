@@ -7,12 +7,18 @@ layout(constant_id = 0) const bool for_shadow = false;
 
 struct instance {
     vec4 rows[3];
-    uvec4 tint;
+    uint tint, palette;
 };
 
 layout(set = 0, binding = 2) readonly buffer instance_block {
     instance instances[];
 };
+
+layout(set = 0, binding = 4) readonly buffer matrix_block {
+    mat3x4 matrices[]; // each column is a row
+};
+
+const uint AT_REST = 0, BY_NODE = 1;
 
 layout(location = 0) in vec3 position;
 layout(location = 1) in vec3 normal;
@@ -20,6 +26,8 @@ layout(location = 2) in vec2 uv;
 layout(location = 3) in vec4 tangent;
 layout(location = 4) in vec4 color;
 layout(location = 5) in uint number;
+layout(location = 6) in uvec4 joints;
+layout(location = 7) in vec4 weights;
 
 layout(location = 0) out vec2 out_uv;
 layout(location = 1) out vec4 out_color;
@@ -27,14 +35,26 @@ layout(location = 2) out vec3 out_place;
 layout(location = 3) out vec3 out_normal;
 layout(location = 4) out vec4 out_tangent;
 
+mat4x3 place_in_model(uint palette)
+{
+    if (surface.posing == AT_REST)
+        return surface.node;
+    uint first = palette + surface.first_matrix;
+    if (surface.posing == BY_NODE)
+        return transpose(matrices[first]);
+    mat3x4 sum = matrices[first + joints.x] * weights.x + matrices[first + joints.y] * weights.y +
+                 matrices[first + joints.z] * weights.z + matrices[first + joints.w] * weights.w;
+    return transpose(sum) / dot(weights, vec4(1));
+}
+
 void main()
 {
     instance own = instances[number];
-    mat4x3 pose = transpose(mat3x4(own.rows[0], own.rows[1], own.rows[2])) * mat4(surface.node);
+    mat4x3 pose = transpose(mat3x4(own.rows[0], own.rows[1], own.rows[2])) * mat4(place_in_model(own.palette));
     out_place = pose * vec4(position, 1);
     gl_Position = (for_shadow ? view.to_shadow : view.to_clip) * vec4(out_place, 1);
 
-    vec4 tint = unpackUnorm4x8(own.tint.x);
+    vec4 tint = unpackUnorm4x8(own.tint);
     out_color = color * surface.color * vec4(linear_from(tint.rgb), tint.a);
     out_uv = uv;
 

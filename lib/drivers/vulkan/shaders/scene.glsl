@@ -26,6 +26,7 @@ layout(set = 0, binding = 1, row_major) uniform surface_block {
     float cutoff;
     float metallic, roughness, normal_scale, occlusion_strength;
     float unlit, has_tangents;
+    uint posing, first_matrix;
     vec4 uv_rows[5][2];
 } surface;
 

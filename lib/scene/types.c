@@ -1,7 +1,8 @@
 /* The built-in components of <lumina/scene.h>. */
-#include "render/copy.h"
+#include "scene/types.h"
 
 #include "world/builtin.h"
+#include "world/world.h"
 
 _Static_assert(sizeof(lum_model) == 64 && sizeof(lum_camera) == 64 && sizeof(lum_light) == 64 &&
                    sizeof(lum_environment) == 128 && sizeof(lum_sprite) == 64 && sizeof(lum_camera_2d) == 64,

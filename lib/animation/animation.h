@@ -1,0 +1,21 @@
+/* Animation is three systems, and keeps nothing of its own. The data of each is the registry of assets. */
+#pragma once
+
+#include "asset/assets.h"
+
+#include <lumina/animation.h>
+#include <lumina/system.h>
+
+/* Once the world has the scene's types. */
+lum_status lum_animation_declare(lum_world *world, lum_assets *assets);
+
+lum_status lum_animators_run(lum_batch *batch);
+lum_status lum_flipbooks_run(lum_batch *batch);
+lum_status lum_attachments_run(lum_batch *batch);
+
+/* NULL unless the tick sees a model there. */
+static inline const lum_model_data *lum_model_told(lum_assets *assets, const lum_model *model)
+{
+    const lum_asset_version *version = model && model->asset.id ? lum_assets_find_told(assets, model->asset) : NULL;
+    return version && version->kind == LUM_ASSET_KIND_MODEL ? version->model : NULL;
+}

@@ -1,0 +1,115 @@
+/* Ties physics to a world, which then owns it. */
+#include "base/memory.h"
+#include "physics/mirror.h"
+#include "world/name.h"
+
+#include <lumina/log.h>
+
+#include <stdlib.h>
+
+enum {
+    COMPLAINTS_AT_ONCE = 16
+};
+
+/* The message up to its first number stands for the flaw, so that one whose value keeps changing is told once. */
+void lum_physics_refuse(lum_physics *physics, lum_entity entity, uint64_t *flaw)
+{
+    const char *message = lum_error_message();
+    const uint64_t hash = lum_hash_bytes(message, strcspn(message, "-0123456789(")) | 1;
+    if (*flaw == hash)
+        return;
+    *flaw = hash;
+    atomic_fetch_add(&physics->world->failures, 1);
+    if (lum_throttle_admit(&physics->complaints, &(uint64_t){ 0 }))
+        physics->complaints_left = COMPLAINTS_AT_ONCE;
+    if (!physics->complaints_left)
+        return;
+    physics->complaints_left--;
+    if (entity.id)
+        LUM_LOG_ERROR("physics", "%s is left out: %s", lum_entity_label_of(&physics->world->store, entity).text,
+                      message);
+    else
+        LUM_LOG_ERROR("physics", "a change to LUM_PHYSICS is undone: %s", message);
+}
+
+/* Every stage gets a flush, whether or not it asks anything, so that adding a system that only looks changes nothing.
+ */
+static void begin_stage(lum_annex *annex, lum_stage stage)
+{
+    lum_physics *physics = LUM_CONTAINER_OF(annex, lum_physics, annex);
+    if (!lum_stage_is_of_tick(stage) || physics->failure.status != LUM_OK)
+        return;
+    if ((physics->failure.status = lum_mirror_update(physics)) != LUM_OK) {
+        snprintf(physics->failure.message, sizeof physics->failure.message, "%s", lum_error_message());
+        lum_mirror_clear(physics);
+    }
+    physics->world->sight = physics->twins.count ? &physics->sight : NULL;
+}
+
+lum_status lum_physics_flush(lum_physics *physics)
+{
+    if (physics->failure.status != LUM_OK)
+        return lum_fail_plain(physics->failure.status, physics->failure.message);
+    return lum_mirror_end_tick(physics);
+}
+
+static void destroy(lum_annex *annex)
+{
+    lum_physics *physics = LUM_CONTAINER_OF(annex, lum_physics, annex);
+    lum_mirror_clear(physics);
+    lum_shapes_sweep(&physics->shapes);
+    lum_index_free(&physics->shapes.index, NULL);
+    lum_index_free(&physics->twins, NULL);
+    lum_index_free(&physics->joints, NULL);
+    lum_vector_free(&physics->moved);
+    lum_touches_free(&physics->touches);
+    free(physics);
+}
+
+lum_physics *lum_physics_create(lum_world *world, lum_assets *assets)
+{
+    lum_physics *physics = lum_allocate_aligned(sizeof *physics, "physics");
+    if (!physics)
+        return NULL;
+    physics->annex = (lum_annex){ .begin_stage = begin_stage, .destroy = destroy, .next = world->annexes };
+    physics->sight.is_blocked = lum_physics_blocks_sight;
+    physics->world = world;
+    physics->shapes = (lum_shapes){ .world = world, .assets = assets };
+    physics->is_void = true;
+    world->annexes = &physics->annex;
+    if (lum_physics_declare(physics) != LUM_OK)
+        return NULL;
+    physics->settings = *lum_physics_settings_of(world);
+    return physics;
+}
+
+typedef struct stroke {
+    lum_physics_pen *pen;
+    void *data;
+    lum_color color;
+} stroke;
+
+static void draw_edge(void *data, lum_vec3 from, lum_vec3 to)
+{
+    const stroke *with = data;
+    with->pen(with->data, from, to, with->color);
+}
+
+static lum_color color_of(const lum_twin *twin)
+{
+    if (twin->collider.flags & LUM_COLLIDER_TRIGGER)
+        return LUM_RGB(0xffff00);
+    if (twin->state.kind == LUM_BODY_DYNAMIC)
+        return twin->state.is_asleep ? LUM_RGB(0x3060ff) : LUM_RGB(0x00ff00);
+    return twin->state.kind == LUM_BODY_KINEMATIC ? LUM_RGB(0xff00ff) : LUM_RGB(0xffffff);
+}
+
+void lum_physics_outline(const lum_physics *physics, lum_physics_pen *pen, void *data)
+{
+    LUM_LIST_FOR_EACH(link, &physics->twin_list) {
+        const lum_twin *twin = LUM_CONTAINER_OF(link, lum_twin, link);
+        if (twin->shape)
+            physics->shapes.driver->outline(twin->shape->made, lum_twin_pose(twin), draw_edge,
+                                            &(stroke){ pen, data, color_of(twin) });
+    }
+}

@@ -1,0 +1,177 @@
+/* The step, as a job, and the way of its results back into the world. */
+#include "job/scheduler.h"
+#include "physics/flaws.h"
+#include "physics/mirror.h"
+#include "world/name.h"
+
+#include <lumina/log.h>
+#include <lumina/parallel.h>
+#include <lumina/trace.h>
+
+enum {
+    MOST_PARTS = 64,
+    DEFAULT_ITERATIONS = 10,
+};
+
+static lum_status share_out(void *scheduler, size_t count, size_t min_batch,
+                            lum_status (*run)(void *data, size_t begin, size_t end), void *data)
+{
+    return lum_parallel_for(scheduler, LUM_FOR(.name = "physics", .count = count, .min_batch = min_batch, .run = run,
+                                               .data = data, .flags = LUM_JOB_LONG));
+}
+
+/* There is room for every twin. */
+static void note_motion(void *data, uint64_t id, const lum_sim_motion *motion)
+{
+    lum_physics *physics = data;
+    lum_twin *twin = lum_twin_of(physics, (lum_entity){ id });
+    twin->moved_in = physics->step_number;
+    *LUM_PUSH(&physics->moved, lum_moved, "bodies") = (lum_moved){ twin, *motion };
+}
+
+static void note_touch(void *data, const lum_sim_touch *touch)
+{
+    lum_touches_add(&((lum_physics *)data)->touches, touch);
+}
+
+/* The driver says nothing of a pair that sleeps. And after a rebuild it lacks the contacts that it had kept from
+ * earlier steps, so it gets one step to find them again. */
+static bool has_ended(const void *data, const lum_pair *pair)
+{
+    const lum_physics *physics = data;
+    const lum_twin *a = lum_twin_of(physics, pair->a), *b = lum_twin_of(physics, pair->b);
+    if (!a || !a->body || !b || !b->body)
+        return true;
+    if (physics->step.seconds == 0 || physics->is_rebuilt)
+        return false;
+    return pair->is_trigger || a->moved_in == physics->step_number || b->moved_in == physics->step_number ||
+           !(lum_twin_is_dynamic(a) || lum_twin_is_dynamic(b));
+}
+
+static lum_status take_step(void *data)
+{
+    lum_physics *physics = data;
+    const bool runs = physics->sim && physics->step.seconds > 0;
+    if (lum_touches_begin(&physics->touches) != LUM_OK ||
+        (runs && physics->shapes.driver->step(physics->sim, &physics->step) != LUM_OK) ||
+        lum_touches_end(&physics->touches, has_ended, physics) != LUM_OK)
+        return lum_error_status();
+    physics->is_rebuilt &= !runs;
+    return LUM_OK;
+}
+
+static lum_sim_step plan_step(lum_physics *physics)
+{
+    const lum_world *world = physics->world;
+    const lum_physics_settings *settings = &physics->settings;
+    const float seconds = (float)(world->store.calendar.time_scale / world->store.calendar.tick_rate);
+    const float parts = ceilf(seconds / lum_or_default(settings->longest_step, 1.0f / 60) - 0.01f);
+    return (lum_sim_step){ .seconds = seconds > 1e-6f ? seconds : 0,
+                           .parts = (uint32_t)fminf(fmaxf(parts, 1), MOST_PARTS),
+                           .iterations = settings->iterations ? settings->iterations : DEFAULT_ITERATIONS,
+                           .gravity = settings->gravity,
+                           .pool = { (uint32_t)world->scheduler->worker_count + 1, share_out, world->scheduler },
+                           .moved = note_motion,
+                           .touched = note_touch,
+                           .data = physics };
+}
+
+static lum_status await_step(lum_physics *physics)
+{
+    const lum_status status = physics->is_in_flight ? lum_counter_wait(&physics->step_done) : LUM_OK;
+    physics->is_in_flight = false;
+    return status;
+}
+
+void lum_physics_stop(lum_physics *physics)
+{
+    if (!physics)
+        return;
+    await_step(physics);
+    lum_physics_void(physics);
+}
+
+void lum_physics_void(lum_physics *physics)
+{
+    physics->is_void = true;
+}
+
+lum_status lum_physics_kick(lum_physics *physics)
+{
+    const lum_world *world = physics->world;
+    if (physics->is_void || physics->restores != world->restores || physics->snapshots != world->snapshots) {
+        physics->is_void = false;
+        physics->restores = world->restores;
+        physics->snapshots = world->snapshots;
+        if (await_step(physics) != LUM_OK || lum_mirror_rebuild(physics) != LUM_OK)
+            return lum_error_status();
+    }
+    if (physics->is_in_flight || (!physics->twins.count && !physics->touches.pairs.length))
+        return LUM_OK;
+    physics->moved.length = 0;
+    physics->step = plan_step(physics);
+    physics->step_number++;
+    physics->step_done = (lum_counter){ 0 };
+    physics->is_in_flight =
+        lum_vector_reserve(&physics->moved, physics->twins.count * sizeof(lum_moved), "bodies") &&
+        lum_job_submit(world->scheduler, LUM_JOB(.name = "physics step", .run = take_step, .data = physics,
+                                                 .counter = &physics->step_done, .priority = LUM_PRIORITY_HIGH,
+                                                 .flags = LUM_JOB_LONG)) == LUM_OK;
+    return physics->is_in_flight ? LUM_OK : lum_error_status();
+}
+
+static bool is_sound(const lum_sim_motion *motion)
+{
+    const lum_quat q = motion->pose.rotation;
+    return lum_vec3_is_within(motion->pose.position, LUM_PHYSICS_EXTENT) && isfinite(q.x + q.y + q.z + q.w) &&
+           lum_vec3_is_within(motion->velocity, LUM_MAX_SPEED) && lum_vec3_is_within(motion->spin, LUM_MAX_SPEED);
+}
+
+/* It is put to sleep where it was. That is no failure, since it is what comes of falling off the level. */
+static lum_status halt(lum_physics *physics, lum_moved *moved)
+{
+    const lum_twin *twin = moved->twin;
+    if (lum_throttle_admit(&physics->runaways, &(uint64_t){ 0 }))
+        LUM_LOG_WARNING("physics", "%s has gone too far or too fast, and is stopped",
+                        lum_entity_label_of(&physics->world->store, twin->entity).text);
+    moved->motion = (lum_sim_motion){ lum_twin_pose(twin), .is_asleep = true };
+    return physics->shapes.driver->set_motion(physics->sim, twin->body, &moved->motion);
+}
+
+static void take_motion(lum_transform *pose, lum_body *state, const lum_sim_motion *motion)
+{
+    pose->position = motion->pose.position;
+    pose->rotation = motion->pose.rotation;
+    state->velocity = motion->velocity;
+    state->spin = motion->spin;
+    state->force = state->torque = state->impulse = state->angular_impulse = (lum_vec3){ 0, 0, 0 };
+    state->rest_time = motion->rest_time;
+    state->is_asleep = motion->is_asleep;
+}
+
+/* What has been written while the step was in flight stands, and the next flush puts the body back to match it. */
+static void copy_back(const lum_store *store, const lum_moved *moved)
+{
+    lum_twin *twin = moved->twin;
+    lum_transform *pose = lum_store_edit(store, twin->entity, LUM_TRANSFORM.id);
+    lum_body *state = lum_store_edit(store, twin->entity, LUM_BODY.id);
+    if (pose && state && LUM_SAME(*pose, twin->pose) && LUM_SAME(*state, twin->state))
+        take_motion(pose, state, &moved->motion);
+    take_motion(&twin->pose, &twin->state, &moved->motion);
+}
+
+lum_status lum_physics_join(lum_physics *physics)
+{
+    if (!physics->is_in_flight)
+        return LUM_OK;
+    LUM_ZONE("join physics");
+    if (await_step(physics) != LUM_OK)
+        return lum_error_status();
+    for (size_t i = 0; i < LUM_ITEM_COUNT(&physics->moved, lum_moved); i++) {
+        lum_moved *moved = &LUM_ITEMS(&physics->moved, lum_moved)[i];
+        if (!is_sound(&moved->motion) && halt(physics, moved) != LUM_OK)
+            return lum_error_status();
+        copy_back(&physics->world->store, moved);
+    }
+    return lum_touches_publish(&physics->touches, physics->world);
+}

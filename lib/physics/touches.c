@@ -1,0 +1,187 @@
+/* Events go by their pairs' handles, so their order owes nothing to the driver's. */
+#include "physics/touches.h"
+
+#include "world/buffer.h"
+#include "world/event.h"
+
+#include <stdlib.h>
+
+static const char what[] = "contacts";
+
+static int compare_pairs(const void *first, const void *second)
+{
+    const lum_pair *p = first, *q = second;
+    if (p->a.id != q->a.id)
+        return p->a.id < q->a.id ? -1 : 1;
+    if (p->b.id != q->b.id)
+        return p->b.id < q->b.id ? -1 : 1;
+    return (p->is_trigger > q->is_trigger) - (p->is_trigger < q->is_trigger);
+}
+
+static lum_pair pair_of(const lum_sim_touch *touch)
+{
+    return (lum_pair){ { touch->a }, { touch->b }, touch->is_trigger };
+}
+
+/* A pair's hardest blow comes first. The rest is only there so that no two differ and yet compare equal. */
+static int compare_touches(const void *first, const void *second)
+{
+    const lum_sim_touch *s = first, *t = second;
+    const lum_pair p = pair_of(s), q = pair_of(t);
+    const int order = compare_pairs(&p, &q);
+    if (order || s->impulse != t->impulse)
+        return order ? order : s->impulse > t->impulse ? -1 : 1;
+    return memcmp((const void *)&s->point, (const void *)&t->point, 2 * sizeof(lum_vec3));
+}
+
+static lum_buffer_body *buffer_of(const lum_world *world)
+{
+    const lum_stock *stock = &world->store.stocks[LUM_PAIRS.id];
+    for (uint32_t i = 0; i < stock->slots.count; i++)
+        if (lum_slots_at(&stock->slots, i)->table)
+            return lum_stock_body(stock, i);
+    return NULL;
+}
+
+/* A save can hold anything, so what is out of order is dropped. */
+lum_status lum_touches_load(lum_touches *touches, const lum_world *world)
+{
+    const lum_buffer_body *buffer = buffer_of(world);
+    const lum_pair *last = NULL;
+    touches->pairs.length = 0;
+    for (size_t i = 0; buffer && i < LUM_ITEM_COUNT(&buffer->values, lum_pair); i++) {
+        const lum_pair *pair = &LUM_ITEMS(&buffer->values, lum_pair)[i];
+        if ((!last || compare_pairs(last, pair) < 0) &&
+            !lum_vector_append(&touches->pairs, last = pair, sizeof *pair, what))
+            return lum_error_status();
+    }
+    return LUM_OK;
+}
+
+lum_status lum_touches_begin(lum_touches *touches)
+{
+    const size_t count = LUM_ITEM_COUNT(&touches->pairs, lum_pair);
+    touches->begun.length = touches->ended.length = 0;
+    touches->failed = false;
+    if (!lum_vector_reserve(&touches->seen, count + 1, what))
+        return lum_error_status();
+    memset(touches->seen.bytes, 0, count);
+    return LUM_OK;
+}
+
+void lum_touches_add(lum_touches *touches, const lum_sim_touch *touch)
+{
+    lum_sim_touch own = *touch;
+    if (!own.is_trigger && own.a > own.b) {
+        own.a = touch->b;
+        own.b = touch->a;
+        own.normal = lum_vec3_scale(touch->normal, -1);
+    }
+    const lum_pair pair = pair_of(&own), *pairs = LUM_ITEMS(&touches->pairs, lum_pair);
+    const lum_pair *known =
+        pairs ? bsearch(&pair, pairs, LUM_ITEM_COUNT(&touches->pairs, lum_pair), sizeof pair, compare_pairs) : NULL;
+    if (known)
+        touches->seen.bytes[known - pairs] = true;
+    else if (own.is_firm && isfinite(own.impulse + lum_vec3_dot(own.point, own.normal)))
+        touches->failed |= !lum_vector_append(&touches->begun, &own, sizeof own, what);
+}
+
+static void join_repeats(lum_vector *begun)
+{
+    lum_sim_touch *items = LUM_ITEMS(begun, lum_sim_touch);
+    const size_t count = LUM_ITEM_COUNT(begun, lum_sim_touch);
+    if (!count)
+        return;
+    qsort(items, count, sizeof *items, compare_touches);
+    lum_sim_touch *last = items;
+    for (const lum_sim_touch *next = items + 1; next < items + count; next++) {
+        if (next->a == last->a && next->b == last->b)
+            last->impulse += next->impulse;
+        else
+            *++last = *next;
+    }
+    begun->length = (size_t)(last + 1 - items) * sizeof *items;
+}
+
+/* The pairs that were seen, with those that have begun. */
+static lum_status merge(lum_touches *touches)
+{
+    const size_t count = LUM_ITEM_COUNT(&touches->pairs, lum_pair);
+    const size_t new_count = LUM_ITEM_COUNT(&touches->begun, lum_sim_touch);
+    if (!lum_vector_reserve(&touches->next_pairs, (count + new_count) * sizeof(lum_pair), what))
+        return lum_error_status();
+    const lum_pair *old = LUM_ITEMS(&touches->pairs, lum_pair);
+    lum_pair *merged = LUM_ITEMS(&touches->next_pairs, lum_pair), *end = merged;
+    for (size_t i = 0, j = 0; i < count || j < new_count;) {
+        const lum_pair fresh = j < new_count ? pair_of(&LUM_ITEMS(&touches->begun, lum_sim_touch)[j]) : (lum_pair){ 0 };
+        if (i == count || (j < new_count && compare_pairs(&fresh, &old[i]) < 0)) {
+            *end++ = fresh;
+            j++;
+        } else {
+            *end = old[i];
+            end += touches->seen.bytes[i++];
+        }
+    }
+    const lum_vector before = touches->pairs;
+    touches->pairs = touches->next_pairs;
+    touches->pairs.length = (size_t)(end - merged) * sizeof *merged;
+    touches->next_pairs = before;
+    return LUM_OK;
+}
+
+lum_status lum_touches_end(lum_touches *touches, bool (*has_ended)(const void *data, const lum_pair *pair),
+                           const void *data)
+{
+    for (size_t i = 0; i < LUM_ITEM_COUNT(&touches->pairs, lum_pair); i++) {
+        const lum_pair *pair = &LUM_ITEMS(&touches->pairs, lum_pair)[i];
+        if (!touches->seen.bytes[i] && !(touches->seen.bytes[i] = (char)!has_ended(data, pair)))
+            touches->failed |= !lum_vector_append(&touches->ended, pair, sizeof *pair, what);
+    }
+    if (touches->failed)
+        return lum_error_status();
+    join_repeats(&touches->begun);
+    return touches->begun.length || touches->ended.length ? merge(touches) : LUM_OK;
+}
+
+static lum_status emit(lum_world *world, lum_component type, const lum_contact *contact)
+{
+    return lum_event_emit_now(world, (lum_entity){ 0 }, lum_world_type(world, type), contact);
+}
+
+static lum_status store_pairs(const lum_touches *touches, lum_world *world)
+{
+    const lum_type *type = lum_world_type(world, LUM_PAIRS);
+    if (!buffer_of(world) && !lum_buffer_add(world, type, 0, (lum_entity){ 0 }).id)
+        return lum_error_status();
+    lum_buffer_body *buffer = buffer_of(world);
+    if (!lum_buffer_body_resize(buffer, type, LUM_ITEM_COUNT(&touches->pairs, lum_pair)))
+        return lum_error_status();
+    memcpy(buffer->values.bytes, touches->pairs.bytes, touches->pairs.length);
+    return LUM_OK;
+}
+
+lum_status lum_touches_publish(lum_touches *touches, lum_world *world)
+{
+    lum_status status = touches->begun.length || touches->ended.length ? store_pairs(touches, world) : LUM_OK;
+    for (size_t i = 0; status == LUM_OK && i < LUM_ITEM_COUNT(&touches->ended, lum_pair); i++) {
+        const lum_pair *pair = &LUM_ITEMS(&touches->ended, lum_pair)[i];
+        status = emit(world, pair->is_trigger ? LUM_TRIGGER_LEFT : LUM_CONTACT_ENDED,
+                      &(lum_contact){ .a = pair->a, .b = pair->b });
+    }
+    for (size_t i = 0; status == LUM_OK && i < LUM_ITEM_COUNT(&touches->begun, lum_sim_touch); i++) {
+        const lum_sim_touch *touch = &LUM_ITEMS(&touches->begun, lum_sim_touch)[i];
+        status =
+            emit(world, touch->is_trigger ? LUM_TRIGGER_ENTERED : LUM_CONTACT_BEGUN,
+                 &(lum_contact){ { touch->a }, { touch->b }, touch->point, touch->normal, .impulse = touch->impulse });
+    }
+    touches->begun.length = touches->ended.length = 0;
+    return status;
+}
+
+void lum_touches_free(lum_touches *touches)
+{
+    lum_vector *const vectors[] = { &touches->pairs, &touches->next_pairs, &touches->seen, &touches->begun,
+                                    &touches->ended };
+    for (size_t i = 0; i < LUM_COUNT_OF(vectors); i++)
+        lum_vector_free(vectors[i]);
+}

@@ -1,0 +1,86 @@
+/* The built-in types of physics, and its one system. */
+#include "physics/mirror.h"
+#include "world/builtin.h"
+
+_Static_assert(sizeof(lum_physics_settings) == 64 && sizeof(lum_shape) == 80 && sizeof(lum_collider) == 128 &&
+                   sizeof(lum_body) == 128 && sizeof(lum_contact) == 64 && sizeof(lum_joint) == 128 &&
+                   sizeof(lum_character) == 128,
+               "modules compile these sizes in");
+
+static const lum_physics_settings first_settings = { .gravity = { 0, -9.81f, 0 } };
+
+#define CONTACT(name)                                                                                                 \
+    LUM_BUILTIN_NAMED(lum_contact, name, LUM_KIND_EVENT, NULL, LUM_FIELD(lum_contact, a), LUM_FIELD(lum_contact, b),  \
+                      LUM_FIELD(lum_contact, point), LUM_FIELD(lum_contact, normal), LUM_FIELD(lum_contact, impulse), \
+                      LUM_FIELD(lum_contact, reserved))
+
+static lum_status declare_bodies(lum_world *world)
+{
+    const lum_builtin builtins[] = {
+        { LUM_PHYSICS,
+          LUM_BUILTIN(lum_physics_settings, LUM_KIND_SINGLETON, &first_settings,
+                      LUM_FIELD(lum_physics_settings, gravity), LUM_FIELD(lum_physics_settings, longest_step),
+                      LUM_FIELD(lum_physics_settings, iterations), LUM_FIELD(lum_physics_settings, reserved)),
+          NULL },
+        { LUM_SHAPES,
+          LUM_BUILTIN(lum_shape, LUM_KIND_BUFFER, NULL, LUM_FIELD_AS(lum_shape, kind, LUM_TYPE_UINT32),
+                      LUM_FIELD(lum_shape, size), LUM_FIELD(lum_shape, radius), LUM_FIELD(lum_shape, height),
+                      LUM_FIELD(lum_shape, model), LUM_FIELD(lum_shape, parts), LUM_FIELD(lum_shape, position),
+                      LUM_FIELD(lum_shape, rotation), LUM_FIELD(lum_shape, reserved)),
+          NULL },
+        { LUM_COLLIDER,
+          LUM_BUILTIN(lum_collider, LUM_KIND_COMPONENT, NULL, LUM_FIELD_STRUCT(lum_collider, shape, LUM_SHAPES),
+                      LUM_FIELD(lum_collider, friction), LUM_FIELD(lum_collider, restitution),
+                      LUM_FIELD(lum_collider, layers), LUM_FIELD(lum_collider, mask), LUM_FIELD(lum_collider, flags),
+                      LUM_FIELD(lum_collider, reserved)),
+          NULL },
+        { LUM_BODY,
+          LUM_BUILTIN(lum_body, LUM_KIND_COMPONENT, NULL, LUM_FIELD_AS(lum_body, kind, LUM_TYPE_UINT32),
+                      LUM_FIELD(lum_body, flags), LUM_FIELD(lum_body, mass), LUM_FIELD(lum_body, damping),
+                      LUM_FIELD(lum_body, angular_damping), LUM_FIELD(lum_body, gravity_scale),
+                      LUM_FIELD(lum_body, velocity), LUM_FIELD(lum_body, spin), LUM_FIELD(lum_body, force),
+                      LUM_FIELD(lum_body, torque), LUM_FIELD(lum_body, impulse), LUM_FIELD(lum_body, angular_impulse),
+                      LUM_FIELD(lum_body, rest_time), LUM_FIELD(lum_body, is_asleep), LUM_FIELD(lum_body, has_jumped),
+                      LUM_FIELD(lum_body, unused), LUM_FIELD(lum_body, reserved)),
+          NULL },
+        { LUM_CONTACT_BEGUN, CONTACT("lum_contact_begun"), NULL },
+        { LUM_CONTACT_ENDED, CONTACT("lum_contact_ended"), NULL },
+        { LUM_TRIGGER_ENTERED, CONTACT("lum_trigger_entered"), NULL },
+        { LUM_TRIGGER_LEFT, CONTACT("lum_trigger_left"), NULL },
+        { LUM_PAIRS,
+          LUM_BUILTIN(lum_pair, LUM_KIND_BUFFER, NULL, LUM_FIELD(lum_pair, a), LUM_FIELD(lum_pair, b),
+                      LUM_FIELD(lum_pair, is_trigger)),
+          "LUM_COLLIDER" },
+    };
+    return lum_world_declare_each(world, builtins, LUM_COUNT_OF(builtins));
+}
+
+lum_status lum_physics_declare(lum_physics *physics)
+{
+    const lum_builtin builtins[] = {
+        { LUM_JOINT,
+          LUM_BUILTIN(lum_joint, LUM_KIND_COMPONENT, NULL, LUM_FIELD_AS(lum_joint, kind, LUM_TYPE_UINT32),
+                      LUM_FIELD(lum_joint, flags), LUM_FIELD(lum_joint, body), LUM_FIELD(lum_joint, other),
+                      LUM_FIELD(lum_joint, anchor), LUM_FIELD(lum_joint, axis), LUM_FIELD(lum_joint, other_anchor),
+                      LUM_FIELD(lum_joint, lower), LUM_FIELD(lum_joint, upper), LUM_FIELD(lum_joint, motor_speed),
+                      LUM_FIELD(lum_joint, motor_strength), LUM_FIELD(lum_joint, length),
+                      LUM_FIELD(lum_joint, stiffness), LUM_FIELD(lum_joint, damping), LUM_FIELD(lum_joint, rest),
+                      LUM_FIELD(lum_joint, is_bound), LUM_FIELD(lum_joint, unused), LUM_FIELD(lum_joint, reserved)),
+          NULL },
+        { LUM_CHARACTER,
+          LUM_BUILTIN(lum_character, LUM_KIND_COMPONENT, NULL, LUM_FIELD(lum_character, walk),
+                      LUM_FIELD(lum_character, jump), LUM_FIELD(lum_character, max_slope),
+                      LUM_FIELD(lum_character, step_height), LUM_FIELD(lum_character, gravity_scale),
+                      LUM_FIELD(lum_character, strength), LUM_FIELD(lum_character, velocity),
+                      LUM_FIELD(lum_character, ground_normal), LUM_FIELD(lum_character, ground),
+                      LUM_FIELD(lum_character, obstacle), LUM_FIELD(lum_character, foothold),
+                      LUM_FIELD(lum_character, foothold_place), LUM_FIELD(lum_character, reserved)),
+          NULL },
+    };
+    lum_world *world = physics->world;
+    if (declare_bodies(world) != LUM_OK || lum_world_declare_each(world, builtins, LUM_COUNT_OF(builtins)) != LUM_OK)
+        return lum_error_status();
+    return lum_system_add(world, LUM_SYSTEM(.name = "lum_characters", .run = lum_characters_move, .data = physics,
+                                            .stage = LUM_STAGE_ANIMATION, .batch_size = 16, .reads = { LUM_PHYSICS },
+                                            .writes = { LUM_CHARACTER, LUM_TRANSFORM }));
+}

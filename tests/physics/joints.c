@@ -1,0 +1,155 @@
+/* Each kind of joint. */
+#include "physics/fixture.h"
+
+static lum_entity join(lum_joint joint)
+{
+    return LUM_SPAWN(world, { LUM_JOINT, &joint });
+}
+
+#define JOIN(...) join((lum_joint){ __VA_ARGS__ })
+
+static int kind;
+static float last, level, first_crossing, last_crossing;
+static int crossings;
+
+static void note_crossing(float value)
+{
+    if (now > 1 && last < level && value >= level) {
+        last_crossing = (now - (value - level) / (value - last)) / 60;
+        first_crossing = crossings++ ? first_crossing : last_crossing;
+    }
+    last = value;
+}
+
+static double period(void)
+{
+    REQUIRE(crossings >= 4);
+    return (last_crossing - first_crossing) / (crossings - 1);
+}
+
+static void hang_a_pendulum(void)
+{
+    const lum_vec3 bob = { 2 * sinf(0.1f), -2 * cosf(0.1f), 0 };
+    e[0] = moving(BALL(0.1f), bob, BODY());
+    if (kind == LUM_JOINT_SPRING)
+        JOIN(kind, LUM_JOINT_LIMITED, e[0], .upper = 2);
+    else
+        JOIN(kind, .body = e[0], .anchor = lum_vec3_scale(bob, -1));
+}
+
+static void time_swings(void)
+{
+    note_crossing(place(e[0]).x);
+}
+
+TEST_EACH(pendulum_has_the_period_of_its_length_on_a_hinge_a_ball_or_a_rope, 3)
+{
+    kind = (int[]){ LUM_JOINT_HINGE, LUM_JOINT_BALL, LUM_JOINT_SPRING }[_i];
+    SIMULATE(900, hang_a_pendulum, time_swings);
+    REQUIRE_NEAR(period(), 2 * LUM_PI * sqrt(2 / G), 0.015);
+}
+
+static void hang_weights(void)
+{
+    for (int i = 0; i < 3; i++) {
+        e[i] = moving(BALL(0.1f), V(5 * i, -1, 0), BODY(.mass = 2));
+        JOIN(LUM_JOINT_SPRING, .body = e[i], .other_anchor = { 5 * i, 0, 0 }, .length = 1,
+             .stiffness = i < 2 ? 50 : 1e12f, .damping = i ? 10 + 1e6f * (i - 1) : 0);
+    }
+    level = -1 - 2 * G / 50;
+}
+
+static void time_bounces(void)
+{
+    note_crossing(place(e[0]).y);
+}
+
+static void check_weights(void)
+{
+    REQUIRE_NEAR(place(e[1]).y, level, 0.002);
+    REQUIRE_NEAR(place(e[2]).y, -1, 0.01);
+}
+
+TEST(spring_has_the_period_and_the_sag_of_its_stiffness_and_is_stable_at_any)
+{
+    SIMULATE(600, hang_weights, time_bounces, check_weights);
+    REQUIRE_NEAR(period(), 2 * LUM_PI * sqrt(2.0 / 50), 0.01);
+}
+
+static void build_machines(void)
+{
+    const lum_body weightless = { .flags = LUM_BODY_NO_GRAVITY };
+    for (int i = 0; i < 8; i++)
+        e[i] = moving(CUBE(), V(10 * i, 0, 0), i < 3 ? weightless : BODY());
+    JOIN(LUM_JOINT_HINGE, .body = e[0], .axis = { 0, 3, 0 }, .motor_speed = 2, .motor_strength = 100);
+    JOIN(LUM_JOINT_HINGE, LUM_JOINT_LIMITED, e[1], .lower = -0.2f, .upper = 0.7f, .motor_speed = 2,
+         .motor_strength = 5);
+    JOIN(LUM_JOINT_SLIDER, LUM_JOINT_LIMITED, e[2], .axis = { -1, 0, 0 }, .lower = -1, .upper = 2, .motor_speed = 3,
+         .motor_strength = 50);
+    JOIN(LUM_JOINT_SLIDER, .body = e[3], .axis = { 0, 1, 0 }, .motor_speed = 1, .motor_strength = G + 1);
+    JOIN(LUM_JOINT_SLIDER, .body = e[4], .axis = { 0, 1, 0 }, .motor_speed = 1, .motor_strength = G - 1);
+    JOIN(LUM_JOINT_BALL, LUM_JOINT_LIMITED, e[5], .anchor = { -1, 0, 0 }, .axis = { 1, 0, 0 }, .upper = 0.5f);
+    edit_state(e[5])->damping = 3;
+    tilt(e[6], 30);
+    e[8] = moving(CUBE(), V(60.5f, 0.5f, 0), BODY(.kind = LUM_BODY_KINEMATIC));
+    tilt(e[8], -70);
+    JOIN(LUM_JOINT_FIXED, .body = e[6], .other = e[8]);
+    e[9] = JOIN(LUM_JOINT_FIXED, .body = e[7]);
+}
+
+static void tamper(void)
+{
+    if (now == 150) {
+        REQUIRE(state(e[6])->is_asleep && state(e[7])->is_asleep);
+        REQUIRE_NEAR(edit_pose(e[6])->rotation.z, sin(LUM_PI / 12), 0.003);
+        REQUIRE_OK(lum_entity_destroy(world, e[9]));
+    }
+    if (now > 150 && now <= 170)
+        edit_pose(e[8])->position.z += 0.05f;
+}
+
+static void check_machines(void)
+{
+    REQUIRE_NEAR(state(e[0])->spin.y, 2, 0.01);
+    REQUIRE_NEAR(2 * asin(edit_pose(e[1])->rotation.z), 0.7, 0.02);
+    REQUIRE_NEAR(place(e[2]).x, 18, 0.02);
+    REQUIRE_NEAR(state(e[3])->velocity.y, 1, 0.01);
+    REQUIRE_NEAR(state(e[4])->velocity.y, -3.5, 0.05);
+    REQUIRE_NEAR(place(e[5]).y, -sin(0.5), 0.03);
+    REQUIRE_NEAR(place(e[6]).z, 1, 0.02);
+    REQUIRE_NEAR(state(e[7])->velocity.y, -G, 0.01);
+    REQUIRE_EQUAL(event_count, 0); /* the two that are fixed together overlap */
+}
+
+TEST(motors_keep_to_their_speed_and_strength_and_limits_and_fixed_joints_hold)
+{
+    SIMULATE(210, build_machines, tamper, check_machines);
+}
+
+static void make_a_chain(void)
+{
+    for (int i = 0; i < 4; i++) {
+        e[i] = moving(BALL(0.2f), V(0, -1 - i, 0), BODY());
+        JOIN(LUM_JOINT_BALL, .body = e[i], .other = i ? e[i - 1] : (lum_entity){ 0 }, .anchor = { 0, 0.5f, 0 });
+    }
+}
+
+static void cut_the_chain(void)
+{
+    if (now == 10)
+        edit_state(e[0])->mass = 3;
+    if (now == 200)
+        REQUIRE_OK(lum_entity_destroy(world, e[1]));
+}
+
+static void check_chain(void)
+{
+    REQUIRE_NEAR(place(e[0]).y, -1, 0.01);
+    REQUIRE(place(e[2]).y < -7);
+    REQUIRE_NEAR(place(e[2]).y - place(e[3]).y, 1, 0.01);
+}
+
+TEST(joint_outlasts_a_change_to_its_body_and_lets_go_when_one_dies)
+{
+    SIMULATE(260, make_a_chain, cut_the_chain, check_chain);
+}
