@@ -200,7 +200,7 @@ test_panel_takes_its_clicks_from_the_game_and_f1_opens_the_overlay_with_its_coll
     rm panel
     xdotool windowsize "$window" 800 600 key F1
     await screen_has 400 588 1
-    require_status 1 screen_shows_yellow
+    require_equal "$(screen_shows_yellow)" 0
     xdotool mousemove 25 42
     await_more drawn 5
     xdotool click 1
