@@ -58,6 +58,7 @@ static lum_status follow(const lum_batch *batch, skeleton *last, const lum_attac
     const float scale = attachment->scale != 0 ? attachment->scale : 1;
     const lum_transform offset = { attachment->position, lum_quat_normalize(attachment->rotation),
                                    .scale = { scale, scale, scale } };
+    /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): a model that has this node has been posed */
     *transform = lum_transform_combine(&LUM_ITEMS(&last->nodes, lum_transform)[node], &offset);
     return LUM_OK;
 }

@@ -78,7 +78,7 @@ static void rest_on_a_slope(void)
 static void check_slide(void)
 {
     const float angle = slope * LUM_PI / 180;
-    REQUIRE_NEAR(lum_vec3_length(state(e[0])->velocity), fmax(2 * G * (sin(angle) - 0.6 * cos(angle)), 0), 0.05);
+    REQUIRE_NEAR(lum_vec3_length(state(e[0])->velocity), fmax(2 * G * (sinf(angle) - 0.6 * cosf(angle)), 0), 0.05);
 }
 
 TEST_EACH(box_slides_once_the_slope_passes_the_angle_of_friction, 3)
@@ -135,7 +135,7 @@ static void stack_ten(void)
 static void check_stack(void)
 {
     REQUIRE_NEAR(place(e[9]).y, 9.5, 0.1);
-    REQUIRE_NEAR(hypot(place(e[9]).x, place(e[9]).z), 0, 0.25);
+    REQUIRE_NEAR(hypotf(place(e[9]).x, place(e[9]).z), 0, 0.25);
     REQUIRE_EQUAL(state(e[9])->is_asleep, !stack_flags);
     for (size_t i = 0; i < event_count; i++)
         REQUIRE(events[i].tick < 60);

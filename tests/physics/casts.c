@@ -143,7 +143,7 @@ static void scatter(void)
     const lum_collider kinds[] = { CUBE(), BALL(0.6f), { .shape = { LUM_SHAPE_HULL, .model = block } } };
     fixed((lum_collider){ .shape = { LUM_SHAPE_MESH, .model = field } }, V(0, -5, 0));
     for (int i = 0; i < 125; i++)
-        moving(kinds[i % 3], V(i % 5 * 2 - 4, i / 5 % 5 * 2 - 4, i / 25 * 2 - 4), BODY(.spin = { 1, 2, 3 }));
+        moving(kinds[i % 3], V(i % 5 * 2 - 4, i / 5 % 5 * 2 - 4, (i - i % 25) * 0.08f - 4), BODY(.spin = { 1, 2, 3 }));
     REQUIRE_OK(lum_entity_create_many(world, &(lum_part){ SOUNDING, NULL }, 1, NULL, 400));
 }
 

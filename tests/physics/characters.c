@@ -49,7 +49,7 @@ static void keep_grounded(void)
         REQUIRE_NEAR(place(e[0]).y, 0.01, 0.003);
         REQUIRE(character(e[0])->ground.id == e[10].id && !character(e[0])->obstacle.id);
         REQUIRE_NEAR(place(e[1]).x, 9, 0.1);
-        REQUIRE_NEAR(place(e[1]).y, 7 * tan(40 * LUM_PI / 180), 0.2);
+        REQUIRE_NEAR(place(e[1]).y, 7 * tanf(40 * LUM_PI / 180), 0.2);
         REQUIRE(place(e[2]).x < 2 && place(e[2]).y < 0.1f);
         REQUIRE_NEAR(place(e[3]).y, 1.26, 0.005);
         REQUIRE_NEAR(place(e[3]).x, 9, 0.3);

@@ -88,7 +88,7 @@ static void crowd_the_floor(void)
     e[0] = add_floor();
     REQUIRE_OK(lum_entity_set(world, e[0], LUM_PERSISTENT, NULL));
     for (int i = 0; i < 300; i++)
-        e[1] = moving(CUBE(), V(i % 20 * 2, 0.5f, i / 20 * 2), BODY());
+        e[1] = moving(CUBE(), V(i % 20 * 2, 0.5f, (i - i % 20) * 0.1f), BODY());
     e[2] = moving(CUBE(), lum_vec3_add(place(e[1]), V(0, 1, 0)), BODY());
     REQUIRE_OK(lum_entity_set(world, e[2], LUM_PERSISTENT, NULL));
 }

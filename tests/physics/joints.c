@@ -46,7 +46,7 @@ TEST_EACH(pendulum_has_the_period_of_its_length_on_a_hinge_a_ball_or_a_rope, 3)
 {
     kind = (int[]){ LUM_JOINT_HINGE, LUM_JOINT_BALL, LUM_JOINT_SPRING }[_i];
     SIMULATE(900, hang_a_pendulum, time_swings);
-    REQUIRE_NEAR(period(), 2 * LUM_PI * sqrt(2 / G), 0.015);
+    REQUIRE_NEAR(period(), 2 * LUM_PI * sqrtf(2 / G), 0.015);
 }
 
 static void hang_weights(void)
@@ -101,7 +101,7 @@ static void tamper(void)
 {
     if (now == 150) {
         REQUIRE(state(e[6])->is_asleep && state(e[7])->is_asleep);
-        REQUIRE_NEAR(edit_pose(e[6])->rotation.z, sin(LUM_PI / 12), 0.003);
+        REQUIRE_NEAR(edit_pose(e[6])->rotation.z, sinf(LUM_PI / 12), 0.003);
         REQUIRE_OK(lum_entity_destroy(world, e[9]));
     }
     if (now > 150 && now <= 170)
@@ -111,7 +111,7 @@ static void tamper(void)
 static void check_machines(void)
 {
     REQUIRE_NEAR(state(e[0])->spin.y, 2, 0.01);
-    REQUIRE_NEAR(2 * asin(edit_pose(e[1])->rotation.z), 0.7, 0.02);
+    REQUIRE_NEAR(2 * asinf(edit_pose(e[1])->rotation.z), 0.7, 0.02);
     REQUIRE_NEAR(place(e[2]).x, 18, 0.02);
     REQUIRE_NEAR(state(e[3])->velocity.y, 1, 0.01);
     REQUIRE_NEAR(state(e[4])->velocity.y, -3.5, 0.05);

@@ -17,7 +17,7 @@ static void make_mistakes(void)
     named("light", moving(CUBE(), V(0, 0.6f, 0), BODY(.mass = -1)));
     named("sheet", moving((lum_collider){ .shape = { LUM_SHAPE_HULL, .model = field } }, V(0, 1, 0), BODY()));
     named("soup", moving((lum_collider){ .shape = { LUM_SHAPE_MESH, .model = field } }, V(0, 1, 0), BODY()));
-    named("empty", fixed((lum_collider){ .shape = { LUM_SHAPE_COMPOUND } }, V(0, 1, 0)));
+    named("empty", fixed((lum_collider){ .shape = { .kind = LUM_SHAPE_COMPOUND } }, V(0, 1, 0)));
     named("absent",
           fixed((lum_collider){ .shape = { LUM_SHAPE_MESH, .model = lum_asset_load(engine, "no.obj") } }, V(0, 1, 0)));
     edit_pose(named("tiny", fixed(CUBE(), V(0, 1, 0))))->scale.z = 0;
@@ -126,7 +126,7 @@ static void heap_up(void)
 {
     add_floor();
     for (int i = 0; i < 40; i++)
-        e[i] = moving(i % 2 ? CUBE() : BALL(0.5f), V(i % 3 * 0.3f, 1 + 1.2f * (i / 2), i % 2 * 1.1f),
+        e[i] = moving(i % 2 ? CUBE() : BALL(0.5f), V(i % 3 * 0.3f, 1 + 0.6f * (i - i % 2), i % 2 * 1.1f),
                       BODY(.spin = { 1, 0, 2 }));
     LUM_SPAWN(world, { LUM_JOINT, &(lum_joint){ LUM_JOINT_HINGE, .body = e[38], .other = e[39] } });
 }

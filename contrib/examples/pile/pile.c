@@ -49,7 +49,9 @@ static lum_status show_parts(lum_world *world, lum_entity body, lum_buffer buffe
 {
     size_t count;
     const lum_shape *parts = lum_buffer_read(world, LUM_SHAPES, buffer, &count);
-    lum_status status = parts ? LUM_OK : lum_error_status();
+    if (!parts)
+        return lum_error_status();
+    lum_status status = LUM_OK;
     for (size_t i = 0; status == LUM_OK && i < count; i++) {
         const bool is_ball = parts[i].kind == LUM_SHAPE_SPHERE;
         const float across = 2 * parts[i].radius;

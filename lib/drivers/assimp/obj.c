@@ -44,9 +44,10 @@ static char *add_leading_zeros(char *line, char *end)
         missing += *next == '.' && is_blank(next[-1]);
     char *const new_end = end + missing;
     for (; missing; end--) {
-        end[missing - 1] = end[-1];
-        if (end[-1] == '.' && is_blank(end[-2]))
-            end[--missing - 1] = '0';
+        char *last = end - 1;
+        last[missing] = *last;
+        if (*last == '.' && is_blank(last[-1]))
+            last[--missing] = '0';
     }
     return new_end;
 }

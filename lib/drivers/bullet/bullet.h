@@ -50,7 +50,7 @@ struct Dispatcher : btCollisionDispatcher {
 };
 
 struct Filter : btOverlapFilterCallback {
-    bool needBroadphaseCollision(btBroadphaseProxy *a, btBroadphaseProxy *b) const override;
+    bool needBroadphaseCollision(btBroadphaseProxy *first, btBroadphaseProxy *second) const override;
 };
 
 /* What a world needs before it is made and after it is destroyed. */
@@ -123,17 +123,17 @@ template <typename Work> lum_status guarded(lum_sim *sim, Work work)
 
 /* shape.cpp */
 lum_sim_shape *make_shape(const lum_sim_part *parts, size_t count, lum_vec3 *center_of_mass);
-void outline(const lum_sim_shape *shape, lum_sim_pose pose, lum_sim_pen *pen, void *data);
+void outline(const lum_sim_shape *shape, lum_sim_pose pose, lum_sim_pen *function, void *data);
 
 /* joint.cpp */
 lum_sim_joint *add_joint(lum_sim *sim, const lum_sim_joint_desc *desc);
 void remove_joint(lum_sim *sim, lum_sim_joint *joint);
 
 /* query.cpp. With `mover`, a sweep is that body's own: it meets only what that collides with. */
-lum_sim_hit sweep(const lum_sim &sim, const lum_sim_probe &probe, const btVector3 &way, float gap,
+lum_sim_hit sweep(const lum_sim &sim, const lum_sim_probe &wanted, const btVector3 &way, float gap,
                   const lum_sim_body *mover);
 lum_status neighbors(const lum_sim *sim, const lum_sim_body *body, lum_sim_visitor *visit, void *data);
 lum_status cast(const lum_sim *sim, const lum_sim_probe *probe, lum_vec3 way, float gap, lum_sim_hit *hit);
-lum_status overlap(const lum_sim *sim, const lum_sim_probe *probe, lum_sim_visitor *visit, void *data);
+lum_status overlap(const lum_sim *sim, const lum_sim_probe *wanted, lum_sim_visitor *visit, void *data);
 
 } // namespace bullet
