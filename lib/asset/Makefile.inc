@@ -15,6 +15,8 @@ lib_libcore_la_SOURCES += \
 	lib/asset/model.c \
 	lib/asset/name.c lib/asset/name.h \
 	lib/asset/news.c \
+	lib/asset/recording.c lib/asset/recording.h \
+	lib/asset/redeclare.c lib/asset/redeclare.h \
 	lib/asset/registry.c lib/asset/registry.h \
 	lib/asset/sound.c \
 	lib/asset/table.c \

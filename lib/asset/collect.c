@@ -3,6 +3,8 @@
  * The world holds plain handles, with no counts to keep, so this marks from the world as a garbage collector would. */
 #include "asset/registry.h"
 
+#include "world/event.h"
+
 static const lum_time time_to_keep = LUM_SECONDS(1);
 
 static void walk_values(lum_assets *assets, lum_asset_entry **walk, const lum_type *type, const char *values,
@@ -56,6 +58,21 @@ lum_asset_entry *lum_assets_walk_world(lum_assets *assets)
         const lum_type *type = lum_world_type_at(assets->world, id);
         if (type && id != LUM_ASSET_CHANGED.id && has_assets(type))
             walk_type(assets, &walk, type);
+    }
+    return walk;
+}
+
+lum_asset_entry *lum_assets_walk_input(lum_assets *assets)
+{
+    lum_asset_entry *walk = NULL;
+    const lum_store *store = &assets->world->store;
+    assets->mark++;
+    for (size_t id = 0; id < assets->world->type_end; id++) {
+        const lum_stock *stock = &store->stocks[id];
+        const size_t older = lum_events_until(stock, store->clock - 1), count = lum_events_count(stock) - older;
+        const lum_type *type = lum_world_type_at(assets->world, id);
+        if (count)
+            walk_values(assets, &walk, type, stock->values.bytes + older * type->size, count);
     }
     return walk;
 }

@@ -160,6 +160,8 @@ static int add_type(lum_assets *assets, lum_asset_type_desc desc)
     type->desc = desc;
     type->replaced = assets->types[index];
     atomic_store(&assets->types[index], type);
+    if (type->replaced)
+        lum_assets_decode_again(assets, LUM_ASSET_KIND_FIRST_OWN + (uint32_t)index);
     return index;
 }
 

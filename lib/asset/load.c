@@ -2,6 +2,7 @@
 #include "asset/decode.h"
 #include "asset/locate.h"
 #include "base/descriptor.h"
+#include "base/hash.h"
 #include "base/memory.h"
 
 #include <lumina/log.h>
@@ -26,8 +27,11 @@ typedef struct loading {
 static int own_type_by(const lum_assets *assets, const char *name, const char *bytes, size_t size)
 {
     for (int i = 0; i < LUM_MAX_ASSET_TYPES && assets->types[i]; i++) {
-        const lum_asset_type_desc *type = &atomic_load(&assets->types[i])->desc;
+        const lum_own_type *own = atomic_load(&assets->types[i]);
+        const lum_asset_type_desc *type = &own->desc;
         const char *signature = type->signature;
+        if (atomic_load(&own->is_withdrawn))
+            continue;
         if (name ? type->extension && lum_name_has_extension(name, type->extension)
                  : signature && size >= strlen(signature) && memcmp(bytes, signature, strlen(signature)) == 0)
             return i;
@@ -71,6 +75,7 @@ static lum_status take_if_long_sound(const loading *work, const lum_location *lo
         return status;
     lum_asset_version *version = work->version;
     version->kind = LUM_ASSET_KIND_SOUND;
+    version->fingerprint = lum_hash_step(location->length, sound->frame_count);
     version->value = sound;
     version->destroy = free;
     return (version->path = lum_copy_string(location->path, "a sound")) ? LUM_OK : lum_error_status();
@@ -121,6 +126,11 @@ static lum_status read_own_file(loading *work, lum_bytes *bytes)
     return lum_file_read(assets->scheduler, file.path, LUM_MAX_ASSET_SIZE, bytes);
 }
 
+static void add_fingerprint(lum_asset_version *version, const lum_bytes *bytes)
+{
+    version->fingerprint = lum_hash_step(version->fingerprint, lum_hash_bytes(bytes->data, bytes->size));
+}
+
 static lum_status read_part_of_model(void *data, const char *reference, lum_bytes *bytes)
 {
     loading *work = data;
@@ -128,9 +138,11 @@ static lum_status read_part_of_model(void *data, const char *reference, lum_byte
     lum_location file;
     if (lum_locate_reference(work->assets, work->entry->name, reference, work->rights, work->entry, name, &file) !=
             LUM_OK ||
-        check_length(&file) != LUM_OK)
+        check_length(&file) != LUM_OK ||
+        lum_file_read(work->assets->scheduler, file.path, LUM_MAX_ASSET_SIZE, bytes) != LUM_OK)
         return lum_error_status();
-    return lum_file_read(work->assets->scheduler, file.path, LUM_MAX_ASSET_SIZE, bytes);
+    add_fingerprint(work->version, bytes);
+    return LUM_OK;
 }
 
 /* A missing file is requested all the same: its failure is logged, and --watch may see it appear. */
@@ -221,6 +233,7 @@ static void keep_bytes(lum_asset_version *version, lum_bytes *bytes)
 static lum_status decode(loading *work, lum_bytes *bytes)
 {
     lum_asset_version *version = work->version;
+    add_fingerprint(version, bytes);
     version->kind = kind_of(work, bytes->data, bytes->size);
     switch (version->kind) {
     case LUM_ASSET_KIND_FAILURE:

@@ -67,6 +67,7 @@ void lum_entry_tell_state(lum_assets *assets, lum_asset_entry *entry, lum_asset_
         LUM_LOG_WARNING("asset", "\"%s\" was ready when this was recorded, so the game may now go differently",
                         entry->name);
     lum_entry_set_told(entry, state == LUM_ASSET_FAILED && lum_version_state(version) != state ? &had_failed : version);
+    lum_entry_compare(entry);
     if (!atomic_exchange(&entry->wanted, true) || entry->told != atomic_load(&entry->live)) {
         pthread_mutex_lock(&assets->lock);
         lum_entry_want(assets, entry);

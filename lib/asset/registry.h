@@ -31,11 +31,12 @@ struct lum_asset_entry {
     uint64_t id;
     bool raw;
     _Atomic(lum_asset_version *) live;
-    lum_asset_version *told;  /* pinned */
-    atomic_bool wanted;       /* a tick has asked about it */
-    atomic_bool used;         /* by the simulation, since the last collection */
-    atomic_bool touched;      /* by anyone else */
-    atomic_bool trusted;      /* the game itself has named it, so it may be anywhere */
+    lum_asset_version *told; /* pinned */
+    uint64_t recorded;   /* the fingerprint that a replay gives it, until that has been compared; the main thread's */
+    atomic_bool wanted;  /* a tick has asked about it */
+    atomic_bool used;    /* by the simulation, since the last collection */
+    atomic_bool touched; /* by anyone else */
+    atomic_bool trusted; /* the game itself has named it, so it may be anywhere */
     _Atomic uint32_t readers; /* calls that are looking at `live`, in jobs that may outlast the frame */
 
     /* The rest is under the registry's lock. */
@@ -70,7 +71,8 @@ struct lum_asset_table {
 typedef struct lum_own_type lum_own_type;
 struct lum_own_type {
     lum_asset_type_desc desc;
-    lum_own_type *replaced; /* kept, since a loader may still use it */
+    lum_own_type *replaced;   /* kept, since a loader may still use it */
+    atomic_bool is_withdrawn; /* the running code has not declared it, so no file is taken for one */
     char text[];
 };
 
@@ -133,11 +135,18 @@ void lum_entry_tell_state(lum_assets *assets, lum_asset_entry *entry, lum_asset_
 /* lum_entry_wait for the main thread, with the watchdog told. */
 void lum_entry_wait_patiently(lum_assets *assets, lum_asset_entry *entry);
 
-/* collect.c, for the main thread. The first two need the lock; the first starts a walk with every entry that the world
- * refers to. */
+/* collect.c, for the main thread. The first three need the lock; the first starts a walk with every entry that the
+ * world refers to. */
 lum_asset_entry *lum_assets_walk_world(lum_assets *assets);
+lum_asset_entry *lum_assets_walk_input(lum_assets *assets); /* the same for the latest record's events */
 lum_status lum_assets_collect(lum_assets *assets);
 void lum_assets_sweep(lum_assets *assets);
+
+/* recording.c. Warns if what the ticks see is not what has been recorded. */
+void lum_entry_compare(lum_asset_entry *entry);
+
+/* redeclare.c. Forgets what a type's former decoder has made. */
+void lum_assets_decode_again(lum_assets *assets, uint32_t kind);
 
 /* appendix.c */
 extern const lum_appendix lum_assets_appendix;

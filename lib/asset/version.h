@@ -29,9 +29,10 @@ typedef struct lum_asset_version {
         const char *reason; /* of a failure, with the asset's name */
     };
     lum_status status;
-    uint64_t serial; /* from 1; no two versions in an engine share one */
-    lum_bytes bytes; /* of a raw asset; or the file of a long sound, if that is small */
-    char *path;      /* of the file of any other long sound */
+    uint64_t serial;      /* from 1; no two versions in an engine share one */
+    uint64_t fingerprint; /* of the files that it was decoded from, or 0 */
+    lum_bytes bytes;      /* of a raw asset; or the file of a long sound, if that is small */
+    char *path;           /* of the file of any other long sound */
 
     /* The registry's. */
     _Atomic uint32_t pins;

@@ -160,6 +160,15 @@ void lum_audio_end_frame(lum_audio *audio, bool paused)
     audio->ticked = false;
 }
 
+void lum_audio_change_hooks(lum_audio *audio)
+{
+    if (!audio->device || !audio->listening)
+        return;
+    lum_desk_send(&audio->desk, lum_relay_mixer(audio->relay));
+    lum_mixer_flush(lum_relay_mixer(audio->relay));
+    lum_device_await_block(audio->device);
+}
+
 /* Returns NULL after lum_fail. */
 static const lum_audio *require_observer(lum_engine *engine, const char *function)
 {

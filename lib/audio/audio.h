@@ -65,6 +65,9 @@ lum_status lum_audio_end_tick(lum_audio *audio);
 /* Hands the frame's commands to the mixer. */
 void lum_audio_end_frame(lum_audio *audio, bool paused);
 
+/* Hands the desk to the mixer now, and waits until no hook that it has replaced is running. */
+void lum_audio_change_hooks(lum_audio *audio);
+
 /* The engine implements this, for the public calls. It returns NULL after lum_fail. */
 lum_audio *lum_engine_audio(const lum_engine *engine, const char *function);
 

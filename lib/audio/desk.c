@@ -81,6 +81,20 @@ void lum_desk_send(lum_desk *desk, lum_mixer *mixer)
         atomic_store(&desk->room_changed, true);
 }
 
+void lum_desk_set_aside(lum_desk *desk, lum_desk *former)
+{
+    *former = *desk;
+    for (uint32_t i = 0; i < atomic_load(&desk->count); i++) {
+        desk->buses[i].process = NULL;
+        atomic_store(&desk->buses[i].changed, true);
+    }
+}
+
+void lum_desk_put_back(lum_desk *desk, const lum_desk *former)
+{
+    *desk = *former;
+}
+
 static lum_status add(lum_desk *desk, const lum_bus_desc *desc)
 {
     if (!desc->name || !*desc->name || strlen(desc->name) >= LUM_BUS_NAME_SIZE)

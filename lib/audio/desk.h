@@ -38,3 +38,7 @@ bool lum_desk_is_music(const lum_desk *desk, uint32_t index);
 
 /* What finds the queue full stays for the next call. */
 void lum_desk_send(lum_desk *desk, lum_mixer *mixer);
+
+/* For a reload, while no job runs. The first copies the desk, and takes the hooks off it. */
+void lum_desk_set_aside(lum_desk *desk, lum_desk *former);
+void lum_desk_put_back(lum_desk *desk, const lum_desk *former);

@@ -118,6 +118,13 @@ static void play_out(lum_device *device)
         lum_sleep(LUM_MILLISECONDS(2));
 }
 
+void lum_device_await_block(lum_device *device)
+{
+    const uint64_t frames = statistics_of(device).frames;
+    while (frames && lum_device_is_listening(device) && device->frames == frames)
+        lum_sleep(LUM_MILLISECONDS(1));
+}
+
 void lum_device_close(lum_device *device)
 {
     if (!device)

@@ -14,3 +14,6 @@ void lum_device_close(lum_device *device);
 
 /* Whether the mixer is running, or is about to for the first time. It is to be asked in each frame. */
 bool lum_device_is_listening(lum_device *device);
+
+/* Waits for the end of the block that is being mixed, or else of the next, unless the device has stopped. */
+void lum_device_await_block(lum_device *device);

@@ -12,6 +12,7 @@ lib_libcore_la_SOURCES += \
 	lib/base/cpus.c lib/base/cpus.h \
 	lib/base/descriptor.c lib/base/descriptor.h \
 	lib/base/driver.c lib/base/driver.h \
+	lib/base/folder.c lib/base/folder.h \
 	lib/base/futex.c lib/base/futex.h \
 	lib/base/hash.c lib/base/hash.h \
 	lib/base/heap.c lib/base/heap.h \

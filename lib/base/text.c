@@ -164,3 +164,21 @@ void lum_text_add_json(lum_text *text, const char *bytes, size_t length)
 {
     add_escaped(text, bytes, length, JSON);
 }
+
+/* Within $'', bash reads the escapes for a terminal back. */
+void lum_text_add_shell(lum_text *text, const char *word)
+{
+    static const char plain[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+,-./:@_";
+    if (*word && !word[strspn(word, plain)]) {
+        lum_text_add_string(text, word);
+        return;
+    }
+    lum_text_add_string(text, "$'");
+    while (*word) {
+        const size_t length = strcspn(word, "'\\");
+        lum_text_add_terminal(text, word, length);
+        if (*(word += length))
+            lum_text_add(text, (char[]){ '\\', *word++ }, 2);
+    }
+    lum_text_add_string(text, "'");
+}

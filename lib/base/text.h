@@ -61,6 +61,9 @@ void lum_text_add_signed(lum_text *text, int64_t value);
  * invalid UTF-8 become \n, \x1b, \u202e and the like. */
 void lum_text_add_terminal(lum_text *text, const char *bytes, size_t length);
 
+/* One word for bash, quoted if need be, and as safe as lum_text_add_terminal makes it. */
+void lum_text_add_shell(lum_text *text, const char *word);
+
 /* The inside of a JSON string, without its quotes. Each byte of invalid UTF-8 becomes U+FFFD. */
 void lum_text_add_json(lum_text *text, const char *bytes, size_t length);
 

@@ -1,16 +1,25 @@
-pkginclude_HEADERS += \
-	lib/include/lumina/engine.h
+pkginclude_HEADERS += lib/include/lumina/engine.h lib/include/lumina/save.h
 
 lib_libcore_la_SOURCES += \
 	lib/engine/assets.c \
+	lib/engine/black_box.c lib/engine/black_box.h \
 	lib/engine/coroutine.c lib/engine/coroutine.h \
+	lib/engine/determinism.c lib/engine/determinism.h \
 	lib/engine/diagnostics.c lib/engine/diagnostics.h \
 	lib/engine/engine.c lib/engine/engine.h \
 	lib/engine/frame.c \
 	lib/engine/game.c lib/engine/game.h \
+	lib/engine/journal.c lib/engine/journal.h \
 	lib/engine/main_queue.c lib/engine/main_queue.h \
 	lib/engine/module.c lib/engine/module.h \
 	lib/engine/options.c lib/engine/options.h \
 	lib/engine/outputs.c \
 	lib/engine/pacer.c lib/engine/pacer.h \
-	lib/engine/run.c
+	lib/engine/reload.c lib/engine/reload.h \
+	lib/engine/replay.c lib/engine/replay.h \
+	lib/engine/run.c \
+	lib/engine/saves.c lib/engine/saves.h \
+	lib/engine/shelf.c lib/engine/shelf.h \
+	lib/engine/tape.c lib/engine/tape.h \
+	lib/engine/tick.c \
+	lib/engine/watch.c lib/engine/watch.h

@@ -8,13 +8,14 @@
 #include <unistd.h>
 
 /* That of the program, for a module that is part of it. */
-static bool find_module_folder(const lum_module *module, char folder[LUM_NAME_SIZE])
+static bool find_module_folder(const lum_engine *engine, char folder[LUM_NAME_SIZE])
 {
-    const void *code = module->declare ? module->declare : module->start ? module->start : module->stop;
+    const char *path = engine->watch.path;
     Dl_info symbol;
     struct link_map *object = NULL;
-    if (!code || !dladdr1(code, &symbol, (void **)&object, RTLD_DL_LINKMAP) ||
-        !realpath(*object->l_name ? object->l_name : "/proc/self/exe", folder))
+    if (!*path && dladdr1(lum_module_code(&engine->module), &symbol, (void **)&object, RTLD_DL_LINKMAP))
+        path = *object->l_name ? object->l_name : "/proc/self/exe";
+    if (!realpath(path, folder))
         return false;
     lum_name_cut_to_folder(folder);
     return true;
@@ -25,7 +26,7 @@ lum_status lum_engine_make_assets(lum_engine *engine)
     char folder[LUM_NAME_SIZE];
     lum_list_option roots = engine->options.assets;
     if (!roots.count) {
-        if (find_module_folder(&engine->module, folder))
+        if (find_module_folder(engine, folder))
             roots.values[roots.count++] = folder;
         char *current = getcwd(NULL, 0); /* it may have been removed */
         if (current && access(current, X_OK) == 0)

@@ -1,9 +1,12 @@
 /* Starts coroutines, and parks them until a frame or a tick. */
 #include "base/descriptor.h"
+#include "base/memory.h"
 #include "engine/engine.h"
 #include "job/submit.h"
 
 #include <lumina/scheduler.h>
+
+#include <stdlib.h>
 
 typedef struct appointment {
     lum_heap_node node;
@@ -27,7 +30,8 @@ lum_status lum_coroutine_start(lum_engine *engine, const lum_coroutine_desc *des
     lum_job job = { .run = own.run, .data = own.data, .name = own.name, .counter = (lum_tally *)own.counter };
     const lum_status status =
         lum_submit_classify(engine->scheduler, host, &job, LUM_PRIORITY_NORMAL, 0, own.stack_size);
-    return status == LUM_OK ? lum_nursery_start(&engine->coroutines.nursery, &job) : status;
+    lum_nursery *nursery = host->fiber ? host->fiber->nursery : &engine->coroutines.brood->nursery;
+    return status == LUM_OK ? lum_nursery_start(nursery, &job) : status;
 }
 
 static lum_status wait_until(lum_heap *heap, uint64_t due, lum_wait_kind kind, const char *function)
@@ -75,5 +79,44 @@ void lum_coroutines_run(lum_coroutines *coroutines, uint64_t frame)
 {
     wake_due(&coroutines->by_tick, coroutines->ticks);
     wake_due(&coroutines->by_frame, frame);
-    lum_nursery_run(&coroutines->nursery);
+    for (lum_brood *brood = coroutines->brood; brood; brood = brood->older)
+        lum_nursery_run(&brood->nursery);
+}
+
+lum_status lum_coroutines_add_brood(lum_coroutines *coroutines, lum_scheduler *scheduler)
+{
+    lum_brood *brood = lum_allocate(1, sizeof *brood, "coroutines");
+    if (!brood)
+        return lum_error_status();
+    brood->nursery.scheduler = scheduler;
+    brood->older = coroutines->brood;
+    coroutines->brood = brood;
+    return LUM_OK;
+}
+
+bool lum_brood_cancel(lum_brood *brood)
+{
+    lum_cancel((lum_cancel_token *)&brood->nursery.cancel);
+    lum_nursery_run(&brood->nursery);
+    return !brood->nursery.alive;
+}
+
+void lum_coroutines_swap_broods(lum_coroutines *coroutines)
+{
+    lum_brood *first = coroutines->brood, *second = first->older;
+    first->older = second->older;
+    second->older = first;
+    coroutines->brood = second;
+}
+
+void lum_coroutines_prune(lum_coroutines *coroutines, bool all)
+{
+    for (lum_brood **link = all ? &coroutines->brood : &coroutines->brood->older, *brood; (brood = *link);) {
+        if (all || !brood->nursery.alive) {
+            *link = brood->older;
+            free(brood);
+        } else {
+            link = &brood->older;
+        }
+    }
 }

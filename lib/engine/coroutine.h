@@ -4,12 +4,30 @@
 #include "base/heap.h"
 #include "job/nursery.h"
 
-/* All but `nursery.scheduler` starts as zeroes. Only the main thread touches it. */
-typedef struct lum_coroutines {
+/* The coroutines of one build of the module, which are cancelled together. */
+typedef struct lum_brood {
     lum_nursery nursery;
+    struct lum_brood *older; /* one that has been cancelled, and has yet to end */
+} lum_brood;
+
+/* All zeroes is ready for lum_coroutines_add_brood. Only the main thread touches it. */
+typedef struct lum_coroutines {
+    lum_brood *brood;           /* that new ones join */
     lum_heap by_frame, by_tick; /* the waiters, each by when it is due */
     uint64_t ticks;             /* run so far: unlike the world's count, a restored snapshot does not set it back */
 } lum_coroutines;
 
 /* Wakes those that are due, and runs all that can go on. */
 void lum_coroutines_run(lum_coroutines *coroutines, uint64_t frame);
+
+/* Begins a new brood, which comes in front of the others. */
+lum_status lum_coroutines_add_brood(lum_coroutines *coroutines, lum_scheduler *scheduler);
+
+/* Cancels a brood, and runs it as far as it goes. Returns whether all of it has ended. */
+bool lum_brood_cancel(lum_brood *brood);
+
+/* Puts the second brood in front of the first. */
+void lum_coroutines_swap_broods(lum_coroutines *coroutines);
+
+/* Forgets the older broods that have ended; or with `all`, every one. */
+void lum_coroutines_prune(lum_coroutines *coroutines, bool all);

@@ -7,6 +7,7 @@
 #include <lumina/trace.h>
 #include <lumina/watchdog.h>
 
+#include <stdlib.h>
 #include <unistd.h>
 
 enum {
@@ -62,9 +63,41 @@ static void locate(lum_text *text, void *data)
     }
 }
 
+static bool write_replay(int descriptor, void *engine)
+{
+    return lum_black_box_write(&((lum_engine *)engine)->journal.box, descriptor);
+}
+
+/* The module's arguments are in the file. */
+static void describe_replay(const lum_engine *engine, lum_text *before, lum_text *after)
+{
+    const lum_options *options = &engine->options;
+    const lum_module_watch *module = &engine->watch;
+    char folder[PATH_MAX];
+    lum_text_add_shell(before, lum_engine_program(engine, engine->desc.module));
+    lum_text_add_string(before, options->offscreen  ? " --offscreen --fast"
+                                : options->headless ? " --headless --fast"
+                                                    : "");
+    for (size_t i = 0; i < options->assets.count; i++) {
+        lum_text_add_string(before, " --assets ");
+        lum_text_add_shell(before, realpath(options->assets.values[i], folder) ? folder : options->assets.values[i]);
+    }
+    lum_text_add_string(before, " --replay ");
+    lum_text_add_string(after, module->name ? " " : "");
+    if (module->name)
+        lum_text_add_shell(after, strpbrk(module->name, "/.") ? module->path : module->name);
+}
+
 void lum_diagnostics_follow(lum_engine *engine)
 {
-    lum_watchdog_set_locator(engine ? locate : NULL, engine);
+    static char commands[2][PATH_MAX];
+    lum_watchdog_set_witness(NULL);
+    if (!engine)
+        return;
+    lum_text before = LUM_TEXT_IN(commands[0]), after = LUM_TEXT_IN(commands[1]);
+    describe_replay(engine, &before, &after);
+    lum_watchdog_set_witness(
+        &(lum_witness){ locate, write_replay, lum_text_string(&before), lum_text_string(&after), engine });
 }
 
 static void print_workers(const lum_scheduler *scheduler)

@@ -75,6 +75,12 @@ void lum_engine_quit(lum_engine *engine, int status)
     atomic_store(&engine->quitting, true);
 }
 
+const char *lum_engine_program(const lum_engine *engine, bool with_folder)
+{
+    const char *path = engine->desc.argc ? engine->desc.argv[0] : "lumina-run";
+    return !with_folder && strrchr(path, '/') ? strrchr(path, '/') + 1 : path;
+}
+
 bool lum_engine_fail(lum_engine *engine, int status)
 {
     LUM_LOG_ERROR("engine", "%s", lum_error_message());

@@ -5,7 +5,13 @@
 #include "audio/audio.h"
 #include "base/arena.h"
 #include "engine/coroutine.h"
+#include "engine/determinism.h"
+#include "engine/journal.h"
 #include "engine/options.h"
+#include "engine/reload.h"
+#include "engine/replay.h"
+#include "engine/saves.h"
+#include "engine/watch.h"
 #include "physics/physics.h"
 #include "ui/ui.h"
 #include "world/world.h"
@@ -24,7 +30,9 @@ struct lum_engine {
     lum_engine_desc desc;
     lum_options options;
     lum_module module;
-    lum_vector arguments; /* of pointers into the world's origin */
+    lum_module_watch watch;
+    lum_registrations registered[2]; /* before and after its `declare` */
+    lum_vector arguments;            /* of pointers into the world's origin */
     bool has_run;
 
     lum_scheduler *scheduler;
@@ -39,6 +47,10 @@ struct lum_engine {
     bool has_lost_output;
     lum_queue *commands;
     lum_coroutines coroutines;
+    lum_journal journal;
+    lum_replay replay;
+    lum_saves saves;
+    lum_checker checker;
 
     atomic_bool quitting, paused;
     _Atomic int status;
@@ -49,6 +61,9 @@ struct lum_engine {
 
 /* Logs the caller's error, and makes `status` the exit status unless there is one. Returns false. */
 bool lum_engine_fail(lum_engine *engine, int status);
+
+/* What the program was called as; without `with_folder`, only the last part. */
+const char *lum_engine_program(const lum_engine *engine, bool with_folder);
 
 /* Once there is a world and its input. */
 lum_status lum_engine_make_assets(lum_engine *engine);
@@ -61,6 +76,11 @@ void lum_engine_free_outputs(lum_engine *engine);
 
 /* If `status` is a failure, logs it and stops the engine. The world is sound, so it is still saved. */
 void lum_engine_check_output(lum_engine *engine, lum_status status);
+
+/* tick.c. The first takes up what has been asked between ticks. The second returns false if there was no tick to run.
+ */
+void lum_engine_serve_boundary(lum_engine *engine);
+bool lum_engine_run_tick(lum_engine *engine, bool is_last);
 
 /* Runs frames until the engine is to stop. */
 void lum_engine_run_frames(lum_engine *engine);

@@ -1,11 +1,9 @@
 /* The frame loop.
  *
- *     heartbeat; recycle the frame's memory, and the assets that have been retired; pump the window
- *     FRAME_START     posted commands, coroutines, systems
- *     each due tick   its input record, the results of the physics step, its stages, and the start of the next step
- *     RENDER          systems, and then what has changed is copied for the renderer
- *     FRAME_END       systems, and then the mixer and the render drain get the frame
- *     wait for the display or the next tick, running jobs meanwhile if there are no workers */
+ *     heartbeat; recycle the frame's memory, and the assets that have been retired; reload, save or load; pump the
+ * window FRAME_START     posted commands, coroutines, systems each due tick   see tick.c RENDER          systems, and
+ * then what has changed is copied for the renderer FRAME_END       systems, and then the mixer and the render drain get
+ * the frame wait for the display or the next tick, running jobs meanwhile if there are no workers */
 #include "base/throttle.h"
 #include "engine/diagnostics.h"
 #include "engine/main_queue.h"
@@ -13,7 +11,6 @@
 #include "job/scheduler.h"
 #include "world/event.h"
 #include "world/stage.h"
-#include "world/tick.h"
 
 #include <lumina/log.h>
 #include <lumina/trace.h>
@@ -55,52 +52,12 @@ static uint64_t ticks_due(loop *frames, lum_time now)
     return due;
 }
 
-static bool run_physics(lum_engine *engine, lum_status (*phase)(lum_physics *physics))
-{
-    atomic_store(&engine->activity, "physics, between two ticks");
-    const lum_status status = phase(engine->physics);
-    atomic_store(&engine->activity, NULL);
-    return status == LUM_OK || lum_engine_fail(engine, LUM_EXIT_FAILURE);
-}
-
-static void run_tick(loop *frames)
-{
-    lum_engine *engine = frames->engine;
-    const void *record;
-    size_t size;
-    lum_controls_expect_record(engine->controls);
-    const bool repeatable = engine->options.fast || engine->options.audio_out;
-    if (!run_physics(engine, lum_physics_kick))
-        return;
-    if (lum_assets_post_news(engine->assets, repeatable) != LUM_OK ||
-        lum_input_take(engine->input, &record, &size) != LUM_OK ||
-        lum_input_apply(engine->input, record, size) != LUM_OK) {
-        lum_engine_fail(engine, LUM_EXIT_FAILURE);
-        return;
-    }
-    lum_assets_take_news(engine->assets);
-    lum_controls_take_record(engine->controls);
-    if (!run_physics(engine, lum_physics_join))
-        return;
-    lum_easel_set_in_tick(&engine->render->easel, true);
-    lum_tick_run(engine->world);
-    lum_easel_set_in_tick(&engine->render->easel, false);
-    const bool is_flushed = run_physics(engine, lum_physics_flush);
-    lum_engine_check_output(engine, lum_audio_end_tick(engine->audio));
-    lum_watchdog_beat();
-    engine->coroutines.ticks++;
-    frames->ticks_left--;
-    if (lum_world_tick(engine->world) % LUM_CHECKPOINT_TICKS == 0)
-        lum_physics_void(engine->physics);
-    if (is_flushed && !is_over(frames))
-        run_physics(engine, lum_physics_kick);
-}
-
 static void start_frame(lum_engine *engine, float dt)
 {
     const uint64_t frame = atomic_fetch_add(&engine->frame, 1) + 1;
     lum_arenas_recycle(&engine->arenas[(frame - 1) % LUM_FRAME_ARENAS]);
     lum_assets_begin_frame(engine->assets);
+    lum_engine_serve_boundary(engine);
     atomic_store(&engine->activity, "pumping the window's events");
     lum_window_pump(&engine->render->window);
     if (engine->render->window.state.is_closing)
@@ -151,7 +108,7 @@ static void run_frame(loop *frames)
     for (uint64_t due = ticks_due(frames, now); due && !is_over(frames) && !lum_engine_paused(engine); due--) {
         if (due == 1 && !engine->options.fast)
             lum_engine_check_output(engine, lum_render_remember(engine->render));
-        run_tick(frames);
+        frames->ticks_left -= lum_engine_run_tick(engine, frames->ticks_left == 1);
     }
     lum_stage_run(engine->world, LUM_STAGE_RENDER, dt);
     lum_engine_check_output(engine, lum_render_gather(engine->render, share_of_tick(frames, now)));

@@ -11,6 +11,7 @@
 #include <lumina/watchdog.h>
 
 #include <errno.h>
+#include <fcntl.h>
 #include <inttypes.h>
 #include <libgen.h>
 #include <limits.h>
@@ -45,23 +46,44 @@ static lum_status check_writable(const char *path, const char *deed)
     return LUM_OK;
 }
 
-static bool check_against_save(lum_engine *engine, const lum_preface *saved)
+static bool check_against_save(lum_engine *engine, const lum_snapshot *save, const char *path)
 {
     const lum_options *options = &engine->options;
-    if (saved->origin_size && strcmp(saved->origin, engine->module.name) != 0) {
-        lum_fail(LUM_ERROR_INVALID, "cannot load \"%s\": it is a save of \"%s\", not of \"%s\"", options->load,
-                 saved->origin, engine->module.name);
+    const lum_preface *saved = &save->preface;
+    if (lum_saves_check_origin(engine, save) != LUM_OK) {
+        lum_fail(LUM_ERROR_INVALID, "cannot load \"%s\": %s", path, lum_error_message());
         return lum_engine_fail(engine, LUM_EXIT_FAILURE);
     }
     if (options->seed.given && options->seed.value != saved->seed)
         lum_fail(LUM_ERROR_INVALID, "--seed %" PRIu64 " conflicts with \"%s\", whose seed is %" PRIu64,
-                 options->seed.value, options->load, saved->seed);
+                 options->seed.value, path, saved->seed);
     else if (options->tick_rate.given && options->tick_rate.value != saved->tick_rate)
         lum_fail(LUM_ERROR_INVALID, "--tick-rate %g conflicts with \"%s\", whose tick rate is %g",
-                 options->tick_rate.value, options->load, saved->tick_rate);
+                 options->tick_rate.value, path, saved->tick_rate);
     else
         return true;
     return lum_engine_fail(engine, LUM_EXIT_WRONG_CALL);
+}
+
+/* Leaves `*save` NULL for a new world. */
+static lum_status find_save(lum_engine *engine, lum_snapshot **save, char path[PATH_MAX])
+{
+    const lum_options *options = &engine->options;
+    if (options->replay &&
+        lum_replay_open(&engine->replay, open(options->replay, O_RDONLY | O_CLOEXEC), options->replay) != LUM_OK)
+        return lum_error_status();
+    snprintf(path, PATH_MAX, "%s", engine->replay.name ? engine->replay.name : options->load ? options->load : "");
+    if (engine->replay.name && !engine->checker.runs_start)
+        *save = lum_replay_take_start(engine);
+    else if (options->load)
+        *save = lum_snapshot_load(engine->scheduler, path);
+    else if (!options->resume)
+        return LUM_OK;
+    else if ((*save = lum_shelf_read(&engine->saves.shelf, engine->scheduler, LUM_AUTOSAVE, path)))
+        LUM_LOG_INFO("save", "resuming after tick %" PRIu64 ", from \"%s\"", (*save)->preface.tick, path);
+    else if (lum_error_status() == LUM_ERROR_NOT_FOUND)
+        return LUM_OK;
+    return *save ? LUM_OK : lum_error_status();
 }
 
 /* The module's arguments are those given, or if there are none, those of the save. */
@@ -95,10 +117,10 @@ static lum_status make_world(lum_engine *engine, const lum_preface *preface)
     if (!engine->world || lum_world_add_space(engine->world) != LUM_OK)
         return lum_error_status();
     engine->world->engine = engine;
-    engine->coroutines.nursery.scheduler = engine->scheduler;
     lum_diagnostics_follow(engine);
     engine->input = lum_input_create(engine->world);
-    if (!engine->input || lum_engine_make_assets(engine) != LUM_OK ||
+    if (!engine->input || lum_coroutines_add_brood(&engine->coroutines, engine->scheduler) != LUM_OK ||
+        lum_engine_make_assets(engine) != LUM_OK || lum_saves_declare(engine) != LUM_OK ||
         lum_scene_types_declare(engine->world) != LUM_OK ||
         !(engine->physics = lum_physics_create(engine->world, engine->assets)) ||
         lum_animation_declare(engine->world, engine->assets) != LUM_OK)
@@ -107,22 +129,26 @@ static lum_status make_world(lum_engine *engine, const lum_preface *preface)
 }
 
 /* A module need not check each declaration: the zero handle of a failed one would pass for the end of a list. */
-static lum_status declare(lum_engine *engine)
+lum_status lum_game_declare(lum_engine *engine)
 {
+    engine->registered[0] = lum_registrations_now();
     const lum_status status = call(engine, engine->module.declare, "declare");
+    engine->registered[1] = lum_registrations_now();
     const lum_error *refusal = &engine->world->refusal;
     if (refusal->status != LUM_OK)
         return lum_fail(refusal->status, "%s: declare failed: %s", engine->module.name, refusal->message);
     return status;
 }
 
-static lum_status populate(lum_engine *engine, const lum_snapshot *save)
+static lum_status populate(lum_engine *engine, const lum_snapshot *save, const char *path)
 {
-    if (declare(engine) != LUM_OK)
+    LUM_FOR_EACH_SYSTEM(system, &engine->world->schedule)
+        system->is_the_hosts = true;
+    if (lum_game_declare(engine) != LUM_OK)
         return lum_error_status();
     lum_assets_enter_phase(engine->assets, LUM_ASSETS_RUNNING);
     if (save && lum_snapshot_restore(save, engine->world) != LUM_OK)
-        return lum_fail(lum_error_status(), "\"%s\": %s", engine->options.load, lum_error_message());
+        return lum_fail(lum_error_status(), "\"%s\": %s", path, lum_error_message());
     if (!save && call(engine, engine->module.start, "start") != LUM_OK)
         return lum_error_status();
     engine->world->started = engine->world->off_the_record = true;
@@ -137,18 +163,24 @@ bool lum_game_begin(lum_engine *engine)
 {
     const lum_options *options = &engine->options;
     lum_snapshot *save = NULL;
+    char path[PATH_MAX];
+    lum_shelf_init(&engine->saves.shelf, engine->module.name);
     if ((options->save && check_writable(options->save, "save") != LUM_OK) ||
         (options->screenshot && check_writable(options->screenshot, "write the screenshot") != LUM_OK) ||
-        (options->load && !(save = lum_snapshot_load(engine->scheduler, options->load))))
+        (options->autosave.given && lum_shelf_prepare(&engine->saves.shelf) != LUM_OK) ||
+        find_save(engine, &save, path) != LUM_OK)
         return lum_engine_fail(engine, LUM_EXIT_FAILURE);
 
     const lum_preface fresh = { .seed = options->seed.value, .tick_rate = options->tick_rate.value };
-    bool begun = !save || check_against_save(engine, &save->preface);
-    if (begun && (make_world(engine, save ? &save->preface : &fresh) != LUM_OK || populate(engine, save) != LUM_OK))
+    bool begun = !save || check_against_save(engine, save, path);
+    if (begun &&
+        (make_world(engine, save ? &save->preface : &fresh) != LUM_OK || populate(engine, save, path) != LUM_OK))
         begun = lum_engine_fail(engine, LUM_EXIT_FAILURE);
     lum_snapshot_destroy(save);
-    if (begun && lum_engine_open_outputs(engine) != LUM_OK)
+    if (begun && (lum_engine_open_outputs(engine) != LUM_OK || lum_journal_start(engine) != LUM_OK))
         lum_engine_fail(engine, LUM_EXIT_FAILURE); /* it has begun all the same, and so gets its `stop` */
+    else if (begun)
+        lum_checker_begin(engine);
     return begun;
 }
 
@@ -156,15 +188,15 @@ bool lum_game_begin(lum_engine *engine)
  * beat meanwhile: a job that never ends is a hang, and is reported as one. */
 static void settle(lum_engine *engine, bool jobs_too)
 {
-    lum_nursery *nursery = &engine->coroutines.nursery;
-    lum_cancel((lum_cancel_token *)&nursery->cancel);
     atomic_store(&engine->activity, jobs_too ? "waiting for the last jobs" : "waiting for the coroutines to end");
     for (lum_time pause = LUM_MICROSECONDS(50);; pause = LUM_MIN(pause * 2, LUM_MILLISECONDS(5))) {
+        bool have_ended = true;
         lum_main_queue_run(engine);
-        lum_nursery_run(nursery);
+        for (lum_brood *brood = engine->coroutines.brood; brood; brood = brood->older)
+            have_ended &= lum_brood_cancel(brood);
         lum_scheduler_statistics jobs = { .size = sizeof jobs };
         lum_scheduler_get_statistics(engine->scheduler, &jobs);
-        if (!nursery->alive && (!jobs_too || (!jobs.pending && !lum_queue_count(engine->commands))))
+        if (have_ended && (!jobs_too || (!jobs.pending && !lum_queue_count(engine->commands))))
             break;
         lum_sleep(pause);
     }
@@ -183,7 +215,8 @@ static legacy take_legacy(lum_engine *engine)
     const lum_extension extension = lum_watchdog_extend("copying the world", time_to_save);
     legacy last = { .tick = lum_world_tick(engine->world) };
     last.hashed = engine->options.hash && lum_world_hash(engine->world, &last.hash) == LUM_OK;
-    if (engine->options.save && !(last.snapshot = lum_snapshot_create(engine->world)))
+    if ((engine->options.save || engine->options.autosave.given) &&
+        !(last.snapshot = lum_snapshot_create(engine->world)))
         lum_engine_fail(engine, LUM_EXIT_FAILURE);
     lum_watchdog_extension_end(extension);
     return last;
@@ -193,9 +226,13 @@ static legacy take_legacy(lum_engine *engine)
 static void save(lum_engine *engine, const lum_snapshot *snapshot, bool failed)
 {
     const lum_extension extension = lum_watchdog_extend("saving", time_to_save);
-    if (failed)
-        LUM_LOG_WARNING("engine", "the run has failed, so \"%s\" is left as it was", engine->options.save);
-    else if (lum_snapshot_save(snapshot, engine->scheduler, engine->options.save) != LUM_OK)
+    const char *path = engine->options.save;
+    if (path && failed)
+        LUM_LOG_WARNING("engine", "the run has failed, so \"%s\" is left as it was", path);
+    else if (path && lum_snapshot_save(snapshot, engine->scheduler, path) != LUM_OK)
+        lum_engine_fail(engine, LUM_EXIT_FAILURE);
+    if (engine->options.autosave.given && !failed &&
+        lum_shelf_write(&engine->saves.shelf, engine->scheduler, LUM_AUTOSAVE, snapshot) != LUM_OK)
         lum_engine_fail(engine, LUM_EXIT_FAILURE);
     lum_watchdog_extension_end(extension);
 }
@@ -205,6 +242,10 @@ void lum_game_end(lum_engine *engine, bool begun)
     if (!engine->world)
         return;
     lum_physics_stop(engine->physics);
+    lum_journal_close(engine);
+    if (begun)
+        lum_saves_serve(engine, false);
+    lum_saves_finish(engine);
     lum_engine_close_outputs(engine, begun);
     const legacy last = begun ? take_legacy(engine) : (legacy){ 0 };
     engine->world->off_the_record = false;
@@ -239,6 +280,10 @@ void lum_game_end(lum_engine *engine, bool begun)
 void lum_game_free(lum_engine *engine)
 {
     lum_diagnostics_follow(NULL);
+    lum_journal_free(&engine->journal);
+    lum_replay_close(&engine->replay);
+    lum_coroutines_prune(&engine->coroutines, true);
+    lum_module_copy_remove(&engine->watch.copy);
     lum_engine_free_outputs(engine);
     lum_assets_destroy(engine->assets);
     lum_input_destroy(engine->input);

@@ -11,3 +11,6 @@ void lum_game_end(lum_engine *engine, bool begun);
 
 /* Destroys the world. No job may be left. */
 void lum_game_free(lum_engine *engine);
+
+/* Calls the module's `declare`, and fails if any of its declarations has. */
+lum_status lum_game_declare(lum_engine *engine);

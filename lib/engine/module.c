@@ -1,6 +1,7 @@
 /* The loader's own messages are cryptic, and it crashes on a truncated file. So a file is looked at first. */
 #include "engine/module.h"
 
+#include "base/hash.h"
 #include "base/status.h"
 #include "base/text.h"
 
@@ -48,13 +49,18 @@ static lum_status refuse_unknown_name(const char *name)
 }
 
 /* A bare word is an example if there is one of that name. dlopen would look for any other in the system's folders. */
-static lum_status locate(char path[PATH_MAX], const char *name)
+lum_status lum_module_locate(char path[PATH_MAX], const char *name)
 {
     const bool bare = !strpbrk(name, "/.");
+    char folder[PATH_MAX] = ".";
     example_path(path, name);
     if (bare && access(path, F_OK) == 0)
         return LUM_OK;
-    if (snprintf(path, PATH_MAX, "%s%s", strchr(name, '/') ? "" : "./", name) >= PATH_MAX)
+    if (*name == '/')
+        *folder = '\0';
+    else if (!getcwd(folder, sizeof folder))
+        memcpy(folder, ".", 2);
+    if (snprintf(path, PATH_MAX, "%s/%s", folder, name + (*name == '/')) >= PATH_MAX)
         return lum_fail_errno(ENAMETOOLONG, CANNOT, name);
     return !bare || (*name && access(path, F_OK) == 0) ? LUM_OK : refuse_unknown_name(name);
 }
@@ -87,6 +93,8 @@ static const char *flaw_in(int descriptor)
             (segment.p_type == PT_LOAD && segment.p_offset + segment.p_filesz > (size_t)file.st_size))
             return "it is truncated";
     }
+    if (header.e_shoff + (size_t)header.e_shnum * header.e_shentsize > (size_t)file.st_size)
+        return "it is truncated";
     return NULL;
 }
 
@@ -129,10 +137,9 @@ lum_status lum_module_read(lum_module *module, const lum_module *entry, const ch
     return LUM_OK;
 }
 
-lum_status lum_module_load(lum_module *module, const char *name)
+lum_status lum_module_load(lum_module *module, const char *path, const char *name)
 {
-    char path[PATH_MAX];
-    if (locate(path, name) != LUM_OK || inspect(path, name) != LUM_OK)
+    if (inspect(path, name) != LUM_OK)
         return lum_error_status();
 
     /* A library built with -ffast-math makes the loading thread flush tiny numbers to zero, and that thread alone. */
@@ -146,4 +153,41 @@ lum_status lum_module_load(lum_module *module, const char *name)
     if (!entry)
         return lum_fail(LUM_ERROR_INVALID, CANNOT ": it is not a module, since it has no LUM_MODULE", name);
     return lum_module_read(module, entry, name);
+}
+
+const void *lum_module_code(const lum_module *module)
+{
+    return module->declare ? module->declare : module->start ? module->start : module->stop;
+}
+
+typedef struct fingerprinting {
+    uintptr_t code;
+    uint64_t hash;
+} fingerprinting;
+
+/* The linker's build id is among its notes. Without one the code itself has to serve, which a breakpoint changes. */
+static int fingerprint_object(struct dl_phdr_info *object, size_t size, void *data)
+{
+    static const char build_id[] = "\3\0\0\0GNU";
+    fingerprinting *work = data;
+    const ElfW(Phdr) *chosen = NULL, *end = object->dlpi_phdr + object->dlpi_phnum;
+    (void)size;
+    for (const ElfW(Phdr) *segment = object->dlpi_phdr; segment < end; segment++)
+        if (segment->p_type == PT_LOAD && work->code - object->dlpi_addr - segment->p_vaddr < segment->p_filesz)
+            chosen = segment;
+    if (!chosen)
+        return 0;
+    for (const ElfW(Phdr) *segment = object->dlpi_phdr; segment < end; segment++)
+        if (segment->p_type == PT_NOTE &&
+            memmem((const void *)(object->dlpi_addr + segment->p_vaddr), segment->p_filesz, build_id, sizeof build_id))
+            chosen = segment;
+    work->hash = lum_hash_bytes((const void *)(object->dlpi_addr + chosen->p_vaddr), chosen->p_filesz);
+    return 1;
+}
+
+uint64_t lum_module_fingerprint(const lum_module *module)
+{
+    fingerprinting work = { (uintptr_t)lum_module_code(module), 0 };
+    dl_iterate_phdr(fingerprint_object, &work);
+    return work.hash;
 }

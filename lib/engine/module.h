@@ -3,8 +3,19 @@
 
 #include <lumina/engine.h>
 
-/* `name` is a path, or an example's name. The library stays loaded for good. */
-lum_status lum_module_load(lum_module *module, const char *name);
+#include <limits.h>
+
+/* `name` is a path, or an example's name; `path` becomes absolute. */
+lum_status lum_module_locate(char path[PATH_MAX], const char *name);
+
+/* The library stays loaded for good. `name` is for messages. */
+lum_status lum_module_load(lum_module *module, const char *path, const char *name);
+
+/* An address within it, or NULL. */
+const void *lum_module_code(const lum_module *module);
+
+/* It changes with the module's build. */
+uint64_t lum_module_fingerprint(const lum_module *module);
 
 /* Checks an entry, and copies as much of it as both sides know. `name` is for messages. */
 lum_status lum_module_read(lum_module *module, const lum_module *entry, const char *name);

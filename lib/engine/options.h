@@ -28,10 +28,12 @@ typedef struct lum_list_option {
 typedef struct lum_options {
     bool help, version;
     bool headless, offscreen, audio, fast, no_pin, profile, hash, validate, print_schedule, watch;
+    bool resume, no_black_box, check_determinism;
     lum_list_option assets;
     lum_whole_option ticks, workers, seed, chaos, on_hang;
-    lum_real_option tick_rate, watchdog, trace_slow;
+    lum_real_option tick_rate, watchdog, trace_slow, autosave;
     const char *log_level, *log_file, *log_json, *report_dir, *trace, *save, *load, *audio_out, *screenshot;
+    const char *record, *replay;
     lum_size_option size;
 
     char *const *operands; /* what follows the options */

@@ -15,8 +15,7 @@ enum {
 
 static const char *program_name(const lum_engine *engine)
 {
-    const char *path = engine->desc.argc ? engine->desc.argv[0] : "lumina-run";
-    return strrchr(path, '/') ? strrchr(path, '/') + 1 : path;
+    return lum_engine_program(engine, false);
 }
 
 static int refuse_call(const lum_engine *engine)
@@ -42,6 +41,26 @@ static void print_help(const lum_engine *engine)
     printf("\nThe exit status is 0, 1 on failure, and 2 for a wrong call. See lumina-run(1).\n");
 }
 
+static bool is_one_file(const char *a, const char *b)
+{
+    struct stat first, second;
+    return a && b && stat(a, &first) == 0 && stat(b, &second) == 0 && first.st_dev == second.st_dev &&
+           first.st_ino == second.st_ino;
+}
+
+static lum_status check_conflicts(const lum_options *options)
+{
+    if (!!options->load + !!options->replay + options->resume > 1)
+        return lum_fail(LUM_ERROR_INVALID, "give only one of --load, --replay and --resume");
+    if (options->replay && options->autosave.given)
+        return lum_fail(LUM_ERROR_INVALID, "--replay leaves the saves alone, and so does not go with --autosave");
+    if (options->check_determinism && options->watch)
+        return lum_fail(LUM_ERROR_INVALID, "--check-determinism does not go with --watch");
+    if (is_one_file(options->record, options->replay) || is_one_file(options->record, options->load))
+        return lum_fail(LUM_ERROR_INVALID, "--record would overwrite \"%s\", which is being read", options->record);
+    return LUM_OK;
+}
+
 static lum_status read_command_line(lum_engine *engine)
 {
     lum_options *options = &engine->options;
@@ -52,15 +71,20 @@ static lum_status read_command_line(lum_engine *engine)
         return lum_fail(LUM_ERROR_INVALID, "--log-level: %s", lum_error_message());
     if (!engine->desc.module && !options->operand_count && !options->help && !options->version)
         return lum_fail(LUM_ERROR_INVALID, "no MODULE is given");
-    return LUM_OK;
+    return check_conflicts(options);
 }
 
 static lum_status take_module(lum_engine *engine)
 {
     if (engine->desc.module)
         return lum_module_read(&engine->module, engine->desc.module, program_name(engine));
+    lum_module_watch *watch = &engine->watch;
+    watch->name = *engine->options.operands++;
     engine->options.operand_count--;
-    return lum_module_load(&engine->module, *engine->options.operands++);
+    if (lum_module_locate(watch->path, watch->name) != LUM_OK)
+        return lum_error_status();
+    return engine->options.watch ? lum_module_load_copy(watch, &engine->module, &watch->copy)
+                                 : lum_module_load(&engine->module, watch->path, watch->name);
 }
 
 static lum_status start_scheduler(lum_engine *engine)
@@ -91,10 +115,12 @@ static bool begin(lum_engine *engine)
 static void host_module(lum_engine *engine)
 {
     lum_diagnostics diagnostics = { 0 };
-    if (lum_diagnostics_start(&diagnostics, &engine->options) == LUM_OK) {
+    if ((!engine->options.check_determinism || lum_checker_fork(engine) == LUM_OK) &&
+        lum_diagnostics_start(&diagnostics, &engine->options) == LUM_OK) {
         const bool begun = begin(engine);
         if (begun)
             lum_engine_run_frames(engine);
+        lum_checker_exit_if_follower(engine);
         lum_game_end(engine, begun);
         lum_diagnostics_print_profile(&diagnostics, engine);
         if (engine->scheduler)
@@ -105,7 +131,9 @@ static void host_module(lum_engine *engine)
     } else {
         lum_engine_fail(engine, LUM_EXIT_FAILURE);
     }
+    lum_checker_finish(engine);
     lum_diagnostics_stop(&diagnostics, engine);
+    lum_checker_exit_if_follower(engine);
 }
 
 int lum_engine_run(lum_engine *engine)

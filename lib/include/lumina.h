@@ -32,6 +32,7 @@
 #include <lumina/random.h>
 #include <lumina/render.h>
 #include <lumina/resource.h>
+#include <lumina/save.h>
 #include <lumina/scene.h>
 #include <lumina/scheduler.h>
 #include <lumina/serial.h>

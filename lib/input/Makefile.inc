@@ -4,5 +4,5 @@ pkginclude_HEADERS += \
 
 lib_libcore_la_SOURCES += \
 	lib/input/controls.c lib/input/controls.h \
-	lib/input/input.c \
+	lib/input/input.c lib/input/input.h \
 	lib/input/state.c

@@ -1,13 +1,13 @@
 /* Gathers posted events into records, and plays records into a world.
  *
  * A live tick gets its events from the record's bytes, just as a replayed one does, so the two cannot differ. */
+#include "input/input.h"
+
 #include "base/descriptor.h"
 #include "base/memory.h"
 #include "world/caller.h"
 #include "world/event.h"
 #include "world/migration.h"
-
-#include <lumina/input.h>
 
 #include <pthread.h>
 #include <stdlib.h>
@@ -19,6 +19,7 @@ enum {
 struct lum_input {
     lum_world *world;
     lum_vector record;
+    bool is_held;       /* the record is still to be taken */
     lum_vector decoded; /* one event */
     lum_migration migration;
     uint32_t counts[LUM_MAX_TYPES]; /* of the world's events, before the record that is being applied */
@@ -87,21 +88,54 @@ lum_status lum_input_post(lum_input *input, lum_component type, const void *even
 }
 
 /* The caller holds the lock. */
+static void forget_pending(lum_input *input)
+{
+    for (size_t id = 0; id < input->world->type_end; id++)
+        input->pending[id].length = input->pending_size = 0;
+}
+
+/* The same. A thread of a module's former code may have posted a type just as it went. */
 static void put_pending(lum_writer *writer, lum_input *input)
 {
     for (size_t id = 0; id < input->world->type_end; id++) {
         const lum_vector *events = &input->pending[id];
-        if (!events->length)
+        const lum_type *type = events->length ? lum_world_type_at(input->world, id) : NULL;
+        if (!type)
             continue;
-        const lum_type *type = lum_world_type_at(input->world, id);
         const size_t count = events->length / type->size;
         lum_defer_resolve_values(input->world, type, events->bytes, count);
         lum_put_layout(writer, type);
         lum_put_value_count(writer, type, count);
         lum_put_values(writer, type, events->bytes, count);
     }
-    for (size_t id = 0; !writer->failed && id < input->world->type_end; id++)
-        input->pending[id].length = input->pending_size = 0;
+    if (!writer->failed)
+        forget_pending(input);
+}
+
+lum_status lum_input_hold(lum_input *input)
+{
+    lum_writer writer = { .bytes = &input->record };
+    const size_t held = input->record.length = input->is_held ? input->record.length : 0;
+    input->is_held = true;
+    pthread_mutex_lock(&input->lock);
+    if (input->pending_size)
+        put_pending(&writer, input);
+    pthread_mutex_unlock(&input->lock);
+    if (writer.failed)
+        input->record.length = held;
+    return writer.failed ? lum_error_status() : LUM_OK;
+}
+
+lum_status lum_input_try_held(lum_input *input)
+{
+    return lum_input_apply(input, input->record.bytes, input->record.length);
+}
+
+void lum_input_drop(lum_input *input)
+{
+    pthread_mutex_lock(&input->lock);
+    forget_pending(input);
+    pthread_mutex_unlock(&input->lock);
 }
 
 lum_status lum_input_take(lum_input *input, const void **record, size_t *size)
@@ -110,15 +144,11 @@ lum_status lum_input_take(lum_input *input, const void **record, size_t *size)
     LUM_REQUIRE_ARGUMENT(record && size, LUM_ERROR_INVALID);
     if (lum_caller_require_rest(input->world, __func__) != LUM_OK)
         return lum_error_status();
-    lum_writer writer = { .bytes = &input->record };
-    input->record.length = 0;
-    pthread_mutex_lock(&input->lock);
-    if (input->pending_size)
-        put_pending(&writer, input);
-    pthread_mutex_unlock(&input->lock);
+    const lum_status status = lum_input_hold(input);
+    input->is_held = status != LUM_OK;
     *record = input->record.length ? input->record.bytes : "";
-    *size = writer.failed ? 0 : input->record.length;
-    return writer.failed ? lum_error_status() : LUM_OK;
+    *size = status == LUM_OK ? input->record.length : 0;
+    return status;
 }
 
 /* Reads one type's events, and hands them to the world. */

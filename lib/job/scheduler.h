@@ -35,7 +35,8 @@ struct lum_scheduler {
     /* Read all the time, and written seldom. */
     uint32_t worker_count;
     _Atomic uint32_t runner_count;
-    lum_runner **runners; /* the workers first */
+    lum_runner **runners;    /* the workers first */
+    _Atomic uint32_t chores; /* the library's own jobs that are only waiting, and may do so for ever */
     uint64_t chaos_seed;
     _Atomic lum_stage_of_life life;
     atomic_bool high_hint; /* some deque may hold a high-priority job */

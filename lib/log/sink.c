@@ -245,6 +245,20 @@ lum_status lum_log_sink_remove(lum_log_sink handle)
     return lum_log_flush();
 }
 
+uint64_t lum_sinks_added(void)
+{
+    return last_serial;
+}
+
+void lum_sinks_remove_between(uint64_t before, uint64_t after)
+{
+    for (size_t place = 0; place < MAX_SINKS; place++) {
+        const uint64_t id = ids[place];
+        if (id / MAX_SINKS > before && id / MAX_SINKS <= after)
+            lum_log_sink_remove((lum_log_sink){ id });
+    }
+}
+
 lum_log_sink lum_log_default_sink(void)
 {
     return (lum_log_sink){ DEFAULT_ID };

@@ -52,8 +52,8 @@ struct lum_physics {
     lum_list twin_list, joint_list;
     lum_list movers; /* kinematic twins that have moved in this tick or the last */
     lum_physics_settings settings;
-    uint64_t clock, tellings;     /* the store's and the assets', at the last flush */
-    uint64_t restores, snapshots; /* the world's, when the simulation was built */
+    uint64_t clock, tellings; /* the store's and the assets', at the last flush */
+    uint64_t restores;        /* the world's, when the simulation was built */
     bool is_void;
     bool is_building;     /* everything is new, and nothing is to be woken */
     bool is_rebuilt;      /* and has not taken a step since */

@@ -23,7 +23,7 @@ lum_status lum_physics_kick(lum_physics *physics);
 lum_status lum_physics_join(lum_physics *physics);
 lum_status lum_physics_flush(lum_physics *physics);
 
-/* Does what a snapshot does. */
+/* The engine calls this for each snapshot that counts. A restore is noticed without it. */
 void lum_physics_void(lum_physics *physics);
 
 /* Draws every collider as wire, where the last tick left it. A step may be in flight. */

@@ -99,10 +99,9 @@ void lum_physics_void(lum_physics *physics)
 lum_status lum_physics_kick(lum_physics *physics)
 {
     const lum_world *world = physics->world;
-    if (physics->is_void || physics->restores != world->restores || physics->snapshots != world->snapshots) {
+    if (physics->is_void || physics->restores != world->restores) {
         physics->is_void = false;
         physics->restores = world->restores;
-        physics->snapshots = world->snapshots;
         if (await_step(physics) != LUM_OK || lum_mirror_rebuild(physics) != LUM_OK)
             return lum_error_status();
     }

@@ -2,6 +2,7 @@
  * driver may trust whatever it is given. */
 #include "render/device.h"
 
+#include "base/folder.h"
 #include "base/hash.h"
 #include "base/memory.h"
 
@@ -11,7 +12,6 @@
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/stat.h>
 
 enum {
     LARGEST_CACHE = 64 << 20
@@ -21,10 +21,11 @@ static lum_driver vulkan = LUM_DRIVER("vulkan", lum_gpu_driver, LUM_GPU_VERSION)
 
 static bool find_cache(char path[PATH_MAX])
 {
-    const char *base = getenv("XDG_CACHE_HOME"), *home = getenv("HOME");
-    const bool has_base = base && *base == '/';
-    return (has_base || home) && snprintf(path, PATH_MAX, "%s%s/lumina/pipelines", has_base ? base : home,
-                                          has_base ? "" : "/.cache") < PATH_MAX;
+    lum_text text = lum_text_in(path, PATH_MAX);
+    const bool has_home = lum_folder_add_user(&text, "XDG_CACHE_HOME", ".cache");
+    lum_text_add_string(&text, "/lumina/pipelines");
+    lum_text_string(&text);
+    return has_home && !text.cut;
 }
 
 static void read_cache(lum_scheduler *scheduler, lum_bytes *bytes, lum_gpu_desc *desc)
@@ -44,10 +45,10 @@ static void read_cache(lum_scheduler *scheduler, lum_bytes *bytes, lum_gpu_desc 
 
 static void make_folders(char *path)
 {
-    for (char *slash = path; (slash = strchr(slash + 1, '/')); *slash = '/') {
-        *slash = '\0';
-        mkdir(path, 0700);
-    }
+    char *slash = strrchr(path, '/');
+    *slash = '\0';
+    lum_folder_make(path);
+    *slash = '/';
 }
 
 static void write_cache(const lum_library *library, lum_scheduler *scheduler, const lum_gpu_desc *read)

@@ -2,6 +2,8 @@
  * waits for the GPU or the display, and the commands that come after go ahead. */
 #include "render/drain.h"
 
+#include "job/scheduler.h"
+
 #include "asset/decode.h"
 #include "base/clock.h"
 #include "base/descriptor.h"
@@ -32,7 +34,9 @@ static lum_status submit_try(lum_drain *drain, lum_job_function *run)
 static lum_status run_timer(void *data)
 {
     lum_drain *drain = data;
+    atomic_fetch_add(&drain->scheduler->chores, 1);
     lum_sleep(atomic_load(&drain->patience));
+    atomic_fetch_sub(&drain->scheduler->chores, 1);
     return submit_try(drain, try_again);
 }
 

@@ -73,6 +73,22 @@ lum_status lum_easel_add_made(lum_easel *easel, lum_made made)
     return kept || !wanted ? LUM_OK : lum_error_status();
 }
 
+size_t lum_easel_count_made(lum_easel *easel)
+{
+    pthread_mutex_lock(&easel->lock);
+    const size_t count = LUM_ITEM_COUNT(&easel->made, lum_made);
+    pthread_mutex_unlock(&easel->lock);
+    return count;
+}
+
+void lum_easel_retract_made(lum_easel *easel, size_t count)
+{
+    pthread_mutex_lock(&easel->lock);
+    for (; LUM_ITEM_COUNT(&easel->made, lum_made) > count; easel->made.length -= sizeof(lum_made))
+        free(LUM_ITEMS(&easel->made, lum_made)[LUM_ITEM_COUNT(&easel->made, lum_made) - 1].value);
+    pthread_mutex_unlock(&easel->lock);
+}
+
 static lum_canvas *lock_canvas(lum_easel *easel)
 {
     pthread_mutex_lock(&easel->lock);

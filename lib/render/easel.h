@@ -21,6 +21,10 @@ void lum_easel_set_in_tick(lum_easel *easel, bool in_tick);
 lum_status lum_easel_hand_over(lum_easel *easel, lum_packet *packet);
 void lum_easel_free(lum_easel *easel);
 
+/* How many resources are waiting for a packet; and forgetting all but the first `count` of them. */
+size_t lum_easel_count_made(lum_easel *easel);
+void lum_easel_retract_made(lum_easel *easel, size_t count);
+
 /* Takes `made.value` over, whatever happens. */
 lum_status lum_easel_add_made(lum_easel *easel, lum_made made);
 

@@ -1,6 +1,8 @@
 /* Shows any component from its description alone. It only reads, so looking at a run does not change it. */
 #include "ui/overlay.h"
 
+#include "world/describe.h"
+
 #include <lumina/asset.h>
 
 #include <inttypes.h>
@@ -9,27 +11,17 @@ enum {
     MOST_ELEMENTS = 16 /* that are shown of an array */
 };
 
-static void describe_scalar(char *word, size_t size, const lum_world *world, lum_field_type type, const char *bytes)
+static void describe_scalar(lum_text *text, const lum_world *world, lum_field_type scalar, const char *bytes)
 {
-    union {
-        float real;
-        double long_real;
-        uint64_t whole;
-    } value = { .whole = 0 };
-    const uint32_t unused_bits = 64 - 8 * lum_scalar_size(type);
-    memcpy(&value, bytes, lum_scalar_size(type));
-    const char *name =
-        type == LUM_TYPE_ASSET && value.whole ? lum_asset_name(world->engine, (lum_asset){ value.whole }) : NULL;
-    if (name || type == LUM_TYPE_BOOL)
-        snprintf(word, size, " %s", name ? name : value.whole ? "true" : "false");
-    else if (type == LUM_TYPE_FLOAT || type == LUM_TYPE_DOUBLE)
-        snprintf(word, size, " %.5g", type == LUM_TYPE_FLOAT ? value.real : value.long_real);
-    else if (type >= LUM_TYPE_INT8 && type <= LUM_TYPE_INT64)
-        snprintf(word, size, " %" PRId64, (int64_t)(value.whole << unused_bits) >> unused_bits);
-    else if (type >= LUM_TYPE_UINT8 && type <= LUM_TYPE_UINT64)
-        snprintf(word, size, " %" PRIu64, value.whole);
+    lum_asset asset = { 0 };
+    if (scalar == LUM_TYPE_ASSET)
+        memcpy(&asset, bytes, sizeof asset);
+    const char *name = asset.id ? lum_asset_name(world->engine, asset) : NULL;
+    lum_text_add_string(text, " ");
+    if (name)
+        lum_text_add_terminal(text, name, strlen(name));
     else
-        snprintf(word, size, " %#" PRIx64, value.whole);
+        lum_describe_scalar(text, scalar, bytes, false);
 }
 
 void lum_describe_leaf(lum_text *text, const lum_world *world, const lum_leaf *leaf, const char *value)
@@ -41,11 +33,8 @@ void lum_describe_leaf(lum_text *text, const lum_world *world, const lum_leaf *l
         lum_text_add_terminal(text, first, strnlen(first, leaf->count));
         return;
     }
-    for (uint32_t i = 0; i < LUM_MIN(leaf->count, MOST_ELEMENTS); i++) {
-        char word[128];
-        describe_scalar(word, sizeof word, world, leaf->scalar, first + i * lum_scalar_size(leaf->scalar));
-        lum_text_add_terminal(text, word, strlen(word));
-    }
+    for (uint32_t i = 0; i < LUM_MIN(leaf->count, MOST_ELEMENTS); i++)
+        describe_scalar(text, world, leaf->scalar, first + i * lum_scalar_size(leaf->scalar));
     lum_text_add_string(text, leaf->count > MOST_ELEMENTS ? " ..." : "");
 }
 

@@ -1,10 +1,12 @@
 /* A report is lumina-DATE-TIME-PROCESS-KIND.txt, in UTC, so the order of the names is that of their age. */
 #include "watchdog/archive.h"
 
+#include "base/folder.h"
 #include "base/status.h"
 #include "log/output.h"
 #include "trace/save.h"
 #include "watchdog/crash.h"
+#include "watchdog/hooks.h"
 #include "watchdog/listing.h"
 #include "watchdog/objects.h"
 #include "watchdog/prose.h"
@@ -13,12 +15,12 @@
 #include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
 
 #define REPORT_SUFFIX ".txt"
 #define TRACE_SUFFIX ".trace.json"
+#define REPLAY_SUFFIX ".replay"
 #define TRACE_SPAN LUM_SECONDS(60)
 
 enum {
@@ -26,23 +28,6 @@ enum {
 };
 
 static char directory[PATH_MAX - NAME_SIZE]; /* absolute, or "" if there is none */
-
-/* Returns an error number, or 0. */
-static int make_directory(void)
-{
-    char path[sizeof directory];
-    memcpy(path, directory, sizeof path);
-    for (char *slash = path; *slash && (slash = strchr(slash + 1, '/')); *slash = '/') {
-        *slash = '\0';
-        mkdir(path, 0700);
-    }
-    if (mkdir(path, 0700) != 0 && errno != EEXIST)
-        return errno;
-    struct stat status;
-    if (stat(path, &status) == 0 && !S_ISDIR(status.st_mode))
-        return ENOTDIR;
-    return faccessat(AT_FDCWD, path, W_OK | X_OK, AT_EACCESS) == 0 ? 0 : errno;
-}
 
 static bool set_directory(const char *base, const char *rest)
 {
@@ -58,13 +43,10 @@ static bool set_directory(const char *base, const char *rest)
 
 static void use_default(void)
 {
-    const char *state = secure_getenv("XDG_STATE_HOME"), *home = secure_getenv("HOME");
-    if (state && state[0] == '/')
-        set_directory(state, "lumina/reports");
-    else if (home && home[0] == '/')
-        set_directory(home, ".local/state/lumina/reports");
-    else
-        directory[0] = '\0';
+    lum_text text = LUM_TEXT_IN(directory);
+    const bool has_home = lum_folder_add_user(&text, "XDG_STATE_HOME", ".local/state");
+    lum_text_add_string(&text, "/lumina/reports");
+    directory[has_home && !text.cut ? text.length : 0] = '\0';
 }
 
 lum_status lum_archive_open(const char *given)
@@ -78,7 +60,7 @@ lum_status lum_archive_open(const char *given)
     char current[PATH_MAX] = "";
     int error = given[0] == '/' || getcwd(current, sizeof current) ? 0 : errno;
     if (!error)
-        error = set_directory(current, given) ? make_directory() : ENAMETOOLONG;
+        error = set_directory(current, given) ? lum_folder_make(directory) : ENAMETOOLONG;
     return error ? lum_fail_errno(error, "cannot use the report directory \"%.300s\"", given) : LUM_OK;
 }
 
@@ -120,7 +102,7 @@ void lum_archive_create(lum_report_file *file, const char *kind)
     for (int tries = 0; tries == 0 || (file->error == EEXIST && tries < 10); tries++) {
         nanosleep(&(struct timespec){ .tv_nsec = tries ? LUM_MILLISECONDS(1) : 0 }, NULL);
         choose_name(file, kind);
-        file->error = directory[0] ? make_directory() : ENOENT;
+        file->error = directory[0] ? lum_folder_make(directory) : ENOENT;
         if (!file->error && (file->descriptor = create(file->path)) < 0)
             file->error = errno;
     }
@@ -138,9 +120,9 @@ void lum_archive_write(lum_report_file *file, const lum_text *text)
     file->error = written < text->length ? output.error : ftruncate(file->descriptor, (off_t)written) ? errno : 0;
 }
 
-static void name_trace(char *path, size_t size, const char *report)
+static void name_companion(char *path, size_t size, const char *report, const char *suffix)
 {
-    snprintf(path, size, "%.*s" TRACE_SUFFIX, (int)(strlen(report) - strlen(REPORT_SUFFIX)), report);
+    snprintf(path, size, "%.*s%s", (int)(strlen(report) - strlen(REPORT_SUFFIX)), report, suffix);
 }
 
 typedef struct trace_order {
@@ -160,7 +142,7 @@ const char *lum_archive_save_trace(const lum_report_file *file, lum_time deadlin
     static char path[PATH_MAX];
     if (file->error)
         return NULL;
-    name_trace(path, sizeof path, file->path);
+    name_companion(path, sizeof path, file->path, TRACE_SUFFIX);
     trace_order order = { .descriptor = create(path), .deadline = deadline };
     if (order.descriptor < 0)
         return NULL;
@@ -169,6 +151,23 @@ const char *lum_archive_save_trace(const lum_report_file *file, lum_time deadlin
     if (!order.written)
         unlink(path);
     return order.written ? path : NULL;
+}
+
+const char *lum_archive_save_replay(const lum_report_file *file)
+{
+    static char path[PATH_MAX], command[4 * PATH_MAX];
+    if (file->error)
+        return NULL;
+    name_companion(path, sizeof path, file->path, REPLAY_SUFFIX);
+    const int descriptor = create(path);
+    if (descriptor < 0)
+        return NULL;
+    lum_text text = LUM_TEXT_IN(command);
+    const bool written = lum_watchdog_write_replay(descriptor, path, &text);
+    close(descriptor);
+    if (!written)
+        unlink(path);
+    return written ? lum_text_string(&text) : NULL;
 }
 
 static bool is_report(const char *name)
@@ -187,9 +186,11 @@ static void consider(int folder, char kept[LUM_REPORTS_KEPT - 1][NAME_SIZE], con
         oldest = strcmp(kept[i], oldest) < 0 ? kept[i] : oldest;
     const char *loser = strcmp(name, oldest) < 0 ? name : oldest;
     if (loser[0]) {
-        char trace[2 * NAME_SIZE];
-        name_trace(trace, sizeof trace, loser);
-        unlinkat(folder, trace, 0);
+        char companion[2 * NAME_SIZE];
+        name_companion(companion, sizeof companion, loser, TRACE_SUFFIX);
+        unlinkat(folder, companion, 0);
+        name_companion(companion, sizeof companion, loser, REPLAY_SUFFIX);
+        unlinkat(folder, companion, 0);
         unlinkat(folder, loser, 0);
     }
     if (loser == oldest)

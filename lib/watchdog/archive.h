@@ -31,5 +31,8 @@ void lum_archive_write(lum_report_file *file, const lum_text *text);
 /* Saves the end of the trace beside the file, and returns its path, or NULL. */
 const char *lum_archive_save_trace(const lum_report_file *file, lum_time deadline);
 
-/* Removes all but the latest LUM_REPORTS_KEPT reports, and no file that is not a report or its trace. */
+/* Saves the black box beside the file, and returns the command that replays it, or NULL. */
+const char *lum_archive_save_replay(const lum_report_file *file);
+
+/* Removes all but the latest LUM_REPORTS_KEPT reports, and no file that is not a report or belongs to one. */
 void lum_archive_prune(const lum_report_file *newest);

@@ -150,6 +150,7 @@ static void read_wait(lum_dump *dump, lum_actor *actor, const lum_waiter *addres
     if (!LUM_PEEK(&waiter, address) || waiter.outcome != LUM_OUTCOME_PENDING || !LUM_PEEK(&subject, waiter.subject))
         return;
     actor->subject = label_of(dump, lum_wait_noun(subject.kind), subject.name);
+    actor->waits_for_engine = subject.kind == LUM_WAIT_FRAME || subject.kind == LUM_WAIT_TICKS;
     actor->timed = waiter.deadline != LUM_FOREVER;
     actor->waited = waiter.since > 0 ? LUM_MAX(lum_clock_coarse() - waiter.since, 0) : 0;
     connect(dump, actor->node->address, find_obstacle(dump, actor, &waiter, subject.kind), !actor->timed);

@@ -81,6 +81,7 @@ typedef struct lum_actor {
     const char *subject;  /* what it waits for, or NULL */
     const char *relation; /* of the subject to those who hold it up: "held by" */
     bool wants_lock;
+    bool waits_for_engine; /* for a frame or a tick */
     bool timed;
     lum_time waited;
 } lum_actor;

@@ -1,31 +1,56 @@
-/* The locator. A report never waits for it: one that finds it being changed goes without. */
+/* The witness. A report never waits for it: one that finds it being changed goes without. */
 #include "watchdog/hooks.h"
 
 #include "base/spinlock.h"
 #include "watchdog/crash.h"
 
 static lum_spinlock lock;
-static void (*locator)(lum_text *text, void *data);
-static void *locator_data;
+static lum_witness current;
 
-void lum_watchdog_set_locator(void (*locate)(lum_text *text, void *data), void *data)
+void lum_watchdog_set_witness(const lum_witness *witness)
 {
     lum_spinlock_lock(&lock);
-    locator = locate;
-    locator_data = data;
+    current = witness ? *witness : (lum_witness){ 0 };
     lum_spinlock_unlock(&lock);
 }
 
 static void call_locator(void *text)
 {
-    locator(text, locator_data);
+    current.locate(text, current.data);
 }
 
 void lum_watchdog_locate(lum_text *text)
 {
     if (!lum_spinlock_try(&lock))
         return;
-    if (locator)
+    if (current.locate)
         lum_crash_shield(call_locator, text);
     lum_spinlock_unlock(&lock);
+}
+
+typedef struct replay_order {
+    int descriptor;
+    bool written;
+} replay_order;
+
+static void call_writer(void *data)
+{
+    replay_order *order = data;
+    order->written = current.write_replay(order->descriptor, current.data);
+}
+
+bool lum_watchdog_write_replay(int descriptor, const char *path, lum_text *command)
+{
+    replay_order order = { descriptor, false };
+    if (!lum_spinlock_try(&lock))
+        return false;
+    if (current.write_replay)
+        lum_crash_shield(call_writer, &order);
+    if (order.written) {
+        lum_text_add_string(command, current.before_replay);
+        lum_text_add_shell(command, path);
+        lum_text_add_string(command, current.after_replay);
+    }
+    lum_spinlock_unlock(&lock);
+    return order.written;
 }

@@ -1,12 +1,28 @@
-/* What the layers above tell the watchdog. */
+/* What passes between the watchdog and the engine. */
 #pragma once
 
 #include "base/text.h"
 
-/* `locate` appends where the program is, for the first line of a report: `tick 30, stage update, system "steer"`. It
- * runs on the watchdog's thread while the others are held wherever they were, so it must be async-signal-safe. What it
- * appends is escaped for it. NULL clears it. Returns once no report uses the old one. Any thread. */
-void lum_watchdog_set_locator(void (*locate)(lum_text *text, void *data), void *data);
+/* Its functions run on the watchdog's thread while the others may be held anywhere, so they must be async-signal-safe.
+ */
+typedef struct lum_witness {
+    /* Appends where the program is, for the first line of a report: `tick 30, stage update, system "steer"`. That is
+     * escaped for it. */
+    void (*locate)(lum_text *text, void *data);
 
-/* For the report: calls the locator, if there is one. */
+    /* Returns false if there is nothing to replay, or it could not be written. */
+    bool (*write_replay)(int descriptor, void *data);
+    const char *before_replay, *after_replay; /* the command that runs it, but for the file's name */
+    void *data;
+} lum_witness;
+
+/* It is copied, but not its strings. NULL clears it. Returns once no report uses the old one. Any thread. */
+void lum_watchdog_set_witness(const lum_witness *witness);
+
+/* For the report. They do nothing without a witness. The second also appends the command, ready for a shell. */
 void lum_watchdog_locate(lum_text *text);
+bool lum_watchdog_write_replay(int descriptor, const char *path, lum_text *command);
+
+/* Appends the jobs that have begun, are not waiting for a frame or a tick, and are running code of the program or the
+ * library that holds `code`. It blocks, and needs the watchdog. */
+void lum_watchdog_name_jobs(const void *code, lum_text *names);

@@ -51,7 +51,7 @@ typedef struct draft {
     lum_report_file *file;
     lum_finding finding;
     lum_groups groups;
-    const char *trace_path; /* or NULL */
+    const char *trace_path, *replay_command; /* or NULL */
     bool has_lines;
 } draft;
 
@@ -143,6 +143,8 @@ static void print_ending(lum_text *text, const draft *report)
         lum_print(text, "\ntrace in ");
         lum_print_escaped(text, report->trace_path);
     }
+    if (report->replay_command)
+        lum_print(text, "\nreplay with: %s", report->replay_command);
     lum_print(text, "\n");
 }
 
@@ -208,6 +210,7 @@ void lum_report_write(const lum_occasion *occasion, lum_report_file *file)
     lum_archive_create(file, report.kind);
     save(&report, EDITION_FIRST);
 
+    report.replay_command = lum_archive_save_replay(file);
     run_errands(&report, occasion);
     save(&report, EDITION_FINAL);
     const lum_text text = compose(&report, isatty(STDERR_FILENO) ? EDITION_TERMINAL : EDITION_FINAL);
@@ -222,4 +225,28 @@ void lum_report_write(const lum_occasion *occasion, lum_report_file *file)
     lum_dump_clear(dump);
     madvise(text_buffer, TEXT_SIZE, MADV_DONTNEED);
     take_spares();
+}
+
+static bool runs_code_of(const lum_actor *actor, const lum_object *object)
+{
+    for (size_t i = actor->first_frame; actor->stack && i < actor->end_frame; i++)
+        if (actor->stack->frames[i]->object == object)
+            return true;
+    return actor->function->object == object;
+}
+
+void lum_report_name_jobs(uintptr_t code, lum_text *names)
+{
+    draft report = { .start = lum_clock_now() };
+    take_dump(&report, &(lum_occasion){ .reason = "" });
+    lum_objects_name_places(dump, report.start + SYMBOLS_DUE);
+    const lum_object *object = lum_dump_object(dump, code);
+    LUM_LIST_FOR_EACH(link, &dump->actors) {
+        const lum_actor *actor = LUM_VIEW(lum_actor, link);
+        if (actor->function && !actor->waits_for_engine && runs_code_of(actor, object)) {
+            lum_text_add_string(names, names->length ? ", " : "");
+            lum_print_actor(names, actor);
+        }
+    }
+    lum_dump_clear(dump);
 }

@@ -23,3 +23,6 @@ void lum_report_close(void);
 /* Writes to stderr and to a new file, which it describes in `file` and closes. After a crash it leaves the other
  * threads frozen. */
 void lum_report_write(const lum_occasion *occasion, lum_report_file *file);
+
+/* For lum_watchdog_name_jobs. It writes no report. */
+void lum_report_name_jobs(uintptr_t code, lum_text *names);

@@ -84,6 +84,20 @@ lum_status lum_reporter_remove(lum_reporter reporter)
     return LUM_OK;
 }
 
+uint64_t lum_reporters_added(void)
+{
+    return reporters_made;
+}
+
+void lum_reporters_remove_between(uint64_t before, uint64_t after)
+{
+    for (const slot *entry = slots; entry < slots + MAX_REPORTERS; entry++) {
+        const uint64_t id = entry->id;
+        if (id / MAX_REPORTERS > before && id / MAX_REPORTERS <= after)
+            lum_reporter_remove((lum_reporter){ id });
+    }
+}
+
 void lum_report_line(lum_report *report, const char *format, ...)
 {
     if (!report || !format || report->cut)

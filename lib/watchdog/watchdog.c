@@ -9,6 +9,7 @@
 #include "log/output.h"
 #include "watchdog/errand.h"
 #include "watchdog/extension.h"
+#include "watchdog/hooks.h"
 #include "watchdog/prose.h"
 #include "watchdog/report.h"
 #include "watchdog/signals.h"
@@ -33,6 +34,8 @@ enum {
 /* On the stack of the thread that asks. */
 typedef struct request {
     const char *reason;
+    const void *code; /* instead of a report, the jobs that run this object go to `names` */
+    lum_text *names;
     lum_report_file file;
     _Atomic uint32_t served;
 } request;
@@ -164,11 +167,14 @@ static void serve_requests(const pulse *heart)
     if (atomic_exchange(&watchdog.quit_signalled, false))
         lum_report_write(&(lum_occasion){ .thread = heart->thread, .reason = "SIGQUIT" }, &(lum_report_file){ 0 });
     request *asked = atomic_exchange(&watchdog.request, NULL);
-    if (asked) {
+    if (!asked)
+        return;
+    if (asked->names)
+        lum_report_name_jobs((uintptr_t)asked->code, asked->names);
+    else
         lum_report_write(&(lum_occasion){ .thread = heart->thread, .reason = asked->reason }, &asked->file);
-        asked->served = 1;
-        lum_futex_wake(&asked->served);
-    }
+    asked->served = 1;
+    lum_futex_wake(&asked->served);
 }
 
 static void watch(void *unused)
@@ -283,18 +289,27 @@ void lum_watchdog_stop(void)
     pthread_mutex_unlock(&watchdog.control);
 }
 
+static void ask(request *asked)
+{
+    pthread_mutex_lock(&watchdog.control);
+    if (watchdog.running) {
+        watchdog.request = asked;
+        ring();
+        while (!asked->served)
+            lum_futex_wait(&asked->served, 0, LUM_FOREVER);
+    }
+    pthread_mutex_unlock(&watchdog.control);
+}
+
+void lum_watchdog_name_jobs(const void *code, lum_text *names)
+{
+    ask(&(request){ .code = code, .names = names });
+}
+
 lum_status lum_watchdog_report(const char *reason, char *path, size_t path_size)
 {
     request asked = { .reason = reason ? reason : "by the program" };
-    pthread_mutex_lock(&watchdog.control);
-    if (watchdog.running) {
-        watchdog.request = &asked;
-        ring();
-        while (!asked.served)
-            lum_futex_wait(&asked.served, 0, LUM_FOREVER);
-    }
-    pthread_mutex_unlock(&watchdog.control);
-
+    ask(&asked);
     if (!asked.served)
         return lum_fail(LUM_ERROR_CLOSED, "%s: the watchdog is not running", __func__);
     if (!asked.file.path[0])

@@ -12,14 +12,18 @@ lib_libcore_la_SOURCES += \
 	lib/world/builtin.c lib/world/builtin.h \
 	lib/world/caller.c lib/world/caller.h \
 	lib/world/capture.c \
+	lib/world/compare.c lib/world/compare.h \
 	lib/world/defer.c lib/world/defer.h \
+	lib/world/describe.c lib/world/describe.h \
 	lib/world/entity.c lib/world/entity.h \
 	lib/world/event.c lib/world/event.h \
 	lib/world/family.c lib/world/family.h \
+	lib/world/former.c lib/world/former.h \
 	lib/world/lookup.c \
 	lib/world/migration.c lib/world/migration.h \
 	lib/world/name.c lib/world/name.h \
 	lib/world/query.c lib/world/query.h \
+	lib/world/redeclare.c lib/world/redeclare.h \
 	lib/world/restore.c \
 	lib/world/schedule.c lib/world/schedule.h \
 	lib/world/slots.h \

@@ -2,6 +2,7 @@
 #include "world/buffer.h"
 
 #include "world/caller.h"
+#include "world/former.h"
 
 #include <inttypes.h>
 
@@ -53,7 +54,9 @@ lum_buffer lum_buffer_add(lum_world *world, const lum_type *element, size_t coun
 lum_buffer_body *lum_buffer_find(const lum_world *world, const lum_type *element, lum_buffer buffer)
 {
     const lum_stock *stock = &world->store.stocks[element->id];
-    return lum_slots_find(&stock->slots, buffer.id ^ (element->name_hash & TYPE_MARK))
+    const bool is_marked =
+        !((buffer.id ^ element->name_hash) & TYPE_MARK) || lum_former_is_name(element, buffer.id, TYPE_MARK);
+    return is_marked && lum_slots_find(&stock->slots, buffer.id & ~TYPE_MARK)
                ? lum_stock_body(stock, (uint32_t)buffer.id)
                : NULL;
 }

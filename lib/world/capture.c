@@ -19,11 +19,6 @@ static size_t undelivered(const lum_world *world, const lum_type *type)
     return count ? count - lum_events_delivered(world, type, true) : 0;
 }
 
-static int by_name(const void *a, const void *b)
-{
-    return strcmp((*(const lum_type *const *)a)->name, (*(const lum_type *const *)b)->name);
-}
-
 static void call_roll(roster *used, const lum_world *world, bool hashing)
 {
     const lum_store *store = &world->store;
@@ -42,7 +37,7 @@ static void call_roll(roster *used, const lum_world *world, bool hashing)
              undelivered(world, type)))
             used->types[used->count++] = type;
     }
-    qsort(used->types, used->count, sizeof used->types[0], by_name);
+    qsort(used->types, used->count, sizeof used->types[0], lum_types_by_name);
     for (size_t i = 0; i < used->count; i++)
         used->place_of[used->types[i]->id] = (uint16_t)i;
 }
@@ -72,7 +67,7 @@ static void put_buffers(lum_writer *writer, const lum_type *type, const lum_stoc
             continue;
         const lum_buffer_body *body = lum_stock_body(stock, i);
         lum_put_u64(writer, lum_slots_handle(&stock->slots, i));
-        lum_put_u64(writer, body->owner.id);
+        lum_put_entity(writer, body->owner);
         lum_put_value_count(writer, type, body->values.length / type->size);
         lum_put_values(writer, type, body->values.bytes, body->values.length / type->size);
     }

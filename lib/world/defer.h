@@ -74,3 +74,9 @@ static inline lum_entity lum_world_resolve(const lum_world *world, lum_entity en
 {
     return LUM_UNLIKELY(entity.id & LUM_PROVISIONAL) ? lum_defer_look_up(world, entity) : entity;
 }
+
+/* As much of a handle as is the same on every run. */
+static inline uint64_t lum_entity_steady_part(lum_entity entity)
+{
+    return entity.id & LUM_PROVISIONAL ? entity.id >> 32 << 32 : entity.id;
+}

@@ -1,6 +1,7 @@
 /* Matches written fields with declared ones, and converts numbers between types where no value changes. */
 #include "world/migration.h"
 
+#include "world/former.h"
 #include "world/world.h"
 
 #include <lumina/log.h>
@@ -34,7 +35,11 @@ static const lum_leaf *leaf_named(const lum_type *type, const char *path, size_t
 
 static bool match_leaf(lum_migration *migration, const char *path, step next, size_t index, bool warn)
 {
-    next.to = leaf_named(migration->type, path, index);
+    char renamed[LUM_MAX_PATH_LENGTH + 1];
+    if (!(next.to = leaf_named(migration->type, path, index))) {
+        lum_former_translate(migration->type, path, renamed);
+        next.to = leaf_named(migration->type, renamed, index);
+    }
     if (warn && !next.to)
         LUM_LOG_WARNING("world", "the saved %s.%s is no longer declared, and is dropped", migration->name, path);
     else if (warn && next.to->count < next.count && next.scalar != LUM_TYPE_CHAR)
@@ -75,6 +80,17 @@ static bool take_leaves(lum_reader *reader, lum_migration *migration, bool warn)
     return !reader->failed;
 }
 
+static const lum_type *type_once_named(const lum_world *world, const char *name)
+{
+    const lum_type *namesake = lum_world_type_named(world, name);
+    const uint64_t hash = lum_hash_string(name);
+    for (size_t id = LUM_FIRST_USER_TYPE; !namesake && id < world->type_end; id++) {
+        const lum_type *type = lum_world_type_at(world, id);
+        namesake = type && lum_former_is_name(type, hash, UINT64_MAX) ? type : NULL;
+    }
+    return namesake;
+}
+
 bool lum_take_layout(lum_reader *reader, const lum_world *world, lum_migration *migration, bool warn)
 {
     *migration = (lum_migration){ .name = lum_take_string(reader), .verbatim = true, .steps = migration->steps };
@@ -84,7 +100,7 @@ bool lum_take_layout(lum_reader *reader, const lum_world *world, lum_migration *
         return lum_reader_refuse(reader, "a type is of no known kind");
     migration->kind = kind;
 
-    const lum_type *type = migration->type = lum_world_type_named(world, migration->name);
+    const lum_type *type = migration->type = type_once_named(world, migration->name);
     if (!type && warn)
         LUM_LOG_WARNING("world", "the saved %s is no longer declared, and is dropped", migration->name);
     if (type && type->kind != migration->kind) {

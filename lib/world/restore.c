@@ -17,6 +17,7 @@ typedef struct restoration {
     lum_reader last_runs; /* checked, and left until the end */
     size_t type_count;
     lum_migration types[LUM_MAX_TYPES];
+    uint8_t is_taken[LUM_MAX_TYPES]; /* by id */
 } restoration;
 
 /* A slot is unclaimed while its generation is zero. Each must be claimed exactly once. */
@@ -112,6 +113,11 @@ static void take_type(restoration *work, lum_migration *migration)
         lum_reader_refuse(&work->reader, "its types are out of order");
         return;
     }
+    if (migration->type && work->is_taken[migration->type->id]++) {
+        lum_fail(LUM_ERROR_INVALID, "it has both %s and what that was formerly called", migration->type->name);
+        lum_reader_abandon(&work->reader);
+        return;
+    }
     lum_stock dropped = { 0 };
     lum_stock *stock = migration->type ? &work->store.stocks[migration->type->id] : &dropped;
     if (migration->kind == LUM_KIND_SINGLETON)
@@ -139,6 +145,7 @@ static lum_table *take_components(restoration *work, const lum_migration **compo
         if (components[i]->type)
             types[kept++] = components[i]->type;
     }
+    qsort(types, kept, sizeof *types, lum_types_by_name); /* one may have been renamed */
     lum_table *table = work->reader.failed ? NULL : lum_store_table_for(&work->store, types, kept);
     if (!table)
         lum_reader_abandon(&work->reader);
@@ -227,7 +234,7 @@ static void take_clocks(restoration *work)
         lum_reader_refuse(reader, "its clocks are impossible");
 }
 
-static lum_status build(restoration *work, double tick_rate)
+static lum_status build(restoration *work, double tick_rate, lum_appendix *appendix)
 {
     lum_status status = lum_store_init(&work->store, tick_rate);
     for (size_t id = 0; status == LUM_OK && id < work->world->type_end; id++)
@@ -249,8 +256,8 @@ static lum_status build(restoration *work, double tick_rate)
         if (!size || size != work->reader.left)
             lum_reader_refuse(&work->reader, "something follows its tables");
     }
-    if (!work->reader.failed && work->world->appendix)
-        work->world->appendix->take(work->world->appendix, &work->reader);
+    if (!work->reader.failed && appendix)
+        appendix->take(appendix, &work->reader);
     return work->reader.failed ? lum_error_status() : LUM_OK;
 }
 
@@ -276,24 +283,44 @@ static void commit(lum_world *world, restoration *work, const lum_preface *prefa
     }
 }
 
+/* It takes the place of the world's store, unless it is wanted in `apart`. */
+static lum_status unpack(const lum_snapshot *snapshot, lum_world *world, lum_store *apart)
+{
+    restoration *work = lum_allocate(1, sizeof *work, "restoring a snapshot");
+    if (!work)
+        return lum_error_status();
+    work->world = world;
+    work->reader = snapshot->state;
+    const lum_status status = build(work, snapshot->preface.tick_rate, apart ? NULL : world->appendix);
+    if (status == LUM_OK && !apart)
+        commit(world, work, &snapshot->preface);
+
+    for (size_t i = 0; i < work->type_count; i++)
+        lum_migration_free(&work->types[i]);
+    if (apart)
+        *apart = work->store;
+    else
+        lum_store_free(&work->store);
+    free(work);
+    return status;
+}
+
+lum_status lum_snapshot_unpack(const lum_snapshot *snapshot, lum_world *world, lum_store *store)
+{
+    return unpack(snapshot, world, store);
+}
+
+lum_status lum_snapshot_bring_back(const lum_snapshot *snapshot, lum_world *world)
+{
+    return unpack(snapshot, world, NULL);
+}
+
 lum_status lum_snapshot_restore(const lum_snapshot *snapshot, lum_world *world)
 {
     LUM_REQUIRE_ARGUMENT(snapshot, LUM_ERROR_INVALID);
     if (lum_caller_require_rest(world, __func__) != LUM_OK ||
         !lum_caller_may_write(&(lum_caller){ .world = world, .function = __func__ }, NULL))
         return lum_error_status();
-    restoration *work = lum_allocate(1, sizeof *work, "restoring a snapshot");
-    if (!work)
-        return lum_error_status();
-    work->world = world;
-    work->reader = snapshot->state;
-    const lum_status status = build(work, snapshot->preface.tick_rate);
-    if (status == LUM_OK)
-        commit(world, work, &snapshot->preface);
-
-    for (size_t i = 0; i < work->type_count; i++)
-        lum_migration_free(&work->types[i]);
-    lum_store_free(&work->store);
-    free(work);
+    const lum_status status = lum_snapshot_bring_back(snapshot, world);
     return status == LUM_OK ? LUM_OK : lum_fail(status, "cannot restore the snapshot: %s", lum_error_message());
 }

@@ -87,6 +87,20 @@ lum_status lum_system_add(lum_world *world, const lum_system_desc *desc)
     return LUM_OK;
 }
 
+lum_status lum_schedule_copy_built_in(lum_schedule *copy, const lum_schedule *schedule)
+{
+    LUM_FOR_EACH_SYSTEM(system, schedule) {
+        if (!system->is_the_hosts)
+            continue;
+        lum_system *twin = lum_allocate_aligned(sizeof *twin, "a system");
+        if (!twin)
+            return lum_error_status();
+        memcpy(twin, system, offsetof(lum_system, group));
+        place(copy, twin);
+    }
+    return LUM_OK;
+}
+
 void lum_schedule_free(lum_schedule *schedule)
 {
     for (size_t stage = 0; stage < LUM_STAGE_COUNT; stage++) {

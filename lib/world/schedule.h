@@ -42,10 +42,12 @@ struct lum_system {
     void *data;
     lum_stage stage;
     bool on_main, unsplit, has_query;
+    bool is_the_hosts;             /* it was there before the module, and outlasts a reload */
     uint32_t batch_size;           /* or 0 */
     uint8_t access[LUM_MAX_TYPES]; /* lum_access, by type */
     lum_id_list accessed, required, excluded, watched;
 
+    /* From here on, it is not part of the declaration. */
     uint32_t group;
     lum_system *next_added, *next_to_run; /* in its stage */
     uint64_t last_run;                    /* by the store's clock */
@@ -97,6 +99,7 @@ void lum_system_report(lum_world *world, lum_system *system);
 
 lum_system *lum_schedule_find(const lum_schedule *schedule, const char *name);
 void lum_schedule_print(const lum_world *world, FILE *file);
+lum_status lum_schedule_copy_built_in(lum_schedule *copy, const lum_schedule *schedule);
 void lum_schedule_free(lum_schedule *schedule);
 
 /* Goes through every system of every stage. */

@@ -36,11 +36,12 @@ static lum_status read_preface(lum_snapshot *snapshot)
     return reader.failed ? LUM_ERROR_INVALID : LUM_OK;
 }
 
-static lum_status fill(lum_snapshot *snapshot, const lum_world *world)
+lum_status lum_snapshot_take(lum_snapshot *snapshot, const lum_world *world)
 {
+    snapshot->bytes.length = 0;
+    atomic_store(&snapshot->is_sealed, false);
     lum_writer writer = { .bytes = &snapshot->bytes };
-    lum_save_header header = { .version = VERSION };
-    lum_put(&writer, &header, sizeof header);
+    lum_put(&writer, &(lum_save_header){ 0 }, sizeof(lum_save_header));
     lum_put_u64(&writer, atomic_load(&world->seed));
     lum_put_u64(&writer, atomic_load(&world->tick));
     lum_put_double(&writer, world->store.calendar.tick_rate);
@@ -51,12 +52,29 @@ static lum_status fill(lum_snapshot *snapshot, const lum_world *world)
         return lum_error_status();
     if (snapshot->bytes.length > largest_save)
         return lum_fail(LUM_ERROR_LIMIT, "the world's state is past a snapshot's limit of %zu GiB", largest_save >> 30);
-
-    memcpy(header.magic, magic, sizeof magic);
-    header.length = snapshot->bytes.length - sizeof header;
-    header.checksum = lum_hash_bytes(snapshot->bytes.bytes + sizeof header, header.length);
-    memcpy(snapshot->bytes.bytes, &header, sizeof header);
     return read_preface(snapshot);
+}
+
+lum_save_header lum_snapshot_header(const lum_snapshot *snapshot)
+{
+    lum_save_header header = { .version = VERSION, .length = snapshot->bytes.length - sizeof header };
+    memcpy(header.magic, magic, sizeof magic);
+    header.checksum = lum_hash_bytes(snapshot->bytes.bytes + sizeof header, header.length);
+    return header;
+}
+
+/* To its users it stays the same, and several may be saving it at once. */
+void lum_snapshot_seal(const lum_snapshot *snapshot)
+{
+    lum_snapshot *own = (lum_snapshot *)snapshot;
+    if (atomic_load(&own->is_sealed))
+        return;
+    const lum_save_header header = lum_snapshot_header(own);
+    lum_spinlock_lock(&own->seal_lock);
+    if (!atomic_load(&own->is_sealed))
+        memcpy(own->bytes.bytes, &header, sizeof header);
+    atomic_store(&own->is_sealed, true);
+    lum_spinlock_unlock(&own->seal_lock);
 }
 
 lum_snapshot *lum_snapshot_create(lum_world *world)
@@ -64,7 +82,7 @@ lum_snapshot *lum_snapshot_create(lum_world *world)
     if (lum_caller_require_rest(world, __func__) != LUM_OK)
         return NULL;
     lum_snapshot *snapshot = lum_allocate(1, sizeof *snapshot, "a snapshot");
-    if (snapshot && fill(snapshot, world) == LUM_OK) {
+    if (snapshot && lum_snapshot_take(snapshot, world) == LUM_OK) {
         world->snapshots++;
         return snapshot;
     }
@@ -134,6 +152,7 @@ lum_snapshot *lum_snapshot_load(lum_scheduler *scheduler, const char *path)
 lum_status lum_snapshot_save(const lum_snapshot *snapshot, lum_scheduler *scheduler, const char *path)
 {
     LUM_REQUIRE_ARGUMENT(snapshot, LUM_ERROR_INVALID);
+    lum_snapshot_seal(snapshot);
     return lum_file_replace(scheduler, path, snapshot->bytes.bytes, snapshot->bytes.length);
 }
 

@@ -1,6 +1,7 @@
 /* A snapshot is the bytes of a save, as lumina-save(5) gives them: a header, a preface, and then the state. */
 #pragma once
 
+#include "base/spinlock.h"
 #include "world/wire.h"
 #include "world/world.h"
 
@@ -21,11 +22,29 @@ typedef struct lum_preface {
     size_t origin_size;
 } lum_preface;
 
+/* Its header gets the checksum only when that is needed, so that taking one is no more than a copy. */
 struct lum_snapshot {
     lum_vector bytes;
     lum_preface preface;
     lum_reader state;
+    lum_spinlock seal_lock;
+    atomic_bool is_sealed;
 };
+
+/* Fills a snapshot, which is all zeroes or is used again. It checks no caller, and the world does not count it. */
+lum_status lum_snapshot_take(lum_snapshot *snapshot, const lum_world *world);
+
+/* The header, with its checksum. Safe in a signal handler. */
+lum_save_header lum_snapshot_header(const lum_snapshot *snapshot);
+
+/* Makes `bytes` a whole save. Any thread. */
+void lum_snapshot_seal(const lum_snapshot *snapshot);
+
+/* lum_snapshot_restore for the engine, which keeps the record itself. */
+lum_status lum_snapshot_bring_back(const lum_snapshot *snapshot, lum_world *world);
+
+/* Builds a store apart from the world's. `store` starts as zeroes, and is the caller's to free even after a failure. */
+lum_status lum_snapshot_unpack(const lum_snapshot *snapshot, lum_world *world, lum_store *store);
 
 /* Checks the bytes of a save, and copies them. Returns NULL after lum_fail. */
 lum_snapshot *lum_snapshot_from_bytes(const void *bytes, size_t size);

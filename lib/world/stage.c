@@ -83,6 +83,18 @@ static void run_validated(const group *work)
     }
 }
 
+/* Backward, and from another place in each tick. */
+static lum_status run_shuffled(void *data, size_t begin, size_t end)
+{
+    const group *work = data;
+    const size_t count = work->task_count, turn = (lum_world_tick(work->world) - 1) * UINT64_C(2654435761) % count;
+    for (; begin < end; begin++) {
+        const size_t task = (count - 1 - begin + turn) % count;
+        run_tasks(data, task, task + 1);
+    }
+    return LUM_OK;
+}
+
 /* Only the batches are timed. With the cost of sharing them counted in, a group once shared could stay so for ever. */
 static lum_status time_tasks(void *data, size_t begin, size_t end)
 {
@@ -99,8 +111,9 @@ static void run_timed(group *work)
     const double cost = work->first->cost;
     if (cost > 0 && cost * (double)work->weight < WORTH_SHARING && !scheduler->chaos_seed) {
         time_tasks(work, 0, work->task_count);
-    } else if (lum_parallel_for(scheduler, LUM_FOR(.count = work->task_count, .run = time_tasks, .data = work)) !=
-               LUM_OK) {
+    } else if (lum_parallel_for(scheduler, LUM_FOR(.count = work->task_count,
+                                                   .run = scheduler->chaos_seed ? run_shuffled : time_tasks,
+                                                   .data = work)) != LUM_OK) {
         lum_fail(lum_error_status(), "system \"%s\" cannot run: %s", work->first->name, lum_error_message());
         lum_system_report(work->world, work->first);
     }
@@ -136,17 +149,26 @@ static lum_system *run_group(lum_world *world, lum_system *first)
     return work.end;
 }
 
+static void show(lum_world *world, lum_moment moment, const lum_system *system)
+{
+    if (LUM_UNLIKELY(world->onlooker) && lum_stage_is_of_tick(system->stage))
+        world->onlooker->look(world->onlooker, moment, system);
+}
+
 static void apply_deferred(lum_world *world, lum_stage stage, uint64_t since)
 {
     bool opened = false;
     for (lum_system *system = world->schedule.stages[stage].first_added; system; system = system->next_added) {
-        if (!atomic_load(&system->has_mail))
+        if (!atomic_load(&system->has_mail)) {
+            show(world, LUM_MOMENT_NO_CHANGES, system);
             continue;
+        }
         atomic_store(&system->has_mail, false);
         lum_defer_open_barrier(world, system);
         opened = true;
         for (size_t i = 0; i < piece_count(system); i++)
             lum_defer_apply(world, &LUM_ITEMS(&system->pieces, lum_piece)[i].outbox.changes, system);
+        show(world, LUM_MOMENT_CHANGES, system);
     }
     if (opened) {
         lum_defer_close_barrier(world, since);
@@ -180,6 +202,7 @@ void lum_stage_run(lum_world *world, lum_stage stage, float dt)
     for (lum_annex *annex = world->annexes; annex; annex = annex->next)
         annex->begin_stage(annex, stage);
     while (system) {
+        const lum_system *first = system;
         if (system->on_main) {
             apply_deferred(world, stage, since); /* it sees the whole world, so that must be whole */
             run_on_main(world, system);
@@ -187,6 +210,7 @@ void lum_stage_run(lum_world *world, lum_stage stage, float dt)
         } else {
             system = run_group(world, system);
         }
+        show(world, LUM_MOMENT_GROUP, first);
     }
     apply_deferred(world, stage, since);
     atomic_store(&world->schedule.running, 0);

@@ -4,6 +4,7 @@
 #include "base/hash.h"
 #include "base/memory.h"
 #include "base/status.h"
+#include "world/former.h"
 #include "world/world.h"
 
 #include <stdio.h>
@@ -98,20 +99,28 @@ static int by_offset(const void *a, const void *b)
     return (first > second) - (first < second);
 }
 
-static lum_status read_members(const lum_world *world, const lum_type *type, const lum_component_desc *desc,
-                               member *members)
+/* Notes are taken on the way, and are not counted. */
+static lum_status read_members(const lum_world *world, lum_type *type, const lum_component_desc *desc, member *members,
+                               size_t *count)
 {
     for (size_t i = 0; i < desc->field_count; i++) {
-        const lum_field *field = &members[i].field;
-        memcpy(&members[i].field, (const char *)desc->fields + i * desc->field_size, sizeof *field);
+        lum_field *field = &members[*count].field;
+        memcpy(field, (const char *)desc->fields + i * desc->field_size, sizeof *field);
+        if (field->flags == LUM_FIELD_IS_NOTE) {
+            if (field->initial)
+                memcpy(type->initial, field->initial, type->size);
+            if (field->former_name && lum_former_add(type, field->name, field->former_name) != LUM_OK)
+                return lum_error_status();
+            continue;
+        }
         if (!field->name || !*field->name || field->flags & ~(uint32_t)LUM_FIELD_IS_TRANSIENT)
             return lum_fail(LUM_ERROR_INVALID, "field %zu of %s has no name, or an unknown flag", i + 1, type->name);
         if (!field->size || field->offset > type->size || field->size > type->size - field->offset)
             return lum_fail(LUM_ERROR_INVALID, "%s.%s is not within its struct", type->name, field->name);
-        if (measure(world, type, &members[i]) != LUM_OK)
+        if (measure(world, type, &members[(*count)++]) != LUM_OK)
             return LUM_ERROR_INVALID;
     }
-    qsort(members, desc->field_count, sizeof *members, by_offset);
+    qsort(members, *count, sizeof *members, by_offset);
     return LUM_OK;
 }
 
@@ -125,11 +134,12 @@ static bool is_padding(const lum_component_desc *desc, size_t begin, size_t end,
     return begin == end;
 }
 
-static lum_status check_coverage(const lum_type *type, const lum_component_desc *desc, const member *members)
+static lum_status check_coverage(const lum_type *type, const lum_component_desc *desc, const member *members,
+                                 size_t count)
 {
     size_t covered = 0;
-    for (size_t i = 0; i <= desc->field_count; i++) {
-        const bool past_end = i == desc->field_count;
+    for (size_t i = 0; i <= count; i++) {
+        const bool past_end = i == count;
         const size_t offset = past_end ? type->size : members[i].field.offset;
         const char *previous = i ? members[i - 1].field.name : "";
         if (offset < covered)
@@ -193,14 +203,17 @@ static lum_status add_nested(lum_type *type, const member *part, uint32_t elemen
     for (size_t i = 0; status == LUM_OK && i < LUM_ITEM_COUNT(&nested->references, uint32_t); i++)
         status = add_reference(type, start + LUM_ITEMS(&nested->references, uint32_t)[i]);
 
-    for (size_t i = 0; status == LUM_OK && !is_transient(part) && i < LUM_ITEM_COUNT(&nested->leaves, lum_leaf); i++) {
+    if (status != LUM_OK || is_transient(part))
+        return status;
+
+    /* The first element has no index, so that a save still loads when a struct becomes an array of them. */
+    char path[2 * (LUM_MAX_PATH_LENGTH + 1)];
+    const size_t length =
+        (size_t)snprintf(path, sizeof path, element ? "%.240s[%u]." : "%.254s.", part->field.name, element);
+    status = lum_former_inherit(type, path, nested);
+    for (size_t i = 0; status == LUM_OK && i < LUM_ITEM_COUNT(&nested->leaves, lum_leaf); i++) {
         const lum_leaf *leaf = &LUM_ITEMS(&nested->leaves, lum_leaf)[i];
-        char path[LUM_MAX_PATH_LENGTH + 2];
-        /* The first element has no index, so that a save still loads when a struct becomes an array of them. */
-        if (element)
-            snprintf(path, sizeof path, "%s[%u].%s", part->field.name, element, leaf->path);
-        else
-            snprintf(path, sizeof path, "%s.%s", part->field.name, leaf->path);
+        snprintf(path + length, sizeof path - length, "%s", leaf->path);
         status = add_leaf(type, path, leaf->scalar, start + leaf->offset, leaf->count);
     }
     return status;
@@ -228,13 +241,16 @@ static lum_status describe(const lum_world *world, lum_type *type, const lum_com
     member *members = lum_allocate(desc->field_count, sizeof *members, "a type");
     if (!members)
         return lum_error_status();
-    lum_status status = read_members(world, type, desc, members);
+    if (desc->initial)
+        memcpy(type->initial, desc->initial, type->size);
+    size_t count = 0;
+    lum_status status = read_members(world, type, desc, members, &count);
     if (status == LUM_OK)
-        status = check_coverage(type, desc, members);
-    for (size_t i = 0; status == LUM_OK && i < desc->field_count; i++)
+        status = check_coverage(type, desc, members, count);
+    for (size_t i = 0; status == LUM_OK && i < count; i++)
         status = add_member(type, &members[i]);
     free(members);
-    return status;
+    return status == LUM_OK ? lum_former_check(type) : status;
 }
 
 static lum_status check_shape(const lum_component_desc *desc)
@@ -275,8 +291,6 @@ lum_type *lum_type_create(const lum_world *world, const lum_component_desc *desc
         lum_type_destroy(type);
         return NULL;
     }
-    if (desc->initial)
-        memcpy(type->initial, desc->initial, type->size);
     return type;
 }
 
@@ -289,6 +303,8 @@ void lum_type_destroy(lum_type *type)
     lum_vector_free(&type->leaves);
     lum_vector_free(&type->spans);
     lum_vector_free(&type->references);
+    lum_vector_free(&type->renamings);
+    lum_vector_free(&type->former_hashes);
     free(type->initial);
     free(type);
 }
@@ -304,4 +320,9 @@ bool lum_types_agree(const lum_type *a, const lum_type *b)
             return false;
     }
     return true;
+}
+
+int lum_types_by_name(const void *a, const void *b)
+{
+    return strcmp((*(const lum_type *const *)a)->name, (*(const lum_type *const *)b)->name);
 }

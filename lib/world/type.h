@@ -28,6 +28,11 @@ typedef struct lum_span {
     uint32_t offset, size;
 } lum_span;
 
+/* A saved path that is `former`, or goes on from it with a dot or an index, is to begin with `current` instead. */
+typedef struct lum_renaming {
+    char former[LUM_MAX_PATH_LENGTH + 1], current[LUM_MAX_PATH_LENGTH + 1];
+} lum_renaming;
+
 typedef struct lum_type {
     uint32_t size;
     uint16_t id;
@@ -36,10 +41,13 @@ typedef struct lum_type {
     bool has_transient;
     bool unhashed; /* saved, but no part of a hash; only a built-in singleton */
     uint32_t alignment;
-    uint32_t packed_size;  /* of its state alone */
-    lum_vector leaves;     /* of lum_leaf: the state, by offset */
-    lum_vector spans;      /* of lum_span: the same bytes, with neighbours joined */
-    lum_vector references; /* of uint32_t: the offset of each entity handle, transient ones too */
+    uint32_t packed_size;     /* of its state alone */
+    lum_vector leaves;        /* of lum_leaf: the state, by offset */
+    lum_vector spans;         /* of lum_span: the same bytes, with neighbours joined */
+    lum_vector references;    /* of uint32_t: the offset of each entity handle, transient ones too */
+    lum_vector renamings;     /* of lum_renaming, the outer ones first */
+    lum_vector former_hashes; /* of uint64_t: those of its former names */
+    struct lum_type *next_retired;
     void *initial;
     uint64_t name_hash;
     char name[LUM_MAX_NAME_LENGTH + 1];
@@ -50,6 +58,9 @@ lum_type *lum_type_create(const lum_world *world, const lum_component_desc *desc
 void lum_type_destroy(lum_type *type);
 
 bool lum_types_agree(const lum_type *a, const lum_type *b);
+
+/* For qsort, on pointers to types. */
+int lum_types_by_name(const void *a, const void *b);
 
 /* 0 unless `scalar` is one. */
 uint32_t lum_scalar_size(lum_field_type scalar);

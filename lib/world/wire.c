@@ -2,6 +2,7 @@
 #include "world/wire.h"
 
 #include "base/status.h"
+#include "world/defer.h"
 
 static char *room_for(lum_writer *writer, size_t size)
 {
@@ -39,17 +40,45 @@ void lum_put_string(lum_writer *writer, const char *text)
     lum_put(writer, text, strlen(text) + 1);
 }
 
+void lum_put_entity(lum_writer *writer, lum_entity entity)
+{
+    lum_put_u64(writer, writer->is_within_stage ? lum_entity_steady_part(entity) : entity.id);
+}
+
+static void put_leaves(lum_writer *writer, const lum_type *type, const char *value)
+{
+    for (size_t i = 0; i < LUM_ITEM_COUNT(&type->leaves, lum_leaf); i++) {
+        const lum_leaf *leaf = &LUM_ITEMS(&type->leaves, lum_leaf)[i];
+        if (leaf->scalar != LUM_TYPE_ENTITY)
+            lum_put(writer, value + leaf->offset, leaf->count * lum_scalar_size(leaf->scalar));
+        for (size_t k = 0; leaf->scalar == LUM_TYPE_ENTITY && k < leaf->count; k++) {
+            lum_entity entity;
+            memcpy(&entity, value + leaf->offset + k * sizeof entity, sizeof entity);
+            lum_put_entity(writer, entity);
+        }
+    }
+}
+
 void lum_put_values(lum_writer *writer, const lum_type *type, const void *values, size_t count)
 {
     const lum_span *spans = LUM_ITEMS(&type->spans, lum_span);
     const size_t span_count = LUM_ITEM_COUNT(&type->spans, lum_span);
-    if (type->packed_size == type->size) {
+    const char *first = values;
+    char *room;
+    if (writer->is_within_stage && type->references.length) {
+        for (size_t i = 0; i < count; i++)
+            put_leaves(writer, type, first + i * type->size);
+    } else if (type->packed_size == type->size) {
         lum_put(writer, values, count * type->size);
-        return;
+    } else if (writer->hashing) {
+        for (size_t i = 0; span_count && i < count; i++)
+            for (size_t j = 0; j < span_count; j++)
+                lum_put(writer, first + i * type->size + spans[j].offset, spans[j].size);
+    } else if (count && span_count && (room = room_for(writer, count * type->packed_size))) {
+        for (size_t i = 0; i < count; i++)
+            for (size_t j = 0; j < span_count; room += spans[j++].size)
+                lum_copy_value(room, first + i * type->size + spans[j].offset, spans[j].size);
     }
-    for (size_t i = 0; span_count && i < count; i++)
-        for (size_t j = 0; j < span_count; j++)
-            lum_put(writer, (const char *)values + i * type->size + spans[j].offset, spans[j].size);
 }
 
 void lum_put_value_count(lum_writer *writer, const lum_type *type, size_t count)

@@ -8,7 +8,8 @@
 typedef struct lum_writer {
     lum_vector *bytes;
     bool hashing;
-    bool failed; /* after lum_fail */
+    bool is_within_stage; /* so that handles may be provisional */
+    bool failed;          /* after lum_fail */
     lum_hasher hasher;
 } lum_writer;
 
@@ -17,6 +18,7 @@ void lum_put_u32(lum_writer *writer, size_t number);
 void lum_put_u64(lum_writer *writer, uint64_t number);
 void lum_put_double(lum_writer *writer, double number);
 void lum_put_string(lum_writer *writer, const char *text);
+void lum_put_entity(lum_writer *writer, lum_entity entity);
 
 /* The state of each value, without padding or transient fields. */
 void lum_put_values(lum_writer *writer, const lum_type *type, const void *values, size_t count);

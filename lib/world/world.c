@@ -4,6 +4,7 @@
 #include "base/memory.h"
 #include "job/scheduler.h"
 #include "world/caller.h"
+#include "world/redeclare.h"
 
 #include <stdlib.h>
 
@@ -11,9 +12,9 @@ static const double default_tick_rate = 60;
 
 const lum_type *lum_world_type_named(const lum_world *world, const char *name)
 {
-    for (size_t id = 0; id < LUM_MAX_TYPES; id++) {
+    for (size_t id = 0; id < world->type_end; id++) {
         const lum_type *type = lum_world_type_at(world, id);
-        if (type ? strcmp(type->name, name) == 0 : id >= LUM_FIRST_USER_TYPE)
+        if (type && strcmp(type->name, name) == 0)
             return type;
     }
     return NULL;
@@ -59,11 +60,11 @@ static size_t declare(lum_world *world, const lum_component_desc *desc)
         lum_fail(LUM_ERROR_INVALID, "%s has already been declared, with other fields or as another kind", type->name);
     else if (namesake)
         id = namesake->id;
-    else if (world->type_end == LUM_MAX_TYPES)
+    else if (!(id = lum_world_choose_id(world, type)))
         lum_fail(LUM_ERROR_LIMIT, "cannot declare %s: the limit is %d types", type->name,
                  LUM_MAX_TYPES - LUM_FIRST_USER_TYPE);
     else
-        return install(world, type, world->type_end) == LUM_OK ? world->type_end - 1 : 0;
+        return install(world, type, id) == LUM_OK ? id : 0;
     lum_type_destroy(type);
     return id;
 }
@@ -102,6 +103,10 @@ static void dismantle(lum_world *world)
     lum_vector_free(&world->origin);
     for (size_t id = 0; id < world->type_end; id++)
         lum_type_destroy(atomic_load(&world->types[id]));
+    for (lum_type *type = world->retired_types, *next; type; type = next) {
+        next = type->next_retired;
+        lum_type_destroy(type);
+    }
     free(world);
 }
 

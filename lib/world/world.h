@@ -35,6 +35,17 @@ typedef struct lum_sight {
                        uint32_t layers);
 } lum_sight;
 
+typedef enum lum_moment {
+    LUM_MOMENT_GROUP,      /* a group of systems has run; `system` is its first */
+    LUM_MOMENT_CHANGES,    /* a system's deferred changes have been applied */
+    LUM_MOMENT_NO_CHANGES, /* it had none */
+} lum_moment;
+
+/* Looks at the world whenever the systems of a tick may have changed it. */
+typedef struct lum_onlooker {
+    void (*look)(struct lum_onlooker *onlooker, lum_moment moment, const lum_system *system);
+} lum_onlooker;
+
 struct lum_world {
     lum_store store;
     const lum_host *owner;
@@ -46,13 +57,16 @@ struct lum_world {
     _Atomic uint64_t seed, tick;
     lum_scheduler *scheduler;
     _Atomic(lum_type *) types[LUM_MAX_TYPES];
-    uint32_t type_end; /* the next id */
+    uint32_t type_end; /* above every id */
     lum_schedule schedule;
     lum_appendix *appendix; /* or NULL */
     lum_annex *annexes;
-    uint64_t restores;  /* how many times the store has been replaced */
-    uint64_t snapshots; /* how many have been taken */
-    lum_sight *sight;   /* or NULL */
+    uint64_t restores;                     /* how many times the store has been replaced */
+    uint64_t snapshots;                    /* how many have been taken */
+    lum_sight *sight;                      /* or NULL */
+    lum_onlooker *onlooker;                /* or NULL */
+    const struct lum_former_world *former; /* while it is declared anew */
+    lum_type *retired_types;               /* another thread may still be looking at one */
 
     /* For the engine. */
     lum_engine *engine;
@@ -79,7 +93,7 @@ lum_status lum_world_declare_builtin(lum_world *world, lum_component id, const l
 lum_status lum_world_declare_each(lum_world *world, const lum_builtin *builtins, size_t count);
 lum_status lum_world_declare_builtins(lum_world *world);
 
-/* NULL if none has that name. Any thread. */
+/* NULL if none has that name. The owner, or a system. */
 const lum_type *lum_world_type_named(const lum_world *world, const char *name);
 
 /* NULL if the handle is none of this world's. Any thread; the acquire pairs with the store that declares it. */

@@ -64,7 +64,7 @@ int LLVMFuzzerInitialize(int *argc, char ***argv)
     LUM_ASSERT(lum_world_step(world) == LUM_OK);
 
     lum_snapshot *seed = lum_snapshot_create(world);
-    memcpy(&model_header, seed->bytes.bytes, sizeof model_header);
+    model_header = lum_snapshot_header(seed);
     write_seed("corpus/save", seed->bytes.bytes + sizeof model_header, model_header.length);
     lum_snapshot_destroy(seed);
 

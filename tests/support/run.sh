@@ -6,8 +6,8 @@
 # The build's lumina-run. libtool's wrapper ends in exec, so the process keeps its id.
 lumina_run=$top_builddir/bin/lumina-run
 
-# Reports stay in the test's scratch folder.
-export XDG_STATE_HOME=$PWD/state
+# Reports and saves stay in the test's scratch folder.
+export XDG_STATE_HOME=$PWD/state XDG_DATA_HOME=$PWD/data
 
 # No test meets the user's own display.
 unset DISPLAY WAYLAND_DISPLAY

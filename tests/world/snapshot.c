@@ -187,6 +187,7 @@ TEST_IN_A_WORLD(no_truncation_or_flipped_byte_harms_the_world)
     REQUIRE_OK(lum_log_sink_remove(lum_log_default_sink()));
     populate(5);
     lum_snapshot *good = snap();
+    lum_snapshot_seal(good);
     const size_t size = good->bytes.length;
     const uint64_t before = hash();
     char *copy = malloc(size);

@@ -69,6 +69,7 @@ typedef enum lum_field_type {
 
 typedef enum lum_field_flags {
     LUM_FIELD_IS_TRANSIENT = 1 << 0, /* not state: neither hashed nor saved */
+    LUM_FIELD_IS_NOTE = 1 << 1,      /* no member, but more about the field of its name, or with none about the type */
 } lum_field_flags;
 
 typedef struct lum_field {
@@ -79,6 +80,10 @@ typedef struct lum_field {
     uint32_t flags;       /* lum_field_flags */
     lum_component nested; /* for LUM_TYPE_STRUCT */
     size_t alignment;     /* of the member; default that of its type */
+
+    /* Of a note. */
+    const char *former_name;
+    const void *initial; /* of the type */
 } lum_field;
 
 #define LUM_FIELD(type, member) LUM_FIELD_(type, member, LUM_TYPE_OF_(type, member), 0, { 0 })
@@ -86,6 +91,11 @@ typedef struct lum_field {
 #define LUM_FIELD_STRUCT(type, member, nested) LUM_FIELD_(type, member, LUM_TYPE_STRUCT, 0, nested)
 #define LUM_FIELD_TRANSIENT(type, member) \
     LUM_FIELD_(type, member, LUM_TYPE_OF_(type, member), LUM_FIELD_IS_TRANSIENT, { 0 })
+
+/* Notes, which go among the fields. What has been saved under a former name loads under today's. */
+#define LUM_FORMER_FIELD(member, former_name) LUM_NOTE_(#member, former_name, NULL)
+#define LUM_FORMER_NAME(former_name) LUM_NOTE_(NULL, former_name, NULL)
+#define LUM_INITIAL(...) LUM_NOTE_(NULL, NULL, (__VA_ARGS__))
 
 typedef enum lum_component_kind {
     LUM_KIND_COMPONENT = 0, /* entities have one or none; without fields it is a tag */
@@ -126,7 +136,9 @@ LUM_END_DECLS
 #define LUM_MEMBER_(type, member) (((type *)0)->member)
 #define LUM_FIELD_(type, member, field_type, flags, nested) \
     { #member, offsetof(type, member), sizeof LUM_MEMBER_(type, member), field_type, flags, nested, \
-      __alignof__(LUM_MEMBER_(type, member)) }
+      __alignof__(LUM_MEMBER_(type, member)), NULL, NULL }
+#define LUM_NOTE_(name, former_name, initial) \
+    { name, 0, 0, LUM_TYPE_UNKNOWN, LUM_FIELD_IS_NOTE, { 0 }, 0, former_name, initial }
 /* clang-format on */
 
 #define LUM_DECLARE_(world, type_kind, type, ...)                                                                      \
@@ -139,7 +151,8 @@ LUM_END_DECLS
 #if !defined(__GNUC__) || __GNUC__ < 11 || defined(__clang__)
 #define LUM_MASK_(type) NULL
 #elif defined(__cplusplus)
-template <typename T> const void *lum_mask_of_()
+/* Static, or a reloaded module would share the mask of its former self. */
+template <typename T> static const void *lum_mask_of_()
 {
     static __thread struct {
         alignas(T) char bytes[sizeof(T)];

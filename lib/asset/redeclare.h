@@ -1,0 +1,16 @@
+/* The assets' part in a reload: a module's own types, and what it has made. For the main thread, within one frame. */
+#pragma once
+
+#include "asset/registry.h"
+
+typedef struct lum_former_assets {
+    lum_own_type *types[LUM_MAX_ASSET_TYPES];
+    lum_vector made; /* of pointers to versions */
+} lum_former_assets;
+
+/* `former` starts as zeroes. Unless this fails, lum_assets_settle must follow. */
+lum_status lum_assets_set_aside(lum_assets *assets, lum_former_assets *former);
+
+/* Keeps what has been declared since, or puts back what was there. Either way it waits until the ticks see no value
+ * that another decoder has made, since its struct may be another too. */
+void lum_assets_settle(lum_assets *assets, lum_former_assets *former, bool keeps_new);

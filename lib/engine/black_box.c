@@ -1,0 +1,97 @@
+/* Two reels take turns, so that one is whole while the other gets its snapshot. The box never asks for a snapshot of
+ * its own accord, since that would rebuild the physics, and so change the game. */
+#include "engine/black_box.h"
+
+#include "base/memory.h"
+
+#include <lumina/log.h>
+#include <lumina/trace.h>
+
+#include <sys/mman.h>
+
+enum {
+    MAX_ENTRIES_SIZE = 64 << 20,
+    MAX_SNAPSHOT_SIZE = 1 << 30,
+};
+
+static void give_up(lum_black_box *box)
+{
+    atomic_store(&box->current, NULL);
+    if (!box->has_complained)
+        LUM_LOG_WARNING("replay", "a crash may not replay: %s", lum_error_message());
+    box->has_complained = true;
+}
+
+static lum_reel *other_than(lum_black_box *box, const lum_reel *reel)
+{
+    return &box->reels[reel == box->reels];
+}
+
+/* A report pins the current reel and then sees that it still is. So while there is none, no new pin can hold. */
+static lum_reel *find_free_reel(lum_black_box *box)
+{
+    lum_reel *reel = other_than(box, atomic_load(&box->current));
+    if (atomic_load(&box->pinned) != reel)
+        return reel;
+    atomic_store(&box->current, NULL);
+    return atomic_load(&box->pinned) == reel ? other_than(box, reel) : reel;
+}
+
+void lum_black_box_restart(lum_black_box *box, const lum_world *world, const lum_vector *head)
+{
+    if (box->is_outgrown)
+        return;
+    LUM_ZONE("black box");
+    lum_reel *reel = find_free_reel(box);
+    if ((!reel->entries && !(reel->entries = lum_map_pages(MAX_ENTRIES_SIZE, "the black box"))) ||
+        lum_snapshot_take(&reel->snapshot, world) != LUM_OK) {
+        give_up(box);
+    } else if ((box->is_outgrown = reel->snapshot.bytes.length > MAX_SNAPSHOT_SIZE)) {
+        lum_vector_free(&reel->snapshot.bytes);
+        lum_fail(LUM_ERROR_LIMIT, "the world is past the black box's limit of 1 GiB");
+        give_up(box);
+    } else {
+        memcpy(reel->entries, head->bytes, head->length);
+        reel->head_size = head->length;
+        atomic_store(&reel->length, head->length);
+        atomic_store(&box->current, reel);
+    }
+}
+
+void lum_black_box_add(lum_black_box *box, const lum_vector *entries)
+{
+    lum_reel *reel = atomic_load(&box->current);
+    if (!reel || !entries->length)
+        return;
+    const size_t length = atomic_load(&reel->length);
+    if (entries->length > MAX_ENTRIES_SIZE - length) {
+        lum_fail(LUM_ERROR_LIMIT, "the input between two checkpoints is past the black box's limit of 64 MiB");
+        give_up(box);
+        return;
+    }
+    memcpy(reel->entries + length, entries->bytes, entries->length);
+    atomic_store(&reel->length, length + entries->length);
+}
+
+bool lum_black_box_write(lum_black_box *box, int descriptor)
+{
+    lum_reel *reel;
+    do
+        atomic_store(&box->pinned, reel = atomic_load(&box->current));
+    while (reel != atomic_load(&box->current));
+    const size_t length = reel ? atomic_load(&reel->length) : 0;
+    const bool written = reel && !lum_tape_write(descriptor, reel->entries, reel->head_size) &&
+                         !lum_tape_write_snapshot(descriptor, &reel->snapshot) &&
+                         !lum_tape_write(descriptor, reel->entries + reel->head_size, length - reel->head_size);
+    atomic_store(&box->pinned, NULL);
+    return written;
+}
+
+void lum_black_box_free(lum_black_box *box)
+{
+    for (lum_reel *reel = box->reels; reel < box->reels + LUM_COUNT_OF(box->reels); reel++) {
+        lum_vector_free(&reel->snapshot.bytes);
+        if (reel->entries)
+            munmap(reel->entries, MAX_ENTRIES_SIZE);
+    }
+}

@@ -1,0 +1,29 @@
+/* A recent snapshot and the entries since, for a report to write at any moment, with no lock. */
+#pragma once
+
+#include "engine/tape.h"
+
+typedef struct lum_reel {
+    lum_snapshot snapshot;
+    char *entries;         /* a mapping that never moves */
+    size_t head_size;      /* how much of it goes before the snapshot */
+    _Atomic size_t length; /* the bytes before it are finished */
+} lum_reel;
+
+/* All zeroes is empty. */
+typedef struct lum_black_box {
+    lum_reel reels[2];
+    _Atomic(lum_reel *) current; /* or NULL */
+    _Atomic(lum_reel *) pinned;  /* the one that a report is writing */
+    bool has_complained, is_outgrown;
+} lum_black_box;
+
+/* For the main thread. Neither fails: what does not fit leaves the box empty until its next restart. */
+void lum_black_box_restart(lum_black_box *box, const lum_world *world, const lum_vector *head);
+void lum_black_box_add(lum_black_box *box, const lum_vector *entries);
+
+/* Safe in a signal handler, for one thread at a time. Returns false if there is nothing, or the write fails. */
+bool lum_black_box_write(lum_black_box *box, int descriptor);
+
+/* Once no report can use it. */
+void lum_black_box_free(lum_black_box *box);

@@ -1,0 +1,205 @@
+/* A reload is a transaction:
+ *
+ *     load a copy of the new build; wait until no job runs the old code
+ *     set aside all that the module has registered; call the new `declare`; migrate the state
+ *     then either cancel the old coroutines and let the rest go, or put it all back
+ *
+ * Nothing of the old code's is ended until the last step that can fail has passed. Whatever a module can register must
+ * have its line in set_aside and in put_back. */
+#include "asset/redeclare.h"
+#include "base/memory.h"
+#include "engine/game.h"
+#include "engine/main_queue.h"
+#include "input/input.h"
+#include "job/quiescence.h"
+#include "log/sink.h"
+#include "watchdog/hooks.h"
+#include "watchdog/reporter.h"
+#include "world/redeclare.h"
+
+#include <lumina/log.h>
+#include <lumina/trace.h>
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+enum {
+    PATIENCE_SECONDS = 3
+};
+
+static const lum_time time_to_reload = LUM_SECONDS(60);
+
+typedef struct former_code {
+    lum_module module;
+    lum_registrations registered[2];
+    lum_former_world world;
+    lum_former_assets assets;
+    lum_desk desk;
+    lum_action actions[LUM_MAX_ACTIONS];
+    size_t action_count, made_count;
+    lum_window_wishes wishes;
+    int status;
+} former_code;
+
+lum_registrations lum_registrations_now(void)
+{
+    return (lum_registrations){ lum_sinks_added(), lum_reporters_added() };
+}
+
+static void unregister(const lum_registrations between[2])
+{
+    lum_sinks_remove_between(between[0].sinks, between[1].sinks);
+    lum_reporters_remove_between(between[0].reporters, between[1].reporters);
+}
+
+/* A chore is counted only while it is also pending, so a count that holds before and after is not too high. */
+static bool is_quiet(const lum_engine *engine)
+{
+    const uint32_t chores = atomic_load(&engine->scheduler->chores);
+    const lum_totals jobs = lum_quiescence_totals(engine->scheduler);
+    return jobs.submitted - jobs.finished <= LUM_MIN(chores, atomic_load(&engine->scheduler->chores)) &&
+           !lum_queue_count(engine->commands);
+}
+
+/* Render commands are jobs too. One may be waiting for a posted command or a coroutine, so main serves both. With
+ * `cancels`, the brood has to end as well. */
+static bool await_quiet(lum_engine *engine, lum_brood *brood, bool cancels)
+{
+    const lum_time deadline = lum_deadline_after(LUM_SECONDS(PATIENCE_SECONDS));
+    for (lum_time pause = LUM_MICROSECONDS(50);; pause = LUM_MIN(pause * 2, LUM_MILLISECONDS(2))) {
+        if (cancels ? lum_brood_cancel(brood) : true) {
+            lum_main_queue_run(engine);
+            if (is_quiet(engine))
+                return true;
+        }
+        if (lum_clock_now() >= deadline)
+            return false;
+        lum_nursery_run(&brood->nursery);
+        lum_sleep(pause);
+    }
+}
+
+static lum_status refuse_for_jobs(const lum_engine *engine)
+{
+    char buffer[256];
+    lum_text names = LUM_TEXT_IN(buffer);
+    lum_watchdog_name_jobs(lum_module_code(&engine->module), &names);
+    return lum_fail(LUM_ERROR_TIMEOUT, "%s has not ended after %d s",
+                    names.length ? lum_text_string(&names) : "a job that is loading, saving or yet to start",
+                    PATIENCE_SECONDS);
+}
+
+static lum_status set_aside(lum_engine *engine, former_code *former)
+{
+    if (lum_input_hold(engine->input) != LUM_OK || lum_assets_set_aside(engine->assets, &former->assets) != LUM_OK)
+        return lum_error_status();
+    lum_status status = lum_coroutines_add_brood(&engine->coroutines, engine->scheduler);
+    if (status == LUM_OK && (status = lum_world_set_aside(engine->world, &former->world)) != LUM_OK)
+        lum_coroutines_swap_broods(&engine->coroutines);
+    if (status != LUM_OK) {
+        lum_assets_settle(engine->assets, &former->assets, false);
+        return status;
+    }
+    former->module = engine->module;
+    memcpy(former->registered, engine->registered, sizeof former->registered);
+    lum_desk_set_aside(&engine->audio->desk, &former->desk);
+    memcpy(former->actions, engine->controls->actions, sizeof former->actions);
+    former->action_count = engine->controls->action_count;
+    engine->controls->action_count = 0;
+    former->made_count = lum_easel_count_made(&engine->render->easel);
+    former->wishes = engine->render->window.wishes;
+    former->status = atomic_load(&engine->status);
+    return LUM_OK;
+}
+
+/* What the failed code has begun runs out first, while the world that it can reach is still the trial one. */
+static void put_back(lum_engine *engine, former_code *former)
+{
+    await_quiet(engine, engine->coroutines.brood, true);
+    lum_coroutines_swap_broods(&engine->coroutines);
+    lum_input_drop(engine->input);
+    unregister(engine->registered);
+    lum_world_put_back(engine->world, &former->world);
+
+    engine->module = former->module;
+    memcpy(engine->registered, former->registered, sizeof former->registered);
+    lum_desk_put_back(&engine->audio->desk, &former->desk);
+    memcpy(engine->controls->actions, former->actions, sizeof former->actions);
+    engine->controls->action_count = former->action_count;
+    lum_easel_retract_made(&engine->render->easel, former->made_count);
+    engine->render->window.wishes = former->wishes;
+    if (atomic_exchange(&engine->status, former->status) != former->status)
+        atomic_store(&engine->quitting, false);
+    lum_assets_settle(engine->assets, &former->assets, false);
+}
+
+static void let_go(lum_engine *engine, former_code *former)
+{
+    lum_brood *brood = engine->coroutines.brood->older;
+    const lum_time deadline = lum_deadline_after(LUM_SECONDS(PATIENCE_SECONDS));
+    while (!lum_brood_cancel(brood) && lum_clock_now() < deadline)
+        lum_sleep(LUM_MICROSECONDS(200));
+    if (brood->nursery.alive)
+        LUM_LOG_WARNING("engine", "a coroutine of the old code has been cancelled, but has not ended");
+    unregister(former->registered);
+    lum_audio_change_hooks(engine->audio);
+    lum_assets_settle(engine->assets, &former->assets, true);
+}
+
+static lum_status try_code(lum_engine *engine, former_code *former, const lum_module *module)
+{
+    lum_world *world = engine->world;
+    engine->module = *module;
+    world->started = world->off_the_record = false;
+    lum_status status = lum_game_declare(engine);
+    if (status == LUM_OK)
+        status = lum_input_try_held(engine->input);
+    if (status == LUM_OK)
+        status = lum_world_carry_over(world, &former->world);
+    lum_error failure = { .status = status };
+    snprintf(failure.message, sizeof failure.message, "%s", lum_error_message());
+    if (status != LUM_OK)
+        put_back(engine, former);
+    world->started = world->off_the_record = true;
+    if (status == LUM_OK)
+        let_go(engine, former);
+    return status == LUM_OK ? LUM_OK : lum_fail_plain(status, failure.message);
+}
+
+static lum_status replace_code(lum_engine *engine, const lum_module *module)
+{
+    if (strcmp(module->name, engine->module.name) != 0)
+        return lum_fail(LUM_ERROR_INVALID, "the new build is named \"%s\"", module->name);
+    if (!await_quiet(engine, engine->coroutines.brood, false))
+        return refuse_for_jobs(engine);
+    former_code *former = lum_allocate_aligned(sizeof *former, "a reload");
+    lum_status status = former ? set_aside(engine, former) : lum_error_status();
+    if (former && status == LUM_OK)
+        status = try_code(engine, former, module);
+    lum_coroutines_prune(&engine->coroutines, false);
+    free(former);
+    return status;
+}
+
+lum_status lum_engine_reload(lum_engine *engine)
+{
+    if (!*engine->watch.path)
+        return lum_fail(LUM_ERROR_INVALID, "cannot reload %s: it is part of the program", engine->module.name);
+    LUM_ZONE("reload");
+    const lum_extension extension = lum_watchdog_extend("reloading the module", time_to_reload);
+    lum_module module;
+    lum_module_copy copy;
+    atomic_store(&engine->activity, "reloading the module");
+    lum_status status = lum_module_load_copy(&engine->watch, &module, &copy);
+    if (status == LUM_OK)
+        status = replace_code(engine, &module);
+    atomic_store(&engine->activity, NULL);
+    lum_watchdog_extension_end(extension);
+
+    lum_module_copy_remove(status == LUM_OK ? &engine->watch.copy : &copy);
+    if (status != LUM_OK)
+        return lum_fail(status, "cannot reload %s: %s; the old code runs on", engine->module.name, lum_error_message());
+    engine->watch.copy = copy;
+    LUM_LOG_INFO("engine", "reloaded %s after tick %" PRIu64, engine->module.name, lum_world_tick(engine->world));
+    return LUM_OK;
+}

@@ -1,0 +1,164 @@
+/* The mirror image of journal.c. Nothing in the file is trusted. */
+#include "asset/recording.h"
+#include "engine/engine.h"
+
+#include <lumina/log.h>
+
+#include <errno.h>
+#include <inttypes.h>
+#include <unistd.h>
+
+lum_status lum_replay_open(lum_replay *replay, int descriptor, const char *name)
+{
+    *replay = (lum_replay){ .tape.file = descriptor < 0 ? NULL : fdopen(descriptor, "r"), .name = name };
+    if (replay->tape.file)
+        return LUM_OK;
+    const lum_status status = lum_fail_errno(errno, "cannot replay \"%s\"", name);
+    if (descriptor >= 0)
+        close(descriptor);
+    return status;
+}
+
+void lum_replay_close(lum_replay *replay)
+{
+    if (replay->tape.file)
+        fclose(replay->tape.file);
+    lum_vector_free(&replay->tape.contents);
+    *replay = (lum_replay){ 0 };
+}
+
+static lum_status refuse(const lum_replay *replay)
+{
+    return lum_fail(lum_error_status(), "cannot replay \"%s\": %s", replay->name, lum_error_message());
+}
+
+static lum_status advance(lum_replay *replay)
+{
+    const bool was_ahead = replay->is_ahead;
+    replay->is_ahead = false;
+    return was_ahead ? LUM_OK : lum_tape_read(&replay->tape);
+}
+
+static lum_reader contents_of(const lum_replay *replay)
+{
+    return (lum_reader){ replay->tape.contents.bytes, replay->tape.contents.length, false };
+}
+
+static lum_status compare_build(lum_engine *engine)
+{
+    lum_replay *replay = &engine->replay;
+    lum_reader reader = contents_of(replay);
+    const uint64_t fingerprint = lum_take_u64(&reader);
+    const char *version = lum_take_string(&reader);
+    if (!version)
+        return lum_error_status();
+    if (replay->has_warned)
+        return LUM_OK;
+    if ((replay->has_warned = fingerprint != lum_module_fingerprint(&engine->module)))
+        LUM_LOG_WARNING("replay", "\"%s\" was recorded with another build of the module, so it may go differently",
+                        replay->name);
+    else if ((replay->has_warned = strcmp(version, lum_version()) != 0))
+        LUM_LOG_WARNING("replay", "\"%s\" was recorded with Lumina %.32s, so it may go differently", replay->name,
+                        version);
+    return LUM_OK;
+}
+
+static lum_status compare_asset(lum_engine *engine)
+{
+    lum_reader reader = contents_of(&engine->replay);
+    lum_asset_note note = { .fingerprint = lum_take_u64(&reader) };
+    note.raw = lum_take_u32(&reader);
+    note.name = lum_take_string(&reader);
+    return note.name ? lum_assets_heed_note(engine->assets, &note) : lum_error_status();
+}
+
+static lum_snapshot *take_snapshot(const lum_replay *replay)
+{
+    return lum_snapshot_from_bytes(replay->tape.contents.bytes, replay->tape.contents.length);
+}
+
+lum_snapshot *lum_replay_take_start(lum_engine *engine)
+{
+    lum_replay *replay = &engine->replay;
+    lum_status status;
+    do
+        status = advance(replay);
+    while (status == LUM_OK && replay->tape.kind == LUM_TAPE_BUILD && (status = compare_build(engine)) == LUM_OK);
+    if (status == LUM_OK && replay->tape.kind != LUM_TAPE_SNAPSHOT)
+        status = lum_fail(LUM_ERROR_INVALID, "it is truncated or damaged: it does not begin with a whole snapshot");
+    lum_snapshot *snapshot = status == LUM_OK ? take_snapshot(replay) : NULL;
+    if (!snapshot)
+        refuse(replay);
+    return snapshot;
+}
+
+static lum_status act(lum_engine *engine)
+{
+    switch (engine->replay.tape.kind) {
+    case LUM_TAPE_BUILD:
+        return compare_build(engine);
+    case LUM_TAPE_ASSET:
+        return compare_asset(engine);
+    case LUM_TAPE_SNAPSHOT: {
+        lum_snapshot *snapshot = take_snapshot(&engine->replay);
+        const lum_status status = snapshot ? lum_snapshot_bring_back(snapshot, engine->world) : lum_error_status();
+        lum_snapshot_destroy(snapshot);
+        return status;
+    }
+    case LUM_TAPE_REBUILD:
+        engine->world->snapshots++;
+        return LUM_OK;
+    default:
+        return LUM_OK;
+    }
+}
+
+static void announce_end(const lum_engine *engine)
+{
+    const lum_replay *replay = &engine->replay;
+    const uint64_t tick = lum_world_tick(engine->world);
+    if (replay->tape.is_cut_off)
+        LUM_LOG_WARNING("replay", "\"%s\" is cut off, after tick %" PRIu64, replay->name, tick);
+    LUM_LOG_INFO("replay", "%" PRIu64 " ticks have been replayed, up to tick %" PRIu64 "; %s", replay->ticks, tick,
+                 replay->hashes ? "every hash is the same" : "there were no hashes to compare");
+}
+
+/* Only the snapshots that were taken then count, not those that the module's coroutines take now. */
+lum_status lum_replay_begin_tick(lum_engine *engine, const void **record, size_t *size)
+{
+    lum_replay *replay = &engine->replay;
+    engine->world->snapshots = engine->journal.snapshots;
+    do {
+        if (advance(replay) != LUM_OK || act(engine) != LUM_OK)
+            return refuse(replay);
+    } while (replay->tape.kind != LUM_TAPE_TICK && replay->tape.kind != LUM_TAPE_END);
+    *record = replay->tape.kind == LUM_TAPE_TICK ? replay->tape.contents.bytes : NULL;
+    *size = replay->tape.contents.length;
+    replay->ticks += *record != NULL;
+    if (!*record)
+        announce_end(engine);
+    return LUM_OK;
+}
+
+lum_status lum_replay_end_tick(lum_engine *engine)
+{
+    lum_replay *replay = &engine->replay;
+    if (advance(replay) != LUM_OK)
+        return refuse(replay);
+    replay->is_ahead = replay->tape.kind != LUM_TAPE_HASH;
+    if (replay->is_ahead || replay->ignores_hashes)
+        return LUM_OK;
+    lum_reader reader = contents_of(replay);
+    const uint64_t recorded = lum_take_u64(&reader);
+    uint64_t hash;
+    if (reader.failed || lum_world_hash(engine->world, &hash) != LUM_OK)
+        return refuse(replay);
+    replay->hashes++;
+    if (hash == recorded)
+        return LUM_OK;
+    return lum_fail(LUM_ERROR_FAILED,
+                    "the replay first differs at tick %" PRIu64 ": the hash is %016" PRIx64
+                    ", and \"%s\" has %016" PRIx64
+                    "; if the build and the assets are the same, try --check-determinism",
+                    lum_world_tick(engine->world), hash, replay->name, recorded);
+}

@@ -1,0 +1,252 @@
+/* A replay takes no request: it has what came of each, and must leave the player's saves alone. */
+#include "base/descriptor.h"
+#include "base/memory.h"
+#include "engine/engine.h"
+#include "world/builtin.h"
+
+#include <lumina/log.h>
+#include <lumina/trace.h>
+#include <lumina/watchdog.h>
+
+#include <stdlib.h>
+
+static const lum_time time_to_save = LUM_SECONDS(60);
+
+typedef struct lum_save_task {
+    lum_engine *engine;
+    lum_save_event event;
+    bool is_unasked; /* the game is not told of it */
+    lum_snapshot *snapshot;
+} task;
+
+lum_status lum_saves_declare(lum_engine *engine)
+{
+    return lum_world_declare_builtin(engine->world, LUM_SAVE_EVENT,
+                                     LUM_BUILTIN(lum_save_event, LUM_KIND_EVENT, NULL, LUM_FIELD(lum_save_event, slot),
+                                                 LUM_FIELD_AS(lum_save_event, deed, LUM_TYPE_UINT32),
+                                                 LUM_FIELD_AS(lum_save_event, status, LUM_TYPE_UINT32),
+                                                 LUM_FIELD(lum_save_event, reserved)),
+                                     NULL);
+}
+
+static lum_status request(lum_engine *engine, const char *slot, lum_save_deed deed, const char *function)
+{
+    if (!lum_engine_assets(engine, function) || lum_shelf_check_slot(slot ? slot : "") != LUM_OK)
+        return lum_error_status();
+    if (engine->replay.name)
+        return LUM_OK;
+    lum_saves *saves = &engine->saves;
+    lum_save_event wanted = { .deed = deed };
+    snprintf(wanted.slot, sizeof wanted.slot, "%s", slot);
+
+    pthread_mutex_lock(&saves->lock);
+    const size_t count = saves->request_count;
+    const bool is_repeat = count && memcmp(&saves->requests[count - 1], &wanted, sizeof wanted) == 0;
+    if (!is_repeat && count < LUM_MAX_SAVE_REQUESTS) {
+        saves->requests[count] = wanted;
+        saves->request_count++;
+    }
+    pthread_mutex_unlock(&saves->lock);
+    if (is_repeat || count < LUM_MAX_SAVE_REQUESTS)
+        return LUM_OK;
+    return lum_fail(LUM_ERROR_LIMIT, "%s: a tick can make %d requests", function, LUM_MAX_SAVE_REQUESTS);
+}
+
+lum_status lum_engine_save(lum_engine *engine, const char *slot)
+{
+    return request(engine, slot, LUM_SAVE_WRITTEN, __func__);
+}
+
+lum_status lum_engine_load(lum_engine *engine, const char *slot)
+{
+    return request(engine, slot, LUM_SAVE_LOADED, __func__);
+}
+
+lum_status lum_engine_delete_save(lum_engine *engine, const char *slot)
+{
+    return request(engine, slot, LUM_SAVE_DELETED, __func__);
+}
+
+static int newest_first(const void *a, const void *b)
+{
+    const lum_save_info *first = a, *second = b;
+    if (first->modified != second->modified)
+        return first->modified < second->modified ? 1 : -1;
+    return strverscmp(second->slot, first->slot);
+}
+
+lum_status lum_engine_list_saves(lum_engine *engine, lum_save_info *saves, size_t capacity, size_t *count)
+{
+    LUM_REQUIRE_ARGUMENT(count && (saves || !capacity), LUM_ERROR_INVALID);
+    const lum_assets *assets = lum_engine_assets(engine, __func__);
+    if (!assets)
+        return lum_error_status();
+    if (lum_assets_caller_simulates(assets))
+        return lum_fail(LUM_ERROR_WRONG_PLACE,
+                        "%s tells of the disk, which the simulation must not depend on; call it in a coroutine or in "
+                        "RENDER, and use lum_input_post",
+                        __func__);
+    lum_vector list = { 0 };
+    const lum_status status = lum_shelf_list(&engine->saves.shelf, &list);
+    *count = status == LUM_OK ? LUM_ITEM_COUNT(&list, lum_save_info) : 0;
+    if (*count && capacity) {
+        qsort(list.bytes, *count, sizeof *saves, newest_first);
+        memcpy(saves, list.bytes, LUM_MIN(*count, capacity) * sizeof *saves);
+    }
+    lum_vector_free(&list);
+    return status;
+}
+
+/* Looking for a save that is not there is how a game finds out. */
+static void announce(const task *ended, lum_status status)
+{
+    lum_save_event event = ended->event;
+    event.status = status;
+    if (status != LUM_OK && event.deed == LUM_SAVE_WRITTEN) {
+        LUM_LOG_ERROR("save", "cannot save \"%s\": %s", event.slot, lum_error_message());
+        atomic_store(&ended->engine->saves.has_failed, true);
+    } else if (status != LUM_OK && status != LUM_ERROR_NOT_FOUND) {
+        LUM_LOG_ERROR("save", "%s", lum_error_message());
+    } else if (event.deed == LUM_SAVE_WRITTEN) {
+        LUM_LOG_DEBUG("save", "\"%s\" has tick %llu", event.slot, (unsigned long long)ended->snapshot->preface.tick);
+    }
+    if (!ended->is_unasked)
+        lum_input_post(ended->engine->input, LUM_SAVE_EVENT, &event);
+}
+
+static void finish(task *ended, lum_status status)
+{
+    lum_saves *saves = &ended->engine->saves;
+    announce(ended, status);
+    if (ended->snapshot)
+        lum_snapshot_destroy(atomic_exchange(&saves->spare, ended->snapshot));
+    free(ended);
+    atomic_fetch_sub(&saves->under_way, 1);
+}
+
+static lum_status run_task(void *data)
+{
+    task *work = data;
+    lum_engine *engine = work->engine;
+    const lum_shelf *shelf = &engine->saves.shelf;
+    char path[PATH_MAX];
+    if (work->event.deed == LUM_SAVE_WRITTEN)
+        finish(work, lum_shelf_write(shelf, engine->scheduler, work->event.slot, work->snapshot));
+    else if (work->event.deed == LUM_SAVE_DELETED)
+        finish(work, lum_shelf_delete(shelf, work->event.slot));
+    else if (!(work->snapshot = lum_shelf_read(shelf, engine->scheduler, work->event.slot, path)))
+        finish(work, lum_error_status());
+    else if ((work = atomic_exchange(&engine->saves.fetched, work)))
+        finish(work, lum_fail(LUM_ERROR_CANCELLED, "a later load has overtaken that of \"%s\"", work->event.slot));
+    return LUM_OK;
+}
+
+static lum_status copy_world(task *work)
+{
+    LUM_ZONE("copy for a save");
+    work->snapshot = atomic_exchange(&work->engine->saves.spare, NULL);
+    if (!work->snapshot && !(work->snapshot = lum_allocate(1, sizeof *work->snapshot, "a save")))
+        return lum_error_status();
+    return lum_snapshot_take(work->snapshot, work->engine->world);
+}
+
+static lum_status submit(lum_saves *saves, task *work)
+{
+    if (atomic_load(&saves->under_way) > LUM_MAX_SAVE_REQUESTS)
+        return lum_fail(LUM_ERROR_LIMIT, "%d requests are still waiting for the disk", LUM_MAX_SAVE_REQUESTS);
+    if (!saves->queue)
+        saves->queue = lum_serial_create(work->engine->scheduler,
+                                         LUM_SERIAL(.name = "saves", .priority = LUM_PRIORITY_BACKGROUND));
+    if (!saves->queue || (work->event.deed == LUM_SAVE_WRITTEN && copy_world(work) != LUM_OK))
+        return lum_error_status();
+    return lum_serial_submit(saves->queue, LUM_COMMAND(.name = "save or load", .run = run_task, .data = work));
+}
+
+/* A save counts as a snapshot even if it fails, so that the disk has no say in how the game goes on. */
+static void begin(const task *wanted)
+{
+    lum_saves *saves = &wanted->engine->saves;
+    wanted->engine->world->snapshots += wanted->event.deed == LUM_SAVE_WRITTEN;
+    if (wanted->is_unasked && atomic_load(&saves->under_way)) {
+        if (lum_throttle_admit(&saves->complaints, &(uint64_t){ 0 }))
+            LUM_LOG_WARNING("save", "an autosave is skipped, since the disk is still busy with an earlier save");
+        return;
+    }
+    task *work = lum_allocate(1, sizeof *work, "a save");
+    if (!work) {
+        announce(wanted, LUM_ERROR_NO_MEMORY);
+        return;
+    }
+    *work = *wanted;
+    atomic_fetch_add(&saves->under_way, 1);
+    if (submit(saves, work) != LUM_OK)
+        finish(work, lum_error_status());
+}
+
+static bool is_autosave_due(const lum_engine *engine)
+{
+    const double period = round(engine->options.autosave.value * engine->world->store.calendar.tick_rate);
+    return engine->options.autosave.given && lum_world_tick(engine->world) % (uint64_t)fmax(period, 1) == 0;
+}
+
+void lum_saves_serve(lum_engine *engine, bool has_ticked)
+{
+    lum_saves *saves = &engine->saves;
+    if (has_ticked && is_autosave_due(engine))
+        begin(&(task){ engine, { .slot = LUM_AUTOSAVE }, .is_unasked = true });
+    if (!atomic_load(&saves->request_count))
+        return;
+    lum_save_event requests[LUM_MAX_SAVE_REQUESTS];
+    pthread_mutex_lock(&saves->lock);
+    const size_t count = atomic_exchange(&saves->request_count, 0);
+    memcpy(requests, saves->requests, sizeof requests);
+    pthread_mutex_unlock(&saves->lock);
+    for (size_t i = 0; i < count; i++)
+        begin(&(task){ engine, .event = requests[i] });
+}
+
+lum_status lum_saves_check_origin(const lum_engine *engine, const lum_snapshot *save)
+{
+    const lum_preface *preface = &save->preface;
+    if (!preface->origin_size || strcmp(preface->origin, engine->module.name) == 0)
+        return LUM_OK;
+    return lum_fail(LUM_ERROR_INVALID, "it is a save of \"%s\", not of \"%s\"", preface->origin, engine->module.name);
+}
+
+static void await_queue(lum_saves *saves)
+{
+    if (!saves->queue || !atomic_load(&saves->under_way))
+        return;
+    const lum_extension extension = lum_watchdog_extend("saving", time_to_save);
+    lum_serial_flush(saves->queue);
+    lum_watchdog_extension_end(extension);
+}
+
+void lum_saves_deliver(lum_engine *engine, bool patient)
+{
+    lum_saves *saves = &engine->saves;
+    if (patient)
+        await_queue(saves);
+    task *load = atomic_load(&saves->fetched) ? atomic_exchange(&saves->fetched, NULL) : NULL;
+    if (!load)
+        return;
+    lum_status status = lum_saves_check_origin(engine, load->snapshot);
+    if (status == LUM_OK)
+        status = lum_snapshot_bring_back(load->snapshot, engine->world);
+    if (status != LUM_OK)
+        lum_fail(status, "cannot load \"%s\": %s", load->event.slot, lum_error_message());
+    finish(load, status);
+}
+
+void lum_saves_finish(lum_engine *engine)
+{
+    lum_saves *saves = &engine->saves;
+    await_queue(saves);
+    lum_serial_destroy(saves->queue);
+    saves->queue = NULL;
+    task *unwanted = atomic_exchange(&saves->fetched, NULL);
+    if (unwanted)
+        finish(unwanted, LUM_OK);
+    lum_snapshot_destroy(atomic_exchange(&saves->spare, NULL));
+    engine->has_lost_output |= atomic_load(&saves->has_failed);
+}

@@ -1,0 +1,44 @@
+/* A game's requests to save and load. A request waits for the end of the tick; a save then costs the main thread one
+ * copy, and a serial queue does the rest. What comes of it reaches the ticks through the input record. */
+#pragma once
+
+#include "base/throttle.h"
+#include "engine/shelf.h"
+
+#include <lumina/serial.h>
+
+#include <pthread.h>
+
+enum {
+    LUM_MAX_SAVE_REQUESTS = 16 /* that have not ended */
+};
+
+/* All zeroes is ready for lum_saves_declare. */
+typedef struct lum_saves {
+    lum_shelf shelf;
+    lum_serial *queue; /* made for the first request */
+    lum_throttle complaints;
+
+    pthread_mutex_t lock;
+    lum_save_event requests[LUM_MAX_SAVE_REQUESTS];
+    _Atomic size_t request_count;
+    _Atomic size_t under_way;
+
+    _Atomic(lum_snapshot *) spare;           /* whose pages the next copy can use */
+    _Atomic(struct lum_save_task *) fetched; /* a load that is ready for the main thread */
+    atomic_bool has_failed;
+} lum_saves;
+
+/* All of these are for the main thread. */
+lum_status lum_saves_declare(lum_engine *engine);
+
+/* Between ticks. The first takes up the requests, and with `has_ticked` the autosave if that is due. The second puts a
+ * save that has been read in the world's place; with `patient` it first waits for all that is under way. */
+void lum_saves_serve(lum_engine *engine, bool has_ticked);
+void lum_saves_deliver(lum_engine *engine, bool patient);
+
+/* Fails unless the save is of this game. */
+lum_status lum_saves_check_origin(const lum_engine *engine, const lum_snapshot *save);
+
+/* Waits for what has been asked. */
+void lum_saves_finish(lum_engine *engine);

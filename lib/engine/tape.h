@@ -1,0 +1,38 @@
+/* The framing of a replay, as lumina-replay(5) gives it: a header, and then entries that each check themselves. */
+#pragma once
+
+#include "world/snapshot.h"
+
+#include <stdio.h>
+
+typedef enum lum_tape_kind {
+    LUM_TAPE_END, /* there is no whole entry left */
+    LUM_TAPE_BUILD,
+    LUM_TAPE_SNAPSHOT,
+    LUM_TAPE_ASSET,
+    LUM_TAPE_REBUILD,
+    LUM_TAPE_TICK,
+    LUM_TAPE_HASH,
+} lum_tape_kind;
+
+void lum_tape_put_header(lum_writer *writer);
+
+/* What is put between these is the entry's contents. The second takes what the first has returned. */
+size_t lum_tape_begin_entry(lum_writer *writer);
+void lum_tape_end_entry(lum_writer *writer, size_t start, lum_tape_kind kind);
+
+/* These block, are safe in a signal handler, and return an error number or 0. */
+int lum_tape_write(int descriptor, const void *bytes, size_t size);
+int lum_tape_write_snapshot(int descriptor, const lum_snapshot *snapshot);
+
+/* It reads no further than it has to, so the file may be a pipe. All but `file` starts as zeroes. */
+typedef struct lum_tape {
+    FILE *file;
+    uint64_t offset; /* of the next entry */
+    bool is_cut_off;
+    lum_tape_kind kind; /* of the latest */
+    lum_vector contents;
+} lum_tape;
+
+/* Reads the next entry, and before the first the header. */
+lum_status lum_tape_read(lum_tape *tape);

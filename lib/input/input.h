@@ -1,0 +1,13 @@
+/* What the engine needs of the input while the world is declared anew. */
+#pragma once
+
+#include <lumina/input.h>
+
+/* Turns what has been posted into the start of the next record, which describes itself and so outlasts its types. */
+lum_status lum_input_hold(lum_input *input);
+
+/* Whether what is held fits today's types. It leaves those events in the world, whose store is about to be replaced. */
+lum_status lum_input_try_held(lum_input *input);
+
+/* Forgets what has been posted and is not held. */
+void lum_input_drop(lum_input *input);

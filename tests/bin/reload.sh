@@ -1,0 +1,270 @@
+#!/usr/bin/env bash
+# Hot reload, under --watch.
+# shellcheck source=tests/support/run.sh
+. "$(dirname "$0")/../support/run.sh"
+
+# build_version NUMBER [FLAG...] makes vNUMBER.so. A game that counts its ticks, and logs what it knows every tenth.
+build_version() {
+    build_module "v$1" -DVERSION="$1" "${@:2}" <<'END'
+typedef struct {
+#ifdef GROWN
+    float armor;
+    int64_t hit_points;
+#elif defined(SHRUNK)
+    int8_t health;
+#else
+    int32_t health;
+#endif
+    uint32_t ticks;
+} hero;
+typedef struct { int32_t version; } greeting;
+static lum_component HERO, GREETING;
+static lum_asset note, tag;
+static lum_asset_type NOTE;
+static lum_status decode(lum_asset_file *file, void **value)
+{
+    *(int *)(*value = malloc(sizeof(int))) = VERSION;
+    return LUM_OK;
+}
+static lum_status linger(void *unused)
+{
+    while (access("release", F_OK) != 0)
+        lum_sleep(LUM_MILLISECONDS(5));
+    return LUM_OK;
+}
+#define NAMED(name, version) name##version
+#define VERSIONED(name, version) NAMED(name, version)
+static lum_status VERSIONED(count_v, VERSION)(lum_batch *batch)
+{
+    hero *own = lum_batch_write(batch, HERO);
+    size_t count;
+    const greeting *greetings = lum_batch_events(batch, GREETING, &count);
+    for (size_t i = 0; i < count; i++)
+        LUM_LOG_INFO("game", "v%d is greeted by v%d", VERSION, greetings[i].version);
+    LUM_ASSERT(++own->ticks == batch->tick);
+    if (batch->tick % 10)
+        return LUM_OK;
+    LUM_ZONE("zone of " __FILE__);
+    LUM_LOG_INFO("game", "v%d: note %d, tag %s, " __FILE__, VERSION, *(const int *)lum_asset_value(batch->engine, note, NOTE),
+                 lum_asset_bytes(batch->engine, tag)->data);
+#ifdef GROWN
+    LUM_LOG_INFO("game", "hit points %d, armor %g", (int)own->hit_points, own->armor);
+#endif
+    if (unlink("linger") == 0)
+        lum_job_submit(lum_engine_scheduler(batch->engine), LUM_JOB(.name = "lingerer", .run = linger));
+    if (unlink("crash") == 0)
+        abort();
+    return LUM_OK;
+}
+static lum_status keep_watch(void *engine)
+{
+    while (lum_coroutine_wait_frame(engine) == LUM_OK)
+        if (unlink("ask") == 0)
+            LUM_LOG_INFO("game", "the coroutine of v%d answers", VERSION);
+    LUM_LOG_INFO("game", "the coroutine of v%d is cancelled", VERSION);
+    return LUM_OK;
+}
+static void report(lum_report *section, void *unused)
+{
+    lum_report_line(section, "reporter of v%d", VERSION);
+}
+static lum_status declare(lum_engine *engine)
+{
+    lum_world *world = lum_engine_world(engine);
+#ifdef GROWN
+    HERO = LUM_COMPONENT(world, hero, LUM_FIELD(hero, armor), LUM_FIELD(hero, hit_points), LUM_FIELD(hero, ticks),
+                         LUM_FORMER_FIELD(hit_points, "health"), LUM_INITIAL(&(hero){ .armor = 2.5f }));
+#else
+    HERO = LUM_COMPONENT(world, hero, LUM_FIELD(hero, health), LUM_FIELD(hero, ticks));
+#endif
+    GREETING = LUM_EVENT_TYPE(world, greeting, LUM_FIELD(greeting, version));
+    NOTE = lum_asset_type_add(engine, LUM_ASSET_TYPE(.name = "a note", .extension = "note", .decode = decode, .destroy = free));
+    lum_asset_wait(engine, note = lum_asset_load(engine, "a.note"));
+    LUM_ASSERT(*(const int *)lum_asset_value(engine, note, NOTE) == VERSION);
+    tag = lum_asset_create(engine, LUM_ASSET(.name = "tag", .bytes = __FILE__, .byte_count = 2, .flags = LUM_ASSET_RAW));
+    lum_input_post(lum_engine_input(engine), GREETING, &(greeting){ VERSION });
+    lum_coroutine_start(engine, LUM_COROUTINE(.run = keep_watch, .data = engine));
+    lum_reporter_add(LUM_REPORTER(.name = "game", .write = report));
+    lum_log_sink_add(LUM_LOG_SINK(.path = "own.log"));
+    lum_system_add(world, LUM_SYSTEM(.name = "count", .run = VERSIONED(count_v, VERSION), .reads = { GREETING }, .writes = { HERO }));
+#ifdef FAILS
+    LUM_SPAWN(world, { HERO, NULL });
+    lum_engine_quit(engine, 2);
+    return lum_fail(LUM_ERROR_INVALID, "a typo");
+#endif
+    return LUM_OK;
+}
+static lum_status start(lum_engine *engine)
+{
+    LUM_LOG_INFO("game", "new world");
+    return LUM_SPAWN(lum_engine_world(engine), { HERO, &(hero){ atoi("1234") } }).id ? LUM_OK : lum_error_status();
+}
+LUM_MODULE(.name = "game", .declare = declare, .start = start);
+END
+}
+
+# start_game [OPTION...], with v1.
+start_game() {
+    [[ -f v1.so ]] || build_version 1
+    cp v1.so game.so
+    echo text >a.note
+    "$lumina_run" --headless --watch --tick-rate 500 --log-level engine=info "$@" game.so >stdout 2>log &
+    game=$!
+    logs 'v1: note 1, tag v1'
+}
+
+# logs TEXT: waits until that is in the log.
+logs() {
+    until grep -qF -- "$1" log; do
+        kill -0 "$game" || fail "\"$1\" is not in the log:" "$(tail -n 30 log)"
+        sleep 0.01
+    done
+}
+
+# runs VERSION: waits for a new line from that version's system, with its own assets, and one from its coroutine.
+runs() {
+    local before
+    before=$(wc -l <log)
+    touch ask
+    until tail -n "+$((before + 1))" log >recent && grep -q "v$1: note $1, tag v$1" recent && grep -q "of v$1 answers" recent; do
+        kill -0 "$game" || fail "$(tail -n 30 log)"
+        sleep 0.01
+    done
+}
+
+stop_game() {
+    kill "$game"
+    wait "$game" || fail "$(tail -n 30 log)"
+    require_equal "$(grep -c 'new world' log)" 1
+    require_equal "$(find . -name '.lumina-copy*')" ''
+}
+
+test_rebuilt_module_takes_over_with_old_values_kept_and_a_new_field_at_its_default() {
+    start_game --trace trace.json
+    build_version 2 -DGROWN -o game.so
+    logs 'hit points 1234, armor 2.5'
+    runs 2
+    stop_game
+    require_contains log 'v2 is greeted by v2'
+    sed '/reloaded game after tick/,$d' log | grep -c 'the coroutine of v1 is cancelled'
+    sed '1,/reloaded game after tick/d' log >after
+    require_lacks after v1
+    require_equal "$(grep -c 'reloaded game' own.log)" 1
+
+    # The old code's names and formats have outlasted it.
+    require_contains log 'v1: note 1, tag v1, v1.c'
+    require_contains trace.json '"zone of v1.c"'
+    require_contains trace.json '"zone of v2.c"'
+}
+
+test_empty_half_written_or_missing_file_leaves_the_old_code_running_until_it_is_whole() {
+    build_version 2
+    start_game
+    : >game.so
+    logs 'cannot reload game: cannot load module "game.so": it is not a module, but an empty file; the old code runs on'
+    head -c 9000 v2.so >game.so
+    logs 'it is truncated; the old code runs on'
+    rm game.so
+    runs 1
+
+    # As a linker does it: the full size first, with the headers in place, and the code later.
+    exec 5<>game.so
+    truncate -s "$(stat -c %s v2.so)" game.so
+    head -c 4096 v2.so >&5
+    for _ in 1 2 3 4 5 6; do runs 1; done
+    tail -c +4097 v2.so >&5
+    exec 5>&-
+    logs 'reloaded game'
+    runs 2
+    stop_game
+    require_equal "$(grep -c 'cannot reload' log)" 2
+}
+
+test_module_that_cannot_be_unloaded_is_replaced_all_the_same() {
+    build_version 1 -Wl,-z,nodelete,-soname,game.so
+    start_game
+    build_version 2 -Wl,-z,nodelete,-soname,game.so -o game.so
+    logs 'reloaded game'
+    runs 2
+    stop_game
+}
+
+test_build_that_fails_changes_nothing_and_the_next_good_one_loads() {
+    build_version 2 -DGROWN -DFAILS
+    build_version 3 -DSHRUNK
+    build_version 4 -DGROWN
+    start_game --record run.replay
+    cp v2.so game.so
+    logs 'cannot reload game: game: declare failed: a typo; the old code runs on'
+    runs 1
+    cp v3.so game.so
+    logs 'a saved hero.health is 1234, which int8_t cannot hold; the old code runs on'
+    runs 1
+    cp run.replay so-far.replay
+    cp v4.so game.so
+    logs 'hit points 1234, armor 2.5'
+    stop_game
+    require_lacks log 'greeted by v2'
+    require_lacks log 'greeted by v3'
+    require_equal "$(grep -c 'reloaded game' own.log)" 1
+    require_status 0 lumina --fast --replay so-far.replay v1.so
+    require_contains stderr 'every hash is the same'
+}
+
+test_job_that_never_ends_has_the_reload_refused_by_name() {
+    build_version 2
+    start_game
+    touch linger
+    await test ! -e linger
+    cp v2.so game.so
+    logs 'cannot reload game: job "lingerer" has not ended after 3 s; the old code runs on'
+    runs 1
+    touch release game.so
+    logs 'reloaded game'
+    runs 2
+    stop_game
+}
+
+test_gdb_and_a_report_name_the_new_code_and_its_crash_replays() {
+    needs gdb
+    build_version 2 -DGROWN -O0
+    start_game
+    cp v2.so game.so
+    logs 'reloaded game'
+    runs 2
+    gdb -nx -batch -iex 'set debuginfod enabled off' -p "$game" -ex 'info line count_v2' >gdb.log 2>&1 || true
+    grep -q 'Line [0-9]* of "v2.c"' gdb.log || grep -q 'ptrace: Operation not permitted' gdb.log || fail "$(<gdb.log)"
+    touch crash
+    wait "$game" || true
+    grep -q 'count_v2.*v2.c:[0-9]' log
+    require_contains log 'reporter of v2'
+    require_lacks log 'reporter of v1'
+    require_status 0 lumina --fast --replay state/lumina/reports/*.replay game.so
+    require_contains stderr 'hit points 1234'
+    require_lacks stderr 'another build'
+
+    lumina --watch --ticks 0 game.so
+    require_equal "$(find . -name '.lumina-copy*')" ''
+}
+
+test_200_reloads_in_a_row_keep_the_state_and_leave_nothing_behind() {
+    build_version 1 -DGROWN
+    build_version 2 -DGROWN
+    start_game
+    descriptors=$(find "/proc/$game/fd" -mindepth 1 | wc -l)
+    mkfifo lines
+    tail -n +1 -f log >lines &
+    exec 5<lines
+    for round in {1..200}; do
+        cp "v$((round % 2 + 1)).so" next.so
+        mv next.so game.so
+        while read -r line <&5 && [[ $line != *'reloaded game'* ]]; do
+            [[ $line != *error* ]] || fail "$line"
+        done
+    done
+    runs 1
+    (($(find "/proc/$game/fd" -mindepth 1 | wc -l) <= descriptors + 2))
+    stop_game
+}
+
+run_tests
