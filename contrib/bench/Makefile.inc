@@ -38,6 +38,7 @@ contrib_bench_lumina_bench_SOURCES = \
 	contrib/bench/workloads/pfor_small.cpp \
 	contrib/bench/workloads/physics.cpp \
 	contrib/bench/workloads/pingpong.cpp \
+	contrib/bench/workloads/snapshot.cpp \
 	contrib/bench/workloads/spawn.cpp \
 	contrib/bench/workloads/zone.cpp
 contrib_bench_lumina_bench_CPPFLAGS = $(PUBLIC_CPPFLAGS) -I$(top_srcdir)/contrib/bench $(BULLET_CFLAGS:-I%=-isystem%) -DNDEBUG

@@ -202,4 +202,96 @@ test_simulation_is_the_same_on_a_device_in_a_file_and_with_no_output() {
     done
 }
 
+# build_bowling [FLAG...]: the space bar throws a ball from the pointer, which sounds the tone as it lands.
+build_bowling() {
+    [[ -f tone.wav ]] || make_tone tone.wav 0.3 -r 48000 -b 16
+    build_module bowling "$@" <<'END'
+#ifndef GAIN
+#define GAIN 1
+#endif
+static lum_status play(lum_batch *batch)
+{
+    size_t count;
+    lum_batch_events(batch, LUM_CONTACT_BEGUN, &count);
+    const lum_asset tone = lum_asset_load(batch->engine, "tone.wav");
+    const float x = lum_pointer_get(batch->engine).position.x / 100;
+    if (lum_control_pressed(batch->engine, LUM_KEY_SPACE))
+        LUM_SPAWN(batch->world, { LUM_TRANSFORM, &(lum_transform){ { x, 2 }, .scale = { 1, 1, 1 } } }, { LUM_BODY, NULL },
+                  { LUM_COLLIDER, &(lum_collider){ lum_shape_sphere(0.5f), .restitution = 0.5f } },
+                  { LUM_MODEL, &(lum_model){ .mesh = LUM_SPHERE } });
+    if (count || (batch->tick == 1 && getenv("DRONE")))
+        lum_sound_play(batch->engine, LUM_PLAY(.sound = tone, .flags = getenv("DRONE") ? LUM_VOICE_LOOPING : 0));
+    if (count)
+        LUM_LOG_INFO("bowling", "knock in tick %d", (int)batch->tick);
+    return LUM_OK;
+}
+static void amplify(const lum_audio_block *block)
+{
+    for (size_t i = 0; i < block->frame_count; i++)
+        block->left[i] *= GAIN;
+}
+static lum_status declare(lum_engine *engine)
+{
+    if (GAIN != 1)
+        lum_bus_add(engine, LUM_BUS(.name = "master", .process = amplify));
+    lum_system_add(lum_engine_world(engine), LUM_SYSTEM(.name = "play", .run = play, .reads = { LUM_CONTACT_BEGUN }));
+    return GAIN == 0 ? lum_fail(LUM_ERROR_INVALID, "too quiet") : LUM_OK;
+}
+static lum_status start(lum_engine *engine)
+{
+    LUM_SPAWN(lum_engine_world(engine), { LUM_TRANSFORM, NULL }, { LUM_COLLIDER, &(lum_collider){ lum_shape_box(99, 1, 99) } });
+    return LUM_OK;
+}
+LUM_MODULE(.name = "Bowling", .declare = declare, .start = start);
+END
+}
+
+has_knocked() {
+    (($(grep -c knock played) >= $1))
+}
+
+test_game_played_in_a_window_with_physics_and_sound_replays_headless_to_the_same_hash() {
+    start_server
+    start_display
+    build_bowling
+    start_recording heard.wav
+    "$lumina_run" --size 160x120 --audio --watchdog 60 --hash --record game.replay bowling.so >expected 2>played &
+    game=$!
+    xdotool windowfocus "$(xdotool search --sync --onlyvisible --name Bowling)"
+    xdotool mousemove 40 40 key space mousemove 70 40 key space mousemove 55 9 key space
+    await has_knocked 5
+    kill "$game"
+    wait "$game"
+    stop_recording
+    require_near "$(measure 'Maximum amplitude' heard.wav)" 0.65 0.36
+    require_status 0 lumina --fast --workers 0 --hash --replay game.replay bowling.so
+    cmp stdout expected
+    require_contains stderr 'every hash is the same'
+    diff <(grep -o 'knock.*' played) <(grep -o 'knock.*' stderr)
+}
+
+# The tone's level is 0.35.
+test_sound_carries_on_through_a_reload_with_the_hook_of_the_code_that_runs() {
+    start_server
+    build_bowling -DGAIN=0.5f
+    DRONE=1 "$lumina_run" --headless --audio --watch --watchdog 60 bowling.so 2>log &
+    game=$!
+    has_level() {
+        rm -f heard.wav
+        start_recording heard.wav
+        record_until_long heard.wav 1
+        require_near "$(measure 'RMS amplitude' heard.wav trim -0.3)" "$1" 0.04
+    }
+    await prints Bowling pw-link --links
+    has_level 0.18
+    build_bowling -DGAIN=0
+    await grep -q 'too quiet' log
+    has_level 0.18
+    build_bowling
+    await grep -q 'reloaded Bowling' log
+    has_level 0.35
+    kill "$game"
+    wait "$game"
+}
+
 run_tests

@@ -4,6 +4,11 @@ tests_libfuzz_snapshot_la_SOURCES = tests/fuzz/snapshot.c
 tests_libfuzz_snapshot_la_CPPFLAGS = $(TEST_CPPFLAGS)
 tests_libfuzz_snapshot_la_CFLAGS = $(TEST_CFLAGS)
 
+check_LTLIBRARIES += tests/libfuzz-replay.la
+tests_libfuzz_replay_la_SOURCES = tests/fuzz/replay.c
+tests_libfuzz_replay_la_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_libfuzz_replay_la_CFLAGS = $(TEST_CFLAGS)
+
 tests/fuzz-%: tests/libfuzz-%.la lib/libcore.la
 	$(AM_V_CCLD)$(LIBTOOL) --silent --tag=CC --mode=link $(CC) $(CFLAGS) -fsanitize=fuzzer -pthread -o $@ $^
 

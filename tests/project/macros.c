@@ -36,7 +36,9 @@ void use_world(lum_world *world)
         LUM_COMPONENT(world, sample, LUM_FIELD(sample, corners), LUM_FIELD_AS(sample, count, LUM_TYPE_INT32),
                       LUM_FIELD_TRANSIENT(sample, cache));
     LUM_SINGLETON(world, sample, LUM_FIELD_STRUCT(sample, corners, type));
-    LUM_EVENT_TYPE(world, sample, LUM_FIELD(sample, count));
+    static sample first;
+    LUM_EVENT_TYPE(world, sample, LUM_FIELD(sample, count), LUM_FORMER_FIELD(count, "n"), LUM_FORMER_NAME("old"),
+                   LUM_INITIAL(&first));
     LUM_BUFFER_TYPE(world, sample, LUM_FIELD(sample, count));
     LUM_SPAWN(world, { LUM_TAG(world, "tag"), NULL }, { LUM_TRANSFORM, &LUM_TRANSFORM_IDENTITY });
 }

@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # Fuzzes each target of tests/fuzz under ASan and UBSan, for five minutes or for as many seconds as the argument says.
+# A second argument names one target.
 # It builds in the folder "fuzz", within the current one, and leaves there any input that fails.
 set -euo pipefail
 
@@ -7,7 +8,7 @@ root=$(realpath "$(dirname "$0")/../..")
 mkdir -p fuzz
 cd fuzz
 "$root/configure" -q CC=clang CFLAGS='-O1 -g -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all'
-for source in "$root"/tests/fuzz/*.c; do
+for source in "$root"/tests/fuzz/${2:-*}.c; do
     target=tests/fuzz-$(basename "$source" .c)
     make -s -j "$(nproc)" "$target" >/dev/null
     rm -rf corpus

@@ -6,6 +6,7 @@ tests_test_world_SOURCES = \
 	tests/world/defer.c \
 	tests/world/entity.c \
 	tests/world/fixture.c tests/world/fixture.h \
+	tests/world/former.c \
 	tests/world/model.c \
 	tests/world/schedule.c \
 	tests/world/snapshot.c \

@@ -1,4 +1,5 @@
-/* A whole tick of the flock example, in a real engine, against the same with no workers. */
+/* A whole tick of the flock example, in a real engine, against the same with no workers; and a long run of it, against
+ * the same without the black box. */
 #include "contestant.h"
 
 extern "C" const lum_module lum_module_entry;
@@ -45,6 +46,20 @@ const Workload workload("flock", "ms", { "baseline", 0.56 },
                             { "lumina", [] { return measure(thread_count() - 1); } },
                             { "baseline", [] { return measure(0); } },
                         });
+
+double run_long(std::vector<std::string> options)
+{
+    lum_module module = lum_module_entry;
+    module.stop = nullptr;
+    options.insert(options.end(), { "--fast", "--workers=" + std::to_string(thread_count() - 1), "--ticks=5000" });
+    return seconds_of([&] { run_engine(module, options); });
+}
+
+const Workload black_box("black_box", "s", { "baseline", 1.02 },
+                         {
+                             { "lumina", [] { return run_long({}); } },
+                             { "baseline", [] { return run_long({ "--no-black-box" }); } },
+                         });
 
 } // namespace
 } // namespace bench
