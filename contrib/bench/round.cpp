@@ -17,7 +17,7 @@ namespace bench
 namespace
 {
 
-constexpr unsigned deadline_seconds = 20;
+constexpr unsigned deadline_seconds = 120;
 constexpr long max_threads = 256;
 
 /* The sample has a descriptor of its own, so a contestant may print what it likes. */

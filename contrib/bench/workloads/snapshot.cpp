@@ -37,9 +37,9 @@ lum_status start(lum_engine *engine)
         return LUM_OK;
     };
     lum_world *world = lum_engine_world(engine);
-    const Motion motion = { { 1, 2, 3 }, { 4, 5, 6 } };
+    const std::vector<Motion> motions(entity_count, { { 1, 2, 3 }, { 4, 5, 6 } });
     const lum_part part = { LUM_COMPONENT(world, Motion, LUM_FIELD(Motion, position), LUM_FIELD(Motion, velocity)),
-                            &motion };
+                            motions.data() };
     require_ok(lum_system_add(world, LUM_SYSTEM(.name = "save", .run = save, .stage = LUM_STAGE_LIFECYCLE)));
     require_ok(lum_system_add(world, LUM_SYSTEM(.name = "stopwatch", .run = note_pause, .stage = LUM_STAGE_RENDER)));
     return lum_entity_create_many(world, &part, 1, nullptr, entity_count);
