@@ -25,6 +25,8 @@ AS_CASE([$host_os], [linux*], [], [AC_MSG_ERROR([Lumina runs on Linux only, and 
 PKG_CHECK_MODULES([URING], [liburing >= 2.1])
 PKG_CHECK_MODULES([UNWIND], [libunwind])
 PKG_CHECK_MODULES([DW], [libdw])
+PKG_CHECK_MODULES([ENET], [libenet >= 1.3.17])
+PKG_CHECK_MODULES([INIH], [inih])
 PKG_CHECK_MODULES([CHECK], [check >= 0.15], [have_check=yes], [have_check=no])
 AM_CONDITIONAL([HAVE_CHECK], [test "$have_check" = yes])
 AM_CONDITIONAL([CROSS_COMPILING], [test "$cross_compiling" = yes])

@@ -7,7 +7,7 @@ noinst_LTLIBRARIES += lib/libcore.la
 lib_libcore_la_SOURCES =
 lib_libcore_la_CPPFLAGS = $(PRIVATE_CPPFLAGS)
 lib_libcore_la_CFLAGS = $(PRODUCT_CFLAGS) -fno-semantic-interposition -ftls-model=initial-exec
-lib_libcore_la_LIBADD = $(URING_LIBS) -ldl -lm
+lib_libcore_la_LIBADD = $(URING_LIBS) $(ENET_LIBS) $(INIH_LIBS) -ldl -lm
 
 # Thread-exit destructors and signal handlers point into the library, so it is never unloaded.
 lib_LTLIBRARIES = lib/liblumina.la
@@ -19,7 +19,7 @@ EXTRA_lib_liblumina_la_DEPENDENCIES = lib/lumina.map
 EXTRA_DIST += lib/lumina.map
 
 # The layers, lowest first. A folder includes only folders listed before it.
-LAYERS = base log trace job watchdog io world input asset spatial audio scene physics animation render ui net engine drivers
+LAYERS = base log trace job watchdog io world input asset spatial audio scene physics animation render console ui net engine drivers
 
 include lib/base/Makefile.inc
 include lib/log/Makefile.inc
@@ -36,6 +36,8 @@ include lib/scene/Makefile.inc
 include lib/physics/Makefile.inc
 include lib/animation/Makefile.inc
 include lib/render/Makefile.inc
+include lib/console/Makefile.inc
 include lib/ui/Makefile.inc
+include lib/net/Makefile.inc
 include lib/engine/Makefile.inc
 include lib/drivers/Makefile.inc

@@ -38,19 +38,29 @@ contrib_bench_lumina_bench_SOURCES = \
 	contrib/bench/workloads/pfor_small.cpp \
 	contrib/bench/workloads/physics.cpp \
 	contrib/bench/workloads/pingpong.cpp \
+	contrib/bench/workloads/server.cpp \
 	contrib/bench/workloads/snapshot.cpp \
 	contrib/bench/workloads/spawn.cpp \
 	contrib/bench/workloads/zone.cpp
 contrib_bench_lumina_bench_CPPFLAGS = $(PUBLIC_CPPFLAGS) -I$(top_srcdir)/contrib/bench $(BULLET_CFLAGS:-I%=-isystem%) -DNDEBUG
 contrib_bench_lumina_bench_CXXFLAGS = -std=gnu++17 -pthread -fopenmp -Wall -Wextra -Wno-missing-field-initializers
 contrib_bench_lumina_bench_LDFLAGS = -no-install
-contrib_bench_lumina_bench_LDADD = lib/liblumina.la -ltbb -lboost_fiber -lboost_context -lfmt -lopenal $(BULLET_LIBS)
+contrib_bench_lumina_bench_LDADD = lib/liblumina.la -ltbb -lboost_fiber -lboost_context -lfmt -lopenal $(BULLET_LIBS) \
+	$(ENET_LIBS)
+
+EXTRA_LTLIBRARIES = contrib/bench/empty.la
+CLEANFILES += contrib/bench/empty.la
+contrib_bench_empty_la_SOURCES = contrib/bench/empty.c
+contrib_bench_empty_la_CPPFLAGS = $(PUBLIC_CPPFLAGS)
+contrib_bench_empty_la_CFLAGS = $(PRODUCT_CFLAGS)
+contrib_bench_empty_la_LDFLAGS = -module -avoid-version -shared -rpath /nowhere
+contrib_bench_empty_la_LIBADD = lib/liblumina.la
 
 # The build talks on stderr, so that stdout holds only the figures.
 .PHONY: bench bench-build
 bench-build:
 	@bash $(top_srcdir)/contrib/bench/require-peers $(CXX) -std=gnu++17 $(CPPFLAGS) $(CXXFLAGS)
-	@$(MAKE) $(AM_MAKEFLAGS) contrib/bench/lumina-bench >&2
+	@$(MAKE) $(AM_MAKEFLAGS) contrib/bench/lumina-bench contrib/bench/empty.la bin/lumina-run >&2
 
 bench: bench-build
 	@contrib/bench/lumina-bench $(BENCH)

@@ -28,4 +28,5 @@ lib_libcore_la_SOURCES += \
 	lib/base/thread.c lib/base/thread.h \
 	lib/base/throttle.h \
 	lib/base/vector.c lib/base/vector.h \
-	lib/base/version.c
+	lib/base/version.c \
+	lib/base/word.c lib/base/word.h

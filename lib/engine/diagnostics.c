@@ -1,12 +1,12 @@
 /* Starts and stops what watches a run. */
-#include "engine/diagnostics.h"
-
+#include "engine/engine.h"
 #include "watchdog/hooks.h"
 #include "world/stage.h"
 
 #include <lumina/trace.h>
 #include <lumina/watchdog.h>
 
+#include <inttypes.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -30,6 +30,28 @@ static bool add_sink(lum_log_sink *sink, const char *path, lum_log_format format
     return !path || sink->id;
 }
 
+static void remove_sink(lum_log_sink sink)
+{
+    if (sink.id)
+        lum_log_sink_remove(sink);
+}
+
+/* The new files come before the old ones go, so that a line of another thread's may be doubled but is not lost. */
+lum_status lum_diagnostics_reopen_log(lum_diagnostics *diagnostics, const lum_options *options)
+{
+    lum_log_sink file = { 0 }, json = { 0 };
+    if (!add_sink(&file, options->log_file, LUM_LOG_FORMAT_TEXT) ||
+        !add_sink(&json, options->log_json, LUM_LOG_FORMAT_JSON)) {
+        remove_sink(file);
+        return lum_error_status();
+    }
+    remove_sink(diagnostics->file);
+    remove_sink(diagnostics->json);
+    diagnostics->file = file;
+    diagnostics->json = json;
+    return LUM_OK;
+}
+
 lum_status lum_diagnostics_start(lum_diagnostics *diagnostics, const lum_options *options)
 {
     diagnostics->watchdog =
@@ -37,8 +59,7 @@ lum_status lum_diagnostics_start(lum_diagnostics *diagnostics, const lum_options
                                         .report_directory = options->report_dir,
                                         .on_hang = (lum_on_hang)options->on_hang.value,
                                         .flags = LUM_WATCHDOG_CRASHES | LUM_WATCHDOG_SIGQUIT)) == LUM_OK;
-    if (!diagnostics->watchdog || !add_sink(&diagnostics->file, options->log_file, LUM_LOG_FORMAT_TEXT) ||
-        !add_sink(&diagnostics->json, options->log_json, LUM_LOG_FORMAT_JSON))
+    if (!diagnostics->watchdog || lum_diagnostics_reopen_log(diagnostics, options) != LUM_OK)
         return lum_error_status();
 
     if (options->trace && !(diagnostics->stream = lum_trace_stream_start(options->trace) == LUM_OK))
@@ -100,19 +121,34 @@ void lum_diagnostics_follow(lum_engine *engine)
         &(lum_witness){ locate, write_replay, lum_text_string(&before), lum_text_string(&after), engine });
 }
 
-static void print_workers(const lum_scheduler *scheduler)
+static void add_worker(lum_reply *reply, int index, const lum_worker_statistics *worker)
+{
+    const double busy = (double)worker->busy / (double)LUM_MAX(worker->busy + worker->idle, 1);
+    if (!reply->is_json) {
+        lum_reply_print(reply, "%-8d %6.1f%% %12" PRIu64 " %12" PRIu64 "\n", index, 100 * busy, worker->finished,
+                        worker->steals);
+        return;
+    }
+    lum_reply_open_object(reply, NULL);
+    lum_reply_number(reply, "busy", "%.4f", busy);
+    lum_reply_number(reply, "jobs", "%" PRIu64, worker->finished);
+    lum_reply_number(reply, "steals", "%" PRIu64, worker->steals);
+    lum_reply_close(reply);
+}
+
+void lum_diagnostics_add_workers(lum_reply *reply, const lum_scheduler *scheduler)
 {
     lum_scheduler_statistics all = { .size = sizeof all };
     lum_scheduler_get_statistics(scheduler, &all);
-    if (all.workers)
-        printf("\n%-8s %7s %12s %12s\n", "worker", "busy", "jobs", "steals");
+    lum_reply_open_list(reply, "workers");
+    if (all.workers && !reply->is_json)
+        lum_reply_print(reply, "\n%-8s %7s %12s %12s\n", "worker", "busy", "jobs", "steals");
     for (int index = 0; index < (int)all.workers; index++) {
         lum_worker_statistics worker = { .size = sizeof worker };
         lum_scheduler_get_worker_statistics(scheduler, index, &worker);
-        printf("%-8d %6.1f%% %12llu %12llu\n", index,
-               100 * (double)worker.busy / (double)LUM_MAX(worker.busy + worker.idle, 1),
-               (unsigned long long)worker.finished, (unsigned long long)worker.steals);
+        add_worker(reply, index, &worker);
     }
+    lum_reply_close(reply);
 }
 
 void lum_diagnostics_print_profile(lum_diagnostics *diagnostics, lum_engine *engine)
@@ -123,8 +159,12 @@ void lum_diagnostics_print_profile(lum_diagnostics *diagnostics, lum_engine *eng
     fflush(stdout);
     if (lum_trace_profile_stop(STDOUT_FILENO) != LUM_OK)
         lum_engine_fail(engine, LUM_EXIT_FAILURE);
+    lum_reply workers = { 0 };
     if (engine->scheduler)
-        print_workers(engine->scheduler);
+        lum_diagnostics_add_workers(&workers, engine->scheduler);
+    if (workers.bytes.length)
+        fwrite(workers.bytes.bytes, 1, workers.bytes.length, stdout);
+    lum_vector_free(&workers.bytes);
 }
 
 void lum_diagnostics_stop(lum_diagnostics *diagnostics, lum_engine *engine)
@@ -141,8 +181,6 @@ void lum_diagnostics_stop(lum_diagnostics *diagnostics, lum_engine *engine)
     if (diagnostics->watchdog)
         lum_watchdog_stop();
     lum_log_flush();
-    if (diagnostics->file.id)
-        lum_log_sink_remove(diagnostics->file);
-    if (diagnostics->json.id)
-        lum_log_sink_remove(diagnostics->json);
+    remove_sink(diagnostics->file);
+    remove_sink(diagnostics->json);
 }

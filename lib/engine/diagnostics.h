@@ -1,8 +1,10 @@
 /* The log, the watchdog and the trace, as the options ask for them. */
 #pragma once
 
-#include "engine/engine.h"
+#include "console/reply.h"
+#include "engine/options.h"
 
+#include <lumina/engine.h>
 #include <lumina/log.h>
 
 /* What has been started. All zeroes is nothing. */
@@ -13,6 +15,12 @@ typedef struct lum_diagnostics {
 
 /* Call lum_diagnostics_stop even if this fails. */
 lum_status lum_diagnostics_start(lum_diagnostics *diagnostics, const lum_options *options);
+
+/* A failure leaves the log's files as they were. */
+lum_status lum_diagnostics_reopen_log(lum_diagnostics *diagnostics, const lum_options *options);
+
+/* The table of the workers. Any thread. */
+void lum_diagnostics_add_workers(lum_reply *reply, const lum_scheduler *scheduler);
 
 /* Has reports say where the engine is; NULL ends that. */
 void lum_diagnostics_follow(lum_engine *engine);

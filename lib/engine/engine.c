@@ -3,6 +3,7 @@
 
 #include "base/descriptor.h"
 #include "base/memory.h"
+#include "engine/commands.h"
 #include "engine/main_queue.h"
 
 #include <lumina/log.h>
@@ -14,6 +15,10 @@ lum_engine *lum_engine_create(const lum_engine_desc *desc)
     lum_engine_desc own;
     if (LUM_DESCRIPTOR_READ(&own, desc) != LUM_OK)
         return NULL;
+    if (own.flags & ~(uint32_t)LUM_ENGINE_SIGNALS) {
+        lum_fail(LUM_ERROR_INVALID, "%s: .flags has an unknown flag", __func__);
+        return NULL;
+    }
     if (own.argc < 0 || (own.argc && !own.argv)) {
         lum_fail(LUM_ERROR_INVALID, "%s: .argc is %d, which does not go with its .argv", __func__, own.argc);
         return NULL;
@@ -21,6 +26,7 @@ lum_engine *lum_engine_create(const lum_engine_desc *desc)
     lum_engine *engine = lum_allocate_aligned(sizeof *engine, "the engine");
     if (engine && lum_main_queue_init(engine) == LUM_OK) {
         engine->desc = own;
+        lum_console_init(&engine->console, engine, lum_engine_commands);
         return engine;
     }
     free(engine);
@@ -34,6 +40,8 @@ void lum_engine_destroy(lum_engine *engine)
     for (size_t i = 0; i < LUM_FRAME_ARENAS; i++)
         lum_arenas_free(&engine->arenas[i]);
     lum_vector_free(&engine->arguments);
+    lum_config_free(&engine->service.first);
+    lum_config_free(&engine->service.reread);
     lum_queue_destroy(engine->commands);
     free(engine);
 }

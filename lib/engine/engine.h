@@ -6,12 +6,15 @@
 #include "base/arena.h"
 #include "engine/coroutine.h"
 #include "engine/determinism.h"
+#include "engine/diagnostics.h"
 #include "engine/journal.h"
-#include "engine/options.h"
 #include "engine/reload.h"
 #include "engine/replay.h"
 #include "engine/saves.h"
+#include "engine/service.h"
+#include "engine/vitals.h"
 #include "engine/watch.h"
+#include "net/net.h"
 #include "physics/physics.h"
 #include "ui/ui.h"
 #include "world/world.h"
@@ -34,6 +37,10 @@ struct lum_engine {
     lum_registrations registered[2]; /* before and after its `declare` */
     lum_vector arguments;            /* of pointers into the world's origin */
     bool has_run;
+    lum_diagnostics diagnostics;
+    lum_service service;
+    lum_console console;
+    lum_vitals vitals;
 
     lum_scheduler *scheduler;
     lum_world *world;
@@ -44,6 +51,7 @@ struct lum_engine {
     lum_audio *audio;
     lum_render *render;
     lum_ui *ui;
+    lum_net *net;
     bool has_lost_output;
     lum_queue *commands;
     lum_coroutines coroutines;
@@ -53,6 +61,7 @@ struct lum_engine {
     lum_checker checker;
 
     atomic_bool quitting, paused;
+    uint64_t steps; /* ticks that are to run in spite of a pause */
     _Atomic int status;
     _Atomic uint64_t frame;
     _Atomic(const char *) activity; /* what main does outside the stages, for reports; or NULL */
@@ -77,8 +86,7 @@ void lum_engine_free_outputs(lum_engine *engine);
 /* If `status` is a failure, logs it and stops the engine. The world is sound, so it is still saved. */
 void lum_engine_check_output(lum_engine *engine, lum_status status);
 
-/* tick.c. The first takes up what has been asked between ticks. The second returns false if there was no tick to run.
- */
+/* tick.c. The first takes up what has been asked between ticks. The second returns false if no tick was left. */
 void lum_engine_serve_boundary(lum_engine *engine);
 bool lum_engine_run_tick(lum_engine *engine, bool is_last);
 

@@ -1,11 +1,13 @@
 /* The frame loop.
  *
- *     heartbeat; recycle the frame's memory, and the assets that have been retired; reload, save or load; pump the
- * window FRAME_START     posted commands, coroutines, systems each due tick   see tick.c RENDER          systems, and
- * then what has changed is copied for the renderer FRAME_END       systems, and then the mixer and the render drain get
- * the frame wait for the display or the next tick, running jobs meanwhile if there are no workers */
+ *     heartbeat; recycle the frame's memory and retired assets; reload, serve the console, save or load; pump events
+ *     FRAME_START     posted commands, coroutines, systems
+ *     each due tick   see tick.c
+ *     RENDER          systems, and then what has changed is copied for the renderer
+ *     FRAME_END       systems, and then the mixer, the network and the render drain get the frame
+ *     wait for the display or the next tick, running jobs meanwhile if there are no workers */
 #include "base/throttle.h"
-#include "engine/diagnostics.h"
+#include "engine/engine.h"
 #include "engine/main_queue.h"
 #include "engine/pacer.h"
 #include "job/scheduler.h"
@@ -33,13 +35,24 @@ static bool is_over(const loop *frames)
     return !frames->ticks_left || atomic_load(&frames->engine->quitting);
 }
 
+static bool is_halted(const lum_engine *engine)
+{
+    return lum_engine_paused(engine) && !engine->steps;
+}
+
+/* An operator's steps do not wait for the clock either. */
+static bool is_hurried(const lum_engine *engine)
+{
+    return lum_engine_paused(engine) ? engine->steps > 0 : engine->options.fast;
+}
+
 static uint64_t ticks_due(loop *frames, lum_time now)
 {
     const lum_engine *engine = frames->engine;
     const double rate = engine->world->store.calendar.tick_rate;
-    if (frames->pacer.rate != rate)
+    if (frames->pacer.rate != rate || engine->steps)
         frames->pacer = lum_pacer_start(rate, now);
-    if (engine->options.fast && !lum_engine_paused(engine))
+    if (is_hurried(engine))
         return 1;
 
     uint64_t skipped;
@@ -84,10 +97,11 @@ static float share_of_tick(const loop *frames, lum_time now)
     return (float)fmin(fmax(1 - (double)(lum_pacer_next_due(&frames->pacer) - now) * 1e-9 * frames->pacer.rate, 0), 1);
 }
 
-static void end_frame(lum_engine *engine, float dt)
+static void end_frame(lum_engine *engine, float dt, bool has_ticked)
 {
     lum_stage_run(engine->world, LUM_STAGE_FRAME_END, dt);
     lum_audio_end_frame(engine->audio, lum_engine_paused(engine));
+    lum_net_end_frame(engine->net, has_ticked);
     lum_ui_end_frame(engine->ui);
     atomic_store(&engine->activity, "waiting for the render drain");
     lum_engine_check_output(engine, lum_render_end_frame(engine->render));
@@ -100,19 +114,23 @@ static void run_frame(loop *frames)
     lum_engine *engine = frames->engine;
     const lum_time now = lum_clock_now();
     const float dt = (float)(now - frames->last_frame) * 1e-9f;
+    const uint64_t ticks_left = frames->ticks_left;
     frames->last_frame = now;
+    lum_vitals_note_frame(engine, now);
+    lum_notifier_feed(&engine->service.notifier, now);
 
     start_frame(engine, dt);
     if (engine->world->visit)
         return;
-    for (uint64_t due = ticks_due(frames, now); due && !is_over(frames) && !lum_engine_paused(engine); due--) {
+    for (uint64_t due = ticks_due(frames, now); due && !is_over(frames) && !is_halted(engine); due--) {
         if (due == 1 && !engine->options.fast)
             lum_engine_check_output(engine, lum_render_remember(engine->render));
         frames->ticks_left -= lum_engine_run_tick(engine, frames->ticks_left == 1);
+        engine->steps -= engine->steps > 0;
     }
     lum_stage_run(engine->world, LUM_STAGE_RENDER, dt);
     lum_engine_check_output(engine, lum_render_gather(engine->render, share_of_tick(frames, now)));
-    end_frame(engine, dt);
+    end_frame(engine, dt, frames->ticks_left != ticks_left);
 }
 
 /* Without workers, jobs that nobody waits for get their turn here, even when the frame has left no time for them. */
@@ -125,7 +143,7 @@ static void wait_for_next_frame(const loop *frames)
         while (lum_scheduler_assist(engine->scheduler) == LUM_OK && lum_clock_now() < until)
             continue;
     }
-    if ((!engine->options.fast || lum_engine_paused(engine)) && !lum_render_keep_pace(engine->render)) {
+    if (!is_hurried(engine) && !lum_render_keep_pace(engine->render)) {
         const lum_time longest = LUM_MIN(longest_wait, lum_diagnostics_hang_limit(&engine->options) / 4);
         const lum_time left = lum_pacer_next_due(&frames->pacer) - lum_clock_now();
         if (left > 0)

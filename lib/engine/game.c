@@ -2,7 +2,6 @@
 #include "engine/game.h"
 
 #include "animation/animation.h"
-#include "engine/diagnostics.h"
 #include "engine/main_queue.h"
 #include "scene/types.h"
 #include "world/snapshot.h"
@@ -123,7 +122,9 @@ static lum_status make_world(lum_engine *engine, const lum_preface *preface)
         lum_engine_make_assets(engine) != LUM_OK || lum_saves_declare(engine) != LUM_OK ||
         lum_scene_types_declare(engine->world) != LUM_OK ||
         !(engine->physics = lum_physics_create(engine->world, engine->assets)) ||
-        lum_animation_declare(engine->world, engine->assets) != LUM_OK)
+        lum_animation_declare(engine->world, engine->assets) != LUM_OK ||
+        lum_console_attach(&engine->console, engine->world, engine->input, engine->assets) != LUM_OK ||
+        !(engine->net = lum_net_create(engine->world, engine->input, engine->assets, engine->module.name)))
         return lum_error_status();
     return lum_engine_make_outputs(engine) == LUM_OK ? set_arguments(engine, preface) : lum_error_status();
 }
@@ -146,9 +147,20 @@ static lum_status populate(lum_engine *engine, const lum_snapshot *save, const c
         system->is_the_hosts = true;
     if (lum_game_declare(engine) != LUM_OK)
         return lum_error_status();
+    lum_console *console = &engine->console;
+    console->is_replay = engine->replay.name;
+    if (lum_registry_check_presets(&console->registry, console->presets) != LUM_OK) {
+        lum_engine_quit(engine, LUM_EXIT_WRONG_CALL);
+        return lum_error_status();
+    }
+    if (lum_net_open(engine->net, engine->options.listen, console->is_replay) != LUM_OK)
+        return lum_error_status();
+    engine->vitals.net = engine->net;
     lum_assets_enter_phase(engine->assets, LUM_ASSETS_RUNNING);
     if (save && lum_snapshot_restore(save, engine->world) != LUM_OK)
         return lum_fail(lum_error_status(), "\"%s\": %s", path, lum_error_message());
+    if (save && !console->is_replay)
+        lum_registry_apply_presets(&console->registry, console->presets, engine->world);
     if (!save && call(engine, engine->module.start, "start") != LUM_OK)
         return lum_error_status();
     engine->world->started = engine->world->off_the_record = true;
@@ -164,7 +176,7 @@ bool lum_game_begin(lum_engine *engine)
     const lum_options *options = &engine->options;
     lum_snapshot *save = NULL;
     char path[PATH_MAX];
-    lum_shelf_init(&engine->saves.shelf, engine->module.name);
+    lum_shelf_init(&engine->saves.shelf, engine->module.name, options->state_dir);
     if ((options->save && check_writable(options->save, "save") != LUM_OK) ||
         (options->screenshot && check_writable(options->screenshot, "write the screenshot") != LUM_OK) ||
         (options->autosave.given && lum_shelf_prepare(&engine->saves.shelf) != LUM_OK) ||
@@ -239,13 +251,16 @@ static void save(lum_engine *engine, const lum_snapshot *snapshot, bool failed)
 
 void lum_game_end(lum_engine *engine, bool begun)
 {
-    if (!engine->world)
+    if (!engine->world) {
+        lum_console_close(&engine->console);
         return;
+    }
     lum_physics_stop(engine->physics);
     lum_journal_close(engine);
     if (begun)
         lum_saves_serve(engine, false);
     lum_saves_finish(engine);
+    lum_console_close(&engine->console);
     lum_engine_close_outputs(engine, begun);
     const legacy last = begun ? take_legacy(engine) : (legacy){ 0 };
     engine->world->off_the_record = false;
@@ -271,6 +286,7 @@ void lum_game_end(lum_engine *engine, bool begun)
     if (last.snapshot)
         save(engine, last.snapshot, atomic_load(&engine->status) != 0);
     lum_snapshot_destroy(last.snapshot);
+    lum_net_close(engine->net);
     if (engine->has_lost_output)
         lum_engine_quit(engine, LUM_EXIT_FAILURE);
     if (last.hashed)
@@ -285,6 +301,8 @@ void lum_game_free(lum_engine *engine)
     lum_coroutines_prune(&engine->coroutines, true);
     lum_module_copy_remove(&engine->watch.copy);
     lum_engine_free_outputs(engine);
+    lum_net_destroy(engine->net);
+    engine->net = NULL;
     lum_assets_destroy(engine->assets);
     lum_input_destroy(engine->input);
     if (engine->world)

@@ -24,7 +24,8 @@ lum_status lum_engine_make_outputs(lum_engine *engine)
         return lum_error_status();
     engine->render = lum_render_create(&(lum_render_desc){ world, engine->assets, engine->controls, engine->module.name,
                                                            picture_output(&engine->options) });
-    return engine->render && (engine->ui = lum_ui_create(engine->render)) ? LUM_OK : lum_error_status();
+    return engine->render && (engine->ui = lum_ui_create(engine->render, &engine->console)) ? LUM_OK
+                                                                                            : lum_error_status();
 }
 
 static lum_status open_audio(lum_engine *engine)
@@ -116,4 +117,14 @@ lum_render *lum_engine_render(const lum_engine *engine, const char *function)
 lum_ui *lum_engine_ui(const lum_engine *engine, const char *function)
 {
     return require_running(engine, engine ? engine->ui : NULL, function);
+}
+
+lum_net *lum_engine_net(const lum_engine *engine, const char *function)
+{
+    return require_running(engine, engine ? engine->net : NULL, function);
+}
+
+lum_console *lum_engine_console(const lum_engine *engine, const char *function)
+{
+    return require_running(engine, engine && engine->net ? (void *)&engine->console : NULL, function);
 }

@@ -35,6 +35,8 @@ typedef struct former_code {
     lum_former_world world;
     lum_former_assets assets;
     lum_desk desk;
+    lum_protocol *protocol;
+    lum_registry registry;
     lum_action actions[LUM_MAX_ACTIONS];
     size_t action_count, made_count;
     lum_window_wishes wishes;
@@ -93,14 +95,20 @@ static lum_status set_aside(lum_engine *engine, former_code *former)
 {
     if (lum_input_hold(engine->input) != LUM_OK || lum_assets_set_aside(engine->assets, &former->assets) != LUM_OK)
         return lum_error_status();
-    lum_status status = lum_coroutines_add_brood(&engine->coroutines, engine->scheduler);
+    former->protocol = lum_net_set_aside(engine->net);
+    lum_status status =
+        former->protocol ? lum_coroutines_add_brood(&engine->coroutines, engine->scheduler) : lum_error_status();
     if (status == LUM_OK && (status = lum_world_set_aside(engine->world, &former->world)) != LUM_OK)
         lum_coroutines_swap_broods(&engine->coroutines);
     if (status != LUM_OK) {
+        if (former->protocol)
+            lum_net_settle(engine->net, former->protocol, false);
         lum_assets_settle(engine->assets, &former->assets, false);
         return status;
     }
     former->module = engine->module;
+    former->registry = engine->console.registry;
+    engine->console.registry = (lum_registry){ 0 };
     memcpy(former->registered, engine->registered, sizeof former->registered);
     lum_desk_set_aside(&engine->audio->desk, &former->desk);
     memcpy(former->actions, engine->controls->actions, sizeof former->actions);
@@ -119,6 +127,9 @@ static void put_back(lum_engine *engine, former_code *former)
     lum_coroutines_swap_broods(&engine->coroutines);
     lum_input_drop(engine->input);
     unregister(engine->registered);
+    lum_net_settle(engine->net, former->protocol, false);
+    lum_registry_free(&engine->console.registry);
+    engine->console.registry = former->registry;
     lum_world_put_back(engine->world, &former->world);
 
     engine->module = former->module;
@@ -142,6 +153,8 @@ static void let_go(lum_engine *engine, former_code *former)
     if (brood->nursery.alive)
         LUM_LOG_WARNING("engine", "a coroutine of the old code has been cancelled, but has not ended");
     unregister(former->registered);
+    lum_net_settle(engine->net, former->protocol, true);
+    lum_registry_free(&former->registry);
     lum_audio_change_hooks(engine->audio);
     lum_assets_settle(engine->assets, &former->assets, true);
 }

@@ -1,9 +1,10 @@
 /* A whole run, from the command line to the exit status. */
 #include "base/descriptor.h"
-#include "engine/diagnostics.h"
 #include "engine/game.h"
 #include "engine/module.h"
+#include "engine/signals.h"
 #include "job/scheduler.h"
+#include "watchdog/hooks.h"
 
 #include <lumina/watchdog.h>
 
@@ -54,8 +55,8 @@ static lum_status check_conflicts(const lum_options *options)
         return lum_fail(LUM_ERROR_INVALID, "give only one of --load, --replay and --resume");
     if (options->replay && options->autosave.given)
         return lum_fail(LUM_ERROR_INVALID, "--replay leaves the saves alone, and so does not go with --autosave");
-    if (options->check_determinism && options->watch)
-        return lum_fail(LUM_ERROR_INVALID, "--check-determinism does not go with --watch");
+    if (options->check_determinism && (options->watch || options->control || options->state_dir))
+        return lum_fail(LUM_ERROR_INVALID, "--check-determinism does not go with --watch, --control or --state-dir");
     if (is_one_file(options->record, options->replay) || is_one_file(options->record, options->load))
         return lum_fail(LUM_ERROR_INVALID, "--record would overwrite \"%s\", which is being read", options->record);
     return LUM_OK;
@@ -63,12 +64,9 @@ static lum_status check_conflicts(const lum_options *options)
 
 static lum_status read_command_line(lum_engine *engine)
 {
-    lum_options *options = &engine->options;
-    const size_t count = (size_t)engine->desc.argc;
-    if (count && lum_options_parse(options, engine->desc.argv + 1, count - 1) != LUM_OK)
+    const lum_options *options = &engine->options;
+    if (lum_service_configure(engine) != LUM_OK)
         return LUM_ERROR_INVALID;
-    if (options->log_level && lum_log_set_levels(options->log_level) != LUM_OK)
-        return lum_fail(LUM_ERROR_INVALID, "--log-level: %s", lum_error_message());
     if (!engine->desc.module && !options->operand_count && !options->help && !options->version)
         return lum_fail(LUM_ERROR_INVALID, "no MODULE is given");
     return check_conflicts(options);
@@ -101,39 +99,64 @@ static lum_status start_scheduler(lum_engine *engine)
     return LUM_OK;
 }
 
+/* It answers from here on, and so during a start that hangs. */
+static lum_status start_control(lum_engine *engine)
+{
+    const char *path = engine->options.control;
+    engine->vitals.started_at = lum_clock_now();
+    return !path || (engine->service.switchboard = lum_switchboard_start(&engine->console, path)) ? LUM_OK
+                                                                                                  : lum_error_status();
+}
+
 static bool begin(lum_engine *engine)
 {
     const lum_time limit = lum_diagnostics_hang_limit(&engine->options);
     const lum_extension extension = lum_watchdog_extend("start-up", limit == LUM_FOREVER ? 1 : limit * START_UP_FACTOR);
-    const bool begun = take_module(engine) == LUM_OK && start_scheduler(engine) == LUM_OK
-                           ? lum_game_begin(engine)
-                           : lum_engine_fail(engine, LUM_EXIT_FAILURE);
+    const bool begun =
+        take_module(engine) == LUM_OK && start_scheduler(engine) == LUM_OK && start_control(engine) == LUM_OK
+            ? lum_game_begin(engine)
+            : lum_engine_fail(engine, LUM_EXIT_FAILURE);
     lum_watchdog_extension_end(extension);
     return begun;
 }
 
+static void play(lum_engine *engine)
+{
+    const bool begun = begin(engine);
+    if (begun && !atomic_load(&engine->quitting))
+        lum_notifier_send(&engine->service.notifier, "READY=1");
+    if (begun)
+        lum_engine_run_frames(engine);
+    atomic_store(&engine->quitting, true);
+    lum_checker_exit_if_follower(engine);
+    lum_notifier_send(&engine->service.notifier, "STOPPING=1");
+    lum_game_end(engine, begun);
+    lum_service_close(engine);
+    lum_diagnostics_print_profile(&engine->diagnostics, engine);
+    if (engine->scheduler)
+        lum_scheduler_stop(engine->scheduler);
+    lum_game_free(engine);
+    lum_scheduler_destroy(engine->scheduler);
+    engine->scheduler = NULL;
+}
+
 static void host_module(lum_engine *engine)
 {
-    lum_diagnostics diagnostics = { 0 };
+    if (engine->desc.flags & LUM_ENGINE_SIGNALS)
+        lum_signals_catch(engine);
     if ((!engine->options.check_determinism || lum_checker_fork(engine) == LUM_OK) &&
-        lum_diagnostics_start(&diagnostics, &engine->options) == LUM_OK) {
-        const bool begun = begin(engine);
-        if (begun)
-            lum_engine_run_frames(engine);
-        lum_checker_exit_if_follower(engine);
-        lum_game_end(engine, begun);
-        lum_diagnostics_print_profile(&diagnostics, engine);
-        if (engine->scheduler)
-            lum_scheduler_stop(engine->scheduler);
-        lum_game_free(engine);
-        lum_scheduler_destroy(engine->scheduler);
-        engine->scheduler = NULL;
+        lum_service_open(engine) == LUM_OK && lum_diagnostics_start(&engine->diagnostics, &engine->options) == LUM_OK) {
+        play(engine);
     } else {
         lum_engine_fail(engine, LUM_EXIT_FAILURE);
+        lum_service_close(engine);
     }
     lum_checker_finish(engine);
-    lum_diagnostics_stop(&diagnostics, engine);
+    lum_diagnostics_stop(&engine->diagnostics, engine);
     lum_checker_exit_if_follower(engine);
+    if (engine->desc.flags & LUM_ENGINE_SIGNALS)
+        lum_signals_release();
+    lum_watchdog_set_ultimatum(LUM_FOREVER, 0, NULL);
 }
 
 int lum_engine_run(lum_engine *engine)

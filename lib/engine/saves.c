@@ -17,6 +17,8 @@ typedef struct lum_save_task {
     lum_save_event event;
     bool is_unasked; /* the game is not told of it */
     lum_snapshot *snapshot;
+    lum_error *outcome; /* or NULL */
+    atomic_bool *has_ended;
 } task;
 
 lum_status lum_saves_declare(lum_engine *engine)
@@ -110,8 +112,14 @@ static void announce(const task *ended, lum_status status)
     } else if (event.deed == LUM_SAVE_WRITTEN) {
         LUM_LOG_DEBUG("save", "\"%s\" has tick %llu", event.slot, (unsigned long long)ended->snapshot->preface.tick);
     }
-    if (!ended->is_unasked)
+    if (ended->outcome) {
+        ended->outcome->status = status;
+        snprintf(ended->outcome->message, sizeof ended->outcome->message, "%s",
+                 status == LUM_OK ? "" : lum_error_message());
+        atomic_store(ended->has_ended, true);
+    } else if (!ended->is_unasked) {
         lum_input_post(ended->engine->input, LUM_SAVE_EVENT, &event);
+    }
 }
 
 static void finish(task *ended, lum_status status)
@@ -181,6 +189,19 @@ static void begin(const task *wanted)
     atomic_fetch_add(&saves->under_way, 1);
     if (submit(saves, work) != LUM_OK)
         finish(work, lum_error_status());
+}
+
+lum_status lum_saves_begin_for_operator(lum_engine *engine, const char *slot, lum_error *outcome,
+                                        atomic_bool *has_ended)
+{
+    if (engine->replay.name)
+        return lum_fail(LUM_ERROR_WRONG_PLACE, "a replay leaves the saves alone");
+    if (lum_shelf_check_slot(slot) != LUM_OK)
+        return lum_error_status();
+    task wanted = { engine, .outcome = outcome, .has_ended = has_ended };
+    snprintf(wanted.event.slot, sizeof wanted.event.slot, "%s", slot);
+    begin(&wanted);
+    return LUM_OK;
 }
 
 static bool is_autosave_due(const lum_engine *engine)

@@ -37,6 +37,11 @@ lum_status lum_saves_declare(lum_engine *engine);
 void lum_saves_serve(lum_engine *engine, bool has_ticked);
 void lum_saves_deliver(lum_engine *engine, bool patient);
 
+/* Between ticks, a save that the game is not told of. Unless this fails, `outcome` is filled in time, and then
+ * `has_ended` is set. */
+lum_status lum_saves_begin_for_operator(lum_engine *engine, const char *slot, lum_error *outcome,
+                                        atomic_bool *has_ended);
+
 /* Fails unless the save is of this game. */
 lum_status lum_saves_check_origin(const lum_engine *engine, const lum_snapshot *save);
 

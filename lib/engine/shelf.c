@@ -15,9 +15,15 @@
 
 #define SUFFIX ".sav"
 
-void lum_shelf_init(lum_shelf *shelf, const char *game)
+void lum_shelf_init(lum_shelf *shelf, const char *game, const char *folder)
 {
+    char whole[PATH_MAX];
     lum_text text = LUM_TEXT_IN(shelf->folder);
+    if (folder) {
+        lum_text_add_string(&text, realpath(folder, whole) ? whole : folder);
+        shelf->folder[text.cut ? 0 : text.length] = '\0';
+        return;
+    }
     const bool has_home = lum_folder_add_user(&text, "XDG_DATA_HOME", ".local/share");
     lum_text_add_string(&text, "/lumina/saves/");
     for (const char *next = game; *next; next++)

@@ -15,8 +15,8 @@ typedef struct lum_shelf {
     char folder[PATH_MAX - 2 * sizeof(lum_save_info)]; /* absolute, or "" if there is none */
 } lum_shelf;
 
-/* It touches no file. */
-void lum_shelf_init(lum_shelf *shelf, const char *game);
+/* It changes no file. `folder`, unless NULL, exists, and is used instead of the user's own for that game. */
+void lum_shelf_init(lum_shelf *shelf, const char *game, const char *folder);
 
 lum_status lum_shelf_check_slot(const char *slot);
 

@@ -2,8 +2,8 @@
  *
  *     before   a save that has been loaded, or what the recording has; the physics step, if the last was made void
  *     inputs   the record is closed, or read, and is applied and journalled
- *     stages   between the results of the step and the flush for the next
- *     after    hashes, the checkpoint, saves; and the next step begins */
+ *     stages   after the results of the step, the console's commands and the messages; before the flush for the next
+ *     after    what the network is to send, hashes, the checkpoint, saves; and the next step begins */
 #include "world/tick.h"
 #include "engine/engine.h"
 
@@ -37,8 +37,9 @@ static bool is_repeatable(const lum_engine *engine)
 
 void lum_engine_serve_boundary(lum_engine *engine)
 {
-    if (engine->options.watch && lum_module_has_changed(&engine->watch) && lum_engine_reload(engine) != LUM_OK)
-        LUM_LOG_ERROR("engine", "%s", lum_error_message());
+    if (engine->options.watch && lum_module_has_changed(&engine->watch))
+        lum_service_reload(engine, false, true);
+    lum_service_serve(engine);
     lum_saves_serve(engine, false);
     lum_saves_deliver(engine, is_repeatable(engine));
 }
@@ -50,6 +51,7 @@ static bool take_inputs(lum_engine *engine, const void *record, size_t size)
     size_t live_size;
     lum_controls_expect_record(engine->controls);
     if (!succeeds(engine, lum_assets_post_news(engine->assets, is_repeatable(engine))) ||
+        !succeeds(engine, lum_net_post(engine->net)) ||
         !succeeds(engine, lum_input_take(engine->input, &live, &live_size)))
         return false;
     if (!record) {
@@ -64,10 +66,21 @@ static bool take_inputs(lum_engine *engine, const void *record, size_t size)
     return true;
 }
 
+static void dispatch(lum_engine *engine)
+{
+    engine->world->off_the_record = false;
+    atomic_store(&engine->activity, "a console command, as the next tick begins");
+    lum_console_dispatch(&engine->console);
+    atomic_store(&engine->activity, "a message's handler, as the next tick begins");
+    lum_net_dispatch(engine->net);
+    atomic_store(&engine->activity, NULL);
+}
+
 static void end_tick(lum_engine *engine, bool is_last)
 {
     const bool is_flushed = run_physics(engine, lum_physics_flush);
     lum_engine_check_output(engine, lum_audio_end_tick(engine->audio));
+    lum_net_flush(engine->net, true);
     lum_checker_look(engine, "the end of the tick");
     lum_journal_end_tick(engine);
     if (engine->replay.name)
@@ -85,6 +98,7 @@ bool lum_engine_run_tick(lum_engine *engine, bool is_last)
 {
     const void *record = NULL;
     size_t size = 0;
+    const lum_time began = lum_clock_now();
     lum_saves_deliver(engine, is_repeatable(engine));
     if (engine->replay.name && (!succeeds(engine, lum_replay_begin_tick(engine, &record, &size)) || !record)) {
         lum_engine_quit(engine, 0);
@@ -94,8 +108,10 @@ bool lum_engine_run_tick(lum_engine *engine, bool is_last)
         return false;
     lum_checker_look(engine, "the physics step after it");
     lum_easel_set_in_tick(&engine->render->easel, true);
+    dispatch(engine);
     lum_tick_run(engine->world);
     lum_easel_set_in_tick(&engine->render->easel, false);
     end_tick(engine, is_last);
+    lum_vitals_note_tick(engine, began);
     return true;
 }

@@ -13,6 +13,7 @@
 #include <lumina/character.h>
 #include <lumina/clock.h>
 #include <lumina/component.h>
+#include <lumina/console.h>
 #include <lumina/control.h>
 #include <lumina/draw.h>
 #include <lumina/engine.h>
@@ -26,6 +27,7 @@
 #include <lumina/log.h>
 #include <lumina/math.h>
 #include <lumina/media.h>
+#include <lumina/net.h>
 #include <lumina/parallel.h>
 #include <lumina/perception.h>
 #include <lumina/queue.h>

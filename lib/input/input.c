@@ -53,17 +53,26 @@ void lum_input_destroy(lum_input *input)
 }
 
 /* The caller holds the lock. */
-static lum_status append(lum_input *input, const lum_type *type, const void *event)
+static lum_status append(lum_input *input, const lum_type *type, const void *bytes, size_t size)
 {
-    if (input->pending_size + type->size > MAX_PENDING_SIZE)
+    const size_t whole = (size + type->size - 1) / type->size * type->size;
+    if (input->pending_size + whole > MAX_PENDING_SIZE)
         return lum_fail(LUM_ERROR_LIMIT, "cannot post %s: %d MiB of input is waiting for a tick, which is the limit",
                         type->name, MAX_PENDING_SIZE >> 20);
-    void *copy = lum_vector_push(&input->pending[type->id], type->size, type->name);
+    char *copy = lum_vector_push(&input->pending[type->id], whole, type->name);
     if (!copy)
         return lum_error_status();
-    memcpy(copy, event, type->size);
-    input->pending_size += type->size;
+    memset(mempcpy(copy, bytes, size), 0, whole - size);
+    input->pending_size += whole;
     return LUM_OK;
+}
+
+lum_status lum_input_post_bytes(lum_input *input, lum_component type, const void *bytes, size_t size)
+{
+    pthread_mutex_lock(&input->lock);
+    const lum_status status = append(input, lum_world_type(input->world, type), bytes, size);
+    pthread_mutex_unlock(&input->lock);
+    return status;
 }
 
 lum_status lum_input_post(lum_input *input, lum_component type, const void *event)
@@ -82,7 +91,7 @@ lum_status lum_input_post(lum_input *input, lum_component type, const void *even
                                  posted->name);
 
     pthread_mutex_lock(&input->lock);
-    const lum_status status = append(input, posted, event);
+    const lum_status status = append(input, posted, event, posted->size);
     pthread_mutex_unlock(&input->lock);
     return status;
 }

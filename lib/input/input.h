@@ -1,4 +1,4 @@
-/* What the engine needs of the input while the world is declared anew. */
+/* What the layers above need of the input. The first three are for a world that is declared anew. */
 #pragma once
 
 #include <lumina/input.h>
@@ -11,3 +11,6 @@ lum_status lum_input_try_held(lum_input *input);
 
 /* Forgets what has been posted and is not held. */
 void lum_input_drop(lum_input *input);
+
+/* Posts bytes as events of a type that is only bytes, with zeroes to fill the last. */
+lum_status lum_input_post_bytes(lum_input *input, lum_component type, const void *bytes, size_t size);

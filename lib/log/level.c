@@ -2,7 +2,7 @@
 #include "log/level.h"
 
 #include "base/descriptor.h"
-#include "base/text.h"
+#include "base/word.h"
 
 #include <pthread.h>
 
@@ -143,9 +143,14 @@ static lum_status parse_item(span item, rule_set *set)
     const char *equals = memchr(item.start, '=', item.length);
     if (lacks_comma(equals ? trimmed(item.start, equals) : item))
         return refuse(item, "a comma must follow a level, as in \"info,audio=debug\"");
-    const int level = parse_level(equals ? trimmed(equals + 1, item.start + item.length) : item);
-    if (level < 0)
-        return refuse(item, "the levels are debug, info, warning, error and off, as in \"info,audio=debug\"");
+    const span word = equals ? trimmed(equals + 1, item.start + item.length) : item;
+    const int level = parse_level(word);
+    if (level < 0) {
+        lum_guess guess = lum_guess_start(word.start, word.length, false);
+        lum_guess_try_each(&guess, "debug|info|warning|error|off");
+        refuse(item, "the levels are debug, info, warning, error and off, as in \"info,audio=debug\"");
+        return lum_fail(LUM_ERROR_INVALID, "%s%s", lum_error_message(), lum_guess_hint(&guess, ""));
+    }
     if (!equals) {
         set->least_level = level;
         return LUM_OK;
@@ -162,24 +167,50 @@ static lum_status parse_item(span item, rule_set *set)
     return LUM_OK;
 }
 
-lum_status lum_log_set_levels(const char *levels)
+static lum_status parse_list(const char *levels, rule_set *set)
 {
-    LUM_REQUIRE_ARGUMENT(levels, LUM_ERROR_INVALID);
-    rule_set set = { .least_level = LUM_LEVEL_INFO };
+    *set = (rule_set){ .least_level = LUM_LEVEL_INFO };
     bool empty = true;
     if (strncmp(levels, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)) == 0)
         levels += strlen(BYTE_ORDER_MARK);
     for (const char *start = levels, *end; *start; start = *end ? end + 1 : end) {
         end = start + strcspn(start, ",\r\n");
         const span item = trimmed(start, end);
-        const lum_status status = item.length ? parse_item(item, &set) : LUM_OK;
+        const lum_status status = item.length ? parse_item(item, set) : LUM_OK;
         if (status != LUM_OK)
             return status;
         empty &= item.length == 0;
     }
     if (empty)
         return lum_fail(LUM_ERROR_INVALID, "the log levels are empty: give a list such as \"info,audio=debug\"");
+    return LUM_OK;
+}
 
+lum_status lum_log_check_levels(const char *levels)
+{
+    rule_set set;
+    return parse_list(levels, &set);
+}
+
+void lum_log_describe_levels(lum_text *text)
+{
+    pthread_mutex_lock(&lock);
+    lum_text_add_string(text, level_names[current.least_level]);
+    for (const rule *next = current.rules; next < current.rules + current.count; next++) {
+        lum_text_add_string(text, ",");
+        lum_text_add_string(text, next->category);
+        lum_text_add_string(text, "=");
+        lum_text_add_string(text, level_names[next->least_level]);
+    }
+    pthread_mutex_unlock(&lock);
+}
+
+lum_status lum_log_set_levels(const char *levels)
+{
+    LUM_REQUIRE_ARGUMENT(levels, LUM_ERROR_INVALID);
+    rule_set set;
+    if (parse_list(levels, &set) != LUM_OK)
+        return lum_error_status();
     pthread_mutex_lock(&lock);
     current = set;
     for (size_t i = 0; i < category_count; i++)

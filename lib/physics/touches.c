@@ -34,19 +34,10 @@ static int compare_touches(const void *first, const void *second)
     return memcmp((const void *)&s->point, (const void *)&t->point, 2 * sizeof(lum_vec3));
 }
 
-static lum_buffer_body *buffer_of(const lum_world *world)
-{
-    const lum_stock *stock = &world->store.stocks[LUM_PAIRS.id];
-    for (uint32_t i = 0; i < stock->slots.count; i++)
-        if (lum_slots_at(&stock->slots, i)->table)
-            return lum_stock_body(stock, i);
-    return NULL;
-}
-
 /* A save can hold anything, so what is out of order is dropped. */
 lum_status lum_touches_load(lum_touches *touches, const lum_world *world)
 {
-    const lum_buffer_body *buffer = buffer_of(world);
+    const lum_buffer_body *buffer = lum_buffer_sole(world, LUM_PAIRS);
     const lum_pair *last = NULL;
     touches->pairs.length = 0;
     for (size_t i = 0; buffer && i < LUM_ITEM_COUNT(&buffer->values, lum_pair); i++) {
@@ -150,11 +141,8 @@ static lum_status emit(lum_world *world, lum_component type, const lum_contact *
 
 static lum_status store_pairs(const lum_touches *touches, lum_world *world)
 {
-    const lum_type *type = lum_world_type(world, LUM_PAIRS);
-    if (!buffer_of(world) && !lum_buffer_add(world, type, 0, (lum_entity){ 0 }).id)
-        return lum_error_status();
-    lum_buffer_body *buffer = buffer_of(world);
-    if (!lum_buffer_body_resize(buffer, type, LUM_ITEM_COUNT(&touches->pairs, lum_pair)))
+    lum_buffer_body *buffer = lum_buffer_resize_sole(world, LUM_PAIRS, LUM_ITEM_COUNT(&touches->pairs, lum_pair));
+    if (!buffer)
         return lum_error_status();
     memcpy(buffer->values.bytes, touches->pairs.bytes, touches->pairs.length);
     return LUM_OK;

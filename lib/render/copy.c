@@ -192,7 +192,7 @@ void lum_copy_block(lum_block *block, lum_block_kind kind, const lum_rows *rows)
     (kind == LUM_MODELS ? copy_models : copy_sprites)(&work, rows);
 }
 
-static void copy_cameras(lum_setting *setting, const lum_rows *rows)
+static void copy_cameras(lum_scenery *setting, const lum_rows *rows)
 {
     const lum_camera *cameras = lum_table_values(rows->table, LUM_CAMERA);
     const lum_camera_2d *flat = lum_table_values(rows->table, LUM_CAMERA_2D);
@@ -215,7 +215,7 @@ static void copy_cameras(lum_setting *setting, const lum_rows *rows)
     }
 }
 
-static bool copy_lights(lum_setting *setting, const lum_rows *rows)
+static bool copy_lights(lum_scenery *setting, const lum_rows *rows)
 {
     const lum_light *lights = lum_table_values(rows->table, LUM_LIGHT);
     const poser from = poser_for(rows);
@@ -228,7 +228,7 @@ static bool copy_lights(lum_setting *setting, const lum_rows *rows)
     return true;
 }
 
-lum_status lum_copy_setting(lum_setting *setting, const lum_world *world, const lum_history *history, float share)
+lum_status lum_copy_setting(lum_scenery *setting, const lum_world *world, const lum_history *history, float share)
 {
     for (size_t i = 0; i < lum_store_table_count(&world->store); i++) {
         lum_table *table = lum_store_table_in_order(&world->store, i);

@@ -16,7 +16,7 @@ typedef struct lum_rows {
 void lum_copy_block(lum_block *block, lum_block_kind kind, const lum_rows *rows);
 
 /* The cameras, the lights and the environment, from all tables. */
-lum_status lum_copy_setting(lum_setting *setting, const lum_world *world, const lum_history *history, float share);
+lum_status lum_copy_setting(lum_scenery *setting, const lum_world *world, const lum_history *history, float share);
 
 /* Its place and its axes are left for the caller. */
 static LUM_INLINE void lum_copy_appearance(lum_gpu_sprite *to, const lum_sprite *sprite)

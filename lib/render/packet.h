@@ -19,14 +19,14 @@ typedef struct lum_placed_light {
 } lum_placed_light;
 
 /* The few things that are copied in every frame. Without a camera or an environment, its fields are zero. */
-typedef struct lum_setting {
+typedef struct lum_scenery {
     bool has_camera, has_camera_2d;
     lum_camera camera;
     lum_camera_2d camera_2d;
     lum_transform eye, eye_2d;
     lum_environment environment;
     lum_vector lights; /* of lum_placed_light */
-} lum_setting;
+} lum_scenery;
 
 /* A picture, or a text, whose font and colour are in the sprite's image and tint. */
 typedef struct lum_note {
@@ -84,7 +84,7 @@ typedef struct lum_packet {
     lum_gpu_target target;
     float scale;
     lum_vector changes, made; /* of lum_block_change and lum_made */
-    lum_setting setting;
+    lum_scenery setting;
     lum_canvas canvas;
     lum_ui_lists ui;
     uint64_t copied;

@@ -1,4 +1,6 @@
 /* The profile: for each name, a histogram of its zones' lengths, and a table made of those. */
+#include "trace/profile.h"
+
 #include "base/clock.h"
 #include "base/memory.h"
 #include "base/status.h"
@@ -10,6 +12,7 @@
 #include "trace/task.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 
@@ -151,15 +154,21 @@ static void add_time(lum_text *line, double nanoseconds)
     lum_print_in_c_locale(line, " %8.*f %s", unit ? 2 : 0, nanoseconds, units[unit]);
 }
 
-static void add_row_line(lum_text *line, const row *of, size_t name_columns, double nanoseconds_per_stamp)
+static void visit_row(const row *of, size_t name_columns, double scale, lum_profile_visitor *visit, void *data)
 {
-    for (size_t columns = add_name(line, of); columns < name_columns; columns++)
-        lum_text_add_string(line, " ");
-    lum_print_in_c_locale(line, "  %-6s %10" PRIu64, lum_zone_category_name(of->category), of->calls);
+    char buffer[LUM_TERMINAL_GROWTH * LUM_TRACE_MAX_NAME + 256];
+    lum_text line = LUM_TEXT_IN(buffer);
+    const char *kind = lum_zone_category_name(of->category);
+    for (size_t columns = add_name(&line, of); columns < name_columns; columns++)
+        lum_text_add_string(&line, " ");
+    lum_print_in_c_locale(&line, "  %-6s %10" PRIu64, kind, of->calls);
     const uint64_t lengths[] = { of->total, percentile(of, 50), percentile(of, 99), of->worst };
+    double times[LUM_COUNT_OF(lengths)];
     for (size_t i = 0; i < LUM_COUNT_OF(lengths); i++)
-        add_time(line, (double)lengths[i] * nanoseconds_per_stamp);
-    lum_text_add_string(line, "\n");
+        add_time(&line, times[i] = (double)lengths[i] * scale);
+    visit(&(lum_profile_row){ lum_text_string(&line), of->name, of->name_length, kind, of->calls, times[0], times[1],
+                              times[2], times[3] },
+          data);
 }
 
 static int by_falling_total(const void *first, const void *second)
@@ -168,14 +177,7 @@ static int by_falling_total(const void *first, const void *second)
     return (a->total < b->total) - (a->total > b->total);
 }
 
-static bool write_line(lum_output *output, lum_text *line)
-{
-    const size_t length = line->length;
-    line->length = 0;
-    return lum_output_write(output, line->bytes, length) == length;
-}
-
-static bool print_table(profile *self, lum_output *output)
+static void visit_table(profile *self, lum_profile_visitor *visit, void *data)
 {
     char buffer[LUM_TERMINAL_GROWTH * LUM_TRACE_MAX_NAME + 256];
     lum_text line = LUM_TEXT_IN(buffer);
@@ -188,18 +190,23 @@ static bool print_table(profile *self, lum_output *output)
     }
     qsort(sorted, self->row_count, sizeof *sorted, by_falling_total);
 
-    lum_print_in_c_locale(&line, "%-*s  %-6s %10s %11s %11s %11s %11s\n", (int)name_columns, "name", "kind", "calls",
+    lum_print_in_c_locale(&line, "%-*s  %-6s %10s %11s %11s %11s %11s", (int)name_columns, "name", "kind", "calls",
                           "total", "median", "p99", "worst");
-    const double nanoseconds_per_stamp = lum_stamp_measure().nanoseconds_per_stamp;
-    for (size_t i = 0; i < self->row_count; i++) {
-        add_row_line(&line, sorted[i], name_columns, nanoseconds_per_stamp);
-        if (!write_line(output, &line))
-            return false;
-    }
+    visit(&(lum_profile_row){ .line = lum_text_string(&line) }, data);
+    const double scale = lum_stamp_measure().nanoseconds_per_stamp;
+    for (size_t i = 0; i < self->row_count; i++)
+        visit_row(sorted[i], name_columns, scale, visit, data);
+    snprintf(buffer, sizeof buffer, "dropped %" PRIu64 " events that came faster than they could be counted",
+             self->cursor.dropped);
     if (self->cursor.dropped)
-        lum_print_in_c_locale(&line, "dropped %" PRIu64 " events that came faster than they could be counted\n",
-                              self->cursor.dropped);
-    return write_line(output, &line);
+        visit(&(lum_profile_row){ .line = buffer }, data);
+}
+
+static void print_row(const lum_profile_row *printed, void *data)
+{
+    lum_output *output = data;
+    if (!output->error && lum_output_write(output, printed->line, strlen(printed->line)) == strlen(printed->line))
+        lum_output_write(output, "\n", 1);
 }
 
 lum_status lum_trace_profile_stop(int descriptor)
@@ -211,9 +218,21 @@ lum_status lum_trace_profile_stop(int descriptor)
     /* The log may share the descriptor. */
     lum_log_flush_until(LUM_FOREVER);
     lum_output output = lum_output_to(descriptor);
-    const bool printed = print_table((profile *)task, &output);
+    visit_table((profile *)task, print_row, &output);
     destroy_profile(task);
-    if (!printed)
+    if (output.error)
         return lum_fail(LUM_ERROR_SYSTEM, "cannot print the profile: %s", lum_output_error_text(output.error));
+    return LUM_OK;
+}
+
+lum_status lum_profile_recent(lum_time span, lum_profile_visitor *visit, void *data)
+{
+    lum_trace_task *task = create_profile(NULL);
+    if (!task)
+        return lum_error_status();
+    const lum_stamp_scale scale = lum_stamp_measure();
+    lum_trace_read_kept(lum_stamp_before(&scale, scale.stamp, span), scale.stamp, count_event, task);
+    visit_table((profile *)task, visit, data);
+    destroy_profile(task);
     return LUM_OK;
 }

@@ -5,8 +5,6 @@
 
 #include <lumina/asset.h>
 
-#include <inttypes.h>
-
 enum {
     MOST_ELEMENTS = 16 /* that are shown of an array */
 };
@@ -38,38 +36,9 @@ void lum_describe_leaf(lum_text *text, const lum_world *world, const lum_leaf *l
     lum_text_add_string(text, leaf->count > MOST_ELEMENTS ? " ..." : "");
 }
 
-/* In the order of iteration. */
-static lum_entity entity_at(const lum_store *store, size_t index)
-{
-    for (size_t i = 0; i < lum_store_table_count(store); i++) {
-        const lum_table *table = lum_store_table_in_order(store, i);
-        if (index < table->count)
-            return lum_table_entities(table)[index];
-        index -= table->count;
-    }
-    return (lum_entity){ 0 };
-}
-
-static const lum_table *table_of(const lum_store *store, lum_entity entity)
-{
-    const lum_slot *slot = lum_slots_find(&store->entities, entity.id);
-    return slot ? lum_store_table(store, slot->table) : NULL;
-}
-
-/* Without a name it goes by the game's own components. */
-static void label_entity(const lum_store *store, lum_entity entity, char *label, size_t size)
-{
-    const lum_name *name = lum_store_value(store, entity, LUM_NAME.id);
-    const lum_table *table = table_of(store, entity);
-    size_t length = (size_t)snprintf(label, size, "%#" PRIx64 " %.63s", entity.id, name ? name->text : "");
-    for (size_t i = 1; !name && table && i < table->column_count && length < size; i++)
-        if (table->columns[i].type->id >= LUM_FIRST_USER_TYPE)
-            length += (size_t)snprintf(label + length, size - length, "%s ", table->columns[i].type->name);
-}
-
 static void label_row(void *store, size_t index, char *label, size_t size)
 {
-    label_entity(store, entity_at(store, index), label, size);
+    lum_describe_entity(store, lum_store_entity_at(store, index), label, size);
 }
 
 static void show_value(const lum_toolkit_driver *toolkit, const lum_world *world, const lum_type *type,
@@ -90,12 +59,12 @@ void lum_inspect(const lum_toolkit_driver *toolkit, const lum_world *world, lum_
 {
     const lum_store *store = &world->store;
     const size_t clicked = toolkit->list(store->entities.live, label_row, (void *)store);
-    if (clicked != SIZE_MAX || !table_of(store, *chosen))
-        *chosen = entity_at(store, clicked != SIZE_MAX ? clicked : 0);
+    if (clicked != SIZE_MAX || !lum_store_table_of(store, *chosen))
+        *chosen = lum_store_entity_at(store, clicked != SIZE_MAX ? clicked : 0);
 
-    const lum_table *table = table_of(store, *chosen);
+    const lum_table *table = lum_store_table_of(store, *chosen);
     char label[256];
-    label_entity(store, *chosen, label, sizeof label);
+    lum_describe_entity(store, *chosen, label, sizeof label);
     toolkit->text(label, table ? strlen(label) : 0);
     for (size_t i = 1; table && i < table->column_count; i++)
         show_value(toolkit, world, table->columns[i].type, lum_store_value(store, *chosen, table->columns[i].type->id));

@@ -194,12 +194,14 @@ static void show_timeline(const lum_overlay *overlay, const lum_toolkit_driver *
     toolkit->timeline(lanes, overlay->lane_count, overlay->bars, overlay->bar_count);
 }
 
-void lum_overlay_build(lum_overlay *overlay, const lum_toolkit_driver *toolkit, lum_world *world, float dt)
+void lum_overlay_build(lum_overlay *overlay, const lum_toolkit_driver *toolkit, lum_world *world, float dt,
+                       bool *shows_console)
 {
     read_trace(overlay, dt);
     overlay->frame_times[overlay->frame_count++ % FRAMES] = dt * 1000;
     if (toolkit->begin_panel("Frame", &(lum_vec4){ 0.01f, 0.01f, 0.28f, 0.22f })) {
         toolkit->checkbox("colliders", &overlay->shows_colliders);
+        toolkit->checkbox("console (`)", shows_console);
         show_frame(overlay, toolkit, world);
     }
     toolkit->end_panel();

@@ -10,7 +10,8 @@ typedef struct lum_overlay lum_overlay;
 lum_overlay *lum_overlay_create(void);
 
 /* While no system runs. */
-void lum_overlay_build(lum_overlay *overlay, const lum_toolkit_driver *toolkit, lum_world *world, float dt);
+void lum_overlay_build(lum_overlay *overlay, const lum_toolkit_driver *toolkit, lum_world *world, float dt,
+                       bool *shows_console);
 
 /* inspector.c: the contents of a panel that lists the entities, and shows the fields of the `chosen` one. */
 void lum_inspect(const lum_toolkit_driver *toolkit, const lum_world *world, lum_entity *chosen);

@@ -25,6 +25,8 @@ static bool intercept(void *data, const lum_control_event *event)
         ui->shows_overlay ^= is_press;
         return true;
     }
+    if (ui->overlay && lum_prompt_take(&ui->prompt, ui->console, event))
+        return true;
     if (ui->render->window.wishes.captured) {
         ui->input = (lum_toolkit_input){ .pointer = { -1e9f, -1e9f } };
         return false;
@@ -38,12 +40,13 @@ static bool intercept(void *data, const lum_control_event *event)
     return ui->has_pointer && (event->kind == LUM_WHEEL_TURNED || (is_press && button < LUM_TOOLKIT_BUTTONS));
 }
 
-lum_ui *lum_ui_create(lum_render *render)
+lum_ui *lum_ui_create(lum_render *render, lum_console *console)
 {
     lum_ui *ui = lum_allocate(1, sizeof *ui, "the debug UI");
     if (!ui)
         return NULL;
     ui->render = render;
+    ui->console = console;
     ui->input.pointer = (lum_vec2){ -1e9f, -1e9f };
     render->window.intercept = intercept;
     render->window.interceptor = ui;
@@ -56,6 +59,7 @@ void lum_ui_destroy(lum_ui *ui)
         return;
     if (ui->toolkit)
         ui->toolkit->close();
+    lum_prompt_free(&ui->prompt);
     free(ui->overlay);
     free(ui);
 }
@@ -129,7 +133,8 @@ static void add_overlay(lum_ui *ui)
         ui->overlay = NULL;
     } else if (begin_toolkit(ui) && (ui->overlay || (ui->overlay = lum_overlay_create()))) {
         LUM_ZONE("overlay");
-        lum_overlay_build(ui->overlay, ui->toolkit, ui->render->desc.world, ui->input.dt);
+        lum_overlay_build(ui->overlay, ui->toolkit, ui->render->desc.world, ui->input.dt, &ui->prompt.is_open);
+        lum_prompt_show(&ui->prompt, ui->console, ui->toolkit);
     }
 }
 

@@ -4,6 +4,7 @@
 
 #include "render/render.h"
 #include "ui/overlay.h"
+#include "ui/prompt.h"
 
 enum {
     LUM_MAX_PANEL_DEPTH = 16
@@ -23,10 +24,12 @@ typedef struct lum_ui {
 
     bool shows_overlay;
     lum_overlay *overlay; /* while it is shown */
+    lum_console *console;
+    lum_prompt prompt;
 } lum_ui;
 
 /* Returns NULL after lum_fail. */
-lum_ui *lum_ui_create(lum_render *render);
+lum_ui *lum_ui_create(lum_render *render, lum_console *console);
 
 /* Accepts NULL. */
 void lum_ui_destroy(lum_ui *ui);

@@ -183,12 +183,18 @@ bool lum_crash_shield(void (*run)(void *data), void *data)
     return true;
 }
 
-void lum_crash_abort(void)
+/* Not abort: some versions of it flush streams, whose locks a hung thread may hold. The first process of a container
+ * outlives a signal that it does not handle. */
+void lum_crash_end_by(int number)
 {
+    sigset_t only;
     lum_log_crash_flush(lum_deadline_after(FLUSH_LIMIT));
-    lum_sigaction(SIGABRT, &(struct sigaction){ .sa_handler = SIG_DFL }, NULL);
-    tgkill(getpid(), gettid(), SIGABRT); /* some versions of abort flush streams, whose locks a hung thread may hold */
-    abort();
+    lum_sigaction(number, &(struct sigaction){ .sa_handler = SIG_DFL }, NULL);
+    sigemptyset(&only);
+    sigaddset(&only, number);
+    pthread_sigmask(SIG_UNBLOCK, &only, NULL);
+    tgkill(getpid(), gettid(), number);
+    _exit(128 + number);
 }
 
 static void add_escaped(lum_text *text, const char *string)

@@ -34,5 +34,5 @@ void lum_crash_describe(lum_text *text, const lum_crash *crash);
 /* Calls `run`. If the handlers are installed and it crashes, gives it up and returns false. */
 bool lum_crash_shield(void (*run)(void *data), void *data);
 
-/* Flushes the log and dies by SIGABRT, with no report. */
-_Noreturn void lum_crash_abort(void);
+/* Flushes the log and dies by a signal, with no report. Safe in a signal handler. */
+_Noreturn void lum_crash_end_by(int number);

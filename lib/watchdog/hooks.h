@@ -3,6 +3,8 @@
 
 #include "base/text.h"
 
+#include <lumina/clock.h>
+
 /* Its functions run on the watchdog's thread while the others may be held anywhere, so they must be async-signal-safe.
  */
 typedef struct lum_witness {
@@ -26,3 +28,8 @@ bool lum_watchdog_write_replay(int descriptor, const char *path, lum_text *comma
 /* Appends the jobs that have begun, are not waiting for a frame or a tick, and are running code of the program or the
  * library that holds `code`. It blocks, and needs the watchdog. */
 void lum_watchdog_name_jobs(const void *code, lum_text *names);
+
+/* At `deadline` the watchdog is to write a report, and end the process by the signal `number`. Of several deadlines the
+ * earliest holds, until LUM_FOREVER takes it back. Returns false if no watchdog is running yet. Safe in a signal
+ * handler. */
+bool lum_watchdog_set_ultimatum(lum_time deadline, int number, const char *reason);

@@ -62,9 +62,13 @@ static struct {
     atomic_bool stopping, quit_signalled;
     _Atomic(request *) request;
 
+    _Atomic lum_time ultimatum;
+    _Atomic int last_signal;
+    _Atomic(const char *) last_reason;
+
     lum_errand log_errand;
     char log_line[PATH_MAX + 64];
-} watchdog = { .control = PTHREAD_MUTEX_INITIALIZER };
+} watchdog = { .control = PTHREAD_MUTEX_INITIALIZER, .ultimatum = LUM_FOREVER };
 
 /* The thread that has beaten since the last look, or 0. */
 static LUM_CACHE_ALIGNED _Atomic pid_t beater;
@@ -110,7 +114,7 @@ static void report_hang(pulse *heart)
     const bool saved = heart->file.error == 0;
     log_span("no heartbeat for", heart->silence, saved ? "; see " : "", saved ? heart->file.path : "");
     if (watchdog.desc.on_hang == LUM_ON_HANG_ABORT)
-        lum_crash_abort();
+        lum_crash_end_by(SIGABRT);
 }
 
 static void note_recovery(const pulse *heart)
@@ -177,6 +181,26 @@ static void serve_requests(const pulse *heart)
     lum_futex_wake(&asked->served);
 }
 
+bool lum_watchdog_set_ultimatum(lum_time deadline, int number, const char *reason)
+{
+    if (deadline < watchdog.ultimatum || deadline == LUM_FOREVER) {
+        watchdog.last_signal = number;
+        watchdog.last_reason = reason;
+        watchdog.ultimatum = deadline;
+        ring();
+    }
+    return watchdog.listening;
+}
+
+static void serve_ultimatum(const pulse *heart)
+{
+    if (heart->looked_at < watchdog.ultimatum)
+        return;
+    lum_report_write(&(lum_occasion){ .thread = heart->thread, .reason = watchdog.last_reason },
+                     &(lum_report_file){ 0 });
+    lum_crash_end_by(watchdog.last_signal);
+}
+
 static void watch(void *unused)
 {
     (void)unused;
@@ -190,8 +214,11 @@ static void watch(void *unused)
         serve_crash();
         look(&heart, interval);
         serve_requests(&heart);
-        lum_futex_wait(&watchdog.bell, bell, limit == LUM_FOREVER ? LUM_FOREVER : lum_deadline_after(interval));
+        serve_ultimatum(&heart);
+        const lum_time next_look = limit == LUM_FOREVER ? LUM_FOREVER : lum_deadline_after(interval);
+        lum_futex_wait(&watchdog.bell, bell, LUM_MIN(next_look, atomic_load(&watchdog.ultimatum)));
     }
+    watchdog.listening = 0;
     lum_crash_serve(NULL);
     serve_crash();
     if (heart.reported && beater)
@@ -332,6 +359,8 @@ static void forget_watchdog_in_child(void)
     }
     watchdog.running = false;
     watchdog.request = NULL;
+    watchdog.listening = 0;
+    watchdog.ultimatum = LUM_FOREVER;
     watchdog.control = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
 }
 

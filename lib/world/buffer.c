@@ -61,6 +61,24 @@ lum_buffer_body *lum_buffer_find(const lum_world *world, const lum_type *element
                : NULL;
 }
 
+lum_buffer_body *lum_buffer_sole(const lum_world *world, lum_component type)
+{
+    const lum_stock *stock = &world->store.stocks[type.id];
+    for (uint32_t i = 0; i < stock->slots.count; i++)
+        if (lum_slots_at(&stock->slots, i)->table)
+            return lum_stock_body(stock, i);
+    return NULL;
+}
+
+lum_buffer_body *lum_buffer_resize_sole(lum_world *world, lum_component type, size_t count)
+{
+    const lum_type *element = lum_world_type(world, type);
+    if (!lum_buffer_sole(world, type) && !lum_buffer_add(world, element, 0, (lum_entity){ 0 }).id)
+        return NULL;
+    lum_buffer_body *body = lum_buffer_sole(world, type);
+    return body && lum_buffer_body_resize(body, element, count) ? body : NULL;
+}
+
 lum_buffer lum_buffer_create(lum_world *world, lum_component type, size_t count, lum_entity owner)
 {
     lum_caller caller;

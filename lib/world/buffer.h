@@ -15,3 +15,8 @@ lum_buffer_body *lum_buffer_find(const lum_world *world, const lum_type *element
 
 /* Destroys the buffers whose owners have died. */
 void lum_buffers_sweep(lum_world *world);
+
+/* For a hidden type that has one buffer at most, which is made when it is first resized. The first returns NULL until
+ * then, and the second after lum_fail. */
+lum_buffer_body *lum_buffer_sole(const lum_world *world, lum_component type);
+lum_buffer_body *lum_buffer_resize_sole(lum_world *world, lum_component type, size_t count);

@@ -175,3 +175,14 @@ void lum_store_free(lum_store *store)
     lum_vector_free(&store->tables);
     lum_vector_free(&store->entities.records);
 }
+
+lum_entity lum_store_entity_at(const lum_store *store, size_t index)
+{
+    for (size_t i = 0; i < lum_store_table_count(store); i++) {
+        const lum_table *table = lum_store_table_in_order(store, i);
+        if (index < table->count)
+            return lum_table_entities(table)[index];
+        index -= table->count;
+    }
+    return (lum_entity){ 0 };
+}

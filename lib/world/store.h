@@ -86,6 +86,16 @@ static inline lum_table *lum_store_table_in_order(const lum_store *store, size_t
     return LUM_ITEMS(&store->order, lum_table *)[place];
 }
 
+/* NULL if the entity is dead. */
+static inline const lum_table *lum_store_table_of(const lum_store *store, lum_entity entity)
+{
+    const lum_slot *slot = lum_slots_find(&store->entities, entity.id);
+    return slot ? lum_store_table(store, slot->table) : NULL;
+}
+
+/* In the order of iteration; none past the last. */
+lum_entity lum_store_entity_at(const lum_store *store, size_t index);
+
 /* The table with `type` if `table` lacks it, and otherwise without. Returns NULL after lum_fail. */
 static inline lum_table *lum_store_neighbour(lum_store *store, lum_table *table, const lum_type *type)
 {

@@ -30,7 +30,7 @@ test_wrong_call_exits_2_and_names_the_cause() {
     require_wrong_call 'unknown option "--\x1b[2J\n"' $'--\e[2J\n' life
     require_wrong_call '--ticks needs a value' --ticks
     require_wrong_call '--save needs a value' --save --fast life
-    require_wrong_call '--fast takes no value' --fast=1 life
+    require_wrong_call '--fast takes yes or no, not "ye"; did you mean yes?' --fast=ye life
     require_wrong_call '--on-hang takes report|abort, not "exit"' --on-hang exit life
     require_wrong_call '--log-level: ' --log-level loud life
 }

@@ -9,6 +9,21 @@ tests_libfuzz_replay_la_SOURCES = tests/fuzz/replay.c
 tests_libfuzz_replay_la_CPPFLAGS = $(TEST_CPPFLAGS)
 tests_libfuzz_replay_la_CFLAGS = $(TEST_CFLAGS)
 
+check_LTLIBRARIES += tests/libfuzz-config.la
+tests_libfuzz_config_la_SOURCES = tests/fuzz/config.c tests/fuzz/engine.h
+tests_libfuzz_config_la_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_libfuzz_config_la_CFLAGS = $(TEST_CFLAGS)
+
+check_LTLIBRARIES += tests/libfuzz-control.la
+tests_libfuzz_control_la_SOURCES = tests/fuzz/control.c tests/fuzz/engine.h
+tests_libfuzz_control_la_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_libfuzz_control_la_CFLAGS = $(TEST_CFLAGS)
+
+check_LTLIBRARIES += tests/libfuzz-replication.la
+tests_libfuzz_replication_la_SOURCES = tests/fuzz/replication.c tests/fuzz/engine.h
+tests_libfuzz_replication_la_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_libfuzz_replication_la_CFLAGS = $(TEST_CFLAGS)
+
 tests/fuzz-%: tests/libfuzz-%.la lib/libcore.la
 	$(AM_V_CCLD)$(LIBTOOL) --silent --tag=CC --mode=link $(CC) $(CFLAGS) -fsanitize=fuzzer -pthread -o $@ $^
 

@@ -43,6 +43,10 @@ typedef struct lum_material {
     uint64_t id;
 } lum_material;
 
+typedef struct lum_peer {
+    uint64_t id;
+} lum_peer;
+
 typedef enum lum_field_type {
     LUM_TYPE_UNKNOWN = 0, /* only a transient field may be this */
     LUM_TYPE_BOOL = 1,
@@ -183,7 +187,7 @@ template <typename T> static const void *lum_mask_of_()
     X(unsigned long, LUM_LONG_(UINT)) X(unsigned long long, LUM_TYPE_UINT64) \
     X(lum_entity, LUM_TYPE_ENTITY) X(lum_buffer, LUM_TYPE_BUFFER) X(lum_asset, LUM_TYPE_ASSET) \
     X(lum_texture, LUM_TYPE_UINT64) X(lum_mesh, LUM_TYPE_UINT64) X(lum_material, LUM_TYPE_UINT64) \
-    X(lum_color, LUM_TYPE_VEC4) \
+    X(lum_peer, LUM_TYPE_UINT64) X(lum_color, LUM_TYPE_VEC4) \
     X(lum_vec2, LUM_TYPE_VEC2) X(lum_vec3, LUM_TYPE_VEC3) X(lum_vec4, LUM_TYPE_VEC4) X(lum_quat, LUM_TYPE_QUAT)
 
 #ifdef __cplusplus

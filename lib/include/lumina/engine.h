@@ -73,12 +73,17 @@ LUM_API lum_status lum_coroutine_start(lum_engine *engine, const lum_coroutine_d
 LUM_API lum_status lum_coroutine_wait_frame(lum_engine *engine);
 LUM_API lum_status lum_coroutine_wait_ticks(lum_engine *engine, uint64_t ticks);
 
+typedef enum lum_engine_flags {
+    LUM_ENGINE_SIGNALS = 1 << 0, /* while it runs, it handles SIGINT, SIGTERM and SIGHUP as lumina-run(1) does */
+} lum_engine_flags;
+
 /* Hosting, for lumina-run and for a game with a main of its own. See lum_engine_create(3). */
 typedef struct lum_engine_desc {
     size_t size;
     int argc;
     char *const *argv;        /* as main got them, with the options of lumina-run(1); they must outlive the engine */
     const lum_module *module; /* if NULL, the first word that is no option names one to load */
+    uint32_t flags;           /* lum_engine_flags */
 } lum_engine_desc;
 
 #define LUM_ENGINE(...) LUM_DESC(lum_engine_desc, __VA_ARGS__)

@@ -1,0 +1,39 @@
+/* A field of a singleton that users can set, and its values as text. */
+#pragma once
+
+#include "world/world.h"
+
+#include <lumina/console.h>
+
+enum {
+    LUM_CONSOLE_NAME_SIZE = 64,
+    LUM_CONSOLE_HELP_SIZE = 128,
+    LUM_MAX_SETTING_SIZE = 1024,
+};
+
+typedef struct lum_setting {
+    char name[LUM_CONSOLE_NAME_SIZE], help[LUM_CONSOLE_HELP_SIZE];
+    const lum_type *type;
+    const lum_leaf *leaf;
+    double least, most;
+} lum_setting;
+
+/* A value that a setting is given from outside. */
+typedef struct lum_preset {
+    const char *name, *value;
+    const char *origin; /* such as "server.conf:3" */
+} lum_preset;
+
+/* Leaves the name and the help to the caller. */
+lum_status lum_setting_init(lum_setting *setting, const lum_world *world, const lum_setting_desc *desc);
+
+/* Fills `bytes`, unless that is NULL, or fails and leaves them alone. */
+lum_status lum_setting_read(const lum_setting *setting, const char *text, char *bytes);
+
+/* Appends what lum_setting_read would make the field's initial value of. */
+void lum_setting_describe_initial(const lum_setting *setting, lum_text *text);
+
+static inline char *lum_setting_bytes(const lum_setting *setting, const lum_world *world)
+{
+    return world->store.stocks[setting->type->id].values.bytes + setting->leaf->offset;
+}

@@ -1,0 +1,12 @@
+/* SIGINT, SIGTERM and SIGHUP, for an engine that has asked for them. */
+#pragma once
+
+#include <lumina/engine.h>
+
+/* The second puts the former handlers back. */
+void lum_signals_catch(lum_engine *engine);
+void lum_signals_release(void);
+
+/* Stops the engine, and has the watchdog end the process by the signal `number` if that takes too long. Any thread, and
+ * a signal handler. */
+void lum_engine_stop_by_deadline(lum_engine *engine, int number);

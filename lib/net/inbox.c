@@ -1,0 +1,186 @@
+/* What has come out of the record is checked again, since it may be a replay's.
+ *
+ * The roster of peers is part of the world. So a game hears of each peer's coming and going exactly once, even when a
+ * save brings back a world whose peers have gone. */
+#include "input/input.h"
+#include "net/links.h"
+#include "net/pack.h"
+#include "world/buffer.h"
+#include "world/event.h"
+
+#include <lumina/log.h>
+#include <lumina/trace.h>
+
+enum {
+    MOST_FOR_A_TICK = 16 << 20 /* but for the arrival that passes it */
+};
+
+static const char what[] = "what the network has brought";
+
+bool lum_inbox_add(lum_net *net, uint64_t peer, uint64_t subject, const void *bytes, size_t size)
+{
+    char *room = lum_vector_push(&net->inbox, sizeof(lum_arrival) + size, what);
+    if (room)
+        memcpy(mempcpy(room, &(lum_arrival){ peer, subject, size }, sizeof(lum_arrival)), bytes, size);
+    return room;
+}
+
+static uint64_t *roster_of(const lum_net *net, size_t *count)
+{
+    const lum_buffer_body *roster = lum_buffer_sole(net->world, LUM_NET_ROSTER);
+    *count = roster ? LUM_ITEM_COUNT(&roster->values, uint64_t) : 0;
+    return roster ? LUM_ITEMS(&roster->values, uint64_t) : NULL;
+}
+
+/* It is in order. Returns the peer's place, or where that would be. */
+static size_t place_in_roster(const lum_net *net, uint64_t peer, bool *is_there)
+{
+    size_t count, low = 0;
+    const uint64_t *peers = roster_of(net, &count);
+    for (size_t high = count; low < high;) {
+        const size_t middle = (low + high) / 2;
+        if (peers[middle] < peer)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    *is_there = low < count && peers[low] == peer;
+    return low;
+}
+
+/* A client's replicas would no longer be what its server takes them for. */
+static void follow_restore(lum_net *net)
+{
+    size_t count;
+    const uint64_t *peers = roster_of(net, &count);
+    if (net->links && !net->links->is_server && atomic_load(&net->peers))
+        lum_links_drop_all(net, LUM_PEER_DISCONNECTED, NULL);
+    for (size_t i = 0; i < count; i++)
+        if (!lum_links_find(net, peers[i]))
+            lum_inbox_add(net, peers[i], LUM_SUBJECT_NEWS, &(uint32_t){ LUM_PEER_DISCONNECTED }, sizeof(uint32_t));
+    for (size_t i = 0; net->links && i < net->links->count; i++)
+        if (net->links->connections[i].peer.id)
+            lum_inbox_add(net, net->links->connections[i].peer.id, LUM_SUBJECT_NEWS, &(uint32_t){ LUM_PEER_CONNECTED },
+                          sizeof(uint32_t));
+    net->restores = net->world->restores;
+}
+
+lum_status lum_net_post(lum_net *net)
+{
+    net->old_events = net->world->store.stocks[LUM_NET_BYTES.id].values.length;
+    if (net->restores != net->world->restores && !net->is_offline)
+        follow_restore(net);
+    lum_links_receive(net);
+    size_t size = 0;
+    for (lum_arrival next; size < net->inbox.length && size < MOST_FOR_A_TICK; size += sizeof next + next.size) {
+        memcpy(&next, net->inbox.bytes + size, sizeof next);
+        lum_connection *from = next.subject == LUM_SUBJECT_NEWS ? NULL : lum_links_find(net, next.peer);
+        if (from)
+            from->waiting -= LUM_MIN(from->waiting, sizeof next + sizeof(uint16_t) + next.size);
+    }
+    if (!size)
+        return LUM_OK;
+    const lum_status status = lum_input_post_bytes(net->input, LUM_NET_BYTES, net->inbox.bytes, size);
+    memmove(net->inbox.bytes, net->inbox.bytes + size, net->inbox.length -= size);
+    return status;
+}
+
+static lum_status call(lum_net *net, const lum_message_desc *desc, uint64_t peer, const void *message)
+{
+    lum_message_handler *handler = peer == LUM_SERVER.id ? desc->on_client : desc->on_server;
+    const uint32_t serial = lum_error_serial();
+    const lum_status status = handler ? handler(net->world->engine, (lum_peer){ peer }, message) : LUM_OK;
+    if (status == LUM_OK)
+        return LUM_OK;
+    return lum_fail(status, "the handler of %s has failed: %s", lum_world_type(net->world, desc->type)->name,
+                    lum_error_since(serial, status));
+}
+
+static lum_status change_roster(lum_net *net, size_t place, uint64_t peer, bool adding)
+{
+    size_t count;
+    uint64_t *peers = roster_of(net, &count);
+    if (!adding)
+        memmove(peers + place, peers + place + 1, (count - place - 1) * sizeof *peers);
+    const lum_buffer_body *roster = lum_buffer_resize_sole(net->world, LUM_NET_ROSTER, adding ? count + 1 : count - 1);
+    if (!roster)
+        return lum_error_status();
+    if (adding) {
+        peers = LUM_ITEMS(&roster->values, uint64_t);
+        memmove(peers + place + 1, peers + place, (count - place) * sizeof *peers);
+        peers[place] = peer;
+    }
+    return LUM_OK;
+}
+
+/* A server that has never answered is not in the roster, but its client has to hear of it. */
+static lum_status take_news(lum_net *net, const lum_arrival *arrival, const char *bytes)
+{
+    const lum_peer_event event = { { arrival->peer },
+                                   (lum_peer_news)lum_take_u32(&(lum_reader){ bytes, arrival->size, false }),
+                                   { 0 } };
+    const bool comes = event.news == LUM_PEER_CONNECTED, is_server = arrival->peer == LUM_SERVER.id;
+    bool is_known;
+    const size_t place = place_in_roster(net, arrival->peer, &is_known);
+    if (comes == is_known && (comes || !is_server))
+        return LUM_OK;
+    if (comes != is_known && change_roster(net, place, arrival->peer, comes) != LUM_OK)
+        return lum_error_status();
+    if (is_server && !comes)
+        lum_replicas_destroy_all(&net->replicas);
+    if (lum_event_emit_now(net->world, (lum_entity){ 0 }, lum_world_type(net->world, LUM_PEER_EVENT), &event) != LUM_OK)
+        return lum_error_status();
+    return call(net, &net->protocol->on_peer, arrival->peer, &event);
+}
+
+static uint64_t as_it_is(void *unused, uint64_t entity)
+{
+    (void)unused;
+    return entity;
+}
+
+static lum_status take_message(lum_net *net, const lum_arrival *arrival, const char *bytes)
+{
+    const lum_message_kind *kind = lum_protocol_find(net->protocol, arrival->subject);
+    if (!kind || kind->type->packed_size != arrival->size || lum_value_flaw(kind->type, bytes, true))
+        return LUM_OK;
+    if (!lum_vector_reserve(&net->scratch, kind->type->size, what))
+        return lum_error_status();
+    const lum_translator translator = { arrival->peer == LUM_SERVER.id ? lum_replicas_local : as_it_is,
+                                        &net->replicas };
+    lum_value_unpack(kind->type, bytes, net->scratch.bytes, &translator);
+    return call(net, &kind->desc, arrival->peer, net->scratch.bytes);
+}
+
+static lum_status take_arrival(lum_net *net, const lum_arrival *arrival, const char *bytes)
+{
+    bool is_known;
+    if (arrival->subject == LUM_SUBJECT_NEWS)
+        return take_news(net, arrival, bytes);
+    place_in_roster(net, arrival->peer, &is_known);
+    if (!is_known)
+        return LUM_OK;
+    if (arrival->subject == LUM_SUBJECT_UPDATE)
+        return lum_replicas_update(&net->replicas, net->protocol, bytes, arrival->size);
+    return take_message(net, arrival, bytes);
+}
+
+void lum_net_dispatch(lum_net *net)
+{
+    const lum_vector *events = &net->world->store.stocks[LUM_NET_BYTES.id].values;
+    net->delivery.length = 0;
+    if (events->length <= net->old_events ||
+        !lum_vector_append(&net->delivery, events->bytes + net->old_events, events->length - net->old_events, what))
+        return;
+    LUM_ZONE("messages");
+    lum_reader reader = { net->delivery.bytes, net->delivery.length, false };
+    for (lum_arrival next; reader.left >= sizeof next;) {
+        memcpy(&next, lum_take(&reader, 1, sizeof next), sizeof next);
+        const char *bytes = next.peer ? lum_take(&reader, next.size, 1) : NULL;
+        if (!bytes)
+            break;
+        lum_connection *from = take_arrival(net, &next, bytes) == LUM_OK ? NULL : lum_links_find(net, next.peer);
+        if (from)
+            lum_links_drop(net, from, LUM_PEER_BAD_MESSAGE, lum_error_message());
+    }
+}

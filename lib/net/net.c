@@ -1,0 +1,187 @@
+/* Ties the network to an engine, and takes a module's declarations. */
+#include "base/descriptor.h"
+#include "base/memory.h"
+#include "net/links.h"
+#include "world/builtin.h"
+#include "world/caller.h"
+
+#include <lumina/log.h>
+
+#include <stdlib.h>
+
+_Static_assert(sizeof(lum_peer_event) == 32 && sizeof(lum_replica) == 16, "modules compile these sizes in");
+
+typedef struct piece {
+    uint8_t bytes[32];
+} piece;
+
+static lum_status declare_types(lum_world *world)
+{
+    const lum_builtin builtins[] = {
+        { LUM_PEER_EVENT,
+          LUM_BUILTIN(lum_peer_event, LUM_KIND_EVENT, NULL, LUM_FIELD(lum_peer_event, peer),
+                      LUM_FIELD_AS(lum_peer_event, news, LUM_TYPE_UINT32), LUM_FIELD(lum_peer_event, reserved)),
+          NULL },
+        { LUM_REPLICATED, LUM_DESC(lum_component_desc, .name = "lum_replicated"), NULL },
+        { LUM_REPLICA,
+          LUM_BUILTIN(lum_replica, LUM_KIND_COMPONENT, NULL, LUM_FIELD(lum_replica, original),
+                      LUM_FIELD(lum_replica, reserved)),
+          NULL },
+        { LUM_NET_BYTES, LUM_BUILTIN_NAMED(piece, "lum_net_bytes", LUM_KIND_EVENT, NULL, LUM_FIELD(piece, bytes)),
+          NULL },
+        { LUM_NET_ROSTER, LUM_BUILTIN_NAMED(lum_peer, "lum_net_roster", LUM_KIND_BUFFER, NULL, LUM_FIELD(lum_peer, id)),
+          NULL },
+    };
+    return lum_world_declare_each(world, builtins, LUM_COUNT_OF(builtins));
+}
+
+static lum_protocol *make_protocol(void)
+{
+    return lum_allocate(1, sizeof(lum_protocol), "the network");
+}
+
+lum_net *lum_net_create(lum_world *world, lum_input *input, lum_assets *assets, const char *game)
+{
+    lum_net *net = declare_types(world) == LUM_OK ? lum_allocate(1, sizeof *net, "the network") : NULL;
+    if (!net || !(net->protocol = make_protocol())) {
+        free(net);
+        return NULL;
+    }
+    net->world = net->replicas.world = world;
+    net->input = input;
+    net->assets = assets;
+    net->game = game;
+    pthread_mutex_init(&net->lock, NULL);
+    return net;
+}
+
+lum_status lum_net_open(lum_net *net, const char *address, bool is_offline)
+{
+    net->is_offline = is_offline;
+    atomic_store(&net->hash, lum_protocol_hash(net->protocol, net->game));
+    if (is_offline)
+        return LUM_OK;
+    if (*net->protocol->address)
+        return lum_links_listen(net, address);
+    if (address)
+        return lum_fail(LUM_ERROR_INVALID, "--listen is given, but %s has not called lum_net_listen", net->game);
+    return LUM_OK;
+}
+
+void lum_net_close(lum_net *net)
+{
+    if (!net)
+        return;
+    if (net->links)
+        lum_net_flush(net, false);
+    lum_links_close(net);
+    net->is_offline = true;
+}
+
+void lum_net_destroy(lum_net *net)
+{
+    if (!net)
+        return;
+    lum_vector *const vectors[] = { &net->outbox, &net->inbox, &net->outgoing, &net->delivery, &net->scratch };
+    for (size_t i = 0; i < LUM_COUNT_OF(vectors); i++)
+        lum_vector_free(vectors[i]);
+    lum_publisher_clear(&net->publisher);
+    lum_index_free(&net->replicas.locals, NULL);
+    free(net->protocol);
+    free(net);
+}
+
+static lum_protocol *exchange_protocol(lum_net *net, lum_protocol *protocol)
+{
+    pthread_mutex_lock(&net->lock);
+    lum_protocol *former = net->protocol;
+    net->protocol = protocol;
+    pthread_mutex_unlock(&net->lock);
+    return former;
+}
+
+lum_protocol *lum_net_set_aside(lum_net *net)
+{
+    lum_protocol *blank = make_protocol();
+    lum_net_flush(net, false);
+    return blank ? exchange_protocol(net, blank) : NULL;
+}
+
+/* The socket stays as it is, with the room for clients that it was made with. */
+void lum_net_settle(lum_net *net, lum_protocol *former, bool keeps_new)
+{
+    if (!keeps_new) {
+        free(exchange_protocol(net, former));
+        pthread_mutex_lock(&net->lock);
+        net->outbox.length = 0;
+        pthread_mutex_unlock(&net->lock);
+        return;
+    }
+    lum_protocol *protocol = net->protocol;
+    if (strcmp(protocol->address, former->address) != 0 || protocol->listen.max_clients > former->listen.max_clients) {
+        LUM_LOG_WARNING("net", "it takes a restart to listen elsewhere, or to have more clients");
+        memcpy(protocol->address, former->address, sizeof former->address);
+        protocol->listen = former->listen;
+    }
+    free(former);
+    net->restores++;
+    const uint32_t hash = lum_protocol_hash(protocol, net->game);
+    if (atomic_exchange(&net->hash, hash) != hash) {
+        lum_links_drop_all(net, LUM_PEER_OTHER_GAME, "a reload has changed the messages or what is replicated");
+        lum_publisher_clear(&net->publisher);
+    }
+}
+
+/* Returns NULL after lum_fail, and otherwise with the lock held. */
+static lum_net *begin_declaration(lum_engine *engine, const char *function)
+{
+    lum_net *net = lum_engine_net(engine, function);
+    if (!net || lum_assets_require_declaring(net->assets, function) != LUM_OK)
+        return NULL;
+    pthread_mutex_lock(&net->lock);
+    return net;
+}
+
+static lum_status end_declaration(lum_net *net, lum_status status)
+{
+    pthread_mutex_unlock(&net->lock);
+    return status == LUM_OK ? LUM_OK : lum_world_note_refusal(net->world);
+}
+
+lum_status lum_net_listen(lum_engine *engine, const lum_listen_desc *desc)
+{
+    lum_listen_desc own;
+    lum_net *net = LUM_DESCRIPTOR_READ(&own, desc) == LUM_OK ? begin_declaration(engine, __func__) : NULL;
+    return net ? end_declaration(net, lum_protocol_listen(net->protocol, &own)) : lum_error_status();
+}
+
+lum_status lum_net_add_message(lum_engine *engine, const lum_message_desc *desc)
+{
+    lum_message_desc own;
+    lum_net *net = LUM_DESCRIPTOR_READ(&own, desc) == LUM_OK ? begin_declaration(engine, __func__) : NULL;
+    return net ? end_declaration(net, lum_protocol_add_message(net->protocol, net->world, &own)) : lum_error_status();
+}
+
+lum_status lum_net_replicate(lum_engine *engine, lum_component component)
+{
+    lum_net *net = begin_declaration(engine, __func__);
+    return net ? end_declaration(net, lum_protocol_replicate(net->protocol, net->world, component))
+               : lum_error_status();
+}
+
+lum_net_statistics lum_net_read_statistics(const lum_net *net)
+{
+    return (lum_net_statistics){
+        sizeof(lum_net_statistics), net->port,          net->hash,           net->peers,      net->dropped,
+        net->messages_received,     net->messages_sent, net->bytes_received, net->bytes_sent, net->round_trip
+    };
+}
+
+lum_status lum_net_get_statistics(lum_engine *engine, lum_net_statistics *statistics)
+{
+    const lum_net *net = lum_engine_net(engine, __func__);
+    if (!net || lum_assets_refuse_simulation(net->assets, __func__) != LUM_OK)
+        return lum_error_status();
+    const lum_net_statistics own = lum_net_read_statistics(net);
+    return LUM_DESCRIPTOR_WRITE(statistics, &own);
+}

@@ -1,0 +1,84 @@
+/* An engine's network. There is no thread for it: the main thread serves the socket around each tick.
+ *
+ *     links.c     connections and their limits, on ENet. What they receive goes to the inbox
+ *     inbox.c     puts that in the input record, takes it out again, and calls the handlers
+ *     outbox.c    takes what any thread sends, and hands it to the links with the updates of publish.c
+ *
+ * A replay has the second alone. */
+#pragma once
+
+#include "asset/assets.h"
+#include "base/throttle.h"
+#include "net/replica.h"
+
+#include <pthread.h>
+
+#define LUM_NET_BYTES LUM_HANDLE_(lum_component, 67)  /* events that carry the inbox */
+#define LUM_NET_ROSTER LUM_HANDLE_(lum_component, 68) /* the one buffer of the peers that the ticks know of */
+
+/* In the inbox each is followed by `size` bytes. Zeroes are padding. */
+typedef struct lum_arrival {
+    uint64_t peer;
+    uint64_t subject; /* the hash of a message's name, or one of these */
+    uint64_t size;
+} lum_arrival;
+
+enum {
+    LUM_SUBJECT_NEWS = 1, /* a uint32_t, which is a lum_peer_news */
+    LUM_SUBJECT_UPDATE = 2,
+};
+
+typedef struct lum_net {
+    lum_world *world;
+    lum_input *input;
+    lum_assets *assets;
+    const char *game;
+
+    pthread_mutex_t lock; /* for the outbox, and for changing the protocol */
+    lum_protocol *protocol;
+    lum_vector outbox;
+    atomic_bool has_mail;
+
+    /* The main thread's. */
+    struct lum_links *links; /* NULL until it listens or connects */
+    bool is_offline;         /* in a replay */
+    lum_vector inbox, outgoing, delivery, scratch;
+    size_t old_events;
+    uint64_t restores; /* the world's, when the roster last agreed with the links */
+    lum_publisher publisher;
+    lum_replicas replicas;
+    lum_throttle complaints;
+
+    /* For any thread to read. */
+    _Atomic uint32_t port, hash;
+    _Atomic uint64_t peers, dropped, messages_received, messages_sent, bytes_received, bytes_sent;
+    _Atomic lum_time round_trip;
+} lum_net;
+
+/* Up to lum_net_read_statistics, these are for the main thread. This returns NULL after lum_fail. */
+lum_net *lum_net_create(lum_world *world, lum_input *input, lum_assets *assets, const char *game);
+
+/* After the first `declare`. `address`, unless NULL, overrides the module's. */
+lum_status lum_net_open(lum_net *net, const char *address, bool is_offline);
+
+/* Sends what is left, and gives the peers a moment to take it. Both accept NULL. */
+void lum_net_close(lum_net *net);
+void lum_net_destroy(lum_net *net);
+
+/* Around a later `declare`. The first returns the protocol that has been, or NULL after lum_fail. */
+lum_protocol *lum_net_set_aside(lum_net *net);
+void lum_net_settle(lum_net *net, lum_protocol *former, bool keeps_new);
+
+/* A tick: before its record is taken; once that has been applied; and at its end. Then the end of a frame. */
+lum_status lum_net_post(lum_net *net);
+void lum_net_dispatch(lum_net *net);
+void lum_net_flush(lum_net *net, bool has_ticked);
+void lum_net_end_frame(lum_net *net, bool has_ticked);
+
+lum_net_statistics lum_net_read_statistics(const lum_net *net);
+
+/* The engine implements this, for the public calls. It returns NULL after lum_fail. */
+lum_net *lum_engine_net(const lum_engine *engine, const char *function);
+
+/* inbox.c. It returns false after lum_fail. */
+bool lum_inbox_add(lum_net *net, uint64_t peer, uint64_t subject, const void *bytes, size_t size);

@@ -1,0 +1,178 @@
+/* A value waits as it was given, since only the main thread can translate its entities. */
+#include "base/descriptor.h"
+#include "net/links.h"
+#include "net/pack.h"
+
+#include <lumina/log.h>
+#include <lumina/trace.h>
+
+enum {
+    MAX_OUTBOX_SIZE = 64 << 20,
+    MOST_UPDATES = 16, /* on their way to one client */
+};
+
+typedef enum verb {
+    SEND,
+    CONNECT,
+    DISCONNECT,
+} verb;
+
+/* It is followed by `size` bytes: a value, or an address. */
+typedef struct letter {
+    lum_peer to;
+    uint64_t subject; /* the hash of a message's name */
+    verb deed;
+    uint32_t size;
+} letter;
+
+static lum_status add(lum_net *net, const letter *head, const void *bytes)
+{
+    pthread_mutex_lock(&net->lock);
+    char *room = NULL;
+    if (head->deed == SEND && !lum_protocol_find(net->protocol, head->subject))
+        lum_fail(LUM_ERROR_INVALID, "lum_net_send: its type has not been added with lum_net_add_message");
+    else if (net->outbox.length > MAX_OUTBOX_SIZE)
+        lum_fail(LUM_ERROR_LIMIT, "%d MiB of messages have been sent in this tick, which is the limit",
+                 MAX_OUTBOX_SIZE >> 20);
+    else if ((room = lum_vector_push(&net->outbox, sizeof *head + head->size, "messages")))
+        memcpy(mempcpy(room, head, sizeof *head), bytes, head->size);
+    atomic_store(&net->has_mail, true);
+    pthread_mutex_unlock(&net->lock);
+    return room ? LUM_OK : lum_error_status();
+}
+
+lum_status lum_net_send(lum_engine *engine, lum_peer to, lum_component type, const void *message)
+{
+    LUM_REQUIRE_ARGUMENT(message, LUM_ERROR_INVALID);
+    lum_net *net = lum_engine_net(engine, __func__);
+    const lum_type *sent = net ? lum_world_type(net->world, type) : NULL;
+    if (!sent)
+        return net ? lum_fail(LUM_ERROR_INVALID, "%s: its type has not been declared", __func__) : lum_error_status();
+    const char *flaw = lum_value_flaw(sent, message, false);
+    if (flaw)
+        return lum_fail(LUM_ERROR_INVALID, "cannot send %s: its .%s is not finite", sent->name, flaw);
+    return add(net, &(letter){ to, sent->name_hash, SEND, sent->size }, message);
+}
+
+lum_status lum_net_connect(lum_engine *engine, const char *address)
+{
+    LUM_REQUIRE_ARGUMENT(address, LUM_ERROR_INVALID);
+    char host[LUM_ADDRESS_SIZE];
+    lum_net *net = lum_engine_net(engine, __func__);
+    if (!net || lum_address_split(address, host, &(int){ 0 }) != LUM_OK)
+        return lum_error_status();
+    return add(net, &(letter){ .deed = CONNECT, .size = (uint32_t)strlen(address) + 1 }, address);
+}
+
+lum_status lum_net_disconnect(lum_engine *engine, lum_peer peer)
+{
+    lum_net *net = lum_engine_net(engine, __func__);
+    return net ? add(net, &(letter){ peer, .deed = DISCONNECT }, "") : lum_error_status();
+}
+
+static uint64_t lasting(void *net, uint64_t entity)
+{
+    return lum_world_resolve(((const lum_net *)net)->world, (lum_entity){ entity }).id;
+}
+
+static bool pack_message(lum_net *net, const lum_message_kind *kind, const char *value)
+{
+    const uint16_t tag = (uint16_t)(kind - net->protocol->messages + 1);
+    const lum_translator translators[] = { { lum_replicas_original, &net->replicas }, { lasting, net } };
+    net->scratch.length = 0;
+    char *room = lum_vector_push(&net->scratch, sizeof tag + kind->type->packed_size, "a message");
+    if (room)
+        lum_value_pack(kind->type, value, mempcpy(room, &tag, sizeof tag), &translators[net->links->is_server]);
+    return room;
+}
+
+static void deliver(lum_net *net, const letter *head, const char *value)
+{
+    const lum_message_kind *kind = head->deed == SEND ? lum_protocol_find(net->protocol, head->subject) : NULL;
+    const bool is_for_all = head->to.id == LUM_ALL_CLIENTS.id && net->links->is_server;
+    lum_connection *first = is_for_all ? net->links->connections : lum_links_find(net, head->to.id);
+    if (!first || (head->deed == SEND && (!kind || kind->type->size != head->size || !pack_message(net, kind, value))))
+        return;
+    for (lum_connection *to = first; to < first + (is_for_all ? net->links->count : 1); to++) {
+        if (to->peer.id && kind)
+            lum_links_send(net, to, &net->scratch, !(kind->desc.flags & LUM_MESSAGE_UNRELIABLE));
+        else if (to->peer.id)
+            lum_links_drop(net, to, LUM_PEER_DISCONNECTED, NULL);
+    }
+}
+
+static void empty_outbox(lum_net *net)
+{
+    pthread_mutex_lock(&net->lock);
+    const lum_vector full = net->outbox;
+    net->outbox = net->outgoing;
+    net->outgoing = full;
+    net->outbox.length = 0;
+    atomic_store(&net->has_mail, false);
+    pthread_mutex_unlock(&net->lock);
+
+    letter head;
+    for (size_t at = 0; at < full.length && !net->is_offline; at += sizeof head + head.size) {
+        memcpy(&head, full.bytes + at, sizeof head);
+        if (head.deed == CONNECT)
+            lum_links_connect(net, full.bytes + at + sizeof head);
+        else if (net->links)
+            deliver(net, &head, full.bytes + at + sizeof head);
+    }
+}
+
+/* Most clients have had the same round, and share an update. */
+static lum_status send_updates(lum_net *net)
+{
+    lum_publisher *publisher = &net->publisher;
+    uint64_t packed_since = UINT64_MAX, oldest = publisher->round;
+    for (lum_connection *to = net->links->connections; to < net->links->connections + net->links->count; to++) {
+        if (to->peer.id && to->round < publisher->round && to->updates < MOST_UPDATES) {
+            lum_writer writer = { .bytes = &net->scratch };
+            if (packed_since != to->round) {
+                net->scratch.length = 0;
+                lum_put(&writer, &(uint16_t){ LUM_UPDATE_TAG }, sizeof(uint16_t));
+                lum_publisher_put_update(publisher, net->protocol, packed_since = to->round, &writer);
+            }
+            if (writer.failed)
+                return lum_error_status();
+            if (net->scratch.length > LUM_MAX_UPDATE_SIZE)
+                return lum_fail(LUM_ERROR_LIMIT, "an update is past the limit of %d MiB", LUM_MAX_UPDATE_SIZE >> 20);
+            to->round = publisher->round;
+            lum_links_send(net, to, &net->scratch, true);
+        }
+        oldest = to->peer.id ? LUM_MIN(oldest, to->round) : oldest;
+    }
+    lum_publisher_forget(publisher, oldest);
+    return LUM_OK;
+}
+
+static void replicate(lum_net *net)
+{
+    LUM_ZONE("replication");
+    if (net->links->by_peer.count &&
+        (lum_publisher_survey(&net->publisher, net->world, net->protocol) != LUM_OK || send_updates(net) != LUM_OK))
+        lum_links_drop_all(net, LUM_PEER_DISCONNECTED, lum_error_message());
+    if (!net->links->by_peer.count && net->publisher.packed.bytes)
+        lum_publisher_clear(&net->publisher);
+}
+
+/* Updates go first, so that a message can speak of an entity that is new. */
+void lum_net_flush(lum_net *net, bool has_ticked)
+{
+    const uint64_t sent = atomic_load(&net->messages_sent);
+    const bool has_mail = atomic_load(&net->has_mail);
+    if (has_ticked && net->links && net->links->is_server && net->protocol->replicated_count)
+        replicate(net);
+    if (has_mail)
+        empty_outbox(net);
+    if (net->links && (has_mail || sent != atomic_load(&net->messages_sent)))
+        enet_host_flush(net->links->host);
+}
+
+void lum_net_end_frame(lum_net *net, bool has_ticked)
+{
+    lum_net_flush(net, false);
+    if (!has_ticked)
+        lum_links_receive(net);
+}

@@ -1,0 +1,68 @@
+/* One function serves both ways, so what is checked on the way in is what was made on the way out. */
+#include "net/pack.h"
+
+#include "world/defer.h"
+
+static void translate(const lum_leaf *leaf, char *bytes, const lum_translator *translator)
+{
+    for (uint64_t id, i = 0; i < leaf->count; i++) {
+        memcpy(&id, bytes + i * sizeof id, sizeof id);
+        id = id ? translator->translate(translator->data, id) : 0;
+        id = id & LUM_PROVISIONAL ? 0 : id;
+        memcpy(bytes + i * sizeof id, &id, sizeof id);
+    }
+}
+
+void lum_leaf_convey(const lum_leaf *leaf, const char *from, char *to, const lum_translator *translator)
+{
+    const size_t size = lum_leaf_size(leaf);
+    const size_t kept = leaf->scalar == LUM_TYPE_BUFFER             ? 0
+                        : leaf->scalar == LUM_TYPE_CHAR && size > 1 ? strnlen(from, size - 1)
+                                                                    : size;
+    memset(mempcpy(to, from, kept), 0, size - kept);
+    for (size_t i = 0; leaf->scalar == LUM_TYPE_BOOL && i < size; i++)
+        to[i] = (char)(to[i] != 0);
+    if (leaf->scalar == LUM_TYPE_ENTITY)
+        translate(leaf, to, translator);
+}
+
+void lum_value_pack(const lum_type *type, const char *value, char *packed, const lum_translator *translator)
+{
+    for (size_t i = 0; i < LUM_ITEM_COUNT(&type->leaves, lum_leaf); i++) {
+        const lum_leaf *leaf = &LUM_ITEMS(&type->leaves, lum_leaf)[i];
+        lum_leaf_convey(leaf, value + leaf->offset, packed, translator);
+        packed += lum_leaf_size(leaf);
+    }
+}
+
+void lum_value_unpack(const lum_type *type, const char *packed, char *value, const lum_translator *translator)
+{
+    lum_type_fill(type, value, 1);
+    for (size_t i = 0; i < LUM_ITEM_COUNT(&type->leaves, lum_leaf); i++) {
+        const lum_leaf *leaf = &LUM_ITEMS(&type->leaves, lum_leaf)[i];
+        lum_leaf_convey(leaf, packed, value + leaf->offset, translator);
+        packed += lum_leaf_size(leaf);
+    }
+}
+
+static bool is_finite(lum_field_type scalar, const char *bytes)
+{
+    float real;
+    double long_real;
+    if (scalar == LUM_TYPE_FLOAT)
+        return isfinite(*(float *)memcpy(&real, bytes, sizeof real));
+    return isfinite(*(double *)memcpy(&long_real, bytes, sizeof long_real));
+}
+
+const char *lum_value_flaw(const lum_type *type, const char *bytes, bool is_packed)
+{
+    for (size_t i = 0, at = 0; i < LUM_ITEM_COUNT(&type->leaves, lum_leaf); i++) {
+        const lum_leaf *leaf = &LUM_ITEMS(&type->leaves, lum_leaf)[i];
+        const char *first = bytes + (is_packed ? at : leaf->offset);
+        for (size_t k = 0; (leaf->scalar == LUM_TYPE_FLOAT || leaf->scalar == LUM_TYPE_DOUBLE) && k < leaf->count; k++)
+            if (!is_finite(leaf->scalar, first + k * lum_scalar_size(leaf->scalar)))
+                return leaf->path;
+        at += lum_leaf_size(leaf);
+    }
+    return NULL;
+}

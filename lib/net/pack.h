@@ -1,0 +1,25 @@
+/* Values on the wire: each leaf's bytes, in order. A handle means nothing to the other side, so an entity is
+ * translated, and a buffer becomes none. */
+#pragma once
+
+#include "world/type.h"
+
+typedef struct lum_translator {
+    uint64_t (*translate)(void *data, uint64_t entity);
+    void *data;
+} lum_translator;
+
+static inline uint32_t lum_leaf_size(const lum_leaf *leaf)
+{
+    return leaf->count * lum_scalar_size(leaf->scalar);
+}
+
+/* Either way between a value's leaf and its packed bytes. Whatever `from` holds, what comes out is sound: a bool is 0
+ * or 1, and text ends, with only zeroes after it. */
+void lum_leaf_convey(const lum_leaf *leaf, const char *from, char *to, const lum_translator *translator);
+
+void lum_value_pack(const lum_type *type, const char *value, char *packed, const lum_translator *translator);
+void lum_value_unpack(const lum_type *type, const char *packed, char *value, const lum_translator *translator);
+
+/* The first field of a value, or of a packed one, that holds an infinity or a NaN; or NULL. */
+const char *lum_value_flaw(const lum_type *type, const char *bytes, bool is_packed);

@@ -1,0 +1,244 @@
+/* Only the chunks that have been written are looked at, and only what then differs counts. */
+#include "net/publish.h"
+
+#include "base/memory.h"
+#include "net/pack.h"
+
+#include <stdlib.h>
+
+static const char what[] = "replication";
+
+/* One component of a shadow. Its packed value follows its rounds. */
+typedef struct facet {
+    bool is_present;
+    uint64_t round;
+    uint64_t leaf_rounds[];
+} facet;
+
+typedef struct shadow {
+    lum_link link;
+    lum_entity entity;
+    uint64_t birth, round;
+    size_t facet_count;
+    facet *facets[];
+} shadow;
+
+typedef struct survey {
+    lum_publisher *publisher;
+    lum_world *world;
+    const lum_protocol *protocol;
+    uint64_t round;
+} survey;
+
+static size_t leaf_count(const lum_type *type)
+{
+    return LUM_ITEM_COUNT(&type->leaves, lum_leaf);
+}
+
+static char *packed_of(const facet *part, const lum_type *type)
+{
+    return (char *)(part->leaf_rounds + leaf_count(type));
+}
+
+/* A client could make nothing of any other. */
+static uint64_t if_replicated(void *store, uint64_t id)
+{
+    const lum_slot *slot = lum_slots_find(&((const lum_store *)store)->entities, id);
+    return slot && lum_store_table(store, slot->table)->column_of[LUM_REPLICATED.id] ? id : 0;
+}
+
+static void touch(const survey *work, shadow *changed)
+{
+    changed->round = work->publisher->round = work->round;
+    lum_list_remove(&work->publisher->shadows, &changed->link);
+    lum_list_append(&work->publisher->shadows, &changed->link);
+}
+
+static bool compare_leaves(const survey *work, facet *part, const lum_type *type, const char *value)
+{
+    char *now = work->publisher->packed.bytes, *before = packed_of(part, type);
+    bool differs = !part->is_present;
+    lum_value_pack(type, value, now, &(lum_translator){ if_replicated, &work->world->store });
+    for (size_t i = 0, at = 0; i < leaf_count(type); i++) {
+        const size_t size = lum_leaf_size(&LUM_ITEMS(&type->leaves, lum_leaf)[i]);
+        if (!part->is_present || memcmp(before + at, now + at, size) != 0) {
+            memcpy(before + at, now + at, size);
+            part->leaf_rounds[i] = work->round;
+            differs = true;
+        }
+        at += size;
+    }
+    return differs;
+}
+
+static shadow *add_shadow(const survey *work, lum_entity entity)
+{
+    lum_publisher *publisher = work->publisher;
+    if (publisher->living.count == LUM_MAX_REPLICAS) {
+        lum_fail(LUM_ERROR_LIMIT, "%d entities are replicated, which is the limit", LUM_MAX_REPLICAS);
+        return NULL;
+    }
+    shadow *added = lum_allocate(1, sizeof *added + work->protocol->replicated_count * sizeof(facet *), what);
+    if (!added || !lum_index_add(&publisher->living, entity.id, added, what)) {
+        free(added);
+        return NULL;
+    }
+    added->entity = entity;
+    added->birth = work->round;
+    added->facet_count = work->protocol->replicated_count;
+    lum_list_append(&publisher->shadows, &added->link);
+    touch(work, added);
+    return added;
+}
+
+static bool survey_row(const survey *work, lum_table *table, uint32_t row)
+{
+    const lum_entity entity = lum_table_entities(table)[row];
+    shadow *own = lum_index_find(&work->publisher->living, entity.id);
+    if (!own && !(own = add_shadow(work, entity)))
+        return false;
+    for (size_t i = 0; i < own->facet_count; i++) {
+        const lum_type *type = work->protocol->replicated[i];
+        const lum_column *column = lum_table_column(table, type->id);
+        facet *part = own->facets[i];
+        if (column && !part &&
+            !(part = own->facets[i] =
+                  lum_allocate(1, sizeof *part + leaf_count(type) * sizeof(uint64_t) + type->packed_size, what)))
+            return false;
+        if (column ? compare_leaves(work, part, type, lum_column_value(column, row)) : part && part->is_present) {
+            part->is_present = column;
+            part->round = work->round;
+            touch(work, own);
+        }
+    }
+    return true;
+}
+
+static bool has_changed(const survey *work, lum_table *table, uint32_t first, uint32_t count)
+{
+    const uint64_t since = work->publisher->clock;
+    bool changed = lum_table_changed(table, &table->columns[0], first, count, since);
+    for (size_t i = 0; !changed && i < work->protocol->replicated_count; i++) {
+        const lum_column *column = lum_table_column(table, work->protocol->replicated[i]->id);
+        changed = column && lum_table_changed(table, column, first, count, since);
+    }
+    return changed;
+}
+
+static void bury_the_dead(const survey *work)
+{
+    lum_publisher *publisher = work->publisher;
+    LUM_LIST_FOR_EACH(link, &publisher->shadows) {
+        shadow *own = LUM_CONTAINER_OF(link, shadow, link);
+        if (if_replicated(&work->world->store, own->entity.id))
+            continue;
+        lum_index_remove(&publisher->living, own->entity.id);
+        lum_list_remove(&publisher->shadows, link);
+        lum_list_append(&publisher->graves, link);
+        own->round = publisher->round = work->round;
+    }
+}
+
+/* There is a shadow for each row, so one too many shows a death. */
+lum_status lum_publisher_survey(lum_publisher *publisher, lum_world *world, const lum_protocol *protocol)
+{
+    const survey work = { publisher, world, protocol, publisher->round + 1 };
+    const bool all = !publisher->clock || publisher->restores != world->restores;
+    size_t rows = 0;
+    if (!lum_vector_reserve(&publisher->packed, LUM_MAX_VALUE_SIZE, what))
+        return lum_error_status();
+    for (size_t i = 0; i < lum_store_table_count(&world->store); i++) {
+        lum_table *table = lum_store_table_in_order(&world->store, i);
+        for (uint32_t first = 0; table->column_of[LUM_REPLICATED.id] && first < table->count; first += LUM_CHUNK_ROWS) {
+            const uint32_t count = LUM_MIN(table->count - first, LUM_CHUNK_ROWS);
+            const bool is_due = all || has_changed(&work, table, first, count);
+            for (uint32_t row = first; is_due && row < first + count; row++)
+                if (!survey_row(&work, table, row))
+                    return lum_error_status();
+            rows += count;
+        }
+    }
+    if (publisher->living.count > rows)
+        bury_the_dead(&work);
+    publisher->clock = world->store.clock++;
+    publisher->restores = world->restores;
+    return LUM_OK;
+}
+
+/* The first of those that have changed after `since`, or NULL. */
+static const lum_link *first_after(const lum_list *list, uint64_t since)
+{
+    const lum_link *first = NULL;
+    for (const lum_link *link = list->last; link && LUM_CONTAINER_OF(link, shadow, link)->round > since;
+         link = link->previous)
+        first = link;
+    return first;
+}
+
+/* Those that were born after `since`, or those that were not; and then a zero. */
+static void put_handles(lum_writer *writer, const lum_link *link, uint64_t since, bool newborn)
+{
+    for (; link; link = link->next)
+        if ((LUM_CONTAINER_OF(link, shadow, link)->birth > since) == newborn)
+            lum_put_u64(writer, LUM_CONTAINER_OF(link, shadow, link)->entity.id);
+    lum_put_u64(writer, 0);
+}
+
+static void put_fields(lum_writer *writer, const facet *part, const lum_type *type, uint64_t since)
+{
+    uint8_t mask[LUM_MAX_LEAVES / 8];
+    const size_t mask_size = (leaf_count(type) + 7) / 8;
+    memset(mask, 0, mask_size);
+    for (size_t i = 0; i < leaf_count(type); i++)
+        mask[i / 8] |= (uint8_t)((part->leaf_rounds[i] > since) << i % 8);
+    lum_put(writer, mask, mask_size);
+    for (size_t i = 0, at = 0; i < leaf_count(type); i++) {
+        const size_t size = lum_leaf_size(&LUM_ITEMS(&type->leaves, lum_leaf)[i]);
+        lum_put(writer, packed_of(part, type) + at, part->leaf_rounds[i] > since ? size : 0);
+        at += size;
+    }
+}
+
+void lum_publisher_put_update(const lum_publisher *publisher, const lum_protocol *protocol, uint64_t since,
+                              lum_writer *writer)
+{
+    const lum_link *link = first_after(&publisher->shadows, since);
+    put_handles(writer, first_after(&publisher->graves, since), since, false);
+    put_handles(writer, link, since, true);
+    for (; link; link = link->next) {
+        const shadow *own = LUM_CONTAINER_OF(link, shadow, link);
+        for (size_t i = 0; i < own->facet_count; i++) {
+            const facet *part = own->facets[i];
+            if (!part || part->round <= since)
+                continue;
+            lum_put_u64(writer, own->entity.id);
+            lum_put(writer, &(uint8_t){ (uint8_t)(i | (part->is_present ? 0 : LUM_REMOVAL)) }, 1);
+            if (part->is_present)
+                put_fields(writer, part, protocol->replicated[i], since);
+        }
+    }
+}
+
+static void free_up_to(lum_list *list, uint64_t round)
+{
+    while (list->first && LUM_CONTAINER_OF(list->first, shadow, link)->round <= round) {
+        shadow *own = LUM_CONTAINER_OF(lum_list_shift(list), shadow, link);
+        for (size_t i = 0; i < own->facet_count; i++)
+            free(own->facets[i]);
+        free(own);
+    }
+}
+
+void lum_publisher_forget(lum_publisher *publisher, uint64_t round)
+{
+    free_up_to(&publisher->graves, round);
+}
+
+void lum_publisher_clear(lum_publisher *publisher)
+{
+    free_up_to(&publisher->graves, UINT64_MAX);
+    free_up_to(&publisher->shadows, UINT64_MAX);
+    lum_index_free(&publisher->living, NULL);
+    lum_vector_free(&publisher->packed);
+    *publisher = (lum_publisher){ 0 };
+}

@@ -1,0 +1,35 @@
+/* The server's side of replication.
+ *
+ * Each replicated entity has a shadow: its packed components, with the round in which each field last changed. Shadows
+ * are listed by their latest change, so the update for a client that has had round N costs only what is newer. Updates
+ * are reliable, and a client that lags gets one later for all that it has missed. lum_net_listen(3) has the format. */
+#pragma once
+
+#include "base/index.h"
+#include "base/list.h"
+#include "net/protocol.h"
+
+enum {
+    LUM_REMOVAL = 0x80, /* with a component's index */
+    LUM_MAX_REPLICAS = 1 << 20,
+};
+
+/* All zeroes is empty. */
+typedef struct lum_publisher {
+    lum_index living;
+    lum_list shadows, graves; /* each with its latest last */
+    uint64_t round;           /* the latest in which anything has changed */
+    uint64_t clock, restores; /* the world's, at the last survey */
+    lum_vector packed;
+} lum_publisher;
+
+/* Brings the shadows up to date. After a failure they are good only for clearing. */
+lum_status lum_publisher_survey(lum_publisher *publisher, lum_world *world, const lum_protocol *protocol);
+
+/* What has happened after round `since`; with 0, all that there is. */
+void lum_publisher_put_update(const lum_publisher *publisher, const lum_protocol *protocol, uint64_t since,
+                              lum_writer *writer);
+
+/* Forgets the deaths up to a round that every client has had. */
+void lum_publisher_forget(lum_publisher *publisher, uint64_t round);
+void lum_publisher_clear(lum_publisher *publisher);

@@ -1,0 +1,158 @@
+#!/usr/bin/env bash
+# Servers and clients, as processes on loopback.
+# shellcheck source=tests/service/server.sh
+. "$(dirname "$0")/server.sh"
+
+# The server goes on serving others.
+require_service() {
+    require_equal "$(client --set greetings=3 | xargs)" 'connected 3 echoes disconnected'
+}
+
+has_converged() {
+    local seen
+    seen=$(ctl --socket client census) || fail "$(cat client.out server.err)"
+    [[ $seen == "$(ctl census)" ]]
+}
+
+test_run_with_clients_replays_with_no_network() {
+    serve --record run.replay --hash --workers 2 --validate --tick-rate 200
+    ctl spawn Ann 50
+    ctl set churn yes
+    clients=()
+    for i in 1 2 3; do
+        client --set greetings=100 --set "first=${i}000" --record "$i.replay" --hash >"$i.out" &
+        clients+=($!)
+    done
+    wait "${clients[@]}"
+    await says 'joined 3 left 3 greetings 300' tally
+    port=$(figure port)
+    stop
+
+    serve --listen "$port"
+    require_status 0 lumina --fast --replay run.replay --listen "$port" --workers 0 "$town"
+    require_equal "$(grep -c connected stdout)" 6
+    require_contains 2.out '100 echoes'
+    require_equal "$(client --fast --replay 2.replay --hash)" "$(<2.out)"
+    require_equal "$(ctl tally)" 'joined 0 left 0 greetings 0'
+    stop
+}
+
+test_replication_converges_through_a_relay_that_drops_and_reorders() {
+    serve --tick-rate 200
+    ctl spawn Ann 300
+    ctl set churn yes
+    "$stand_in" relay "$(figure port)" >fates &
+    await test -s fates
+    port=$(head -n 1 fates)
+    client --control client --tick-rate 200 >client.out &
+    await has_lines 40 fates dropped
+    await has_lines 25 fates reordered
+    ctl set churn no
+    await has_converged
+    [[ $(ctl census) == '300 walkers '* ]]
+    require_equal "$(<client.out)" connected
+}
+
+test_only_changes_are_sent_and_a_late_client_gets_everything() {
+    serve --tick-rate 500
+    ctl spawn Ann 5000
+    client --control client --tick-rate 500 >client.out &
+    await grep -q connected client.out
+    await has_converged
+    before=$(figure sent_bytes)
+    ctl step 200
+    ctl spawn Bo
+    ctl resume
+    await has_converged
+    ((before > 50000 && $(figure sent_bytes) - before < before / 10))
+    stop
+    wait $!
+    require_equal "$(xargs <client.out)" 'connected disconnected'
+}
+
+test_it_listens_on_loopback_unless_told_otherwise() {
+    serve
+    port=$(figure port)
+    require_contains /proc/net/udp "$(printf ' 0100007F:%04X ' "$port")"
+    require_status 1 lumina --listen "$port" "$town"
+    require_contains stderr "cannot listen on 127.0.0.1:$port"
+    stop
+    require_status 1 lumina --listen 1234 life
+    require_contains stderr 'has not called lum_net_listen'
+}
+
+test_full_server_and_other_game_are_refused_with_the_reason() {
+    serve --set seats=1
+    client >first.out &
+    await grep -q connected first.out
+    require_equal "$(client | tail -n 1)" 'server full'
+    kill $!
+    await says 'joined 1 left 1 greetings 0' tally
+    build_town 3
+    require_equal "$(town=./town.so client | tail -n 1)" 'other game'
+    require_service
+    stop
+}
+
+test_client_past_a_limit_is_dropped_without_harm_to_the_rest() {
+    serve
+    client >bystander.out &
+    await grep -q connected bystander.out
+    require_equal "$(client --set greetings=100000 --set burst=3000 | tail -n 1)" 'too fast'
+    require_equal "$(client --set greetings=9 --set first=666666 | tail -n 1)" 'bad message'
+    require_equal "$(client --set flood=1 | tail -n 1)" 'bad message'
+    for packet in '' 01 0000000000 010001 01000102030405 ffff01020304; do
+        require_equal "$("$stand_in" peer "$(figure port)" "$(ctl protocol)" "$packet")" 7
+    done
+    head -c 1400 /dev/urandom >"/dev/udp/127.0.0.1/$(figure port)"
+    require_service
+    require_equal "$(figure dropped_clients) $(<bystander.out)" '9 connected'
+    require_contains server.err 'it sends more messages a second than the limit'
+    stop
+}
+
+test_client_that_stands_still_is_too_slow_or_times_out() {
+    serve --tick-rate 500
+    for case in '8:too slow' '0:timed out'; do
+        client >client.out &
+        await grep -q connected client.out
+        kill -STOP $!
+        ctl set flood "${case%:*}"
+        await grep -q "${case#*:}" server.out
+        ctl set flood 0
+        kill -KILL $!
+        rm client.out
+    done
+    require_service
+    stop
+}
+
+test_game_hears_that_the_peers_of_a_save_have_gone() {
+    serve --state-dir home
+    client >client.out &
+    await grep -q connected server.out
+    stop
+    serve --state-dir home
+    require_equal "$(ctl tally)" 'joined 1 left 1 greetings 0'
+    stop
+}
+
+test_reload_keeps_the_clients_unless_the_protocol_changes() {
+    build_town 1
+    town=./town.so serve
+    ctl spawn Ann 20
+    client --control client >client.out &
+    await grep -q connected client.out
+    build_town 2
+    ctl reload
+    ctl spawn Bo 5
+    await has_converged
+    require_service
+    build_town 3
+    ctl reload
+    wait $!
+    require_equal "$(xargs <client.out)" 'connected other game'
+    stop
+}
+
+run_tests

@@ -1,0 +1,123 @@
+/* Stands in for what surrounds a server, on loopback alone.
+ *
+ *     stand-in manager PATH            prints each datagram of a notify socket; "@" begins an abstract name
+ *     stand-in relay PORT              prints its own port, and passes datagrams on, dropping a fifth and delaying a
+ * fifth stand-in peer PORT HASH HEX      connects as a client, sends those bytes, and prints the news that it is
+ * dropped with stand-in callers PATH COUNT      that many control clients, which send stdin and never read; prints
+ * "holding" stand-in caller PATH             one that sends stdin, and prints the answer */
+#include <arpa/inet.h>
+#include <enet/enet.h>
+#include <stddef.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/un.h>
+#include <unistd.h>
+
+static char bytes[1 << 16];
+
+static socklen_t name_socket(struct sockaddr_un *address, const char *path)
+{
+    *address = (struct sockaddr_un){ .sun_family = AF_UNIX };
+    snprintf(address->sun_path, sizeof address->sun_path, "%s", path);
+    address->sun_path[0] = *path == '@' ? '\0' : *path;
+    return (socklen_t)(offsetof(struct sockaddr_un, sun_path) + strlen(path));
+}
+
+static int manage(const char *path)
+{
+    struct sockaddr_un address;
+    const int own = socket(AF_UNIX, SOCK_DGRAM, 0);
+    if (bind(own, (struct sockaddr *)&address, name_socket(&address, path)) != 0)
+        return 1;
+    puts("listening");
+    for (ssize_t size; (size = recv(own, bytes, sizeof bytes, 0)) >= 0;)
+        printf("%.*s\n", (int)size, bytes);
+    return 1;
+}
+
+/* A datagram that is held goes after the next one in its direction. */
+static int relay(uint16_t port)
+{
+    static char held[2][sizeof bytes];
+    ssize_t held_sizes[2] = { 0 };
+    struct sockaddr_in own = { AF_INET, 0, { htonl(INADDR_LOOPBACK) }, { 0 } }, ends[2] = { own, own }, from = own;
+    const int wire = socket(AF_INET, SOCK_DGRAM, 0);
+    socklen_t size = sizeof own;
+    if (bind(wire, (struct sockaddr *)&own, size) != 0 || getsockname(wire, (struct sockaddr *)&own, &size) != 0)
+        return 1;
+    ends[0].sin_port = htons(port);
+    printf("%d\n", ntohs(own.sin_port));
+    for (unsigned counts[2] = { 0 };;) {
+        const ssize_t length = recvfrom(wire, bytes, sizeof bytes, 0, (struct sockaddr *)&from, &size);
+        const int to = from.sin_port == ends[0].sin_port;
+        const unsigned fate = ++counts[to] * 2654435761u / 1000 % 5;
+        ends[!to] = from;
+        if (length <= 0 || fate == 0) {
+            puts("dropped");
+        } else if (fate == 1 && !held_sizes[to]) {
+            memcpy(held[to], bytes, (size_t)(held_sizes[to] = length));
+        } else {
+            sendto(wire, bytes, (size_t)length, 0, (struct sockaddr *)&ends[to], size);
+            if (held_sizes[to] && sendto(wire, held[to], (size_t)held_sizes[to], 0, (struct sockaddr *)&ends[to], size))
+                puts("reordered");
+            held_sizes[to] = 0;
+        }
+    }
+}
+
+static int misbehave(uint16_t port, uint32_t hash, const char *hex)
+{
+    size_t size = 0;
+    for (; *hex; hex += 2)
+        bytes[size++] = (char)strtol((char[]){ hex[0], hex[1], '\0' }, NULL, 16);
+    ENetHost *host = enet_host_create(NULL, 1, 2, 0, 0);
+    ENetPeer *server = enet_host_connect(host, &(ENetAddress){ htonl(INADDR_LOOPBACK), port }, 2, hash);
+    ENetEvent event = { 0 };
+    while (enet_host_service(host, &event, 100) >= 0 && event.type != ENET_EVENT_TYPE_DISCONNECT) {
+        if (event.type == ENET_EVENT_TYPE_CONNECT)
+            enet_peer_send(server, 0, enet_packet_create(bytes, size, ENET_PACKET_FLAG_RELIABLE));
+        if (event.type == ENET_EVENT_TYPE_RECEIVE)
+            enet_packet_destroy(event.packet);
+    }
+    enet_host_destroy(host);
+    return printf("%u\n", event.data) < 0;
+}
+
+static int call(const char *path, size_t size)
+{
+    struct sockaddr_un address;
+    const int own = socket(AF_UNIX, SOCK_STREAM, 0);
+    if (connect(own, (struct sockaddr *)&address, name_socket(&address, path)) != 0)
+        exit(1);
+    send(own, bytes, size, MSG_NOSIGNAL);
+    return own;
+}
+
+static int converse(const char *path, long count)
+{
+    const size_t size = fread(bytes, 1, sizeof bytes, stdin);
+    for (long i = 0; i < count; i++)
+        call(path, size);
+    if (count)
+        return puts("holding") < 0 || pause();
+    const int own = call(path, size);
+    shutdown(own, SHUT_WR);
+    for (ssize_t length; (length = read(own, bytes, sizeof bytes)) > 0;)
+        fwrite(bytes, 1, (size_t)length, stdout);
+    return 0;
+}
+
+int main(int argc, char **argv)
+{
+    setvbuf(stdout, NULL, _IOLBF, 0);
+    const unsigned long numbers[] = { argc > 2 ? strtoul(argv[2], NULL, 10) : 0,
+                                      argc > 3 ? strtoul(argv[3], NULL, 10) : 0 };
+    if (argc == 3 && strcmp(argv[1], "manager") == 0)
+        return manage(argv[2]);
+    if (argc == 3 && strcmp(argv[1], "relay") == 0)
+        return relay((uint16_t)numbers[0]);
+    if (argc == 5 && strcmp(argv[1], "peer") == 0)
+        return misbehave((uint16_t)numbers[0], (uint32_t)numbers[1], argv[4]);
+    return argc >= 3 && strncmp(argv[1], "caller", 6) == 0 ? converse(argv[2], (long)numbers[1]) : 2;
+}
