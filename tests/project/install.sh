@@ -6,7 +6,7 @@
 # Installs under a staging folder, and points the search paths there.
 stage() {
     "$MAKE" -s -C "$top_builddir" install DESTDIR="$PWD/root" >install.log
-    PATH=$(dirname "$(find "$PWD/root" -name lumina-run -type f)"):$PATH
+    PATH=$(dirname "$(find "$PWD/root" -path "*/bin/lumina-run")"):$PATH
     LD_LIBRARY_PATH=$(dirname "$(find "$PWD/root" -name liblumina.so)")
     export LD_LIBRARY_PATH PKG_CONFIG_PATH=$LD_LIBRARY_PATH/pkgconfig PKG_CONFIG_SYSROOT_DIR=$PWD/root
     export XDG_STATE_HOME=$PWD/state
