@@ -3,11 +3,10 @@
 
 static lum_config config;
 
-static lum_status start(lum_engine *engine)
+static void give(lum_engine *engine)
 {
     lum_registry_check_presets(&engine->console.registry, &config.presets);
     lum_registry_apply_presets(&engine->console.registry, &config.presets, engine->world);
-    return LUM_OK;
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
@@ -16,7 +15,19 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     if (lum_config_parse(&config, "folder/file", (const char *)data, size, size % 2) != LUM_OK)
         LUM_ASSERT(strncmp(lum_error_message(), "folder/file:", strlen("folder/file:")) == 0);
     else if (config.presets.length)
-        run_briefly(&(lum_module){ sizeof(lum_module), LUM_ABI_VERSION, "fuzz", declare_settings, .start = start });
+        run_briefly(give);
     lum_config_free(&config);
     return 0;
+}
+
+/* It leaves its seed in the folder "corpus". */
+int LLVMFuzzerInitialize(int *argc, char ***argv)
+{
+    (void)argc, (void)argv;
+    FILE *seed = fopen("corpus/seed", "w");
+    fputs("module = a.so\r\nargument = 'b' ; c\nsize: 3x4\non-hang = abort\nlog-level = info,a=off\nlisten = h:1\n"
+          "assets = ~/d\ntick_rate = 1.5\n[settings]\nv = 1, 2 3\nt = \"e\"\nf = on\ns = -0x7\n",
+          seed);
+    start_engine(declare_settings);
+    return fclose(seed);
 }

@@ -13,7 +13,7 @@ static bool is_harmless(const char *name)
     return name;
 }
 
-static lum_status start(lum_engine *engine)
+static void give(lum_engine *engine)
 {
     for (size_t i = 0; i < LUM_COUNT_OF(requests); i++) {
         if (requests[i] && is_harmless(requests[i]->name)) {
@@ -21,8 +21,6 @@ static lum_status start(lum_engine *engine)
             lum_console_poll(&engine->console, requests[i]);
         }
     }
-    return lum_entity_set_name(engine->world, LUM_SPAWN(engine->world, { LUM_TRANSFORM, &LUM_TRANSFORM_IDENTITY }),
-                               "a");
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
@@ -36,7 +34,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         next = end ? end + 1 : last;
     }
     if (has_command)
-        run_briefly(&(lum_module){ sizeof(lum_module), LUM_ABI_VERSION, "fuzz", declare_settings, .start = start });
+        run_briefly(give);
     for (size_t i = 0; i < LUM_COUNT_OF(requests); i++) {
         const lum_vector *answer = requests[i] ? &requests[i]->reply.bytes : &(lum_vector){ 0 };
         for (size_t at = 0; at < answer->length; at++)
@@ -53,5 +51,6 @@ int LLVMFuzzerInitialize(int *argc, char ***argv)
     FILE *seed = fopen("corpus/seed", "w");
     fputs("set v 1, 2 3\n--json get\nset t \"a\\\"\"\nset l 0x10\nentity a\n--json help\nmetrics\nreload config\n",
           seed);
+    start_engine(declare_settings);
     return fclose(seed);
 }

@@ -28,23 +28,23 @@ static lum_status declare(lum_engine *engine)
     return lum_net_add_message(engine, LUM_MESSAGE(.type = type, .on_client = take_message));
 }
 
-static lum_status start(lum_engine *engine)
+static void give(lum_engine *engine)
 {
     const uint64_t subjects[] = { LUM_SUBJECT_UPDATE, LUM_SUBJECT_UPDATE, LUM_SUBJECT_NEWS,
                                   engine->net->protocol->messages[0].type->name_hash };
+    lum_inbox_add(engine->net, LUM_SERVER.id, LUM_SUBJECT_NEWS, &(uint32_t){ LUM_PEER_DISCONNECTED }, sizeof(uint32_t));
     lum_inbox_add(engine->net, LUM_SERVER.id, LUM_SUBJECT_NEWS, &(uint32_t){ LUM_PEER_CONNECTED }, sizeof(uint32_t));
     while (input.left >= 2) {
         const uint8_t *head = (const uint8_t *)lum_take(&input, 2, 1);
         const size_t size = LUM_MIN(head[1], input.left);
         lum_inbox_add(engine->net, LUM_SERVER.id, subjects[head[0] % 4], lum_take(&input, size, 1), size);
     }
-    return LUM_OK;
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     input = (lum_reader){ (const char *)data, size, false };
-    run_briefly(&(lum_module){ sizeof(lum_module), LUM_ABI_VERSION, "fuzz", declare, .start = start });
+    run_briefly(give);
     return 0;
 }
 
@@ -56,5 +56,6 @@ int LLVMFuzzerInitialize(int *argc, char ***argv)
     (void)argc, (void)argv;
     FILE *seed = fopen("corpus/seed", "w");
     fwrite(update, 1, sizeof update, seed);
+    start_engine(declare);
     return fclose(seed);
 }

@@ -210,6 +210,19 @@ test_panel_takes_its_clicks_from_the_game_and_f1_opens_the_overlay_with_its_coll
     stop_probe
 }
 
+test_overlays_console_takes_the_keyboard_and_runs_commands() {
+    start_probe
+    xdotool windowsize "$window" 800 600 key F1
+    await screen_has 400 588 1
+    xdotool key grave type 'save typedx'
+    xdotool key BackSpace Return
+    await compgen -G 'data/lumina/saves/*/typed.sav'
+    xdotool key Escape space
+    await grep -q 'typed  ' stdout
+    require_equal "$(grep -c -e jump -e typed stdout)" 2
+    stop_probe
+}
+
 test_hidden_window_holds_up_neither_the_ticks_nor_the_exit() {
     build_faulty_vulkan
     preload=$PWD/faulty.so start_probe --watchdog 5 --screenshot last.png

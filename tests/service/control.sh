@@ -25,9 +25,9 @@ test_status_metrics_and_profile_tell_of_the_run() {
 test_promtool_accepts_the_metrics() {
     needs promtool
     serve
-    ctl metrics >metrics
-    require_contains metrics 'lumina_tick_seconds{quantile="0.99"} 0.'
-    promtool check metrics <metrics
+    ctl metrics >text
+    require_contains text 'lumina_tick_seconds{quantile="0.99"} 0.'
+    promtool check metrics <text
     stop
 }
 

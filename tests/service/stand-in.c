@@ -1,10 +1,10 @@
-/* Stands in for what surrounds a server, on loopback alone.
+/* Stands in for what surrounds a server, on loopback alone. Its arguments are one of:
  *
- *     stand-in manager PATH            prints each datagram of a notify socket; "@" begins an abstract name
- *     stand-in relay PORT              prints its own port, and passes datagrams on, dropping a fifth and delaying a
- * fifth stand-in peer PORT HASH HEX      connects as a client, sends those bytes, and prints the news that it is
- * dropped with stand-in callers PATH COUNT      that many control clients, which send stdin and never read; prints
- * "holding" stand-in caller PATH             one that sends stdin, and prints the answer */
+ *     manager PATH         prints each datagram of a notify socket; "@" begins an abstract name
+ *     relay PORT           prints its own port, and passes datagrams on, dropping a fifth and delaying a fifth
+ *     peer PORT HASH HEX   connects as a client, sends those bytes, and prints the news that it is dropped with
+ *     callers PATH COUNT   that many control clients, which send stdin and never read; prints "holding"
+ *     caller PATH          one that sends stdin, and prints the answer */
 #include <arpa/inet.h>
 #include <enet/enet.h>
 #include <stddef.h>
