@@ -125,6 +125,9 @@ lum_status lum_console_post(lum_console *console, const char *line)
     recorded_line event = { .ticket = ++console->last_ticket };
     if (console->is_replay)
         return lum_fail(LUM_ERROR_WRONG_PLACE, "a replay cannot be changed");
+    if (console->posted == LUM_MAX_REQUESTS)
+        return lum_fail(LUM_ERROR_LIMIT, "%d commands are waiting for a tick", LUM_MAX_REQUESTS);
+    console->posted++;
     snprintf(event.text, sizeof event.text, "%s", line);
     return lum_input_post(console->input, LUM_CONSOLE_LINE, &event);
 }
@@ -218,6 +221,7 @@ static void dispatch_line(lum_console *console, const recorded_line *line)
 void lum_console_dispatch(lum_console *console)
 {
     const lum_stock *lines = &console->world->store.stocks[LUM_CONSOLE_LINE.id];
+    console->posted = 0;
     if (!lum_events_count(lines))
         return;
     for (size_t i = 0; i < lum_events_count(lines); i++) {

@@ -10,7 +10,7 @@
 #define LUM_CONSOLE_LINE LUM_HANDLE_(lum_component, 69) /* the event that carries a line into a tick */
 
 enum {
-    LUM_MAX_REQUESTS = 1024 /* that the main thread has yet to finish */
+    LUM_MAX_REQUESTS = 1024 /* that the main thread has yet to finish; and again, that wait for a tick */
 };
 
 typedef struct lum_request_list {
@@ -35,6 +35,7 @@ typedef struct lum_console {
     lum_registry registry;
     lum_request_list waiting; /* they go on, or have a ticket */
     uint64_t last_ticket;
+    size_t posted; /* since the last tick */
     bool is_replay;
 } lum_console;
 

@@ -25,6 +25,25 @@ bool lum_inbox_add(lum_net *net, uint64_t peer, uint64_t subject, const void *by
     return room;
 }
 
+void lum_inbox_tell(lum_net *net, uint64_t peer, lum_peer_news news)
+{
+    lum_inbox_add(net, peer, LUM_SUBJECT_NEWS, &(uint32_t){ news }, sizeof(uint32_t));
+}
+
+void lum_inbox_keep_only_news(lum_net *net)
+{
+    size_t kept = 0;
+    lum_arrival next;
+    for (size_t at = 0; at < net->inbox.length; at += sizeof next + next.size) {
+        memcpy(&next, net->inbox.bytes + at, sizeof next);
+        if (next.subject != LUM_SUBJECT_NEWS)
+            continue;
+        memmove(net->inbox.bytes + kept, net->inbox.bytes + at, sizeof next + next.size);
+        kept += sizeof next + next.size;
+    }
+    net->inbox.length = kept;
+}
+
 static uint64_t *roster_of(const lum_net *net, size_t *count)
 {
     const lum_buffer_body *roster = lum_buffer_sole(net->world, LUM_NET_ROSTER);
@@ -48,21 +67,29 @@ static size_t place_in_roster(const lum_net *net, uint64_t peer, bool *is_there)
     return low;
 }
 
-/* A client's replicas would no longer be what its server takes them for. */
+/* The news goes before what is waiting, which may be from a peer that the save does not know. A client has to part,
+ * since its replicas are no longer what its server takes them for. */
 static void follow_restore(lum_net *net)
 {
     size_t count;
     const uint64_t *peers = roster_of(net, &count);
-    if (net->links && !net->links->is_server && atomic_load(&net->peers))
-        lum_links_drop_all(net, LUM_PEER_DISCONNECTED, NULL);
-    for (size_t i = 0; i < count; i++)
-        if (!lum_links_find(net, peers[i]))
-            lum_inbox_add(net, peers[i], LUM_SUBJECT_NEWS, &(uint32_t){ LUM_PEER_DISCONNECTED }, sizeof(uint32_t));
-    for (size_t i = 0; net->links && i < net->links->count; i++)
-        if (net->links->connections[i].peer.id)
-            lum_inbox_add(net, net->links->connections[i].peer.id, LUM_SUBJECT_NEWS, &(uint32_t){ LUM_PEER_CONNECTED },
-                          sizeof(uint32_t));
+    const bool is_server = net->links && net->links->is_server;
     net->restores = net->world->restores;
+    if (!is_server && atomic_load(&net->peers)) {
+        lum_inbox_keep_only_news(net);
+        lum_links_drop_all(net, LUM_PEER_DISCONNECTED, NULL);
+        return;
+    }
+    lum_vector waiting = net->inbox;
+    net->inbox = (lum_vector){ 0 };
+    for (size_t i = 0; i < count; i++)
+        if (!is_server || !lum_links_find(net, peers[i]))
+            lum_inbox_tell(net, peers[i], LUM_PEER_DISCONNECTED);
+    for (size_t i = 0; is_server && i < net->links->count; i++)
+        if (net->links->connections[i].peer.id)
+            lum_inbox_tell(net, net->links->connections[i].peer.id, LUM_PEER_CONNECTED);
+    lum_vector_append(&net->inbox, waiting.bytes, waiting.length, what);
+    lum_vector_free(&waiting);
 }
 
 lum_status lum_net_post(lum_net *net)

@@ -23,11 +23,12 @@ enum {
     MAX_BACKLOG = 4 << 20,
     PACKET_OVERHEAD = 128,
     SOCKET_BUFFER_SIZE = 4 << 20,
-    MAX_DATAGRAMS_AT_ONCE = 1 << 15,
+    MAX_INBOX_SIZE = 64 << 20, /* past which nobody more is let in */
     BURST_SECONDS = 2,
 };
 
-static const lum_time default_timeout = LUM_SECONDS(10), time_to_part = LUM_MILLISECONDS(500);
+static const lum_time default_timeout = LUM_SECONDS(10), time_to_part = LUM_MILLISECONDS(500),
+                      time_to_receive = LUM_MILLISECONDS(10);
 
 /* ENet would abort. */
 static void bear_shortage(void)
@@ -89,11 +90,6 @@ lum_status lum_links_listen(lum_net *net, const char *address)
     return LUM_OK;
 }
 
-static void tell(lum_net *net, uint64_t peer, lum_peer_news news)
-{
-    lum_inbox_add(net, peer, LUM_SUBJECT_NEWS, &(uint32_t){ news }, sizeof(uint32_t));
-}
-
 static void set_timeout(const lum_net *net, ENetPeer *wire)
 {
     const lum_time timeout = net->protocol->listen.timeout ? net->protocol->listen.timeout : default_timeout;
@@ -131,7 +127,7 @@ void lum_links_connect(lum_net *net, const char *address)
         return;
     }
     LUM_LOG_WARNING("net", "cannot connect to \"%s\": %s", address, lum_error_message());
-    tell(net, LUM_SERVER.id, LUM_PEER_TIMED_OUT);
+    lum_inbox_tell(net, LUM_SERVER.id, LUM_PEER_TIMED_OUT);
 }
 
 static void complain(lum_net *net, const ENetPeer *wire, const char *cause)
@@ -149,7 +145,7 @@ static void forget(lum_net *net, lum_connection *connection, lum_peer_news news)
 {
     if (!connection->peer.id)
         return;
-    tell(net, connection->peer.id, news);
+    lum_inbox_tell(net, connection->peer.id, news);
     lum_index_remove(&net->links->by_peer, connection->peer.id);
     connection->peer.id = 0;
     atomic_store(&net->peers, net->links->by_peer.count);
@@ -175,11 +171,11 @@ static void greet(lum_net *net, lum_connection *connection, uint32_t hash)
     lum_links *links = net->links;
     if (links->is_server && (hash != net->hash || connection->wire->channelCount != CHANNEL_COUNT))
         lum_links_drop(net, connection, LUM_PEER_OTHER_GAME, "it is of another game, or another version of this one");
-    else if (links->is_server &&
-             (links->by_peer.count >= net->protocol->listen.max_clients || !admit(net, connection, links->next_peer++)))
+    else if (links->is_server && (links->by_peer.count >= net->protocol->listen.max_clients ||
+                                  net->inbox.length > MAX_INBOX_SIZE || !admit(net, connection, links->next_peer++)))
         lum_links_drop(net, connection, LUM_PEER_SERVER_FULL, "the server is full");
     else if (connection->peer.id)
-        tell(net, connection->peer.id, LUM_PEER_CONNECTED);
+        lum_inbox_tell(net, connection->peer.id, LUM_PEER_CONNECTED);
     atomic_store(&net->peers, links->by_peer.count);
 }
 
@@ -266,11 +262,11 @@ void lum_links_receive(lum_net *net)
     ENetHost *host = net->links->host;
     ENetEvent event;
     refill_tokens(net);
-    host->totalReceivedPackets = 0;
-    for (bool goes_on = true; goes_on && host->totalReceivedPackets < MAX_DATAGRAMS_AT_ONCE;) {
+    for (bool goes_on = true; goes_on;) {
         const enet_uint32 before = host->totalReceivedPackets;
         int found = enet_host_service(host, &event, 0);
-        goes_on = found > 0 || host->totalReceivedPackets != before;
+        goes_on = (found > 0 || host->totalReceivedPackets != before) &&
+                  lum_clock_now() - net->links->served_at < time_to_receive;
         for (; found > 0; found = enet_host_check_events(host, &event))
             take_event(net, &event);
     }

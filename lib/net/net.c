@@ -127,6 +127,7 @@ void lum_net_settle(lum_net *net, lum_protocol *former, bool keeps_new)
     net->restores++;
     const uint32_t hash = lum_protocol_hash(protocol, net->game);
     if (atomic_exchange(&net->hash, hash) != hash) {
+        lum_inbox_keep_only_news(net);
         lum_links_drop_all(net, LUM_PEER_OTHER_GAME, "a reload has changed the messages or what is replicated");
         lum_publisher_clear(&net->publisher);
     }

@@ -80,5 +80,7 @@ lum_net_statistics lum_net_read_statistics(const lum_net *net);
 /* The engine implements this, for the public calls. It returns NULL after lum_fail. */
 lum_net *lum_engine_net(const lum_engine *engine, const char *function);
 
-/* inbox.c. It returns false after lum_fail. */
+/* inbox.c. The first returns false after lum_fail. */
 bool lum_inbox_add(lum_net *net, uint64_t peer, uint64_t subject, const void *bytes, size_t size);
+void lum_inbox_tell(lum_net *net, uint64_t peer, lum_peer_news news);
+void lum_inbox_keep_only_news(lum_net *net);

@@ -8,7 +8,8 @@
 
 enum {
     MAX_OUTBOX_SIZE = 64 << 20,
-    MOST_UPDATES = 16, /* on their way to one client */
+    MOST_UPDATES = 16,            /* on their way to one client */
+    MOST_FOR_NEWCOMERS = 4 << 20, /* in a tick, but for the update that passes it */
 };
 
 typedef enum verb {
@@ -121,38 +122,57 @@ static void empty_outbox(lum_net *net)
     }
 }
 
-/* Most clients have had the same round, and share an update. */
-static lum_status send_updates(lum_net *net)
+static bool pack_update(lum_net *net, uint64_t since)
 {
-    lum_publisher *publisher = &net->publisher;
-    uint64_t packed_since = UINT64_MAX, oldest = publisher->round;
+    lum_writer writer = { .bytes = &net->scratch };
+    net->scratch.length = 0;
+    lum_put(&writer, &(uint16_t){ LUM_UPDATE_TAG }, sizeof(uint16_t));
+    lum_publisher_put_update(&net->publisher, net->protocol, since, &writer);
+    if (!writer.failed && net->scratch.length > LUM_MAX_UPDATE_SIZE)
+        lum_fail(LUM_ERROR_LIMIT, "its update is past the limit of %d MiB", LUM_MAX_UPDATE_SIZE >> 20);
+    return !writer.failed && net->scratch.length <= LUM_MAX_UPDATE_SIZE;
+}
+
+/* Most clients have had the same round, and share an update. Newcomers get the whole world, so a crowd of them takes
+ * several ticks. */
+static void send_updates(lum_net *net, bool to_newcomers)
+{
+    uint64_t packed_since = UINT64_MAX;
+    size_t sent = 0;
+    bool is_packed = false;
     for (lum_connection *to = net->links->connections; to < net->links->connections + net->links->count; to++) {
-        if (to->peer.id && to->round < publisher->round && to->updates < MOST_UPDATES) {
-            lum_writer writer = { .bytes = &net->scratch };
-            if (packed_since != to->round) {
-                net->scratch.length = 0;
-                lum_put(&writer, &(uint16_t){ LUM_UPDATE_TAG }, sizeof(uint16_t));
-                lum_publisher_put_update(publisher, net->protocol, packed_since = to->round, &writer);
-            }
-            if (writer.failed)
-                return lum_error_status();
-            if (net->scratch.length > LUM_MAX_UPDATE_SIZE)
-                return lum_fail(LUM_ERROR_LIMIT, "an update is past the limit of %d MiB", LUM_MAX_UPDATE_SIZE >> 20);
-            to->round = publisher->round;
+        if (!to->peer.id || to->round == net->publisher.round || to->updates >= MOST_UPDATES ||
+            (to->round == 0) != to_newcomers || (to_newcomers && sent > MOST_FOR_NEWCOMERS))
+            continue;
+        if (packed_since != to->round)
+            is_packed = pack_update(net, packed_since = to->round);
+        to->round = net->publisher.round;
+        sent += net->scratch.length;
+        if (is_packed)
             lum_links_send(net, to, &net->scratch, true);
-        }
-        oldest = to->peer.id ? LUM_MIN(oldest, to->round) : oldest;
+        else
+            lum_links_drop(net, to, LUM_PEER_DISCONNECTED, lum_error_message());
     }
-    lum_publisher_forget(publisher, oldest);
-    return LUM_OK;
+}
+
+static uint64_t oldest_round(const lum_net *net)
+{
+    uint64_t oldest = net->publisher.round;
+    for (const lum_connection *to = net->links->connections; to < net->links->connections + net->links->count; to++)
+        oldest = to->peer.id && to->round ? LUM_MIN(oldest, to->round) : oldest;
+    return oldest;
 }
 
 static void replicate(lum_net *net)
 {
     LUM_ZONE("replication");
-    if (net->links->by_peer.count &&
-        (lum_publisher_survey(&net->publisher, net->world, net->protocol) != LUM_OK || send_updates(net) != LUM_OK))
+    if (net->links->by_peer.count && lum_publisher_survey(&net->publisher, net->world, net->protocol) != LUM_OK)
         lum_links_drop_all(net, LUM_PEER_DISCONNECTED, lum_error_message());
+    if (net->links->by_peer.count) {
+        send_updates(net, false);
+        send_updates(net, true);
+        lum_publisher_forget(&net->publisher, oldest_round(net));
+    }
     if (!net->links->by_peer.count && net->publisher.packed.bytes)
         lum_publisher_clear(&net->publisher);
 }

@@ -1,4 +1,5 @@
-/* Only the chunks that have been written are looked at, and only what then differs counts. */
+/* Only the chunks that have been written are looked at, and only what then differs counts. But an entity that
+ * begins to be replicated late in its life gives a meaning to handles that nobody has written, so then all are. */
 #include "net/publish.h"
 
 #include "base/memory.h"
@@ -28,6 +29,8 @@ typedef struct survey {
     lum_world *world;
     const lum_protocol *protocol;
     uint64_t round;
+    bool is_fresh;       /* nothing is known of the strangers */
+    bool has_late_birth; /* of an entity to which older shadows may refer */
 } survey;
 
 static size_t leaf_count(const lum_type *type)
@@ -41,27 +44,47 @@ static char *packed_of(const facet *part, const lum_type *type)
 }
 
 /* A client could make nothing of any other. */
-static uint64_t if_replicated(void *store, uint64_t id)
+static uint64_t if_replicated(void *data, uint64_t id)
 {
-    const lum_slot *slot = lum_slots_find(&((const lum_store *)store)->entities, id);
-    return slot && lum_store_table(store, slot->table)->column_of[LUM_REPLICATED.id] ? id : 0;
+    const survey *work = data;
+    lum_index *strangers = &work->publisher->strangers;
+    const lum_table *table = lum_store_table_of(&work->world->store, (lum_entity){ id });
+    if (table && table->column_of[LUM_REPLICATED.id])
+        return id;
+    if (table && !lum_index_find(strangers, id))
+        lum_index_add(strangers, id, strangers, what);
+    return 0;
 }
 
-static void touch(const survey *work, shadow *changed)
+/* The client has a new handle for such an entity, even if the server has not. */
+static bool names_newborn(const survey *work, const lum_leaf *leaf, const char *packed)
+{
+    for (size_t i = 0; work->has_late_birth && leaf->scalar == LUM_TYPE_ENTITY && i < leaf->count; i++) {
+        uint64_t id;
+        memcpy(&id, packed + i * sizeof id, sizeof id);
+        const shadow *named = id ? lum_index_find(&work->publisher->living, id) : NULL;
+        if (named && named->birth == work->round)
+            return true;
+    }
+    return false;
+}
+
+static void touch(survey *work, shadow *changed)
 {
     changed->round = work->publisher->round = work->round;
     lum_list_remove(&work->publisher->shadows, &changed->link);
     lum_list_append(&work->publisher->shadows, &changed->link);
 }
 
-static bool compare_leaves(const survey *work, facet *part, const lum_type *type, const char *value)
+static bool compare_leaves(survey *work, facet *part, const lum_type *type, const char *value)
 {
     char *now = work->publisher->packed.bytes, *before = packed_of(part, type);
     bool differs = !part->is_present;
-    lum_value_pack(type, value, now, &(lum_translator){ if_replicated, &work->world->store });
+    lum_value_pack(type, value, now, &(lum_translator){ if_replicated, work });
     for (size_t i = 0, at = 0; i < leaf_count(type); i++) {
-        const size_t size = lum_leaf_size(&LUM_ITEMS(&type->leaves, lum_leaf)[i]);
-        if (!part->is_present || memcmp(before + at, now + at, size) != 0) {
+        const lum_leaf *leaf = &LUM_ITEMS(&type->leaves, lum_leaf)[i];
+        const size_t size = lum_leaf_size(leaf);
+        if (!part->is_present || memcmp(before + at, now + at, size) != 0 || names_newborn(work, leaf, now + at)) {
             memcpy(before + at, now + at, size);
             part->leaf_rounds[i] = work->round;
             differs = true;
@@ -71,7 +94,7 @@ static bool compare_leaves(const survey *work, facet *part, const lum_type *type
     return differs;
 }
 
-static shadow *add_shadow(const survey *work, lum_entity entity)
+static shadow *add_shadow(survey *work, lum_entity entity)
 {
     lum_publisher *publisher = work->publisher;
     if (publisher->living.count == LUM_MAX_REPLICAS) {
@@ -83,6 +106,7 @@ static shadow *add_shadow(const survey *work, lum_entity entity)
         free(added);
         return NULL;
     }
+    work->has_late_birth |= work->is_fresh || lum_index_find(&publisher->strangers, entity.id);
     added->entity = entity;
     added->birth = work->round;
     added->facet_count = work->protocol->replicated_count;
@@ -91,7 +115,7 @@ static shadow *add_shadow(const survey *work, lum_entity entity)
     return added;
 }
 
-static bool survey_row(const survey *work, lum_table *table, uint32_t row)
+static bool survey_row(survey *work, lum_table *table, uint32_t row)
 {
     const lum_entity entity = lum_table_entities(table)[row];
     shadow *own = lum_index_find(&work->publisher->living, entity.id);
@@ -114,7 +138,7 @@ static bool survey_row(const survey *work, lum_table *table, uint32_t row)
     return true;
 }
 
-static bool has_changed(const survey *work, lum_table *table, uint32_t first, uint32_t count)
+static bool has_changed(survey *work, lum_table *table, uint32_t first, uint32_t count)
 {
     const uint64_t since = work->publisher->clock;
     bool changed = lum_table_changed(table, &table->columns[0], first, count, since);
@@ -125,12 +149,12 @@ static bool has_changed(const survey *work, lum_table *table, uint32_t first, ui
     return changed;
 }
 
-static void bury_the_dead(const survey *work)
+static void bury_the_dead(survey *work)
 {
     lum_publisher *publisher = work->publisher;
     LUM_LIST_FOR_EACH(link, &publisher->shadows) {
         shadow *own = LUM_CONTAINER_OF(link, shadow, link);
-        if (if_replicated(&work->world->store, own->entity.id))
+        if (if_replicated(work, own->entity.id))
             continue;
         lum_index_remove(&publisher->living, own->entity.id);
         lum_list_remove(&publisher->shadows, link);
@@ -140,26 +164,39 @@ static void bury_the_dead(const survey *work)
 }
 
 /* There is a shadow for each row, so one too many shows a death. */
-lum_status lum_publisher_survey(lum_publisher *publisher, lum_world *world, const lum_protocol *protocol)
+static bool survey_tables(survey *work, bool all)
 {
-    const survey work = { publisher, world, protocol, publisher->round + 1 };
-    const bool all = !publisher->clock || publisher->restores != world->restores;
+    const lum_store *store = &work->world->store;
     size_t rows = 0;
-    if (!lum_vector_reserve(&publisher->packed, LUM_MAX_VALUE_SIZE, what))
-        return lum_error_status();
-    for (size_t i = 0; i < lum_store_table_count(&world->store); i++) {
-        lum_table *table = lum_store_table_in_order(&world->store, i);
+    for (size_t i = 0; i < lum_store_table_count(store); i++) {
+        lum_table *table = lum_store_table_in_order(store, i);
         for (uint32_t first = 0; table->column_of[LUM_REPLICATED.id] && first < table->count; first += LUM_CHUNK_ROWS) {
             const uint32_t count = LUM_MIN(table->count - first, LUM_CHUNK_ROWS);
-            const bool is_due = all || has_changed(&work, table, first, count);
+            const bool is_due = all || has_changed(work, table, first, count);
             for (uint32_t row = first; is_due && row < first + count; row++)
-                if (!survey_row(&work, table, row))
-                    return lum_error_status();
+                if (!survey_row(work, table, row))
+                    return false;
             rows += count;
         }
     }
-    if (publisher->living.count > rows)
-        bury_the_dead(&work);
+    if (work->publisher->living.count > rows)
+        bury_the_dead(work);
+    return true;
+}
+
+/* Starting afresh now and then sheds the strangers that have died. */
+lum_status lum_publisher_survey(lum_publisher *publisher, lum_world *world, const lum_protocol *protocol)
+{
+    survey work = { publisher, world, protocol, publisher->round + 1,
+                    .is_fresh = !publisher->clock || publisher->restores != world->restores ||
+                                publisher->strangers.count > publisher->most_strangers };
+    if (work.is_fresh)
+        lum_index_free(&publisher->strangers, NULL);
+    if (!lum_vector_reserve(&publisher->packed, LUM_MAX_VALUE_SIZE, what) || !survey_tables(&work, work.is_fresh) ||
+        (work.has_late_birth && publisher->clock && !survey_tables(&work, true)))
+        return lum_error_status();
+    if (work.is_fresh)
+        publisher->most_strangers = 2 * publisher->strangers.count + publisher->living.count + 1024;
     publisher->clock = world->store.clock++;
     publisher->restores = world->restores;
     return LUM_OK;
@@ -239,6 +276,7 @@ void lum_publisher_clear(lum_publisher *publisher)
     free_up_to(&publisher->graves, UINT64_MAX);
     free_up_to(&publisher->shadows, UINT64_MAX);
     lum_index_free(&publisher->living, NULL);
+    lum_index_free(&publisher->strangers, NULL);
     lum_vector_free(&publisher->packed);
     *publisher = (lum_publisher){ 0 };
 }

@@ -2,7 +2,10 @@
  *
  * Each replicated entity has a shadow: its packed components, with the round in which each field last changed. Shadows
  * are listed by their latest change, so the update for a client that has had round N costs only what is newer. Updates
- * are reliable, and a client that lags gets one later for all that it has missed. lum_net_listen(3) has the format. */
+ * are reliable, and a client that lags gets one later for all that it has missed.
+ *
+ * An update is the handles that have died, a zero, those that are born, a zero, and then changes. A change is a handle,
+ * a byte for the component, and unless that is a removal, a bit for each leaf and the leaves whose bits are set. */
 #pragma once
 
 #include "base/index.h"
@@ -21,6 +24,8 @@ typedef struct lum_publisher {
     uint64_t round;           /* the latest in which anything has changed */
     uint64_t clock, restores; /* the world's, at the last survey */
     lum_vector packed;
+    lum_index strangers; /* entities that live and are not replicated, to which a shadow may refer */
+    size_t most_strangers;
 } lum_publisher;
 
 /* Brings the shadows up to date. After a failure they are good only for clearing. */

@@ -32,8 +32,8 @@ static void give(lum_engine *engine)
 {
     const uint64_t subjects[] = { LUM_SUBJECT_UPDATE, LUM_SUBJECT_UPDATE, LUM_SUBJECT_NEWS,
                                   engine->net->protocol->messages[0].type->name_hash };
-    lum_inbox_add(engine->net, LUM_SERVER.id, LUM_SUBJECT_NEWS, &(uint32_t){ LUM_PEER_DISCONNECTED }, sizeof(uint32_t));
-    lum_inbox_add(engine->net, LUM_SERVER.id, LUM_SUBJECT_NEWS, &(uint32_t){ LUM_PEER_CONNECTED }, sizeof(uint32_t));
+    lum_inbox_tell(engine->net, LUM_SERVER.id, LUM_PEER_DISCONNECTED);
+    lum_inbox_tell(engine->net, LUM_SERVER.id, LUM_PEER_CONNECTED);
     while (input.left >= 2) {
         const uint8_t *head = (const uint8_t *)lum_take(&input, 2, 1);
         const size_t size = LUM_MIN(head[1], input.left);

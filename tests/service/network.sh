@@ -8,6 +8,10 @@ require_service() {
     require_equal "$(client --set greetings=3 | xargs)" 'connected 3 echoes disconnected'
 }
 
+client_has() {
+    [[ $(ctl --socket client census) == "$1 walkers "* ]]
+}
+
 has_converged() {
     local seen
     seen=$(ctl --socket client census) || fail "$(cat client.out server.err)"
@@ -68,6 +72,40 @@ test_only_changes_are_sent_and_a_late_client_gets_everything() {
     stop
     wait $!
     require_equal "$(xargs <client.out)" 'connected disconnected'
+}
+
+test_handle_finds_an_entity_that_is_replicated_late_or_again() {
+    serve --tick-rate 500
+    ctl spawn Ann 2
+    ctl toggle Ann
+    client --control client --tick-rate 500 >client.out &
+    await grep -q connected client.out
+    for _ in late again; do
+        await client_has 1
+        ctl toggle Ann
+        await has_converged
+        ctl toggle Ann
+    done
+    stop
+}
+
+test_load_keeps_a_servers_clients_and_parts_a_client() {
+    serve --tick-rate 500 --state-dir home
+    ctl spawn Ann 30
+    ctl save early
+    client --control client --tick-rate 500 >client.out &
+    await grep -q connected server.out
+    ctl set churn yes
+    ctl spawn Bo 30
+    ctl load early
+    await has_lines 2 server.out '^connected'
+    await has_converged
+    [[ $(ctl census) == '30 walkers '* ]]
+    ctl --socket client save mine
+    ctl --socket client load mine || true
+    wait $!
+    require_equal "$(xargs <client.out)" 'connected disconnected'
+    stop
 }
 
 test_it_listens_on_loopback_unless_told_otherwise() {

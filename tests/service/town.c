@@ -132,6 +132,21 @@ static lum_status spawn(lum_console_call *call)
     return lum_entity_set_name(world, entity, call->words[0]);
 }
 
+/* Turns the replication of a walker's leader off or on. */
+static lum_status toggle_leader(lum_console_call *call)
+{
+    lum_world *world = lum_engine_world(call->engine);
+    const lum_entity leader =
+        ((const walker *)lum_entity_get(world, lum_entity_find(world, call->words[0]), WALKER))->leader;
+    return lum_entity_has(world, leader, LUM_REPLICATED) ? lum_entity_remove(world, leader, LUM_REPLICATED)
+                                                         : lum_entity_set(world, leader, LUM_REPLICATED, NULL);
+}
+
+static lum_status load(lum_console_call *call)
+{
+    return lum_engine_load(call->engine, call->words[0]);
+}
+
 /* What the server calls it, or 0 if it is dead. */
 static uint64_t common_id(lum_world *world, lum_entity entity)
 {
@@ -229,6 +244,9 @@ static lum_status declare(lum_engine *engine)
     add_settings(engine);
     lum_console_add(engine, LUM_CONSOLE_COMMAND(.name = VERSION < 0 ? "status" : "spawn", .usage = "NAME [COUNT]",
                                                 .help = "add walkers", .run = spawn));
+    lum_console_add(engine, LUM_CONSOLE_COMMAND(.name = "toggle", .usage = "NAME", .run = toggle_leader));
+    lum_console_add(engine,
+                    LUM_CONSOLE_COMMAND(.name = "load", .usage = "SLOT", .run = load, .flags = LUM_CONSOLE_READ_ONLY));
     lum_console_add(engine, LUM_CONSOLE_COMMAND(.name = "hang", .run = hang));
     lum_console_add(engine, LUM_CONSOLE_COMMAND(.name = "census", .run = census, .flags = LUM_CONSOLE_READ_ONLY));
     lum_console_add(engine, LUM_CONSOLE_COMMAND(.name = "tally", .run = show_tally, .flags = LUM_CONSOLE_READ_ONLY));
