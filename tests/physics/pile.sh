@@ -41,9 +41,10 @@ END
     [[ $(pile --ticks 400) != "$(<expected)" ]] # which is why a save has to rebuild
 }
 
+# At this rate the pile is still moving by then.
 test_save_at_a_checkpoint_changes_nothing() {
-    lumina --fast --ticks 1800 --save late.sav pile 30
-    require_equal "$(lumina --fast --hash --ticks 50 --load late.sav pile)" "$(lumina --fast --hash --ticks 1850 pile 30)"
+    lumina --fast --tick-rate 600 --ticks 1800 --save late.sav pile 30
+    require_equal "$(lumina --fast --hash --ticks 50 --load late.sav pile)" "$(lumina --fast --hash --tick-rate 600 --ticks 1850 pile 30)"
 }
 
 test_it_is_silent_until_something_lands() {

@@ -101,8 +101,8 @@ static lum_status talk(lum_batch *batch)
 
 static lum_status walk(lum_batch *batch)
 {
-    walker *walkers = lum_batch_write(batch, WALKER);
-    for (size_t i = 0; rules_of(batch->engine)->churn && i < batch->count; i++) {
+    walker *walkers = rules_of(batch->engine)->churn ? lum_batch_write(batch, WALKER) : NULL;
+    for (size_t i = 0; walkers && i < batch->count; i++) {
         const lum_entity entity = batch->entities[i];
         const uint64_t luck = (entity.id * 2654435761u + batch->tick * 40503) % 97;
         walkers[i].x += luck % 3 ? 0 : 0.25f;
