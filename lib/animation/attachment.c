@@ -12,12 +12,13 @@ typedef struct skeleton {
     lum_vector nodes; /* of lum_transform */
 } skeleton;
 
-static lum_status pose(skeleton *last, const lum_store *store, lum_entity parent, const lum_model_data *model)
+/* Returns NULL after lum_fail. */
+static const lum_transform *pose(skeleton *last, const lum_store *store, lum_entity parent, const lum_model_data *model)
 {
     if (last->parent.id == parent.id)
-        return LUM_OK;
+        return LUM_ITEMS(&last->nodes, lum_transform);
     if (!lum_vector_reserve(&last->nodes, 2 * sizeof(lum_transform) * model->node_count, "a model's pose"))
-        return lum_error_status();
+        return NULL;
     const lum_animator *animator = lum_store_value(store, parent, LUM_ANIMATOR.id);
     const lum_posture posture = animator ? lum_posture_of(animator, 0, 0) : (lum_posture){ .clip.index = LUM_NO_INDEX };
     lum_transform *nodes = LUM_ITEMS(&last->nodes, lum_transform);
@@ -26,7 +27,7 @@ static lum_status pose(skeleton *last, const lum_store *store, lum_entity parent
         if (model->nodes[i].parent != LUM_NO_INDEX)
             nodes[i] = lum_transform_combine(&nodes[model->nodes[i].parent], &nodes[i]);
     last->parent = parent;
-    return LUM_OK;
+    return nodes;
 }
 
 static uint32_t node_named(const lum_model_data *model, const lum_attachment *attachment)
@@ -53,13 +54,13 @@ static lum_status follow(const lum_batch *batch, skeleton *last, const lum_attac
     const uint32_t node = node_named(model, attachment);
     if (node == LUM_NO_INDEX)
         return lum_fail(LUM_ERROR_INVALID, "its parent's model has no node \"%.63s\"", attachment->node);
-    if (pose(last, store, parent, model) != LUM_OK)
+    const lum_transform *nodes = pose(last, store, parent, model);
+    if (!nodes)
         return lum_error_status();
     const float scale = attachment->scale != 0 ? attachment->scale : 1;
     const lum_transform offset = { attachment->position, lum_quat_normalize(attachment->rotation),
                                    .scale = { scale, scale, scale } };
-    /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): a model that has this node has been posed */
-    *transform = lum_transform_combine(&LUM_ITEMS(&last->nodes, lum_transform)[node], &offset);
+    *transform = lum_transform_combine(&nodes[node], &offset);
     return LUM_OK;
 }
 

@@ -20,21 +20,6 @@ lum_posture lum_posture_of(const lum_animator *animator, float back, float secon
                           fminf(fmaxf(weight, 0), 1) };
 }
 
-/* By the shorter way, and at an even pace. */
-static lum_quat turn_between(lum_quat from, lum_quat to, float share)
-{
-    const float cosine = from.x * to.x + from.y * to.y + from.z * to.z + from.w * to.w;
-    float a = 1 - share, b = share;
-    if (fabsf(cosine) < 0.9995f) {
-        const float angle = acosf(fabsf(cosine));
-        a = sinf(a * angle);
-        b = sinf(b * angle);
-    }
-    b = copysignf(b, cosine);
-    return lum_quat_normalize(
-        (lum_quat){ a * from.x + b * to.x, a * from.y + b * to.y, a * from.z + b * to.z, a * from.w + b * to.w });
-}
-
 /* The last key that is not later, or the first. */
 static uint32_t key_at(const lum_track_data *track, float time)
 {
@@ -55,7 +40,7 @@ static void apply_track(const lum_track_data *track, float time, lum_transform *
     const float share = holds ? 0 : (time - track->times[key]) / (track->times[key + 1] - track->times[key]);
     if (track->target == LUM_TRACK_ROTATION)
         local->rotation =
-            turn_between((lum_quat){ from.x, from.y, from.z, from.w }, (lum_quat){ to.x, to.y, to.z, to.w }, share);
+            lum_quat_slerp((lum_quat){ from.x, from.y, from.z, from.w }, (lum_quat){ to.x, to.y, to.z, to.w }, share);
     else
         *(track->target == LUM_TRACK_POSITION ? &local->position : &local->scale) =
             lum_vec3_lerp(lum_row_axes(from), lum_row_axes(to), share);
@@ -84,7 +69,7 @@ void lum_posture_sample(const lum_posture *posture, const lum_model_data *model,
     sample_clip(posture->fading, model, fading);
     for (uint32_t i = 0; i < model->node_count; i++) {
         locals[i].position = lum_vec3_lerp(locals[i].position, fading[i].position, weight);
-        locals[i].rotation = turn_between(locals[i].rotation, fading[i].rotation, weight);
+        locals[i].rotation = lum_quat_slerp(locals[i].rotation, fading[i].rotation, weight);
         locals[i].scale = lum_vec3_lerp(locals[i].scale, fading[i].scale, weight);
     }
 }

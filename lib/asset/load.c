@@ -97,10 +97,8 @@ static lum_status check_head(const loading *work, const lum_location *location, 
 
 static lum_status look_into(const loading *work, const lum_location *location)
 {
-    lum_file *file;
-    lum_status status = lum_file_open(work->assets->scheduler, LUM_FILE(.path = location->path), &file);
-    if (status == LUM_OK)
-        status = check_head(work, location, file);
+    lum_file *file = lum_file_open(work->assets->scheduler, LUM_FILE(.path = location->path));
+    const lum_status status = file ? check_head(work, location, file) : lum_error_status();
     lum_file_close(file);
     return status;
 }

@@ -46,7 +46,7 @@ void lum_entry_wait_patiently(lum_assets *assets, lum_asset_entry *entry)
 {
     if (atomic_load(&entry->live))
         return;
-    const lum_extension extension = lum_watchdog_extend("loading an asset", time_to_load);
+    const lum_watchdog_extension extension = lum_watchdog_extend("loading an asset", time_to_load);
     lum_entry_wait(assets, entry, LUM_FOREVER);
     lum_watchdog_extension_end(extension);
 }

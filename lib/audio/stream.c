@@ -78,7 +78,7 @@ static lum_status open_reader(lum_stream *stream)
     lum_sound_source source = lum_sound_source_in_memory(&version->bytes);
     if (version->path) {
         lum_file_info info = { .size = sizeof info };
-        if (lum_file_open(stream->scheduler, LUM_FILE(.path = version->path), &stream->file) != LUM_OK ||
+        if (!(stream->file = lum_file_open(stream->scheduler, LUM_FILE(.path = version->path))) ||
             lum_file_get_info(stream->file, &info) != LUM_OK)
             return lum_error_status();
         source = lum_sound_source_in_file(stream->file, info.length);

@@ -26,11 +26,11 @@ static void set_range(lum_setting *setting, const lum_setting_desc *desc)
 {
     const lum_field_type scalar = setting->leaf->scalar;
     const double span = ldexp(1, 8 * (int)lum_scalar_size(scalar) - is_signed(scalar));
-    setting->most = scalar == LUM_TYPE_FLOAT ? FLT_MAX : scalar == LUM_TYPE_DOUBLE ? DBL_MAX : span - 1;
-    setting->least = is_real(scalar) ? -setting->most : is_signed(scalar) ? -span : 0;
-    if (desc->least != 0 || desc->most != 0) {
-        setting->least = fmax(setting->least, desc->least);
-        setting->most = fmin(setting->most, desc->most);
+    setting->max = scalar == LUM_TYPE_FLOAT ? FLT_MAX : scalar == LUM_TYPE_DOUBLE ? DBL_MAX : span - 1;
+    setting->min = is_real(scalar) ? -setting->max : is_signed(scalar) ? -span : 0;
+    if (desc->min != 0 || desc->max != 0) {
+        setting->min = fmax(setting->min, desc->min);
+        setting->max = fmin(setting->max, desc->max);
     }
 }
 
@@ -46,8 +46,8 @@ lum_status lum_setting_init(lum_setting *setting, const lum_world *world, const 
         return lum_fail(LUM_ERROR_NOT_FOUND, "%s has no field \"%s\" that is state", type->name, desc->field);
     if (setting->leaf->scalar >= LUM_TYPE_ENTITY || size_of(setting->leaf) > LUM_MAX_SETTING_SIZE)
         return lum_fail(LUM_ERROR_INVALID, "its field is a handle, or has more than %d bytes", LUM_MAX_SETTING_SIZE);
-    if (!(desc->least <= desc->most))
-        return lum_fail(LUM_ERROR_INVALID, "its .least is not below its .most");
+    if (!(desc->min <= desc->max))
+        return lum_fail(LUM_ERROR_INVALID, "its .min is not below its .max");
     set_range(setting, desc);
     return LUM_OK;
 }
@@ -62,7 +62,7 @@ static bool read_whole(const lum_setting *setting, const char *word, char *bytes
         return false;
     const double value = is_negative ? -(double)magnitude : (double)magnitude;
     memcpy(bytes, &(uint64_t){ is_negative ? -magnitude : magnitude }, lum_scalar_size(scalar));
-    return value >= setting->least && value <= setting->most;
+    return value >= setting->min && value <= setting->max;
 }
 
 /* A float is compared as one, or the bound 0.1f would keep "0.1" out. */
@@ -77,11 +77,11 @@ static bool read_scalar(const lum_setting *setting, const char *word, char *byte
         return false;
     if (setting->leaf->scalar == LUM_TYPE_DOUBLE) {
         memcpy(bytes, &value, sizeof value);
-        return value >= setting->least && value <= setting->most;
+        return value >= setting->min && value <= setting->max;
     }
     const float rounded = (float)value;
     memcpy(bytes, &rounded, sizeof rounded);
-    return rounded >= (float)setting->least && rounded <= (float)setting->most;
+    return rounded >= (float)setting->min && rounded <= (float)setting->max;
 }
 
 static lum_status refuse(const lum_setting *setting, const char *text)
@@ -101,8 +101,8 @@ static lum_status refuse(const lum_setting *setting, const char *text)
     }
     const int digits = is_real(leaf->scalar) ? 6 : 20;
     return lum_fail(LUM_ERROR_INVALID, "%s takes %s %snumber%s from %.*g to %.*g%s, not \"%.100s\"", setting->name,
-                    count, is_real(leaf->scalar) ? "" : "whole ", leaf->count > 1 ? "s" : "", digits, setting->least,
-                    digits, setting->most,
+                    count, is_real(leaf->scalar) ? "" : "whole ", leaf->count > 1 ? "s" : "", digits, setting->min,
+                    digits, setting->max,
                     is_real(leaf->scalar) && strchr(text, ',') ? " with a point before a fraction" : "", text);
 }
 

@@ -15,7 +15,7 @@ typedef struct lum_setting {
     char name[LUM_CONSOLE_NAME_SIZE], help[LUM_CONSOLE_HELP_SIZE];
     const lum_type *type;
     const lum_leaf *leaf;
-    double least, most;
+    double min, max;
 } lum_setting;
 
 /* A value that a setting is given from outside. */

@@ -123,11 +123,12 @@ static bool attend(lum_switchboard *board, client *one, short events)
 {
     if (!one->request && events && !read_line(board, one))
         return false;
-    if (one->request && !one->is_answered && lum_console_poll(board->console, one->request))
+    if (one->request && !one->is_answered) {
+        if (!lum_console_poll(board->console, one->request))
+            return !(events & (POLLHUP | POLLERR));
         begin_answer(one);
-    if (one->request && !one->is_answered)
-        return !(events & (POLLHUP | POLLERR));
-    return (!one->is_answered || send_answer(one)) && lum_clock_now() - one->since < patience;
+    }
+    return (!one->request || send_answer(one)) && lum_clock_now() - one->since < patience;
 }
 
 static void take_turn(lum_switchboard *board, bool waits)

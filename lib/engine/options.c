@@ -194,8 +194,8 @@ static lum_status set(lum_options *options, const option *entry, const char *tex
         return lum_fail(LUM_ERROR_INVALID, "--%s needs a value: %s", entry->name, entry->value_name);
     switch (entry->type) {
     case SWITCH:
-        return lum_word_switch(text ? text : "yes", field) ? LUM_OK
-                                                           : refuse_choice(entry, "yes or no", text, LUM_SWITCH_WORDS);
+        text = text ? text : "yes";
+        return lum_word_switch(text, field) ? LUM_OK : refuse_choice(entry, "yes or no", text, LUM_SWITCH_WORDS);
     case TEXT:
         return read_text(entry, text, field);
     case LIST:
@@ -245,7 +245,7 @@ lum_status lum_options_parse(lum_options *options, char *const *words, size_t co
             return status;
         options->typed |= UINT64_C(1) << (entry - table);
     }
-    options->operands = words + next;
+    options->operands = next < count ? words + next : NULL;
     options->operand_count = count - next;
     return LUM_OK;
 }

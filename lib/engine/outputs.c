@@ -61,7 +61,7 @@ void lum_engine_close_outputs(lum_engine *engine, bool begun)
     if (engine->audio)
         lum_engine_check_output(engine, lum_audio_close(engine->audio));
     if (begun && engine->options.screenshot) {
-        const lum_extension extension = lum_watchdog_extend("taking the screenshot", time_for_screenshot);
+        const lum_watchdog_extension extension = lum_watchdog_extend("taking the screenshot", time_for_screenshot);
         lum_engine_check_output(engine, lum_render_screenshot(engine->render, engine->options.screenshot));
         lum_watchdog_extension_end(extension);
     }

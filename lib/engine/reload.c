@@ -199,7 +199,7 @@ lum_status lum_engine_reload(lum_engine *engine)
     if (!*engine->watch.path)
         return lum_fail(LUM_ERROR_INVALID, "cannot reload %s: it is part of the program", engine->module.name);
     LUM_ZONE("reload");
-    const lum_extension extension = lum_watchdog_extend("reloading the module", time_to_reload);
+    const lum_watchdog_extension extension = lum_watchdog_extend("reloading the module", time_to_reload);
     lum_module module;
     lum_module_copy copy;
     atomic_store(&engine->activity, "reloading the module");

@@ -111,7 +111,8 @@ static lum_status start_control(lum_engine *engine)
 static bool begin(lum_engine *engine)
 {
     const lum_time limit = lum_diagnostics_hang_limit(&engine->options);
-    const lum_extension extension = lum_watchdog_extend("start-up", limit == LUM_FOREVER ? 1 : limit * START_UP_FACTOR);
+    const lum_watchdog_extension extension =
+        lum_watchdog_extend("start-up", limit == LUM_FOREVER ? 1 : limit * START_UP_FACTOR);
     const bool begun =
         take_module(engine) == LUM_OK && start_scheduler(engine) == LUM_OK && start_control(engine) == LUM_OK
             ? lum_game_begin(engine)

@@ -25,20 +25,20 @@ lum_status lum_saves_declare(lum_engine *engine)
 {
     return lum_world_declare_builtin(engine->world, LUM_SAVE_EVENT,
                                      LUM_BUILTIN(lum_save_event, LUM_KIND_EVENT, NULL, LUM_FIELD(lum_save_event, slot),
-                                                 LUM_FIELD_AS(lum_save_event, deed, LUM_TYPE_UINT32),
+                                                 LUM_FIELD_AS(lum_save_event, kind, LUM_TYPE_UINT32),
                                                  LUM_FIELD_AS(lum_save_event, status, LUM_TYPE_UINT32),
                                                  LUM_FIELD(lum_save_event, reserved)),
                                      NULL);
 }
 
-static lum_status request(lum_engine *engine, const char *slot, lum_save_deed deed, const char *function)
+static lum_status request(lum_engine *engine, const char *slot, lum_save_event_kind kind, const char *function)
 {
     if (!lum_engine_assets(engine, function) || lum_shelf_check_slot(slot ? slot : "") != LUM_OK)
         return lum_error_status();
     if (engine->replay.name)
         return LUM_OK;
     lum_saves *saves = &engine->saves;
-    lum_save_event wanted = { .deed = deed };
+    lum_save_event wanted = { .kind = kind };
     snprintf(wanted.slot, sizeof wanted.slot, "%s", slot);
 
     pthread_mutex_lock(&saves->lock);
@@ -104,12 +104,12 @@ static void announce(const task *ended, lum_status status)
 {
     lum_save_event event = ended->event;
     event.status = status;
-    if (status != LUM_OK && event.deed == LUM_SAVE_WRITTEN) {
+    if (status != LUM_OK && event.kind == LUM_SAVE_WRITTEN) {
         LUM_LOG_ERROR("save", "cannot save \"%s\": %s", event.slot, lum_error_message());
         atomic_store(&ended->engine->saves.has_failed, true);
     } else if (status != LUM_OK && status != LUM_ERROR_NOT_FOUND) {
         LUM_LOG_ERROR("save", "%s", lum_error_message());
-    } else if (event.deed == LUM_SAVE_WRITTEN) {
+    } else if (ended->snapshot && event.kind == LUM_SAVE_WRITTEN) {
         LUM_LOG_DEBUG("save", "\"%s\" has tick %llu", event.slot, (unsigned long long)ended->snapshot->preface.tick);
     }
     if (ended->outcome) {
@@ -138,9 +138,9 @@ static lum_status run_task(void *data)
     lum_engine *engine = work->engine;
     const lum_shelf *shelf = &engine->saves.shelf;
     char path[PATH_MAX];
-    if (work->event.deed == LUM_SAVE_WRITTEN)
+    if (work->event.kind == LUM_SAVE_WRITTEN)
         finish(work, lum_shelf_write(shelf, engine->scheduler, work->event.slot, work->snapshot));
-    else if (work->event.deed == LUM_SAVE_DELETED)
+    else if (work->event.kind == LUM_SAVE_DELETED)
         finish(work, lum_shelf_delete(shelf, work->event.slot));
     else if (!(work->snapshot = lum_shelf_read(shelf, engine->scheduler, work->event.slot, path)))
         finish(work, lum_error_status());
@@ -165,7 +165,7 @@ static lum_status submit(lum_saves *saves, task *work)
     if (!saves->queue)
         saves->queue = lum_serial_create(work->engine->scheduler,
                                          LUM_SERIAL(.name = "saves", .priority = LUM_PRIORITY_BACKGROUND));
-    if (!saves->queue || (work->event.deed == LUM_SAVE_WRITTEN && copy_world(work) != LUM_OK))
+    if (!saves->queue || (work->event.kind == LUM_SAVE_WRITTEN && copy_world(work) != LUM_OK))
         return lum_error_status();
     return lum_serial_submit(saves->queue, LUM_COMMAND(.name = "save or load", .run = run_task, .data = work));
 }
@@ -174,7 +174,7 @@ static lum_status submit(lum_saves *saves, task *work)
 static void begin(const task *wanted)
 {
     lum_saves *saves = &wanted->engine->saves;
-    wanted->engine->world->snapshots += wanted->event.deed == LUM_SAVE_WRITTEN;
+    wanted->engine->world->snapshots += wanted->event.kind == LUM_SAVE_WRITTEN;
     if (wanted->is_unasked && atomic_load(&saves->under_way)) {
         if (lum_throttle_admit(&saves->complaints, &(uint64_t){ 0 }))
             LUM_LOG_WARNING("save", "an autosave is skipped, since the disk is still busy with an earlier save");
@@ -238,7 +238,7 @@ static void await_queue(lum_saves *saves)
 {
     if (!saves->queue || !atomic_load(&saves->under_way))
         return;
-    const lum_extension extension = lum_watchdog_extend("saving", time_to_save);
+    const lum_watchdog_extension extension = lum_watchdog_extend("saving", time_to_save);
     lum_serial_flush(saves->queue);
     lum_watchdog_extension_end(extension);
 }

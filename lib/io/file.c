@@ -118,28 +118,23 @@ static lum_status open_as_described(lum_file *file, const lum_file_desc *desc)
     return lum_io_end(&call, status);
 }
 
-lum_status lum_file_open(lum_scheduler *scheduler, const lum_file_desc *desc, lum_file **file)
+lum_file *lum_file_open(lum_scheduler *scheduler, const lum_file_desc *desc)
 {
-    LUM_REQUIRE_ARGUMENT(file, LUM_ERROR_INVALID);
-    *file = NULL;
-    LUM_REQUIRE_ARGUMENT(scheduler, LUM_ERROR_INVALID);
+    LUM_REQUIRE_ARGUMENT(scheduler, NULL);
     lum_file_desc own;
     if (LUM_DESCRIPTOR_READ(&own, desc) != LUM_OK || check(&own) != LUM_OK)
-        return lum_error_status();
+        return NULL;
     const size_t path_size = strlen(own.path) + 1;
-    lum_file *opened = lum_allocate(1, sizeof *opened + path_size, "an open file");
-    if (!opened)
-        return lum_error_status();
-    opened->scheduler = scheduler;
-    opened->timeout = own.timeout ? own.timeout : LUM_FOREVER;
-    memcpy(opened->path, own.path, path_size);
-
-    const lum_status status = open_as_described(opened, &own);
-    if (status == LUM_OK)
-        *file = opened;
-    else
-        free(opened);
-    return status;
+    lum_file *file = lum_allocate(1, sizeof *file + path_size, "an open file");
+    if (!file)
+        return NULL;
+    file->scheduler = scheduler;
+    file->timeout = own.timeout ? own.timeout : LUM_FOREVER;
+    memcpy(file->path, own.path, path_size);
+    if (open_as_described(file, &own) == LUM_OK)
+        return file;
+    free(file);
+    return NULL;
 }
 
 lum_status lum_file_close(lum_file *file)

@@ -33,7 +33,7 @@ typedef struct span {
 static const char *const level_names[] = { "debug", "info", "warning", "error", [LEVEL_OFF] = "off" };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static rule_set current = { .least_level = LUM_LEVEL_INFO };
+static rule_set current = { .least_level = LUM_LOG_LEVEL_INFO };
 static size_t category_count;
 static char names[MAX_CATEGORIES][LUM_CATEGORY_NAME_SIZE];
 static char gates[MAX_CATEGORIES * LUM_LEVEL_COUNT];
@@ -126,7 +126,7 @@ static int parse_level(span word)
     for (int level = 0; level <= LEVEL_OFF; level++)
         if (spells(word, level_names[level]))
             return level;
-    return spells(word, "warn") ? LUM_LEVEL_WARNING : -1;
+    return spells(word, "warn") ? LUM_LOG_LEVEL_WARNING : -1;
 }
 
 /* As in "error audio=debug", which would otherwise name a category that nothing has. */
@@ -169,7 +169,7 @@ static lum_status parse_item(span item, rule_set *set)
 
 static lum_status parse_list(const char *levels, rule_set *set)
 {
-    *set = (rule_set){ .least_level = LUM_LEVEL_INFO };
+    *set = (rule_set){ .least_level = LUM_LOG_LEVEL_INFO };
     bool empty = true;
     if (strncmp(levels, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)) == 0)
         levels += strlen(BYTE_ORDER_MARK);

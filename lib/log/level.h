@@ -6,7 +6,7 @@
 #include <lumina/log.h>
 
 enum {
-    LUM_LEVEL_COUNT = LUM_LEVEL_ERROR + 1,
+    LUM_LEVEL_COUNT = LUM_LOG_LEVEL_ERROR + 1,
     LUM_CATEGORY_NAME_SIZE = 64
 };
 

@@ -32,7 +32,7 @@ enum {
 typedef struct sink {
     lum_log_level level;
     lum_layout layout;
-    void (*callback)(const lum_log_line *line, void *data);
+    void (*callback)(void *data, const lum_log_line *line);
     void *data;
     lum_log_file file;
 } sink;
@@ -121,7 +121,7 @@ void lum_sinks_deliver(lum_log_line *line)
         line->text = lum_text_string(text);
         line->text_length = text->length;
         lum_backend_note_progress();
-        sinks[i].callback(line, sinks[i].data);
+        sinks[i].callback(sinks[i].data, line);
     }
     stop_if_seized();
 }
@@ -130,7 +130,7 @@ void lum_sinks_warn(lum_text *message, lum_time time)
 {
     lum_sinks_deliver(&(lum_log_line){ .size = sizeof(lum_log_line),
                                        .time = time,
-                                       .level = LUM_LEVEL_WARNING,
+                                       .level = LUM_LOG_LEVEL_WARNING,
                                        .thread_id = gettid(),
                                        .thread_name = LUM_BACKEND_NAME,
                                        .category = "log",
@@ -187,7 +187,7 @@ static lum_status check_desc(const lum_log_sink_desc *desc)
         return lum_fail(LUM_ERROR_INVALID, "a log sink takes only one of .path, .descriptor and .callback");
     if ((unsigned)desc->format > LUM_LOG_FORMAT_JSON)
         return lum_fail(LUM_ERROR_INVALID, "a log sink's .format is %d, which is no format", (int)desc->format);
-    if ((unsigned)desc->level > LUM_LEVEL_ERROR)
+    if ((unsigned)desc->level > LUM_LOG_LEVEL_ERROR)
         return lum_fail(LUM_ERROR_INVALID, "a log sink's .level is %d, which is no level", (int)desc->level);
     if (desc->rotate_size && !desc->path)
         return lum_fail(LUM_ERROR_INVALID, "a log sink with a .rotate_size needs a .path");

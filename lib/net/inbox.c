@@ -25,7 +25,7 @@ bool lum_inbox_add(lum_net *net, uint64_t peer, uint64_t subject, const void *by
     return room;
 }
 
-void lum_inbox_tell(lum_net *net, uint64_t peer, lum_peer_news news)
+void lum_inbox_tell(lum_net *net, uint64_t peer, lum_peer_event_kind news)
 {
     lum_inbox_add(net, peer, LUM_SUBJECT_NEWS, &(uint32_t){ news }, sizeof(uint32_t));
 }
@@ -144,9 +144,9 @@ static lum_status change_roster(lum_net *net, size_t place, uint64_t peer, bool 
 static lum_status take_news(lum_net *net, const lum_arrival *arrival, const char *bytes)
 {
     const lum_peer_event event = { { arrival->peer },
-                                   (lum_peer_news)lum_take_u32(&(lum_reader){ bytes, arrival->size, false }),
+                                   (lum_peer_event_kind)lum_take_u32(&(lum_reader){ bytes, arrival->size, false }),
                                    { 0 } };
-    const bool comes = event.news == LUM_PEER_CONNECTED, is_server = arrival->peer == LUM_SERVER.id;
+    const bool comes = event.kind == LUM_PEER_CONNECTED, is_server = arrival->peer == LUM_SERVER.id;
     bool is_known;
     const size_t place = place_in_roster(net, arrival->peer, &is_known);
     if (comes == is_known && (comes || !is_server))

@@ -43,16 +43,16 @@ static lum_status resolve(const char *host, int port, ENetAddress *address)
     return enet_address_set_host(address, host) == 0 ? LUM_OK : lum_fail(LUM_ERROR_NOT_FOUND, "its host is not known");
 }
 
-static lum_status open_host(lum_net *net, const ENetAddress *own, size_t count)
+static bool open_host(lum_net *net, const ENetAddress *own, size_t count)
 {
     lum_links *links = lum_allocate(1, sizeof *links + count * sizeof(lum_connection), "connections");
     enet_initialize_with_callbacks(ENET_VERSION, &(ENetCallbacks){ .no_memory = bear_shortage });
     if (!links)
-        return lum_error_status();
+        return false;
     if (!(links->host = enet_host_create(own, count, CHANNEL_COUNT, 0, 0))) {
-        const lum_status status = lum_fail_errno(errno, "there is no socket for it");
+        lum_fail_errno(errno, "there is no socket for it");
         free(links);
-        return status;
+        return false;
     }
     fcntl(links->host->socket, F_SETFD, FD_CLOEXEC);
     enet_socket_set_option(links->host->socket, ENET_SOCKOPT_RCVBUF, SOCKET_BUFFER_SIZE);
@@ -65,7 +65,7 @@ static lum_status open_host(lum_net *net, const ENetAddress *own, size_t count)
     for (size_t i = 0; i < count; i++)
         (links->connections[i].wire = &links->host->peers[i])->data = &links->connections[i];
     net->links = links;
-    return LUM_OK;
+    return true;
 }
 
 /* Handles start from the date, so that none is that of a peer in a save. */
@@ -79,8 +79,7 @@ lum_status lum_links_listen(lum_net *net, const char *address)
     if (lum_address_split(protocol->address, host, &port) != LUM_OK ||
         (address && lum_address_split(address, host, &port) != LUM_OK))
         return lum_error_status();
-    if (resolve(host, port, &own) != LUM_OK ||
-        open_host(net, &own, protocol->listen.max_clients + SPARE_CONNECTIONS) != LUM_OK)
+    if (resolve(host, port, &own) != LUM_OK || !open_host(net, &own, protocol->listen.max_clients + SPARE_CONNECTIONS))
         return lum_fail(lum_error_status(), "cannot listen on %s:%d: %s", host, LUM_MAX(port, 0), lum_error_message());
     clock_gettime(CLOCK_REALTIME, &date);
     net->links->next_peer = ((uint64_t)date.tv_sec + 1) << 20 | (uint64_t)date.tv_nsec >> 10;
@@ -120,8 +119,7 @@ void lum_links_connect(lum_net *net, const char *address)
     if (net->links)
         lum_fail(LUM_ERROR_INVALID, "this is a server");
     else if (lum_address_split(address, host, &port) == LUM_OK && resolve(host, port, &server) == LUM_OK &&
-             open_host(net, NULL, 1) == LUM_OK &&
-             enet_host_connect(net->links->host, &server, CHANNEL_COUNT, net->hash) &&
+             open_host(net, NULL, 1) && enet_host_connect(net->links->host, &server, CHANNEL_COUNT, net->hash) &&
              admit(net, net->links->connections, LUM_SERVER.id)) {
         snprintf(net->links->address, sizeof net->links->address, "%s", address);
         return;
@@ -141,7 +139,7 @@ static void complain(lum_net *net, const ENetPeer *wire, const char *cause)
                         skipped ? " (and others since the last such line)" : "");
 }
 
-static void forget(lum_net *net, lum_connection *connection, lum_peer_news news)
+static void forget(lum_net *net, lum_connection *connection, lum_peer_event_kind news)
 {
     if (!connection->peer.id)
         return;
@@ -151,7 +149,7 @@ static void forget(lum_net *net, lum_connection *connection, lum_peer_news news)
     atomic_store(&net->peers, net->links->by_peer.count);
 }
 
-void lum_links_drop(lum_net *net, lum_connection *connection, lum_peer_news news, const char *cause)
+void lum_links_drop(lum_net *net, lum_connection *connection, lum_peer_event_kind news, const char *cause)
 {
     if (cause)
         complain(net, connection->wire, cause);
@@ -159,7 +157,7 @@ void lum_links_drop(lum_net *net, lum_connection *connection, lum_peer_news news
     (cause ? enet_peer_disconnect : enet_peer_disconnect_later)(connection->wire, news);
 }
 
-void lum_links_drop_all(lum_net *net, lum_peer_news news, const char *cause)
+void lum_links_drop_all(lum_net *net, lum_peer_event_kind news, const char *cause)
 {
     for (size_t i = 0; net->links && i < net->links->count; i++)
         if (net->links->connections[i].peer.id)
@@ -239,7 +237,7 @@ static void take_event(lum_net *net, const ENetEvent *event)
         forget(net, connection,
                !event->data                                                  ? LUM_PEER_TIMED_OUT
                : net->links->is_server || event->data > LUM_PEER_BAD_MESSAGE ? LUM_PEER_DISCONNECTED
-                                                                             : (lum_peer_news)event->data);
+                                                                             : (lum_peer_event_kind)event->data);
     }
 }
 

@@ -43,8 +43,8 @@ void lum_links_receive(lum_net *net);
 void lum_links_send(lum_net *net, lum_connection *to, const lum_vector *bytes, bool is_reliable);
 
 /* `cause` is for the log, and NULL for a parting that has been asked for, which lets the last messages through. */
-void lum_links_drop(lum_net *net, lum_connection *connection, lum_peer_news news, const char *cause);
-void lum_links_drop_all(lum_net *net, lum_peer_news news, const char *cause);
+void lum_links_drop(lum_net *net, lum_connection *connection, lum_peer_event_kind news, const char *cause);
+void lum_links_drop_all(lum_net *net, lum_peer_event_kind news, const char *cause);
 
 void lum_links_close(lum_net *net);
 

@@ -20,7 +20,7 @@ static lum_status declare_types(lum_world *world)
     const lum_builtin builtins[] = {
         { LUM_PEER_EVENT,
           LUM_BUILTIN(lum_peer_event, LUM_KIND_EVENT, NULL, LUM_FIELD(lum_peer_event, peer),
-                      LUM_FIELD_AS(lum_peer_event, news, LUM_TYPE_UINT32), LUM_FIELD(lum_peer_event, reserved)),
+                      LUM_FIELD_AS(lum_peer_event, kind, LUM_TYPE_UINT32), LUM_FIELD(lum_peer_event, reserved)),
           NULL },
         { LUM_REPLICATED, LUM_DESC(lum_component_desc, .name = "lum_replicated"), NULL },
         { LUM_REPLICA,
@@ -156,7 +156,7 @@ lum_status lum_net_listen(lum_engine *engine, const lum_listen_desc *desc)
     return net ? end_declaration(net, lum_protocol_listen(net->protocol, &own)) : lum_error_status();
 }
 
-lum_status lum_net_add_message(lum_engine *engine, const lum_message_desc *desc)
+lum_status lum_message_add(lum_engine *engine, const lum_message_desc *desc)
 {
     lum_message_desc own;
     lum_net *net = LUM_DESCRIPTOR_READ(&own, desc) == LUM_OK ? begin_declaration(engine, __func__) : NULL;

@@ -24,7 +24,7 @@ typedef struct lum_arrival {
 } lum_arrival;
 
 enum {
-    LUM_SUBJECT_NEWS = 1, /* a uint32_t, which is a lum_peer_news */
+    LUM_SUBJECT_NEWS = 1, /* a uint32_t, which is a lum_peer_event_kind */
     LUM_SUBJECT_UPDATE = 2,
 };
 
@@ -82,5 +82,5 @@ lum_net *lum_engine_net(const lum_engine *engine, const char *function);
 
 /* inbox.c. The first returns false after lum_fail. */
 bool lum_inbox_add(lum_net *net, uint64_t peer, uint64_t subject, const void *bytes, size_t size);
-void lum_inbox_tell(lum_net *net, uint64_t peer, lum_peer_news news);
+void lum_inbox_tell(lum_net *net, uint64_t peer, lum_peer_event_kind news);
 void lum_inbox_keep_only_news(lum_net *net);

@@ -31,7 +31,7 @@ static lum_status add(lum_net *net, const letter *head, const void *bytes)
     pthread_mutex_lock(&net->lock);
     char *room = NULL;
     if (head->deed == SEND && !lum_protocol_find(net->protocol, head->subject))
-        lum_fail(LUM_ERROR_INVALID, "lum_net_send: its type has not been added with lum_net_add_message");
+        lum_fail(LUM_ERROR_INVALID, "lum_net_send: its type has not been added with lum_message_add");
     else if (net->outbox.length > MAX_OUTBOX_SIZE)
         lum_fail(LUM_ERROR_LIMIT, "%d MiB of messages have been sent in this tick, which is the limit",
                  MAX_OUTBOX_SIZE >> 20);

@@ -258,8 +258,11 @@ void lum_publisher_put_update(const lum_publisher *publisher, const lum_protocol
 
 static void free_up_to(lum_list *list, uint64_t round)
 {
-    while (list->first && LUM_CONTAINER_OF(list->first, shadow, link)->round <= round) {
-        shadow *own = LUM_CONTAINER_OF(lum_list_shift(list), shadow, link);
+    LUM_LIST_FOR_EACH(link, list) {
+        shadow *own = LUM_CONTAINER_OF(link, shadow, link);
+        if (own->round > round)
+            break;
+        lum_list_remove(list, link);
         for (size_t i = 0; i < own->facet_count; i++)
             free(own->facets[i]);
         free(own);

@@ -15,6 +15,6 @@ typedef struct lum_replicas {
 lum_status lum_replicas_update(lum_replicas *replicas, const lum_protocol *protocol, const char *bytes, size_t size);
 void lum_replicas_destroy_all(lum_replicas *replicas);
 
-/* Each is for a lum_translator, and gives 0 for an entity that has no counterpart. */
-uint64_t lum_replicas_local(void *replicas, uint64_t original);
+/* Each is for a lum_translator whose data is a lum_replicas, and gives 0 for an entity that has no counterpart. */
+uint64_t lum_replicas_local(void *data, uint64_t original);
 uint64_t lum_replicas_original(void *replicas, uint64_t local);

@@ -51,7 +51,7 @@ static lum_sim_hit look(walker *self, const lum_sim_probe *probe, lum_vec3 way, 
 static lum_sim_hit advance(walker *self, lum_vec3 way)
 {
     const lum_sim_hit hit = look(self, &self->probe, way, skin);
-    *place_of(self) = lum_vec3_add(*place_of(self), lum_vec3_scale(way, hit.share));
+    *place_of(self) = lum_vec3_add_scaled(*place_of(self), way, hit.share);
     return hit;
 }
 
@@ -62,8 +62,8 @@ static bool can_stand_on(walker *self, lum_sim_hit *hit)
         return hit->id && hit->normal.y >= self->least_upness;
     const lum_vec3 beyond = lum_vec3_subtract(hit->point, lum_vec3_scale(lum_vec3_normalize(level(hit->normal)), skin));
     lum_sim_probe ray = self->probe;
-    ray.part = (lum_sim_part){ LUM_SHAPE_SPHERE,
-                               .pose = { lum_vec3_add(beyond, lum_vec3_scale(up, 4 * skin)), LUM_QUAT_IDENTITY } };
+    ray.part =
+        (lum_sim_part){ LUM_SHAPE_SPHERE, .pose = { lum_vec3_add_scaled(beyond, up, 4 * skin), LUM_QUAT_IDENTITY } };
     const lum_sim_hit face = look(self, &ray, lum_vec3_scale(up, -8 * skin), 0);
     if (!face.id || face.normal.y < self->least_upness)
         return false;
@@ -166,7 +166,7 @@ static void get_clear(walker *self)
             self->physics->shapes.driver->overlap(self->physics->sim, &padded, note_overlap, &deepest) != LUM_OK;
         if (!deepest.id)
             return;
-        *place_of(self) = lum_vec3_add(*place_of(self), lum_vec3_scale(deepest.normal, deepest.depth + skin / 2));
+        *place_of(self) = lum_vec3_add_scaled(*place_of(self), deepest.normal, deepest.depth + skin / 2);
     }
 }
 

@@ -99,7 +99,7 @@ static bool check_limits(const lum_joint *joint)
     const float most = turns ? LUM_PI : largest_size;
     const float least = joint->kind == LUM_JOINT_BALL || joint->kind == LUM_JOINT_SPRING ? 0 : -most;
     return !(joint->flags & LUM_JOINT_LIMITED) ||
-           (NUMBER(joint, lower, least, most) && NUMBER(joint, upper, joint->lower, most));
+           (NUMBER(joint, min, least, most) && NUMBER(joint, max, joint->min, most));
 }
 
 bool lum_check_joint(const lum_joint *joint)

@@ -62,7 +62,7 @@ lum_status lum_physics_declare(lum_physics *physics)
           LUM_BUILTIN(lum_joint, LUM_KIND_COMPONENT, NULL, LUM_FIELD_AS(lum_joint, kind, LUM_TYPE_UINT32),
                       LUM_FIELD(lum_joint, flags), LUM_FIELD(lum_joint, body), LUM_FIELD(lum_joint, other),
                       LUM_FIELD(lum_joint, anchor), LUM_FIELD(lum_joint, axis), LUM_FIELD(lum_joint, other_anchor),
-                      LUM_FIELD(lum_joint, lower), LUM_FIELD(lum_joint, upper), LUM_FIELD(lum_joint, motor_speed),
+                      LUM_FIELD(lum_joint, min), LUM_FIELD(lum_joint, max), LUM_FIELD(lum_joint, motor_speed),
                       LUM_FIELD(lum_joint, motor_strength), LUM_FIELD(lum_joint, length),
                       LUM_FIELD(lum_joint, stiffness), LUM_FIELD(lum_joint, damping), LUM_FIELD(lum_joint, rest),
                       LUM_FIELD(lum_joint, is_bound), LUM_FIELD(lum_joint, unused), LUM_FIELD(lum_joint, reserved)),

@@ -6,6 +6,7 @@ pkginclude_HEADERS += \
 
 lib_libcore_la_SOURCES += \
 	lib/render/block.c lib/render/block.h \
+	lib/render/camera.c lib/render/camera.h \
 	lib/render/copy.c lib/render/copy.h \
 	lib/render/cull.c lib/render/cull.h \
 	lib/render/device.c lib/render/device.h \

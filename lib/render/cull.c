@@ -27,8 +27,7 @@ float lum_frustum_depth(const lum_frustum *frustum, lum_vec3 point)
 
 static lum_sphere sphere_around(lum_bounds box)
 {
-    return (lum_sphere){ lum_vec3_lerp(box.min, box.max, 0.5f),
-                         lum_vec3_length(lum_vec3_subtract(box.max, box.min)) / 2 };
+    return (lum_sphere){ lum_vec3_lerp(box.min, box.max, 0.5f), lum_vec3_distance(box.max, box.min) / 2 };
 }
 
 static LUM_INLINE void widen(lum_bounds *box, lum_sphere sphere)
@@ -41,7 +40,7 @@ static LUM_INLINE void widen(lum_bounds *box, lum_sphere sphere)
 
 static LUM_INLINE void enclose(lum_sphere *outer, lum_sphere inner)
 {
-    const float reach = lum_vec3_length(lum_vec3_subtract(inner.center, outer->center)) + inner.radius;
+    const float reach = lum_vec3_distance(inner.center, outer->center) + inner.radius;
     outer->radius = inner.radius >= 0 && reach > outer->radius ? reach : outer->radius;
 }
 
@@ -101,8 +100,8 @@ static bool find_sources(lum_proxies *models, lum_library *library)
         if (!look->source->model)
             lum_source_complain(look->source, "a model");
         const lum_sphere bounds = bounds_of(look);
-        changed |= look->is_measured && (bounds.radius != look->bounds.radius ||
-                                         lum_vec3_length(lum_vec3_subtract(bounds.center, look->bounds.center)) > 0);
+        changed |= look->is_measured &&
+                   (bounds.radius != look->bounds.radius || lum_vec3_distance(bounds.center, look->bounds.center) > 0);
         look->bounds = bounds;
         look->is_measured = true;
     }

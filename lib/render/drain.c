@@ -103,7 +103,7 @@ static lum_status draw_frame(void *data)
     return attempt(drain);
 }
 
-static void write_report(lum_report *report, void *data)
+static void write_report(void *data, lum_report *report)
 {
     const lum_drain *drain = data;
     const char *awaited = atomic_load(&drain->awaited);

@@ -5,6 +5,8 @@
 
 #include <lumina/log.h>
 
+#include <stdarg.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 enum {
@@ -140,20 +142,30 @@ static lum_status add_note(lum_engine *engine, lum_note note, const char *text, 
     return LUM_OK;
 }
 
-lum_status lum_draw_text(lum_engine *engine, const lum_text_desc *desc)
+lum_status lum_draw_text(lum_engine *engine, const lum_text_desc *desc, const char *format, ...)
 {
+    LUM_REQUIRE_ARGUMENT(format, LUM_ERROR_INVALID);
     lum_text_desc own;
     if (LUM_DESCRIPTOR_READ(&own, desc) != LUM_OK)
         return LUM_ERROR_INVALID;
-    if (!own.text || !(own.font_size >= 0 && own.font_size <= largest_font))
-        return lum_fail(LUM_ERROR_INVALID, "%s needs a .text, and a .font_size of at most %g", __func__, largest_font);
+    if (!(own.font_size >= 0 && own.font_size <= largest_font))
+        return lum_fail(LUM_ERROR_INVALID, "%s needs a .font_size of at most %g", __func__, largest_font);
     const lum_note note = { .sprite = { .image = own.font, .tint = own.color, .layer = own.layer },
                             .position = own.position,
                             .anchor = own.anchor,
                             .space = own.space,
                             .font_size = lum_positive_or(own.font_size, 16),
                             .wrap_width = lum_positive_or(own.wrap_width, INFINITY) };
-    return add_note(engine, note, own.text, __func__);
+    const lum_easel *easel = lum_engine_easel(engine, __func__);
+    char *text = NULL;
+    va_list arguments;
+    va_start(arguments, format);
+    if (easel && atomic_load(&easel->is_wanted) && vasprintf(&text, format, arguments) < 0)
+        text = NULL;
+    va_end(arguments);
+    const lum_status status = add_note(engine, note, text ? text : "", __func__);
+    free(text);
+    return status;
 }
 
 lum_status lum_draw_picture(lum_engine *engine, const lum_picture_desc *desc)

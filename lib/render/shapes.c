@@ -43,7 +43,7 @@ static void add_face(shape *made, lum_vec3 normal, float distance)
     add_quad(made, made->vertex_count, made->vertex_count + 2);
     for (int corner = 0; corner < 4; corner++) {
         const float u = (float)(corner & 1), v = (float)(corner >> 1);
-        const lum_vec3 across = lum_vec3_add(lum_vec3_scale(right, u - 0.5f), lum_vec3_scale(down, v - 0.5f));
+        const lum_vec3 across = lum_vec3_add_scaled(lum_vec3_scale(right, u - 0.5f), down, v - 0.5f);
         add_vertex(made, lum_vec3_add(lum_vec3_scale(normal, distance), across), normal, u, v);
     }
 }

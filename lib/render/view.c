@@ -2,8 +2,10 @@
  * number in a component that makes no sense counts as its default. */
 #include "render/view.h"
 
+#include "render/camera.h"
+
 static const lum_vec3 default_outlook = { -0.52f, -0.42f, -1 }, default_sunward = { -0.35f, 0.8f, 0.6f };
-static const float default_angle = 35 * LUM_PI / 180, sky_angle = LUM_PI / 3;
+static const float default_angle = 35 * LUM_PI / 180;
 
 typedef struct basis {
     lum_vec3 place, right, up, back;
@@ -55,14 +57,14 @@ static float aspect_of(const lum_packet *packet)
 static basis frame_scene(lum_view *view, lum_sphere scene, float aspect, lum_camera *camera)
 {
     lum_sphere *framed = &view->framed;
-    const float reach = lum_vec3_length(lum_vec3_subtract(scene.center, framed->center)) + scene.radius;
+    const float reach = lum_vec3_distance(scene.center, framed->center) + scene.radius;
     if (scene.radius > 0 && (reach > framed->radius * 1.25f || scene.radius < framed->radius / 2))
         *framed = scene;
     const float radius = lum_positive_or(framed->radius, 1), narrower = tanf(default_angle / 2) * fminf(aspect, 1);
     const lum_vec3 back = lum_vec3_normalize(lum_vec3_scale(default_outlook, -1));
     const float distance = 1.1f * radius / sinf(atanf(narrower));
     *camera = (lum_camera){ .field_of_view = default_angle, .near_plane = distance / 100 };
-    return basis_facing(lum_vec3_add(framed->center, lum_vec3_scale(back, distance)), back);
+    return basis_facing(lum_vec3_add_scaled(framed->center, back, distance), back);
 }
 
 /* Returns the part of the world that is to have shadows. */
@@ -73,11 +75,11 @@ static lum_sphere set_camera(lum_view *view, const lum_packet *packet, lum_spher
     lum_camera camera = setting->camera;
     const bool has_camera = setting->has_camera && isfinite(lum_vec3_length(setting->eye.position));
     const basis eye = has_camera ? basis_of(&setting->eye) : frame_scene(view, scene, aspect, &camera);
-    const float half = lum_positive_or(camera.height, 0) / 2, nearest = lum_positive_or(camera.near_plane, 0.1f);
+    const float half = lum_camera_half_height(&camera), nearest = lum_positive_or(camera.near_plane, 0.1f);
     const float farthest = camera.far_plane > nearest && isfinite(camera.far_plane) ? camera.far_plane
                            : half > 0                                               ? nearest + 1000
                                                                                     : INFINITY;
-    const float up = tanf(fminf(lum_positive_or(camera.field_of_view, sky_angle), 3.1f) / 2);
+    const float up = lum_camera_slope(&camera);
 
     view->place = eye.place;
     view->forward = lum_vec3_scale(eye.back, -1);
@@ -91,7 +93,7 @@ static lum_sphere set_camera(lum_view *view, const lum_packet *packet, lum_spher
 
     const float distance = lum_positive_or(setting->environment.shadow_distance, 40);
     const float ahead = half > 0 ? lum_row_apply(view->gpu.forward, scene.center) : distance * 0.4f;
-    const lum_sphere near_by = { lum_vec3_add(eye.place, lum_vec3_scale(view->forward, ahead)),
+    const lum_sphere near_by = { lum_vec3_add_scaled(eye.place, view->forward, ahead),
                                  half > 0 ? 2 * half * hypotf(aspect, 1) : distance * 0.65f };
     return has_camera && near_by.radius < scene.radius ? near_by : (lum_sphere){ scene.center, scene.radius * 1.1f };
 }
@@ -103,8 +105,8 @@ static void set_shadows(lum_view *view, lum_sphere shaded, lum_sphere scene)
     const float half = exp2f(ceilf(4 * log2f(shaded.radius)) / 4), texel = 2 * half / LUM_SHADOW_MAP_SIDE;
     const float x = roundf(lum_vec3_dot(sun.right, shaded.center) / texel) * texel;
     const float y = roundf(lum_vec3_dot(sun.up, shaded.center) / texel) * texel;
-    sun.place = lum_vec3_add(lum_vec3_add(lum_vec3_scale(sun.right, x), lum_vec3_scale(sun.up, y)),
-                             lum_vec3_scale(sun.back, lum_vec3_dot(sun.back, scene.center)));
+    sun.place = lum_vec3_add_scaled(lum_vec3_add_scaled(lum_vec3_scale(sun.right, x), sun.up, y), sun.back,
+                                    lum_vec3_dot(sun.back, scene.center));
     view->gpu.to_shadow = box_projection(&sun, half, half, -1.1f * scene.radius, 1.1f * scene.radius);
     view->gpu.shadow_texel = texel;
     view->sun_frustum = lum_frustum_of(&view->gpu.to_shadow);
@@ -124,8 +126,7 @@ static lum_vec4 radiance_of(const lum_light *light)
 static void add_lamp(lum_view *view, const lum_placed_light *lamp, float *distances)
 {
     const lum_vec3 place = lamp->pose.position;
-    const float range = range_of(&lamp->light),
-                distance = lum_vec3_length(lum_vec3_subtract(place, view->place)) - range;
+    const float range = range_of(&lamp->light), distance = lum_vec3_distance(place, view->place) - range;
     if (!isfinite(distance) || lum_frustum_depth(&view->frustum, place) < -range)
         return;
     uint32_t index = view->gpu.light_count;
@@ -188,9 +189,7 @@ lum_projection lum_projection_for_sprites(const lum_packet *packet)
 {
     const lum_scenery *setting = &packet->setting;
     const basis eye = basis_of(setting->has_camera_2d ? &setting->eye_2d : &LUM_TRANSFORM_IDENTITY);
-    const float points = (float)packet->target.height / packet->scale;
-    const float half =
-        lum_positive_or(setting->camera_2d.height, points / lum_positive_or(setting->camera_2d.zoom, 1)) / 2;
+    const float half = lum_camera_2d_half_height(&setting->camera_2d, (float)packet->target.height / packet->scale);
     return flattened(box_projection(&eye, half * aspect_of(packet), half, 0, 1));
 }
 

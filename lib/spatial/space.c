@@ -66,9 +66,9 @@ lum_status lum_space_build(lum_space *space, lum_scheduler *scheduler, const lum
 
 static lum_status shape_box(lum_probe *probe, const lum_region *region, const char *function)
 {
-    const lum_vec3 low = region->low, high = region->high;
+    const lum_vec3 low = region->min, high = region->max;
     if (!(low.x <= high.x && low.y <= high.y && low.z <= high.z))
-        return lum_fail(LUM_ERROR_INVALID, "%s: a box cannot reach from .low (%g %g %g) to .high (%g %g %g)", function,
+        return lum_fail(LUM_ERROR_INVALID, "%s: a box cannot reach from .min (%g %g %g) to .max (%g %g %g)", function,
                         low.x, low.y, low.z, high.x, high.y, high.z);
     probe->boxed = true;
     probe->low = low;

@@ -52,7 +52,7 @@ typedef struct lum_toolkit_driver {
     bool (*heading)(const char *label); /* returns whether what is under it is unfolded */
     bool (*button)(const char *label);
     bool (*checkbox)(const char *label, bool *value);
-    bool (*slider)(const char *label, float *value, float least, float most);
+    bool (*slider)(const char *label, float *value, float min, float max);
     void (*plot)(const char *label, const float *values, int count, int first);
     void (*timeline)(const char *const *lanes, size_t lane_count, const lum_toolkit_bar *bars, size_t count);
     void (*follow_end)(void); /* keeps a panel scrolled to its end, unless the user has left that */

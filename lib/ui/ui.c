@@ -235,11 +235,10 @@ bool lum_ui_checkbox(lum_engine *engine, const char *label, bool *value)
     return toolkit && value && toolkit->checkbox(label, value);
 }
 
-bool lum_ui_slider(lum_engine *engine, const char *label, float *value, float least, float most)
+bool lum_ui_slider(lum_engine *engine, const char *label, float *value, float min, float max)
 {
     const lum_toolkit_driver *toolkit = toolkit_for(engine, label, __func__);
-    return toolkit && value && fabsf(least) < 1e30f && fabsf(most) < 1e30f &&
-           toolkit->slider(label, value, least, most);
+    return toolkit && value && fabsf(min) < 1e30f && fabsf(max) < 1e30f && toolkit->slider(label, value, min, max);
 }
 
 void lum_ui_plot(lum_engine *engine, const char *label, const float *values, size_t count)

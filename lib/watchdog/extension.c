@@ -23,7 +23,7 @@ static bool is_open(uint64_t id)
     return id != 0 && id != FILLING;
 }
 
-static lum_extension fill(slot *entry, const char *reason, lum_time extra)
+static lum_watchdog_extension fill(slot *entry, const char *reason, lum_time extra)
 {
     char copy[LUM_REASON_SIZE] = "";
     lum_text text = LUM_TEXT_IN(copy);
@@ -34,23 +34,23 @@ static lum_extension fill(slot *entry, const char *reason, lum_time extra)
     entry->left = extra;
     const uint64_t id = ++extensions_made * LUM_MAX_EXTENSIONS + (uint64_t)(entry - slots);
     entry->id = id;
-    return (lum_extension){ id };
+    return (lum_watchdog_extension){ id };
 }
 
-lum_extension lum_watchdog_extend(const char *reason, lum_time extra)
+lum_watchdog_extension lum_watchdog_extend(const char *reason, lum_time extra)
 {
     if (extra < 0) {
         lum_fail(LUM_ERROR_INVALID, "%s: the extra time is negative", __func__);
-        return (lum_extension){ 0 };
+        return (lum_watchdog_extension){ 0 };
     }
     for (size_t i = 0; i < LUM_MAX_EXTENSIONS; i++)
         if (atomic_compare_exchange_strong(&slots[i].id, &(uint64_t){ 0 }, FILLING))
             return fill(&slots[i], reason, extra);
     lum_fail(LUM_ERROR_LIMIT, "%s: %d extensions are open, which is the limit", __func__, LUM_MAX_EXTENSIONS);
-    return (lum_extension){ 0 };
+    return (lum_watchdog_extension){ 0 };
 }
 
-void lum_watchdog_extension_end(lum_extension extension)
+void lum_watchdog_extension_end(lum_watchdog_extension extension)
 {
     if (is_open(extension.id))
         atomic_compare_exchange_strong(&slots[extension.id % LUM_MAX_EXTENSIONS].id, &extension.id, 0);

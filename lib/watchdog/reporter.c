@@ -125,7 +125,7 @@ static void call(void *data)
     slot *entry = data;
     in_reporter = true;
     if (is_added(entry->id))
-        entry->desc.write(&entry->section, entry->desc.data);
+        entry->desc.write(entry->desc.data, &entry->section);
 }
 
 void lum_reporters_begin(void)

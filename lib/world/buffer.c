@@ -111,7 +111,7 @@ static lum_buffer_body *open_body(lum_world *world, const char *function, lum_co
     return body;
 }
 
-lum_status lum_buffer_destroy(lum_world *world, lum_component type, lum_buffer buffer)
+lum_status lum_buffer_destroy(lum_world *world, lum_buffer buffer, lum_component type)
 {
     if (!open_body(world, __func__, type, buffer, LUM_ACCESS_WRITE))
         return lum_error_status();
@@ -119,7 +119,7 @@ lum_status lum_buffer_destroy(lum_world *world, lum_component type, lum_buffer b
     return LUM_OK;
 }
 
-lum_status lum_buffer_resize(lum_world *world, lum_component type, lum_buffer buffer, size_t count)
+lum_status lum_buffer_resize(lum_world *world, lum_buffer buffer, lum_component type, size_t count)
 {
     lum_buffer_body *body = open_body(world, __func__, type, buffer, LUM_ACCESS_WRITE);
     return body && resize(body, lum_world_type(world, type), count) ? LUM_OK : lum_error_status();
@@ -132,12 +132,12 @@ static void *elements_of(const lum_world *world, lum_component type, const lum_b
     return body ? body->values.bytes : NULL;
 }
 
-const void *lum_buffer_read(lum_world *world, lum_component type, lum_buffer buffer, size_t *count)
+const void *lum_buffer_read(lum_world *world, lum_buffer buffer, lum_component type, size_t *count)
 {
     return elements_of(world, type, open_body(world, __func__, type, buffer, LUM_ACCESS_READ), count);
 }
 
-void *lum_buffer_write(lum_world *world, lum_component type, lum_buffer buffer, size_t *count)
+void *lum_buffer_write(lum_world *world, lum_buffer buffer, lum_component type, size_t *count)
 {
     return elements_of(world, type, open_body(world, __func__, type, buffer, LUM_ACCESS_WRITE), count);
 }

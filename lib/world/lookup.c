@@ -55,7 +55,7 @@ static bool may_read(const lum_caller *caller, lum_entity entity, const lum_type
 static LUM_NOINLINE const void *get_checked(lum_world *world, lum_entity entity, lum_component component)
 {
     lum_caller caller;
-    if (!lum_caller_enter(&caller, world, "lum_entity_get"))
+    if (!lum_caller_enter(&caller, world, "lum_entity_read"))
         return NULL;
     const lum_type *type = lum_caller_type(&caller, component, LUM_KIND_COMPONENT);
     entity = lum_world_resolve(world, entity);
@@ -64,7 +64,7 @@ static LUM_NOINLINE const void *get_checked(lum_world *world, lum_entity entity,
 }
 
 /* The fewer instructions a hit takes, the more of its callers' cache misses the processor overlaps. */
-const void *lum_entity_get(lum_world *world, lum_entity entity, lum_component component)
+const void *lum_entity_read(lum_world *world, lum_entity entity, lum_component component)
 {
     const void *value = NULL;
     if (LUM_LIKELY(world && component.id < LUM_MAX_TYPES && lum_caller_is_owner(world)))
@@ -72,7 +72,7 @@ const void *lum_entity_get(lum_world *world, lum_entity entity, lum_component co
     return LUM_LIKELY(value) ? value : get_checked(world, entity, component);
 }
 
-void *lum_entity_edit(lum_world *world, lum_entity entity, lum_component component)
+void *lum_entity_write(lum_world *world, lum_entity entity, lum_component component)
 {
     lum_caller caller;
     const lum_type *type =
@@ -110,8 +110,8 @@ static void gather(const lum_world *world, const lum_entity *entities, size_t co
     }
 }
 
-lum_status lum_entity_get_many(lum_world *world, const lum_entity *entities, size_t count, lum_component component,
-                               const void **values)
+lum_status lum_entity_read_many(lum_world *world, const lum_entity *entities, size_t count, lum_component component,
+                                const void **values)
 {
     LUM_REQUIRE_ARGUMENT((entities && values) || !count, LUM_ERROR_INVALID);
     lum_caller caller;

@@ -14,7 +14,7 @@ static lum_entity attach(lum_entity parent, lum_attachment attachment)
 
 static void require_place(lum_entity entity, double x, double y)
 {
-    const lum_transform *pose = lum_entity_get(world, entity, LUM_GLOBAL_TRANSFORM);
+    const lum_transform *pose = lum_entity_read(world, entity, LUM_GLOBAL_TRANSFORM);
     REQUIRE_NEAR(pose->position.x, x, 1e-3);
     REQUIRE_NEAR(pose->position.y, y, 1e-3);
 }
@@ -113,7 +113,7 @@ static void open_a_flipbook(void)
 
 static void check_frame(void)
 {
-    const lum_rectangle region = ((const lum_sprite *)lum_entity_get(world, e[0], LUM_SPRITE))->region;
+    const lum_rectangle region = ((const lum_sprite *)lum_entity_read(world, e[0], LUM_SPRITE))->region;
     const lum_rectangle frames[] = { { 36, 8, 16, 32 }, { 4, 40, 16, 32 }, { 20, 40, 16, 32 } };
     REQUIRE(now == 1 || memcmp(&region, &frames[now > 13 ? 2 : (now - 1) / 6], sizeof region) == 0);
 }
@@ -158,7 +158,7 @@ static void save_and_go_back(void)
     WAIT_TICKS(10);
     require_hand(e[10], 45);
 
-    const lum_posture midway = lum_posture_of(lum_entity_get(world, e[0], LUM_ANIMATOR), 0.5f, 1.0f / 60);
+    const lum_posture midway = lum_posture_of(lum_entity_read(world, e[0], LUM_ANIMATOR), 0.5f, 1.0f / 60);
     REQUIRE_NEAR(midway.clip.time, 29.5 / 60, 1e-6);
 }
 

@@ -145,7 +145,7 @@ static void keep_and_let_go(void)
     const lum_entity entity = lum_entity_create(world);
     lum_entity_set(world, entity, KEEPER, &(keeper){ { { 0 }, loaded("parent.note") } });
     const keeper listed = { { loaded("listed.note") } };
-    *(keeper *)lum_buffer_write(world, KEEPERS, lum_buffer_create(world, KEEPERS, 1, entity), NULL) = listed;
+    *(keeper *)lum_buffer_write(world, lum_buffer_create(world, KEEPERS, 1, entity), KEEPERS, NULL) = listed;
     /* Each gets its keeper before the next wait, which may outlast the time that an unused asset stays. */
     const lum_asset single = loaded("single.note");
     *(keeper *)lum_singleton_write(world, THE_KEEPER) = (keeper){ { single } };

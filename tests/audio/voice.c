@@ -170,7 +170,7 @@ static void pause_and_seek(lum_batch *batch)
     if (batch->tick == 40 || batch->tick == 50)
         REQUIRE_OK(lum_world_set_time_scale(batch->world, batch->tick == 40 ? 0 : 0.5));
     if (batch->tick == 61) {
-        REQUIRE_NEAR(((const lum_voice *)lum_entity_get(batch->world, voice, LUM_VOICE))->position, 0.25 + 20 / 60.0,
+        REQUIRE_NEAR(((const lum_voice *)lum_entity_read(batch->world, voice, LUM_VOICE))->position, 0.25 + 20 / 60.0,
                      1e-9);
         REQUIRE_OK(lum_voice_seek(engine, voice, 2));
     }

@@ -102,7 +102,7 @@ static lum_status start(lum_engine *engine)
     const lum_component SPIN = LUM_COMPONENT(world, spin, LUM_FIELD(spin, axis), LUM_FIELD(spin, speed));
     const spin fast = { { 0, 1, 0 }, 9 };
     const lum_entity top = LUM_SPAWN(world, { LUM_TRANSFORM, nullptr }, { SPIN, &fast });
-    lum_engine_quit(engine, int(static_cast<const spin *>(lum_entity_get(world, top, SPIN))->speed));
+    lum_engine_quit(engine, int(static_cast<const spin *>(lum_entity_read(world, top, SPIN))->speed));
     return LUM_OK;
 }
 LUM_MODULE(.name = "cxx", .start = start);

@@ -64,7 +64,7 @@ static lum_status keep_watch(void *engine)
     LUM_LOG_INFO("game", "the coroutine of v%d is cancelled", VERSION);
     return LUM_OK;
 }
-static void report(lum_report *section, void *unused)
+static void report(void *unused, lum_report *section)
 {
     lum_report_line(section, "reporter of v%d", VERSION);
 }

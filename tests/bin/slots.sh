@@ -17,7 +17,7 @@ static lum_status write_entry(lum_batch *batch)
     diary *own = lum_singleton_write(batch->world, DIARY);
     const lum_save_event *events = lum_batch_events(batch, LUM_SAVE_EVENT, &count);
     for (size_t i = 0; i < count; i++)
-        printf("%s %s on day %d: %s\n", (char *[]){ "wrote", "loaded", "deleted" }[events[i].deed], events[i].slot,
+        printf("%s %s on day %d: %s\n", (char *[]){ "wrote", "loaded", "deleted" }[events[i].kind], events[i].slot,
                (int)own->days, events[i].status == LUM_OK ? "ok" : events[i].status == LUM_ERROR_NOT_FOUND ? "none" : "failed");
     own->days++;
     ticks++;

@@ -61,7 +61,7 @@ static lum_status cancel_self_and_go_on(void *data)
 {
     lum_file *file;
     char byte;
-    REQUIRE_OK(lum_file_open(scheduler, LUM_FILE(.path = data, .flags = LUM_FILE_WRITE), &file));
+    REQUIRE_OK(STATUS_OF(file = lum_file_open(scheduler, LUM_FILE(.path = data, .flags = LUM_FILE_WRITE))));
     lum_cancel(&token);
     REQUIRE_STATUS(lum_file_read_at(file, 0, &byte, 1, NULL), LUM_ERROR_CANCELLED);
     REQUIRE_STATUS(lum_file_write_at(file, 0, "x", 1), LUM_ERROR_CANCELLED);
@@ -88,7 +88,8 @@ IO_TEST(timeout_of_an_open_file_applies_to_its_calls)
         ranges[i] = (lum_file_range){ .buffer = buffer, .size = sizeof buffer };
     lum_file *file;
     lum_time timeout = LUM_MILLISECONDS(1);
-    while (lum_file_open(scheduler, LUM_FILE(.path = "/dev/zero", .timeout = timeout), &file) == LUM_ERROR_TIMEOUT)
+    while (STATUS_OF(file = lum_file_open(scheduler, LUM_FILE(.path = "/dev/zero", .timeout = timeout))) ==
+           LUM_ERROR_TIMEOUT)
         timeout *= 2;
     REQUIRE_FAILURE(lum_file_read_ranges(file, ranges, count), LUM_ERROR_TIMEOUT, "\"/dev/zero\": timed out");
     REQUIRE_OK(lum_file_close(file));
@@ -106,7 +107,7 @@ static lum_status read_until_cancelled(void *buffer)
 {
     lum_file *file = NULL;
     readers_started++;
-    lum_status status = lum_file_open(scheduler, LUM_FILE(.path = "zeroes"), &file);
+    lum_status status = STATUS_OF(file = lum_file_open(scheduler, LUM_FILE(.path = "zeroes")));
     while (status == LUM_OK) {
         reads_begun++;
         status = lum_file_read_at(file, 0, buffer, BUFFER_SIZE, NULL);

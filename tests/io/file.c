@@ -11,7 +11,7 @@
 static lum_file *open_file(const char *path, uint32_t flags)
 {
     lum_file *file;
-    REQUIRE_OK(lum_file_open(scheduler, LUM_FILE(.path = path, .flags = flags), &file));
+    REQUIRE_OK(STATUS_OF(file = lum_file_open(scheduler, LUM_FILE(.path = path, .flags = flags))));
     return file;
 }
 
@@ -97,8 +97,8 @@ IO_TEST(flags_decide_what_becomes_of_an_existing_file)
     lum_file *file;
     put_text("file", "kept");
     REQUIRE_OK(lum_file_close(open_file("file", LUM_FILE_CREATE)));
-    REQUIRE_FAILURE(lum_file_open(scheduler, LUM_FILE(.path = "file", .flags = LUM_FILE_NEW), &file), LUM_ERROR_SYSTEM,
-                    "cannot open \"file\": File exists");
+    REQUIRE_FAILURE(STATUS_OF(file = lum_file_open(scheduler, LUM_FILE(.path = "file", .flags = LUM_FILE_NEW))),
+                    LUM_ERROR_SYSTEM, "cannot open \"file\": File exists");
     REQUIRE(holds_text("file", "kept"));
     REQUIRE_OK(lum_file_close(open_file("file", LUM_FILE_TRUNCATE)));
     REQUIRE(holds_text("file", ""));
@@ -110,7 +110,8 @@ IO_TEST_ANY_CALLER(stat_tells_what_the_system_tells)
     lum_file *file;
     lum_file_info info = { .size = sizeof info };
     umask(022);
-    REQUIRE_OK(lum_file_open(scheduler, LUM_FILE(.path = "file", .flags = LUM_FILE_NEW, .mode = 0662), &file));
+    REQUIRE_OK(
+        STATUS_OF(file = lum_file_open(scheduler, LUM_FILE(.path = "file", .flags = LUM_FILE_NEW, .mode = 0662))));
     REQUIRE_OK(lum_file_close(file));
     REQUIRE(truncate("file", 77) == 0 && symlink("file", "link") == 0 && stat("file", &facts) == 0);
     REQUIRE_EQUAL(utimensat(AT_FDCWD, "file", (struct timespec[]){ { 1, 0 }, { 1700000000, 0 } }, 0), 0);
@@ -167,7 +168,7 @@ IO_TEST(ranges_may_be_empty_or_longer_than_a_step)
 static void require_not_opened(const lum_file_desc *desc, lum_status status, const char *message)
 {
     lum_file *file = (lum_file *)&file;
-    REQUIRE_FAILURE(lum_file_open(scheduler, desc, &file), status, message);
+    REQUIRE_FAILURE(STATUS_OF(file = lum_file_open(scheduler, desc)), status, message);
     REQUIRE(!file);
 }
 

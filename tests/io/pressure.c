@@ -118,7 +118,7 @@ static lum_status hold_open_across_a_wait(void *data)
     const name *wanted = data;
     char contents[FILE_SIZE];
     lum_file *file;
-    REQUIRE_OK(lum_file_open(scheduler, LUM_FILE(.path = wanted->text), &file));
+    REQUIRE_OK(STATUS_OF(file = lum_file_open(scheduler, LUM_FILE(.path = wanted->text))));
     REQUIRE_OK(lum_sleep(LUM_MICROSECONDS(100)));
     REQUIRE_OK(lum_file_read_at(file, 0, contents, FILE_SIZE, NULL));
     REQUIRE(is_pattern(contents, FILE_SIZE, wanted->seed));
@@ -155,7 +155,7 @@ IO_TEST(open_fails_when_no_descriptor_will_come_free)
 {
     lum_file *held;
     prepare();
-    REQUIRE_OK(lum_file_open(scheduler, LUM_FILE(.path = "1"), &held));
+    REQUIRE_OK(STATUS_OF(held = lum_file_open(scheduler, LUM_FILE(.path = "1"))));
     take_all_descriptors_but(0);
     REQUIRE_FAILURE(read_whole(&names[0]), LUM_ERROR_LIMIT, "cannot read \"0\": Too many open files");
     REQUIRE_OK(lum_file_close(held));

@@ -18,7 +18,7 @@ static void use_files(lum_scheduler *scheduler, const char *path)
     if (succeeded(lum_file_read(scheduler, "/proc/self/status", 0, &bytes)))
         REQUIRE_CONTAINS(bytes.data, "Threads:");
     lum_bytes_free(&bytes);
-    if (succeeded(lum_file_open(scheduler, LUM_FILE(.path = path, .flags = LUM_FILE_WRITE), &file))) {
+    if (succeeded(STATUS_OF(file = lum_file_open(scheduler, LUM_FILE(.path = path, .flags = LUM_FILE_WRITE))))) {
         REQUIRE_OK(lum_file_write_at(file, 0, "x", 1));
         REQUIRE_OK(lum_file_close(file));
     }

@@ -418,7 +418,7 @@ static void run_program(uint64_t seed)
     check_and_destroy_world();
 }
 
-static void expect_only_planned_failures(const lum_log_line *line, void *unused)
+static void expect_only_planned_failures(void *unused, const lum_log_line *line)
 {
     (void)unused;
     REQUIRE_CONTAINS(line->message, "as planned");

@@ -18,7 +18,7 @@ static size_t messages_length;
 static char scratch[256];
 static pid_t scratch_owner;
 
-static void keep_line(const lum_log_line *line, void *data)
+static void keep_line(void *data, const lum_log_line *line)
 {
     (void)data;
     pthread_mutex_lock(&messages_lock);
@@ -153,7 +153,7 @@ void on_threads(size_t count, void (*body)(void))
 
 static atomic_bool held, released;
 
-static void stand_still(const lum_log_line *line, void *data)
+static void stand_still(void *data, const lum_log_line *line)
 {
     (void)line, (void)data;
     if (!atomic_exchange(&held, true))

@@ -101,6 +101,6 @@ TEST(categories_beyond_the_limit_share_one)
     for (int i = 0; i < 1100; i++) {
         char name[16];
         sprintf(name, "c%d", i);
-        REQUIRE_EQUAL(lum_log_site_open(&(lum_log_site){ 0 }, LUM_LEVEL_INFO, name), i < 1023);
+        REQUIRE_EQUAL(lum_log_site_open(&(lum_log_site){ 0 }, LUM_LOG_LEVEL_INFO, name), i < 1023);
     }
 }

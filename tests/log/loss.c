@@ -16,7 +16,7 @@ static void log_lines(void)
         LUM_LOG_INFO("test", "line %d", i);
 }
 
-static void dawdle(const lum_log_line *line, void *count)
+static void dawdle(void *count, const lum_log_line *line)
 {
     (void)line;
     if (++*(int *)count % 100 == 0)

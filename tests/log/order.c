@@ -28,7 +28,7 @@ static void take_turns(void)
     }
 }
 
-static void check_order(const lum_log_line *line, void *data)
+static void check_order(void *data, const lum_log_line *line)
 {
     static lum_time latest;
     (void)data;
@@ -69,7 +69,7 @@ TEST(threads_that_exit_keep_their_lines_and_hand_on_their_ring)
 
 static atomic_int arrived;
 
-static void count_arrival(const lum_log_line *line, void *data)
+static void count_arrival(void *data, const lum_log_line *line)
 {
     (void)line, (void)data;
     arrived++;

@@ -93,7 +93,7 @@ static void crash_inside_a_call(void)
 
 static atomic_bool all_queued;
 
-static void crash_in_callback(const lum_log_line *line, void *data)
+static void crash_in_callback(void *data, const lum_log_line *line)
 {
     (void)data;
     AWAIT(all_queued);

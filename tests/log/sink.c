@@ -126,7 +126,7 @@ TEST(file_is_appended_to_and_gets_only_its_levels_while_it_is_a_sink)
     capture_start();
     output_of("echo '1 2 3 earlier' >'my log'");
     LUM_LOG_ERROR("game", "before");
-    const lum_log_sink sink = lum_log_sink_add(LUM_LOG_SINK(.path = "my log", .level = LUM_LEVEL_WARNING));
+    const lum_log_sink sink = lum_log_sink_add(LUM_LOG_SINK(.path = "my log", .level = LUM_LOG_LEVEL_WARNING));
     LUM_LOG_INFO("game", "quiet");
     LUM_LOG_WARNING("game", "loud");
     REQUIRE_OK(lum_log_sink_remove(sink));
@@ -173,9 +173,9 @@ TEST(file_that_cannot_be_rotated_grows_and_says_so)
     REQUIRE_EQUAL(count_of(contents_of("log"), " game: "), 30);
 }
 
-static void check_line(const lum_log_line *line, void *calls)
+static void check_line(void *calls, const lum_log_line *line)
 {
-    REQUIRE(line->size == sizeof *line && line->level == LUM_LEVEL_ERROR && line->time > LUM_SECONDS(1000000000));
+    REQUIRE(line->size == sizeof *line && line->level == LUM_LOG_LEVEL_ERROR && line->time > LUM_SECONDS(1000000000));
     REQUIRE(line->thread_id != gettid() && line->thread_id != getpid());
     REQUIRE_TEXT(line->thread_name, "caller");
     REQUIRE_TEXT(line->category, "game");
@@ -200,7 +200,7 @@ TEST(callback_gets_the_raw_message_and_the_escaped_line)
     REQUIRE_EQUAL(calls, 1);
 }
 
-static void answer(const lum_log_line *line, void *data)
+static void answer(void *data, const lum_log_line *line)
 {
     (void)data;
     if (strcmp(line->message, "ping") != 0)
@@ -253,7 +253,7 @@ TEST(place_of_a_removed_sink_is_used_again_but_its_handle_is_not)
     REQUIRE_FAILURE(lum_log_sink_remove(last), LUM_ERROR_INVALID, "removed already");
 }
 
-static void count_line(const lum_log_line *line, void *count)
+static void count_line(void *count, const lum_log_line *line)
 {
     (void)line;
     ++*(int *)count;

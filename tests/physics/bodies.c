@@ -90,7 +90,7 @@ TEST_EACH(box_slides_once_the_slope_passes_the_angle_of_friction, 3)
 static lum_shape dumbbell(void)
 {
     const lum_buffer buffer = lum_buffer_create(world, LUM_SHAPES, 2, (lum_entity){ 0 });
-    lum_shape *parts = lum_buffer_write(world, LUM_SHAPES, buffer, NULL);
+    lum_shape *parts = lum_buffer_write(world, buffer, LUM_SHAPES, NULL);
     parts[0] = parts[1] = lum_shape_sphere(0.25f);
     parts[0].position.x = -1;
     parts[1].position.x = 1;

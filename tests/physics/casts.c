@@ -215,12 +215,12 @@ static void hide_a_crowd(void)
 
 static void check_what_is_seen(void)
 {
-    const lum_perception *seer = lum_entity_get(world, e[0], LUM_PERCEPTION),
-                         *hearer = lum_entity_get(world, e[1], LUM_PERCEPTION);
+    const lum_perception *seer = lum_entity_read(world, e[0], LUM_PERCEPTION),
+                         *hearer = lum_entity_read(world, e[1], LUM_PERCEPTION);
     REQUIRE_EQUAL(seer->count, 2);
     REQUIRE(seer->entities[0].id == e[4].id && seer->entities[1].id == e[5].id);
     REQUIRE(hearer->count == 3 && hearer->senses[0] == LUM_SENSE_HEARING && hearer->senses[1] == LUM_SENSE_SIGHT);
-    REQUIRE_EQUAL(((const lum_perception *)lum_entity_get(world, e[2], LUM_PERCEPTION))->count, LUM_MAX_PERCEIVED);
+    REQUIRE_EQUAL(((const lum_perception *)lum_entity_read(world, e[2], LUM_PERCEPTION))->count, LUM_MAX_PERCEIVED);
 }
 
 TEST(wall_blocks_sight_but_not_hearing_and_the_hidden_take_no_attention)

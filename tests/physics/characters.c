@@ -12,7 +12,7 @@ static lum_entity walker(lum_vec3 feet, float speed)
 
 static lum_character *character(lum_entity entity)
 {
-    return lum_entity_edit(world, entity, LUM_CHARACTER);
+    return lum_entity_write(world, entity, LUM_CHARACTER);
 }
 
 /* It rises toward +X from the floor at x = 2. */
@@ -115,8 +115,7 @@ static void board_platforms(void)
 static void move_platforms(void)
 {
     if (now > 2) {
-        REQUIRE_NEAR(lum_vec3_length(lum_vec3_subtract(place(e[0]), lum_vec3_add(place(e[2]), V(1, 0.51f, 0)))), 0,
-                     0.005);
+        REQUIRE_NEAR(lum_vec3_distance(place(e[0]), lum_vec3_add(place(e[2]), V(1, 0.51f, 0))), 0, 0.005);
         REQUIRE(character(e[0])->ground.id == e[2].id);
     }
     if (now == 122) {

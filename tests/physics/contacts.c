@@ -23,7 +23,7 @@ TEST(contact_has_its_point_its_normal_and_its_impulse_and_then_ends)
     require_event(1, LUM_CONTACT_ENDED, e[0], e[1]);
     const lum_contact *hit = &events[0].contact;
     REQUIRE_NEAR(events[0].tick, 31, 1);
-    REQUIRE_NEAR(lum_vec3_length(lum_vec3_subtract(hit->point, V(1.5f, 1, 2))), 0, 0.04);
+    REQUIRE_NEAR(lum_vec3_distance(hit->point, V(1.5f, 1, 2)), 0, 0.04);
     REQUIRE_NEAR(hit->normal.x, 1, 1e-3);
     REQUIRE_NEAR(hit->impulse, 2 * 3 * 2, 0.2);
 }

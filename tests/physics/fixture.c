@@ -83,22 +83,22 @@ lum_entity add_floor(void)
 
 lum_vec3 place(lum_entity entity)
 {
-    return ((const lum_transform *)lum_entity_get(world, entity, LUM_TRANSFORM))->position;
+    return ((const lum_transform *)lum_entity_read(world, entity, LUM_TRANSFORM))->position;
 }
 
 const lum_body *state(lum_entity entity)
 {
-    return lum_entity_get(world, entity, LUM_BODY);
+    return lum_entity_read(world, entity, LUM_BODY);
 }
 
 lum_body *edit_state(lum_entity entity)
 {
-    return lum_entity_edit(world, entity, LUM_BODY);
+    return lum_entity_write(world, entity, LUM_BODY);
 }
 
 lum_transform *edit_pose(lum_entity entity)
 {
-    return lum_entity_edit(world, entity, LUM_TRANSFORM);
+    return lum_entity_write(world, entity, LUM_TRANSFORM);
 }
 
 void tilt(lum_entity entity, float degrees)

@@ -32,7 +32,7 @@ static void hang_a_pendulum(void)
     const lum_vec3 bob = { 2 * sinf(0.1f), -2 * cosf(0.1f), 0 };
     e[0] = moving(BALL(0.1f), bob, BODY());
     if (kind == LUM_JOINT_SPRING)
-        JOIN(kind, LUM_JOINT_LIMITED, e[0], .upper = 2);
+        JOIN(kind, LUM_JOINT_LIMITED, e[0], .max = 2);
     else
         JOIN(kind, .body = e[0], .anchor = lum_vec3_scale(bob, -1));
 }
@@ -82,13 +82,12 @@ static void build_machines(void)
     for (int i = 0; i < 8; i++)
         e[i] = moving(CUBE(), V(10 * i, 0, 0), i < 3 ? weightless : BODY());
     JOIN(LUM_JOINT_HINGE, .body = e[0], .axis = { 0, 3, 0 }, .motor_speed = 2, .motor_strength = 100);
-    JOIN(LUM_JOINT_HINGE, LUM_JOINT_LIMITED, e[1], .lower = -0.2f, .upper = 0.7f, .motor_speed = 2,
-         .motor_strength = 5);
-    JOIN(LUM_JOINT_SLIDER, LUM_JOINT_LIMITED, e[2], .axis = { -1, 0, 0 }, .lower = -1, .upper = 2, .motor_speed = 3,
+    JOIN(LUM_JOINT_HINGE, LUM_JOINT_LIMITED, e[1], .min = -0.2f, .max = 0.7f, .motor_speed = 2, .motor_strength = 5);
+    JOIN(LUM_JOINT_SLIDER, LUM_JOINT_LIMITED, e[2], .axis = { -1, 0, 0 }, .min = -1, .max = 2, .motor_speed = 3,
          .motor_strength = 50);
     JOIN(LUM_JOINT_SLIDER, .body = e[3], .axis = { 0, 1, 0 }, .motor_speed = 1, .motor_strength = G + 1);
     JOIN(LUM_JOINT_SLIDER, .body = e[4], .axis = { 0, 1, 0 }, .motor_speed = 1, .motor_strength = G - 1);
-    JOIN(LUM_JOINT_BALL, LUM_JOINT_LIMITED, e[5], .anchor = { -1, 0, 0 }, .axis = { 1, 0, 0 }, .upper = 0.5f);
+    JOIN(LUM_JOINT_BALL, LUM_JOINT_LIMITED, e[5], .anchor = { -1, 0, 0 }, .axis = { 1, 0, 0 }, .max = 0.5f);
     edit_state(e[5])->damping = 3;
     tilt(e[6], 30);
     e[8] = moving(CUBE(), V(60.5f, 0.5f, 0), BODY(.kind = LUM_BODY_KINEMATIC));

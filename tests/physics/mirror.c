@@ -31,11 +31,11 @@ static void spoil_and_mend(void)
 {
     if (now == 20) {
         edit_state(e[1])->velocity.y = NAN;
-        ((lum_collider *)lum_entity_edit(world, e[2], LUM_COLLIDER))->shape.size.y = 1;
+        ((lum_collider *)lum_entity_write(world, e[2], LUM_COLLIDER))->shape.size.y = 1;
         ((lum_physics_settings *)lum_singleton_write(world, LUM_PHYSICS))->gravity.x = NAN;
     }
     if (now == 120) {
-        REQUIRE_NEAR(lum_vec3_length(lum_vec3_subtract(place(e[0]), V(0, 0.5f, 0))), 0, 0.01);
+        REQUIRE_NEAR(lum_vec3_distance(place(e[0]), V(0, 0.5f, 0)), 0, 0.01);
         REQUIRE_NEAR(place(e[2]).y, 0.5, 0.01);
     }
 }
@@ -96,7 +96,7 @@ static void watch_transforms(void)
 static void sleep_on_a_shelf(void)
 {
     parts = lum_buffer_create(world, LUM_SHAPES, 1, (lum_entity){ 0 });
-    *(lum_shape *)lum_buffer_write(world, LUM_SHAPES, parts, NULL) = lum_shape_box(9, 1, 9);
+    *(lum_shape *)lum_buffer_write(world, parts, LUM_SHAPES, NULL) = lum_shape_box(9, 1, 9);
     e[0] = fixed((lum_collider){ .shape = { LUM_SHAPE_COMPOUND, .parts = parts } }, V(0, -0.5f, 0));
     e[1] = moving(CUBE(), V(0, 0.5f, 0), BODY());
     e[2] = LUM_SPAWN(world, { LUM_TRANSFORM, NULL });
@@ -112,7 +112,7 @@ static void change_the_shelf(void)
     REQUIRE(state(e[1])->is_asleep && changed == 0);
     REQUIRE_NEAR(place(e[1]).y, now == 250 ? 0.5 : now == 500 ? 0.25 : -0.75, 0.01);
     if (now == 250)
-        ((lum_shape *)lum_buffer_write(world, LUM_SHAPES, parts, NULL))->size.y = 0.5f;
+        ((lum_shape *)lum_buffer_write(world, parts, LUM_SHAPES, NULL))->size.y = 0.5f;
     else
         edit_pose(e[2])->position.y = -1;
 }

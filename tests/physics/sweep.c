@@ -8,7 +8,7 @@ static lum_status start(lum_engine *engine)
     const lum_buffer parts = lum_buffer_create(world, LUM_SHAPES, 1, (lum_entity){ 0 });
     if (!parts.id)
         return lum_error_status();
-    *(lum_shape *)lum_buffer_write(world, LUM_SHAPES, parts, NULL) = lum_shape_box(9, 1, 9);
+    *(lum_shape *)lum_buffer_write(world, parts, LUM_SHAPES, NULL) = lum_shape_box(9, 1, 9);
     const lum_entity ball = LUM_SPAWN(world, { LUM_TRANSFORM, NULL }, { LUM_BODY, NULL },
                                       { LUM_COLLIDER, &(lum_collider){ .shape = lum_shape_sphere(1) } });
     const bool is_made =

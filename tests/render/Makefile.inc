@@ -8,6 +8,7 @@ tests_test_render_SOURCES = \
 	tests/input/controls.c \
 	tests/log/capture.c tests/log/capture.h \
 	tests/render/animated.c \
+	tests/render/camera.c \
 	tests/render/drain.c \
 	tests/render/fixture.c tests/render/fixture.h \
 	tests/render/flat.c \

@@ -88,7 +88,7 @@ lum_entity put(lum_component component, const void *value, float x, float y, flo
 
 lum_transform *transform_of(lum_entity entity)
 {
-    return lum_entity_edit(the_world(), entity, LUM_TRANSFORM);
+    return lum_entity_write(the_world(), entity, LUM_TRANSFORM);
 }
 
 void stage_flat_on(void)

@@ -80,19 +80,18 @@ static void write_text(lum_batch *batch)
     const lum_asset font = lum_asset_load(engine, path);
     if (batch->tick == 1) {
         put(LUM_CAMERA_2D, &(lum_camera_2d){ .background = LUM_RGB(BACKGROUND) }, 0, 0, 0, 1);
-        REQUIRE_OK(lum_draw_text(engine, LUM_TEXT(.text = "gone with its tick", .position = { 0, 100, 0 })));
+        REQUIRE_OK(lum_draw_text(engine, LUM_TEXT(.position = { 0, 100, 0 }), "gone with its tick"));
         return;
     }
-    lum_draw_text(engine, LUM_TEXT(.text = "\xe2\x96\x88", .font_size = 20, .color = LUM_RGB(0xff8000), .font = font));
-    lum_draw_text(engine, LUM_TEXT(.text = "E", .position = { 30, 0, 0 }));
-    lum_draw_text(engine, LUM_TEXT(.text = "\xc3\x89", .position = { 50, 0, 0 }));
-    lum_draw_text(engine, LUM_TEXT(.text = "\xff", .position = { 70, 0, 0 }));
-    lum_draw_text(engine, LUM_TEXT(.text = "\xef\xbf\xbd\r\n", .position = { 100, 0, 0 }));
-    lum_draw_text(engine,
-                  LUM_TEXT(.text = "HH", .anchor = { 0.5f, 0.5f }, .position = { 40, 0, 0 }, .space = LUM_IN_2D));
-    lum_draw_text(engine, LUM_TEXT(.text = "HH HH HHHHHHH", .position = { 0, 30, 0 }, .font_size = 10, .wrap_width = 32,
-                                   .font = font));
-    lum_draw_text(engine, LUM_TEXT(.text = "H\nHH", .anchor = { 1, 1 }));
+    lum_draw_text(engine, LUM_TEXT(.font_size = 20, .color = LUM_RGB(0xff8000), .font = font), "\xe2\x96\x88");
+    lum_draw_text(engine, LUM_TEXT(.position = { 30, 0, 0 }), "E");
+    lum_draw_text(engine, LUM_TEXT(.position = { 50, 0, 0 }), "\xc3\x89");
+    lum_draw_text(engine, LUM_TEXT(.position = { 70, 0, 0 }), "\xff");
+    lum_draw_text(engine, LUM_TEXT(.position = { 100, 0, 0 }), "\xef\xbf\xbd\r\n");
+    lum_draw_text(engine, LUM_TEXT(.anchor = { 0.5f, 0.5f }, .position = { 40, 0, 0 }, .space = LUM_IN_2D), "HH");
+    lum_draw_text(engine, LUM_TEXT(.position = { 0, 30, 0 }, .font_size = 10, .wrap_width = 32, .font = font),
+                  "HH HH HHHHHHH");
+    lum_draw_text(engine, LUM_TEXT(.anchor = { 1, 1 }), "H\nHH");
 }
 
 TEST(text_is_utf8_in_any_font_and_is_anchored_and_wrapped)
@@ -123,10 +122,10 @@ TEST(text_is_utf8_in_any_font_and_is_anchored_and_wrapped)
 /* Far more large glyphs than the atlas holds, but only a few in each frame. */
 static void churn_glyphs(lum_batch *batch)
 {
-    lum_draw_text(engine, LUM_TEXT(.text = "ABCDEFGHIJKLMNOPQRSTUVWXYZ", .position = { 0, 500, 0 },
-                                   .font_size = 170 + batch->tick));
-    lum_draw_text(engine, LUM_TEXT(.text = "\xe2\x96\x88", .font_size = batch->tick < 20 ? 10 : 400,
-                                   .position = { -20, -20, 0 }));
+    lum_draw_text(engine, LUM_TEXT(.position = { 0, 500, 0 }, .font_size = 170 + batch->tick),
+                  "ABCDEFGHIJKLMNOPQRSTUVWXYZ");
+    lum_draw_text(engine, LUM_TEXT(.font_size = batch->tick < 20 ? 10 : 400, .position = { -20, -20, 0 }),
+                  "\xe2\x96\x88");
 }
 
 TEST(full_atlas_is_begun_anew_and_huge_text_is_stretched)

@@ -73,7 +73,7 @@ static void stir(lum_world *world, lum_random *random, int changes)
             REQUIRE_OK(deed == 1 ? lum_entity_set(world, model[n].entity, LUM_PERSISTENT, NULL)
                                  : lum_entity_remove(world, model[n].entity, LUM_PERSISTENT));
         }
-        model[n].now = ((lum_transform *)lum_entity_edit(world, model[n].entity, LUM_TRANSFORM))->position.x =
+        model[n].now = ((lum_transform *)lum_entity_write(world, model[n].entity, LUM_TRANSFORM))->position.x =
             lum_random_index(random, 1000);
     }
     for (int n = 0; n < MOST; n++)
@@ -198,7 +198,7 @@ static void make_nonsense(void)
     REQUIRE_REFUSED(lum_mesh_create(engine, LUM_MESH(.name = NULL, 3, 1, corners)), "a mesh needs a .name");
     REQUIRE_REFUSED(lum_texture_create(engine, LUM_TEXTURE(.name = "blank")), "cannot make texture \"blank\"");
     REQUIRE_REFUSED(lum_material_create(engine, LUM_MATERIAL(.name = "odd", .metallic = NAN)), ".metallic is nan");
-    REQUIRE_FAILURE(lum_draw_text(engine, LUM_TEXT(.text = "a", .font_size = 1e9f)), LUM_ERROR_INVALID, ".font_size");
+    REQUIRE_FAILURE(lum_draw_text(engine, LUM_TEXT(.font_size = 1e9f), "a"), LUM_ERROR_INVALID, ".font_size");
     REQUIRE_FAILURE(lum_window_set_size(engine, 0, 100), LUM_ERROR_INVALID, "cannot be 0 x 100");
 
     /* Saves hold handles, so they can never change. */

@@ -56,7 +56,7 @@ static lum_status take_news(lum_engine *engine, lum_peer from, const void *messa
 {
     static const char *const words[] = { "connected",  "disconnected", "timed out", "server full",
                                          "other game", "too fast",     "too slow",  "bad message" };
-    const lum_peer_news news = ((const lum_peer_event *)message)->news;
+    const lum_peer_event_kind news = ((const lum_peer_event *)message)->kind;
     tally *own = tally_of(engine);
     *((own->connected = news == LUM_PEER_CONNECTED) ? &own->joined : &own->left) += 1;
     if (!rules_of(engine)->quiet)
@@ -137,7 +137,7 @@ static lum_status toggle_leader(lum_console_call *call)
 {
     lum_world *world = lum_engine_world(call->engine);
     const lum_entity leader =
-        ((const walker *)lum_entity_get(world, lum_entity_find(world, call->words[0]), WALKER))->leader;
+        ((const walker *)lum_entity_read(world, lum_entity_find(world, call->words[0]), WALKER))->leader;
     return lum_entity_has(world, leader, LUM_REPLICATED) ? lum_entity_remove(world, leader, LUM_REPLICATED)
                                                          : lum_entity_set(world, leader, LUM_REPLICATED, NULL);
 }
@@ -150,7 +150,7 @@ static lum_status load(lum_console_call *call)
 /* What the server calls it, or 0 if it is dead. */
 static uint64_t common_id(lum_world *world, lum_entity entity)
 {
-    const lum_replica *replica = lum_entity_alive(world, entity) ? lum_entity_get(world, entity, LUM_REPLICA) : NULL;
+    const lum_replica *replica = lum_entity_alive(world, entity) ? lum_entity_read(world, entity, LUM_REPLICA) : NULL;
     return replica ? replica->original : lum_entity_alive(world, entity) ? entity.id : 0;
 }
 
@@ -215,7 +215,7 @@ static void add_settings(lum_engine *engine)
     static const char *const plain[] = { "floor",     "churn", "stuck", "quiet", "server", "wind",
                                          "greetings", "burst", "first", "flood", "seats" };
     lum_setting_add(engine, LUM_SETTING(.singleton = RULES, .field = "speed", .name = "top_speed",
-                                        .help = "in metres a tick", .least = 0.1f, .most = 50));
+                                        .help = "in metres a tick", .min = 0.1f, .max = 50));
     lum_setting_add(engine, LUM_SETTING(.singleton = RULES, .field = "motto"));
     for (size_t i = 0; i < sizeof plain / sizeof *plain; i++)
         lum_setting_add(engine, LUM_SETTING(.singleton = RULES, .field = plain[i]));
@@ -256,9 +256,9 @@ static lum_status declare(lum_engine *engine)
     if (!*rules_of(engine)->server)
         lum_net_listen(engine,
                        LUM_LISTEN(.address = "0", .max_clients = rules_of(engine)->seats, .timeout = LUM_SECONDS(4)));
-    lum_net_add_message(engine, LUM_MESSAGE(.type = LUM_PEER_EVENT, .on_server = take_news, .on_client = take_news));
-    lum_net_add_message(engine, LUM_MESSAGE(.type = GREETING, .on_server = take_greeting, .on_client = take_echo));
-    lum_net_add_message(engine, LUM_MESSAGE(.type = PARCEL));
+    lum_message_add(engine, LUM_MESSAGE(.type = LUM_PEER_EVENT, .on_server = take_news, .on_client = take_news));
+    lum_message_add(engine, LUM_MESSAGE(.type = GREETING, .on_server = take_greeting, .on_client = take_echo));
+    lum_message_add(engine, LUM_MESSAGE(.type = PARCEL));
     lum_net_replicate(engine, WALKER);
     if (VERSION != 3)
         lum_net_replicate(engine, LUCKY);

@@ -41,7 +41,8 @@ TEST_IN_A_WORLD(child_perceives_from_where_its_parent_has_just_put_it)
     REQUIRE_OK(lum_entity_set_parent(world, head, body));
     const lum_senses senses = { .sight_range = 6, .field_of_view = 1, .sight_layers = 1 };
     REQUIRE_EQUAL(perceive(head, senses)->count, 0);
-    ((lum_transform *)lum_entity_edit(world, body, LUM_TRANSFORM))->rotation = lum_quat_facing(lum_vec3_make(-1, 0, 0));
+    ((lum_transform *)lum_entity_write(world, body, LUM_TRANSFORM))->rotation =
+        lum_quat_facing(lum_vec3_make(-1, 0, 0));
     REQUIRE_EQUAL(perceive(head, senses)->entities[0].id, prey.id);
 }
 

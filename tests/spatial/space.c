@@ -45,8 +45,8 @@ static bool contains(const lum_region *region, lum_vec3 at)
     const lum_vec3 to = lum_vec3_subtract(at, region->center);
     const double square = lum_vec3_dot(to, to);
     if (region->shape == LUM_REGION_BOX)
-        return at.x >= region->low.x && at.y >= region->low.y && at.z >= region->low.z && at.x <= region->high.x &&
-               at.y <= region->high.y && at.z <= region->high.z;
+        return at.x >= region->min.x && at.y >= region->min.y && at.z >= region->min.z && at.x <= region->max.x &&
+               at.y <= region->max.y && at.z <= region->max.z;
     if (region->shape == LUM_REGION_CONE &&
         lum_vec3_dot(to, region->direction) <
             sqrt(square) * lum_vec3_length(region->direction) * cos((double)region->angle / 2))
@@ -67,8 +67,7 @@ static size_t search_all(const lum_region *region)
     for (uint32_t i = 0; i < POINTS; i++)
         if ((!region->layers || layers[i] & region->layers) && contains(region, positions[i]))
             expected[count++] =
-                (lum_neighbor){ .index = i,
-                                .distance = lum_vec3_length(lum_vec3_subtract(positions[i], region->center)) };
+                (lum_neighbor){ .index = i, .distance = lum_vec3_distance(positions[i], region->center) };
     qsort(expected, count, sizeof *expected, by_distance);
     return count;
 }
@@ -127,7 +126,7 @@ TEST(bad_point_or_region_is_refused_with_its_cause)
     size_t count;
     REQUIRE_FAILURE(lum_space_find(space, LUM_IN_RADIUS(.radius = NAN), found, 1, &count), LUM_ERROR_INVALID,
                     ".radius");
-    REQUIRE_FAILURE(lum_space_find(space, LUM_IN_BOX(.low.x = 1), found, 1, &count), LUM_ERROR_INVALID, "a box cannot");
+    REQUIRE_FAILURE(lum_space_find(space, LUM_IN_BOX(.min.x = 1), found, 1, &count), LUM_ERROR_INVALID, "a box cannot");
     REQUIRE_FAILURE(lum_space_find(space, LUM_IN_CONE(.angle = 1), found, 1, &count), LUM_ERROR_INVALID, "nowhere");
     positions[12].y = NAN;
     REQUIRE_FAILURE(lum_space_build(space, NULL, LUM_POINTS(.count = 20, .positions = positions)), LUM_ERROR_INVALID,

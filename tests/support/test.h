@@ -64,3 +64,6 @@ void test_register(const char *file, const TTest *test, int rounds);
     test_pause()
 
 void test_pause(void);
+
+/* For a call that fails by returning NULL. */
+#define STATUS_OF(pointer) ((pointer) ? LUM_OK : lum_error_status())

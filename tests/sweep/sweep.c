@@ -74,7 +74,7 @@ static const char *run_once(trial *run, sweep_rule rule)
     return left;
 }
 
-static void discard_line(const lum_log_line *line, void *data)
+static void discard_line(void *data, const lum_log_line *line)
 {
     (void)line, (void)data;
 }

@@ -188,13 +188,13 @@ TEST(old_reports_and_their_traces_are_pruned_and_other_files_are_not)
 
 TEST(overlapping_extensions_cover_silence_until_the_longest_is_spent)
 {
-    const lum_extension brief = lum_watchdog_extend("brief", 10), lasting = lum_watchdog_extend("lasting", 30);
+    const lum_watchdog_extension brief = lum_watchdog_extend("brief", 10), lasting = lum_watchdog_extend("lasting", 30);
     REQUIRE_EQUAL(lum_extensions_absorb(20), 0);
     REQUIRE_EQUAL(lum_extensions_absorb(25), 15);
     lum_watchdog_extension_end(brief);
     lum_watchdog_extension_end(lasting);
 
-    const lum_extension next = lum_watchdog_extend(NULL, LUM_FOREVER);
+    const lum_watchdog_extension next = lum_watchdog_extend(NULL, LUM_FOREVER);
     lum_watchdog_extension_end(brief);
     REQUIRE_EQUAL(lum_extensions_absorb(LUM_SECONDS(1000)), 0);
     lum_watchdog_extension_end(next);
@@ -206,7 +206,7 @@ TEST(extensions_past_the_limit_are_refused)
     REQUIRE(lum_watchdog_extend("backwards", -1).id == 0);
     for (int i = 0; i < LUM_MAX_EXTENSIONS; i++)
         REQUIRE(lum_watchdog_extend("task", 1).id != 0);
-    const lum_extension refused = lum_watchdog_extend("task", 1);
+    const lum_watchdog_extension refused = lum_watchdog_extend("task", 1);
     REQUIRE(refused.id == 0);
     REQUIRE_CONTAINS(lum_error_message(), "64 extensions");
     lum_watchdog_extension_end(refused);
@@ -228,7 +228,7 @@ TEST(locator_adds_to_the_first_line_until_it_is_cleared)
     finish();
 }
 
-static void write_lines(lum_report *section, void *count)
+static void write_lines(void *count, lum_report *section)
 {
     for (int i = 0; i < *(int *)count; i++)
         lum_report_line(section, "line %d", i);
@@ -266,7 +266,7 @@ typedef struct dawdler {
     atomic_bool released, finished;
 } dawdler;
 
-static void dawdle(lum_report *section, void *data)
+static void dawdle(void *data, lum_report *section)
 {
     dawdler *state = data;
     REQUIRE_STATUS(lum_reporter_remove(state->self), LUM_ERROR_WRONG_PLACE);

@@ -15,7 +15,7 @@ volatile bool spinning;
 int *volatile unmapped = (int *)64;
 
 static const ailment *ailments;
-static lum_extension setting_in;
+static lum_watchdog_extension setting_in;
 static atomic_bool expecting_quiet;
 static atomic_int hangs, recoveries;
 
@@ -90,7 +90,7 @@ static void *await_onset(void *unused)
     return unused;
 }
 
-static void count_line(const lum_log_line *line, void *unused)
+static void count_line(void *unused, const lum_log_line *line)
 {
     (void)unused;
     hangs += strncmp(line->message, "no heartbeat", strlen("no heartbeat")) == 0;

@@ -64,7 +64,7 @@ AILMENT(many_faults)
     run_job("scribe", fault_together);
 }
 
-static void fault_in_sink(const lum_log_line *line, void *queued)
+static void fault_in_sink(void *queued, const lum_log_line *line)
 {
     while (!*(atomic_bool *)queued)
         usleep(100);

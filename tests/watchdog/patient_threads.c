@@ -47,7 +47,7 @@ AILMENT_WITH(two_stalls, LUM_ON_HANG_REPORT)
     for (int stall = 1; stall <= 2; stall++) {
         await_log("no heartbeat", stall);
         usleep(100000);
-        const lum_extension pause = lum_watchdog_extend("recovering", LUM_FOREVER);
+        const lum_watchdog_extension pause = lum_watchdog_extend("recovering", LUM_FOREVER);
         lum_watchdog_beat();
         await_log("recovered", stall);
         if (stall == 1)
@@ -194,7 +194,7 @@ AILMENT(stuck_in_malloc)
     fputs("stuck", stderr);
 }
 
-static void stick_in_sink(const lum_log_line *line, void *unused)
+static void stick_in_sink(void *unused, const lum_log_line *line)
 {
     (void)line, (void)unused;
     block_for_ever();
@@ -236,19 +236,19 @@ AILMENT(module_spins)
     lum_counter_wait(&all_done);
 }
 
-static void write_score(lum_report *report, void *score)
+static void write_score(void *score, lum_report *report)
 {
     lum_report_line(report, "score %d\n", *(int *)score);
 }
 
-static void write_and_stick(lum_report *report, void *unused)
+static void write_and_stick(void *unused, lum_report *report)
 {
     (void)unused;
     lum_report_line(report, "so far");
     block_for_ever();
 }
 
-static void write_and_crash(lum_report *report, void *unused)
+static void write_and_crash(void *unused, lum_report *report)
 {
     (void)unused;
     lum_report_line(report, "before the fault");

@@ -297,7 +297,7 @@ static lum_status wait_on(void *event)
     return LUM_OK;
 }
 
-static void write_hostile_line(lum_report *report, void *unused)
+static void write_hostile_line(void *unused, lum_report *report)
 {
     (void)unused;
     lum_report_line(report, "%s", "a\n==== forged \033[2J\n");

@@ -23,9 +23,9 @@ static bool trespass(lum_batch *batch, size_t kind)
     case 1:
         return lum_batch_read(batch, TARGET);
     case 2:
-        return lum_entity_get(world, other, PLACE);
+        return lum_entity_read(world, other, PLACE);
     case 3:
-        return lum_entity_edit(world, other, HEALTH);
+        return lum_entity_write(world, other, HEALTH);
     case 4:
         return lum_singleton_write(world, SCORE);
     case 5:
@@ -41,7 +41,7 @@ static bool trespass(lum_batch *batch, size_t kind)
 
 static lum_status steer(lum_batch *batch)
 {
-    REQUIRE(lum_entity_get(world, batch->entities[0], PLACE) && lum_entity_edit(world, batch->entities[0], HEALTH));
+    REQUIRE(lum_entity_read(world, batch->entities[0], PLACE) && lum_entity_write(world, batch->entities[0], HEALTH));
     REQUIRE(!trespass(batch, (size_t)batch->data));
     return LUM_OK;
 }
@@ -67,7 +67,7 @@ static lum_status reach_in(void *unused)
 {
     (void)unused;
     REQUIRE_REFUSAL(lum_entity_create(world).id, LUM_ERROR_WRONG_PLACE, "lum_entity_create");
-    REQUIRE_REFUSAL(lum_entity_get(world, other, HEALTH), LUM_ERROR_WRONG_PLACE, "lum_entity_get");
+    REQUIRE_REFUSAL(lum_entity_read(world, other, HEALTH), LUM_ERROR_WRONG_PLACE, "lum_entity_read");
     REQUIRE_FAILURE(lum_entity_destroy(world, other), LUM_ERROR_WRONG_PLACE, "lum_entity_destroy");
     note('r');
     return LUM_OK;

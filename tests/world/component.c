@@ -54,7 +54,7 @@ TEST(field_types_are_inferred)
 TEST_IN_A_WORLD(hash_covers_each_described_field_and_nothing_else)
 {
     const lum_component type = declare_everything();
-    everything *value = lum_entity_edit(world, LUM_SPAWN(world, { type, NULL }), type);
+    everything *value = lum_entity_write(world, LUM_SPAWN(world, { type, NULL }), type);
     const uint64_t before = hash();
     value->cache = value;
     ((char *)&value->tiny)[1] = 1; /* padding */

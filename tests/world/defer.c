@@ -37,7 +37,7 @@ static lum_status make_and_refer(lum_batch *batch)
     REQUIRE(lum_entity_alive(world, child));
     ((target *)lum_batch_write(batch, TARGET))->entity = child;
     bag = lum_buffer_create(world, ITEM, 1, child);
-    ((item *)lum_buffer_write(world, ITEM, bag, NULL))->maker = child;
+    ((item *)lum_buffer_write(world, bag, ITEM, NULL))->maker = child;
     REQUIRE_OK(lum_entity_set(world, child, PLACE, &(place){ 3, 4 }));
     REQUIRE_OK(lum_entity_set_name(world, child, "child"));
     REQUIRE_OK(lum_entity_set_parent(world, child, batch->entities[0]));
@@ -61,7 +61,7 @@ TEST_IN_WORLDS(deferred_entity_can_be_referred_to_at_once)
     step(1);
     const lum_entity child = lum_entity_find(world, "child");
     REQUIRE_EQUAL(GET(target, parent, TARGET)->entity.id, child.id);
-    REQUIRE_EQUAL(((const item *)lum_buffer_read(world, ITEM, bag, NULL))->maker.id, child.id);
+    REQUIRE_EQUAL(((const item *)lum_buffer_read(world, bag, ITEM, NULL))->maker.id, child.id);
     REQUIRE_EQUAL(GET(lum_family, child, LUM_FAMILY)->parent.id, parent.id);
     REQUIRE_EQUAL(GET(place, outside, PLACE)->y, 4);
     REQUIRE_TEXT(notes(), "h");

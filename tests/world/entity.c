@@ -22,7 +22,7 @@ TEST_IN_A_WORLD(value_may_be_copied_from_the_column_that_grows_to_take_it)
 {
     lum_entity last = spawn(9);
     for (int i = 0; i < 100000; i++)
-        last = LUM_SPAWN(world, { HEALTH, lum_entity_get(world, last, HEALTH) });
+        last = LUM_SPAWN(world, { HEALTH, lum_entity_read(world, last, HEALTH) });
     REQUIRE_EQUAL(GET(health, last, HEALTH)->points, 9);
 }
 
@@ -34,7 +34,7 @@ TEST_IN_A_WORLD(dead_entity_takes_no_changes)
     REQUIRE_OK(lum_entity_destroy(world, gone));
     REQUIRE_FAILURE(lum_entity_set(world, gone, HEALTH, NULL), LUM_ERROR_NOT_FOUND, "is dead");
     REQUIRE_FAILURE(lum_entity_remove(world, nobody, HEALTH), LUM_ERROR_NOT_FOUND, "the zero handle");
-    REQUIRE(!lum_entity_edit(world, gone, HEALTH) && !lum_entity_alive(world, (lum_entity){ UINT64_MAX }));
+    REQUIRE(!lum_entity_write(world, gone, HEALTH) && !lum_entity_alive(world, (lum_entity){ UINT64_MAX }));
     REQUIRE_EQUAL(GET(health, heir, HEALTH)->points, 2);
 }
 
@@ -63,7 +63,7 @@ TEST_IN_A_WORLD(bulk_calls_agree_with_single_ones)
         healths[i].points = i;
     REQUIRE_OK(lum_entity_create_many(world, (lum_part[]){ { HEALTH, healths }, { FROZEN, NULL } }, 2, entities, 200));
     REQUIRE_OK(lum_entity_destroy_many(world, entities + 50, 100));
-    REQUIRE_OK(lum_entity_get_many(world, entities, 200, HEALTH, values));
+    REQUIRE_OK(lum_entity_read_many(world, entities, 200, HEALTH, values));
     for (int i = 0; i < 200; i++)
         REQUIRE(i >= 50 && i < 150 ? !values[i] : ((const health *)values[i])->points == i);
 }
@@ -105,19 +105,19 @@ TEST_IN_A_WORLD(buffer_keeps_its_elements_as_it_is_resized)
 {
     const lum_buffer bag = lum_buffer_create(world, ITEM, 2, nobody);
     size_t count;
-    ((item *)lum_buffer_write(world, ITEM, bag, NULL))[1].weight = 7;
-    REQUIRE_OK(lum_buffer_resize(world, ITEM, bag, 100000));
-    const item *items = lum_buffer_read(world, ITEM, bag, &count);
+    ((item *)lum_buffer_write(world, bag, ITEM, NULL))[1].weight = 7;
+    REQUIRE_OK(lum_buffer_resize(world, bag, ITEM, 100000));
+    const item *items = lum_buffer_read(world, bag, ITEM, &count);
     REQUIRE(count == 100000 && items[1].weight == 7 && (uintptr_t)items % 64 == 0);
-    REQUIRE_OK(lum_buffer_resize(world, ITEM, bag, 1));
-    REQUIRE_OK(lum_buffer_resize(world, ITEM, bag, 2));
-    REQUIRE_EQUAL(((const item *)lum_buffer_read(world, ITEM, bag, NULL))[1].weight, 0);
+    REQUIRE_OK(lum_buffer_resize(world, bag, ITEM, 1));
+    REQUIRE_OK(lum_buffer_resize(world, bag, ITEM, 2));
+    REQUIRE_EQUAL(((const item *)lum_buffer_read(world, bag, ITEM, NULL))[1].weight, 0);
 
-    REQUIRE_FAILURE(lum_buffer_resize(world, ITEM, bag, SIZE_MAX), LUM_ERROR_LIMIT, "1 GiB");
-    REQUIRE_REFUSAL(lum_buffer_read(world, LUM_BYTES, bag, NULL), LUM_ERROR_NOT_FOUND, "is not of lum_bytes");
-    REQUIRE_OK(lum_buffer_destroy(world, ITEM, bag));
+    REQUIRE_FAILURE(lum_buffer_resize(world, bag, ITEM, SIZE_MAX), LUM_ERROR_LIMIT, "1 GiB");
+    REQUIRE_REFUSAL(lum_buffer_read(world, bag, LUM_BYTES, NULL), LUM_ERROR_NOT_FOUND, "is not of lum_bytes");
+    REQUIRE_OK(lum_buffer_destroy(world, bag, ITEM));
     REQUIRE(lum_buffer_create(world, ITEM, 2, nobody).id);
-    REQUIRE_REFUSAL(lum_buffer_read(world, ITEM, bag, &count), LUM_ERROR_NOT_FOUND, "has been destroyed");
+    REQUIRE_REFUSAL(lum_buffer_read(world, bag, ITEM, &count), LUM_ERROR_NOT_FOUND, "has been destroyed");
 }
 
 TEST_IN_A_WORLD(buffer_goes_at_the_end_of_the_tick_in_which_its_owner_dies)
@@ -127,9 +127,9 @@ TEST_IN_A_WORLD(buffer_goes_at_the_end_of_the_tick_in_which_its_owner_dies)
                      unowned = lum_buffer_create(world, ITEM, 1, nobody);
     step(1);
     REQUIRE_OK(lum_entity_destroy(world, owner));
-    REQUIRE(lum_buffer_read(world, ITEM, owned, NULL));
+    REQUIRE(lum_buffer_read(world, owned, ITEM, NULL));
     step(1);
-    REQUIRE(!lum_buffer_read(world, ITEM, owned, NULL) && lum_buffer_read(world, ITEM, unowned, NULL));
+    REQUIRE(!lum_buffer_read(world, owned, ITEM, NULL) && lum_buffer_read(world, unowned, ITEM, NULL));
 }
 
 /* A sanitizer's shadow memory would be counted too. */

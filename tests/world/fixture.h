@@ -58,7 +58,7 @@ void stop_world(void);
 #define ADD_SYSTEM(function, ...) add_system(#function, LUM_SYSTEM(.run = function, __VA_ARGS__))
 void add_system(const char *name, const lum_system_desc *desc);
 
-#define GET(type, entity, component) ((const type *)lum_entity_get(world, entity, component))
+#define GET(type, entity, component) ((const type *)lum_entity_read(world, entity, component))
 
 /* An entity with HEALTH. */
 lum_entity spawn(int32_t points);

@@ -63,8 +63,8 @@ TEST(save_loads_after_a_type_a_buffer_type_a_field_and_a_field_within_that_are_r
     size_t count;
     REQUIRE(now->weight == 1.5f && now->pockets[0].count == 1 && now->pockets[1].count == 3 &&
             now->pockets[1].kind == 4);
-    REQUIRE(lum_buffer_read(world, RUNE, now->notes, &count) && count == 5 && lum_entity_has(world, saved, CURSED));
-    REQUIRE(!lum_buffer_read(world, LUM_BYTES, now->notes, &count));
+    REQUIRE(lum_buffer_read(world, now->notes, RUNE, &count) && count == 5 && lum_entity_has(world, saved, CURSED));
+    REQUIRE(!lum_buffer_read(world, now->notes, LUM_BYTES, &count));
     lum_snapshot_destroy(snapshot);
     lum_world_destroy(world);
 }

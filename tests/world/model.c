@@ -137,10 +137,10 @@ static void compare_record(const record *expected)
 {
     REQUIRE_EQUAL(lum_entity_alive(world, expected->entity), expected->alive);
     for (int part = 0; part < PARTS; part++) {
-        const int32_t *value = lum_entity_get(world, expected->entity, parts[part]);
+        const int32_t *value = lum_entity_read(world, expected->entity, parts[part]);
         REQUIRE(expected->alive && expected->has[part] ? value && *value == expected->values[part] : !value);
     }
-    const lum_family *family = lum_entity_get(world, expected->entity, LUM_FAMILY);
+    const lum_family *family = lum_entity_read(world, expected->entity, LUM_FAMILY);
     REQUIRE_EQUAL(family ? family->parent.id : 0,
                   expected->alive && expected->parent != NONE ? now.records[expected->parent].entity.id : 0);
 }

@@ -149,7 +149,7 @@ TEST_IN_WORLDS(watcher_gets_only_the_batches_that_have_changed)
     ADD_SYSTEM(idle, .writes = { HEALTH });
     REQUIRE_EQUAL(visits_in_a_tick(), 1024);
     REQUIRE_EQUAL(visits_in_a_tick(), 0);
-    REQUIRE(lum_entity_edit(world, first, HEALTH));
+    REQUIRE(lum_entity_write(world, first, HEALTH));
     REQUIRE_EQUAL(visits_in_a_tick(), 256);
     spawn(0);
     REQUIRE_EQUAL(visits_in_a_tick(), 1);

@@ -41,7 +41,7 @@ static void populate(size_t count)
     const lum_entity first = spawn_many(count), parent = LUM_SPAWN(world, { LUM_TRANSFORM, NULL });
     REQUIRE_OK(lum_entity_set_name(world, parent, "parent"));
     REQUIRE_OK(lum_entity_set_parent(world, LUM_SPAWN(world, { TARGET, &first }, { FROZEN, NULL }), parent));
-    REQUIRE_OK(lum_buffer_destroy(world, ITEM, lum_buffer_create(world, ITEM, 1, nobody)));
+    REQUIRE_OK(lum_buffer_destroy(world, lum_buffer_create(world, ITEM, 1, nobody), ITEM));
     REQUIRE(lum_buffer_create(world, LUM_BYTES, 3, parent).id);
     add_systems();
     step(3);

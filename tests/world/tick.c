@@ -18,7 +18,7 @@ TEST_IN_WORLDS(children_follow_their_parents)
     lum_entity hands[600];
     for (size_t i = 0; i < LUM_COUNT_OF(hands); i++) {
         const lum_entity body = spawn_at((float)i), arm = spawn_at(1);
-        lum_transform *pose = lum_entity_edit(world, body, LUM_TRANSFORM);
+        lum_transform *pose = lum_entity_write(world, body, LUM_TRANSFORM);
         pose->rotation = lum_quat_turn(pose->rotation, lum_vec3_make(0, 0, 1), LUM_PI / 2);
         pose->scale = lum_vec3_make(2, 2, 2);
         REQUIRE_OK(lum_entity_set_parent(world, hands[i] = spawn_at(3), arm));
@@ -26,7 +26,7 @@ TEST_IN_WORLDS(children_follow_their_parents)
     }
     step(1);
     for (size_t i = 0; i < LUM_COUNT_OF(hands); i++)
-        REQUIRE(lum_vec3_length(lum_vec3_subtract(global_position(hands[i]), lum_vec3_make((float)i, 8, 0))) < 1e-3);
+        REQUIRE(lum_vec3_distance(global_position(hands[i]), lum_vec3_make((float)i, 8, 0)) < 1e-3);
     REQUIRE_OK(lum_entity_set_parent(world, hands[5], nobody));
     step(1);
     REQUIRE_EQUAL(global_position(hands[5]).x, 3);

@@ -18,7 +18,7 @@ double with_lumina()
         uint64_t sum = 0;
         for (size_t first = 0; first < mover_count; first += group) {
             const void *positions[group];
-            require_ok(lum_entity_get_many(movers.world, &order[first], group, movers.position, positions));
+            require_ok(lum_entity_read_many(movers.world, &order[first], group, movers.position, positions));
             for (const void *position : positions)
                 sum += static_cast<uint32_t>(static_cast<const Position *>(position)->value.x);
         }

@@ -14,7 +14,7 @@ double with_lumina()
     return nanoseconds_an_entity(lookup_passes, [&] {
         uint64_t sum = 0;
         for (const lum_entity entity : order) {
-            const void *position = lum_entity_get(movers.world, entity, movers.position);
+            const void *position = lum_entity_read(movers.world, entity, movers.position);
             sum += static_cast<uint32_t>(static_cast<const Position *>(position)->value.x);
         }
         require_equal("the sum", sum, expected);

@@ -37,7 +37,7 @@ double with_lumina()
     require_ok(lum_system_add(movers.world, LUM_SYSTEM(.name = "move", .run = move, .data = &movers,
                                                        .reads = { movers.velocity }, .writes = { movers.position })));
     const double cost = nanoseconds_an_entity(passes, [&] { require_ok(lum_world_step(movers.world)); });
-    require_advanced(*static_cast<const Position *>(lum_entity_get(movers.world, entity, movers.position)));
+    require_advanced(*static_cast<const Position *>(lum_entity_read(movers.world, entity, movers.position)));
     return cost;
 }
 

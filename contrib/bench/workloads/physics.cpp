@@ -41,7 +41,7 @@ lum_status note_end_of_frame(lum_batch *batch)
     (batch->tick <= warm_up ? first_tick : last_tick) = lum_clock_now();
     if (batch->tick == warm_up + ticks)
         require_standing(
-            static_cast<const lum_transform *>(lum_entity_get(batch->world, last_box, LUM_TRANSFORM))->position.y);
+            static_cast<const lum_transform *>(lum_entity_read(batch->world, last_box, LUM_TRANSFORM))->position.y);
     return LUM_OK;
 }
 

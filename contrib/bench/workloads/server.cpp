@@ -145,7 +145,7 @@ lum_status declare(lum_engine *engine)
     lum_world *world = lum_engine_world(engine);
     move_type = LUM_EVENT_TYPE(world, Move, LUM_FIELD(Move, client), LUM_FIELD(Move, number), LUM_FIELD(Move, place));
     lum_net_listen(engine, LUM_LISTEN(.address = "0", .max_clients = client_count));
-    lum_net_add_message(engine, LUM_MESSAGE(.type = move_type, .on_server = take_move));
+    lum_message_add(engine, LUM_MESSAGE(.type = move_type, .on_server = take_move));
     lum_system_add(world, LUM_SYSTEM(.name = "start", .run = start_frame, .stage = LUM_STAGE_FRAME_START,
                                      .flags = LUM_SYSTEM_MAIN_THREAD));
     return lum_system_add(world, LUM_SYSTEM(.name = "stopwatch", .run = note_length, .stage = LUM_STAGE_RENDER));

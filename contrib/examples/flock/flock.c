@@ -70,11 +70,11 @@ static lum_vec3 urge_to_flock(lum_vec3 position, const lum_perception *perceived
         const float distance = perceived->distances[i];
         const lum_vec3 toward = lum_vec3_normalize(lum_vec3_subtract(other->position, position));
         if (distance < elbow_room)
-            urge = lum_vec3_add(urge, lum_vec3_scale(toward, separation * (distance / elbow_room - 1)));
+            urge = lum_vec3_add_scaled(urge, toward, separation * (distance / elbow_room - 1));
         if (perceived->senses[i] & LUM_SENSE_SIGHT) {
             const lum_vec3 heading = lum_quat_rotate(other->rotation, lum_vec3_make(0, 0, -1));
-            const lum_vec3 pull = lum_vec3_add(lum_vec3_scale(heading, alignment), lum_vec3_scale(toward, cohesion));
-            urge = lum_vec3_add(urge, lum_vec3_scale(pull, 1 / (float)perceived->count));
+            const lum_vec3 pull = lum_vec3_add_scaled(lum_vec3_scale(heading, alignment), toward, cohesion);
+            urge = lum_vec3_add_scaled(urge, pull, 1 / (float)perceived->count);
         }
     }
     return urge;
@@ -100,11 +100,11 @@ static lum_status steer(lum_batch *batch)
     for (size_t i = 0; i < batch->count; i++) {
         const lum_perception *perceived = &perceptions[i];
         const void *others[LUM_MAX_PERCEIVED];
-        if (lum_entity_get_many(batch->world, perceived->entities, perceived->count, LUM_TRANSFORM, others) != LUM_OK)
+        if (lum_entity_read_many(batch->world, perceived->entities, perceived->count, LUM_TRANSFORM, others) != LUM_OK)
             return lum_error_status();
         const lum_vec3 urge = lum_vec3_add(urge_to_flock(transforms[i].position, perceived, others),
                                            urge_to_return(transforms[i].position, home->half_side));
-        birds[i].heading = lum_vec3_normalize(lum_vec3_add(birds[i].heading, lum_vec3_scale(urge, batch->dt)));
+        birds[i].heading = lum_vec3_normalize(lum_vec3_add_scaled(birds[i].heading, urge, batch->dt));
     }
     return LUM_OK;
 }
@@ -134,7 +134,7 @@ static lum_status breed(lum_batch *batch)
         lum_random random = lum_batch_random(batch, batch->entities[i]);
         if (lum_random_float(&random) >= chance || !perceptions[i].count)
             continue;
-        const bird *mate = lum_entity_get(batch->world, perceptions[i].entities[0], BIRD);
+        const bird *mate = lum_entity_read(batch->world, perceptions[i].entities[0], BIRD);
         if (!mate)
             continue; /* it has died since it was perceived */
         const bird chick = { .heading = birds[i].heading,

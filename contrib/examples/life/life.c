@@ -77,8 +77,8 @@ static lum_status advance(lum_batch *batch)
 {
     board *grid = lum_singleton_write(batch->world, BOARD);
     size_t rows, next_rows;
-    generation step = { lum_buffer_read(batch->world, ROW, grid->now, &rows),
-                        lum_buffer_write(batch->world, ROW, grid->next, &next_rows) };
+    generation step = { lum_buffer_read(batch->world, grid->now, ROW, &rows),
+                        lum_buffer_write(batch->world, grid->next, ROW, &next_rows) };
     if (rows != SIDE || next_rows != SIDE)
         return lum_fail(LUM_ERROR_INVALID, "the board does not have %d rows", SIDE);
     *grid = (board){ .now = grid->next, .next = grid->now };
@@ -96,7 +96,7 @@ static lum_status show(lum_batch *batch)
     const uint32_t height = (uint32_t)fminf((float)window.height / window.scale / 2 + 1, SIDE);
     const board *grid = lum_singleton_read(batch->world, BOARD);
     size_t row_count;
-    const row *rows = lum_buffer_read(batch->world, ROW, grid->now, &row_count);
+    const row *rows = lum_buffer_read(batch->world, grid->now, ROW, &row_count);
     uint32_t *pixels = lum_frame_allocate(batch->engine, (size_t)width * height * sizeof *pixels);
     if (!pixels || row_count != SIDE)
         return LUM_OK;
@@ -104,8 +104,6 @@ static lum_status show(lum_batch *batch)
         for (size_t x = 0, at = (SIDE - width) / 2; x < width; x++, at++)
             pixels[y * width + x] = rows[(SIDE - height) / 2 + y].cells[at / 64] >> at % 64 & 1 ? UINT32_MAX : 0;
 
-    char caption[64];
-    snprintf(caption, sizeof caption, "generation %" PRIu64, batch->tick);
     const lum_sprite cells = { .texture = lum_texture_create(
                                    batch->engine,
                                    LUM_TEXTURE(.name = "cells",
@@ -114,7 +112,7 @@ static lum_status show(lum_batch *batch)
                                .size = { 2 * (float)width, 2 * (float)height },
                                .flags = LUM_DRAW_PIXELATED };
     lum_draw_picture(batch->engine, LUM_PICTURE(.sprite = cells, .anchor = { 0.5f, 0.5f }));
-    return lum_draw_text(batch->engine, LUM_TEXT(.text = caption, .position = { 12, 8, 0 }));
+    return lum_draw_text(batch->engine, LUM_TEXT(.position = { 12, 8, 0 }), "generation %" PRIu64, batch->tick);
 }
 
 static lum_status declare(lum_engine *engine)
@@ -152,7 +150,7 @@ static lum_status start(lum_engine *engine)
         lum_file_read(lum_engine_scheduler(engine), path, LARGEST_FILE, &file) != LUM_OK)
         return lum_error_status();
 
-    const lum_status status = rle_read(&file, bring_to_life, lum_buffer_write(world, ROW, grid->now, NULL));
+    const lum_status status = rle_read(&file, bring_to_life, lum_buffer_write(world, grid->now, ROW, NULL));
     lum_bytes_free(&file);
     return status == LUM_OK ? LUM_OK : lum_fail(status, "\"%s\": %s", path, lum_error_message());
 }
@@ -162,7 +160,7 @@ static lum_status stop(lum_engine *engine)
     lum_world *world = lum_engine_world(engine);
     const board *grid = lum_singleton_read(world, BOARD);
     size_t row_count;
-    const row *rows = lum_buffer_read(world, ROW, grid->now, &row_count);
+    const row *rows = lum_buffer_read(world, grid->now, ROW, &row_count);
     uint64_t population = 0;
     for (size_t y = 0; y < row_count; y++)
         population += rows[y].population;

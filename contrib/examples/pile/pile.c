@@ -48,7 +48,7 @@ static lum_transform placed(lum_vec3 position, lum_vec3 scale)
 static lum_status show_parts(lum_world *world, lum_entity body, lum_buffer buffer, lum_color tint)
 {
     size_t count;
-    const lum_shape *parts = lum_buffer_read(world, LUM_SHAPES, buffer, &count);
+    const lum_shape *parts = lum_buffer_read(world, buffer, LUM_SHAPES, &count);
     if (!parts)
         return lum_error_status();
     lum_status status = LUM_OK;
@@ -66,7 +66,7 @@ static lum_status show_parts(lum_world *world, lum_entity body, lum_buffer buffe
 static lum_buffer make_dumbbell(lum_world *world)
 {
     const lum_buffer buffer = lum_buffer_create(world, LUM_SHAPES, 3, (lum_entity){ 0 });
-    lum_shape *parts = lum_buffer_write(world, LUM_SHAPES, buffer, NULL);
+    lum_shape *parts = lum_buffer_write(world, buffer, LUM_SHAPES, NULL);
     if (parts) {
         parts[0] = lum_shape_box(1.2f, 0.25f, 0.25f);
         parts[1] = parts[2] = lum_shape_sphere(0.4f);

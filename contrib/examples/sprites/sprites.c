@@ -71,12 +71,10 @@ static lum_status move(lum_batch *batch)
 
 static lum_status caption(lum_batch *batch)
 {
-    char text[64];
-    snprintf(text, sizeof text, "%zu sprites", lum_entity_count(batch->world) - 1);
     lum_draw_picture(batch->engine,
                      LUM_PICTURE(.sprite = { .tint = { 0, 0, 0, 0.9f }, .size = { 220, 40 } }, .anchor = { 0.5f, 0 }));
-    return lum_draw_text(batch->engine,
-                         LUM_TEXT(.text = text, .position = { 0, 6, 0 }, .anchor = { 0.5f, 0 }, .font_size = 24));
+    return lum_draw_text(batch->engine, LUM_TEXT(.position = { 0, 6, 0 }, .anchor = { 0.5f, 0 }, .font_size = 24),
+                         "%zu sprites", lum_entity_count(batch->world) - 1);
 }
 
 static lum_status declare(lum_engine *engine)

@@ -64,10 +64,9 @@ static lum_status name_clip(lum_batch *batch)
     const lum_model_data *model = lum_asset_model(batch->engine, asset);
     if (!model || index >= model->animation_count)
         return LUM_OK;
-    char text[128];
-    snprintf(text, sizeof text, "%u of %u: %s", index + 1, model->animation_count, model->animations[index].name);
-    return lum_draw_text(batch->engine, LUM_TEXT(.text = text, .position = { 0, -16, 0 }, .anchor = { 0.5f, 1 },
-                                                 .color = LUM_RGB(0x202838)));
+    return lum_draw_text(batch->engine,
+                         LUM_TEXT(.position = { 0, -16, 0 }, .anchor = { 0.5f, 1 }, .color = LUM_RGB(0x202838)),
+                         "%u of %u: %s", index + 1, model->animation_count, model->animations[index].name);
 }
 
 /* It is pixel for pixel if it fits the window, and otherwise as large as does. */
@@ -102,7 +101,7 @@ static lum_status declare(lum_engine *engine)
     lum_system_add(world, LUM_SYSTEM(.name = "show image", .run = show_image, .stage = LUM_STAGE_RENDER,
                                      .flags = LUM_SYSTEM_MAIN_THREAD));
 
-    const lum_extension extension = lum_watchdog_extend("loading the file", LUM_SECONDS(600));
+    const lum_watchdog_extension extension = lum_watchdog_extend("loading the file", LUM_SECONDS(600));
     asset = lum_asset_load(engine, lum_engine_argument(engine, 0));
     const lum_status status = asset.id ? lum_asset_wait(engine, asset) : lum_error_status();
     lum_watchdog_extension_end(extension);
@@ -121,7 +120,7 @@ static lum_status show_model(lum_engine *engine, const lum_model_data *data)
 {
     lum_world *world = lum_engine_world(engine);
     const lum_bounds box = data->bounds;
-    const float scale = 2 / fmaxf(lum_vec3_length(lum_vec3_subtract(box.max, box.min)), 1e-20f);
+    const float scale = 2 / fmaxf(lum_vec3_distance(box.max, box.min), 1e-20f);
     const lum_vec3 foot = { (box.min.x + box.max.x) / 2, box.min.y, (box.min.z + box.max.z) / 2 };
     const lum_vec3 middle = { 0, (box.max.y - box.min.y) * scale / 2, 0 }, outlook = { -1.2f, -1.45f, -2.9f };
     const lum_transform model = placed(lum_vec3_scale(foot, -scale), scale),

@@ -48,8 +48,8 @@ class Spring final : public btTypedConstraint
         const float impulse = impulse_for(length, line, arm_a, arm_b, 1 / info->fps);
         set_row(0, 0, impulse, impulse);
         if (joint.flags & LUM_JOINT_LIMITED) {
-            set_row(1, speed_to(joint.lower, length < joint.lower), 0, SIMD_INFINITY);
-            set_row(2, speed_to(joint.upper, length > joint.upper), -SIMD_INFINITY, 0);
+            set_row(1, speed_to(joint.min, length < joint.min), 0, SIMD_INFINITY);
+            set_row(2, speed_to(joint.max, length > joint.max), -SIMD_INFINITY, 0);
         }
     }
 
@@ -143,7 +143,7 @@ btTypedConstraint *make_guide(btRigidBody &a, btRigidBody &b, const btTransform 
     const bool turns = joint.kind == LUM_JOINT_HINGE;
     const int freedom = turns ? 3 : 0;
     if (joint.flags & LUM_JOINT_LIMITED)
-        guide->setLimit(freedom, turns ? -joint.upper : joint.lower, turns ? -joint.lower : joint.upper);
+        guide->setLimit(freedom, turns ? -joint.max : joint.min, turns ? -joint.min : joint.max);
     else
         guide->setLimit(freedom, 1, -1);
     guide->enableMotor(freedom, joint.motor_strength > 0);
@@ -162,7 +162,7 @@ btTypedConstraint *make_joint(btRigidBody &a, btRigidBody &b, const btTransform 
     if (!(joint.flags & LUM_JOINT_LIMITED))
         return new Untangled<btPoint2PointConstraint>(a, b, in_a.getOrigin(), in_b.getOrigin());
     auto *cone = new Untangled<btConeTwistConstraint>(a, b, in_a, in_b);
-    cone->setLimit(joint.upper, joint.upper, BT_LARGE_FLOAT);
+    cone->setLimit(joint.max, joint.max, BT_LARGE_FLOAT);
     return cone;
 }
 

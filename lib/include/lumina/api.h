@@ -14,18 +14,18 @@
 #ifdef __cplusplus
 #define LUM_BEGIN_DECLS extern "C" {
 #define LUM_END_DECLS }
-template <typename T> constexpr const T *lum_temporary_address(const T &value)
+template <typename T> constexpr const T *lum_temporary_address_(const T &value)
 {
     return &value;
 }
-#define LUM_DESC(type, ...) (lum_temporary_address(type{ .size = sizeof(type), __VA_ARGS__ }))
-template <typename T, size_t length> constexpr const T *lum_temporary_array(const T (&values)[length])
+#define LUM_DESC(type, ...) (lum_temporary_address_(type{ .size = sizeof(type), __VA_ARGS__ }))
+template <typename T, size_t length> constexpr const T *lum_temporary_array_(const T (&values)[length])
 {
     return values;
 }
-template <typename T, size_t length> char (&lum_array_measure(const T (&values)[length]))[length];
-#define LUM_ARRAY_(type, ...) lum_temporary_array<type>({ __VA_ARGS__ })
-#define LUM_LENGTH_(type, ...) sizeof(lum_array_measure<type>({ __VA_ARGS__ }))
+template <typename T, size_t length> char (&lum_array_measure_(const T (&values)[length]))[length];
+#define LUM_ARRAY_(type, ...) lum_temporary_array_<type>({ __VA_ARGS__ })
+#define LUM_LENGTH_(type, ...) sizeof(lum_array_measure_<type>({ __VA_ARGS__ }))
 #define LUM_HANDLE_(type, number) (type{ number })
 #else
 #define LUM_BEGIN_DECLS

@@ -15,15 +15,15 @@ LUM_BEGIN_DECLS
 /* Makes a buffer of `count` initial values, of at most 1 GiB. Unless `owner` is the zero handle, the buffer goes at the
  * end of the tick in which its owner dies. Returns the zero handle on failure. */
 LUM_API lum_buffer lum_buffer_create(lum_world *world, lum_component type, size_t count, lum_entity owner);
-LUM_API lum_status lum_buffer_destroy(lum_world *world, lum_component type, lum_buffer buffer);
+LUM_API lum_status lum_buffer_destroy(lum_world *world, lum_buffer buffer, lum_component type);
 
 /* Keeps the elements that fit, and gives new ones the initial value. */
-LUM_API lum_status lum_buffer_resize(lum_world *world, lum_component type, lum_buffer buffer, size_t count);
+LUM_API lum_status lum_buffer_resize(lum_world *world, lum_buffer buffer, lum_component type, size_t count);
 
 /* The elements in place, aligned to 64 bytes, until the buffer is resized or destroyed. `count`, if not NULL, gets
  * their number. They return NULL only on failure. */
-LUM_API const void *lum_buffer_read(lum_world *world, lum_component type, lum_buffer buffer, size_t *count);
-LUM_API void *lum_buffer_write(lum_world *world, lum_component type, lum_buffer buffer, size_t *count);
+LUM_API const void *lum_buffer_read(lum_world *world, lum_buffer buffer, lum_component type, size_t *count);
+LUM_API void *lum_buffer_write(lum_world *world, lum_buffer buffer, lum_component type, size_t *count);
 
 LUM_END_DECLS
 

@@ -42,7 +42,7 @@ typedef struct lum_setting_desc {
     const char *field; /* a bool, a number, a vector or an array of those, or text in an array of char */
     const char *name;  /* default that of the field; copied, as is the next */
     const char *help;
-    double least, most; /* of each number; if both are 0, those of its type */
+    double min, max; /* of each number; if both are 0, those of its type */
 } lum_setting_desc;
 
 #define LUM_SETTING(...) LUM_DESC(lum_setting_desc, __VA_ARGS__)

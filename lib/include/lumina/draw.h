@@ -18,7 +18,6 @@ typedef enum lum_draw_space {
 
 typedef struct lum_text_desc {
     size_t size;
-    const char *text; /* UTF-8; copied */
     lum_vec3 position;
     lum_vec2 anchor; /* the part of it that is at the position, from (0, 0) at its top left to (1, 1) */
     lum_draw_space space;
@@ -31,7 +30,9 @@ typedef struct lum_text_desc {
 
 #define LUM_TEXT(...) LUM_DESC(lum_text_desc, __VA_ARGS__)
 
-LUM_API lum_status lum_draw_text(lum_engine *engine, const lum_text_desc *desc);
+/* The text is UTF-8. */
+LUM_API lum_status lum_draw_text(lum_engine *engine, const lum_text_desc *desc, const char *format, ...)
+    LUM_PRINTF(3, 4);
 
 typedef struct lum_picture_desc {
     size_t size;

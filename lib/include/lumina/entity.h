@@ -1,4 +1,4 @@
-/* Entities and their components. See lum_entity_create(3), lum_entity_get(3) and lum_entity_set_parent(3).
+/* Entities and their components. See lum_entity_create(3), lum_entity_read(3) and lum_entity_set_parent(3).
  *
  * A change marked "deferred" is made at once on the world's thread. In a system that runs in parallel it is made at the
  * end of the stage, and dropped if its entity has died by then. No call here parks. */
@@ -70,12 +70,12 @@ LUM_API bool lum_entity_has(lum_world *world, lum_entity entity, lum_component c
 
 /* The value in place, until the next change that is not deferred; NULL if the entity is dead or lacks it. A system may
  * get its own batch's values, and those in .reads_others; it may edit only its own batch's, of what it .writes. */
-LUM_API const void *lum_entity_get(lum_world *world, lum_entity entity, lum_component component);
-LUM_API void *lum_entity_edit(lum_world *world, lum_entity entity, lum_component component);
+LUM_API const void *lum_entity_read(lum_world *world, lum_entity entity, lum_component component);
+LUM_API void *lum_entity_write(lum_world *world, lum_entity entity, lum_component component);
 
-/* lum_entity_get for many, which overlaps their cache misses. */
-LUM_API lum_status lum_entity_get_many(lum_world *world, const lum_entity *entities, size_t count,
-                                       lum_component component, const void **values);
+/* lum_entity_read for many, which overlaps their cache misses. */
+LUM_API lum_status lum_entity_read_many(lum_world *world, const lum_entity *entities, size_t count,
+                                        lum_component component, const void **values);
 
 /* A name has 1 to 63 bytes, and no two entities share one. NULL takes it away. Deferred. */
 LUM_API lum_status lum_entity_set_name(lum_world *world, lum_entity entity, const char *name);

@@ -70,8 +70,8 @@ typedef struct lum_file_desc {
 
 #define LUM_FILE(...) LUM_DESC(lum_file_desc, __VA_ARGS__)
 
-/* Refuses a folder, and what has no offsets, such as a pipe. A failure sets `*file` to NULL. */
-LUM_API lum_status lum_file_open(lum_scheduler *scheduler, const lum_file_desc *desc, lum_file **file);
+/* Refuses a folder, and what has no offsets, such as a pipe. Returns NULL on failure. */
+LUM_API lum_file *lum_file_open(lum_scheduler *scheduler, const lum_file_desc *desc);
 
 /* Frees the file whatever it returns, and cannot be cancelled. No other call may be using it. Accepts NULL. It may come
  * after the scheduler has been destroyed. */

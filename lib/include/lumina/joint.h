@@ -11,7 +11,7 @@ LUM_BEGIN_DECLS
 typedef enum lum_joint_kind {
     LUM_JOINT_FIXED = 0,
     LUM_JOINT_HINGE = 1,  /* `body` turns about the axis, anticlockwise */
-    LUM_JOINT_BALL = 2,   /* it turns freely; with limits, the axis strays by at most `upper` */
+    LUM_JOINT_BALL = 2,   /* it turns freely; with limits, the axis strays by at most `max` */
     LUM_JOINT_SLIDER = 3, /* it moves along the axis */
     LUM_JOINT_SPRING = 4, /* between the two anchors; with limits and no stiffness it is a rope */
 } lum_joint_kind;
@@ -31,7 +31,7 @@ typedef struct lum_joint {
     lum_vec3 anchor;       /* within `body` */
     lum_vec3 axis;         /* the same; zero is +Z */
     lum_vec3 other_anchor; /* within `other`; the library sets it, except for a spring */
-    float lower, upper;    /* the limits of the angle, the travel or the length */
+    float min, max;        /* the limits of the angle, the travel or the length */
     float motor_speed;     /* of a hinge or a slider */
     float motor_strength;  /* its greatest torque or force; zero is no motor */
     float length;          /* of a spring, at rest */

@@ -8,19 +8,19 @@
 LUM_BEGIN_DECLS
 
 typedef enum lum_log_level {
-    LUM_LEVEL_DEBUG = 0,
-    LUM_LEVEL_INFO = 1,
-    LUM_LEVEL_WARNING = 2,
-    LUM_LEVEL_ERROR = 3,
+    LUM_LOG_LEVEL_DEBUG = 0,
+    LUM_LOG_LEVEL_INFO = 1,
+    LUM_LOG_LEVEL_WARNING = 2,
+    LUM_LOG_LEVEL_ERROR = 3,
 } lum_log_level;
 
 /* LUM_LOG_INFO(category, format, ...) logs one line. The category and the printf format are string literals. The
  * arguments are copied, strings included, and are not evaluated if the level is off. errno and lum_error_message() are
  * kept. Any thread, but no signal handler. Never parks; see lum_log_overflow for when it blocks. */
-#define LUM_LOG_DEBUG(category, ...) LUM_LOG_AT_(LUM_LEVEL_DEBUG, category, __VA_ARGS__)
-#define LUM_LOG_INFO(category, ...) LUM_LOG_AT_(LUM_LEVEL_INFO, category, __VA_ARGS__)
-#define LUM_LOG_WARNING(category, ...) LUM_LOG_AT_(LUM_LEVEL_WARNING, category, __VA_ARGS__)
-#define LUM_LOG_ERROR(category, ...) LUM_LOG_AT_(LUM_LEVEL_ERROR, category, __VA_ARGS__)
+#define LUM_LOG_DEBUG(category, ...) LUM_LOG_AT_(LUM_LOG_LEVEL_DEBUG, category, __VA_ARGS__)
+#define LUM_LOG_INFO(category, ...) LUM_LOG_AT_(LUM_LOG_LEVEL_INFO, category, __VA_ARGS__)
+#define LUM_LOG_WARNING(category, ...) LUM_LOG_AT_(LUM_LOG_LEVEL_WARNING, category, __VA_ARGS__)
+#define LUM_LOG_ERROR(category, ...) LUM_LOG_AT_(LUM_LOG_LEVEL_ERROR, category, __VA_ARGS__)
 
 /* Replaces the levels with those of a list such as "info,audio=debug". A bad list changes nothing. Any thread. */
 LUM_API lum_status lum_log_set_levels(const char *levels);
@@ -64,7 +64,7 @@ typedef enum lum_log_format {
 typedef struct lum_log_sink_desc {
     size_t size;
     const char *path;                                       /* created if need be, and appended to */
-    void (*callback)(const lum_log_line *line, void *data); /* called for one line at a time, on the log's thread */
+    void (*callback)(void *data, const lum_log_line *line); /* called for one line at a time, on the log's thread */
     void *data;
     int descriptor; /* stays the caller's, and must stay open until the sink is removed */
     lum_log_format format;

@@ -46,9 +46,10 @@ typedef struct lum_transform {
     uint32_t reserved[2];
 } lum_transform;
 
-__attribute__((unused)) static const lum_quat LUM_QUAT_IDENTITY = { 0, 0, 0, 1 };
-__attribute__((
-    unused)) static const lum_transform LUM_TRANSFORM_IDENTITY = { { 0, 0, 0 }, { 0, 0, 0, 1 }, { 1, 1, 1 }, { 0, 0 } };
+#define LUM_CONSTANT_ __attribute__((unused)) static const
+
+LUM_CONSTANT_ lum_quat LUM_QUAT_IDENTITY = { 0, 0, 0, 1 };
+LUM_CONSTANT_ lum_transform LUM_TRANSFORM_IDENTITY = { { 0, 0, 0 }, { 0, 0, 0, 1 }, { 1, 1, 1 }, { 0, 0 } };
 
 static inline lum_vec3 lum_vec3_make(float x, float y, float z)
 {
@@ -77,6 +78,12 @@ static inline lum_vec3 lum_vec3_scale(lum_vec3 v, float factor)
     return lum_vec3_make(v.x * factor, v.y * factor, v.z * factor);
 }
 
+/* Where `from` gets to at `velocity` in `time`. */
+static inline lum_vec3 lum_vec3_add_scaled(lum_vec3 from, lum_vec3 velocity, float time)
+{
+    return lum_vec3_add(from, lum_vec3_scale(velocity, time));
+}
+
 static inline float lum_vec3_dot(lum_vec3 a, lum_vec3 b)
 {
     return a.x * b.x + a.y * b.y + a.z * b.z;
@@ -92,6 +99,11 @@ static inline float lum_vec3_length(lum_vec3 v)
     return sqrtf(lum_vec3_dot(v, v));
 }
 
+static inline float lum_vec3_distance(lum_vec3 a, lum_vec3 b)
+{
+    return lum_vec3_length(lum_vec3_subtract(a, b));
+}
+
 /* The zero vector stays zero. */
 static inline lum_vec3 lum_vec3_normalize(lum_vec3 v)
 {
@@ -101,7 +113,7 @@ static inline lum_vec3 lum_vec3_normalize(lum_vec3 v)
 
 static inline lum_vec3 lum_vec3_lerp(lum_vec3 from, lum_vec3 to, float share)
 {
-    return lum_vec3_add(from, lum_vec3_scale(lum_vec3_subtract(to, from), share));
+    return lum_vec3_add_scaled(from, lum_vec3_subtract(to, from), share);
 }
 
 /* All zeroes gives the identity. */
@@ -141,11 +153,26 @@ static inline lum_quat lum_quat_turn(lum_quat q, lum_vec3 axis, float angle)
     return lum_quat_normalize(lum_quat_multiply(turn, q));
 }
 
+/* Part of the way from one rotation to another: by the shorter way, and at an even pace. */
+static inline lum_quat lum_quat_slerp(lum_quat from, lum_quat to, float share)
+{
+    const float cosine = from.x * to.x + from.y * to.y + from.z * to.z + from.w * to.w;
+    float a = 1 - share, b = share;
+    if (fabsf(cosine) < 0.9995f) {
+        const float angle = acosf(fabsf(cosine));
+        a = sinf(a * angle);
+        b = sinf(b * angle);
+    }
+    b = cosine < 0 ? -b : b;
+    const lum_quat sum = { a * from.x + b * to.x, a * from.y + b * to.y, a * from.z + b * to.z, a * from.w + b * to.w };
+    return lum_quat_normalize(sum);
+}
+
 static inline lum_vec3 lum_quat_rotate(lum_quat q, lum_vec3 v)
 {
     const lum_vec3 axis = lum_vec3_make(q.x, q.y, q.z);
     const lum_vec3 twist = lum_vec3_scale(lum_vec3_cross(axis, v), 2);
-    return lum_vec3_add(lum_vec3_add(v, lum_vec3_scale(twist, q.w)), lum_vec3_cross(axis, twist));
+    return lum_vec3_add(lum_vec3_add_scaled(v, twist, q.w), lum_vec3_cross(axis, twist));
 }
 
 /* The shortest rotation that points forward, -Z, along `direction`. */
@@ -163,6 +190,14 @@ static inline lum_quat lum_quat_looking(lum_vec3 direction)
     const float pitch = atan2f(direction.y, hypotf(direction.x, direction.z));
     const lum_quat tilted = lum_quat_turn(LUM_QUAT_IDENTITY, lum_vec3_make(1, 0, 0), pitch);
     return lum_quat_turn(tilted, lum_vec3_make(0, 1, 0), atan2f(0 - direction.x, 0 - direction.z));
+}
+
+/* Unturned, and at its own size. */
+static inline lum_transform lum_transform_at(lum_vec3 position)
+{
+    lum_transform transform = LUM_TRANSFORM_IDENTITY;
+    transform.position = position;
+    return transform;
 }
 
 static inline lum_vec3 lum_transform_point(const lum_transform *transform, lum_vec3 point)

@@ -17,7 +17,7 @@ LUM_BEGIN_DECLS
 #define LUM_SERVER LUM_HANDLE_(lum_peer, 1)      /* a client's one peer */
 #define LUM_ALL_CLIENTS LUM_HANDLE_(lum_peer, 2) /* to send to */
 
-typedef enum lum_peer_news {
+typedef enum lum_peer_event_kind {
     LUM_PEER_CONNECTED = 0,
     LUM_PEER_DISCONNECTED = 1, /* either side has asked for it, or has stopped */
     LUM_PEER_TIMED_OUT = 2,    /* also a server that has never answered */
@@ -26,12 +26,12 @@ typedef enum lum_peer_news {
     LUM_PEER_TOO_FAST = 5,   /* it has sent too much */
     LUM_PEER_TOO_SLOW = 6,   /* it has not taken what was sent to it */
     LUM_PEER_BAD_MESSAGE = 7,
-} lum_peer_news;
+} lum_peer_event_kind;
 
-/* Any news but the first is the last of that peer. */
+/* Any kind but the first is the last of that peer. */
 typedef struct lum_peer_event {
     lum_peer peer;
-    lum_peer_news news;
+    lum_peer_event_kind kind;
     uint32_t reserved[5];
 } lum_peer_event;
 
@@ -69,7 +69,7 @@ typedef struct lum_listen_desc {
 
 /* These three are for the module's `declare`, which fails if one of them does. */
 LUM_API lum_status lum_net_listen(lum_engine *engine, const lum_listen_desc *desc);
-LUM_API lum_status lum_net_add_message(lum_engine *engine, const lum_message_desc *desc);
+LUM_API lum_status lum_message_add(lum_engine *engine, const lum_message_desc *desc);
 LUM_API lum_status lum_net_replicate(lum_engine *engine, lum_component component);
 
 /* These are carried out in order when the tick or the frame ends, and do nothing to a peer that has gone. Any thread,

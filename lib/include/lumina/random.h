@@ -31,9 +31,9 @@ static inline float lum_random_float(lum_random *random)
     return (float)(lum_random_bits(random) >> 40) / 16777216.0f;
 }
 
-static inline float lum_random_between(lum_random *random, float low, float high)
+static inline float lum_random_between(lum_random *random, float min, float max)
 {
-    return low + (high - low) * lum_random_float(random);
+    return min + (max - min) * lum_random_float(random);
 }
 
 LUM_END_DECLS

@@ -12,16 +12,16 @@ LUM_BEGIN_DECLS
 /* Saving to this slot adds an autosave, and loading it takes the newest whole one. */
 #define LUM_AUTOSAVE "autosave"
 
-typedef enum lum_save_deed {
+typedef enum lum_save_event_kind {
     LUM_SAVE_WRITTEN = 0,
     LUM_SAVE_LOADED = 1,
     LUM_SAVE_DELETED = 2,
-} lum_save_deed;
+} lum_save_event_kind;
 
 /* How a request has ended. */
 typedef struct lum_save_event {
     char slot[64];
-    lum_save_deed deed;
+    lum_save_event_kind kind;
     lum_status status; /* the log has the cause of a failure */
     uint32_t reserved[2];
 } lum_save_event;

@@ -5,7 +5,7 @@
 #ifndef LUMINA_SCENE_H
 #define LUMINA_SCENE_H
 
-#include <lumina/component.h>
+#include <lumina/control.h>
 
 LUM_BEGIN_DECLS
 
@@ -105,6 +105,16 @@ typedef struct lum_camera_2d {
     uint32_t flags;       /* lum_draw_flags */
     uint32_t reserved[8];
 } lum_camera_2d;
+
+typedef struct lum_ray {
+    lum_vec3 origin;
+    lum_vec3 direction; /* of length 1 */
+} lum_ray;
+
+/* What is under the pointer, for a camera whose transform in the world is `eye`. Without a window it is what is in the
+ * middle. Any thread. */
+LUM_API lum_ray lum_camera_ray(const lum_camera *camera, const lum_transform *eye, lum_pointer pointer);
+LUM_API lum_vec3 lum_camera_2d_point(const lum_camera_2d *camera, const lum_transform *eye, lum_pointer pointer);
 
 LUM_END_DECLS
 

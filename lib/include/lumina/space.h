@@ -46,7 +46,7 @@ typedef struct lum_region {
     float radius;       /* of a sphere or a cone */
     lum_vec3 direction; /* of a cone, of any length */
     float angle;        /* of a cone, from side to side */
-    lum_vec3 low, high; /* of a box */
+    lum_vec3 min, max;  /* of a box */
     uint32_t layers;    /* only points that have one of these bits; default all */
 } lum_region;
 

@@ -18,7 +18,7 @@ LUM_API void lum_ui_text(lum_engine *engine, const char *format, ...) LUM_PRINTF
 /* Each returns whether the user has just pressed or changed it. A label is unique in its panel. */
 LUM_API bool lum_ui_button(lum_engine *engine, const char *label);
 LUM_API bool lum_ui_checkbox(lum_engine *engine, const char *label, bool *value);
-LUM_API bool lum_ui_slider(lum_engine *engine, const char *label, float *value, float least, float most);
+LUM_API bool lum_ui_slider(lum_engine *engine, const char *label, float *value, float min, float max);
 
 LUM_API void lum_ui_plot(lum_engine *engine, const char *label, const float *values, size_t count);
 

@@ -37,14 +37,14 @@ LUM_API void lum_watchdog_stop(void);
 /* Says that the program is alive. A hang report starts from the thread that beat last. Any thread; one store. */
 LUM_API void lum_watchdog_beat(void);
 
-typedef struct lum_extension {
+typedef struct lum_watchdog_extension {
     uint64_t id;
-} lum_extension;
+} lum_watchdog_extension;
 
 /* For a known long task: until it ends, up to `extra` of time without a beat is not counted. `reason` is copied. Up to
  * 64 may overlap; on failure the id is 0, which may be ended like any other. Any thread, with or without a watchdog. */
-LUM_API lum_extension lum_watchdog_extend(const char *reason, lum_time extra);
-LUM_API void lum_watchdog_extension_end(lum_extension extension);
+LUM_API lum_watchdog_extension lum_watchdog_extend(const char *reason, lum_time extra);
+LUM_API void lum_watchdog_extension_end(lum_watchdog_extension extension);
 
 /* Writes a report now, and blocks until it is done. Unless NULL, `path` gets the name of its file. Fails if there is no
  * watchdog, or the file could not be written. Any thread. Never parks. */
@@ -58,7 +58,7 @@ typedef struct lum_report lum_report;
 typedef struct lum_reporter_desc {
     size_t size;
     const char *name; /* the section's heading; copied */
-    void (*write)(lum_report *report, void *data);
+    void (*write)(void *data, lum_report *report);
     void *data;
 } lum_reporter_desc;
 
