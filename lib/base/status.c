@@ -36,7 +36,9 @@ const char *lum_status_text(lum_status status)
 
 const char *lum_error_message(void)
 {
-    return lum_strand_current()->error.message;
+    lum_error *error = &lum_strand_current()->error;
+    error->is_read = true;
+    return error->message;
 }
 
 lum_status lum_error_status(void)
@@ -53,6 +55,14 @@ const char *lum_error_since(uint32_t serial, lum_status status)
 {
     const lum_error *error = &lum_strand_current()->error;
     return error->serial != serial && error->status == status ? error->message : lum_status_text(status);
+}
+
+bool lum_error_overlooked(uint32_t serial)
+{
+    const lum_error *error = &lum_strand_current()->error;
+    return error->serial != serial && !error->is_read &&
+           (error->status == LUM_ERROR_INVALID || error->status == LUM_ERROR_WRONG_PLACE ||
+            error->status == LUM_ERROR_LIMIT);
 }
 
 static bool continues_character(char byte)
@@ -82,6 +92,7 @@ lum_status lum_fail_plain(lum_status status, const char *message)
         copy_shortened(error->message, message, length);
     error->status = status;
     error->serial++;
+    error->is_read = false;
     return status;
 }
 

@@ -10,6 +10,7 @@ enum {
 typedef struct lum_error {
     lum_status status;
     uint32_t serial; /* counts failures, so that a message left by an earlier one can be told from a fresh one */
+    bool is_read;    /* someone has asked for the message */
     char message[LUM_MESSAGE_SIZE];
 } lum_error;
 
@@ -23,3 +24,6 @@ lum_status lum_fail_plain(lum_status status, const char *message);
  * gives the callback's own message if it left one, and otherwise the text of `status`. */
 uint32_t lum_error_serial(void);
 const char *lum_error_since(uint32_t serial, lum_status status);
+
+/* Whether the latest failure since `serial` is a caller's mistake that nobody has looked into. */
+bool lum_error_overlooked(uint32_t serial);

@@ -25,9 +25,12 @@ static lum_status call(lum_engine *engine, lum_status (*function)(lum_engine *),
     atomic_store(&engine->activity, activity);
     const lum_status status = function ? function(engine) : LUM_OK;
     atomic_store(&engine->activity, NULL);
-    if (status == LUM_OK)
-        return LUM_OK;
-    return lum_fail(status, "%s: %s failed: %s", engine->module.name, activity, lum_error_since(serial, status));
+    if (status != LUM_OK)
+        return lum_fail(status, "%s: %s failed: %s", engine->module.name, activity, lum_error_since(serial, status));
+    if (lum_error_overlooked(serial))
+        LUM_LOG_WARNING("engine", "%s: %s goes on after a call has failed: %s", engine->module.name, activity,
+                        lum_error_message());
+    return LUM_OK;
 }
 
 /* Finding out at the end that the world cannot be saved would lose it. */

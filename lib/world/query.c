@@ -5,6 +5,8 @@
 #include "job/loop.h"
 #include "world/caller.h"
 
+#include <lumina/log.h>
+
 enum {
     LARGEST_DEFAULT_BATCH = 4096,
     BATCHES_A_TABLE = 64,
@@ -105,6 +107,15 @@ static lum_visit visit_for(lum_world *world, lum_system *system, lum_piece *piec
     return (lum_visit){ batch, system, piece, false };
 }
 
+/* Once for each system, and once for all queries. */
+static void warn_of_overlooked(const lum_visit *visit)
+{
+    lum_system *system = visit->system;
+    if (!atomic_exchange(system->is_query ? &visit->batch.world->query_has_overlooked : &system->has_overlooked, true))
+        LUM_LOG_WARNING("world", "tick %llu: system \"%s\" goes on after a call has failed: %s",
+                        (unsigned long long)visit->batch.tick, system->name, lum_error_message());
+}
+
 static void call_and_report(lum_visit *visit)
 {
     const uint32_t serial = lum_error_serial();
@@ -112,6 +123,8 @@ static void call_and_report(lum_visit *visit)
     if (LUM_UNLIKELY(status != LUM_OK) && !visit->reported) {
         lum_fail(status, "system \"%s\" failed: %s", visit->system->name, lum_error_since(serial, status));
         lum_system_report(visit->batch.world, visit->system);
+    } else if (LUM_UNLIKELY(lum_error_overlooked(serial)) && !visit->reported) {
+        warn_of_overlooked(visit);
     }
 }
 

@@ -59,6 +59,7 @@ struct lum_system {
 
     _Atomic uint32_t running LUM_CACHE_ALIGNED; /* for hang reports */
     atomic_bool has_mail;                       /* some piece's outbox is not empty */
+    atomic_bool has_overlooked;                 /* a failure, and the log has said so */
     lum_throttle complaints;
     bool is_query; /* it lasts for one run, so its complaints count with those of the world's other queries */
 };

@@ -78,6 +78,7 @@ struct lum_world {
     atomic_bool warned_off_the_record;
     _Atomic uint64_t failures; /* of systems */
     lum_throttle trespasses, query_complaints;
+    atomic_bool query_has_overlooked;
     lum_deferral deferral;
 };
 

@@ -36,6 +36,44 @@ test_example_is_not_shadowed_by_a_folder_of_its_name() {
     require_contains stderr 'usage: lumina-run [OPTION...] life PATTERN.rle'
 }
 
+test_mistake_that_nobody_checks_is_logged_once() {
+    build_module careless <<'END'
+static lum_status careless(lum_batch *batch)
+{
+    lum_world_set_time_scale(batch->world, -1);
+    return LUM_OK;
+}
+static lum_status careful(lum_batch *batch)
+{
+    if (lum_engine_save(batch->engine, "/") != LUM_OK)
+        puts(lum_error_message());
+    return LUM_OK;
+}
+static lum_status curious(lum_batch *batch)
+{
+    lum_entity_set(batch->world, lum_entity_find(batch->world, "nobody"), LUM_TRANSFORM, NULL);
+    return LUM_OK;
+}
+static lum_status declare(lum_engine *engine)
+{
+    lum_world *world = lum_engine_world(engine);
+    lum_system_add(world, LUM_SYSTEM(.name = "careless", .run = careless));
+    lum_system_add(world, LUM_SYSTEM(.name = "careful", .run = careful));
+    return lum_system_add(world, LUM_SYSTEM(.name = "curious", .run = curious, .flags = LUM_SYSTEM_MAIN_THREAD));
+}
+static lum_status start(lum_engine *engine)
+{
+    LUM_SPAWN(lum_engine_world(engine), { (lum_component){ 0 }, NULL });
+    return LUM_OK;
+}
+LUM_MODULE(.name = "sloppy", .declare = declare, .start = start);
+END
+    require_status 0 lumina --fast --ticks 5 careless.so
+    require_contains stderr 'sloppy: start goes on after a call has failed: the main thread gives lum_entity_create_with'
+    require_contains stderr 'tick 1: system "careless" goes on after a call has failed: '
+    require_equal "$(wc -l <stderr)" 2
+}
+
 test_missing_file_is_named() {
     require_refusal absent.so 'No such file or directory'
     require_refusal libm.so.6 'No such file or directory'
