@@ -6,9 +6,11 @@ dist_pattern_DATA =
 EXAMPLE_LDFLAGS = -module -avoid-version
 EXAMPLE_LIBADD = lib/liblumina.la -lm
 
+include contrib/examples/art/Makefile.inc
 include contrib/examples/cube/Makefile.inc
 include contrib/examples/faults/Makefile.inc
 include contrib/examples/flock/Makefile.inc
+include contrib/examples/islands/Makefile.inc
 include contrib/examples/life/Makefile.inc
 include contrib/examples/pile/Makefile.inc
 include contrib/examples/sprites/Makefile.inc

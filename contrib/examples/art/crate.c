@@ -1,8 +1,9 @@
-/* Writes crate.glb to stdout: a cube with a painted texture and a normal map, both PNG files without compression. It
- * needs a little-endian processor, as GLB is. */
+/* A cube with a painted texture and a normal map, both PNG files without compression. */
+#include "art.h"
+#include "glb.h"
+
 #include <math.h>
 #include <stdint.h>
-#include <stdio.h>
 #include <string.h>
 
 enum {
@@ -14,12 +15,12 @@ typedef struct pixel {
     float r, g, b;
 } pixel;
 
-static uint8_t binary[1 << 19];
+static uint8_t png[1 << 18];
 static size_t length;
 
 static void put(const void *bytes, size_t size)
 {
-    memcpy(binary + length, bytes, size);
+    memcpy(png + length, bytes, size);
     length += size;
 }
 
@@ -88,7 +89,7 @@ static void end_chunk(size_t start)
 {
     uint32_t check = UINT32_MAX;
     for (size_t i = start; i < length; i++) {
-        check ^= binary[i];
+        check ^= png[i];
         for (int bit = 0; bit < 8; bit++)
             check = check >> 1 ^ (check & 1 ? 0xedb88320 : 0);
     }
@@ -107,15 +108,16 @@ static void put_rows(pixel (*paint)(float u, float v))
             put((uint8_t[]){ (uint8_t)(color.r * 255), (uint8_t)(color.g * 255), (uint8_t)(color.b * 255) }, 3);
         }
         for (size_t i = length - ROW_SIZE; i < length; i++) {
-            sum = (sum + binary[i]) % 65521;
+            sum = (sum + png[i]) % 65521;
             sum_of_sums = (sum_of_sums + sum) % 65521;
         }
     }
     put_big(sum_of_sums << 16 | sum);
 }
 
-static void put_png(pixel (*paint)(float u, float v))
+static int add_texture(pixel (*paint)(float u, float v))
 {
+    length = 0;
     put("\x89PNG\r\n\x1a\n", 8);
     size_t chunk = begin_chunk("IHDR", 13);
     put_big(SIDE);
@@ -126,55 +128,29 @@ static void put_png(pixel (*paint)(float u, float v))
     put_rows(paint);
     end_chunk(chunk);
     end_chunk(begin_chunk("IEND", 0));
+    const int image = glb_add(GLB_IMAGES, "{'bufferView':%d,'mimeType':'image/png'}", glb_view(png, length));
+    return glb_add(GLB_TEXTURES, "{'source':%d}", image);
 }
 
-/* 36 vertices, each a position and a uv. */
-static void put_cube(void)
+int make_crate(void)
 {
     static const int corners[] = { 0, 2, 3, 0, 3, 1 };
-    for (int face = 0; face < 6; face++) {
-        const float side = face % 2 ? -1 : 1;
-        for (int i = 0; i < 6; i++) {
-            float vertex[5] = { [3] = (float)(corners[i] & 1), (float)(corners[i] >> 1) };
-            vertex[face / 2] = side / 2;
-            vertex[(face / 2 + 1) % 3] = (vertex[3] - 0.5f) * side;
-            vertex[(face / 2 + 2) % 3] = 0.5f - vertex[4];
-            put(vertex, sizeof vertex);
-        }
+    float positions[36][3], uvs[36][2];
+    for (int i = 0; i < 36; i++) {
+        const int axis = i / 12;
+        const float side = i / 6 % 2 ? -1 : 1;
+        uvs[i][0] = (float)(corners[i % 6] & 1);
+        uvs[i][1] = (float)(corners[i % 6] >> 1);
+        positions[i][axis] = side / 2;
+        positions[i][(axis + 1) % 3] = (uvs[i][0] - 0.5f) * side;
+        positions[i][(axis + 2) % 3] = 0.5f - uvs[i][1];
     }
-}
-
-int main(void)
-{
-    put_cube();
-    const size_t mesh_size = length;
-    put_png(paint_color);
-    const size_t png_size = length - mesh_size;
-    put_png(paint_normal);
-    length = (length + 3) / 4 * 4;
-
-    char json[2048];
-    const int used = snprintf(
-        json, sizeof json,
-        "{'asset':{'version':'2.0'},'scene':0,'scenes':[{'nodes':[0]}],'nodes':[{'name':'crate','mesh':0}],"
-        "'meshes':[{'primitives':[{'attributes':{'POSITION':0,'TEXCOORD_0':1},'material':0}]}],"
-        "'materials':[{'pbrMetallicRoughness':{'baseColorTexture':{'index':0},'metallicFactor':0,'roughnessFactor':0.7}"
-        ","
-        "'normalTexture':{'index':1}}],'textures':[{'source':0},{'source':1}],"
-        "'images':[{'bufferView':1,'mimeType':'image/png'},{'bufferView':2,'mimeType':'image/png'}],"
-        "'accessors':[{'bufferView':0,'componentType':5126,'count':36,'type':'VEC3','min':[-0.5,-0.5,-0.5],"
-        "'max':[0.5,0.5,0.5]},{'bufferView':0,'byteOffset':12,'componentType':5126,'count':36,'type':'VEC2'}],"
-        "'bufferViews':[{'buffer':0,'byteLength':%zu,'byteStride':20},{'buffer':0,'byteOffset':%zu,'byteLength':%zu},"
-        "{'buffer':0,'byteOffset':%zu,'byteLength':%zu}],'buffers':[{'byteLength':%zu}]}   ",
-        mesh_size, mesh_size, png_size, mesh_size + png_size, png_size, length);
-    for (char *quote = json; (quote = strchr(quote, '\''));)
-        *quote = '"';
-
-    const uint32_t json_size = (uint32_t)used / 4 * 4, glb = 0x46546c67, json_type = 0x4e4f534a,
-                   binary_type = 0x004e4942;
-    fwrite((uint32_t[]){ glb, 2, 28 + json_size + (uint32_t)length, json_size, json_type }, 4, 5, stdout);
-    fwrite(json, 1, json_size, stdout);
-    fwrite((uint32_t[]){ (uint32_t)length, binary_type }, 4, 2, stdout);
-    fwrite(binary, 1, length, stdout);
-    return fclose(stdout) != 0;
+    const int color = add_texture(paint_color), normal = add_texture(paint_normal);
+    const int position = glb_accessor(positions, 36, 3), uv = glb_accessor(uvs, 36, 2);
+    glb_add(GLB_MATERIALS,
+            "{'pbrMetallicRoughness':{'baseColorTexture':{'index':%d},'metallicFactor':0,'roughnessFactor':0.7},"
+            "'normalTexture':{'index':%d}}",
+            color, normal);
+    glb_add(GLB_MESHES, "{'primitives':[{'attributes':{'POSITION':%d,'TEXCOORD_0':%d},'material':0}]}", position, uv);
+    return glb_write(glb_add(GLB_NODES, "{'name':'crate','mesh':0}"));
 }
