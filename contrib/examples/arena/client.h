@@ -1,0 +1,54 @@
+/* What a player does, sees and hears, on a host and on a client. None of it is replicated. */
+#ifndef ARENA_CLIENT_H
+#define ARENA_CLIENT_H
+
+#include "flight.h"
+
+/* The layers of the sprites, from the bottom up. */
+enum {
+    DEPTH_SKY,
+    DEPTH_GRID,
+    DEPTH_SPARKS,
+    DEPTH_DRONES,
+    DEPTH_HUNTERS,
+    DEPTH_WEAPONS,
+    DEPTH_SHIPS,
+};
+
+/* An event: a body has appeared, or has turned into another kind. */
+typedef struct cue {
+    body_kind kind;
+    lum_vec3 position;
+    lum_color color; /* that it had until now */
+} cue;
+
+extern lum_component CUE;
+
+/* controls.c and bot.c. A process has one of them. */
+void declare_controls(lum_engine *engine);
+void declare_bot(lum_world *world);
+
+/* looks.c, which declares CUE for the three that follow. */
+void declare_looks(lum_world *world);
+lum_color seat_color(uint32_t seat);
+
+/* sparks.c */
+void declare_sparks(lum_world *world);
+
+/* camera.c. The last two are for the main thread, or a system that may read any LUM_TRANSFORM and LUM_CAMERA_2D. */
+void declare_camera(lum_world *world);
+lum_status start_camera(lum_world *world);
+lum_vec3 camera_position(lum_world *world);
+lum_vec3 pointer_in_field(lum_engine *engine);
+
+/* sound.c */
+void declare_sound(lum_engine *engine);
+lum_status start_music(lum_engine *engine);
+
+/* scenery.c */
+lum_status start_scenery(lum_world *world);
+
+/* hud.c */
+void declare_hud(lum_world *world);
+
+#endif

@@ -1,0 +1,124 @@
+/* Steers the drones. Each shoal is a river that winds round the field, and each drone has a place in one to swim after.
+ * A drone sets its course a few times a second, which is all that the network carries of it. */
+#include "server.h"
+
+enum {
+    DRONES_A_MINE = 41,
+};
+
+static const float course_seconds = 0.4f, wreck_seconds = 4, wave_seconds = 5;
+static const float swim_speed = 240, hunt_speed = 180, shy_distance = 190;
+
+typedef struct drone {
+    float lag;  /* seconds behind the head of its shoal */
+    float side; /* from the middle of the river, from -1 to 1 */
+    body_kind born_as;
+} drone;
+
+static lum_component DRONE;
+
+static lum_vec3 place_in_shoal(const drone *self, uint32_t shoal, double clock)
+{
+    const double time = clock - self->lag, phase = 2.4 * shoal;
+    const double pace = (shoal % 2 ? 1 : -1) * (0.11 + 0.004 * shoal);
+    const float width = 12 + 42 * sinf(self->lag / 2.2f);
+    const float radius = 770 + 290 * (float)sin(time * 0.21 + phase * 1.7) + 45 * (float)sin(time * 0.9 + phase);
+    return polar((float)fmod(time * pace + phase, FULL_TURN), radius + width * self->side);
+}
+
+/* The swarm sends its hunters in waves, from one shoal after another, and more of them as the match goes on. */
+static float chance_to_hunt(const match *game, float fury, uint32_t shoal)
+{
+    const bool has_its_turn = (uint64_t)(game->clock / wave_seconds) % SHOAL_COUNT == shoal;
+    return fury * (1 + 3 * match_progress(game)) * (has_its_turn ? 0.016f : 0.0002f);
+}
+
+static lum_vec3 hunting_velocity(const drone *self, lum_vec3 here, const lum_neighbor *prey, float fury)
+{
+    const float flank = self->side * fminf(prey->distance / 500, 0.8f);
+    return polar(angle_of(lum_vec3_subtract(prey->position, here)) + flank, hunt_speed + 12 * (fury + self->lag));
+}
+
+static lum_vec3 swimming_velocity(lum_vec3 here, lum_vec3 place, const lum_neighbor *threat)
+{
+    const lum_vec3 velocity = no_longer_than(lum_vec3_subtract(place, here), swim_speed);
+    if (!threat || threat->distance > shy_distance)
+        return velocity;
+    return lum_vec3_add_scaled(velocity, direction_to(threat->position, here), 2 * (shy_distance - threat->distance));
+}
+
+static void set_course(lum_batch *batch, lum_entity entity, const drone *self, body *shape, flight *course)
+{
+    const match *game = lum_singleton_read(batch->world, MATCH);
+    const rules *rule = lum_singleton_read(batch->world, RULES);
+    *course = flight_at(course, game->clock);
+
+    lum_neighbor nearest;
+    size_t ship_count = 0;
+    if (game->phase == PHASE_PLAYING)
+        lum_space_find_nearest(lum_world_space(batch->world),
+                               LUM_ANYWHERE(.center = course->position, .layers = LAYER_OF(KIND_SHIP)), &nearest, 1,
+                               &ship_count);
+
+    lum_random random = lum_batch_random(batch, entity);
+    if (ship_count == 0)
+        shape->kind = self->born_as;
+    else if (shape->kind == KIND_DRONE && lum_random_float(&random) < chance_to_hunt(game, rule->fury, shape->group))
+        shape->kind = KIND_HUNTER;
+
+    const lum_vec3 wanted =
+        shape->kind == KIND_HUNTER
+            ? hunting_velocity(self, course->position, &nearest, rule->fury)
+            : swimming_velocity(course->position, place_in_shoal(self, shape->group, game->clock + 1),
+                                ship_count ? &nearest : NULL);
+    course->acceleration = lum_vec3_scale(lum_vec3_subtract(wanted, course->velocity), 0.8f / course_seconds);
+}
+
+/* It flies in from beyond the rim. */
+static void revive(const drone *self, body *shape, flight *course, double clock)
+{
+    const float angle = angle_of(place_in_shoal(self, shape->group, clock + 3));
+    shape->kind = self->born_as;
+    *course = (flight){ clock, polar(angle, 1.35f * FIELD_RADIUS), .velocity = polar(angle, -swim_speed) };
+}
+
+static lum_status steer_drones(lum_batch *batch)
+{
+    const match *game = lum_singleton_read(batch->world, MATCH);
+    const drone *drones = lum_batch_read(batch, DRONE);
+    body *bodies = lum_batch_write(batch, BODY);
+    flight *flights = lum_batch_write(batch, FLIGHT);
+    for (size_t i = 0; i < batch->count; i++) {
+        const double age = game->clock - flights[i].since;
+        if (bodies[i].kind != KIND_WRECK && age >= course_seconds)
+            set_course(batch, batch->entities[i], &drones[i], &bodies[i], &flights[i]);
+        else if (bodies[i].kind == KIND_WRECK && age >= wreck_seconds + drones[i].lag / 4)
+            revive(&drones[i], &bodies[i], &flights[i], game->clock);
+    }
+    return LUM_OK;
+}
+
+void declare_swarm(lum_world *world)
+{
+    DRONE = LUM_COMPONENT(world, drone, LUM_FIELD(drone, lag), LUM_FIELD(drone, side), LUM_FIELD(drone, born_as));
+    lum_system_add(world, LUM_SYSTEM(.name = "steer drones", .run = steer_drones,
+                                     .reads = { MATCH, RULES, LUM_SPACE, DRONE }, .writes = { BODY, FLIGHT }));
+}
+
+/* Their first courses are of different ages, so that each tick steers its share of them. */
+lum_status start_swarm(lum_world *world)
+{
+    lum_random random = lum_world_random(world, 0);
+    for (uint32_t i = 0; i < DRONE_COUNT; i++) {
+        drone self = { .born_as = i % DRONES_A_MINE ? KIND_DRONE : KIND_MINE };
+        self.lag = lum_random_between(&random, 0, 6.5f);
+        self.side = lum_random_between(&random, -1, 1);
+        const body shape = { self.born_as, i % SHOAL_COUNT };
+        flight course = { .since = -course_seconds * lum_random_float(&random) };
+        course.position = place_in_shoal(&self, shape.group, course.since);
+        course.velocity = lum_vec3_subtract(place_in_shoal(&self, shape.group, course.since + 1), course.position);
+        if (!LUM_SPAWN(world, { DRONE, &self }, { BODY, &shape }, { FLIGHT, &course }, { LUM_REPLICATED, NULL }).id)
+            return lum_error_status();
+    }
+    return LUM_OK;
+}
