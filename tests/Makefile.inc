@@ -38,6 +38,7 @@ include tests/physics/Makefile.inc
 include tests/render/Makefile.inc
 include tests/bin/Makefile.inc
 include tests/service/Makefile.inc
+include tests/games/Makefile.inc
 include tests/fuzz/Makefile.inc
 else
 # This is made before any test runs.

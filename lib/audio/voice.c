@@ -51,6 +51,9 @@ static lum_status complete(lum_engine *engine, const lum_audio *audio, lum_play_
     if (place && !lum_place_is_valid(*place))
         return lum_fail(LUM_ERROR_INVALID, "%s: .position is (%g %g %g), which is no place", function, place->x,
                         place->y, place->z);
+    if (!lum_carry_is_valid(desc->min_distance, desc->max_distance, 0))
+        return lum_fail(LUM_ERROR_INVALID, "%s: .min_distance, %g, or .max_distance, %g, is no distance", function,
+                        desc->min_distance, desc->max_distance);
     return LUM_OK;
 }
 
@@ -77,7 +80,9 @@ lum_entity lum_sound_play(lum_engine *engine, const lum_play_desc *desc)
                               .priority = own.priority,
                               .flags = own.flags,
                               .is_placed = own.emitter.id || own.position,
-                              .place = own.position ? *own.position : lum_vec3_make(0, 0, 0) };
+                              .place = own.position ? *own.position : lum_vec3_make(0, 0, 0),
+                              .min_distance = own.min_distance,
+                              .max_distance = own.max_distance };
     lum_asset_get_state(engine, own.sound); /* so that the ticks are told of it, whoever has loaded it */
     const lum_entity entity = lum_entity_create(audio->world);
     if (!entity.id || lum_caller_change(&caller, lum_entity_set_now, entity, lum_world_type(audio->world, LUM_VOICE),

@@ -68,6 +68,18 @@ static bool open_host(lum_net *net, const ENetAddress *own, size_t count)
     return true;
 }
 
+static bool open_server(lum_net *net, ENetAddress *own, bool takes_any_port)
+{
+    const size_t count = net->protocol->listen.max_clients + SPARE_CONNECTIONS;
+    if (open_host(net, own, count))
+        return true;
+    if (!takes_any_port)
+        return false;
+    LUM_LOG_WARNING("net", "port %u cannot be had, so the game takes another", own->port);
+    own->port = 0;
+    return open_host(net, own, count);
+}
+
 /* Handles start from the date, so that none is that of a peer in a save. */
 lum_status lum_links_listen(lum_net *net, const char *address)
 {
@@ -79,7 +91,8 @@ lum_status lum_links_listen(lum_net *net, const char *address)
     if (lum_address_split(protocol->address, host, &port) != LUM_OK ||
         (address && lum_address_split(address, host, &port) != LUM_OK))
         return lum_error_status();
-    if (resolve(host, port, &own) != LUM_OK || !open_host(net, &own, protocol->listen.max_clients + SPARE_CONNECTIONS))
+    if (resolve(host, port, &own) != LUM_OK ||
+        !open_server(net, &own, !address && protocol->listen.flags & LUM_LISTEN_ANY_PORT))
         return lum_fail(lum_error_status(), "cannot listen on %s:%d: %s", host, LUM_MAX(port, 0), lum_error_message());
     clock_gettime(CLOCK_REALTIME, &date);
     net->links->next_peer = ((uint64_t)date.tv_sec + 1) << 20 | (uint64_t)date.tv_nsec >> 10;

@@ -163,11 +163,21 @@ lum_status lum_message_add(lum_engine *engine, const lum_message_desc *desc)
     return net ? end_declaration(net, lum_protocol_add_message(net->protocol, net->world, &own)) : lum_error_status();
 }
 
-lum_status lum_net_replicate(lum_engine *engine, lum_component component)
+lum_status lum_net_replicate(lum_engine *engine, lum_component type)
 {
     lum_net *net = begin_declaration(engine, __func__);
-    return net ? end_declaration(net, lum_protocol_replicate(net->protocol, net->world, component))
-               : lum_error_status();
+    return net ? end_declaration(net, lum_protocol_replicate(net->protocol, net->world, type)) : lum_error_status();
+}
+
+const char *lum_peer_event_text(lum_peer_event_kind kind)
+{
+    static const char *const texts[] = {
+        [LUM_PEER_CONNECTED] = "connected",   [LUM_PEER_DISCONNECTED] = "disconnected",
+        [LUM_PEER_TIMED_OUT] = "timed out",   [LUM_PEER_SERVER_FULL] = "server full",
+        [LUM_PEER_OTHER_GAME] = "other game", [LUM_PEER_TOO_FAST] = "too fast",
+        [LUM_PEER_TOO_SLOW] = "too slow",     [LUM_PEER_BAD_MESSAGE] = "bad message",
+    };
+    return (size_t)kind < LUM_COUNT_OF(texts) ? texts[kind] : "unknown event";
 }
 
 lum_net_statistics lum_net_read_statistics(const lum_net *net)

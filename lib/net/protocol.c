@@ -31,8 +31,8 @@ lum_status lum_protocol_add_message(lum_protocol *protocol, const lum_world *wor
 lum_status lum_protocol_replicate(lum_protocol *protocol, const lum_world *world, lum_component component)
 {
     const lum_type *type = lum_world_type(world, component);
-    if (!type || type->kind != LUM_KIND_COMPONENT)
-        return lum_fail(LUM_ERROR_INVALID, "only a component can be replicated");
+    if (!type || (type->kind != LUM_KIND_COMPONENT && type->kind != LUM_KIND_SINGLETON))
+        return lum_fail(LUM_ERROR_INVALID, "only a component or a singleton can be replicated");
     if (type->keeper || component.id == LUM_REPLICA.id)
         return lum_fail(LUM_ERROR_INVALID, "%s is the library's to write, and cannot be replicated", type->name);
     for (size_t i = 0; i < protocol->replicated_count; i++)
@@ -72,10 +72,13 @@ lum_status lum_protocol_listen(lum_protocol *protocol, const lum_listen_desc *de
         return lum_error_status();
     if (desc->max_clients > LUM_MAX_CLIENTS || desc->timeout < 0 || desc->timeout > LUM_SECONDS(3600))
         return lum_fail(LUM_ERROR_LIMIT, "a server's limits are %d clients, and a timeout of an hour", LUM_MAX_CLIENTS);
+    if (desc->flags & ~(uint32_t)LUM_LISTEN_ANY_PORT)
+        return lum_fail(LUM_ERROR_INVALID, "lum_net_listen: unknown flags %#x", desc->flags);
     snprintf(protocol->address, sizeof protocol->address, "%s", desc->address);
     protocol->listen = (lum_listen_desc){ .max_clients = desc->max_clients ? desc->max_clients : DEFAULT_CLIENTS,
                                           .max_rate = desc->max_rate ? desc->max_rate : DEFAULT_RATE,
-                                          .timeout = desc->timeout };
+                                          .timeout = desc->timeout,
+                                          .flags = desc->flags };
     return LUM_OK;
 }
 

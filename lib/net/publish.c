@@ -16,7 +16,7 @@ typedef struct facet {
     uint64_t leaf_rounds[];
 } facet;
 
-typedef struct shadow {
+typedef struct lum_shadow {
     lum_link link;
     lum_entity entity;
     uint64_t birth, round;
@@ -94,6 +94,17 @@ static bool compare_leaves(survey *work, facet *part, const lum_type *type, cons
     return differs;
 }
 
+static shadow *make_shadow(const survey *work, lum_entity entity)
+{
+    const size_t count = work->protocol->replicated_count;
+    shadow *made = lum_allocate(1, sizeof *made + count * sizeof(facet *), what);
+    if (made) {
+        made->entity = entity;
+        made->facet_count = count;
+    }
+    return made;
+}
+
 static shadow *add_shadow(survey *work, lum_entity entity)
 {
     lum_publisher *publisher = work->publisher;
@@ -101,18 +112,33 @@ static shadow *add_shadow(survey *work, lum_entity entity)
         lum_fail(LUM_ERROR_LIMIT, "%d entities are replicated, which is the limit", LUM_MAX_REPLICAS);
         return NULL;
     }
-    shadow *added = lum_allocate(1, sizeof *added + work->protocol->replicated_count * sizeof(facet *), what);
+    shadow *added = make_shadow(work, entity);
     if (!added || !lum_index_add(&publisher->living, entity.id, added, what)) {
         free(added);
         return NULL;
     }
     work->has_late_birth |= work->is_fresh || lum_index_find(&publisher->strangers, entity.id);
-    added->entity = entity;
     added->birth = work->round;
-    added->facet_count = work->protocol->replicated_count;
     lum_list_append(&publisher->shadows, &added->link);
     touch(work, added);
     return added;
+}
+
+/* `value` is NULL if it lacks the type. */
+static bool survey_facet(survey *work, shadow *own, size_t index, const char *value)
+{
+    const lum_type *type = work->protocol->replicated[index];
+    facet *part = own->facets[index];
+    if (value && !part &&
+        !(part = own->facets[index] =
+              lum_allocate(1, sizeof *part + leaf_count(type) * sizeof(uint64_t) + type->packed_size, what)))
+        return false;
+    if (value ? compare_leaves(work, part, type, value) : part && part->is_present) {
+        part->is_present = value;
+        part->round = work->round;
+        touch(work, own);
+    }
+    return true;
 }
 
 static bool survey_row(survey *work, lum_table *table, uint32_t row)
@@ -122,18 +148,29 @@ static bool survey_row(survey *work, lum_table *table, uint32_t row)
     if (!own && !(own = add_shadow(work, entity)))
         return false;
     for (size_t i = 0; i < own->facet_count; i++) {
-        const lum_type *type = work->protocol->replicated[i];
-        const lum_column *column = lum_table_column(table, type->id);
-        facet *part = own->facets[i];
-        if (column && !part &&
-            !(part = own->facets[i] =
-                  lum_allocate(1, sizeof *part + leaf_count(type) * sizeof(uint64_t) + type->packed_size, what)))
+        const lum_column *column = lum_table_column(table, work->protocol->replicated[i]->id);
+        const char *value = !column ? NULL : column->size ? lum_column_value(column, row) : "";
+        if (!survey_facet(work, own, i, value))
             return false;
-        if (column ? compare_leaves(work, part, type, lum_column_value(column, row)) : part && part->is_present) {
-            part->is_present = column;
-            part->round = work->round;
-            touch(work, own);
-        }
+    }
+    return true;
+}
+
+/* Nothing notes a write to one, so they are compared in every round. */
+static bool survey_singletons(survey *work)
+{
+    lum_publisher *publisher = work->publisher;
+    if (!publisher->singletons) {
+        if (!(publisher->singletons = make_shadow(work, (lum_entity){ 0 })))
+            return false;
+        lum_list_append(&publisher->shadows, &publisher->singletons->link);
+        touch(work, publisher->singletons);
+    }
+    for (size_t i = 0; i < work->protocol->replicated_count; i++) {
+        const lum_type *type = work->protocol->replicated[i];
+        if (type->kind == LUM_KIND_SINGLETON &&
+            !survey_facet(work, publisher->singletons, i, work->world->store.stocks[type->id].values.bytes))
+            return false;
     }
     return true;
 }
@@ -154,7 +191,7 @@ static void bury_the_dead(survey *work)
     lum_publisher *publisher = work->publisher;
     LUM_LIST_FOR_EACH(link, &publisher->shadows) {
         shadow *own = LUM_CONTAINER_OF(link, shadow, link);
-        if (if_replicated(work, own->entity.id))
+        if (own == publisher->singletons || if_replicated(work, own->entity.id))
             continue;
         lum_index_remove(&publisher->living, own->entity.id);
         lum_list_remove(&publisher->shadows, link);
@@ -193,7 +230,7 @@ lum_status lum_publisher_survey(lum_publisher *publisher, lum_world *world, cons
     if (work.is_fresh)
         lum_index_free(&publisher->strangers, NULL);
     if (!lum_vector_reserve(&publisher->packed, LUM_MAX_VALUE_SIZE, what) || !survey_tables(&work, work.is_fresh) ||
-        (work.has_late_birth && publisher->clock && !survey_tables(&work, true)))
+        (work.has_late_birth && publisher->clock && !survey_tables(&work, true)) || !survey_singletons(&work))
         return lum_error_status();
     if (work.is_fresh)
         publisher->most_strangers = 2 * publisher->strangers.count + publisher->living.count + 1024;

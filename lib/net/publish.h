@@ -5,7 +5,8 @@
  * are reliable, and a client that lags gets one later for all that it has missed.
  *
  * An update is the handles that have died, a zero, those that are born, a zero, and then changes. A change is a handle,
- * a byte for the component, and unless that is a removal, a bit for each leaf and the leaves whose bits are set. */
+ * a byte for the component, and unless that is a removal, a bit for each leaf and the leaves whose bits are set.
+ * Singletons are the components of one more shadow, whose handle is zero and which is never born and never dies. */
 #pragma once
 
 #include "base/index.h"
@@ -21,6 +22,7 @@ enum {
 typedef struct lum_publisher {
     lum_index living;
     lum_list shadows, graves; /* each with its latest last */
+    struct lum_shadow *singletons;
     uint64_t round;           /* the latest in which anything has changed */
     uint64_t clock, restores; /* the world's, at the last survey */
     lum_vector packed;

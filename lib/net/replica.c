@@ -93,7 +93,15 @@ static void take_change(lum_replicas *replicas, const lum_protocol *protocol, lu
         return;
     }
     const lum_type *type = protocol->replicated[*code % LUM_REMOVAL];
+    if ((type->kind == LUM_KIND_SINGLETON) != (original == 0) || (!original && *code & LUM_REMOVAL)) {
+        lum_reader_refuse(reader, "it takes a singleton for a component, or a component for a singleton");
+        return;
+    }
     const lum_component component = { type->id };
+    if (!original) {
+        take_fields(replicas, reader, type, acts ? lum_singleton_write(world, component) : NULL);
+        return;
+    }
     lum_status status = LUM_OK;
     if (entity.id && *code & LUM_REMOVAL)
         status = lum_entity_remove(world, entity, component);

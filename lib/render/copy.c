@@ -171,7 +171,7 @@ static void copy_sprites(sorter *work, const lum_rows *rows)
     for (uint32_t i = 0; i < rows->count; i++) {
         const lum_sprite *sprite = &sprites[i];
         const lum_key key = { sprite->image.id ? sprite->image.id : sprite->texture.id, (uint64_t)sprite->layer,
-                              sprite->flags & LUM_DRAW_PIXELATED };
+                              sprite->flags & LUM_FLAT_FLAGS };
         sort_row(work, i, key, sprite->flags);
         fetch_ahead(&from, rows->first + i, &work->block->sprites[i]);
     }

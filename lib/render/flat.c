@@ -18,7 +18,8 @@ typedef struct planning {
 
 /* Notes that follow one another and share a texture. */
 typedef struct note_batch {
-    bool is_text, pixelated;
+    bool is_text;
+    uint32_t flags;
     const lum_gpu_texture *texture;
     size_t first;
 } note_batch;
@@ -67,7 +68,7 @@ static bool plan_sprites(const planning *work, const lum_proxies *sprites)
 
     for (size_t i = 0, first = 0; i < LUM_ITEM_COUNT(sorted, lum_look *); i++) {
         lum_look *look = LUM_ITEMS(sorted, lum_look *)[i];
-        lum_gpu_flat flat = { LUM_FLAT_SPRITES, work->for_sprites, .pixelated = look->key.flags & LUM_DRAW_PIXELATED,
+        lum_gpu_flat flat = { LUM_FLAT_SPRITES, work->for_sprites, .flags = look->key.flags,
                               .vertices = from_item(all, first, sizeof(lum_gpu_sprite)),
                               .count = (uint32_t)look->count };
         look->next = first;
@@ -120,8 +121,7 @@ static bool begin_batch(const planning *work, note_batch batch)
     const note_batch *last =
         batches->length ? &LUM_ITEMS(batches, note_batch)[LUM_ITEM_COUNT(batches, note_batch) - 1] : NULL;
     batch.first = LUM_ITEM_COUNT(&work->pass->note_sprites, lum_gpu_sprite);
-    return (last && last->is_text == batch.is_text && last->pixelated == batch.pixelated &&
-            last->texture == batch.texture) ||
+    return (last && last->is_text == batch.is_text && last->flags == batch.flags && last->texture == batch.texture) ||
            lum_vector_append(batches, &batch, sizeof batch, what);
 }
 
@@ -136,7 +136,7 @@ static bool add_picture(const planning *work, const lum_note *note, lum_vec2 at)
                               { 0, -scale * y },
                               .pivot = { (int16_t)(right * x * LUM_PIVOT_ONE), (int16_t)(up * y * LUM_PIVOT_ONE) } };
     lum_copy_appearance(&sprite, given);
-    note_batch batch = { .pixelated = given->flags & LUM_DRAW_PIXELATED };
+    note_batch batch = { .flags = given->flags & LUM_FLAT_FLAGS };
     return !find_texture(work, given->image.id ? given->image.id : given->texture.id, &batch.texture) ||
            (begin_batch(work, batch) && lum_vector_append(&work->pass->note_sprites, &sprite, sizeof sprite, what));
 }
@@ -187,11 +187,10 @@ static bool plan_notes(const planning *work, lum_vector *notes)
     const note_batch *batches = LUM_ITEMS(&pass->note_batches, note_batch);
     for (size_t i = 0, count = LUM_ITEM_COUNT(&pass->note_batches, note_batch); i < count; i++) {
         const size_t end = i + 1 < count ? batches[i + 1].first : LUM_ITEM_COUNT(&pass->note_sprites, lum_gpu_sprite);
-        if (!add_flat(work,
-                      (lum_gpu_flat){ LUM_FLAT_SPRITES, work->for_pixels,
-                                      batches[i].is_text ? pass->typesetter.texture : batches[i].texture,
-                                      batches[i].pixelated, from_item(all, batches[i].first, sizeof(lum_gpu_sprite)),
-                                      .count = (uint32_t)(end - batches[i].first) }))
+        if (!add_flat(work, (lum_gpu_flat){ LUM_FLAT_SPRITES, work->for_pixels,
+                                            batches[i].is_text ? pass->typesetter.texture : batches[i].texture,
+                                            batches[i].flags, from_item(all, batches[i].first, sizeof(lum_gpu_sprite)),
+                                            .count = (uint32_t)(end - batches[i].first) }))
             return false;
     }
     return true;

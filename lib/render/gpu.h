@@ -6,6 +6,7 @@
 #include "scene/affine.h"
 
 #include <lumina/media.h>
+#include <lumina/scene.h>
 
 enum {
     LUM_GPU_VERSION = 2,
@@ -162,12 +163,15 @@ typedef enum lum_flat_kind {
     LUM_FLAT_TRIANGLES,
 } lum_flat_kind;
 
+/* The lum_draw_flags that all sprites of one draw share. */
+#define LUM_FLAT_FLAGS (LUM_DRAW_PIXELATED | LUM_DRAW_ADDITIVE)
+
 /* One draw over the 3D scene. Its texture is premultiplied. */
 typedef struct lum_gpu_flat {
     lum_flat_kind kind;
     lum_projection to_clip;
     const lum_gpu_texture *texture; /* NULL is white */
-    bool pixelated;
+    uint32_t flags;                 /* of LUM_FLAT_FLAGS */
     lum_gpu_span vertices, indices; /* the second of 16 bits, for triangles */
     uint32_t count;                 /* of sprites, of vertices or of indices */
     uint32_t clip[4];               /* left, top, right and bottom, for triangles */

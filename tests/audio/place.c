@@ -68,6 +68,22 @@ TEST_EACH(sound_is_as_loud_on_each_side_as_its_place_makes_it, LUM_COUNT_OF(scen
     REQUIRE_NEAR(heard[TICK][RIGHT], scenes[_i].right / 2, 1e-4);
 }
 
+static void play_from_a_position(void)
+{
+    const lum_vec3 above = { 0, 8, 0 };
+    SOUND(.sound = one_sided, .position = &above, .min_distance = 4);
+    SOUND(.sound = one_sided, .position = &above, .max_distance = 7);
+    REQUIRE(!lum_sound_play(engine, LUM_PLAY(.sound = one_sided, .position = &above, .min_distance = NAN)).id);
+    REQUIRE(strstr(lum_error_message(), ".min_distance"));
+}
+
+TEST(sound_from_a_position_carries_as_far_as_it_is_told)
+{
+    prepare(0);
+    LISTEN(2, .declare = declare, .start = play_from_a_position);
+    REQUIRE_NEAR(heard[TICK][LEFT], 0.25, 1e-4);
+}
+
 static const struct {
     float source, ears; /* speeds along X; the source is ahead */
     uint32_t flags;

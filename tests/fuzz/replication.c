@@ -25,6 +25,7 @@ static lum_status declare(lum_engine *engine)
     lum_net_replicate(engine, LUM_COMPONENT(engine->world, sample, SAMPLE_FIELDS));
     lum_net_replicate(engine, LUM_TAG(engine->world, "tag"));
     lum_net_replicate(engine, LUM_TRANSFORM);
+    lum_net_replicate(engine, LUM_PHYSICS);
     return lum_message_add(engine, LUM_MESSAGE(.type = type, .on_client = take_message));
 }
 

@@ -6,6 +6,7 @@ static int variant;
 
 static void put_under_pointer(lum_batch *batch)
 {
+    (void)batch;
     const lum_camera camera = { .field_of_view = 0.8f, .height = variant == 1 ? 9 : 0 };
     const lum_camera_2d camera_2d = { .zoom = 12, .height = variant == 3 ? 9 : 0 };
     const bool is_flat = variant > 1;

@@ -39,6 +39,7 @@ static void place_sprites(void)
     put(LUM_SPRITE, &(lum_sprite){ .tint = LUM_RGB(0xff0000), .layer = 5 }, 20, -50, 0, 20);
     put(LUM_SPRITE, &(lum_sprite){ .tint = LUM_RGB(0x00ff00), .layer = -5 }, 30, -50, 0, 20);
     put(LUM_SPRITE, &(lum_sprite){ .tint = { 0, 0, 1, 0.5f }, .layer = 6 }, 10, -50, 0, 10);
+    put(LUM_SPRITE, &(lum_sprite){ .tint = LUM_RGB(0x0000ff), .layer = 6, .flags = LUM_DRAW_ADDITIVE }, 36, -56, 0, 4);
 
     /* What is clear lends no colour to its neighbour. */
     put(LUM_SPRITE, &(lum_sprite){ .texture = texture_of("edge", 2, 1, (uint32_t[]){ 0xff0000ff, 0x0000ff00 }) }, 80,
@@ -69,6 +70,7 @@ TEST(sprites_are_exact_to_the_pixel_and_keep_to_their_regions_and_layers)
     REQUIRE_PIXEL(25, 50, 0xff0000, 0);
     REQUIRE_PIXEL(35, 50, 0x00ff00, 0);
     REQUIRE_PIXEL(12, 50, 0xbb00bc, 2);
+    REQUIRE_PIXEL(36, 56, 0x00ffff, 0);
     REQUIRE(pixel(80, 50) >> 16 > 170 && brightness(80, 50) < 0x30);
     REQUIRE_PIXEL(120, 100, 0xffffff, 0);
     REQUIRE_PIXEL(20, 100, 0x00ffff, 0);

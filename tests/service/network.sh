@@ -108,6 +108,22 @@ test_load_keeps_a_servers_clients_and_parts_a_client() {
     stop
 }
 
+test_game_that_takes_any_port_starts_though_its_own_is_taken() {
+    serve
+    port=$(figure port)
+    build_module guest "-DPORT=\"$port\"" <<'END'
+static lum_status declare(lum_engine *engine)
+{
+    return lum_net_listen(engine, LUM_LISTEN(.address = PORT, .flags = LUM_LISTEN_ANY_PORT));
+}
+LUM_MODULE(.name = "guest", .declare = declare);
+END
+    require_status 0 lumina --ticks 1 guest.so
+    require_contains stderr "port $port cannot be had"
+    require_contains stderr 'listening on 127.0.0.1:'
+    require_status 1 lumina --ticks 1 --listen "$port" guest.so
+}
+
 test_it_listens_on_loopback_unless_told_otherwise() {
     serve
     port=$(figure port)

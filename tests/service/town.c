@@ -32,6 +32,11 @@ typedef struct walker {
     lum_entity leader;
 } walker;
 
+typedef struct council {
+    uint32_t elections;
+    lum_entity mayor;
+} council;
+
 typedef struct greeting {
     uint32_t number;
 } greeting;
@@ -40,7 +45,7 @@ typedef struct parcel {
     char bytes[60000];
 } parcel;
 
-static lum_component RULES, TALLY, WALKER, LUCKY, GREETING, PARCEL;
+static lum_component RULES, TALLY, WALKER, LUCKY, COUNCIL, GREETING, PARCEL;
 
 static const rules *rules_of(lum_engine *engine)
 {
@@ -54,13 +59,11 @@ static tally *tally_of(lum_engine *engine)
 
 static lum_status take_news(lum_engine *engine, lum_peer from, const void *message)
 {
-    static const char *const words[] = { "connected",  "disconnected", "timed out", "server full",
-                                         "other game", "too fast",     "too slow",  "bad message" };
     const lum_peer_event_kind news = ((const lum_peer_event *)message)->kind;
     tally *own = tally_of(engine);
     *((own->connected = news == LUM_PEER_CONNECTED) ? &own->joined : &own->left) += 1;
     if (!rules_of(engine)->quiet)
-        dprintf(STDOUT_FILENO, "%s\n", words[news]);
+        dprintf(STDOUT_FILENO, "%s\n", lum_peer_event_text(news));
     if (from.id == LUM_SERVER.id && !own->connected)
         lum_engine_quit(engine, 0);
     return LUM_OK;
@@ -128,6 +131,8 @@ static lum_status spawn(lum_console_call *call)
     lum_entity entity = { 0 };
     for (int i = 0; i < count; i++)
         entity = LUM_SPAWN(world, { WALKER, &(walker){ .x = 0.1f, .leader = entity } }, { LUM_REPLICATED, NULL });
+    council *town_hall = lum_singleton_write(world, COUNCIL);
+    *town_hall = (council){ town_hall->elections + 1, entity };
     lum_console_print(call, "version %d has spawned %s", VERSION, call->words[0]);
     return lum_entity_set_name(world, entity, call->words[0]);
 }
@@ -170,7 +175,8 @@ static lum_status add_to_census(lum_batch *batch)
 
 static lum_status census(lum_console_call *call)
 {
-    uint64_t sums[2] = { 0 };
+    const council *town_hall = lum_singleton_read(lum_engine_world(call->engine), COUNCIL);
+    uint64_t sums[2] = { 0, town_hall->elections + common_id(lum_engine_world(call->engine), town_hall->mayor) };
     const lum_status status = lum_system_run(lum_engine_world(call->engine),
                                              LUM_SYSTEM(.name = "census", .run = add_to_census, .data = sums,
                                                         .reads = { WALKER }, .flags = LUM_SYSTEM_MAIN_THREAD));
@@ -233,6 +239,7 @@ static void declare_types(lum_world *world)
                           LUM_FIELD(tally, distance), LUM_FIELD(tally, connected));
     WALKER = LUM_COMPONENT(world, walker, LUM_FIELD(walker, x), LUM_FIELD(walker, steps), LUM_FIELD(walker, leader));
     LUCKY = LUM_TAG(world, "lucky");
+    COUNCIL = LUM_SINGLETON(world, council, LUM_FIELD(council, elections), LUM_FIELD(council, mayor));
     GREETING = LUM_EVENT_TYPE(world, greeting, LUM_FIELD(greeting, number));
     PARCEL = LUM_EVENT_TYPE(world, parcel, LUM_FIELD(parcel, bytes));
 }
@@ -260,6 +267,7 @@ static lum_status declare(lum_engine *engine)
     lum_message_add(engine, LUM_MESSAGE(.type = GREETING, .on_server = take_greeting, .on_client = take_echo));
     lum_message_add(engine, LUM_MESSAGE(.type = PARCEL));
     lum_net_replicate(engine, WALKER);
+    lum_net_replicate(engine, COUNCIL);
     if (VERSION != 3)
         lum_net_replicate(engine, LUCKY);
     lum_system_add(world, LUM_SYSTEM(.name = "walk", .run = walk, .reads = { RULES }, .writes = { WALKER },

@@ -133,3 +133,12 @@ TEST(facing_turns_forward_into_any_direction)
         REQUIRE(fabsf(lum_quat_rotate(looking, lum_vec3_make(1, 0, 0)).y) < 1e-6f);
     }
 }
+
+TEST(small_helpers_clamp_blend_and_shorten)
+{
+    REQUIRE(lum_clamp(-1, 2, 5) == 2 && lum_clamp(3, 2, 5) == 3 && lum_clamp(9, 2, 5) == 5);
+    REQUIRE(lum_lerp(2, 6, 0.25f) == 3);
+    REQUIRE(lum_vec3_limit(lum_vec3_make(6, 0, 8), 5).z == 4 && lum_vec3_limit(lum_vec3_make(6, 0, 8), 11).z == 8);
+    const lum_color faded = lum_color_with_alpha(LUM_RGB(0xff0000), 0.5f);
+    REQUIRE(faded.r == 1 && faded.a == 0.5f);
+}

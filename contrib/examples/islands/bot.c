@@ -82,8 +82,7 @@ static void travel(const lum_batch *batch, bot *self, intent *wish, lum_vec3 pos
     if (stands && lum_vec3_length(to_go) < 0.3f && self->next + 1 < STOP_COUNT)
         self->next++;
 
-    wish->walk = fights ? lum_vec3_scale(to_guard, 1 / fmaxf(lum_vec3_length(to_guard), 2))
-                        : lum_vec3_scale(way, fminf(lum_vec3_length(to_go), 1));
+    wish->walk = lum_vec3_limit(fights ? lum_vec3_scale(to_guard, 0.5f) : to_go, 1);
     wish->jump = stands && fights;
     if (stands && !fights && !has_ground(batch, position, way, 0.7f)) {
         wish->jump = has_ground(batch, position, way, 3) && has_ground(batch, position, way, 3.8f);
@@ -121,7 +120,7 @@ void declare_bot(lum_engine *engine)
     lum_world *world = lum_engine_world(engine);
     BOT = LUM_SINGLETON(world, bot, LUM_FIELD(bot, next));
     if (chosen.has_bot)
-        lum_system_add(world, LUM_SYSTEM(.name = "play", .run = play, .with = { LUM_PRESENCE },
+        lum_system_add(world, LUM_SYSTEM(.name = "play", .run = play, .with = { HERO },
                                          .reads = { LUM_TRANSFORM, LUM_CHARACTER, LUM_PHYSICS, PROGRESS, HAPPENING },
                                          .writes = { BOT, INTENT }, .reads_others = { LUM_TRANSFORM }));
 }

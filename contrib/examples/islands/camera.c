@@ -1,7 +1,7 @@
 /* The camera is on a leash: the hero drags it along, and so it comes to look the way that the hero goes. */
 #include "islands.h"
 
-static const float leash = 7.5f, elevation = 3.4f;
+static const float leash = 7.5f, elevation = 2.4f;
 
 void spawn_camera(lum_engine *engine)
 {
@@ -23,7 +23,7 @@ static lum_status follow(lum_batch *batch)
     const float orbit = game->phase == WON ? 0.3f : 2.2f * wish->orbit;
     const lum_vec3 back = lum_quat_rotate(lum_quat_turn(LUM_QUAT_IDENTITY, UP, orbit * batch->dt),
                                           lum_vec3_normalize(level_way(target, eye->position)));
-    const float y = eye->position.y + (target.y + elevation - 1 - eye->position.y) * fminf(3 * batch->dt, 1);
+    const float y = lum_lerp(eye->position.y, target.y + elevation, fminf(3 * batch->dt, 1));
     eye->position = lum_vec3_add_scaled(target, back, leash);
     eye->position.y = y;
     eye->rotation = lum_quat_slerp(eye->rotation, lum_quat_looking(lum_vec3_subtract(target, eye->position)),

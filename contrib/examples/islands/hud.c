@@ -15,7 +15,7 @@ static const card cards[] = {
 
 static void draw_panel(lum_engine *engine, lum_vec2 anchor, float y, lum_vec2 size)
 {
-    lum_draw_picture(engine, LUM_PICTURE(.sprite = { .tint = { 0.04f, 0.09f, 0.2f, 0.6f }, .size = size },
+    lum_draw_picture(engine, LUM_PICTURE(.sprite = { .tint = { 0.04f, 0.09f, 0.2f, 0.8f }, .size = size },
                                          .position = { 0, y, 0 }, .anchor = anchor));
 }
 

@@ -50,6 +50,7 @@ static lum_status declare(lum_engine *engine)
                              LUM_FIELD(progress, hearts), LUM_FIELD(progress, coins), LUM_FIELD(progress, score),
                              LUM_FIELD(progress, seconds_left), LUM_FIELD(progress, checkpoint),
                              LUM_FIELD(progress, notice), LUM_FIELD(progress, notice_ticks));
+    HERO = LUM_TAG(world, "hero");
     declare_keys(engine);
     declare_bot(engine);
     declare_hero(engine);

@@ -12,7 +12,7 @@ static lum_status read_keys(lum_batch *batch)
                                               lum_vec3_cross(forward, UP), lum_control_value(engine, aside));
     intent *wish = lum_singleton_write(batch->world, INTENT);
     *wish = (intent){
-        .walk = lum_vec3_length(walk) > 1 ? lum_vec3_normalize(walk) : walk,
+        .walk = lum_vec3_limit(walk, 1),
         .orbit = lum_control_value(engine, orbit),
         .jump = lum_control_pressed(engine, jump),
         .confirm = lum_control_pressed(engine, confirm),

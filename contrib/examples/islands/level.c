@@ -67,7 +67,7 @@ static void build_horizon(lum_engine *engine)
                                   .horizon = LUM_RGB(0xcfeaff),
                                   .ground = LUM_RGB(0xcfeaff),
                                   .ambient = LUM_RGB(0xa8b8d0),
-                                  .fog_distance = 170 };
+                                  .fog_distance = 260 };
     LUM_SPAWN(world, { LUM_TRANSFORM, &sun }, { LUM_LIGHT, &(lum_light){ .color = LUM_RGB(0xfff2da) } },
               { LUM_ENVIRONMENT, &air });
     LUM_SPAWN(world, { LUM_TRANSFORM, &sea },

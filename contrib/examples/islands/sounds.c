@@ -14,7 +14,7 @@ static const effect effects[] = {
 };
 
 /* The ears are at the camera, some way behind the hero. */
-static const float nearby_gain = 6;
+static const float nearby = 8;
 
 void start_music(lum_engine *engine)
 {
@@ -31,7 +31,7 @@ void start_hum(lum_engine *engine, lum_entity machine)
 static void play_at(lum_engine *engine, effect played, lum_vec3 place)
 {
     lum_sound_play(engine, LUM_PLAY(.sound = lum_asset_load(engine, played.file), .pitch = played.pitch,
-                                    .position = &place, .gain = nearby_gain));
+                                    .position = &place, .min_distance = nearby));
 }
 
 static lum_status make_noise(lum_batch *batch)

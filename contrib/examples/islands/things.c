@@ -38,7 +38,9 @@ void spawn_coin(lum_engine *engine, lum_vec3 place)
 
 void spawn_flag(lum_engine *engine, lum_vec3 place)
 {
-    spawn_prize(engine, lum_transform_at(place), (lum_model){ .asset = lum_asset_load(engine, "flag.glb") }, 1.8f,
+    lum_transform transform = lum_transform_at(place);
+    transform.rotation = lum_quat_turn(transform.rotation, UP, 1.2f);
+    spawn_prize(engine, transform, (lum_model){ .asset = lum_asset_load(engine, "flag.glb") }, 1.8f,
                 (prize){ .what = RAISED_FLAG });
 }
 

@@ -109,7 +109,7 @@ typedef struct pipelines {
 typedef struct flat_constants {
     lum_projection to_clip;
     lum_vec2 target_size, texture_size;
-    float pixelated;
+    float pixelated, additive;
 } flat_constants;
 
 struct lum_gpu {

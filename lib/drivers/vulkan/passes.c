@@ -215,17 +215,19 @@ static bool draw_flat(recording *work, const lum_gpu_flat *flat)
 {
     const lum_gpu *gpu = work->gpu;
     const lum_gpu_texture *texture = flat->texture ? flat->texture : gpu->white;
+    const bool pixelated = flat->flags & LUM_DRAW_PIXELATED, additive = flat->flags & LUM_DRAW_ADDITIVE;
     VkDescriptorImageInfo maps[LUM_MAP_COUNT];
     for (int i = 0; i < LUM_MAP_COUNT; i++)
         maps[i] = describe(gpu, flat->texture,
-                           gpu->pipelines.flat_samplers[flat->pixelated ? LUM_FILTER_NEAREST : LUM_FILTER_LINEAR]);
+                           gpu->pipelines.flat_samplers[pixelated ? LUM_FILTER_NEAREST : LUM_FILTER_LINEAR]);
     if (!bind_maps(work, maps))
         return false;
 
     const flat_constants constants = { flat->to_clip,
                                        { (float)gpu->extent.width, (float)gpu->extent.height },
                                        { (float)texture->width, (float)texture->height },
-                                       flat->pixelated };
+                                       pixelated,
+                                       additive };
     const VkRect2D scissor = scissor_of(gpu, flat);
     bind_pipeline(work, gpu->pipelines.flat[flat->kind]);
     vkCmdSetScissor(work->commands, 0, 1, &scissor);

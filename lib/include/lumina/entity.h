@@ -69,7 +69,7 @@ LUM_API lum_status lum_entity_remove(lum_world *world, lum_entity entity, lum_co
 LUM_API bool lum_entity_has(lum_world *world, lum_entity entity, lum_component component);
 
 /* The value in place, until the next change that is not deferred; NULL if the entity is dead or lacks it. A system may
- * get its own batch's values, and those in .reads_others; it may edit only its own batch's, of what it .writes. */
+ * read its own batch's values, and those in .reads_others; it may write only its own batch's, of what it .writes. */
 LUM_API const void *lum_entity_read(lum_world *world, lum_entity entity, lum_component component);
 LUM_API void *lum_entity_write(lum_world *world, lum_entity entity, lum_component component);
 

@@ -51,6 +51,22 @@ typedef struct lum_transform {
 LUM_CONSTANT_ lum_quat LUM_QUAT_IDENTITY = { 0, 0, 0, 1 };
 LUM_CONSTANT_ lum_transform LUM_TRANSFORM_IDENTITY = { { 0, 0, 0 }, { 0, 0, 0, 1 }, { 1, 1, 1 }, { 0, 0 } };
 
+static inline float lum_clamp(float value, float min, float max)
+{
+    return fminf(fmaxf(value, min), max);
+}
+
+static inline float lum_lerp(float from, float to, float share)
+{
+    return from + (to - from) * share;
+}
+
+static inline lum_color lum_color_with_alpha(lum_color color, float alpha)
+{
+    color.a = alpha;
+    return color;
+}
+
 static inline lum_vec3 lum_vec3_make(float x, float y, float z)
 {
     const lum_vec3 v = { x, y, z };
@@ -109,6 +125,13 @@ static inline lum_vec3 lum_vec3_normalize(lum_vec3 v)
 {
     const float length = lum_vec3_length(v);
     return lum_vec3_scale(v, length > 0 ? 1 / length : 0);
+}
+
+/* Shortens one that is longer than `max`. */
+static inline lum_vec3 lum_vec3_limit(lum_vec3 v, float max)
+{
+    const float length = lum_vec3_length(v);
+    return length > max ? lum_vec3_scale(v, max / length) : v;
 }
 
 static inline lum_vec3 lum_vec3_lerp(lum_vec3 from, lum_vec3 to, float share)

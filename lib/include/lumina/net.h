@@ -35,6 +35,9 @@ typedef struct lum_peer_event {
     uint32_t reserved[5];
 } lum_peer_event;
 
+/* Returns a few words for a player, such as "timed out", in static storage. Any thread. */
+LUM_API const char *lum_peer_event_text(lum_peer_event_kind kind);
+
 typedef struct lum_replica {
     uint64_t original; /* the id of the server's entity */
     uint64_t reserved;
@@ -57,12 +60,17 @@ typedef struct lum_message_desc {
 
 #define LUM_MESSAGE(...) LUM_DESC(lum_message_desc, __VA_ARGS__)
 
+typedef enum lum_listen_flags {
+    LUM_LISTEN_ANY_PORT = 1 << 0, /* if the port is taken, the kernel chooses another */
+} lum_listen_flags;
+
 typedef struct lum_listen_desc {
     size_t size;
     const char *address;  /* "PORT" or "HOST:PORT"; the host is 127.0.0.1 unless it is given */
     uint32_t max_clients; /* default 64; at most 4,000 */
     uint32_t max_rate;    /* messages a second from each; default 500 */
     lum_time timeout;     /* after which one that does not answer is dropped; default 10 s */
+    uint32_t flags;       /* lum_listen_flags */
 } lum_listen_desc;
 
 #define LUM_LISTEN(...) LUM_DESC(lum_listen_desc, __VA_ARGS__)
@@ -70,7 +78,7 @@ typedef struct lum_listen_desc {
 /* These three are for the module's `declare`, which fails if one of them does. */
 LUM_API lum_status lum_net_listen(lum_engine *engine, const lum_listen_desc *desc);
 LUM_API lum_status lum_message_add(lum_engine *engine, const lum_message_desc *desc);
-LUM_API lum_status lum_net_replicate(lum_engine *engine, lum_component component);
+LUM_API lum_status lum_net_replicate(lum_engine *engine, lum_component type); /* a component or a singleton */
 
 /* These are carried out in order when the tick or the frame ends, and do nothing to a peer that has gone. Any thread,
  * job or system; none parks. */

@@ -32,6 +32,7 @@ typedef enum lum_draw_flags {
     LUM_DRAW_PIXELATED = 1 << 3, /* a sprite's pixels keep their edges */
     LUM_DRAW_FLIP_X = 1 << 4,    /* a sprite's image is mirrored */
     LUM_DRAW_FLIP_Y = 1 << 5,
+    LUM_DRAW_ADDITIVE = 1 << 6, /* a sprite adds its light to what is behind it, and hides nothing */
 } lum_draw_flags;
 
 typedef struct lum_model {

@@ -26,18 +26,19 @@ typedef enum lum_voice_flags {
 
 typedef struct lum_play_desc {
     size_t size;
-    lum_asset sound;          /* the voice waits for it to load */
-    lum_bus bus;              /* default LUM_BUS_EFFECTS */
-    lum_entity emitter;       /* the sound follows this entity's transform */
-    const lum_vec3 *position; /* or comes from here; with neither it has no place */
-    double delay;             /* seconds from the beginning of this tick, exact to the sample */
-    double offset;            /* seconds into the sound */
-    float gain;               /* up to 16; default 1 */
-    float pitch;              /* from 1/16 to 16; default 1 */
-    float pan;                /* from -1, left, to 1 */
-    float fade_in;            /* seconds */
-    int32_t priority;         /* a voice gives way to those of a higher one */
-    uint32_t flags;           /* lum_voice_flags */
+    lum_asset sound;                  /* the voice waits for it to load */
+    lum_bus bus;                      /* default LUM_BUS_EFFECTS */
+    lum_entity emitter;               /* the sound follows this entity's transform */
+    const lum_vec3 *position;         /* or comes from here; with neither it has no place */
+    double delay;                     /* seconds from the beginning of this tick, exact to the sample */
+    double offset;                    /* seconds into the sound */
+    float gain;                       /* up to 16; default 1 */
+    float pitch;                      /* from 1/16 to 16; default 1 */
+    float pan;                        /* from -1, left, to 1 */
+    float fade_in;                    /* seconds */
+    int32_t priority;                 /* a voice gives way to those of a higher one */
+    uint32_t flags;                   /* lum_voice_flags */
+    float min_distance, max_distance; /* from .position, as an emitter has them */
 } lum_play_desc;
 
 #define LUM_PLAY(...) LUM_DESC(lum_play_desc, __VA_ARGS__)

@@ -38,5 +38,5 @@ void main()
     gl_Position = vec4((origin + sides * corner) / batch.target_size * 2 - 1, 0, 1);
     out_uv = (region.xy + region.zw * corner) / batch.texture_size;
     out_limits = vec4(region.xy + 0.5, region.xy + region.zw - 0.5) / batch.texture_size.xyxy;
-    out_color = premultiplied(tint);
+    out_color = premultiplied(tint) * vec4(1, 1, 1, 1 - batch.additive);
 }

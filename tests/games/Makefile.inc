@@ -1,0 +1,2 @@
+TESTS += tests/games/islands.sh
+EXTRA_DIST += tests/games/islands.sh

@@ -1,0 +1,100 @@
+#!/usr/bin/env bash
+# The platformer, played by its bot and through a window.
+# shellcheck source=tests/render/display.sh
+. "$(dirname "$0")/../render/display.sh"
+
+needs_game() {
+    needs_drivers assimp bullet png sndfile
+}
+
+ctl() {
+    "$top_builddir/bin/lumina-ctl" --socket control "$@"
+}
+
+# require_win FILE: nearly every coin is on the bot's way, and only stomping a guard gives 250.
+require_win() {
+    grep -Eqx 'won with score [0-9]{4}, coins 2[0-3], hearts 3' "$1" || fail "the bot has not won:" "$(<"$1")"
+}
+
+test_bot_wins_and_the_game_replays_on_other_workers() {
+    needs_game
+    require_status 0 lumina --fast --validate --workers 2 --record game.replay --hash islands --bot
+    require_win stdout
+    require_equal "$(<stderr)" ''
+    require_equal "$(lumina --fast --workers 0 --replay game.replay --hash islands)" "$(<stdout)"
+}
+
+test_whole_game_is_deterministic() {
+    needs_game
+    require_status 0 lumina --check-determinism --ticks 2400 islands --bot
+    require_contains stdout 'won with score'
+}
+
+test_game_is_lost_when_the_time_is_up() {
+    needs_game
+    require_equal "$(lumina --fast --set seconds=1 islands --bot)" 'lost with score 300, coins 3, hearts 3'
+}
+
+test_progress_is_saved_at_a_flag_and_a_later_run_goes_on_from_there() {
+    needs_game
+    lumina --fast --ticks 900 islands --bot
+    test -s "$XDG_DATA_HOME/lumina/saves/islands/bot.sav"
+    # From the start it takes 2,100 ticks.
+    lumina --fast --ticks 1600 islands --bot --continue >result
+    require_win result
+}
+
+test_unknown_argument_gets_the_usage() {
+    require_status 2 lumina islands --cheat
+    require_contains stderr 'islands [--bot] [--continue]'
+}
+
+# peak FILE CHANNELS EFFECT...: in thousandths.
+peak() {
+    sox "$1" -n remix "${@:2}" stat 2>&1 | awk '/^Maximum amplitude/ { printf "%d", $3 * 1000 }'
+}
+
+test_music_is_heard_at_the_title_and_nothing_clips() {
+    needs_game
+    needs sox
+    lumina --fast --ticks 420 --audio-out game.wav islands --bot
+    (($(peak game.wav 1 trim 0.5 0.4) > 30 && $(peak game.wav 1) < 990 && $(peak game.wav 2) < 990))
+    (($(peak game.wav 1v1,2v-1 trim 1) > 30))
+}
+
+hero_has() {
+    ctl entity hero | grep -Eq "$1"
+}
+
+card_is_shown() {
+    import -window root -crop 1x1+4+110 +repage screen.png
+    (($(convert screen.png -format '%[fx:int(255 * g)]' info:) < 130))
+}
+
+card_is_gone() {
+    ! card_is_shown
+}
+
+test_player_starts_pauses_runs_into_the_sea_loses_and_plays_again() {
+    needs_game
+    needs_drivers freetype glfw vulkan
+    start_display
+    "$lumina_run" --size 400x400 --audio-out game.wav --control control --set hearts=1 islands 2>log &
+    await xdotool search --onlyvisible --name islands windowmove 0 0 windowfocus >/dev/null
+    await card_is_shown
+    for key in Return:gone Escape:shown Escape:gone; do
+        xdotool key "${key%:*}"
+        await "card_is_${key#*:}"
+    done
+
+    xdotool keydown s
+    await hero_has 'name.*"run"'
+    await card_is_shown
+    xdotool keyup s key Return
+    await card_is_gone
+    await hero_has 'name.*"idle"'
+    ctl stop
+    wait $!
+}
+
+run_tests
