@@ -1,5 +1,5 @@
 AC_PREREQ([2.69])
-AC_INIT([Lumina], [0.1.0], [], [lumina])
+AC_INIT([Lumina], [1.0.0], [], [lumina])
 AC_CONFIG_SRCDIR([lib/include/lumina.h])
 AC_CONFIG_AUX_DIR([contrib/build-aux])
 AC_CONFIG_MACRO_DIRS([contrib/m4])
@@ -44,6 +44,7 @@ LUM_DRIVER([imgui], [imgui >= 1.86], [libimgui-dev and g++], [the debug UI])
 LUM_DRIVER([bullet], [bullet >= 3.05], [libbullet-dev and g++], [physics])
 AC_CHECK_PROGS([GLSLANG], [glslangValidator glslang])
 LUM_DRIVER([vulkan], [vulkan >= 1.3], [libvulkan-dev and glslang-tools], [drawing], [test -n "$GLSLANG"])
+AC_DEFINE_UNQUOTED([MISSING_DRIVERS], ["$missing_drivers "], [The drivers that are not built, each between spaces.])
 
 AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [make warnings in the product's source errors])],
               [], [enable_werror=no])

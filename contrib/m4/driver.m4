@@ -1,5 +1,5 @@
 # LUM_DRIVER(NAME, PKG-CONFIG MODULES, DEBIAN PACKAGES, PURPOSE, [FURTHER TEST]): gives a driver
-# --with-NAME=yes|no|auto and a line of $driver_summary.
+# --with-NAME=yes|no|auto and a line of $driver_summary. One that is not built joins $missing_drivers.
 # For "png" it sets the conditional WITH_PNG, and PNG_CFLAGS and PNG_LIBS.
 AC_DEFUN([LUM_DRIVER], [
 m4_pushdef([UPPER], m4_toupper([$1]))
@@ -14,6 +14,7 @@ AS_CASE([$with_$1],
             with_$1=no driver_note="install $3 for $4"])],
     [AC_MSG_ERROR([--with-$1 takes yes, no or auto, not "$with_$1"])])
 
+AS_IF([test "$with_$1" = no], [missing_drivers="$missing_drivers $1"])
 AM_CONDITIONAL([WITH_]UPPER, [test "$with_$1" = yes])
 driver_summary="$driver_summary
 $(printf '    %-15s %-3s (%s)' "$1 driver" "$with_$1" "$driver_note")"

@@ -32,6 +32,14 @@ test_skip_says_why() {
     require_contains stdout 'ok 1 - sample: one # SKIP no-such-program is not installed'
 }
 
+test_only_a_driver_that_is_not_built_skips() {
+    echo '#define MISSING_DRIVERS " png vulkan "' >config.h
+    write_script 'test_one() { needs_drivers glfw vulkan; false; }' 'test_another() { needs_drivers glfw; false; }'
+    top_builddir=$PWD require_status 1 bash sample.sh
+    require_contains stdout 'ok 1 - sample: one # SKIP the vulkan driver is not built'
+    require_contains stdout 'not ok 2 - sample: another'
+}
+
 test_script_without_tests_fails() {
     write_script
     require_status 1 bash sample.sh

@@ -32,6 +32,19 @@ needs() {
     done
 }
 
+# has_driver NAME
+has_driver() {
+    ! grep -q "^#define MISSING_DRIVERS .* $1 " "$top_builddir/config.h"
+}
+
+# needs_drivers NAME...: skips the test if one is not built.
+needs_drivers() {
+    local driver
+    for driver; do
+        has_driver "$driver" || skip "the $driver driver is not built"
+    done
+}
+
 # require_equal ACTUAL EXPECTED
 require_equal() {
     [[ $1 == "$2" ]] || fail "line ${BASH_LINENO[0]}: got \"$1\", not \"$2\""
