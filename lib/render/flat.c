@@ -68,7 +68,7 @@ static bool plan_sprites(const planning *work, const lum_proxies *sprites)
 
     for (size_t i = 0, first = 0; i < LUM_ITEM_COUNT(sorted, lum_look *); i++) {
         lum_look *look = LUM_ITEMS(sorted, lum_look *)[i];
-        lum_gpu_flat flat = { LUM_FLAT_SPRITES, work->for_sprites, .flags = look->key.flags,
+        lum_gpu_flat flat = { LUM_FLAT_SPRITES, work->for_sprites, .flags = (uint32_t)look->key.flags,
                               .vertices = from_item(all, first, sizeof(lum_gpu_sprite)),
                               .count = (uint32_t)look->count };
         look->next = first;
