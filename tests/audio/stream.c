@@ -54,6 +54,35 @@ TEST_EACH(long_file_streams_to_the_sample_through_a_loop_and_a_seek, ASSET_ROUND
     REQUIRE_NEAR(peak_of(LEFT, end, heard_count), 0, 0);
 }
 
+/* Each pair of seeks goes back, and then a little ahead. The last is in the file's last page. */
+TEST_EACH(seek_in_a_compressed_file_is_exact, 2)
+{
+    enum {
+        FRAMES = 20 * 48000,
+        COUNT = 256
+    };
+    static char contents[4 << 20];
+    static float whole[2 * FRAMES], part[2 * COUNT];
+    prepare(1);
+    output_of(_i ? "sox -R -n -r 48000 -c 2 -b 16 -t flac sweep synth 20 sine 200-3000 vol 0.5"
+                 : "sox -R -n -r 48000 -c 2 -t ogg sweep synth 20 sine 200-3000 vol 0.5");
+    FILE *file = fopen("sweep", "r");
+    const lum_bytes bytes = { contents, fread(contents, 1, sizeof contents, file) };
+    fclose(file);
+    const lum_sound_source sweep = lum_sound_source_in_memory(&bytes);
+    lum_sound_reader *reader = lum_sound_reader_open(&sweep);
+    size_t done;
+    REQUIRE_OK(lum_sound_reader_read(reader, whole, FRAMES, &done));
+    for (size_t i = 0; i <= 24; i++) {
+        const size_t frame = i == 24 ? FRAMES - 1000 : (11 - i / 2) * 70001 + i % 2 * 30000;
+        REQUIRE_OK(lum_sound_reader_seek(reader, frame));
+        REQUIRE_OK(lum_sound_reader_read(reader, part, COUNT, &done));
+        for (size_t k = 0; k < 2 * COUNT; k++)
+            REQUIRE_NEAR(part[k], whole[2 * frame + k], 0);
+    }
+    lum_sound_reader_close(reader);
+}
+
 static void play_all(void)
 {
     voice = SOUND(.sound = music = loaded("music.wav"));

@@ -8,6 +8,7 @@
 enum {
     SCRATCH_SAMPLES = 4096,
     MAX_ORDERED_CHANNELS = 8,
+    VORBIS_PAGE_FRAMES = 256 * 1024, /* more than a page holds, with blocks of the usual size */
 };
 
 const lum_driver_host *host;
@@ -106,6 +107,11 @@ static lum_status rewind_decoder(lum_sound_file *file)
     return changed ? give_up(file, "has changed while it was being read", "") : LUM_OK;
 }
 
+static int codec_of(const lum_sound_file *file)
+{
+    return file->info.format & SF_FORMAT_SUBMASK;
+}
+
 /* Decodes up to `count` frames, for nothing but to pass them. */
 static void pass_frames(lum_sound_file *file, sf_count_t count)
 {
@@ -117,17 +123,22 @@ static void pass_frames(lum_sound_file *file, sf_count_t count)
     }
 }
 
+/* libsndfile's seek in Vorbis is off within the last page, and spoils a block if it goes less than two seconds ahead.
+ * Such stretches are decoded instead, as is a file that cannot seek at all. */
 static lum_status seek_frame(lum_sound_file *file, uint64_t frame)
 {
     const sf_count_t target = (sf_count_t)frame;
-    if (!file->decoder || !file->info.seekable || !target) {
+    const bool is_vorbis = codec_of(file) == SF_FORMAT_VORBIS;
+    const sf_count_t last_landing = file->info.seekable ? file->info.frames - (is_vorbis ? VORBIS_PAGE_FRAMES : 0) : 0;
+    const sf_count_t landing = LUM_MAX(LUM_MIN(target, last_landing), 0);
+    if (!file->decoder || (!landing && file->frame > target)) {
         const lum_status status = rewind_decoder(file);
         if (status != LUM_OK)
             return status;
     }
-    if (target != file->frame && file->info.seekable)
-        file->frame = sf_seek(file->decoder, target, SEEK_SET);
-    else
+    if (file->frame > target || landing - file->frame > (is_vorbis ? 3 * (sf_count_t)file->info.samplerate : 0))
+        file->frame = sf_seek(file->decoder, landing, SEEK_SET);
+    if (file->frame >= 0 && file->frame < target)
         pass_frames(file, target - file->frame);
     return file->frame == target && file->bytes.status == LUM_OK ? LUM_OK
                                                                  : give_up(file, "is truncated or damaged", "");
@@ -153,7 +164,7 @@ static lum_status settle_length(lum_sound_file *file)
 
 static bool has_vorbis_order(const lum_sound_file *file)
 {
-    const int codec = file->info.format & SF_FORMAT_SUBMASK;
+    const int codec = codec_of(file);
     return (codec == SF_FORMAT_VORBIS || codec == SF_FORMAT_OPUS) && file->info.channels > 2 &&
            file->info.channels <= MAX_ORDERED_CHANNELS;
 }
