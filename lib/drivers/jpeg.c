@@ -87,8 +87,12 @@ static void on_error(j_common_ptr jpeg)
 static void on_message(j_common_ptr jpeg, int level)
 {
     const int code = jpeg->err->msg_code;
-    if (level < 0 &&
-        (code == JWRN_JPEG_EOF || code == JWRN_HIT_MARKER || code == JWRN_HUFF_BAD_CODE || code == JWRN_MUST_RESYNC))
+    bool has_lost_pixels =
+        code == JWRN_JPEG_EOF || code == JWRN_HIT_MARKER || code == JWRN_HUFF_BAD_CODE || code == JWRN_MUST_RESYNC;
+#ifdef D_ARITH_CODING_SUPPORTED
+    has_lost_pixels |= code == JWRN_ARITH_BAD_CODE;
+#endif
+    if (level < 0 && has_lost_pixels)
         on_error(jpeg);
 }
 

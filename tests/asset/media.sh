@@ -70,6 +70,16 @@ test_jpeg_files_give_the_right_pixels() {
     require_close u1 2 print.jpg.raw expected
 }
 
+test_jpeg_with_a_bad_arithmetic_code_is_refused() {
+    needs convert
+    paint huffman.jpg
+    scan=$(grep -obUaP '\xff\xda' huffman.jpg | cut -d : -f 1)
+    { head -c $((scan + 14)) huffman.jpg | sed 's/\xff\xc0\x00\x11\x08/\xff\xc9\x00\x11\x08/' &&
+        printf '\377\0%.0s' {1..64} && printf '\377\331'; } >bad.jpg
+    dump bad.jpg
+    require_contains bad.jpg.error 'arithmetic'
+}
+
 test_compressed_sounds_give_the_right_samples() {
     needs sox opusenc lame
     tone -b 16 plain.wav
