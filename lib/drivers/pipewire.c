@@ -9,6 +9,7 @@
 #include <poll.h>
 #include <stdatomic.h>
 #include <stdio.h>
+#include <string.h>
 
 enum {
     FRAME_SIZE = 2 * sizeof(float),
@@ -191,10 +192,18 @@ static void attempt(const lum_output_client *client, struct pw_context *context,
         pw_core_disconnect(core);
 }
 
+/* Before 1.3.81 the default configuration leaves the data thread at a normal priority. Since then there is no other. */
+static struct pw_properties *ask_for_real_time(void)
+{
+    return strverscmp(pw_get_library_version(), "1.3.81") < 0
+               ? pw_properties_new(PW_KEY_CONFIG_NAME, "client-rt.conf", NULL)
+               : NULL;
+}
+
 static lum_status serve(const lum_output_client *client)
 {
     struct pw_loop *loop = pw_loop_new(NULL);
-    struct pw_context *context = loop ? pw_context_new(loop, NULL, 0) : NULL;
+    struct pw_context *context = loop ? pw_context_new(loop, ask_for_real_time(), 0) : NULL;
     const lum_status status =
         context ? LUM_OK : host->fail(LUM_ERROR_SYSTEM, "cannot start PipeWire: %s", strerror(errno));
     if (context) {

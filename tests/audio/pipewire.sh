@@ -90,6 +90,16 @@ test_tone_arrives_with_its_pitch_and_level_in_a_stream_named_for_the_game() {
     require_equal "$(<stderr)" ''
 }
 
+test_callback_has_real_time_priority_where_that_is_allowed() {
+    needs chrt ps
+    chrt --fifo 88 true || skip 'real-time priority is denied'
+    start_server
+    start_player
+    await grep -qs '^loud' status
+    require_equal "$(ps -L -o cls= -p "$player" | grep -c -e FF -e RR)" 1
+    stop_player
+}
+
 test_sound_at_the_rate_of_the_device_is_not_resampled() {
     start_server 44100
     start_player
