@@ -125,6 +125,25 @@ TEST(motors_keep_to_their_speed_and_strength_and_limits_and_fixed_joints_hold)
     SIMULATE(210, build_machines, tamper, check_machines);
 }
 
+static void hold_out_arms(void)
+{
+    for (int i = 0; i < 2; i++) {
+        e[i] = moving(CUBE(), V(10 * i, 0, 0), BODY(.damping = 3));
+        JOIN(LUM_JOINT_BALL, LUM_JOINT_LIMITED, e[i], .anchor = { -1, 0, 0 }, .axis = { 1, 0, 0 }, .max = 0.04f * i);
+    }
+}
+
+static void check_arms(void)
+{
+    REQUIRE_NEAR(place(e[0]).y, 0, 0.005);
+    REQUIRE_NEAR(place(e[1]).y, -0.04, 0.005);
+}
+
+TEST(ball_joint_swings_to_a_narrow_limit)
+{
+    SIMULATE(120, hold_out_arms, NULL, check_arms);
+}
+
 static void make_a_chain(void)
 {
     for (int i = 0; i < 4; i++) {

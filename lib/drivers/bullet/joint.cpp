@@ -8,6 +8,9 @@ namespace bullet
 namespace
 {
 
+/* Bullet locks a cone that is narrower than this, which by its own choice would be nearly three degrees. */
+constexpr float narrowest_cone = 0.005f;
+
 /* Bullet's own springs act along each axis apart, and not along the line between two points. */
 class Spring final : public btTypedConstraint
 {
@@ -163,6 +166,7 @@ btTypedConstraint *make_joint(btRigidBody &a, btRigidBody &b, const btTransform 
         return new Untangled<btPoint2PointConstraint>(a, b, in_a.getOrigin(), in_b.getOrigin());
     auto *cone = new Untangled<btConeTwistConstraint>(a, b, in_a, in_b);
     cone->setLimit(joint.max, joint.max, BT_LARGE_FLOAT);
+    cone->setFixThresh(narrowest_cone);
     return cone;
 }
 
