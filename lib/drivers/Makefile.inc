@@ -50,7 +50,8 @@ lib_drivers_assimp_la_SOURCES = \
 	lib/drivers/assimp/material.c \
 	lib/drivers/assimp/mesh.c \
 	lib/drivers/assimp/node.c \
-	lib/drivers/assimp/obj.c
+	lib/drivers/assimp/obj.c \
+	lib/drivers/assimp/supply.c
 lib_drivers_assimp_la_CPPFLAGS = $(PRIVATE_CPPFLAGS) $(ASSIMP_CFLAGS)
 lib_drivers_assimp_la_CFLAGS = $(PRODUCT_CFLAGS)
 lib_drivers_assimp_la_CXXFLAGS = $(PRODUCT_CXXFLAGS)

@@ -54,15 +54,20 @@ static const char rig[] =
     "'bufferViews':[{'buffer':0,'byteLength':376}],'buffers':[{'uri':'rig%20data.bin','byteLength':376}]}";
 
 /* The text lasts until the next call. */
-static char *rig_with(const char *old, const char *new)
+static char *edited(const char *gltf, const char *old, const char *new)
 {
     static char text[32 * 1024];
-    const char *at = strstr(rig, old);
+    const char *at = strstr(gltf, old);
     REQUIRE(at);
-    snprintf(text, sizeof text, "%.*s%s%s", (int)(at - rig), rig, new, at + strlen(old));
+    snprintf(text, sizeof text, "%.*s%s%s", (int)(at - gltf), gltf, new, at + strlen(old));
     for (char *quote = text; (quote = strchr(quote, '\''));)
         *quote = '"';
     return text;
+}
+
+static char *rig_with(const char *old, const char *new)
+{
+    return edited(rig, old, new);
 }
 
 static void write_buffer(const char *path)
@@ -151,6 +156,60 @@ TEST_EACH(gltf_and_glb_keep_their_materials_nodes_skins_and_animations, ASSET_RO
     REQUIRE(!strstr(captured(), "cannot load"));
 }
 
+/* A triangle whose buffer, given inline, holds:
+ *      0  its positions
+ *     36  uvs as bytes, four apart: 0 0, 255 0, 0 51
+ *     48  weights as 16 bits: 65535 0 0 0, 13107 52428 0 0, and the first again
+ *     72  joints: 0 1 0 0, three times
+ *     84  the times 0 and 1
+ *     92  rotations as signed 16 bits: 0 0 0 32767, 0 -32768 0 0
+ *    108  the index 1, and at 112 the uv 102 255 that replaces that one */
+static const char packed[] =
+    "{'asset':{'version':'2.0'},'scenes':[{'nodes':[0,1,2]}],'nodes':[{'mesh':0,'skin':0},{},{}],"
+    "'meshes':[{'primitives':[{'attributes':{'POSITION':0,'TEXCOORD_0':1,'WEIGHTS_0':2,'JOINTS_0':3,'COLOR_0':0}}]}],"
+    "'skins':[{'joints':[1,2]}],"
+    "'animations':[{'samplers':[{'input':4,'output':5}],"
+    "'channels':[{'sampler':0,'target':{'node':1,'path':'rotation'}}]}],"
+    "'accessors':[{'bufferView':0,'componentType':5126,'count':3,'type':'VEC3'},"
+    "{'bufferView':1,'componentType':5121,'normalized':true,'count':3,'type':'VEC2','sparse':{'count':1,"
+    "'indices':{'bufferView':0,'byteOffset':108,'componentType':5121},'values':{'bufferView':0,'byteOffset':112}}},"
+    "{'bufferView':0,'byteOffset':48,'componentType':5123,'normalized':true,'count':3,'type':'VEC4'},"
+    "{'bufferView':0,'byteOffset':72,'componentType':5121,'count':3,'type':'VEC4'},"
+    "{'bufferView':0,'byteOffset':84,'componentType':5126,'count':2,'type':'SCALAR'},"
+    "{'bufferView':0,'byteOffset':92,'componentType':5122,'normalized':true,'count':2,'type':'VEC4'}],"
+    "'bufferViews':[{'buffer':0,'byteLength':115},{'buffer':0,'byteOffset':36,'byteLength':12,'byteStride':4}],"
+    "'buffers':[{'byteLength':115,'uri':'data:application/octet-stream;base64,"
+    "AAAAAAAAAAAAAAAAAACAPwAAAAAAAAAAAAAAAAAAgD8AAAAAAAAJCf8ACQkAMwkJ//8AAAAAAAAzM8zM"
+    "AAAAAP//AAAAAAAAAAEAAAABAAAAAQAAAAAAAAAAgD8AAAAAAAD/fwAAAIAAAAAAAQAAAGb/AA=='}]}";
+
+static lum_model_data *decode_packed(void)
+{
+    const char *text = edited(packed, "", "");
+    return lum_model_decode(text, strlen(text), &(lum_model_source){ .name = "packed" });
+}
+
+TEST(uvs_weights_and_rotations_may_be_stored_as_integers)
+{
+    lum_model_data *model = decode_packed();
+    REQUIRE(model);
+    const lum_mesh_data *mesh = model->meshes;
+    REQUIRE_NEAR(mesh->uvs[2].y, 0.2f);
+    REQUIRE_NEAR(mesh->uvs[1].x, 0.4f);
+    REQUIRE_NEAR(mesh->uvs[1].y, 1);
+    REQUIRE_EQUAL(mesh->influences[1].joints[0], 1);
+    REQUIRE_NEAR(mesh->influences[1].weights[0], 0.8f);
+    const lum_vec4 *turns = model->animations->tracks->values;
+    REQUIRE(turns[0].w == 1 && turns[1].y == -1 && model->skins->joints[1].inverse_bind[5] == 1);
+    lum_model_free(model);
+}
+
+TEST(vertex_colour_with_no_alpha_is_opaque)
+{
+    lum_model_data *model = decode_packed();
+    REQUIRE(model && model->meshes->colors[1].x == 1 && model->meshes->colors[1].w == 1);
+    lum_model_free(model);
+}
+
 static void require_bad_rig(const char *old, const char *new, lum_status status, const char *cause)
 {
     static int count;
@@ -172,6 +231,8 @@ static void load_bad_rigs(void)
     require_bad_rig("rig%20data", "../outside", LUM_ERROR_DENIED, "--assets");
     require_bad_rig("376}]}", "377}]}", LUM_ERROR_INVALID, "is truncated: it has 376 of 377 bytes");
     require_bad_rig("'count':6", "'count':7", LUM_ERROR_INVALID, "accessor 7 reaches past its buffer view");
+    require_bad_rig("'count':6", "'count':6,'sparse':{'count':1}", LUM_ERROR_INVALID, "sparse accessor 7 lacks");
+    require_bad_rig("rig%20data.bin", "data:;base64,AAAAAA==", LUM_ERROR_INVALID, "it has 4 of 376 bytes");
     require_bad_rig("'count':6", "'count':4000000000", LUM_ERROR_LIMIT, "4000000000 elements in an accessor");
     require_bad_rig("'translation':[0,2,0]", "'children':[1]", LUM_ERROR_LIMIT, "its nodes form a ring");
     require_bad_rig("'mesh':0", "'children':[2]", LUM_ERROR_INVALID, "has another parent");
@@ -223,20 +284,21 @@ static size_t value_length(const char *text)
 }
 
 /* Debian's assimp aborts on some faults and crashes on others, so these must never reach it. */
-TEST_EACH(gltf_with_any_one_value_replaced_loads_or_is_refused, 16)
+TEST_EACH(gltf_with_any_one_value_replaced_loads_or_is_refused, 2 * 16)
 {
     static const char *const values[16] = { "0",    "1",  "4",  "7",   "-1",       "5121",     "5125",       "70000",
                                             "null", "[]", "{}", "[0]", "\"VEC2\"", "\"MAT4\"", "\"SCALAR\"", "[{}]" };
     capture_start();
-    char *whole = strdup(rig_with("'material':0", "'material':0,'mode':4")), text[sizeof rig + 32];
+    char *whole = strdup(_i < 16 ? rig_with("'material':0", "'material':0,'mode':4") : edited(packed, "", ""));
+    char text[sizeof rig + 32];
     size_t outcomes[2] = { 0 };
     for (const char *at = whole + 1; *at; at++) {
         const size_t length = strchr(":[,", at[-1]) && strchr("\"[{0123456789t", *at) ? value_length(at) : 0;
-        snprintf(text, sizeof text, "%.*s%s%s", (int)(at - whole), whole, values[_i], at + length);
+        snprintf(text, sizeof text, "%.*s%s%s", (int)(at - whole), whole, values[_i % 16], at + length);
         if (length)
             outcomes[decodes(text)]++;
     }
-    REQUIRE(decodes(whole) && outcomes[false] > 20 && outcomes[true] > 20);
+    REQUIRE(decodes(whole) && outcomes[false] > 20 && outcomes[true] > (_i < 16 ? 20 : 0));
     free(whole);
 }
 

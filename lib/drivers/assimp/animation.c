@@ -4,12 +4,6 @@
 
 #include <string.h>
 
-static const char *text_in(const json_t *object, const char *key)
-{
-    const char *text = json_string_value(json_object_get(object, key));
-    return text ? text : "";
-}
-
 static uint32_t key_count(const struct aiNodeAnim *source, lum_track_target target)
 {
     return target == LUM_TRACK_ROTATION   ? source->mNumRotationKeys
@@ -63,7 +57,7 @@ static bool take_tracks(lum_model_work *work, lum_animation_data *animation, con
         const json_t *sampler = json_array_get(samplers, lum_json_index(json_object_get(channel, "sampler")));
         const size_t node = lum_json_index(json_object_get(target, "node"));
         lum_track_target part = 0;
-        while (part < LUM_COUNT_OF(paths) && strcmp(text_in(target, "path"), paths[part]) != 0)
+        while (part < LUM_COUNT_OF(paths) && strcmp(lum_json_text(target, "path"), paths[part]) != 0)
             part++;
         if (part == LUM_COUNT_OF(paths) || node >= json_array_size(work->node_names) || !by_node[node] ||
             work->node_places[node] == LUM_NO_INDEX || !key_count(by_node[node], part))
@@ -71,7 +65,7 @@ static bool take_tracks(lum_model_work *work, lum_animation_data *animation, con
 
         lum_track_data *track = &tracks[animation->track_count++];
         *track = (lum_track_data){ .node = work->node_places[node], .target = part };
-        if (strcmp(text_in(sampler, "interpolation"), "STEP") == 0)
+        if (strcmp(lum_json_text(sampler, "interpolation"), "STEP") == 0)
             track->interpolation = LUM_INTERPOLATION_STEP;
         if (!take_keys(work, track, by_node[node], tick_rate))
             return false;
@@ -103,7 +97,7 @@ bool lum_convert_animations(lum_model_work *work)
         const struct aiAnimation *source = work->scene->mAnimations[i];
         const json_t *json = json_array_get(list, i);
         index_channels(work, source, by_node, false);
-        taken = (animations[i].name = lum_work_keep_text(work, text_in(json, "name"))) &&
+        taken = (animations[i].name = lum_work_keep_text(work, lum_json_text(json, "name"))) &&
                 take_tracks(work, &animations[i], json, by_node, source->mTicksPerSecond) && lum_work_proceeds(work);
         index_channels(work, source, by_node, true);
     }

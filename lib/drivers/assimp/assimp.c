@@ -17,6 +17,11 @@ bool lum_work_proceeds(lum_model_work *work)
     return lum_work_succeeds(work, work->task->proceed(&work->next_turn));
 }
 
+bool lum_work_lacks_memory(lum_model_work *work)
+{
+    return LUM_REFUSE(work, LUM_ERROR_NO_MEMORY, "out of memory for a model");
+}
+
 bool lum_work_within(lum_model_work *work, uint64_t count, uint64_t limit, const char *what)
 {
     return count <= limit ||
@@ -56,6 +61,15 @@ bool lum_work_reserve_files(lum_model_work *work, size_t count)
     return work->owned;
 }
 
+char *lum_work_extend(lum_model_work *work, size_t file, size_t size)
+{
+    char *grown = checked(work, host->reallocate(work->owned[file], work->files[file].size + size, 1, "a model"));
+    if (!grown)
+        return NULL;
+    work->files[file].bytes = work->owned[file] = grown;
+    return grown + work->files[file].size;
+}
+
 static void release_files(lum_model_work *work)
 {
     for (size_t i = 0; i < work->file_count; i++)
@@ -68,7 +82,7 @@ static bool convert(lum_model_work *work, const lum_import *import)
 {
     const char *cause;
     if (!import)
-        return LUM_REFUSE(work, LUM_ERROR_NO_MEMORY, "out of memory for a model");
+        return lum_work_lacks_memory(work);
     work->scene = lum_import_scene(import, &cause);
     if (!work->scene)
         return LUM_REFUSE(work, LUM_ERROR_INVALID, "the %s file is damaged: %s", work->gltf ? "glTF" : "OBJ", cause);

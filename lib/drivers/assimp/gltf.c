@@ -13,13 +13,7 @@
 enum {
     GLB_HEADER_SIZE = 12,
     CHUNK_HEADER_SIZE = 8,
-    GL_FLOAT = 5126,
 };
-
-static bool lacks_memory(lum_model_work *work)
-{
-    return LUM_REFUSE(work, LUM_ERROR_NO_MEMORY, "out of memory for a model");
-}
 
 /* Leaves `*chunk` empty if the next one is of another type. */
 static bool take_chunk(lum_model_work *work, lum_import_file *rest, const char type[4], lum_import_file *chunk)
@@ -54,7 +48,7 @@ static bool parse(lum_model_work *work, lum_import_file text)
     if (!work->gltf && (size_t)error.position + mark >= text.size)
         return LUM_REFUSE(work, LUM_ERROR_INVALID, "the glTF file is truncated");
     if (!work->gltf)
-        return LUM_REFUSE(work, LUM_ERROR_INVALID, "the glTF file is damaged: line %d: %s", error.line, error.text);
+        return LUM_DAMAGED(work, "line %d: %s", error.line, error.text);
     const char *version = json_string_value(json_object_get(json_object_get(work->gltf, "asset"), "version"));
     return (version && version[0] == '2') || LUM_REFUSE(work, LUM_ERROR_INVALID, "it is JSON, but not glTF 2.0");
 }
@@ -63,13 +57,37 @@ static bool set_number_as_text(lum_model_work *work, json_t *object, const char 
 {
     char text[24];
     snprintf(text, sizeof text, "%zu", number);
-    return json_object_set_new(object, key, json_string(text)) == 0 || lacks_memory(work);
+    return json_object_set_new(object, key, json_string(text)) == 0 || lum_work_lacks_memory(work);
+}
+
+/* A "data:" URI has its bytes in base64, which end at the first letter that is not. */
+static bool decode_uri(lum_model_work *work, const char *uri, lum_bytes *bytes)
+{
+    static const char mark[] = ";base64,",
+                      digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+    const char *text = strstr(uri, mark);
+    if (!text)
+        return LUM_DAMAGED(work, "a buffer's data is not in base64");
+    text += strlen(mark);
+    const size_t length = strspn(text, digits);
+    if (!(bytes->data = lum_work_allocate(work, length * 3 / 4, 1)))
+        return false;
+    uint8_t values[128] = { 0 };
+    for (uint8_t i = 0; digits[i]; i++)
+        values[(uint8_t)digits[i]] = i;
+    uint32_t bits = 0;
+    for (size_t i = 0; i < length; i++) {
+        bits = bits << 6 | values[(uint8_t)text[i]];
+        if (i % 4)
+            bytes->data[bytes->size++] = (char)(bits >> 2 * (3 - i % 4));
+    }
+    return true;
 }
 
 static bool fetch_buffers(lum_model_work *work, lum_import_file binary)
 {
     const json_t *buffers = json_object_get(work->gltf, "buffers");
-    if (!lum_work_reserve_files(work, 2 + json_array_size(buffers))) /* with the model, and the identities */
+    if (!lum_work_reserve_files(work, 2 + json_array_size(buffers))) /* with the model, and what is supplied */
         return false;
     uint64_t total = 0;
     for (size_t i = 1; i <= json_array_size(buffers); i++) {
@@ -77,61 +95,25 @@ static bool fetch_buffers(lum_model_work *work, lum_import_file binary)
         const char *uri = json_string_value(json_object_get(buffer, "uri"));
         const size_t length = lum_json_index(json_object_get(buffer, "byteLength"));
         if (length == SIZE_MAX)
-            return LUM_REFUSE(work, LUM_ERROR_INVALID, "the glTF file is damaged: buffer %zu has no length", i - 1);
-        if (uri && strncmp(uri, "data:", 5) == 0)
-            continue;
+            return LUM_DAMAGED(work, "buffer %zu has no length", i - 1);
+        const bool is_inline = uri && strncmp(uri, "data:", 5) == 0;
         lum_bytes bytes = { 0 };
-        if (uri && !lum_work_succeeds(work, work->task->read(work->task, uri, &bytes)))
+        if (is_inline ? !decode_uri(work, uri, &bytes)
+                      : uri && !lum_work_succeeds(work, work->task->read(work->task, uri, &bytes)))
             return false;
         work->owned[i] = bytes.data;
         work->files[i] = uri ? (lum_import_file){ bytes.data, bytes.size } : binary;
         if (work->files[i].size < length)
             return LUM_REFUSE(work, LUM_ERROR_INVALID, "\"%s\" is truncated: it has %zu of %zu bytes",
-                              uri ? uri : "BIN", work->files[i].size, length);
+                              is_inline ? "data:"
+                              : uri     ? uri
+                                        : "BIN",
+                              work->files[i].size, length);
         if (!lum_work_within(work, total += work->files[i].size, 1 << 30, "bytes in its buffers") ||
             !set_number_as_text(work, buffer, "uri", i))
             return false;
     }
     return true;
-}
-
-/* Returns its index. */
-static json_int_t append(lum_model_work *work, const char *list_name, json_t *item)
-{
-    json_t *list = json_object_get(work->gltf, list_name);
-    return json_array_append_new(list, item) == 0 ? (json_int_t)json_array_size(list) - 1 : -1;
-}
-
-/* A skin may leave out its inverse bind matrices, which are then identities. assimp would crash. */
-static bool supply_identities(lum_model_work *work)
-{
-    const json_t *skins = json_object_get(work->gltf, "skins");
-    const json_int_t accessor = (json_int_t)json_array_size(json_object_get(work->gltf, "accessors"));
-    size_t count = 0;
-    for (size_t i = 0; i < json_array_size(skins); i++) {
-        json_t *skin = json_array_get(skins, i);
-        if (json_object_get(skin, "inverseBindMatrices"))
-            continue;
-        count = LUM_MAX(count, json_array_size(json_object_get(skin, "joints")));
-        if (json_object_set_new(skin, "inverseBindMatrices", json_integer(accessor)) != 0)
-            return lacks_memory(work);
-    }
-    const size_t file = work->file_count - 1, size = count * sizeof(float[16]);
-    float *numbers = count ? lum_work_allocate(work, size, 1) : NULL;
-    if (!numbers)
-        return !count;
-    for (size_t i = 0; i < 16 * count; i++)
-        numbers[i] = i % 16 % 5 == 0;
-    work->files[file] = (lum_import_file){ work->owned[file] = (char *)numbers, size };
-
-    const json_int_t length = (json_int_t)size;
-    const json_int_t buffer =
-        append(work, "buffers", json_pack("{so sI}", "uri", json_sprintf("%zu", file), "byteLength", length));
-    const json_int_t view = append(work, "bufferViews", json_pack("{sI sI}", "buffer", buffer, "byteLength", length));
-    append(work, "accessors",
-           json_pack("{sI si sI ss}", "bufferView", view, "componentType", GL_FLOAT, "count", (json_int_t)count, "type",
-                     "MAT4"));
-    return true; /* assimp reports any that is missing */
 }
 
 static bool number_nodes(lum_model_work *work)
@@ -141,7 +123,7 @@ static bool number_nodes(lum_model_work *work)
     for (size_t i = 0; i < json_array_size(nodes); i++) {
         json_t *node = json_array_get(nodes, i), *name = json_object_get(node, "name");
         if (json_array_append(work->node_names, name ? name : json_null()) != 0)
-            return lacks_memory(work);
+            return lum_work_lacks_memory(work);
         if (!set_number_as_text(work, node, "name", i))
             return false;
         json_object_del(node, "camera");
@@ -174,7 +156,7 @@ static bool choose_scene(lum_model_work *work)
     if (!json_array_size(json_object_get(work->gltf, "scenes")))
         return LUM_REFUSE(work, LUM_ERROR_INVALID, "the model is empty: it has no scene");
     return json_object_get(work->gltf, "scene") || json_object_set_new(work->gltf, "scene", json_integer(0)) == 0 ||
-           lacks_memory(work);
+           lum_work_lacks_memory(work);
 }
 
 static bool write_text(lum_model_work *work)
@@ -183,7 +165,7 @@ static bool write_text(lum_model_work *work)
     work->owned[0] = lum_work_allocate(work, size, 1);
     work->files[0] = (lum_import_file){ work->owned[0], size };
     return work->owned[0] &&
-           ((size && json_dumpb(work->gltf, work->owned[0], size, JSON_COMPACT)) || lacks_memory(work));
+           ((size && json_dumpb(work->gltf, work->owned[0], size, JSON_COMPACT)) || lum_work_lacks_memory(work));
 }
 
 bool lum_gltf_prepare(lum_model_work *work)
@@ -194,5 +176,5 @@ bool lum_gltf_prepare(lum_model_work *work)
         !choose_scene(work))
         return false;
     drop_morph_targets(work);
-    return number_nodes(work) && fetch_buffers(work, binary) && supply_identities(work) && write_text(work);
+    return number_nodes(work) && fetch_buffers(work, binary) && lum_gltf_supply(work) && write_text(work);
 }

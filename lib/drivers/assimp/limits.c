@@ -8,8 +8,6 @@ enum {
     MAX_ELEMENTS = 3 * LUM_MAX_TRIANGLES, /* of one accessor */
 };
 
-#define DAMAGED(work, ...) LUM_REFUSE(work, LUM_ERROR_INVALID, "the glTF file is damaged: " __VA_ARGS__)
-
 static bool is_pair_or_absent(const json_t *value)
 {
     return !value || (json_is_number(json_array_get(value, 0)) && json_is_number(json_array_get(value, 1)));
@@ -22,7 +20,7 @@ static bool check_json(lum_model_work *work, json_t *value, int depth)
     const json_t *transform = json_object_get(value, "KHR_texture_transform");
     if (!is_pair_or_absent(json_object_get(transform, "offset")) ||
         !is_pair_or_absent(json_object_get(transform, "scale")))
-        return DAMAGED(work, "a texture's offset or scale is not two numbers");
+        return LUM_DAMAGED(work, "a texture's offset or scale is not two numbers");
     for (size_t i = 0; i < json_array_size(value); i++)
         if (!check_json(work, json_array_get(value, i), depth + 1))
             return false;
@@ -58,58 +56,62 @@ static bool check_lists(lum_model_work *work)
             return false;
         for (size_t k = 0; k < json_array_size(list); k++)
             if (!json_is_object(json_array_get(list, k)))
-                return DAMAGED(work, "%s[%zu] is not an object", lists[i], k);
+                return LUM_DAMAGED(work, "%s[%zu] is not an object", lists[i], k);
     }
     return true;
-}
-
-static const json_t *item_of(const lum_model_work *work, const char *list, const json_t *index)
-{
-    return json_array_get(json_object_get(work->gltf, list), lum_json_index(index));
 }
 
 /* 0 if `index` names no accessor. */
 static uint64_t count_of(const lum_model_work *work, const json_t *index)
 {
-    const size_t count = lum_json_index(json_object_get(item_of(work, "accessors", index), "count"));
+    const size_t count = lum_json_index(json_object_get(lum_gltf_item(work, "accessors", index), "count"));
     return count == SIZE_MAX ? 0 : LUM_MIN(count, UINT32_MAX);
 }
 
-static bool is_text(const json_t *value, const char *text)
+uint64_t lum_gltf_number_size(const json_t *accessor)
 {
-    return json_is_string(value) && strcmp(json_string_value(value), text) == 0;
+    const uint64_t type = lum_json_size(accessor, "componentType");
+    return type < LUM_GLTF_INT8 || type > LUM_GLTF_FLOAT ? 0
+           : type <= LUM_GLTF_UINT8                      ? 1
+           : type <= LUM_GLTF_UINT16                     ? 2
+                                                         : 4;
 }
 
-static uint64_t element_size(const json_t *accessor)
+uint64_t lum_gltf_width(const json_t *accessor)
 {
     static const char *const types[] = { [1] = "SCALAR", [2] = "VEC2", [3] = "VEC3", [4] = "VEC4", [16] = "MAT4" };
-    const size_t component = lum_json_index(json_object_get(accessor, "componentType"));
-    for (uint64_t count = 1; count < LUM_COUNT_OF(types); count++)
-        if (types[count] && is_text(json_object_get(accessor, "type"), types[count]))
-            return count * (component <= 5121 ? 1 : component <= 5123 ? 2 : 4);
+    for (uint64_t width = 1; width < LUM_COUNT_OF(types); width++)
+        if (types[width] && strcmp(lum_json_text(accessor, "type"), types[width]) == 0)
+            return width;
     return 0;
 }
 
-static uint64_t size_in(const json_t *object, const char *key)
+/* Whether the buffer view that `user` names has `count` elements of `size` bytes, from its offset on. */
+static bool fits_its_view(const lum_model_work *work, const json_t *user, uint64_t count, uint64_t size)
 {
-    const json_t *value = json_object_get(object, key);
-    return value ? LUM_MIN(lum_json_index(value), UINT32_MAX) : 0;
+    const json_t *view = lum_gltf_item(work, "bufferViews", json_object_get(user, "bufferView"));
+    const uint64_t stride = LUM_MAX(lum_json_size(view, "byteStride"), size);
+    return count && size &&
+           lum_json_size(user, "byteOffset") + (count - 1) * stride + size <= lum_json_size(view, "byteLength");
 }
 
 static bool check_accessors(lum_model_work *work)
 {
     const json_t *accessors = json_object_get(work->gltf, "accessors");
     for (size_t i = 0; i < json_array_size(accessors); i++) {
-        const json_t *accessor = json_array_get(accessors, i);
-        const json_t *view = item_of(work, "bufferViews", json_object_get(accessor, "bufferView"));
-        const uint64_t count = size_in(accessor, "count"), size = element_size(accessor);
-        const uint64_t stride = LUM_MAX(size_in(view, "byteStride"), size);
+        const json_t *accessor = json_array_get(accessors, i), *sparse = json_object_get(accessor, "sparse");
+        const json_t *places = json_object_get(sparse, "indices"), *values = json_object_get(sparse, "values");
+        const uint64_t count = lum_json_size(accessor, "count"), changed = lum_json_size(sparse, "count");
+        const uint64_t size = lum_gltf_width(accessor) * lum_gltf_number_size(accessor);
         if (!lum_work_within(work, count, MAX_ELEMENTS, "elements in an accessor"))
             return false;
-        if (!count || !size || size_in(json_object_get(accessor, "sparse"), "count") > count)
-            return DAMAGED(work, "accessor %zu has a bad count or type", i);
-        if (view && size_in(accessor, "byteOffset") + (count - 1) * stride + size > size_in(view, "byteLength"))
-            return DAMAGED(work, "accessor %zu reaches past its buffer view", i);
+        if (!count || !size || changed > count)
+            return LUM_DAMAGED(work, "accessor %zu has a bad count or type", i);
+        if (json_object_get(accessor, "bufferView") && !fits_its_view(work, accessor, count, size))
+            return LUM_DAMAGED(work, "accessor %zu reaches past its buffer view", i);
+        if (sparse && !(fits_its_view(work, places, changed, lum_gltf_number_size(places)) &&
+                        fits_its_view(work, values, changed, size)))
+            return LUM_DAMAGED(work, "sparse accessor %zu lacks some of its indices or values", i);
     }
     return true;
 }
@@ -123,10 +125,10 @@ static bool check_primitive(lum_model_work *work, const json_t *primitive, uint6
     *vertices += count;
     *triangles += !mode || lum_json_index(mode) == 4 ? corners / 3 : corners;
     if (!count || !corners || (mode && lum_json_index(mode) > 4 && corners < 3))
-        return DAMAGED(work, "a mesh has no positions, or too few indices");
+        return LUM_DAMAGED(work, "a mesh has no positions, or too few indices");
     for (void *member = json_object_iter(attributes); member; member = json_object_iter_next(attributes, member))
         if (count_of(work, json_object_iter_value(member)) != count)
-            return DAMAGED(work, "a mesh's %s and POSITION differ in length", json_object_iter_key(member));
+            return LUM_DAMAGED(work, "a mesh's %s and POSITION differ in length", json_object_iter_key(member));
     return true;
 }
 
@@ -152,13 +154,14 @@ static bool check_skins(lum_model_work *work)
     const json_t *nodes = json_object_get(work->gltf, "nodes");
     uint64_t bindings = 0;
     for (size_t i = 0; i < json_array_size(nodes); i++) {
-        const json_t *node = json_array_get(nodes, i), *skin = item_of(work, "skins", json_object_get(node, "skin"));
-        const json_t *mesh = item_of(work, "meshes", json_object_get(node, "mesh"));
+        const json_t *node = json_array_get(nodes, i),
+                     *skin = lum_gltf_item(work, "skins", json_object_get(node, "skin"));
+        const json_t *mesh = lum_gltf_item(work, "meshes", json_object_get(node, "mesh"));
         const json_t *matrices = json_object_get(skin, "inverseBindMatrices");
         const size_t joints = json_array_size(json_object_get(skin, "joints"));
         bindings += joints * json_array_size(json_object_get(mesh, "primitives"));
         if (skin && (!joints || joints > LUM_MAX_MODEL_PARTS || (matrices && count_of(work, matrices) < joints)))
-            return DAMAGED(work, "the skin of node %zu has no joints, or fewer matrices", i);
+            return LUM_DAMAGED(work, "the skin of node %zu has no joints, or fewer matrices", i);
     }
     return lum_work_within(work, bindings, LUM_MAX_MODEL_PARTS * 4, "pairs of a joint and a mesh");
 }
@@ -174,10 +177,10 @@ static bool check_animations(lum_model_work *work)
             const json_t *channel = json_array_get(channels, k), *target = json_object_get(channel, "target");
             const json_t *sampler = json_array_get(samplers, lum_json_index(json_object_get(channel, "sampler")));
             const uint64_t count = count_of(work, json_object_get(sampler, "input"));
-            const uint64_t each = is_text(json_object_get(sampler, "interpolation"), "CUBICSPLINE") ? 3 : 1;
+            const uint64_t each = strcmp(lum_json_text(sampler, "interpolation"), "CUBICSPLINE") == 0 ? 3 : 1;
             keys += count;
             if (!target || !count || count_of(work, json_object_get(sampler, "output")) < count * each)
-                return DAMAGED(work, "animation %zu has a channel with no target, or too few values", i);
+                return LUM_DAMAGED(work, "animation %zu has a channel with no target, or too few values", i);
         }
     }
     return lum_work_within(work, keys, LUM_MAX_KEYS, "animation keys");
@@ -192,7 +195,7 @@ static bool check_tree(lum_model_work *work, const json_t *nodes, uint32_t *pare
         for (size_t k = 0; k < json_array_size(children); k++) {
             const size_t child = lum_json_index(json_array_get(children, k));
             if (child >= count || parents[child])
-                return DAMAGED(work, "node %zu has a child that is missing, or has another parent", i);
+                return LUM_DAMAGED(work, "node %zu has a child that is missing, or has another parent", i);
             parents[child] = (uint32_t)i + 1;
         }
     }
@@ -204,13 +207,13 @@ static bool check_tree(lum_model_work *work, const json_t *nodes, uint32_t *pare
                                   LUM_MAX_NODE_DEPTH);
     }
     const json_t *scene_index = json_object_get(work->gltf, "scene");
-    const json_t *scene =
-        scene_index ? item_of(work, "scenes", scene_index) : json_array_get(json_object_get(work->gltf, "scenes"), 0);
+    const json_t *scene = scene_index ? lum_gltf_item(work, "scenes", scene_index)
+                                      : json_array_get(json_object_get(work->gltf, "scenes"), 0);
     const json_t *roots = json_object_get(scene, "nodes");
     for (size_t i = 0; i < json_array_size(roots); i++) {
         const size_t root = lum_json_index(json_array_get(roots, i));
         if (root >= count || parents[root])
-            return DAMAGED(work, "its scene has a node that is missing, repeated, or another's child");
+            return LUM_DAMAGED(work, "its scene has a node that is missing, repeated, or another's child");
         parents[root] = UINT32_MAX;
     }
     return true;

@@ -1,6 +1,7 @@
 /* Materials, and the list of the textures that they use. */
 #include "drivers/assimp/work.h"
 
+#include <assimp/GltfMaterial.h>
 #include <assimp/material.h>
 
 #include <stdlib.h>
@@ -46,7 +47,7 @@ static bool add_texture(listing *list, const struct aiString *path, uint32_t *in
     if (known)
         return true;
     if (json_object_set_new_nocheck(list->places, path->data, json_integer(*index)) != 0)
-        return LUM_REFUSE(work, LUM_ERROR_NO_MEMORY, "out of memory for a model");
+        return lum_work_lacks_memory(work);
 
     lum_texture_data *texture = &list->textures[work->model->texture_count++];
     const size_t inside = work->gltf && path->data[0] == '*' ? strtoul(path->data + 1, NULL, 10) : SIZE_MAX;
@@ -88,7 +89,7 @@ static bool take_map(listing *list, lum_material_map *map, const struct aiMateri
         return true;
     map->wrap_u = wrap_of(whole(source, _AI_MATKEY_MAPPINGMODE_U_BASE, type, 0));
     map->wrap_v = wrap_of(whole(source, _AI_MATKEY_MAPPINGMODE_V_BASE, type, 0));
-    if (whole(source, "$tex.mappingfiltermag", type, 0) == GL_NEAREST)
+    if (whole(source, AI_MATKEY_GLTF_MAPPINGFILTER_MAG(type, 0)) == GL_NEAREST)
         map->filter = LUM_FILTER_NEAREST;
     take_transform(map, source, type);
     return add_texture(list, &path, &map->texture);
@@ -97,7 +98,7 @@ static bool take_map(listing *list, lum_material_map *map, const struct aiMateri
 static void take_gltf_factors(lum_material_data *material, const struct aiMaterial *source)
 {
     struct aiString mode = { 0 };
-    aiGetMaterialString(source, "$mat.gltf.alphaMode", 0, 0, &mode);
+    aiGetMaterialString(source, AI_MATKEY_GLTF_ALPHAMODE, &mode);
     material->alpha_mode = strcmp(mode.data, "MASK") == 0    ? LUM_ALPHA_MASK
                            : strcmp(mode.data, "BLEND") == 0 ? LUM_ALPHA_BLEND
                                                              : LUM_ALPHA_OPAQUE;
@@ -119,6 +120,8 @@ static void take_obj_factors(lum_material_data *material, const struct aiMateria
 
 static bool take_material(listing *list, lum_material_data *material, const struct aiMaterial *source)
 {
+    /* The key is a type and an index. */
+    static const unsigned metallic_roughness[] = { AI_MATKEY_GLTF_PBRMETALLICROUGHNESS_METALLICROUGHNESS_TEXTURE };
     const bool is_gltf = list->work->gltf;
     struct aiString name = { 0 };
     aiGetMaterialString(source, AI_MATKEY_NAME, &name);
@@ -127,13 +130,13 @@ static bool take_material(listing *list, lum_material_data *material, const stru
         .name = lum_work_keep_text(list->work, name.data),
         .base_color = color(source, AI_MATKEY_COLOR_DIFFUSE, 1),
         .emissive = { emissive.x, emissive.y, emissive.z },
-        .normal_scale = real(source, "$tex.scale", aiTextureType_NORMALS, 0, 1),
-        .occlusion_strength = real(source, "$tex.strength", aiTextureType_LIGHTMAP, 0, 1),
-        .alpha_cutoff = real(source, "$mat.gltf.alphaCutoff", 0, 0, 0.5f),
+        .normal_scale = real(source, AI_MATKEY_GLTF_TEXTURE_SCALE(aiTextureType_NORMALS, 0), 1),
+        .occlusion_strength = real(source, AI_MATKEY_GLTF_TEXTURE_STRENGTH(aiTextureType_LIGHTMAP, 0), 1),
+        .alpha_cutoff = real(source, AI_MATKEY_GLTF_ALPHACUTOFF, 0.5f),
     };
     if (!material->name || !take_map(list, &material->base_color_map, source, aiTextureType_DIFFUSE) ||
         !take_map(list, &material->emissive_map, source, aiTextureType_EMISSIVE) ||
-        !take_map(list, &material->metallic_roughness_map, source, aiTextureType_UNKNOWN) ||
+        !take_map(list, &material->metallic_roughness_map, source, metallic_roughness[0]) ||
         !take_map(list, &material->normal_map, source, aiTextureType_NORMALS) ||
         !take_map(list, &material->occlusion_map, source, aiTextureType_LIGHTMAP))
         return false;

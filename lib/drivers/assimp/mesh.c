@@ -87,12 +87,23 @@ static bool take_uvs(const shaping *shape)
     return (shape->mesh->uvs = uvs);
 }
 
+/* assimp gives an alpha of 0 to a glTF's colours of three numbers. */
+static bool has_alpha(const struct aiMesh *source)
+{
+    for (uint32_t i = 0; i < source->mNumVertices; i++)
+        if (source->mColors[0][i].a != 0)
+            return true;
+    return false;
+}
+
 static bool take_colors(const shaping *shape)
 {
+    const bool is_opaque = !has_alpha(shape->source);
     lum_vec4 *colors = keep_each(shape, sizeof *colors);
     for (uint32_t i = 0; colors && i < shape->mesh->vertex_count; i++) {
         const struct aiColor4D c = shape->source->mColors[0][origin_of(shape, i)];
-        colors[i] = (lum_vec4){ lum_finite(c.r, 1), lum_finite(c.g, 1), lum_finite(c.b, 1), lum_finite(c.a, 1) };
+        colors[i] = (lum_vec4){ lum_finite(c.r, 1), lum_finite(c.g, 1), lum_finite(c.b, 1),
+                                is_opaque ? 1 : lum_finite(c.a, 1) };
     }
     return (shape->mesh->colors = colors);
 }

@@ -99,7 +99,7 @@ static bool take_skin(tree *all, uint32_t index)
         const uint32_t origin = lum_gltf_node_named(work, &mesh->mBones[i]->mName);
         joints[i].node = origin == LUM_NO_INDEX ? LUM_NO_INDEX : work->node_places[origin];
         if (joints[i].node == LUM_NO_INDEX)
-            return LUM_REFUSE(work, LUM_ERROR_INVALID, "the glTF file is damaged: a joint is not in its scene");
+            return LUM_DAMAGED(work, "a joint is not in its scene");
         float rows[16];
         memcpy(rows, &mesh->mBones[i]->mOffsetMatrix, sizeof rows);
         for (int k = 0; k < 16; k++)

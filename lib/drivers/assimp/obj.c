@@ -83,13 +83,7 @@ static char *after(char *line, const char *keyword)
 /* Makes room for the lines of `size` more bytes of a file, and returns its end. */
 static char *extend(lum_model_work *work, size_t file, size_t size)
 {
-    char *grown = work->host->reallocate(work->owned[file], work->files[file].size + size + size / 2 + 2, 1, "a model");
-    if (!grown) {
-        work->status = LUM_ERROR_NO_MEMORY;
-        return NULL;
-    }
-    work->files[file].bytes = work->owned[file] = grown;
-    return grown + work->files[file].size;
+    return lum_work_extend(work, file, size + size / 2 + 2);
 }
 
 static bool add_library(lum_model_work *work, const char *reference, tally *counts)

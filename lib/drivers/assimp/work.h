@@ -1,7 +1,8 @@
 /* The decoding of one model.
  *
  * assimp trusts the counts in a file, and cannot park. So the file is first held against the limits and its other files
- * are read (gltf.c, limits.c, obj.c); then assimp parses it all from memory; and then its scene becomes the model. */
+ * are read (gltf.c, limits.c, supply.c, obj.c); then assimp parses it all from memory; and then its scene becomes the
+ * model. */
 #pragma once
 
 #include "asset/codec.h"
@@ -32,6 +33,7 @@ typedef struct lum_model_work {
 /* Each step returns false after LUM_REFUSE, or after a call below has failed. */
 bool lum_gltf_prepare(lum_model_work *work);
 bool lum_gltf_check(lum_model_work *work);
+bool lum_gltf_supply(lum_model_work *work); /* fills the last of the files */
 bool lum_obj_prepare(lum_model_work *work);
 bool lum_convert_materials(lum_model_work *work);
 bool lum_convert_meshes(lum_model_work *work);
@@ -39,9 +41,11 @@ bool lum_convert_nodes(lum_model_work *work);
 bool lum_convert_animations(lum_model_work *work);
 
 #define LUM_REFUSE(work, ...) ((work)->status = (work)->host->fail(__VA_ARGS__), false)
+#define LUM_DAMAGED(work, ...) LUM_REFUSE(work, LUM_ERROR_INVALID, "the glTF file is damaged: " __VA_ARGS__)
 
 bool lum_work_succeeds(lum_model_work *work, lum_status status);
 bool lum_work_proceeds(lum_model_work *work);
+bool lum_work_lacks_memory(lum_model_work *work); /* always fails */
 
 /* Fails with "it has COUNT WHAT, past the limit of LIMIT". */
 bool lum_work_within(lum_model_work *work, uint64_t count, uint64_t limit, const char *what);
@@ -55,6 +59,9 @@ const char *lum_work_keep_text(lum_model_work *work, const char *text);
 
 bool lum_work_reserve_files(lum_model_work *work, size_t count);
 
+/* Makes room for `size` more bytes of a file, and returns its end. Its size stays as it is. */
+char *lum_work_extend(lum_model_work *work, size_t file, size_t size);
+
 /* The index in the glTF of the node that assimp calls `name`, or LUM_NO_INDEX. */
 uint32_t lum_gltf_node_named(const lum_model_work *work, const struct aiString *name);
 
@@ -63,6 +70,39 @@ static inline size_t lum_json_index(const json_t *value)
 {
     return json_is_integer(value) && json_integer_value(value) >= 0 ? (size_t)json_integer_value(value) : SIZE_MAX;
 }
+
+/* A count, an offset or a length. A missing one gives 0, and a bad one more than any file has. */
+static inline uint64_t lum_json_size(const json_t *object, const char *key)
+{
+    const json_t *value = json_object_get(object, key);
+    return value ? LUM_MIN(lum_json_index(value), UINT32_MAX) : 0;
+}
+
+/* What is no text gives "". */
+static inline const char *lum_json_text(const json_t *object, const char *key)
+{
+    const char *text = json_string_value(json_object_get(object, key));
+    return text ? text : "";
+}
+
+/* The item of one of the glTF's lists that `index` names, or NULL. */
+static inline json_t *lum_gltf_item(const lum_model_work *work, const char *list, const json_t *index)
+{
+    return json_array_get(json_object_get(work->gltf, list), lum_json_index(index));
+}
+
+/* The values of a "componentType". */
+enum {
+    LUM_GLTF_INT8 = 5120,
+    LUM_GLTF_UINT8 = 5121,
+    LUM_GLTF_INT16 = 5122,
+    LUM_GLTF_UINT16 = 5123,
+    LUM_GLTF_FLOAT = 5126,
+};
+
+/* The bytes in each of an accessor's numbers, and the numbers in each of its elements; 0 for a type of no use here. */
+uint64_t lum_gltf_number_size(const json_t *accessor);
+uint64_t lum_gltf_width(const json_t *accessor);
 
 static inline float lum_finite(float value, float otherwise)
 {
