@@ -119,6 +119,7 @@ EXTRA_DIST += $(SHADER_FILES)
 if WITH_VULKAN
 driver_LTLIBRARIES += lib/drivers/vulkan.la
 lib_drivers_vulkan_la_SOURCES = \
+	lib/drivers/vulkan/barrier.c \
 	lib/drivers/vulkan/device.h \
 	lib/drivers/vulkan/instance.c \
 	lib/drivers/vulkan/memory.c \

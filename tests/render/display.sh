@@ -26,7 +26,8 @@ screen_has() {
 }
 
 # Makes faulty.so, for LD_PRELOAD. While there is a file "hidden", the display gives no image, and a call that would wait
-# for one never returns; while there is "lost", the device is lost.
+# for one never returns; while there is "lost", the device is lost; "full", there is no memory; "turned", the display is
+# on its side; and "draw-only", nothing may be copied to its images.
 build_faulty_vulkan() {
     cc -shared -fPIC -x c - -o faulty.so -ldl <<'END'
 #include <dlfcn.h>
@@ -50,6 +51,26 @@ VkResult vkAcquireNextImageKHR(VkDevice device, VkSwapchainKHR chain, uint64_t t
 VkResult vkQueueSubmit2(VkQueue queue, uint32_t count, const VkSubmitInfo2 *submits, VkFence fence)
 {
     return access("lost", F_OK) == 0 ? VK_ERROR_DEVICE_LOST : REAL(vkQueueSubmit2)(queue, count, submits, fence);
+}
+
+VkResult vkAllocateMemory(VkDevice device, const VkMemoryAllocateInfo *info, const VkAllocationCallbacks *callbacks,
+                          VkDeviceMemory *memory)
+{
+    if (access("full", F_OK) != 0)
+        return REAL(vkAllocateMemory)(device, info, callbacks, memory);
+    *memory = (VkDeviceMemory)8;
+    return VK_ERROR_OUT_OF_DEVICE_MEMORY;
+}
+
+VkResult vkGetPhysicalDeviceSurfaceCapabilitiesKHR(VkPhysicalDevice device, VkSurfaceKHR surface,
+                                                   VkSurfaceCapabilitiesKHR *can)
+{
+    const VkResult result = REAL(vkGetPhysicalDeviceSurfaceCapabilitiesKHR)(device, surface, can);
+    if (access("turned", F_OK) == 0)
+        can->supportedTransforms |= can->currentTransform = VK_SURFACE_TRANSFORM_ROTATE_90_BIT_KHR;
+    if (access("draw-only", F_OK) == 0)
+        can->supportedUsageFlags = VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT;
+    return result;
 }
 END
 }

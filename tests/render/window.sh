@@ -255,4 +255,24 @@ test_lost_device_is_explained_and_the_world_is_still_saved() {
     test -s world.sav
 }
 
+test_gpu_that_has_no_memory_or_takes_no_copies_is_explained() {
+    start_display
+    build_faulty_vulkan
+    build_probe
+    touch full
+    LD_PRELOAD=$PWD/faulty.so require_status 1 "$lumina_run" --size 64x64 --ticks 60 ./probe.so
+    require_contains stderr 'the GPU is out of memory'
+    mv full draw-only
+    LD_PRELOAD=$PWD/faulty.so require_status 1 "$lumina_run" --size 64x64 --ticks 60 ./probe.so
+    require_contains stderr 'the display takes no copies'
+}
+
+# The validation layer sees the real display, and would object to a picture that claims to be turned.
+test_display_on_its_side_is_left_to_turn_the_picture() {
+    build_faulty_vulkan
+    touch turned
+    preload=$PWD/faulty.so start_probe
+    stop_probe
+}
+
 run_tests

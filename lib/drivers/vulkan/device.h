@@ -91,10 +91,11 @@ typedef struct swapchain {
     VkExtent2D extent;
     bool stale;
     bool never_fifo;
-    uint32_t count, current;
+    uint32_t current;
     VkImage images[MAX_SWAPCHAIN_IMAGES];
-    VkSemaphore
-        drawn[MAX_SWAPCHAIN_IMAGES]; /* by image, since only acquiring one again shows that its present is over */
+
+    /* By image, since only acquiring one again shows that its present is over. */
+    VkSemaphore drawn[MAX_SWAPCHAIN_IMAGES];
 } swapchain;
 
 typedef struct pipelines {
@@ -142,9 +143,16 @@ struct lum_gpu {
 /* Returns false after host->fail has said what could not be done, and why. */
 bool succeeds(VkResult result, const char *deed);
 
+/* The same, for a call that sets `handle`. A failure leaves that undefined, so this clears it for whoever cleans up. */
+#define MAKES(handle, result, deed) (succeeds(result, deed) || ((handle) = VK_NULL_HANDLE, false))
+
+/* The same, for one of the many functions that make something from a device and a description. */
+#define CREATES(function, gpu, info, handle, deed) MAKES(handle, function((gpu)->device, info, NULL, &(handle)), deed)
+
 /* instance.c. Each leaves what it has made for close_device, even if it fails. */
 bool open_device(lum_gpu *gpu, lum_gpu_info *info);
 void close_device(lum_gpu *gpu);
+bool make_semaphore(const lum_gpu *gpu, VkSemaphoreType type, VkSemaphore *semaphore);
 
 /* memory.c. An image's memory shares no block with a buffer's. */
 bool allocate_memory(lum_gpu *gpu, const VkMemoryRequirements *needs, bool for_image, bool for_host,
@@ -159,7 +167,7 @@ resource *make_image(lum_gpu *gpu, size_t struct_size, VkImageCreateInfo info);
 void discard(lum_gpu *gpu, resource *unwanted); /* accepts NULL */
 void destroy_discarded(lum_gpu *gpu, uint64_t finished);
 
-/* One use of an image or of memory, for a barrier. */
+/* barrier.c. One use of an image or of memory. */
 typedef struct use {
     VkPipelineStageFlags2 stages;
     VkAccessFlags2 access;

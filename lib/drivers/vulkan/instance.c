@@ -77,12 +77,13 @@ static bool make_instance(lum_gpu *gpu, bool validates)
         .enabledExtensionCount = count + (validates ? 2 : 0),
         .ppEnabledExtensionNames = extensions,
     };
-    if (!succeeds(vkCreateInstance(&info, NULL, &gpu->instance), "start Vulkan"))
+    if (!MAKES(gpu->instance, vkCreateInstance(&info, NULL, &gpu->instance), "start Vulkan"))
         return false;
     keep_loaded();
     const PFN_vkCreateDebugUtilsMessengerEXT create =
         (PFN_vkCreateDebugUtilsMessengerEXT)vkGetInstanceProcAddr(gpu->instance, "vkCreateDebugUtilsMessengerEXT");
-    return !validates || succeeds(create(gpu->instance, &messenger, NULL, &gpu->messenger), "start validation");
+    return !validates ||
+           MAKES(gpu->messenger, create(gpu->instance, &messenger, NULL, &gpu->messenger), "start validation");
 }
 
 /* Returns UINT32_MAX if none can both draw and present. */
@@ -93,8 +94,9 @@ static uint32_t find_family(const lum_gpu *gpu, VkPhysicalDevice device)
     vkGetPhysicalDeviceQueueFamilyProperties(device, &count, families);
     for (uint32_t i = 0; i < count; i++) {
         VkBool32 presents = !gpu->swapchain.surface;
-        if (gpu->swapchain.surface)
-            vkGetPhysicalDeviceSurfaceSupportKHR(device, i, gpu->swapchain.surface, &presents);
+        if (gpu->swapchain.surface &&
+            vkGetPhysicalDeviceSurfaceSupportKHR(device, i, gpu->swapchain.surface, &presents) != VK_SUCCESS)
+            continue;
         if (presents && families[i].queueFlags & VK_QUEUE_GRAPHICS_BIT)
             return i;
     }
@@ -134,6 +136,14 @@ static bool choose_device(lum_gpu *gpu)
     return gpu->physical;
 }
 
+bool make_semaphore(const lum_gpu *gpu, VkSemaphoreType type, VkSemaphore *semaphore)
+{
+    const VkSemaphoreTypeCreateInfo kind = { .sType = VK_STRUCTURE_TYPE_SEMAPHORE_TYPE_CREATE_INFO,
+                                             .semaphoreType = type };
+    const VkSemaphoreCreateInfo info = { .sType = VK_STRUCTURE_TYPE_SEMAPHORE_CREATE_INFO, .pNext = &kind };
+    return CREATES(vkCreateSemaphore, gpu, &info, *semaphore, "make a semaphore");
+}
+
 static bool make_device(lum_gpu *gpu)
 {
     VkPhysicalDeviceFeatures offered;
@@ -147,6 +157,7 @@ static bool make_device(lum_gpu *gpu)
                                                 .synchronization2 = VK_TRUE };
     const VkPhysicalDeviceVulkan12Features newer = { .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES,
                                                      .pNext = &newest,
+                                                     .separateDepthStencilLayouts = VK_TRUE,
                                                      .timelineSemaphore = VK_TRUE };
     const VkDeviceCreateInfo info = {
         .sType = VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
@@ -160,14 +171,10 @@ static bool make_device(lum_gpu *gpu)
         .ppEnabledExtensionNames = (const char *[]){ VK_KHR_SWAPCHAIN_EXTENSION_NAME },
         .pEnabledFeatures = &(VkPhysicalDeviceFeatures){ .samplerAnisotropy = gpu->anisotropic },
     };
-    if (!succeeds(vkCreateDevice(gpu->physical, &info, NULL, &gpu->device), "open the device"))
+    if (!MAKES(gpu->device, vkCreateDevice(gpu->physical, &info, NULL, &gpu->device), "open the device"))
         return false;
     vkGetDeviceQueue(gpu->device, gpu->family, 0, &gpu->queue);
-
-    const VkSemaphoreTypeCreateInfo timeline = { .sType = VK_STRUCTURE_TYPE_SEMAPHORE_TYPE_CREATE_INFO,
-                                                 .semaphoreType = VK_SEMAPHORE_TYPE_TIMELINE };
-    const VkSemaphoreCreateInfo semaphore = { .sType = VK_STRUCTURE_TYPE_SEMAPHORE_CREATE_INFO, .pNext = &timeline };
-    return succeeds(vkCreateSemaphore(gpu->device, &semaphore, NULL, &gpu->timeline), "make a semaphore");
+    return make_semaphore(gpu, VK_SEMAPHORE_TYPE_TIMELINE, &gpu->timeline);
 }
 
 static bool make_surface(lum_gpu *gpu)

@@ -68,7 +68,7 @@ static bool take_new_block(lum_gpu *gpu, memory_block kind, const VkMemoryRequir
     block->next = gpu->blocks;
     gpu->blocks = block;
     const VkMemoryAllocateInfo info = { VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO, NULL, block->size, block->type };
-    if (succeeds(vkAllocateMemory(gpu->device, &info, NULL, &block->memory), "allocate memory") &&
+    if (CREATES(vkAllocateMemory, gpu, &info, block->memory, "allocate memory") &&
         (!block->for_host ||
          succeeds(vkMapMemory(gpu->device, block->memory, 0, VK_WHOLE_SIZE, 0, (void **)&block->mapped),
                   "map memory")) &&

@@ -145,7 +145,7 @@ static bool make_pipeline(const lum_gpu *gpu, recipe wanted, VkPipeline *pipelin
         const VkShaderModuleCreateInfo code = { VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO, NULL, 0, shaders[i].size,
                                                 shaders[i].words };
         if (made && code.pCode)
-            made = succeeds(vkCreateShaderModule(gpu->device, &code, NULL, &stages[i].module), "load a shader");
+            made = CREATES(vkCreateShaderModule, gpu, &code, stages[i].module, "load a shader");
     }
     made = made && link_stages(gpu, &wanted, stages, pipeline);
     for (int i = 0; i < 2; i++)
@@ -199,8 +199,8 @@ static bool make_layouts(lum_gpu *gpu)
     const VkStructureType type = VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO;
     const VkDescriptorSetLayoutCreateInfo sets[] = { { type, NULL, 0, LUM_COUNT_OF(scene), scene },
                                                      { type, NULL, 0, LUM_COUNT_OF(maps), maps } };
-    if (!succeeds(vkCreateDescriptorSetLayout(gpu->device, &sets[0], NULL, &all->scene_set), "make a layout") ||
-        !succeeds(vkCreateDescriptorSetLayout(gpu->device, &sets[1], NULL, &all->map_set), "make a layout"))
+    if (!CREATES(vkCreateDescriptorSetLayout, gpu, &sets[0], all->scene_set, "make a layout") ||
+        !CREATES(vkCreateDescriptorSetLayout, gpu, &sets[1], all->map_set, "make a layout"))
         return false;
     const VkPipelineLayoutCreateInfo info = { .sType = VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO,
                                               .setLayoutCount = 2,
@@ -208,7 +208,7 @@ static bool make_layouts(lum_gpu *gpu)
                                               .pushConstantRangeCount = 1,
                                               .pPushConstantRanges =
                                                   &(VkPushConstantRange){ vertex, 0, sizeof(flat_constants) } };
-    return succeeds(vkCreatePipelineLayout(gpu->device, &info, NULL, &all->layout), "make a layout");
+    return CREATES(vkCreatePipelineLayout, gpu, &info, all->layout, "make a layout");
 }
 
 static bool make_sampler(const lum_gpu *gpu, VkSamplerCreateInfo info, lum_filter filter, lum_wrap u, lum_wrap v,
@@ -222,7 +222,7 @@ static bool make_sampler(const lum_gpu *gpu, VkSamplerCreateInfo info, lum_filte
     info.mipmapMode = VK_SAMPLER_MIPMAP_MODE_LINEAR;
     info.addressModeU = modes[u];
     info.addressModeV = modes[v];
-    return succeeds(vkCreateSampler(gpu->device, &info, NULL, sampler), "make a sampler");
+    return CREATES(vkCreateSampler, gpu, &info, *sampler, "make a sampler");
 }
 
 /* A sprite's bias keeps rounding from mixing the second level into a picture that is drawn at its own size. */
@@ -250,8 +250,7 @@ bool make_pipelines(lum_gpu *gpu)
 {
     const VkPipelineCacheCreateInfo cache = { VK_STRUCTURE_TYPE_PIPELINE_CACHE_CREATE_INFO, NULL, 0,
                                               gpu->desc.cache_size, gpu->desc.cache };
-    return succeeds(vkCreatePipelineCache(gpu->device, &cache, NULL, &gpu->pipelines.cache),
-                    "make the pipeline cache") &&
+    return CREATES(vkCreatePipelineCache, gpu, &cache, gpu->pipelines.cache, "make the pipeline cache") &&
            make_layouts(gpu) && make_samplers(gpu) && make_scene_pipelines(gpu) &&
            make_flat_pipeline(gpu, LUM_FLAT_SPRITES, SHADER(sprite_vert), &sprites,
                               VK_PRIMITIVE_TOPOLOGY_TRIANGLE_STRIP) &&

@@ -13,15 +13,14 @@ bool make_slots(lum_gpu *gpu)
     const VkCommandPoolCreateInfo pool = { .sType = VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO,
                                            .flags = VK_COMMAND_POOL_CREATE_TRANSIENT_BIT,
                                            .queueFamilyIndex = gpu->family };
-    const VkSemaphoreCreateInfo semaphore = { .sType = VK_STRUCTURE_TYPE_SEMAPHORE_CREATE_INFO };
     for (slot *each = gpu->slots; each < gpu->slots + FRAMES_IN_FLIGHT; each++) {
-        if (!succeeds(vkCreateCommandPool(gpu->device, &pool, NULL, &each->pool), "make a command pool"))
+        if (!CREATES(vkCreateCommandPool, gpu, &pool, each->pool, "make a command pool"))
             return false;
         const VkCommandBufferAllocateInfo commands = { .sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO,
                                                        .commandPool = each->pool,
                                                        .commandBufferCount = 1 };
         if (!succeeds(vkAllocateCommandBuffers(gpu->device, &commands, &each->commands), "make a command buffer") ||
-            !succeeds(vkCreateSemaphore(gpu->device, &semaphore, NULL, &each->acquired), "make a semaphore"))
+            !make_semaphore(gpu, VK_SEMAPHORE_TYPE_BINARY, &each->acquired))
             return false;
     }
     return true;
@@ -112,7 +111,7 @@ static set_pool *make_set_pool(lum_gpu *gpu)
                                               .poolSizeCount = LUM_COUNT_OF(sizes),
                                               .pPoolSizes = sizes };
     set_pool *sets = host->allocate(1, sizeof *sets, "descriptor sets");
-    if (sets && succeeds(vkCreateDescriptorPool(gpu->device, &info, NULL, &sets->pool), "make a descriptor pool")) {
+    if (sets && CREATES(vkCreateDescriptorPool, gpu, &info, sets->pool, "make a descriptor pool")) {
         sets->left = SETS_A_POOL;
         return sets;
     }

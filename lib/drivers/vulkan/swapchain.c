@@ -68,16 +68,22 @@ static uint32_t side_of(uint32_t current, uint32_t wanted, uint32_t least, uint3
     return current != UINT32_MAX ? current : LUM_MAX(LUM_MIN(wanted, most), least);
 }
 
+/* It says how the picture has been turned already, which is not at all. */
+static VkSurfaceTransformFlagBitsKHR choose_transform(const VkSurfaceCapabilitiesKHR *can)
+{
+    const VkSurfaceTransformFlagBitsKHR upright = VK_SURFACE_TRANSFORM_IDENTITY_BIT_KHR;
+    return can->supportedTransforms & upright ? upright : can->currentTransform;
+}
+
 static bool take_images(lum_gpu *gpu)
 {
     swapchain *chain = &gpu->swapchain;
-    chain->count = MAX_SWAPCHAIN_IMAGES;
-    const VkResult result = vkGetSwapchainImagesKHR(gpu->device, chain->handle, &chain->count, chain->images);
+    uint32_t count = MAX_SWAPCHAIN_IMAGES;
+    const VkResult result = vkGetSwapchainImagesKHR(gpu->device, chain->handle, &count, chain->images);
     if (!succeeds(result == VK_INCOMPLETE ? VK_ERROR_TOO_MANY_OBJECTS : result, "get the window's images"))
         return false;
-    const VkSemaphoreCreateInfo info = { .sType = VK_STRUCTURE_TYPE_SEMAPHORE_CREATE_INFO };
-    for (uint32_t i = 0; i < chain->count; i++)
-        if (!succeeds(vkCreateSemaphore(gpu->device, &info, NULL, &chain->drawn[i]), "make a semaphore"))
+    for (uint32_t i = 0; i < count; i++)
+        if (!make_semaphore(gpu, VK_SEMAPHORE_TYPE_BINARY, &chain->drawn[i]))
             return false;
     return true;
 }
@@ -92,6 +98,8 @@ static lum_status make_swapchain(void *data)
                   "measure the window") ||
         !succeeds(vkQueueWaitIdle(gpu->queue), "finish the last frame"))
         return host->failure();
+    if (!(can.supportedUsageFlags & VK_IMAGE_USAGE_TRANSFER_DST_BIT))
+        return host->fail(LUM_ERROR_NOT_FOUND, "the display takes no copies into its images");
     chain->extent = (VkExtent2D){
         side_of(can.currentExtent.width, chain->wanted.width, can.minImageExtent.width, can.maxImageExtent.width),
         side_of(can.currentExtent.height, chain->wanted.height, can.minImageExtent.height, can.maxImageExtent.height)
@@ -110,15 +118,15 @@ static lum_status make_swapchain(void *data)
                                             .imageExtent = chain->extent,
                                             .imageArrayLayers = 1,
                                             .imageUsage = VK_IMAGE_USAGE_TRANSFER_DST_BIT,
-                                            .preTransform = can.currentTransform,
+                                            .preTransform = choose_transform(&can),
                                             .compositeAlpha = (VkCompositeAlphaFlagBitsKHR)(alphas & -alphas),
                                             .presentMode = choose_mode(gpu),
                                             .clipped = VK_TRUE,
                                             .oldSwapchain = chain->handle };
-    VkSwapchainKHR fresh = VK_NULL_HANDLE;
+    VkSwapchainKHR fresh;
     const VkResult result = vkCreateSwapchainKHR(gpu->device, &info, NULL, &fresh);
     destroy_swapchain(gpu);
-    chain->handle = fresh;
+    chain->handle = result >= VK_SUCCESS ? fresh : VK_NULL_HANDLE;
     if (result == VK_ERROR_OUT_OF_DATE_KHR)
         return LUM_ERROR_TIMEOUT;
     chain->stale = false;
@@ -138,14 +146,18 @@ lum_status acquire(lum_gpu *gpu, lum_gpu_target *target, bool idle)
         if (status != LUM_OK)
             return status;
     }
+    uint32_t index;
     const VkResult result =
-        vkAcquireNextImageKHR(gpu->device, chain->handle, 0, gpu->slot->acquired, VK_NULL_HANDLE, &chain->current);
+        vkAcquireNextImageKHR(gpu->device, chain->handle, 0, gpu->slot->acquired, VK_NULL_HANDLE, &index);
     chain->stale = result == VK_ERROR_OUT_OF_DATE_KHR || result == VK_SUBOPTIMAL_KHR;
     if (result == VK_NOT_READY || result == VK_TIMEOUT || result == VK_ERROR_OUT_OF_DATE_KHR)
         return LUM_ERROR_TIMEOUT;
+    if (!succeeds(result, "get an image of the window"))
+        return host->failure();
+    chain->current = index;
     target->width = chain->extent.width;
     target->height = chain->extent.height;
-    return succeeds(result, "get an image of the window") ? LUM_OK : host->failure();
+    return LUM_OK;
 }
 
 /* A driver that draws with the processor would wait here for the frame to finish. */
