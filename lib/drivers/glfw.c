@@ -19,6 +19,7 @@ struct lum_platform {
     float points_per_unit;   /* of GLFW's screen coordinates, which are pixels under X11 and points under Wayland */
     float refresh_rate;
     int pads[LUM_MAX_PADS]; /* joysticks + 1; a gamepad keeps its number while another comes and goes */
+    bool has_trigger[LUM_MAX_PADS][2];
 };
 
 static const lum_driver_host *host;
@@ -154,6 +155,13 @@ static void number_pad(lum_platform *platform, int joystick)
         *free_place = joystick + 1;
 }
 
+/* A trigger rests at -1, but one that the pad lacks stays at 0, as if half pulled. */
+static float pull_of(float axis, bool *exists)
+{
+    *exists |= axis != 0;
+    return *exists ? (axis + 1) / 2 : 0;
+}
+
 static void read_pads(lum_platform *platform, lum_pad pads[LUM_MAX_PADS])
 {
     for (int joystick = 0; joystick <= GLFW_JOYSTICK_LAST; joystick++)
@@ -163,6 +171,7 @@ static void read_pads(lum_platform *platform, lum_pad pads[LUM_MAX_PADS])
         GLFWgamepadstate pad;
         if (!platform->pads[i] || !glfwGetGamepadState(platform->pads[i] - 1, &pad)) {
             platform->pads[i] = 0;
+            memset(platform->has_trigger[i], 0, sizeof platform->has_trigger[i]);
             continue;
         }
         pads[i].is_connected = true;
@@ -171,7 +180,8 @@ static void read_pads(lum_platform *platform, lum_pad pads[LUM_MAX_PADS])
         for (int side = 0; side < 2; side++) {
             pads[i].sticks[side] = (lum_vec2){ pad.axes[GLFW_GAMEPAD_AXIS_LEFT_X + 2 * side],
                                                pad.axes[GLFW_GAMEPAD_AXIS_LEFT_Y + 2 * side] };
-            pads[i].triggers[side] = (pad.axes[GLFW_GAMEPAD_AXIS_LEFT_TRIGGER + side] + 1) / 2;
+            pads[i].triggers[side] =
+                pull_of(pad.axes[GLFW_GAMEPAD_AXIS_LEFT_TRIGGER + side], &platform->has_trigger[i][side]);
         }
     }
 }

@@ -33,6 +33,9 @@ static lum_status react(lum_batch *batch)
         lum_window_set_fullscreen(engine, lum_control_pressed(engine, LUM_KEY_F));
     if (lum_control_pressed(engine, LUM_KEY_V))
         lum_window_set_vsync(engine, false);
+    const float left = lum_control_value(engine, LUM_PAD_LEFT_TRIGGER);
+    if (lum_control_pressed(engine, LUM_PAD_A))
+        printf("triggers %g %d\n", left, lum_control_value(engine, LUM_PAD_RIGHT_TRIGGER) > 0.3f);
     if (access("quit", F_OK) == 0)
         lum_engine_quit(engine, 0);
     fflush(stdout);
@@ -273,6 +276,33 @@ test_display_on_its_side_is_left_to_turn_the_picture() {
     touch turned
     preload=$PWD/faulty.so start_probe
     stop_probe
+}
+
+# The pad has only a right trigger, which goes from its rest to exactly half way as A goes down.
+test_trigger_that_a_gamepad_lacks_is_at_rest() {
+    cc -shared -fPIC -x c - -o pad.so <<'END'
+#define GLFW_INCLUDE_NONE
+#include <GLFW/glfw3.h>
+#include <unistd.h>
+
+int glfwJoystickIsGamepad(int joystick)
+{
+    return joystick == 3;
+}
+
+int glfwGetGamepadState(int joystick, GLFWgamepadstate *state)
+{
+    const int pressed = access("pressed", F_OK) == 0;
+    *state = (GLFWgamepadstate){ .buttons[GLFW_GAMEPAD_BUTTON_A] = pressed,
+                                 .axes[GLFW_GAMEPAD_AXIS_RIGHT_TRIGGER] = pressed - 1 };
+    return joystick == 3;
+}
+END
+    preload=$PWD/pad.so start_probe
+    touch pressed
+    await grep -q triggers stdout
+    stop_probe
+    require_contains stdout 'triggers 0 1'
 }
 
 run_tests
