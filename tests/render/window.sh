@@ -33,6 +33,9 @@ static lum_status react(lum_batch *batch)
         lum_window_set_fullscreen(engine, lum_control_pressed(engine, LUM_KEY_F));
     if (lum_control_pressed(engine, LUM_KEY_V))
         lum_window_set_vsync(engine, false);
+    const float left = lum_control_value(engine, LUM_PAD_LEFT_TRIGGER);
+    if (lum_control_pressed(engine, LUM_PAD_A))
+        printf("triggers %g %d\n", left, lum_control_value(engine, LUM_PAD_RIGHT_TRIGGER) > 0.3f);
     if (access("quit", F_OK) == 0)
         lum_engine_quit(engine, 0);
     fflush(stdout);
@@ -253,6 +256,53 @@ test_lost_device_is_explained_and_the_world_is_still_saved() {
     require_equal "$status" 1
     require_contains stderr 'the Vulkan device is lost; the GPU may have been reset, so start again, or run with --headless'
     test -s world.sav
+}
+
+test_gpu_that_has_no_memory_or_takes_no_copies_is_explained() {
+    start_display
+    build_faulty_vulkan
+    build_probe
+    touch full
+    LD_PRELOAD=$PWD/faulty.so require_status 1 "$lumina_run" --size 64x64 --ticks 60 ./probe.so
+    require_contains stderr 'the GPU is out of memory'
+    mv full draw-only
+    LD_PRELOAD=$PWD/faulty.so require_status 1 "$lumina_run" --size 64x64 --ticks 60 ./probe.so
+    require_contains stderr 'the display takes no copies'
+}
+
+# The validation layer sees the real display, and would object to a picture that claims to be turned.
+test_display_on_its_side_is_left_to_turn_the_picture() {
+    build_faulty_vulkan
+    touch turned
+    preload=$PWD/faulty.so start_probe
+    stop_probe
+}
+
+# The pad has only a right trigger, which goes from its rest to exactly half way as A goes down.
+test_trigger_that_a_gamepad_lacks_is_at_rest() {
+    cc -shared -fPIC -x c - -o pad.so <<'END'
+#define GLFW_INCLUDE_NONE
+#include <GLFW/glfw3.h>
+#include <unistd.h>
+
+int glfwJoystickIsGamepad(int joystick)
+{
+    return joystick == 3;
+}
+
+int glfwGetGamepadState(int joystick, GLFWgamepadstate *state)
+{
+    const int pressed = access("pressed", F_OK) == 0;
+    *state = (GLFWgamepadstate){ .buttons[GLFW_GAMEPAD_BUTTON_A] = pressed,
+                                 .axes[GLFW_GAMEPAD_AXIS_RIGHT_TRIGGER] = pressed - 1 };
+    return joystick == 3;
+}
+END
+    preload=$PWD/pad.so start_probe
+    touch pressed
+    await grep -q triggers stdout
+    stop_probe
+    require_contains stdout 'triggers 0 1'
 }
 
 run_tests
