@@ -127,13 +127,11 @@ lum_status lum_locate_reference(lum_assets *assets, const char *referrer, const 
             memcpy(name, spelt, LUM_NAME_SIZE);
         if (status == LUM_OK)
             return LUM_OK;
-        if (first.status == LUM_OK) {
-            first.status = status;
-            snprintf(first.message, sizeof first.message, "%s", lum_error_message());
-        }
+        if (first.status == LUM_OK)
+            lum_error_keep(&first, status);
     }
     if (first.status != LUM_OK)
-        return lum_fail(first.status, "%s", first.message);
+        return lum_error_raise(&first);
     *name = '\0';
     return lum_fail(LUM_ERROR_INVALID, "it is no path: it is empty, or past the limit of %d bytes", LUM_NAME_SIZE - 1);
 }

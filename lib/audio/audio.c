@@ -76,15 +76,15 @@ lum_status lum_audio_close(lum_audio *audio)
         lum_mixer_flush(lum_relay_mixer(relay));
         lum_device_close(audio->device);
     }
-    lum_error failure = { .status = lum_recorder_close(audio->recorder) };
-    snprintf(failure.message, sizeof failure.message, "%s", lum_error_message());
+    lum_error outcome;
+    lum_error_keep(&outcome, lum_recorder_close(audio->recorder));
     if (relay)
         lum_relay_empty(relay);
     audio->device = NULL;
     audio->recorder = NULL;
     audio->output = LUM_AUDIO_NOWHERE;
     atomic_store(&audio->listening, false);
-    return failure.status == LUM_OK ? LUM_OK : lum_fail_plain(failure.status, failure.message);
+    return lum_error_raise(&outcome);
 }
 
 static lum_status relay_cues(lum_audio *audio)

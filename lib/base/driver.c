@@ -45,7 +45,7 @@ lum_status lum_driver_call_unpinned(const char *thread_name, lum_status (*call)(
     if (lum_thread_start(&thread, thread_name, LUM_UNPINNED, run_errand, &order) != LUM_OK)
         return lum_error_status();
     pthread_join(thread, NULL);
-    return order.error.status == LUM_OK ? LUM_OK : lum_fail_plain(order.error.status, order.error.message);
+    return lum_error_raise(&order.error);
 }
 
 /* Removes the last part of a path, if that is `part` or `part` is NULL. */

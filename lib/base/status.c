@@ -85,6 +85,17 @@ lum_status lum_fail_plain(lum_status status, const char *message)
     return status;
 }
 
+void lum_error_keep(lum_error *kept, lum_status status)
+{
+    kept->status = status;
+    snprintf(kept->message, sizeof kept->message, "%s", status == LUM_OK ? "" : lum_error_message());
+}
+
+lum_status lum_error_raise(const lum_error *kept)
+{
+    return kept->status == LUM_OK ? LUM_OK : lum_fail_plain(kept->status, kept->message);
+}
+
 lum_status lum_fail(lum_status status, const char *format, ...)
 {
     if (!format)

@@ -23,3 +23,8 @@ lum_status lum_fail_plain(lum_status status, const char *message);
  * gives the callback's own message if it left one, and otherwise the text of `status`. */
 uint32_t lum_error_serial(void);
 const char *lum_error_since(uint32_t serial, lum_status status);
+
+/* For an outcome that must outlast later failures, or reach another thread. The first stores `status`, and unless that
+ * is LUM_OK the caller's message. The second makes a kept failure the caller's, and returns the status. */
+void lum_error_keep(lum_error *kept, lum_status status);
+lum_status lum_error_raise(const lum_error *kept);

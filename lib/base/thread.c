@@ -8,7 +8,6 @@
 
 #include <sched.h>
 #include <signal.h>
-#include <stdio.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <unistd.h>
@@ -122,10 +121,8 @@ static void *thread_main(void *argument)
 
     prctl(PR_SET_NAME, order->name);
     const bool enrolled = lum_thread_enrol() >= 0;
-    if (!enrolled) {
-        order->error.status = lum_error_status();
-        snprintf(order->error.message, sizeof order->error.message, "%s", lum_error_message());
-    }
+    if (!enrolled)
+        lum_error_keep(&order->error, lum_error_status());
     atomic_store(&order->answered, 1);
     lum_futex_wake(&order->answered);
     if (enrolled) {

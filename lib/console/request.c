@@ -87,9 +87,8 @@ void lum_request_finish(lum_request *request, lum_status status)
     lum_reply *reply = &request->reply;
     if (status == LUM_OK && reply->is_cut)
         status = lum_fail(LUM_ERROR_LIMIT, "the answer is past the limit of %d MiB", LUM_MAX_REPLY_SIZE >> 20);
-    request->outcome.status = status;
+    lum_error_keep(&request->outcome, status);
     if (status != LUM_OK) {
-        snprintf(request->outcome.message, sizeof request->outcome.message, "%s", lum_error_message());
         *reply = (lum_reply){ { reply->bytes.bytes, 0, reply->bytes.capacity }, .is_json = reply->is_json };
         lum_reply_open_object(reply, NULL);
         if (reply->is_json)

@@ -169,14 +169,14 @@ static lum_status try_code(lum_engine *engine, former_code *former, const lum_mo
         status = lum_input_try_held(engine->input);
     if (status == LUM_OK)
         status = lum_world_carry_over(world, &former->world);
-    lum_error failure = { .status = status };
-    snprintf(failure.message, sizeof failure.message, "%s", lum_error_message());
+    lum_error outcome;
+    lum_error_keep(&outcome, status);
     if (status != LUM_OK)
         put_back(engine, former);
     world->started = world->off_the_record = true;
     if (status == LUM_OK)
         let_go(engine, former);
-    return status == LUM_OK ? LUM_OK : lum_fail_plain(status, failure.message);
+    return lum_error_raise(&outcome);
 }
 
 static lum_status replace_code(lum_engine *engine, const lum_module *module)

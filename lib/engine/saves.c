@@ -113,9 +113,7 @@ static void announce(const task *ended, lum_status status)
         LUM_LOG_DEBUG("save", "\"%s\" has tick %llu", event.slot, (unsigned long long)ended->snapshot->preface.tick);
     }
     if (ended->outcome) {
-        ended->outcome->status = status;
-        snprintf(ended->outcome->message, sizeof ended->outcome->message, "%s",
-                 status == LUM_OK ? "" : lum_error_message());
+        lum_error_keep(ended->outcome, status);
         atomic_store(ended->has_ended, true);
     } else if (!ended->is_unasked) {
         lum_input_post(ended->engine->input, LUM_SAVE_EVENT, &event);

@@ -39,8 +39,9 @@ static void begin_stage(lum_annex *annex, lum_stage stage)
     lum_physics *physics = LUM_CONTAINER_OF(annex, lum_physics, annex);
     if (!lum_stage_is_of_tick(stage) || physics->failure.status != LUM_OK)
         return;
-    if ((physics->failure.status = lum_mirror_update(physics)) != LUM_OK) {
-        snprintf(physics->failure.message, sizeof physics->failure.message, "%s", lum_error_message());
+    const lum_status status = lum_mirror_update(physics);
+    if (status != LUM_OK) {
+        lum_error_keep(&physics->failure, status);
         lum_mirror_clear(physics);
     }
     physics->world->sight = physics->twins.count ? &physics->sight : NULL;
@@ -49,7 +50,7 @@ static void begin_stage(lum_annex *annex, lum_stage stage)
 lum_status lum_physics_flush(lum_physics *physics)
 {
     if (physics->failure.status != LUM_OK)
-        return lum_fail_plain(physics->failure.status, physics->failure.message);
+        return lum_error_raise(&physics->failure);
     return lum_mirror_end_tick(physics);
 }
 

@@ -11,7 +11,6 @@
 #include <lumina/log.h>
 
 #include <inttypes.h>
-#include <stdio.h>
 
 enum {
     FLUSHES_TO_WARN = 8 /* frames in a row */
@@ -54,8 +53,7 @@ static void arm_timer(lum_drain *drain)
 
 static void note_failure(lum_drain *drain, lum_status status)
 {
-    drain->failure.status = status;
-    snprintf(drain->failure.message, sizeof drain->failure.message, "%s", lum_error_message());
+    lum_error_keep(&drain->failure, status);
     atomic_store(&drain->has_failed, true);
 }
 
@@ -141,7 +139,7 @@ void lum_drain_free(lum_drain *drain)
 
 static lum_status failure_of(const lum_drain *drain)
 {
-    return atomic_load(&drain->has_failed) ? lum_fail_plain(drain->failure.status, drain->failure.message) : LUM_OK;
+    return atomic_load(&drain->has_failed) ? lum_error_raise(&drain->failure) : LUM_OK;
 }
 
 lum_status lum_drain_end_frame(lum_drain *drain, lum_packet *packet)

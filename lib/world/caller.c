@@ -142,9 +142,7 @@ const lum_type *lum_caller_open(lum_caller *caller, lum_world *world, const char
 
 lum_status lum_world_note_refusal(lum_world *world)
 {
-    if (world->refusal.status == LUM_OK) {
-        world->refusal.status = lum_error_status();
-        snprintf(world->refusal.message, sizeof world->refusal.message, "%s", lum_error_message());
-    }
+    if (world->refusal.status == LUM_OK)
+        lum_error_keep(&world->refusal, lum_error_status());
     return lum_error_status();
 }
