@@ -1,6 +1,8 @@
 /* Joining paths, and undoing what exporters do to them. */
 #include "asset/name.h"
 
+#include "base/word.h"
+
 #include <stdio.h>
 #include <string.h>
 

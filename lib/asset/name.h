@@ -22,12 +22,6 @@ bool lum_name_spell(char name[LUM_NAME_SIZE], const char *referrer, const char *
 /* Both are joined, full paths. */
 bool lum_name_is_within(const char *path, const char *folder);
 
-/* tolower would follow the locale, and in Turkish the capital of i is not I. */
-static inline char lum_fold_case(char letter)
-{
-    return letter >= 'A' && letter <= 'Z' ? (char)(letter - 'A' + 'a') : letter;
-}
-
 bool lum_name_same_but_for_case(const char *a, const char *b);
 
 /* `extension` has no dot. */

@@ -5,6 +5,7 @@
 
 #include "base/hash.h"
 #include "base/throttle.h"
+#include "base/word.h"
 
 #include <lumina/log.h>
 

@@ -2,6 +2,7 @@
 #include "base/status.h"
 
 #include "base/strand.h"
+#include "base/text.h"
 
 #include <errno.h>
 #include <stdarg.h>
@@ -55,19 +56,14 @@ const char *lum_error_since(uint32_t serial, lum_status status)
     return error->serial != serial && error->status == status ? error->message : lum_status_text(status);
 }
 
-static bool continues_character(char byte)
-{
-    return ((unsigned char)byte & 0xc0) == 0x80;
-}
-
 /* A message names the thing first and the cause last, so one that is too long loses its middle. */
 static void copy_shortened(char message[LUM_MESSAGE_SIZE], const char *text, size_t length)
 {
     size_t head = LUM_MESSAGE_SIZE / 2 - 2;
     size_t tail = length - head;
-    while (head > 0 && continues_character(text[head]))
+    while (head > 0 && lum_utf8_continues(text[head]))
         head--;
-    while (continues_character(text[tail]))
+    while (lum_utf8_continues(text[tail]))
         tail++;
     snprintf(message, LUM_MESSAGE_SIZE, "%.*s...%s", (int)head, text, text + tail);
 }

@@ -6,11 +6,6 @@ typedef enum dialect {
     JSON
 } dialect;
 
-static bool continues_character(char byte)
-{
-    return ((unsigned char)byte & 0xc0) == 0x80;
-}
-
 static size_t announced_length(char first)
 {
     const unsigned char byte = (unsigned char)first;
@@ -20,7 +15,7 @@ static size_t announced_length(char first)
 size_t lum_utf8_trim(const char *bytes, size_t length)
 {
     for (size_t back = 1; back <= 3 && back <= length; back++)
-        if (!continues_character(bytes[length - back]))
+        if (!lum_utf8_continues(bytes[length - back]))
             return announced_length(bytes[length - back]) > back ? length - back : length;
     return length;
 }
@@ -91,7 +86,7 @@ size_t lum_utf8_decode(const char *bytes, size_t available, uint32_t *code)
         return 0;
     *code &= 0x7fu >> length;
     for (size_t i = 1; i < length; i++) {
-        if (!continues_character(bytes[i]))
+        if (!lum_utf8_continues(bytes[i]))
             return 0;
         *code = *code << 6 | (bytes[i] & 0x3f);
     }

@@ -29,6 +29,12 @@ static inline lum_text lum_text_in(char *buffer, size_t size)
 
 #define LUM_TEXT_IN(array) lum_text_in(array, sizeof(array))
 
+/* Whether a byte is part of a character, but not its first. */
+static inline bool lum_utf8_continues(char byte)
+{
+    return ((unsigned char)byte & 0xc0) == 0x80;
+}
+
 /* The length of `bytes` without a last character that is incomplete. */
 size_t lum_utf8_trim(const char *bytes, size_t length);
 

@@ -21,7 +21,12 @@ static bool is_digit(char letter)
 
 static int fold(char letter)
 {
-    return letter >= 'A' && letter <= 'Z' ? letter - 'A' + 'a' : letter == '_' ? '-' : letter;
+    return letter == '_' ? '-' : lum_fold_case(letter);
+}
+
+bool lum_word_is_digits(const char *word)
+{
+    return *word && !word[strspn(word, "0123456789")];
 }
 
 bool lum_word_whole(const char *word, uint64_t *value)

@@ -5,6 +5,15 @@
 #include <stddef.h>
 #include <stdint.h>
 
+/* tolower would follow the locale, and in Turkish the capital of i is not I. */
+static inline char lum_fold_case(char letter)
+{
+    return letter >= 'A' && letter <= 'Z' ? (char)(letter - 'A' + 'a') : letter;
+}
+
+/* Whether it is one or more decimal digits, and nothing else. */
+bool lum_word_is_digits(const char *word);
+
 /* Each takes all of `word`, or returns false. A whole number may be hexadecimal, and a real one is finite. */
 bool lum_word_whole(const char *word, uint64_t *value);
 bool lum_word_real(const char *word, double *value);

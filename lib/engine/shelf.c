@@ -3,6 +3,7 @@
 #include "engine/shelf.h"
 
 #include "base/folder.h"
+#include "base/word.h"
 
 #include <lumina/log.h>
 
@@ -97,8 +98,8 @@ static uint64_t number_of(const lum_save_info *info)
 {
     static const char prefix[] = LUM_AUTOSAVE "-";
     const char *digits = info->slot + strlen(prefix);
-    const bool is_numbered = strncmp(info->slot, prefix, strlen(prefix)) == 0 && strlen(digits) < 19 &&
-                             !digits[strspn(digits, "0123456789")];
+    const bool is_numbered =
+        strncmp(info->slot, prefix, strlen(prefix)) == 0 && strlen(digits) < 19 && lum_word_is_digits(digits);
     return is_numbered ? strtoull(digits, NULL, 10) : 0;
 }
 

@@ -53,16 +53,10 @@ lum_log_level lum_log_gate_level(const char *gate)
     return (lum_log_level)((gate - gates) % LUM_LEVEL_COUNT);
 }
 
-/* Not tolower, which in a Turkish locale does not make "info" of "INFO". */
-static int lower(char letter)
-{
-    return letter >= 'A' && letter <= 'Z' ? letter - 'A' + 'a' : letter;
-}
-
 static bool spells(span word, const char *name)
 {
     for (size_t i = 0; i < word.length; i++)
-        if (lower(word.start[i]) != lower(name[i]))
+        if (lum_fold_case(word.start[i]) != lum_fold_case(name[i]))
             return false;
     return name[word.length] == '\0';
 }

@@ -1,6 +1,8 @@
 /* Checks and keeps a module's declarations. */
 #include "net/protocol.h"
 
+#include "base/word.h"
+
 #include <stdlib.h>
 
 enum {
@@ -46,17 +48,14 @@ lum_status lum_protocol_replicate(lum_protocol *protocol, const lum_world *world
     return LUM_OK;
 }
 
-static bool is_number(const char *text)
-{
-    return *text && !text[strspn(text, "0123456789")];
-}
-
 lum_status lum_address_split(const char *address, char host[LUM_ADDRESS_SIZE], int *port)
 {
-    const char *colon = strchr(address, ':'), *digits = colon ? colon + 1 : is_number(address) ? address : NULL;
+    const char *colon = strchr(address, ':'), *digits = colon                         ? colon + 1
+                                                        : lum_word_is_digits(address) ? address
+                                                                                      : NULL;
     const size_t length = colon ? (size_t)(colon - address) : digits ? 0 : strlen(address);
     if (!*address || strlen(address) >= LUM_ADDRESS_SIZE ||
-        (digits && (!is_number(digits) || strlen(digits) > 5 || atoi(digits) > UINT16_MAX)))
+        (digits && (!lum_word_is_digits(digits) || strlen(digits) > 5 || atoi(digits) > UINT16_MAX)))
         return lum_fail(LUM_ERROR_INVALID,
                         "\"%.100s\" is no address: give PORT or HOST:PORT, on IPv4, with a port up to 65535", address);
     if (length)

@@ -141,7 +141,7 @@ static size_t add_name(lum_text *line, const row *of)
     size_t columns = 0, i = line->length;
     lum_text_add_terminal(line, of->name, of->name_length);
     for (; i < line->length; i++)
-        columns += (line->bytes[i] & 0xc0) != 0x80;
+        columns += !lum_utf8_continues(line->bytes[i]);
     return columns;
 }
 
