@@ -1,6 +1,7 @@
 /* Joining paths, and undoing what exporters do to them. */
 #include "asset/name.h"
 
+#include "base/folder.h"
 #include "base/word.h"
 
 #include <stdio.h>
@@ -107,7 +108,7 @@ bool lum_name_spell(char name[LUM_NAME_SIZE], const char *referrer, const char *
         return false;
     snprintf(folder, sizeof folder, "%s", referrer);
     lum_name_cut_to_folder(folder);
-    return lum_name_join(name, folder, spelling == BESIDE ? strrchr(path, '/') + 1 : path) == LUM_OK;
+    return lum_name_join(name, folder, spelling == BESIDE ? lum_base_name(path) : path) == LUM_OK;
 }
 
 bool lum_name_is_within(const char *path, const char *folder)

@@ -39,3 +39,9 @@ int lum_folder_make(const char *folder)
         return ENOTDIR;
     return faccessat(AT_FDCWD, path, W_OK | X_OK, AT_EACCESS) == 0 ? 0 : errno;
 }
+
+const char *lum_base_name(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}

@@ -1,4 +1,4 @@
-/* The user's folders. Nothing here allocates or locks. */
+/* The user's folders, and the parts of a path. Nothing here allocates or locks. */
 #pragma once
 
 #include "base/text.h"
@@ -9,3 +9,6 @@ bool lum_folder_add_user(lum_text *path, const char *variable, const char *fallb
 /* Makes a folder and those above it, for their owner alone, and sees that it can be written. Returns an error number,
  * or 0. */
 int lum_folder_make(const char *folder);
+
+/* What follows the last slash of a path, or all of one that has none. */
+const char *lum_base_name(const char *path);

@@ -3,6 +3,7 @@
  * quotes, so the value comes from the line itself. */
 #include "engine/config.h"
 
+#include "base/folder.h"
 #include "base/memory.h"
 #include "base/status.h"
 #include "console/setting.h"
@@ -111,11 +112,10 @@ static const char *value_of(char *line)
 
 static const char *keep_path(const reading *file, const char *value)
 {
-    const char *slash = strrchr(file->path, '/'), *home = getenv("HOME");
+    const char *name = lum_base_name(file->path), *home = getenv("HOME");
     if (strncmp(value, "~/", 2) == 0 && home)
         return keep(file->config, "%s%s", home, value + 1);
-    return keep(file->config, "%.*s%s", slash && *value && *value != '/' ? (int)(slash + 1 - file->path) : 0,
-                file->path, value);
+    return keep(file->config, "%.*s%s", *value && *value != '/' ? (int)(name - file->path) : 0, file->path, value);
 }
 
 static lum_status note_key(reading *file, const void *option, const char *name, bool repeats)

@@ -2,6 +2,7 @@
 #include "engine/engine.h"
 
 #include "base/descriptor.h"
+#include "base/folder.h"
 #include "base/memory.h"
 #include "engine/commands.h"
 #include "engine/main_queue.h"
@@ -86,7 +87,7 @@ void lum_engine_quit(lum_engine *engine, int status)
 const char *lum_engine_program(const lum_engine *engine, bool with_folder)
 {
     const char *path = engine->desc.argc ? engine->desc.argv[0] : "lumina-run";
-    return !with_folder && strrchr(path, '/') ? strrchr(path, '/') + 1 : path;
+    return with_folder ? path : lum_base_name(path);
 }
 
 bool lum_engine_fail(lum_engine *engine, int status)

@@ -1,6 +1,7 @@
 /* The loader's own messages are cryptic, and it crashes on a truncated file. So a file is looked at first. */
 #include "engine/module.h"
 
+#include "base/folder.h"
 #include "base/hash.h"
 #include "base/status.h"
 #include "base/text.h"
@@ -39,7 +40,7 @@ static lum_status refuse_unknown_name(const char *name)
     example_path(pattern, "*");
     if (glob(pattern, 0, NULL, &found) == 0) {
         for (size_t i = 0; i < found.gl_pathc; i++) {
-            const char *file = strrchr(found.gl_pathv[i], '/') + 1;
+            const char *file = lum_base_name(found.gl_pathv[i]);
             lum_text_add_string(&names, i ? ", " : "; the examples are ");
             lum_text_add(&names, file, strlen(file) - strlen(".so"));
         }

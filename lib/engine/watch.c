@@ -1,6 +1,7 @@
 /* It looks at the file by its name, so it does not matter how a build replaces it, or its whole folder. */
 #include "engine/watch.h"
 
+#include "base/folder.h"
 #include "base/status.h"
 
 #include <dirent.h>
@@ -85,7 +86,7 @@ static bool create_in(lum_module_copy *copy, const char *folder, const char *nam
 static lum_status fill(lum_module_watch *watch, lum_module_copy *copy, int original)
 {
     char folder[PATH_MAX];
-    const char *name = strrchr(watch->path, '/') + 1;
+    const char *name = lum_base_name(watch->path);
     snprintf(folder, sizeof folder, "%.*s", (int)(name - watch->path), watch->path);
     if (!create_in(copy, folder, name) && !create_in(copy, secure_getenv("TMPDIR"), name) &&
         !create_in(copy, "/tmp", name))

@@ -3,6 +3,7 @@
  * The new contents go to a draft in the same folder, which is synced and renamed over the file; then the folder is
  * synced. Where the file system allows, the draft has no name until it is whole, so a kill leaves nothing behind. */
 #include "base/descriptor.h"
+#include "base/folder.h"
 #include "io/transfer.h"
 
 #include <lumina/file.h>
@@ -40,12 +41,12 @@ typedef struct replacement {
 /* Sets `folder`, which ends in a slash, and returns the rest of `target`. */
 static const char *split_target(replacement *self)
 {
-    const char *slash = strrchr(self->target, '/');
-    if (slash)
-        snprintf(self->folder, sizeof self->folder, "%.*s", (int)(slash + 1 - self->target), self->target);
+    const char *name = lum_base_name(self->target);
+    if (name != self->target)
+        snprintf(self->folder, sizeof self->folder, "%.*s", (int)(name - self->target), self->target);
     else
         snprintf(self->folder, sizeof self->folder, "./");
-    return slash ? slash + 1 : self->target;
+    return name;
 }
 
 /* The process's own descriptor that the link `name` stands for, as at the end of /dev/stdout, or -1. */

@@ -2,6 +2,7 @@
  * .debug_aranges, and it would load a library to ask a debuginfod server. */
 #include "watchdog/lines.h"
 
+#include "base/folder.h"
 #include "base/memory.h"
 #include "base/text.h"
 #include "watchdog/errand.h"

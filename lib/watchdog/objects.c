@@ -1,6 +1,7 @@
 /* Finds the loaded objects in the kernel's list of mappings, and reads their headers from memory. */
 #include "watchdog/objects.h"
 
+#include "base/folder.h"
 #include "base/text.h"
 #include "watchdog/peek.h"
 
@@ -24,12 +25,6 @@ typedef struct scan {
     unsigned long inode, offset; /* of the last mapping that had a name */
     lum_object *object;          /* that begins at `header`, once its code has been seen */
 } scan;
-
-const char *lum_base_name(const char *path)
-{
-    const char *slash = strrchr(path, '/');
-    return slash ? slash + 1 : path;
-}
 
 static void read_build_id(lum_object *object, const ElfW(Phdr) * segment)
 {

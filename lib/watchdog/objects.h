@@ -8,6 +8,3 @@ void lum_objects_list(lum_dump *dump, lum_time deadline);
 
 /* Gives each place its symbol, and finds which files have been replaced. */
 void lum_objects_name_places(lum_dump *dump, lum_time deadline);
-
-/* The file's name, without its folder. */
-const char *lum_base_name(const char *path);

@@ -1,6 +1,7 @@
 /* Puts places and stacks into words, with whatever names are known so far. */
 #include "watchdog/prose.h"
 
+#include "base/folder.h"
 #include "watchdog/lines.h"
 #include "watchdog/objects.h"
 
