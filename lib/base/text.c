@@ -1,4 +1,4 @@
-/* Numbers and escapes for lum_text. */
+/* Numbers, dates and escapes for lum_text. */
 #include "base/text.h"
 
 typedef enum dialect {
@@ -73,6 +73,33 @@ void lum_text_add_unsigned(lum_text *text, uint64_t value, unsigned digits)
 void lum_text_add_signed(lum_text *text, int64_t value)
 {
     add_number(text, value < 0, value < 0 ? -(uint64_t)value : (uint64_t)value, 1);
+}
+
+static unsigned days_in_year(unsigned year)
+{
+    return year % 4 == 0 && (year % 100 != 0 || year % 400 == 0) ? 366 : 365;
+}
+
+static unsigned days_in_month(unsigned year, unsigned month)
+{
+    static const uint8_t days[] = { 31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31 };
+    return days[month] + (month == 1 && days_in_year(year) == 366 ? 1u : 0u);
+}
+
+/* Not gmtime_r, which takes a lock. */
+void lum_text_add_date(lum_text *text, uint64_t second)
+{
+    uint64_t day = second / 86400;
+    unsigned year = 1970, month = 0;
+    while (day >= days_in_year(year))
+        day -= days_in_year(year++);
+    while (day >= days_in_month(year, month))
+        day -= days_in_month(year, month++);
+    const uint64_t fields[] = { year, month + 1, day + 1, second / 3600 % 24, second / 60 % 60, second % 60 };
+    for (size_t i = 0; i < LUM_COUNT_OF(fields); i++) {
+        lum_text_add_unsigned(text, fields[i], 2);
+        lum_text_add(text, &"--T::."[i], 1);
+    }
 }
 
 size_t lum_utf8_decode(const char *bytes, size_t available, uint32_t *code)

@@ -63,6 +63,9 @@ static inline void lum_text_add_string(lum_text *text, const char *string)
 void lum_text_add_unsigned(lum_text *text, uint64_t value, unsigned digits);
 void lum_text_add_signed(lum_text *text, int64_t value);
 
+/* A second since 1970, in UTC, as "1970-01-01T00:00:00." with the point that its fraction is to follow. */
+void lum_text_add_date(lum_text *text, uint64_t second);
+
 /* Keeps the text on one line and out of the terminal's control. Control characters, those that reorder text, and
  * invalid UTF-8 become \n, \x1b, \u202e and the like. */
 void lum_text_add_terminal(lum_text *text, const char *bytes, size_t length);

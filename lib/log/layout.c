@@ -3,33 +3,6 @@
 
 #include "log/level.h"
 
-static unsigned days_in_year(unsigned year)
-{
-    return year % 4 == 0 && (year % 100 != 0 || year % 400 == 0) ? 366 : 365;
-}
-
-static unsigned days_in_month(unsigned year, unsigned month)
-{
-    static const uint8_t days[] = { 31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31 };
-    return days[month] + (month == 1 && days_in_year(year) == 366 ? 1u : 0u);
-}
-
-/* Not gmtime_r, which takes a lock. */
-static void add_second(lum_text *text, uint64_t second)
-{
-    uint64_t day = second / 86400;
-    unsigned year = 1970, month = 0;
-    while (day >= days_in_year(year))
-        day -= days_in_year(year++);
-    while (day >= days_in_month(year, month))
-        day -= days_in_month(year, month++);
-    const uint64_t fields[] = { year, month + 1, day + 1, second / 3600 % 24, second / 60 % 60, second % 60 };
-    for (size_t i = 0; i < LUM_COUNT_OF(fields); i++) {
-        lum_text_add_unsigned(text, fields[i], 2);
-        lum_text_add(text, &"--T::."[i], 1);
-    }
-}
-
 static void add_time(lum_text *text, lum_time time)
 {
     static char known_text[sizeof "1970-01-01T00:00:00."];
@@ -37,7 +10,7 @@ static void add_time(lum_text *text, lum_time time)
     const uint64_t microseconds = (uint64_t)time / 1000;
     if (microseconds / 1000000 != known_second) {
         lum_text fresh = LUM_TEXT_IN(known_text);
-        add_second(&fresh, microseconds / 1000000);
+        lum_text_add_date(&fresh, microseconds / 1000000);
         known_second = microseconds / 1000000;
     }
     lum_text_add(text, known_text, sizeof known_text - 1);

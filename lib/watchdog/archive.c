@@ -64,18 +64,6 @@ lum_status lum_archive_open(const char *given)
     return error ? lum_fail_errno(error, "cannot use the report directory \"%.300s\"", given) : LUM_OK;
 }
 
-/* gmtime_r takes a lock. Years are counted from March here, which puts the leap day last; good until 2100. */
-static void print_time(lum_text *text, struct timespec now)
-{
-    const long days = now.tv_sec / 86400 + 671; /* since 1 March 1968 */
-    const long years = (4 * days + 3) / 1461, day_of_year = days - 1461 * years / 4;
-    const long month = (5 * day_of_year + 2) / 153;
-    lum_print(text, "%04ld-%02ld-%02ldT%02ld:%02ld:%02ld.%03ldZ", 1968 + years + month / 10, (month + 2) % 12 + 1,
-              day_of_year - (153 * month + 2) / 5 + 1, now.tv_sec / 3600 % 24, now.tv_sec / 60 % 60, now.tv_sec % 60,
-              now.tv_nsec / 1000000);
-    lum_text_string(text);
-}
-
 static int create(const char *path)
 {
     return open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
@@ -86,7 +74,9 @@ static void choose_name(lum_report_file *file, const char *kind)
     struct timespec now;
     clock_gettime(CLOCK_REALTIME, &now);
     lum_text time = LUM_TEXT_IN(file->time), path = LUM_TEXT_IN(file->path);
-    print_time(&time, now);
+    lum_text_add_date(&time, (uint64_t)now.tv_sec);
+    lum_print(&time, "%03ldZ", now.tv_nsec / 1000000);
+    lum_text_string(&time);
     lum_print(&path, "%s/lumina-", directory);
     for (const char *next = file->time; *next != 'Z'; next++)
         if (*next != '-' && *next != ':')
