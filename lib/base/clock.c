@@ -1,7 +1,7 @@
-/* The monotonic clock. */
+/* Reads the system's clocks. */
 #include "base/clock.h"
 
-static lum_time read_clock(clockid_t clock)
+lum_time lum_clock_read(clockid_t clock)
 {
     struct timespec now;
     clock_gettime(clock, &now);
@@ -10,10 +10,10 @@ static lum_time read_clock(clockid_t clock)
 
 lum_time lum_clock_now(void)
 {
-    return read_clock(CLOCK_MONOTONIC);
+    return lum_clock_read(CLOCK_MONOTONIC);
 }
 
 lum_time lum_clock_coarse(void)
 {
-    return read_clock(CLOCK_MONOTONIC_COARSE);
+    return lum_clock_read(CLOCK_MONOTONIC_COARSE);
 }

@@ -1,9 +1,14 @@
-/* Deadlines, and the clock's cheaper relative. */
+/* Deadlines, the other clocks, and the system's forms of a time. */
 #pragma once
+
+#include "base/compiler.h"
 
 #include <lumina/clock.h>
 
 #include <time.h>
+
+/* Any of the system's clocks. Safe in a signal handler. */
+lum_time lum_clock_read(clockid_t clock);
 
 /* The clock as of the kernel's last tick: up to 10 ms behind, at a fifth of the cost. */
 lum_time lum_clock_coarse(void);
@@ -15,6 +20,13 @@ static inline lum_time lum_deadline_after(lum_time timeout)
     if (timeout == LUM_FOREVER || __builtin_add_overflow(lum_clock_now(), timeout, &deadline))
         return LUM_FOREVER;
     return deadline;
+}
+
+/* For a file's date, which can be anything: one that a lum_time cannot hold gives nearly the most, or the least. */
+static inline lum_time lum_time_from_parts(int64_t seconds, int64_t nanoseconds)
+{
+    const int64_t most = LUM_FOREVER / LUM_SECONDS(1) - 1;
+    return LUM_SECONDS(LUM_MAX(LUM_MIN(seconds, most), -most)) + nanoseconds;
 }
 
 /* A negative time gives zero. */

@@ -2,6 +2,7 @@
  * new one is on the disk. */
 #include "engine/shelf.h"
 
+#include "base/clock.h"
 #include "base/folder.h"
 #include "base/word.h"
 
@@ -74,7 +75,7 @@ static bool describe(DIR *folder, const char *name, lum_save_info *info)
     if (length >= sizeof info->slot || *name == '.' || strcmp(name + length, SUFFIX) != 0 ||
         fstatat(dirfd(folder), name, &file, 0) != 0 || !S_ISREG(file.st_mode))
         return false;
-    *info = (lum_save_info){ .modified = file.st_mtim.tv_sec * LUM_SECONDS(1) + file.st_mtim.tv_nsec,
+    *info = (lum_save_info){ .modified = lum_time_from_parts(file.st_mtim.tv_sec, file.st_mtim.tv_nsec),
                              .length = (uint64_t)file.st_size };
     memcpy(info->slot, name, length);
     return true;

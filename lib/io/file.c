@@ -1,4 +1,5 @@
 /* Files that the program holds open, and facts about files. */
+#include "base/clock.h"
 #include "base/descriptor.h"
 #include "base/memory.h"
 #include "base/status.h"
@@ -20,12 +21,6 @@ struct lum_file {
     char path[];
 };
 
-static lum_time time_of(struct statx_timestamp stamp)
-{
-    const int64_t most = LUM_FOREVER / LUM_SECONDS(1) - 1;
-    return LUM_SECONDS(LUM_MAX(LUM_MIN(stamp.tv_sec, most), -most)) + stamp.tv_nsec;
-}
-
 static lum_status report(const lum_io_call *call, int descriptor, lum_file_info *info, const char *function)
 {
     struct statx facts;
@@ -36,7 +31,7 @@ static lum_status report(const lum_io_call *call, int descriptor, lum_file_info 
     if (result < 0)
         return lum_io_status(call, result);
     const lum_file_info own = { .length = facts.stx_size,
-                                .modified = time_of(facts.stx_mtime),
+                                .modified = lum_time_from_parts(facts.stx_mtime.tv_sec, facts.stx_mtime.tv_nsec),
                                 .device = makedev(facts.stx_dev_major, facts.stx_dev_minor),
                                 .inode = facts.stx_ino,
                                 .kind = S_ISREG(facts.stx_mode)   ? LUM_FILE_KIND_REGULAR

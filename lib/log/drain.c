@@ -7,6 +7,7 @@
  * So lines of two threads that are closer than that may change places. */
 #include "log/drain.h"
 
+#include "base/clock.h"
 #include "base/memory.h"
 #include "log/output.h"
 #include "log/ring.h"
@@ -56,10 +57,8 @@ static void sift_down(size_t parent, size_t count)
 
 static pass begin_pass(void)
 {
-    struct timespec wall;
     pass current = { .scale = lum_stamp_measure() };
-    clock_gettime(CLOCK_REALTIME, &wall);
-    current.scale.time = LUM_SECONDS(wall.tv_sec) + wall.tv_nsec;
+    current.scale.time = lum_clock_read(CLOCK_REALTIME);
     current.start = current.scale.stamp = lum_stamp_in_order();
     /* The clock has been set back. */
     if (current.scale.time < latest_time - LUM_SECONDS(1))

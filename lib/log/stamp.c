@@ -1,12 +1,13 @@
 /* Chooses the source of stamps, and measures its rate. */
 #include "log/stamp.h"
 
+#include "base/clock.h"
+#include "base/kernel_file.h"
+
 #include <errno.h>
-#include <fcntl.h>
 #include <stdatomic.h>
 #include <string.h>
 #include <time.h>
-#include <unistd.h>
 
 bool lum_stamps_are_cycles;
 
@@ -18,12 +19,8 @@ static _Atomic double last_rate = 1;
 static bool kernel_trusts_cycles(void)
 {
     char name[8];
-    const int file = open("/sys/devices/system/clocksource/clocksource0/current_clocksource", O_RDONLY | O_CLOEXEC);
-    if (file < 0)
-        return false;
-    const bool trusted = read(file, name, sizeof name) == 4 && memcmp(name, "tsc\n", 4) == 0;
-    close(file);
-    return trusted;
+    return lum_kernel_text(name, sizeof name, "/sys/devices/system/clocksource/clocksource0/current_clocksource") &&
+           strcmp(name, "tsc\n") == 0;
 }
 
 /* The tightest of a few tries, since an interrupt may fall between the two readings. */
@@ -45,9 +42,8 @@ static lum_stamp_scale read_both_clocks(void)
 
 static lum_time time_suspended(void)
 {
-    struct timespec boot;
-    clock_gettime(CLOCK_BOOTTIME, &boot);
-    return LUM_SECONDS(boot.tv_sec) + boot.tv_nsec - lum_clock_now();
+    const lum_time since_boot = lum_clock_read(CLOCK_BOOTTIME);
+    return since_boot - lum_clock_now();
 }
 
 lum_stamp_scale lum_stamp_measure(void)
