@@ -20,6 +20,7 @@ lib_libcore_la_SOURCES += \
 	lib/base/kernel_file.c lib/base/kernel_file.h \
 	lib/base/list.h \
 	lib/base/memory.c lib/base/memory.h \
+	lib/base/muffle.h \
 	lib/base/random.h \
 	lib/base/spinlock.c lib/base/spinlock.h \
 	lib/base/status.c lib/base/status.h \

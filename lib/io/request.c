@@ -4,11 +4,12 @@
  * close descriptors, would take each reuse of a number for a race. */
 #include "io/request.h"
 
+#include "base/muffle.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <linux/openat2.h>
 #include <poll.h>
-#include <signal.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <sys/uio.h>
@@ -27,18 +28,12 @@ static int transfer(long system_call, const lum_io_request *request, int flags)
                              (unsigned long)(request->offset >> 32), flags));
 }
 
-/* A closed pipe and the file size limit each raise a signal that would end the process. */
 static int write_without_signals(const lum_io_request *request)
 {
-    sigset_t fatal, previous;
-    sigemptyset(&fatal);
-    sigaddset(&fatal, SIGPIPE);
-    sigaddset(&fatal, SIGXFSZ);
-    pthread_sigmask(SIG_BLOCK, &fatal, &previous);
+    lum_muffle muffle;
+    lum_muffle_begin(&muffle);
     const int result = transfer(SYS_pwritev2, request, 0);
-    if (result != (int)request->size)
-        sigtimedwait(&fatal, NULL, &(struct timespec){ 0 });
-    pthread_sigmask(SIG_SETMASK, &previous, NULL);
+    lum_muffle_end(&muffle, result != (int)request->size);
     return result;
 }
 

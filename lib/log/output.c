@@ -3,11 +3,11 @@
 
 #include "base/clock.h"
 #include "base/compiler.h"
+#include "base/muffle.h"
 
 #include <errno.h>
 #include <limits.h>
 #include <poll.h>
-#include <signal.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -68,15 +68,10 @@ static size_t write_pieces(lum_output *output, const char *bytes, size_t length)
 
 size_t lum_output_write(lum_output *output, const char *bytes, size_t length)
 {
-    sigset_t fatal, previous;
-    sigemptyset(&fatal);
-    sigaddset(&fatal, SIGPIPE);
-    sigaddset(&fatal, SIGXFSZ);
-    pthread_sigmask(SIG_BLOCK, &fatal, &previous);
+    lum_muffle muffle;
+    lum_muffle_begin(&muffle);
     const size_t done = write_pieces(output, bytes, length);
-    if (done < length && (output->error == EPIPE || output->error == EFBIG))
-        sigtimedwait(&fatal, NULL, &(struct timespec){ 0 });
-    pthread_sigmask(SIG_SETMASK, &previous, NULL);
+    lum_muffle_end(&muffle, done < length && (output->error == EPIPE || output->error == EFBIG));
     return done;
 }
 
