@@ -17,11 +17,6 @@ static bool is_signed(lum_field_type scalar)
     return scalar >= LUM_TYPE_INT8 && scalar <= LUM_TYPE_INT64;
 }
 
-static size_t size_of(const lum_leaf *leaf)
-{
-    return (size_t)leaf->count * lum_scalar_size(leaf->scalar);
-}
-
 static void set_range(lum_setting *setting, const lum_setting_desc *desc)
 {
     const lum_field_type scalar = setting->leaf->scalar;
@@ -44,7 +39,7 @@ lum_status lum_setting_init(lum_setting *setting, const lum_world *world, const 
         setting->leaf = strcmp(leaves[i].path, desc->field) == 0 ? &leaves[i] : setting->leaf;
     if (!setting->leaf)
         return lum_fail(LUM_ERROR_NOT_FOUND, "%s has no field \"%s\" that is state", type->name, desc->field);
-    if (setting->leaf->scalar >= LUM_TYPE_ENTITY || size_of(setting->leaf) > LUM_MAX_SETTING_SIZE)
+    if (setting->leaf->scalar >= LUM_TYPE_ENTITY || lum_leaf_size(setting->leaf) > LUM_MAX_SETTING_SIZE)
         return lum_fail(LUM_ERROR_INVALID, "its field is a handle, or has more than %d bytes", LUM_MAX_SETTING_SIZE);
     if (!(desc->min <= desc->max))
         return lum_fail(LUM_ERROR_INVALID, "its .min is not below its .max");
@@ -129,7 +124,7 @@ lum_status lum_setting_read(const lum_setting *setting, const char *text, char *
                                                : !read_scalars(setting, text, value))
         return refuse(setting, text);
     if (bytes)
-        memcpy(bytes, value, size_of(setting->leaf));
+        memcpy(bytes, value, lum_leaf_size(setting->leaf));
     return LUM_OK;
 }
 

@@ -9,11 +9,6 @@ typedef struct lum_translator {
     void *data;
 } lum_translator;
 
-static inline uint32_t lum_leaf_size(const lum_leaf *leaf)
-{
-    return leaf->count * lum_scalar_size(leaf->scalar);
-}
-
 /* Either way between a value's leaf and its packed bytes. Whatever `from` holds, what comes out is sound: a bool is 0
  * or 1, and text ends, with only zeroes after it. */
 void lum_leaf_convey(const lum_leaf *leaf, const char *from, char *to, const lum_translator *translator);

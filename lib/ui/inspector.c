@@ -50,7 +50,7 @@ static void show_value(const lum_toolkit_driver *toolkit, const lum_world *world
         char line[512];
         lum_text text = LUM_TEXT_IN(line);
         lum_describe_leaf(&text, world, leaf, value);
-        if (type->id >= LUM_FIRST_USER_TYPE || strcmp(leaf->path, "reserved") != 0)
+        if (!lum_leaf_is_reserved(type, leaf))
             toolkit->text(line, text.length);
     }
 }

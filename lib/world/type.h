@@ -72,6 +72,11 @@ const char *lum_kind_name(lum_component_kind kind);
 /* Writes `count` initial values. */
 void lum_type_fill(const lum_type *type, void *values, size_t count);
 
+static inline uint32_t lum_leaf_size(const lum_leaf *leaf)
+{
+    return leaf->count * lum_scalar_size(leaf->scalar);
+}
+
 /* memcpy, without the call for the sizes that most components have. */
 static LUM_INLINE void lum_copy_value(char *restrict to, const char *restrict from, size_t size)
 {

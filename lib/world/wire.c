@@ -50,7 +50,7 @@ static void put_leaves(lum_writer *writer, const lum_type *type, const char *val
     for (size_t i = 0; i < LUM_ITEM_COUNT(&type->leaves, lum_leaf); i++) {
         const lum_leaf *leaf = &LUM_ITEMS(&type->leaves, lum_leaf)[i];
         if (leaf->scalar != LUM_TYPE_ENTITY)
-            lum_put(writer, value + leaf->offset, leaf->count * lum_scalar_size(leaf->scalar));
+            lum_put(writer, value + leaf->offset, lum_leaf_size(leaf));
         for (size_t k = 0; leaf->scalar == LUM_TYPE_ENTITY && k < leaf->count; k++) {
             lum_entity entity;
             memcpy(&entity, value + leaf->offset + k * sizeof entity, sizeof entity);
