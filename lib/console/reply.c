@@ -1,9 +1,9 @@
 /* Whatever comes from a user or a module is escaped here, for JSON or for a terminal. */
 #include "console/reply.h"
 
+#include "log/form.h"
 #include "world/describe.h"
 
-#include <locale.h>
 #include <stdarg.h>
 #include <stdio.h>
 
@@ -20,11 +20,10 @@ static lum_text room_for(lum_reply *reply, size_t size)
 static void print_list(lum_reply *reply, const char *format, va_list arguments) LUM_PRINTF(2, 0);
 static void print_list(lum_reply *reply, const char *format, va_list arguments)
 {
-    const lum_text room = room_for(reply, 4096);
-    const locale_t plain = newlocale(LC_ALL_MASK, "C", NULL), own = uselocale(plain);
-    const int length = room.capacity ? vsnprintf(room.bytes, room.capacity + 1, format, arguments) : 0;
-    freelocale(uselocale(own));
-    reply->bytes.length += LUM_MIN((size_t)LUM_MAX(length, 0), room.capacity);
+    lum_text room = room_for(reply, 4096);
+    if (room.capacity)
+        lum_print_list_in_c_locale(&room, format, arguments);
+    reply->bytes.length += room.length;
 }
 
 void lum_reply_print(lum_reply *reply, const char *format, ...)

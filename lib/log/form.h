@@ -8,6 +8,8 @@
 
 #include <lumina/log.h>
 
+#include <stdarg.h>
+
 enum {
     LUM_LOG_MAX_MESSAGE = 8192,
     LUM_LOG_MAX_ARGUMENTS = 64,
@@ -60,3 +62,4 @@ void lum_form_print(const lum_form *form, const char *arguments, lum_text *messa
 
 /* snprintf onto the end of `message`, with a decimal point whatever the locale. */
 void lum_print_in_c_locale(lum_text *message, const char *format, ...) LUM_PRINTF(2, 3);
+void lum_print_list_in_c_locale(lum_text *message, const char *format, va_list arguments) LUM_PRINTF(2, 0);

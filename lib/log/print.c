@@ -46,22 +46,27 @@ static void print_padded(lum_text *message, const conversion *how, const char *b
     print_spaces(message, pad_after ? padding : 0);
 }
 
-void lum_print_in_c_locale(lum_text *message, const char *format, ...)
+void lum_print_list_in_c_locale(lum_text *message, const char *format, va_list arguments)
 {
     /* glibc's C locale is a static object, which newlocale returns without a lock. */
     const locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
     const locale_t previous = uselocale(plain);
     const size_t room = message->capacity - message->length;
-    va_list arguments;
-    va_start(arguments, format);
     const int length = vsnprintf(message->bytes + message->length, room + 1, format, arguments);
-    va_end(arguments);
     uselocale(previous);
     freelocale(plain);
     if (length > 0) {
         message->length += LUM_MIN((size_t)length, room);
         message->cut |= (size_t)length > room;
     }
+}
+
+void lum_print_in_c_locale(lum_text *message, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    lum_print_list_in_c_locale(message, format, arguments);
+    va_end(arguments);
 }
 
 /* Writes the conversion with a star for both width and precision. */
