@@ -19,6 +19,7 @@ lib_libcore_la_SOURCES += \
 	lib/engine/options.c lib/engine/options.h \
 	lib/engine/outputs.c \
 	lib/engine/pacer.c lib/engine/pacer.h \
+	lib/engine/parts.c \
 	lib/engine/reload.c lib/engine/reload.h \
 	lib/engine/replay.c lib/engine/replay.h \
 	lib/engine/run.c \

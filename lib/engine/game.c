@@ -17,8 +17,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-static const lum_time time_to_save = LUM_SECONDS(60);
-
 static lum_status call(lum_engine *engine, lum_status (*function)(lum_engine *), const char *activity)
 {
     const uint32_t serial = lum_error_serial();
@@ -224,7 +222,7 @@ typedef struct legacy {
 
 static legacy take_legacy(lum_engine *engine)
 {
-    const lum_watchdog_extension extension = lum_watchdog_extend("copying the world", time_to_save);
+    const lum_watchdog_extension extension = lum_watchdog_extend("copying the world", LUM_TIME_TO_SAVE);
     legacy last = { .tick = lum_world_tick(engine->world) };
     last.hashed = engine->options.hash && lum_world_hash(engine->world, &last.hash) == LUM_OK;
     if ((engine->options.save || engine->options.autosave.given) &&
@@ -237,7 +235,7 @@ static legacy take_legacy(lum_engine *engine)
 /* A run that has failed may have left its world in any state, which is not worth a good save. */
 static void save(lum_engine *engine, const lum_snapshot *snapshot, bool failed)
 {
-    const lum_watchdog_extension extension = lum_watchdog_extend("saving", time_to_save);
+    const lum_watchdog_extension extension = lum_watchdog_extend("saving", LUM_TIME_TO_SAVE);
     const char *path = engine->options.save;
     if (path && failed)
         LUM_LOG_WARNING("engine", "the run has failed, so \"%s\" is left as it was", path);

@@ -10,8 +10,6 @@
 
 #include <stdlib.h>
 
-static const lum_time time_to_save = LUM_SECONDS(60);
-
 typedef struct lum_save_task {
     lum_engine *engine;
     lum_save_event event;
@@ -236,7 +234,7 @@ static void await_queue(lum_saves *saves)
 {
     if (!saves->queue || !atomic_load(&saves->under_way))
         return;
-    const lum_watchdog_extension extension = lum_watchdog_extend("saving", time_to_save);
+    const lum_watchdog_extension extension = lum_watchdog_extend("saving", LUM_TIME_TO_SAVE);
     lum_serial_flush(saves->queue);
     lum_watchdog_extension_end(extension);
 }

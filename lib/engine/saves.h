@@ -9,6 +9,9 @@
 
 #include <pthread.h>
 
+/* What the watchdog allows for copying the world, and again for writing it. */
+#define LUM_TIME_TO_SAVE LUM_SECONDS(60)
+
 enum {
     LUM_MAX_SAVE_REQUESTS = 16 /* that have not ended */
 };
