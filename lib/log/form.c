@@ -20,7 +20,7 @@ static bool is_one_of(char letter, const char *letters)
     return letter && strchr(letters, letter);
 }
 
-static void parse_flags(const char **cursor, lum_piece *piece)
+static void parse_flags(const char **cursor, lum_form_piece *piece)
 {
     /* The C locale has no grouping and no other digits, so ' and I do nothing. */
     for (; is_one_of(**cursor, "-+ #0'I"); ++*cursor)
@@ -62,7 +62,7 @@ static uint8_t integer_bits(char length)
 }
 
 /* `*cursor` is just past the percent sign. Returns NULL, or why the conversion is refused. */
-static const char *parse_conversion(const char **cursor, lum_piece *piece)
+static const char *parse_conversion(const char **cursor, lum_form_piece *piece)
 {
     parse_flags(cursor, piece);
     piece->width = parse_field(cursor, LUM_FIELD_ABSENT);
@@ -96,7 +96,7 @@ static const char *parse_pieces(lum_form *form)
 {
     size_t argument_count = 0;
     for (const char *cursor = form->format; *cursor;) {
-        lum_piece *piece = &form->pieces[form->piece_count++];
+        lum_form_piece *piece = &form->pieces[form->piece_count++];
         piece->literal = cursor;
         cursor = strchrnul(cursor, '%');
         piece->literal_length = (size_t)(cursor - piece->literal);
@@ -125,7 +125,7 @@ static lum_form *create_form(const char *gate, const char *format)
     size_t most_pieces = 1;
     for (const char *cursor = format; *cursor; cursor++)
         most_pieces += *cursor == '%';
-    const size_t head_size = sizeof(lum_form) + most_pieces * sizeof(lum_piece);
+    const size_t head_size = sizeof(lum_form) + most_pieces * sizeof(lum_form_piece);
     lum_form *form = lum_allocate(1, head_size + strlen(format) + 1, "a log format");
     if (!form)
         return NULL;

@@ -34,7 +34,7 @@ typedef struct lum_argument {
 } lum_argument;
 
 /* Literal text, and the conversion that follows it. */
-typedef struct lum_piece {
+typedef struct lum_form_piece {
     const char *literal;
     size_t literal_length;
     lum_argument_kind kind;
@@ -42,7 +42,7 @@ typedef struct lum_piece {
     uint8_t bits; /* of an integer */
     char flags[6];
     int16_t width, precision;
-} lum_piece;
+} lum_form_piece;
 
 typedef struct lum_form {
     lum_argument arguments[LUM_LOG_MAX_ARGUMENTS + 1]; /* ends with LUM_ARGUMENT_NONE */
@@ -51,7 +51,7 @@ typedef struct lum_form {
     lum_log_level level;
     const char *refusal; /* why the format cannot be followed, or NULL */
     size_t piece_count;
-    lum_piece pieces[];
+    lum_form_piece pieces[];
 } lum_form;
 
 /* Finds or makes the form, without a lock. NULL if out of memory. Keeps errno and the caller's error message. */

@@ -12,7 +12,7 @@ enum {
 
 /* A piece whose stars have been read. */
 typedef struct conversion {
-    const lum_piece *piece;
+    const lum_form_piece *piece;
     int width; /* negative to pad on the right */
     int precision;
 } conversion;
@@ -70,7 +70,7 @@ void lum_print_in_c_locale(lum_text *message, const char *format, ...)
 }
 
 /* Writes the conversion with a star for both width and precision. */
-static const char *spell(char format[16], const lum_piece *piece, const char *length)
+static const char *spell(char format[16], const lum_form_piece *piece, const char *length)
 {
     char *end = stpcpy(stpcpy(stpcpy(stpcpy(format, "%"), piece->flags), "*.*"), length);
     end[0] = piece->letter;
@@ -155,7 +155,7 @@ static void print_errno(lum_text *message, const conversion *how, int error)
     print_padded(message, how, words, strnlen(words, how->precision < 0 ? INT_MAX : (size_t)how->precision));
 }
 
-static void print_conversion(lum_text *message, const lum_piece *piece, const char **arguments)
+static void print_conversion(lum_text *message, const lum_form_piece *piece, const char **arguments)
 {
     conversion how = { .piece = piece, .width = LUM_MAX(piece->width, 0), .precision = piece->precision };
     if (piece->width == LUM_FIELD_ARGUMENT) {
@@ -204,7 +204,7 @@ void lum_form_print(const lum_form *form, const char *arguments, lum_text *messa
         lum_text_add_string(message, form->format);
         return;
     }
-    for (const lum_piece *piece = form->pieces; piece < form->pieces + form->piece_count; piece++) {
+    for (const lum_form_piece *piece = form->pieces; piece < form->pieces + form->piece_count; piece++) {
         lum_text_add(message, piece->literal, piece->literal_length);
         print_conversion(message, piece, &arguments);
     }

@@ -19,7 +19,7 @@ static const float least_side = 0x1p-64f;
 typedef struct builder {
     lum_space *space;
     lum_scheduler *scheduler;
-    const lum_source *source;
+    const lum_site_source *source;
     uint32_t node_capacity;
     _Atomic uint32_t stray;
     _Atomic uint32_t node_count LUM_CACHE_ALIGNED; /* it may pass the capacity */
@@ -320,7 +320,7 @@ static lum_status attempt(builder *build, size_t node_count)
     return status == LUM_OK ? build_node(&root) : status;
 }
 
-lum_status lum_octree_build(lum_space *space, lum_scheduler *scheduler, const lum_source *source, size_t *stray)
+lum_status lum_octree_build(lum_space *space, lum_scheduler *scheduler, const lum_site_source *source, size_t *stray)
 {
     const size_t count = *stray = source->count;
     space->count = 0;

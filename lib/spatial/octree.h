@@ -61,14 +61,14 @@ struct lum_space {
 
 /* Where a build gets its points. `fetch` stores those from `begin` to `end` at their own places in `sites`. It is
  * called from many jobs, and perhaps more than once for a point. */
-typedef struct lum_source {
+typedef struct lum_site_source {
     void (*fetch)(const void *data, uint32_t begin, uint32_t end, lum_site *sites);
     const void *data;
     size_t count;
-} lum_source;
+} lum_site_source;
 
 /* Leaves out the points that are out of bounds, and gives the index of the first in `stray`, or else the count. */
-lum_status lum_octree_build(lum_space *space, lum_scheduler *scheduler, const lum_source *source, size_t *stray);
+lum_status lum_octree_build(lum_space *space, lum_scheduler *scheduler, const lum_site_source *source, size_t *stray);
 
 void lum_octree_free(lum_space *space);
 

@@ -57,7 +57,7 @@ lum_status lum_space_build(lum_space *space, lum_scheduler *scheduler, const lum
 
     size_t stray;
     const lum_status status =
-        lum_octree_build(space, scheduler, &(lum_source){ fetch_arrays, &points, points.count }, &stray);
+        lum_octree_build(space, scheduler, &(lum_site_source){ fetch_arrays, &points, points.count }, &stray);
     if (status != LUM_OK || stray == points.count)
         return status;
     space->count = 0;

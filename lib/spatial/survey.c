@@ -72,7 +72,7 @@ static lum_status rebuild(survey *self, lum_scheduler *scheduler)
 
     size_t stray;
     const lum_status status =
-        lum_octree_build(&self->space, scheduler, &(lum_source){ fetch_entities, self, count }, &stray);
+        lum_octree_build(&self->space, scheduler, &(lum_site_source){ fetch_entities, self, count }, &stray);
     if (status != LUM_OK || stray == count)
         return status;
     const lum_site *site = lum_space_site(&self->space, stray);

@@ -26,7 +26,7 @@ enum {
 typedef struct question {
     uintptr_t address; /* in the file */
     struct question *next;
-    _Atomic(const lum_source *) answer;
+    _Atomic(const lum_source_line *) answer;
 } question;
 
 typedef struct file {
@@ -42,7 +42,7 @@ typedef struct inquiry {
     size_t file_count, source_count;
     question questions[MAX_PLACES]; /* by the place's number */
     file files[128];
-    lum_source sources[4 * MAX_PLACES];
+    lum_source_line sources[4 * MAX_PLACES];
     size_t names_used;
     char names[4 << 20];
 } inquiry;
@@ -68,7 +68,7 @@ static Dwarf_Word number_of(Dwarf_Die *entry, unsigned name)
 }
 
 /* gcc splits functions, and describes the second part as a call from the function's own first line. */
-static bool is_part_of(Dwarf_Die *function, const lum_source *caller)
+static bool is_part_of(Dwarf_Die *function, const lum_source_line *caller)
 {
     const char *name = dwarf_diename(function);
     int line;
@@ -77,7 +77,7 @@ static bool is_part_of(Dwarf_Die *function, const lum_source *caller)
 }
 
 /* Returns the source for `function`. `caller`'s line is where it was inlined. */
-static lum_source *enter_function(inquiry *work, Dwarf_Die *unit, Dwarf_Die *function, lum_source *caller)
+static lum_source_line *enter_function(inquiry *work, Dwarf_Die *unit, Dwarf_Die *function, lum_source_line *caller)
 {
     if (work->source_count == LUM_COUNT_OF(work->sources) || (caller && is_part_of(function, caller)))
         return caller;
@@ -86,21 +86,22 @@ static lum_source *enter_function(inquiry *work, Dwarf_Die *unit, Dwarf_Die *fun
         caller->file = keep_name(work, dwarf_filesrc(files, number_of(function, DW_AT_call_file), NULL, NULL));
         caller->line = (int)number_of(function, DW_AT_call_line);
     }
-    lum_source *source = &work->sources[work->source_count++];
-    *source = (lum_source){ .function = keep_name(work, function ? dwarf_diename(function) : NULL), .caller = caller };
+    lum_source_line *source = &work->sources[work->source_count++];
+    *source =
+        (lum_source_line){ .function = keep_name(work, function ? dwarf_diename(function) : NULL), .caller = caller };
     return source;
 }
 
 /* Returns the innermost function around `address` within `scope`, or else `outer`. */
-static lum_source *descend(inquiry *work, Dwarf_Die *unit, Dwarf_Die *scope, uintptr_t address, lum_source *outer,
-                           int depth)
+static lum_source_line *descend(inquiry *work, Dwarf_Die *unit, Dwarf_Die *scope, uintptr_t address,
+                                lum_source_line *outer, int depth)
 {
     Dwarf_Die child;
     if (depth == MAX_SCOPE_DEPTH || dwarf_child(scope, &child) != 0)
         return outer;
     do {
         const int tag = dwarf_tag(&child);
-        lum_source *inner = outer;
+        lum_source_line *inner = outer;
         if (tag == DW_TAG_namespace) {
             inner = descend(work, unit, &child, address, outer, depth + 1);
             if (inner != outer)
@@ -116,7 +117,7 @@ static lum_source *descend(inquiry *work, Dwarf_Die *unit, Dwarf_Die *scope, uin
 
 static void answer(inquiry *work, Dwarf_Die *unit, question *asked)
 {
-    lum_source *source = descend(work, unit, unit, asked->address, NULL, 0);
+    lum_source_line *source = descend(work, unit, unit, asked->address, NULL, 0);
     if (!source && !(source = enter_function(work, unit, NULL, NULL)))
         return;
     Dwarf_Line *line = dwarf_getsrc_die(unit, asked->address);
@@ -229,7 +230,7 @@ bool lum_lines_await(lum_time start_deadline, lum_time deadline)
     return current->begun && lum_errand_await(&errand, deadline) == LUM_ERRAND_IDLE;
 }
 
-const lum_source *lum_lines_find(const lum_place *place)
+const lum_source_line *lum_lines_find(const lum_place *place)
 {
     if (!current || current->abandoned || !place->object || place->number >= MAX_PLACES)
         return NULL;

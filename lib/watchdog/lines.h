@@ -5,12 +5,12 @@
 #include "watchdog/dump.h"
 
 /* One function at a place. Its strings are safe to print, and last until lum_lines_end. */
-typedef struct lum_source {
-    const char *function;            /* or NULL */
-    const char *file;                /* or NULL */
-    int line;                        /* or 0 */
-    const struct lum_source *caller; /* the function that it was inlined into, or NULL */
-} lum_source;
+typedef struct lum_source_line {
+    const char *function;                 /* or NULL */
+    const char *file;                     /* or NULL */
+    int line;                             /* or 0 */
+    const struct lum_source_line *caller; /* the function that it was inlined into, or NULL */
+} lum_source_line;
 
 void lum_lines_begin(const lum_dump *dump);
 
@@ -19,6 +19,6 @@ void lum_lines_begin(const lum_dump *dump);
 bool lum_lines_await(lum_time start_deadline, lum_time deadline);
 
 /* The innermost function, or NULL if none is known yet. */
-const lum_source *lum_lines_find(const lum_place *place);
+const lum_source_line *lum_lines_find(const lum_place *place);
 
 void lum_lines_end(void);

@@ -51,7 +51,7 @@ void lum_print_build_id(lum_text *text, const lum_object *object)
         lum_print(text, "%02x", object->build_id[i]);
 }
 
-static const lum_source *outermost(const lum_source *source)
+static const lum_source_line *outermost(const lum_source_line *source)
 {
     while (source && source->caller)
         source = source->caller;
@@ -59,7 +59,7 @@ static const lum_source *outermost(const lum_source *source)
 }
 
 /* The C library calls its own functions by names with a prefix. */
-static const char *function_at(const lum_place *place, const lum_source *source)
+static const char *function_at(const lum_place *place, const lum_source_line *source)
 {
     const char *name = source && source->function ? source->function : place->symbol;
     return name && strncmp(name, "__GI_", strlen("__GI_")) == 0 ? name + strlen("__GI_") : name;
@@ -80,7 +80,7 @@ static bool is_runtime(const lum_place *place)
 }
 
 /* `source` is one of the place's functions, or NULL. `alone` says that no list of objects is at hand. */
-static void print_place(lum_text *text, const lum_place *place, const lum_source *source, bool alone)
+static void print_place(lum_text *text, const lum_place *place, const lum_source_line *source, bool alone)
 {
     const char *function = function_at(place, source);
     if (function)
@@ -119,7 +119,7 @@ typedef struct trail {
 /* A caller without a line is too long to be worth it, and recursion says nothing new. */
 static void extend_trail(lum_text *text, trail *line, const lum_place *place)
 {
-    const lum_source *source = lum_lines_find(place);
+    const lum_source_line *source = lum_lines_find(place);
     do {
         const char *function = function_at(place, source);
         if (line->count && !source) {
@@ -168,7 +168,7 @@ void lum_print_whereabouts(lum_text *text, const lum_actor *actor)
 /* What was inlined into the runtime's own functions would only bury the program's. */
 static void print_frame(lum_text *text, const lum_place *place)
 {
-    const lum_source *source = lum_lines_find(place);
+    const lum_source_line *source = lum_lines_find(place);
     if (is_runtime(place))
         source = outermost(source);
     do {
