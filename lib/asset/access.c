@@ -42,14 +42,6 @@ static void use(lum_assets *assets, lum_asset_entry *entry, bool simulating)
     ask_for(assets, entry, simulating);
 }
 
-lum_asset_version *lum_assets_find(lum_assets *assets, lum_asset asset)
-{
-    lum_asset_entry *entry = lum_entry_find(assets, asset);
-    if (entry)
-        ask_for(assets, entry, false);
-    return entry ? atomic_load(&entry->live) : &unknown;
-}
-
 /* As a reader it keeps the version from being freed until the pin does. */
 lum_asset_version *lum_assets_pin(lum_assets *assets, lum_asset asset)
 {

@@ -21,7 +21,7 @@ typedef enum lum_assets_phase {
     LUM_ASSETS_ENDING, /* the ticks are over */
 } lum_assets_phase;
 
-/* Up to lum_assets_find, these are for the main thread. This returns NULL after lum_fail. */
+/* Up to lum_assets_pin, these are for the main thread. This returns NULL after lum_fail. */
 lum_assets *lum_assets_create(const lum_assets_desc *desc);
 
 void lum_assets_enter_phase(lum_assets *assets, lum_assets_phase phase);
@@ -46,12 +46,8 @@ lum_world *lum_assets_world(const lum_assets *assets);
 /* A number that changes whenever what the ticks see does. */
 uint64_t lum_assets_tellings(const lum_assets *assets);
 
-/* The asset as it is now: NULL while it loads, and a failure for an unknown handle. It starts loading one that has been
- * collected, and otherwise takes no lock and does not keep it from being collected. For work that ends with the frame.
- */
-lum_asset_version *lum_assets_find(lum_assets *assets, lum_asset asset);
-
-/* lum_assets_find for work that may outlast the frame. The caller unpins what it gets. */
+/* The asset as it is now: NULL while it loads, and a failure for an unknown handle. It counts as a use, and starts
+ * loading one that has been collected. The caller unpins what it gets. Any thread. */
 lum_asset_version *lum_assets_pin(lum_assets *assets, lum_asset asset);
 
 /* The asset as a tick is to see it, until that tick's end; which counts as a use. For its systems. */

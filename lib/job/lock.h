@@ -34,9 +34,3 @@ bool lum_lock_is_written_by(lum_lock *lock, const lum_identity *identity);
 
 /* For a job or thread that ends: releases what it still holds, with an error in the log. */
 void lum_lock_release_forgotten(lum_identity *identity);
-
-/* The lock of a LUM_WAIT_MUTEX or LUM_WAIT_RWLOCK subject. */
-static inline const lum_lock *lum_lock_of(const lum_subject *subject)
-{
-    return LUM_CONTAINER_OF(subject, const lum_lock, base.subject);
-}

@@ -177,7 +177,8 @@ static bool dig_for_awaited(lum_runner *runner, lum_job *job)
     return false;
 }
 
-void lum_search_poll(lum_scheduler *scheduler, lum_time now)
+/* Expires timers and reaps the poller. With `now` 0 it reads a clock only if it has to, and a cheap one. */
+static void poll_timers_and_io(lum_scheduler *scheduler, lum_time now)
 {
     if (atomic_load(&scheduler->timers.next) != LUM_FOREVER)
         lum_timers_expire(&scheduler->timers, now ? now : lum_clock_coarse());
@@ -190,7 +191,7 @@ void lum_search_poll(lum_scheduler *scheduler, lum_time now)
 static LUM_NOINLINE bool take_fair_turn(lum_runner *runner, lum_job *job)
 {
     if (atomic_load(&runner->scheduler->timers.next) != LUM_FOREVER)
-        lum_search_poll(runner->scheduler, lum_clock_now());
+        poll_timers_and_io(runner->scheduler, lum_clock_now());
     return take_oldest(
         runner, runner->chaos ? (uint32_t)lum_random_next(&runner->random) : runner->picks / LUM_FAIRNESS_PERIOD, job);
 }
@@ -218,7 +219,7 @@ static bool take_by_priority(lum_runner *runner, lum_job *job)
 
 bool lum_search_nearby(lum_runner *runner, lum_job *job)
 {
-    lum_search_poll(runner->scheduler, 0);
+    poll_timers_and_io(runner->scheduler, 0);
     if (LUM_UNLIKELY(++runner->picks % LUM_FAIRNESS_PERIOD == 0 || lum_chaos_strikes(runner, 3)) &&
         take_fair_turn(runner, job))
         return true;
@@ -228,7 +229,7 @@ bool lum_search_nearby(lum_runner *runner, lum_job *job)
 
 bool lum_search_everywhere(lum_runner *runner, lum_job *job)
 {
-    lum_search_poll(runner->scheduler, lum_clock_now());
+    poll_timers_and_io(runner->scheduler, lum_clock_now());
     if (lum_search_nearby(runner, job))
         return true;
     for (lum_lane lane = 0; lane < LUM_LANE_COUNT; lane++)
@@ -345,7 +346,7 @@ static bool hunt(lum_runner *runner, lum_time *now, bool *slept, lum_job *job)
     const lum_prowl *prowl = &runner->prowl;
     lum_time sleep_at = *now + (!runner->lanes || lum_chaos_strikes(runner, 2) ? 0 : SPIN_TIME + prowl->extra_spin);
     while (!lum_search_must_leave(runner)) {
-        lum_search_poll(runner->scheduler, *now);
+        poll_timers_and_io(runner->scheduler, *now);
         if (take_by_priority(runner, job) || prowl_once(runner, *now, job))
             return true;
         if (prowl->sighted && !runner->chaos)

@@ -17,9 +17,6 @@ bool lum_search_everywhere(lum_runner *runner, lum_job *job);
 /* Spins, steals and sleeps until it has a job. Returns false when the runner must leave instead. */
 bool lum_search_until_found(lum_runner *runner, lum_job *job);
 
-/* Expires timers and reaps the poller. With `now` 0 it reads a clock only if it has to, and a cheap one. */
-void lum_search_poll(lum_scheduler *scheduler, lum_time now);
-
 typedef struct lum_backlog {
     uint32_t jobs;
     unsigned lanes;

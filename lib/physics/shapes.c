@@ -25,7 +25,7 @@ typedef struct plan {
     bool is_loading;
 } plan;
 
-lum_status lum_shapes_load_driver(lum_shapes *shapes)
+static lum_status load_driver(lum_shapes *shapes)
 {
     static lum_driver bullet = LUM_DRIVER("bullet", lum_simulator, LUM_SIMULATOR_VERSION);
     return shapes->driver || (shapes->driver = lum_driver_load(&bullet)) ? LUM_OK : lum_error_status();
@@ -207,7 +207,7 @@ lum_status lum_shapes_take(lum_shapes *shapes, const lum_shape *shape, lum_vec3 
         return status;
     const uint64_t key = lum_hasher_result(&work.key);
     lum_shared_shape *shared = lum_index_find(&shapes->index, key);
-    if (!shared && (lum_shapes_load_driver(shapes) != LUM_OK || !(shared = lum_allocate(1, sizeof *shared, what)) ||
+    if (!shared && (load_driver(shapes) != LUM_OK || !(shared = lum_allocate(1, sizeof *shared, what)) ||
                     build(shapes, &work, shared) != LUM_OK || !lum_index_add(&shapes->index, key, shared, what))) {
         destroy(shapes, shared);
         return lum_error_status();

@@ -23,8 +23,6 @@ typedef struct lum_shapes {
     lum_list idle; /* those that have been without a user */
 } lum_shapes;
 
-lum_status lum_shapes_load_driver(lum_shapes *shapes);
-
 /* Gives NULL while a model is loading. LUM_ERROR_INVALID is a flaw of the shape, as in flaws.h. */
 lum_status lum_shapes_take(lum_shapes *shapes, const lum_shape *shape, lum_vec3 scale, lum_shared_shape **taken);
 

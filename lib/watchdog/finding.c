@@ -68,7 +68,8 @@ static void print_crash(lum_text *text, const lum_finding *finding)
         lum_print(text, ", whose stack size is %zu KiB", finding->thread->guest_stack_size / 1024);
 }
 
-void lum_finding_print_headline(lum_text *text, const lum_finding *finding)
+/* Its first line, with no newline. */
+static void print_headline(lum_text *text, const lum_finding *finding)
 {
     const lum_occasion *occasion = finding->occasion;
     if (occasion->crash) {
@@ -257,7 +258,7 @@ static void print_causes(lum_text *text, const lum_finding *finding)
 void lum_finding_print(lum_text *text, const lum_finding *finding)
 {
     const lum_occasion *occasion = finding->occasion;
-    lum_finding_print_headline(text, finding);
+    print_headline(text, finding);
     lum_print(text, "\n");
     if (occasion->crash && crashed_actor(finding))
         print_crash_site(text, finding);

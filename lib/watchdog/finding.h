@@ -23,6 +23,4 @@ typedef struct lum_finding {
 /* Call while the threads are still frozen. */
 void lum_finding_make(lum_finding *finding, lum_dump *dump, const lum_occasion *occasion);
 
-/* Its first line, with no newline. */
-void lum_finding_print_headline(lum_text *text, const lum_finding *finding);
 void lum_finding_print(lum_text *text, const lum_finding *finding);

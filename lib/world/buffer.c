@@ -39,7 +39,8 @@ static void release(lum_stock *stock, uint32_t index)
     lum_slots_release(&stock->slots, index);
 }
 
-lum_buffer lum_buffer_add(lum_world *world, const lum_type *element, size_t count, lum_entity owner)
+/* lum_buffer_create, with no question of who is calling. */
+static lum_buffer add_buffer(lum_world *world, const lum_type *element, size_t count, lum_entity owner)
 {
     lum_stock *stock = &world->store.stocks[element->id];
     lum_buffer_body body = { .owner = lum_world_resolve(world, owner), .stamp = world->store.clock };
@@ -73,7 +74,7 @@ lum_buffer_body *lum_buffer_sole(const lum_world *world, lum_component type)
 lum_buffer_body *lum_buffer_resize_sole(lum_world *world, lum_component type, size_t count)
 {
     const lum_type *element = lum_world_type(world, type);
-    if (!lum_buffer_sole(world, type) && !lum_buffer_add(world, element, 0, (lum_entity){ 0 }).id)
+    if (!lum_buffer_sole(world, type) && !add_buffer(world, element, 0, (lum_entity){ 0 }).id)
         return NULL;
     lum_buffer_body *body = lum_buffer_sole(world, type);
     return body && lum_buffer_body_resize(body, element, count) ? body : NULL;
@@ -89,7 +90,7 @@ lum_buffer lum_buffer_create(lum_world *world, lum_component type, size_t count,
         lum_fail(LUM_ERROR_NOT_FOUND, "cannot make a buffer of %s: its owner is dead", element->name);
         return (lum_buffer){ 0 };
     }
-    return lum_buffer_add(world, element, count, owner);
+    return add_buffer(world, element, count, owner);
 }
 
 /* Returns NULL after lum_fail. */

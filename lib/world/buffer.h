@@ -7,9 +7,6 @@
 /* Gives a body `count` elements, without setting the new ones. Returns false after lum_fail. */
 bool lum_buffer_body_resize(lum_buffer_body *body, const lum_type *type, size_t count);
 
-/* lum_buffer_create, with no question of who is calling. */
-lum_buffer lum_buffer_add(lum_world *world, const lum_type *element, size_t count, lum_entity owner);
-
 /* NULL if it has been destroyed, or is of another type. */
 lum_buffer_body *lum_buffer_find(const lum_world *world, const lum_type *element, lum_buffer buffer);
 

@@ -151,8 +151,7 @@ static void keep_and_let_go(void)
     *(keeper *)lum_singleton_write(world, THE_KEEPER) = (keeper){ { single } };
     const lum_asset held = loaded("held.note");
     REQUIRE_OK(lum_asset_hold(engine, held));
-    lum_asset_version *pinned = lum_assets_find(lum_engine_assets(engine, __func__), loaded("pinned.note"));
-    lum_version_pin(pinned);
+    lum_asset_version *pinned = lum_assets_pin(lum_engine_assets(engine, __func__), loaded("pinned.note"));
     const lum_asset dropped = loaded("dropped.note");
 
     FRAMES_UNTIL(notes_made == 8 && notes_alive == 7);
