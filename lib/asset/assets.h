@@ -53,7 +53,8 @@ lum_asset_version *lum_assets_pin(lum_assets *assets, lum_asset asset);
 /* The asset as a tick is to see it, until that tick's end; which counts as a use. For its systems. */
 lum_asset_version *lum_assets_find_told(lum_assets *assets, lum_asset asset);
 
-/* Whether the caller is part of the simulation: `declare`, `start`, or a system of a tick. */
+/* Whether the caller is part of the simulation: `declare`, `start`, or in a tick a system, a console command or the
+ * handler of a message. */
 bool lum_assets_caller_simulates(const lum_assets *assets);
 
 /* Refuses such a caller, for a call that tells of an output. */

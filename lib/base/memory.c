@@ -1,4 +1,4 @@
-/* The library's only callers of the allocator. */
+/* The allocator's calls, each with a message for its failure. */
 #include "base/memory.h"
 
 #include "base/compiler.h"
