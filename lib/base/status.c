@@ -2,6 +2,7 @@
 #include "base/status.h"
 
 #include "base/strand.h"
+#include "base/text.h"
 
 #include <errno.h>
 #include <stdarg.h>
@@ -65,19 +66,14 @@ bool lum_error_overlooked(uint32_t serial)
             error->status == LUM_ERROR_LIMIT);
 }
 
-static bool continues_character(char byte)
-{
-    return ((unsigned char)byte & 0xc0) == 0x80;
-}
-
 /* A message names the thing first and the cause last, so one that is too long loses its middle. */
 static void copy_shortened(char message[LUM_MESSAGE_SIZE], const char *text, size_t length)
 {
     size_t head = LUM_MESSAGE_SIZE / 2 - 2;
     size_t tail = length - head;
-    while (head > 0 && continues_character(text[head]))
+    while (head > 0 && lum_utf8_continues(text[head]))
         head--;
-    while (continues_character(text[tail]))
+    while (lum_utf8_continues(text[tail]))
         tail++;
     snprintf(message, LUM_MESSAGE_SIZE, "%.*s...%s", (int)head, text, text + tail);
 }
@@ -94,6 +90,17 @@ lum_status lum_fail_plain(lum_status status, const char *message)
     error->serial++;
     error->is_read = false;
     return status;
+}
+
+void lum_error_keep(lum_error *kept, lum_status status)
+{
+    kept->status = status;
+    snprintf(kept->message, sizeof kept->message, "%s", status == LUM_OK ? "" : lum_error_message());
+}
+
+lum_status lum_error_raise(const lum_error *kept)
+{
+    return kept->status == LUM_OK ? LUM_OK : lum_fail_plain(kept->status, kept->message);
 }
 
 lum_status lum_fail(lum_status status, const char *format, ...)

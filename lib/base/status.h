@@ -27,3 +27,8 @@ const char *lum_error_since(uint32_t serial, lum_status status);
 
 /* Whether the latest failure since `serial` is a caller's mistake that nobody has looked into. */
 bool lum_error_overlooked(uint32_t serial);
+
+/* For an outcome that must outlast later failures, or reach another thread. The first stores `status`, and unless that
+ * is LUM_OK the caller's message. The second makes a kept failure the caller's, and returns the status. */
+void lum_error_keep(lum_error *kept, lum_status status);
+lum_status lum_error_raise(const lum_error *kept);

@@ -1,15 +1,10 @@
-/* Numbers and escapes for lum_text. */
+/* Numbers, dates and escapes for lum_text. */
 #include "base/text.h"
 
 typedef enum dialect {
     TERMINAL,
     JSON
 } dialect;
-
-static bool continues_character(char byte)
-{
-    return ((unsigned char)byte & 0xc0) == 0x80;
-}
 
 static size_t announced_length(char first)
 {
@@ -20,7 +15,7 @@ static size_t announced_length(char first)
 size_t lum_utf8_trim(const char *bytes, size_t length)
 {
     for (size_t back = 1; back <= 3 && back <= length; back++)
-        if (!continues_character(bytes[length - back]))
+        if (!lum_utf8_continues(bytes[length - back]))
             return announced_length(bytes[length - back]) > back ? length - back : length;
     return length;
 }
@@ -80,6 +75,33 @@ void lum_text_add_signed(lum_text *text, int64_t value)
     add_number(text, value < 0, value < 0 ? -(uint64_t)value : (uint64_t)value, 1);
 }
 
+static unsigned days_in_year(unsigned year)
+{
+    return year % 4 == 0 && (year % 100 != 0 || year % 400 == 0) ? 366 : 365;
+}
+
+static unsigned days_in_month(unsigned year, unsigned month)
+{
+    static const uint8_t days[] = { 31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31 };
+    return days[month] + (month == 1 && days_in_year(year) == 366 ? 1u : 0u);
+}
+
+/* Not gmtime_r, which takes a lock. */
+void lum_text_add_date(lum_text *text, uint64_t second)
+{
+    uint64_t day = second / 86400;
+    unsigned year = 1970, month = 0;
+    while (day >= days_in_year(year))
+        day -= days_in_year(year++);
+    while (day >= days_in_month(year, month))
+        day -= days_in_month(year, month++);
+    const uint64_t fields[] = { year, month + 1, day + 1, second / 3600 % 24, second / 60 % 60, second % 60 };
+    for (size_t i = 0; i < LUM_COUNT_OF(fields); i++) {
+        lum_text_add_unsigned(text, fields[i], 2);
+        lum_text_add(text, &"--T::."[i], 1);
+    }
+}
+
 size_t lum_utf8_decode(const char *bytes, size_t available, uint32_t *code)
 {
     static const uint32_t least[] = { [2] = 0x80, [3] = 0x800, [4] = 0x10000 };
@@ -91,7 +113,7 @@ size_t lum_utf8_decode(const char *bytes, size_t available, uint32_t *code)
         return 0;
     *code &= 0x7fu >> length;
     for (size_t i = 1; i < length; i++) {
-        if (!continues_character(bytes[i]))
+        if (!lum_utf8_continues(bytes[i]))
             return 0;
         *code = *code << 6 | (bytes[i] & 0x3f);
     }

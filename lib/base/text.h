@@ -29,6 +29,12 @@ static inline lum_text lum_text_in(char *buffer, size_t size)
 
 #define LUM_TEXT_IN(array) lum_text_in(array, sizeof(array))
 
+/* Whether a byte is part of a character, but not its first. */
+static inline bool lum_utf8_continues(char byte)
+{
+    return ((unsigned char)byte & 0xc0) == 0x80;
+}
+
 /* The length of `bytes` without a last character that is incomplete. */
 size_t lum_utf8_trim(const char *bytes, size_t length);
 
@@ -56,6 +62,9 @@ static inline void lum_text_add_string(lum_text *text, const char *string)
 /* In decimal, with zeroes in front to make `digits`, up to 20. */
 void lum_text_add_unsigned(lum_text *text, uint64_t value, unsigned digits);
 void lum_text_add_signed(lum_text *text, int64_t value);
+
+/* A second since 1970, in UTC, as "1970-01-01T00:00:00." with the point that its fraction is to follow. */
+void lum_text_add_date(lum_text *text, uint64_t second);
 
 /* Keeps the text on one line and out of the terminal's control. Control characters, those that reorder text, and
  * invalid UTF-8 become \n, \x1b, \u202e and the like. */

@@ -10,8 +10,6 @@
 
 #include <stdlib.h>
 
-static const lum_time time_to_save = LUM_SECONDS(60);
-
 typedef struct lum_save_task {
     lum_engine *engine;
     lum_save_event event;
@@ -113,9 +111,7 @@ static void announce(const task *ended, lum_status status)
         LUM_LOG_DEBUG("save", "\"%s\" has tick %llu", event.slot, (unsigned long long)ended->snapshot->preface.tick);
     }
     if (ended->outcome) {
-        ended->outcome->status = status;
-        snprintf(ended->outcome->message, sizeof ended->outcome->message, "%s",
-                 status == LUM_OK ? "" : lum_error_message());
+        lum_error_keep(ended->outcome, status);
         atomic_store(ended->has_ended, true);
     } else if (!ended->is_unasked) {
         lum_input_post(ended->engine->input, LUM_SAVE_EVENT, &event);
@@ -238,7 +234,7 @@ static void await_queue(lum_saves *saves)
 {
     if (!saves->queue || !atomic_load(&saves->under_way))
         return;
-    const lum_watchdog_extension extension = lum_watchdog_extend("saving", time_to_save);
+    const lum_watchdog_extension extension = lum_watchdog_extend("saving", LUM_TIME_TO_SAVE);
     lum_serial_flush(saves->queue);
     lum_watchdog_extension_end(extension);
 }

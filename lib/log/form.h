@@ -8,6 +8,8 @@
 
 #include <lumina/log.h>
 
+#include <stdarg.h>
+
 enum {
     LUM_LOG_MAX_MESSAGE = 8192,
     LUM_LOG_MAX_ARGUMENTS = 64,
@@ -32,7 +34,7 @@ typedef struct lum_argument {
 } lum_argument;
 
 /* Literal text, and the conversion that follows it. */
-typedef struct lum_piece {
+typedef struct lum_form_piece {
     const char *literal;
     size_t literal_length;
     lum_argument_kind kind;
@@ -40,7 +42,7 @@ typedef struct lum_piece {
     uint8_t bits; /* of an integer */
     char flags[6];
     int16_t width, precision;
-} lum_piece;
+} lum_form_piece;
 
 typedef struct lum_form {
     lum_argument arguments[LUM_LOG_MAX_ARGUMENTS + 1]; /* ends with LUM_ARGUMENT_NONE */
@@ -49,7 +51,7 @@ typedef struct lum_form {
     lum_log_level level;
     const char *refusal; /* why the format cannot be followed, or NULL */
     size_t piece_count;
-    lum_piece pieces[];
+    lum_form_piece pieces[];
 } lum_form;
 
 /* Finds or makes the form, without a lock. NULL if out of memory. Keeps errno and the caller's error message. */
@@ -60,3 +62,4 @@ void lum_form_print(const lum_form *form, const char *arguments, lum_text *messa
 
 /* snprintf onto the end of `message`, with a decimal point whatever the locale. */
 void lum_print_in_c_locale(lum_text *message, const char *format, ...) LUM_PRINTF(2, 3);
+void lum_print_list_in_c_locale(lum_text *message, const char *format, va_list arguments) LUM_PRINTF(2, 0);

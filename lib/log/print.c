@@ -12,7 +12,7 @@ enum {
 
 /* A piece whose stars have been read. */
 typedef struct conversion {
-    const lum_piece *piece;
+    const lum_form_piece *piece;
     int width; /* negative to pad on the right */
     int precision;
 } conversion;
@@ -46,16 +46,13 @@ static void print_padded(lum_text *message, const conversion *how, const char *b
     print_spaces(message, pad_after ? padding : 0);
 }
 
-void lum_print_in_c_locale(lum_text *message, const char *format, ...)
+void lum_print_list_in_c_locale(lum_text *message, const char *format, va_list arguments)
 {
     /* glibc's C locale is a static object, which newlocale returns without a lock. */
     const locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
     const locale_t previous = uselocale(plain);
     const size_t room = message->capacity - message->length;
-    va_list arguments;
-    va_start(arguments, format);
     const int length = vsnprintf(message->bytes + message->length, room + 1, format, arguments);
-    va_end(arguments);
     uselocale(previous);
     freelocale(plain);
     if (length > 0) {
@@ -64,8 +61,16 @@ void lum_print_in_c_locale(lum_text *message, const char *format, ...)
     }
 }
 
+void lum_print_in_c_locale(lum_text *message, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    lum_print_list_in_c_locale(message, format, arguments);
+    va_end(arguments);
+}
+
 /* Writes the conversion with a star for both width and precision. */
-static const char *spell(char format[16], const lum_piece *piece, const char *length)
+static const char *spell(char format[16], const lum_form_piece *piece, const char *length)
 {
     char *end = stpcpy(stpcpy(stpcpy(stpcpy(format, "%"), piece->flags), "*.*"), length);
     end[0] = piece->letter;
@@ -150,7 +155,7 @@ static void print_errno(lum_text *message, const conversion *how, int error)
     print_padded(message, how, words, strnlen(words, how->precision < 0 ? INT_MAX : (size_t)how->precision));
 }
 
-static void print_conversion(lum_text *message, const lum_piece *piece, const char **arguments)
+static void print_conversion(lum_text *message, const lum_form_piece *piece, const char **arguments)
 {
     conversion how = { .piece = piece, .width = LUM_MAX(piece->width, 0), .precision = piece->precision };
     if (piece->width == LUM_FIELD_ARGUMENT) {
@@ -199,7 +204,7 @@ void lum_form_print(const lum_form *form, const char *arguments, lum_text *messa
         lum_text_add_string(message, form->format);
         return;
     }
-    for (const lum_piece *piece = form->pieces; piece < form->pieces + form->piece_count; piece++) {
+    for (const lum_form_piece *piece = form->pieces; piece < form->pieces + form->piece_count; piece++) {
         lum_text_add(message, piece->literal, piece->literal_length);
         print_conversion(message, piece, &arguments);
     }
