@@ -5,6 +5,7 @@ AC_CONFIG_AUX_DIR([contrib/build-aux])
 AC_CONFIG_MACRO_DIRS([contrib/m4])
 AC_CONFIG_HEADERS([config.h])
 AC_REQUIRE_AUX_FILE([tap-driver.sh])
+LUM_CHECK_FOLDERS
 AC_CANONICAL_HOST
 
 AM_INIT_AUTOMAKE([1.16 foreign subdir-objects dist-xz no-dist-gzip tar-ustar -Wall -Wno-portability])
@@ -19,6 +20,8 @@ AM_PROG_AR
 LT_INIT([disable-static])
 PKG_PROG_PKG_CONFIG
 PKG_INSTALLDIR
+LUM_RUN_PATH
+LUM_CHECK_CXX
 
 AS_CASE([$host_os], [linux*], [], [AC_MSG_ERROR([Lumina runs on Linux only, and this is $host_os])])
 
@@ -36,12 +39,13 @@ LUM_FIBER_SWITCH
 LUM_DRIVER([png], [libpng >= 1.6], [libpng-dev], [PNG images])
 LUM_DRIVER([jpeg], [libjpeg >= 2], [libjpeg-dev], [JPEG images])
 LUM_DRIVER([sndfile], [sndfile >= 1.0.31], [libsndfile1-dev], [WAV, FLAC, Ogg and MP3 sounds])
-LUM_DRIVER([assimp], [assimp >= 5.2 jansson], [libassimp-dev, libjansson-dev and g++], [glTF and OBJ models])
+LUM_DRIVER([assimp], [assimp >= 5.2 jansson], [libassimp-dev, libjansson-dev and g++], [glTF and OBJ models],
+           [test $have_cxx = yes])
 LUM_DRIVER([pipewire], [libpipewire-0.3 >= 0.3.49], [libpipewire-0.3-dev], [playing sound])
 LUM_DRIVER([glfw], [glfw3 >= 3.3 vulkan], [libglfw3-dev and libvulkan-dev], [a window])
 LUM_DRIVER([freetype], [freetype2 fontconfig], [libfreetype-dev and libfontconfig-dev], [text])
-LUM_DRIVER([imgui], [imgui >= 1.86], [libimgui-dev and g++], [the debug UI])
-LUM_DRIVER([bullet], [bullet >= 3.05], [libbullet-dev and g++], [physics])
+LUM_DRIVER([imgui], [imgui >= 1.86], [libimgui-dev and g++], [the debug UI], [test $have_cxx = yes])
+LUM_DRIVER([bullet], [bullet >= 3.05], [libbullet-dev and g++], [physics], [test $have_cxx = yes])
 AC_CHECK_PROGS([GLSLANG], [glslangValidator glslang])
 LUM_DRIVER([vulkan], [vulkan >= 1.3], [libvulkan-dev and glslang-tools], [drawing], [test -n "$GLSLANG"])
 AC_DEFINE_UNQUOTED([MISSING_DRIVERS], ["$missing_drivers "], [The drivers that are not built, each between spaces.])
@@ -62,3 +66,5 @@ Lumina $PACKAGE_VERSION
     fiber switch    $with_fiber_switch
     tests (Check)   $have_check$driver_summary
 ])
+AS_IF([test "$folders_are_ascii" = no],
+      [AC_MSG_WARN([pkg-config escapes letters beyond ASCII: use its flags in a Makefile, or through eval])])

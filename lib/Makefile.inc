@@ -18,6 +18,9 @@ lib_liblumina_la_LDFLAGS = -pthread -version-info 0:0:0 -Wl,--version-script=$(t
 EXTRA_lib_liblumina_la_DEPENDENCIES = lib/lumina.map
 EXTRA_DIST += lib/lumina.map
 
+# libtool fixes the folder of installation as it links, and configure may have changed that.
+$(lib_LTLIBRARIES) $(driver_LTLIBRARIES): lib/lumina.pc
+
 # The layers, lowest first. A folder includes only folders listed before it.
 LAYERS = base log trace job watchdog io world input asset spatial audio scene physics animation render console ui net engine drivers
 

@@ -17,6 +17,7 @@ FIBER_TESTS = tests/test-log tests/test-trace tests/test-job tests/test-io tests
 	tests/watchdog/faults.sh tests/watchdog/gdb.sh tests/watchdog/hang.sh tests/bin/life.sh
 
 include tests/project/Makefile.inc
+include tests/packaging/Makefile.inc
 
 if HAVE_CHECK
 check_LTLIBRARIES += tests/libsupport.la

@@ -43,6 +43,7 @@ static const char outline[] =
 
 void write_rig(void)
 {
+    needs_drivers("assimp");
     const struct {
         size_t offset, count;
         int component;

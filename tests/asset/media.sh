@@ -41,12 +41,14 @@ check_wav_kinds() {
 }
 
 test_unusual_png_and_wav_files_give_the_right_pixels_and_samples() {
+    needs_drivers png sndfile
     needs convert sox
     check_png_kinds
     check_wav_kinds
 }
 
 test_they_do_without_io_uring_too() {
+    needs_drivers png sndfile
     needs convert sox
     launcher=("$top_builddir/tests/no-io-uring")
     check_png_kinds
@@ -54,6 +56,7 @@ test_they_do_without_io_uring_too() {
 }
 
 test_jpeg_files_give_the_right_pixels() {
+    needs_drivers jpeg
     needs convert
     paint plain.jpg
     paint -interlace JPEG progressive.jpg
@@ -71,6 +74,7 @@ test_jpeg_files_give_the_right_pixels() {
 }
 
 test_compressed_sounds_give_the_right_samples() {
+    needs_drivers sndfile
     needs sox opusenc lame
     tone -b 16 plain.wav
     tone -b 16 a.flac
@@ -86,6 +90,7 @@ test_compressed_sounds_give_the_right_samples() {
 }
 
 test_truncated_file_is_refused() {
+    needs_drivers png jpeg sndfile
     needs convert sox
     paint whole.png
     paint whole.jpg
@@ -103,6 +108,7 @@ test_truncated_file_is_refused() {
 }
 
 test_image_past_the_limit_is_refused_by_its_header() {
+    needs_drivers jpeg
     needs convert
     paint small.jpg
     LC_ALL=C sed 's/\(\xff\xc0\x00\x11\x08\)\x00\x07\x00\x0d/\1\x30\x00\x30\x00/' small.jpg >vast.jpg
@@ -111,6 +117,7 @@ test_image_past_the_limit_is_refused_by_its_header() {
 }
 
 test_view_prints_one_line_however_few_the_ticks() {
+    needs_drivers png sndfile assimp
     needs convert sox
     paint 'png:my picture.JPG'
     tone -b 16 tone.wav
@@ -124,6 +131,7 @@ test_view_prints_one_line_however_few_the_ticks() {
 }
 
 test_default_roots_are_the_folder_of_the_module_and_then_the_current_one() {
+    needs_drivers png
     needs convert
     dump none
     mkdir game

@@ -142,6 +142,7 @@ static void check_rigs(void)
 
 TEST_EACH(gltf_and_glb_keep_their_materials_nodes_skins_and_animations, ASSET_ROUNDS)
 {
+    needs_drivers("assimp");
     prepare(_i);
     write_file("root/rig.gltf", rig_with("{", "\xef\xbb\xbf\r\n{\r\n"));
     write_buffer("root/Rig Data.bin");
@@ -185,6 +186,7 @@ static void load_bad_rigs(void)
 
 TEST(damaged_or_oversized_model_is_refused_with_the_cause)
 {
+    needs_drivers("assimp");
     prepare(1);
     write_buffer("root/rig data.bin");
     write_buffer("outside.bin");
@@ -225,6 +227,7 @@ static size_t value_length(const char *text)
 /* Debian's assimp aborts on some faults and crashes on others, so these must never reach it. */
 TEST_EACH(gltf_with_any_one_value_replaced_loads_or_is_refused, 16)
 {
+    needs_drivers("assimp");
     static const char *const values[16] = { "0",    "1",  "4",  "7",   "-1",       "5121",     "5125",       "70000",
                                             "null", "[]", "{}", "[0]", "\"VEC2\"", "\"MAT4\"", "\"SCALAR\"", "[{}]" };
     capture_start();
@@ -258,6 +261,7 @@ static void check_obj(void)
 
 TEST_EACH(obj_loads_as_windows_saves_it_with_placeholders_for_lost_textures, ASSET_ROUNDS)
 {
+    needs_drivers("assimp");
     prepare(_i);
     write_file("root/My Crate.OBJ",
                "\xef\xbb\xbfmtllib MY CRATE.mtl \r\nmtllib lost.mtl\r\no box\r\n  v 0 0 0\r\n"

@@ -85,6 +85,7 @@ static void load_by_content(void)
 
 TEST_EACH(content_chooses_the_decoder_before_the_extension, ASSET_ROUNDS)
 {
+    needs_drivers("png");
     prepare(_i);
     write_file("root/marked.png", "NOTE");
     write_file("root/LOUD.NOTE", "v 1 2 3");

@@ -10,6 +10,7 @@ needs_samples() {
 
 # ImageMagick decodes with libpng too, so the judge here is stb_image.
 test_png_suite_gives_the_pixels_of_an_independent_decoder() {
+    needs_drivers png
     needs_samples
     cc -O1 -x c - -o judge -lstb <<'END' || skip 'stb_image is not installed'
 #include <stb/stb_image.h>
@@ -38,6 +39,7 @@ require_numbers() {
 }
 
 test_each_wav_header_gives_the_right_samples() {
+    needs_drivers sndfile
     needs_samples
     needs sox
     dump "$LUMINA_SAMPLES"/wav/*.wav
@@ -53,6 +55,7 @@ test_each_wav_header_gives_the_right_samples() {
 }
 
 test_whole_platformer_kit_loads_with_no_warning() {
+    needs_drivers png sndfile assimp
     needs_samples
     local count=0
     while IFS= read -r -d '' file; do

@@ -20,6 +20,7 @@ test_file_is_48_khz_stereo_float_and_as_long_as_the_ticks() {
 }
 
 test_each_sample_sound_is_played_whole_at_its_own_level() {
+    needs_drivers sndfile
     [[ -d ${LUMINA_SAMPLES:-} ]] || skip 'LUMINA_SAMPLES names no folder of sample files'
     needs sox
     local files=("$LUMINA_SAMPLES"/platformer/sounds/*)

@@ -65,6 +65,7 @@ lum_asset add_tone(const char *name, double hertz, uint32_t rate, double seconds
 
 void write_wav(const char *path, const float *samples, uint32_t rate, uint32_t channel_count, size_t frame_count)
 {
+    needs_drivers("sndfile");
     const uint32_t frame = channel_count * sizeof(float), size = frame_count * frame;
     uint32_t header[] = {
         0, 36 + size, 0, 0, 16, 3 | channel_count << 16, rate, rate * frame, frame | 32 << 16, 0, size

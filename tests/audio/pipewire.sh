@@ -140,6 +140,7 @@ test_callback_neither_allocates_nor_locks_whatever_the_game_does() {
 }
 
 test_game_runs_silent_after_one_warning_and_follows_a_server_that_comes_goes_and_returns() {
+    needs_drivers pipewire
     needs pipewire
     start_player
     await grep -q 'no PipeWire server is running' stderr
@@ -182,6 +183,7 @@ test_server_that_hangs_in_mid_play_earns_one_too_and_is_followed_when_it_wakes()
 }
 
 test_device_is_opened_only_where_there_may_be_sound() {
+    needs_drivers pipewire
     make_tone tone.wav 1 -r 8000
     LD_DEBUG=files require_status 0 lumina --ticks 10 view tone.wav
     require_lacks stderr pipewire
@@ -251,6 +253,7 @@ has_knocked() {
 }
 
 test_game_played_in_a_window_with_physics_and_sound_replays_headless_to_the_same_hash() {
+    needs_drivers bullet
     start_server
     start_display
     build_bowling
@@ -272,6 +275,7 @@ test_game_played_in_a_window_with_physics_and_sound_replays_headless_to_the_same
 
 # The tone's level is 0.35.
 test_sound_carries_on_through_a_reload_with_the_hook_of_the_code_that_runs() {
+    needs_drivers bullet
     start_server
     build_bowling -DGAIN=0.5f
     DRONE=1 "$lumina_run" --headless --audio --watch --watchdog 60 bowling.so 2>log &

@@ -14,6 +14,7 @@ prints() {
 
 # start_server [RATE]. Without real-time priority, only long blocks survive a busy machine.
 start_server() {
+    needs_drivers pipewire
     needs pipewire wireplumber pw-record sox
     server_rate=${1:-48000}
     cat >daemon.conf <<END
@@ -74,6 +75,7 @@ require_near() {
 
 # make_tone FILE SECONDS [OPTION...]: 440 Hz, at half of full scale.
 make_tone() {
+    needs_drivers sndfile
     needs sox
     sox -V1 -n "${@:3}" "$1" synth "$2" sine 440 vol 0.5
 }

@@ -100,6 +100,7 @@ test_run_that_ends_before_its_save_does_not_pass() {
 }
 
 test_examples_pass_with_physics_and_from_a_recording() {
+    needs_drivers bullet
     lumina --check-determinism --ticks 30 flock 700
     lumina --fast --ticks 120 --record pile.replay pile 20
     require_status 0 lumina --check-determinism --ticks 120 --replay pile.replay pile

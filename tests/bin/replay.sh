@@ -6,6 +6,7 @@
 # build_noisy [FLAG...]: a game that goes by what the kernel's dice post to it, by when a file loads, and by physics. A
 # coroutine takes a snapshot now and then. With CRASH_AT in the environment it crashes at that tick.
 build_noisy() {
+    needs_drivers bullet
     echo one >note.txt
     build_module noisy "$@" <<'END'
 #include <sys/random.h>
@@ -190,6 +191,7 @@ test_black_box_begins_at_the_last_checkpoint_and_has_every_input_since() {
 }
 
 test_hash_is_the_same_with_the_black_box_or_a_recording_as_with_neither() {
+    needs_drivers bullet
     lumina --fast --ticks 1850 --hash --no-black-box pile 12 >expected
     lumina --fast --ticks 1850 --hash --record run.replay pile 12 | cmp - expected
     require_status 134 lumina --fast --no-black-box --watchdog 0.5 --on-hang abort faults deadlock

@@ -50,6 +50,7 @@ static void declare(void)
 
 void simulate(scene steps)
 {
+    needs_drivers("bullet");
     if (!gate)
         prepare(1);
     playing = steps;

@@ -8,6 +8,7 @@ pile() {
 }
 
 test_hash_is_the_same_with_0_1_and_8_workers() {
+    needs_drivers bullet
     pile --workers 0 --ticks 240 >expected
     for options in '--workers 1' '--workers 8' '--workers 2 --chaos 3' --validate; do
         # shellcheck disable=SC2086
@@ -17,6 +18,7 @@ test_hash_is_the_same_with_0_1_and_8_workers() {
 }
 
 test_falling_pile_goes_on_alike_in_the_process_that_saved_it_and_in_a_new_one() {
+    needs_drivers bullet
     build_module saver -I"$top_srcdir/contrib/examples/pile" "$top_srcdir/contrib/examples/pile/props.c" <<'END'
 #undef LUM_MODULE
 #define LUM_MODULE(...) enum { UNUSED }
@@ -43,11 +45,13 @@ END
 
 # At this rate the pile is still moving by then.
 test_save_at_a_checkpoint_changes_nothing() {
+    needs_drivers bullet
     lumina --fast --tick-rate 600 --ticks 1800 --save late.sav pile 30
     require_equal "$(lumina --fast --hash --ticks 50 --load late.sav pile)" "$(lumina --fast --hash --tick-rate 600 --ticks 1850 pile 30)"
 }
 
 test_it_is_silent_until_something_lands() {
+    needs_drivers bullet
     needs sox
     pile --ticks 180 --audio-out pile.wav
     peak() {
@@ -58,6 +62,7 @@ test_it_is_silent_until_something_lands() {
 
 # Its RENDER lasts for as long as any job does.
 test_trace_shows_the_step_on_a_worker_while_main_renders() {
+    needs_drivers bullet
     needs jq
     build_module busy <<'END'
 static lum_status dawdle(lum_batch *batch)

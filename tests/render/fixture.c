@@ -27,6 +27,7 @@ static void read_screenshot(void)
 
 void look_at(script steps, const char *warning)
 {
+    needs_drivers("vulkan png freetype");
     char options[256];
     snprintf(options, sizeof options, "--validate --log-level render=debug --size %dx%d --screenshot shot.png %s",
              WIDTH, HEIGHT, steps.options ? steps.options : "--fast --ticks 1");

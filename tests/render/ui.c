@@ -17,6 +17,7 @@ static void misuse_panels(void)
 
 TEST(panel_is_drawn_however_it_is_misused)
 {
+    needs_drivers("imgui");
     prepare(1);
     LOOK(.story = misuse_panels, .options = "--fast");
     const box panel = ink_within((box){ 0, 0, WIDTH, HEIGHT }, pixel(0, 0));

@@ -189,6 +189,7 @@ screen_shows_yellow() {
 }
 
 test_panel_takes_its_clicks_from_the_game_and_f1_opens_the_overlay_with_its_colliders() {
+    needs_drivers bullet
     touch panel
     start_probe
     xdotool mousemove 95 95
@@ -224,6 +225,7 @@ test_overlays_console_takes_the_keyboard_and_runs_commands() {
 }
 
 test_hidden_window_holds_up_neither_the_ticks_nor_the_exit() {
+    needs_drivers vulkan
     build_faulty_vulkan
     preload=$PWD/faulty.so start_probe --watchdog 5 --screenshot last.png
     xdotool windowunmap "$window"
@@ -245,6 +247,7 @@ test_hidden_window_holds_up_neither_the_ticks_nor_the_exit() {
 }
 
 test_lost_device_is_explained_and_the_world_is_still_saved() {
+    needs_drivers vulkan
     build_faulty_vulkan
     preload=$PWD/faulty.so start_probe --save world.sav
     touch lost

@@ -98,6 +98,7 @@ test_sighup_reopens_the_log() {
 }
 
 test_sighup_stops_a_game_that_is_no_server() {
+    needs_drivers vulkan
     launch env --default-signal=HUP "$lumina_run" --offscreen --size 8x8 --control control --save world.sav "$town"
     kill -HUP "$server"
     require_exit 0

@@ -1,6 +1,8 @@
 /* The main function of every test program: runs the registered tests and prints TAP. */
 #include "support/test.h"
 
+#include "config.h"
+
 #include <stdio.h>
 #include <stdlib.h>
 #include <time.h>
@@ -9,6 +11,9 @@ enum {
     MAX_TESTS = 1024,
     DEADLINE_SECONDS = 120
 };
+
+/* Check knows no skips, so one travels as a failure whose message starts with this. */
+#define SKIP_MARK "# SKIP "
 
 typedef struct registration {
     char suite[64]; /* the file's name, without folder or extension */
@@ -39,6 +44,29 @@ void test_pause(void)
     nanosleep(&(struct timespec){ .tv_nsec = 50000 }, NULL);
 }
 
+void test_skip(const char *reason)
+{
+    ck_abort_msg(SKIP_MARK "%s", reason);
+    abort();
+}
+
+bool has_driver(const char *name)
+{
+    char word[64];
+    snprintf(word, sizeof word, " %s ", name);
+    return !strstr(MISSING_DRIVERS, word);
+}
+
+void needs_drivers(const char *names)
+{
+    char name[32], reason[64];
+    for (int length; sscanf(names, "%31s%n", name, &length) == 1; names += length) {
+        snprintf(reason, sizeof reason, "the %s driver is not built", name);
+        if (!has_driver(name))
+            test_skip(reason);
+    }
+}
+
 /* Every line is marked as a diagnostic, so that none can pass for a result. */
 static void print_failure(TestResult *result)
 {
@@ -55,10 +83,13 @@ static void print_failure(TestResult *result)
 
 static void report(const registration *entry, int round, TestResult *result)
 {
-    const bool passed = tr_rtype(result) == CK_PASS;
+    const bool skipped = tr_rtype(result) == CK_FAILURE && strncmp(tr_msg(result), SKIP_MARK, strlen(SKIP_MARK)) == 0;
+    const bool passed = skipped || tr_rtype(result) == CK_PASS;
     printf("%s %d - %s: %s", passed ? "ok" : "not ok", ++run_count, entry->suite, entry->test->name);
     if (entry->rounds > 1)
         printf(" [%d]", round);
+    if (skipped)
+        printf(" %s", tr_msg(result));
     putchar('\n');
     if (!passed) {
         failure_count++;

@@ -22,6 +22,14 @@ void test_register(const char *file, const TTest *test, int rounds);
 
 #define TEST(name) TEST_EACH(name, 1)
 
+/* Ends the test, which is reported as skipped for that reason. */
+_Noreturn void test_skip(const char *reason);
+
+bool has_driver(const char *name);
+
+/* Skips the test if a driver is not built. Spaces separate the names. */
+void needs_drivers(const char *names);
+
 /* Check's own assertions take a lock and write to a file even when they hold, which would slow loops and hide races
  * from TSan. These reach Check only to fail, and work on any thread or fiber. */
 #define REQUIRE(condition) ((condition) ? (void)0 : (void)ck_abort_msg("%s is false", #condition))
