@@ -6,6 +6,7 @@ dist_pattern_DATA =
 EXAMPLE_LDFLAGS = -module -avoid-version
 EXAMPLE_LIBADD = lib/liblumina.la -lm
 
+include contrib/examples/arena/Makefile.inc
 include contrib/examples/art/Makefile.inc
 include contrib/examples/cube/Makefile.inc
 include contrib/examples/faults/Makefile.inc

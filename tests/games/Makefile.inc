@@ -1,2 +1,3 @@
-TESTS += tests/games/islands.sh
-EXTRA_DIST += tests/games/islands.sh
+GAME_TESTS = tests/games/arena.sh tests/games/islands.sh
+TESTS += $(GAME_TESTS)
+EXTRA_DIST += $(GAME_TESTS)
