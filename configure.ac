@@ -36,7 +36,7 @@ AM_CONDITIONAL([CROSS_COMPILING], [test "$cross_compiling" = yes])
 
 LUM_FIBER_SWITCH
 
-LUM_DRIVER([png], [libpng >= 1.6], [libpng-dev], [PNG images])
+LUM_DRIVER([png], [libpng >= 1.6.22], [libpng-dev], [PNG images])
 LUM_DRIVER([jpeg], [libjpeg >= 2], [libjpeg-dev], [JPEG images])
 LUM_DRIVER([sndfile], [sndfile >= 1.0.31], [libsndfile1-dev], [WAV, FLAC, Ogg and MP3 sounds])
 LUM_DRIVER([assimp], [assimp >= 5.2 jansson], [libassimp-dev, libjansson-dev and g++], [glTF and OBJ models],

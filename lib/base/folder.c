@@ -22,7 +22,7 @@ bool lum_folder_add_user(lum_text *path, const char *variable, const char *fallb
     return true;
 }
 
-int lum_folder_make(const char *folder)
+int lum_folder_make(const char *folder, lum_folder_mode mode)
 {
     char path[PATH_MAX];
     if (strlen(folder) >= sizeof path)
@@ -30,9 +30,9 @@ int lum_folder_make(const char *folder)
     memcpy(path, folder, strlen(folder) + 1);
     for (char *slash = path; *slash && (slash = strchr(slash + 1, '/')); *slash = '/') {
         *slash = '\0';
-        mkdir(path, 0700);
+        mkdir(path, mode);
     }
-    if (mkdir(path, 0700) != 0 && errno != EEXIST)
+    if (mkdir(path, mode) != 0 && errno != EEXIST)
         return errno;
     struct stat status;
     if (stat(path, &status) == 0 && !S_ISDIR(status.st_mode))

@@ -14,11 +14,6 @@ enum {
     MOST_LETTERS = 63 /* that are compared */
 };
 
-static bool is_digit(char letter)
-{
-    return letter >= '0' && letter <= '9';
-}
-
 static int fold(char letter)
 {
     return letter == '_' ? '-' : lum_fold_case(letter);
@@ -34,7 +29,7 @@ bool lum_word_whole(const char *word, uint64_t *value)
     char *end;
     errno = 0;
     *value = strtoull(word, &end, word[0] == '0' && fold(word[1]) == 'x' ? 16 : 10);
-    return is_digit(*word) && !*end && !errno;
+    return lum_is_digit(*word) && !*end && !errno;
 }
 
 /* The C library keeps this locale ready, so asking for it cannot fail. */
@@ -45,7 +40,7 @@ bool lum_word_real(const char *word, double *value)
     char *end;
     *value = strtod_l(word, &end, plain);
     freelocale(plain);
-    return (is_digit(first) || first == '.') && end != word && !*end && isfinite(*value);
+    return (lum_is_digit(first) || first == '.') && end != word && !*end && isfinite(*value);
 }
 
 bool lum_word_switch(const char *word, bool *value)

@@ -11,6 +11,11 @@ static inline char lum_fold_case(char letter)
     return letter >= 'A' && letter <= 'Z' ? (char)(letter - 'A' + 'a') : letter;
 }
 
+static inline bool lum_is_digit(char letter)
+{
+    return letter >= '0' && letter <= '9';
+}
+
 /* Whether it is one or more decimal digits, and nothing else. */
 bool lum_word_is_digits(const char *word);
 

@@ -27,6 +27,7 @@ lib_libcore_la_SOURCES += \
 	lib/engine/service.c lib/engine/service.h \
 	lib/engine/shelf.c lib/engine/shelf.h \
 	lib/engine/signals.c lib/engine/signals.h \
+	lib/engine/starter.c lib/engine/starter.h \
 	lib/engine/tape.c lib/engine/tape.h \
 	lib/engine/tick.c \
 	lib/engine/vitals.c lib/engine/vitals.h \

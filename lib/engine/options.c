@@ -25,6 +25,7 @@ enum {
     LIVE = 1 << 2,       /* a replay passes over it in a file, so that the server's own file will do */
     ORIGIN = 1 << 3,     /* it says where the world comes from, so one on the command line overrules all in a file */
     REREAD = 1 << 4,     /* SIGHUP can change it */
+    HOST_ONLY = 1 << 5,  /* a program with a module of its own does not offer it */
 };
 
 typedef struct lum_option {
@@ -93,18 +94,21 @@ static const option table[] = {
     { "trace", "FILE", TEXT, AT(trace), .help = "write the whole run as JSON for Perfetto", .traits = PATH },
     { "trace-slow", "MS", REAL, AT(trace_slow), .help = "keep the trace around each slower frame", 0.001, 1e9 },
     { "profile", NULL, SWITCH, AT(profile), .help = "print the times of systems, zones and workers at exit" },
+    { "new", "DIR", TEXT, AT(new_module), .help = "write a starter module and its Makefile, and exit",
+      .traits = TYPED_ONLY | HOST_ONLY },
     { "help", NULL, SWITCH, AT(help), .help = "show this, and exit", .traits = TYPED_ONLY },
     { "version", NULL, SWITCH, AT(version), .help = "show the version, and exit", .traits = TYPED_ONLY },
 };
 
 _Static_assert(LUM_COUNT_OF(table) <= 64, "each has a bit in lum_options.typed");
 
-void lum_options_print_help(FILE *file)
+void lum_options_print_help(FILE *file, bool has_own_module)
 {
     for (const option *entry = table; entry < table + LUM_COUNT_OF(table); entry++) {
         char usage[64];
         snprintf(usage, sizeof usage, "--%s %s", entry->name, entry->value_name ? entry->value_name : "");
-        fprintf(file, "  %-22s  %s\n", usage, entry->help);
+        if (!has_own_module || !(entry->traits & HOST_ONLY))
+            fprintf(file, "  %-22s  %s\n", usage, entry->help);
     }
 }
 
@@ -114,11 +118,6 @@ static lum_status add_to_list(const option *entry, const char *text, lum_list_op
         return lum_fail(LUM_ERROR_LIMIT, "--%s can be given %zu times", entry->name, list->count);
     list->values[list->count++] = text;
     return LUM_OK;
-}
-
-static bool is_digit(char character)
-{
-    return character >= '0' && character <= '9';
 }
 
 static lum_status read_whole(const option *entry, const char *text, lum_whole_option *result)
@@ -146,7 +145,7 @@ static lum_status read_size(const option *entry, const char *text, lum_size_opti
 {
     char *end;
     const double width = (double)strtoull(text, &end, 10);
-    const double height = is_digit(*text) && width > 0 && (*end | 0x20) == 'x' && is_digit(end[1])
+    const double height = lum_is_digit(*text) && width > 0 && (*end | 0x20) == 'x' && lum_is_digit(end[1])
                               ? (double)strtoull(end + 1, &end, 10)
                               : 0;
     if (height < entry->least || *end || width > entry->most || height > entry->most)

@@ -36,7 +36,7 @@ typedef struct lum_options {
     lum_whole_option ticks, workers, seed, chaos, on_hang;
     lum_real_option tick_rate, watchdog, trace_slow, autosave, stop_timeout;
     const char *log_level, *log_file, *log_json, *report_dir, *trace, *save, *load, *audio_out, *screenshot;
-    const char *record, *replay, *config, *control, *listen, *state_dir;
+    const char *record, *replay, *config, *control, *listen, *state_dir, *new_module;
     lum_size_option size;
 
     char *const *operands; /* what follows the options */
@@ -59,4 +59,4 @@ lum_status lum_options_offer(lum_options *options, const lum_option *entry, cons
 /* Appends the names of those that differ and that a running engine cannot change. */
 void lum_options_name_fixed_changes(const lum_options *old, const lum_options *fresh, lum_text *names);
 
-void lum_options_print_help(FILE *file);
+void lum_options_print_help(FILE *file, bool has_own_module);

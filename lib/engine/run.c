@@ -3,6 +3,7 @@
 #include "engine/game.h"
 #include "engine/module.h"
 #include "engine/signals.h"
+#include "engine/starter.h"
 #include "job/scheduler.h"
 #include "watchdog/hooks.h"
 
@@ -19,13 +20,19 @@ static const char *program_name(const lum_engine *engine)
     return lum_engine_program(engine, false);
 }
 
-static int refuse_call(const lum_engine *engine)
+/* For a failure that comes before there is a log. */
+static void print_error(const lum_engine *engine)
 {
     char buffer[LUM_MESSAGE_SIZE * LUM_TERMINAL_GROWTH];
     lum_text message = LUM_TEXT_IN(buffer);
     lum_text_add_terminal(&message, lum_error_message(), strlen(lum_error_message()));
-    fprintf(stderr, "%s: %s\nTry '%s --help'.\n", program_name(engine), lum_text_string(&message),
-            program_name(engine));
+    fprintf(stderr, "%s: %s\n", program_name(engine), lum_text_string(&message));
+}
+
+static int refuse_call(const lum_engine *engine)
+{
+    print_error(engine);
+    fprintf(stderr, "Try '%s --help'.\n", program_name(engine));
     return LUM_EXIT_WRONG_CALL;
 }
 
@@ -38,7 +45,7 @@ static void print_help(const lum_engine *engine)
                "Runs a game or a simulation. MODULE is a path, or the name of an example,\n"
                "and what follows it is the module's.\n\n",
                program_name(engine));
-    lum_options_print_help(stdout);
+    lum_options_print_help(stdout, engine->desc.module);
     printf("\nThe exit status is 0, 1 on failure, and 2 for a wrong call. See lumina-run(1).\n");
 }
 
@@ -67,7 +74,11 @@ static lum_status read_command_line(lum_engine *engine)
     const lum_options *options = &engine->options;
     if (lum_service_configure(engine) != LUM_OK)
         return LUM_ERROR_INVALID;
-    if (!engine->desc.module && !options->operand_count && !options->help && !options->version)
+    if (options->new_module && engine->desc.module)
+        return lum_fail(LUM_ERROR_INVALID, "--new is an option of lumina-run alone");
+    if (options->new_module && options->operand_count)
+        return lum_fail(LUM_ERROR_INVALID, "--new takes one folder, and \"%s\" is a second", *options->operands);
+    if (!engine->desc.module && !options->operand_count && !options->help && !options->version && !options->new_module)
         return lum_fail(LUM_ERROR_INVALID, "no MODULE is given");
     return check_conflicts(options);
 }
@@ -160,6 +171,14 @@ static void host_module(lum_engine *engine)
     lum_watchdog_set_ultimatum(LUM_FOREVER, 0, NULL);
 }
 
+static void write_starter(lum_engine *engine)
+{
+    if (lum_starter_write(engine->options.new_module) == LUM_OK)
+        return;
+    print_error(engine);
+    atomic_store(&engine->status, LUM_EXIT_FAILURE);
+}
+
 int lum_engine_run(lum_engine *engine)
 {
     LUM_REQUIRE_ARGUMENT(engine, LUM_EXIT_FAILURE);
@@ -175,6 +194,8 @@ int lum_engine_run(lum_engine *engine)
         print_help(engine);
     else if (engine->options.version)
         printf("%s (Lumina) %s\n", program_name(engine), lum_version());
+    else if (engine->options.new_module)
+        write_starter(engine);
     else
         host_module(engine);
 

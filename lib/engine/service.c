@@ -61,7 +61,7 @@ lum_status lum_service_configure(lum_engine *engine)
 static lum_status lock_folder(lum_service *service, const char *folder)
 {
     char path[PATH_MAX], holder[32] = "";
-    const int error = lum_folder_make(folder);
+    const int error = lum_folder_make(folder, LUM_FOLDER_PRIVATE);
     snprintf(path, sizeof path, "%s/lock", folder);
     if (error || (service->lock = open(path, O_RDWR | O_CREAT | O_CLOEXEC | O_NOFOLLOW, 0600)) < 0)
         return lum_fail_errno(error ? error : errno, "cannot keep the state in \"%s\"", folder);

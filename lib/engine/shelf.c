@@ -58,7 +58,7 @@ lum_status lum_shelf_prepare(const lum_shelf *shelf)
 {
     if (require_folder(shelf) != LUM_OK)
         return lum_error_status();
-    const int error = lum_folder_make(shelf->folder);
+    const int error = lum_folder_make(shelf->folder, LUM_FOLDER_PRIVATE);
     return error ? lum_fail_errno(error, "cannot save to \"%s\"", shelf->folder) : LUM_OK;
 }
 

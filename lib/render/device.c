@@ -47,7 +47,7 @@ static void make_folders(char *path)
 {
     char *slash = strrchr(path, '/');
     *slash = '\0';
-    lum_folder_make(path);
+    lum_folder_make(path, LUM_FOLDER_PRIVATE);
     *slash = '/';
 }
 

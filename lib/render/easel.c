@@ -119,6 +119,11 @@ lum_status lum_draw_line(lum_engine *engine, lum_vec3 from, lum_vec3 to, lum_col
     return LUM_OK;
 }
 
+static bool is_design_side(float points)
+{
+    return points == 0 || (points >= 16 && points <= 65536);
+}
+
 static lum_status add_note(lum_engine *engine, lum_note note, const char *text, const char *function)
 {
     lum_easel *easel = lum_engine_easel(engine, function);
@@ -126,6 +131,8 @@ static lum_status add_note(lum_engine *engine, lum_note note, const char *text, 
         return lum_error_status();
     if ((unsigned)note.space > LUM_IN_3D)
         return lum_fail(LUM_ERROR_INVALID, "%s: .space is %d, which is no lum_draw_space", function, note.space);
+    if (!is_design_side(note.design_size.x) || !is_design_side(note.design_size.y))
+        return lum_fail(LUM_ERROR_INVALID, "%s: each side of .design_size is 0, or from 16 to 65536", function);
     if (!atomic_load(&easel->is_wanted) || (text && !*text) || note.sprite.flags & LUM_DRAW_HIDDEN)
         return LUM_OK;
 
@@ -153,6 +160,7 @@ lum_status lum_draw_text(lum_engine *engine, const lum_text_desc *desc, const ch
     const lum_note note = { .sprite = { .image = own.font, .tint = own.color, .layer = own.layer },
                             .position = own.position,
                             .anchor = own.anchor,
+                            .design_size = own.design_size,
                             .space = own.space,
                             .font_size = lum_positive_or(own.font_size, 16),
                             .wrap_width = lum_positive_or(own.wrap_width, INFINITY) };
@@ -173,5 +181,6 @@ lum_status lum_draw_picture(lum_engine *engine, const lum_picture_desc *desc)
     lum_picture_desc own;
     if (LUM_DESCRIPTOR_READ(&own, desc) != LUM_OK)
         return LUM_ERROR_INVALID;
-    return add_note(engine, (lum_note){ own.sprite, own.position, own.anchor, .space = own.space }, NULL, __func__);
+    const lum_note note = { own.sprite, own.position, own.anchor, own.design_size, .space = own.space };
+    return add_note(engine, note, NULL, __func__);
 }

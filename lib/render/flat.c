@@ -98,12 +98,20 @@ static bool plan_lines(const planning *work)
     return flat.vertices.memory && add_flat(work, flat);
 }
 
+static float pixels_a_point(const planning *work, const lum_note *note)
+{
+    const lum_vec2 design = note->design_size;
+    const float fitting = fminf(design.x > 0 ? (float)work->packet->target.width / design.x : INFINITY,
+                                design.y > 0 ? (float)work->packet->target.height / design.y : INFINITY);
+    return isfinite(fitting) ? fitting : work->packet->scale;
+}
+
 /* Finds the pixel of its anchor. Returns false if that is behind the camera. */
 static bool locate(const planning *work, const lum_note *note, lum_vec2 *at)
 {
     const float width = (float)work->packet->target.width, height = (float)work->packet->target.height;
     if (note->space == LUM_IN_WINDOW) {
-        const float scale = work->packet->scale;
+        const float scale = pixels_a_point(work, note);
         *at = (lum_vec2){ width * note->anchor.x + note->position.x * scale,
                           height * note->anchor.y + note->position.y * scale };
         return true;
@@ -128,7 +136,7 @@ static bool begin_batch(const planning *work, note_batch batch)
 static bool add_picture(const planning *work, const lum_note *note, lum_vec2 at)
 {
     const lum_sprite *given = &note->sprite;
-    const float scale = work->packet->scale;
+    const float scale = pixels_a_point(work, note);
     const float x = given->flags & LUM_DRAW_FLIP_X ? -1 : 1, y = given->flags & LUM_DRAW_FLIP_Y ? -1 : 1;
     const float right = fminf(fmaxf(note->anchor.x - 0.5f, -4), 4), up = fminf(fmaxf(0.5f - note->anchor.y, -4), 4);
     lum_gpu_sprite sprite = { at,
@@ -155,7 +163,7 @@ static bool lay_out_notes(const planning *work)
                 ? !add_picture(work, note, at)
                 : !begin_batch(work, (note_batch){ .is_text = true }) ||
                       lum_typeset(&pass->typesetter, work->library, note, canvas->text.bytes + note->text_offset, at,
-                                  work->packet->scale, &pass->note_sprites) != LUM_OK)
+                                  pixels_a_point(work, note), &pass->note_sprites) != LUM_OK)
             return false;
     }
     return true;

@@ -33,6 +33,7 @@ typedef struct lum_note {
     lum_sprite sprite;
     lum_vec3 position;
     lum_vec2 anchor;
+    lum_vec2 design_size;
     lum_draw_space space;
     uint32_t order;
     uint32_t text_offset, text_length; /* which is not zero for a text */

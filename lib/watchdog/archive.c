@@ -60,7 +60,7 @@ lum_status lum_archive_open(const char *given)
     char current[PATH_MAX] = "";
     int error = given[0] == '/' || getcwd(current, sizeof current) ? 0 : errno;
     if (!error)
-        error = set_directory(current, given) ? lum_folder_make(directory) : ENAMETOOLONG;
+        error = set_directory(current, given) ? lum_folder_make(directory, LUM_FOLDER_PRIVATE) : ENAMETOOLONG;
     return error ? lum_fail_errno(error, "cannot use the report directory \"%.300s\"", given) : LUM_OK;
 }
 
@@ -92,7 +92,7 @@ void lum_archive_create(lum_report_file *file, const char *kind)
     for (int tries = 0; tries == 0 || (file->error == EEXIST && tries < 10); tries++) {
         nanosleep(&(struct timespec){ .tv_nsec = tries ? LUM_MILLISECONDS(1) : 0 }, NULL);
         choose_name(file, kind);
-        file->error = directory[0] ? lum_folder_make(directory) : ENOENT;
+        file->error = directory[0] ? lum_folder_make(directory, LUM_FOLDER_PRIVATE) : ENOENT;
         if (!file->error && (file->descriptor = create(file->path)) < 0)
             file->error = errno;
     }

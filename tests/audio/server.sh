@@ -4,7 +4,6 @@
 . "$(dirname "${BASH_SOURCE[0]}")/../support/run.sh"
 
 export XDG_RUNTIME_DIR=$PWD PIPEWIRE_RUNTIME_DIR=$PWD XDG_CONFIG_HOME=$PWD/config
-export DBUS_SESSION_BUS_ADDRESS=disabled: DBUS_SYSTEM_BUS_ADDRESS=disabled:
 unset PIPEWIRE_REMOTE PIPEWIRE_CORE
 
 # prints TEXT COMMAND...

@@ -5,25 +5,23 @@
 # shellcheck source=tests/render/display.sh
 . "$(dirname "$0")/../render/display.sh"
 
-arena=${ARENA:-arena}
-
 # play OPTION...: the bot hosts a match, as fast as it can.
 play() {
-    lumina --fast --set port=0 "$@" "$arena" --bot
+    lumina --fast --set port=0 "$@" arena --bot
 }
 
 # host OPTION... and dedicate OPTION...: a game that takes commands.
 host() {
-    launch "$lumina_run" --control control --set port=0 "$@" "$arena"
+    launch "$lumina_run" --control control --set port=0 "$@" arena
 }
 
 dedicate() {
-    launch "$lumina_run" --headless --control control --set port=0 "$@" "$arena" --serve
+    launch "$lumina_run" --headless --control control --set port=0 "$@" arena --serve
 }
 
 # add_bot OPTION...: a client of that game. It takes the shell's place, so run it in the background or in brackets.
 add_bot() {
-    exec "$lumina_run" --headless --workers 0 "$@" "$arena" --join "127.0.0.1:$(figure port)" --bot
+    exec "$lumina_run" --headless --workers 0 "$@" arena --join "127.0.0.1:$(figure port)" --bot
 }
 
 # board NAME: that line of the scoreboard.
@@ -69,7 +67,7 @@ test_recorded_match_replays_to_the_same_hash() {
 }
 
 test_shots_are_heard_over_the_music() {
-    lumina --fast --set port=0 --ticks 60 --audio-out title.wav "$arena"
+    lumina --fast --set port=0 --ticks 60 --audio-out title.wav arena
     play --ticks 60 --audio-out match.wav
     (($(tr -d '\0' <title.wav | wc -c) > 200000))
     require_status 1 cmp -s title.wav match.wav
@@ -107,14 +105,14 @@ test_bot_fails_when_its_server_stops() {
     stop
     wait $! || status=$?
     require_equal "${status-0}$(<bot.out)" 1
-    require_contains bot.err 'the server has ended the connection'
+    require_contains bot.err 'no server: disconnected'
 }
 
 test_busy_port_stops_a_dedicated_server_but_not_a_host() {
     dedicate
     busy=$(figure port)
-    require_status 1 lumina --ticks 1 --set "port=$busy" "$arena" --serve
-    require_status 0 lumina --fast --set "port=$busy" --set goal=1 "$arena" --bot
+    require_status 1 lumina --ticks 1 --set "port=$busy" arena --serve
+    require_status 0 lumina --fast --set "port=$busy" --set goal=1 arena --bot
     require_contains stdout won
     require_contains stderr "$busy"
     stop
@@ -146,9 +144,10 @@ test_title_waits_and_a_pause_stops_the_match_but_not_the_ticks() {
 
 # The scenery has under 600 sprites, and none of them is bright in green but dark in red, as most drones are.
 test_client_draws_thousands_of_sprites() {
+    needs_drivers freetype png vulkan
     needs convert
     dedicate --set goal=1000000 --set lives=99
-    "$lumina_run" --offscreen --control client --size 240x320 --screenshot swarm.png "$arena" --join "$(figure port)" &
+    "$lumina_run" --offscreen --control client --size 240x320 --screenshot swarm.png arena --join "$(figure port)" &
     LUMINA_SOCKET=client await shows sprites '2[5-9][0-9][0-9]'
     ctl --socket client stop
     wait $!
@@ -158,6 +157,7 @@ test_client_draws_thousands_of_sprites() {
 }
 
 test_keys_start_fly_shoot_pause_and_quit_in_a_window() {
+    needs_drivers freetype
     start_display
     host --size 320x180 --set fury=0 --set lives=99
     await heading_is 'b > 0.7 && r < 0.4'
@@ -181,7 +181,7 @@ test_keys_start_fly_shoot_pause_and_quit_in_a_window() {
 test_wrong_arguments_show_the_usage() {
     for words in --join '--serve --bot' '--serve --join 1' --fly; do
         # shellcheck disable=SC2086
-        require_status 2 lumina --ticks 0 "$arena" $words
+        require_status 2 lumina --ticks 0 arena $words
         require_contains stderr 'usage: '
     done
 }

@@ -35,7 +35,7 @@ git clone -q "file://$root" "$system/home/user/lumina"
 chroot "$system" chown -R user: /home/user
 
 logged run.log as_user "${commands[0]}"
-[[ $(head -c 4 "$system/home/user/lumina/build/cube.png") == $'\x89PNG' ]] || die 'the demo took no picture'
+[[ $(head -c 4 "$system/home/user/lumina/build/islands.png") == $'\x89PNG' ]] || die 'the demo took no picture'
 ! grep ' driver  *no ' run.log || die 'quickstart did not install what that driver needs'
 tail -n 1 run.log
 

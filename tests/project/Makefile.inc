@@ -6,10 +6,12 @@ PROJECT_TESTS = \
 	tests/project/install.sh \
 	tests/project/layers.sh \
 	tests/project/manual.sh \
-	tests/project/quickstart.sh
+	tests/project/quickstart.sh \
+	tests/project/tutorial.sh
 TESTS += $(PROJECT_TESTS)
 EXTRA_DIST += $(PROJECT_TESTS) \
 	tests/project/layers.awk \
 	tests/project/macros.c \
 	tests/project/synopsis.awk \
-	tests/project/system-pages
+	tests/project/system-pages \
+	tests/project/tutorial.awk

@@ -51,11 +51,11 @@ test_complete_machine_installs_nothing_and_prints_only_the_demo() {
     make_machine
     DISPLAY=:9 require_status 0 quickstart run
     require_equal "$(<stdout)" demo
-    require_contains calls 'lumina-run cube'
+    require_contains calls 'lumina-run islands'
     DISPLAY='' WAYLAND_DISPLAY='' require_status 0 quickstart run
-    require_contains stdout "the picture is in $(pwd -P)/tree/build/cube.png"
+    require_contains stdout "the picture is in $(pwd -P)/tree/build/islands.png"
     require_lacks calls apt-get
-    require_contains calls 'lumina-run --headless --fast --ticks 60 --screenshot cube.png cube'
+    require_contains calls 'lumina-run --headless --fast --ticks 700 --screenshot islands.png islands --bot'
 }
 
 test_only_what_the_command_lacks_is_installed() {

@@ -96,6 +96,29 @@ static void write_text(lum_batch *batch)
     lum_draw_text(engine, LUM_TEXT(.anchor = { 1, 1 }), "H\nHH");
 }
 
+static void draw_for_other_windows(lum_batch *batch)
+{
+    (void)batch;
+    const lum_sprite red = { .tint = LUM_RGB(0xff0000), .size = { 5, 5 } };
+    put(LUM_CAMERA_2D, &(lum_camera_2d){ .background = LUM_RGB(BACKGROUND) }, 0, 0, 0, 1);
+    lum_draw_picture(engine, LUM_PICTURE(.sprite = red, .position = { 2, 1, 0 }, .design_size = { 16, 60 }));
+    lum_draw_text(engine, LUM_TEXT(.position = { 100, 0, 0 }, .font_size = 32, .design_size = { 320, 0 }), "H");
+    lum_draw_text(engine, LUM_TEXT(.position = { 100, 0, 0 }), "H");
+    REQUIRE(lum_draw_picture(engine, LUM_PICTURE(.design_size = { 1, 720 })) == LUM_ERROR_INVALID);
+    REQUIRE(strstr(lum_error_message(), ".design_size"));
+}
+
+TEST(design_size_scales_places_pictures_and_text_to_fit_the_window)
+{
+    prepare(1);
+    LOOK(.tick = draw_for_other_windows, .options = "--fast --ticks 1");
+    const box picture = ink_within((box){ 0, 0, 40, 40 }, BACKGROUND);
+    REQUIRE(picture.left == 4 && picture.top == 2 && picture.right == 14 && picture.bottom == 12);
+    const box halved = ink_within((box){ 40, 0, 90, 40 }, BACKGROUND);
+    const box plain = ink_within((box){ 90, 0, 140, 40 }, BACKGROUND);
+    REQUIRE(halved.left + 50 == plain.left && halved.right + 50 == plain.right && halved.bottom == plain.bottom);
+}
+
 TEST(text_is_utf8_in_any_font_and_is_anchored_and_wrapped)
 {
     prepare(1);

@@ -9,8 +9,9 @@ lumina_run=$top_builddir/bin/lumina-run
 # Reports and saves stay in the test's scratch folder.
 export XDG_STATE_HOME=$PWD/state XDG_DATA_HOME=$PWD/data
 
-# No test meets the user's own display.
+# No test meets the user's own display, or their D-Bus, where PipeWire would ask for real-time priority.
 unset DISPLAY WAYLAND_DISPLAY
+export DBUS_SESSION_BUS_ADDRESS=disabled: DBUS_SYSTEM_BUS_ADDRESS=disabled:
 
 lumina() {
     "$lumina_run" --headless "$@"

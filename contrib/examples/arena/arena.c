@@ -83,7 +83,7 @@ static lum_status start(lum_engine *engine)
 {
     lum_world *world = lum_engine_world(engine);
     const bool serves = !role.server_address, plays = !role.is_dedicated;
-    if (serves && (start_serving(world) || start_swarm(world)))
+    if (serves && start_swarm(world))
         return lum_error_status();
     if (plays && (start_scenery(world) || start_camera(world) || start_music(engine)))
         return lum_error_status();

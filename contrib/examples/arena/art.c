@@ -28,7 +28,7 @@ static lum_color neon(lum_vec3 point, const lum_vec3 *corners, size_t count, flo
     for (size_t i = 0; i + 1 < count; i++) {
         const lum_vec3 from = corners[i], to = corners[i + 1];
         const lum_vec3 edge = lum_vec3_subtract(to, from), offset = lum_vec3_subtract(point, from);
-        const float along = clamp(lum_vec3_dot(offset, edge) / lum_vec3_dot(edge, edge), 0, 1);
+        const float along = lum_clamp(lum_vec3_dot(offset, edge) / lum_vec3_dot(edge, edge), 0, 1);
         distance = fminf(distance, lum_vec3_distance(point, lum_vec3_lerp(from, to, along)));
         if ((from.x > point.x) != (to.x > point.x) && offset.y < edge.y * offset.x / edge.x)
             is_inside = !is_inside;
@@ -88,13 +88,13 @@ static lum_color paint_sky(lum_vec3 point)
         y += cosf((float)wave * x * 1.1f + 2) / (float)wave / 1.6f;
     }
     const float violet = 0.5f + 0.5f * sinf(x), teal = 0.5f + 0.5f * cosf(y);
-    const float edge = clamp(2.2f * (1 - lum_vec3_length(point)), 0, 1);
+    const float edge = lum_clamp(2.2f * (1 - lum_vec3_length(point)), 0, 1);
     return (lum_color){ 0.03f + 0.11f * violet, 0.04f + 0.07f * teal, 0.13f + 0.07f * (violet + teal), edge };
 }
 
 static uint8_t to_byte(float share)
 {
-    return (uint8_t)lroundf(255 * clamp(share, 0, 1));
+    return (uint8_t)lroundf(255 * lum_clamp(share, 0, 1));
 }
 
 static lum_status paint(lum_engine *engine, lum_texture *texture, const char *name, uint32_t side, painter *color_at)

@@ -12,10 +12,4 @@ extern gallery art;
 
 lum_status declare_art(lum_engine *engine);
 
-static inline lum_color faded(lum_color color, float alpha)
-{
-    color.a *= alpha;
-    return color;
-}
-
 #endif

@@ -16,7 +16,7 @@ flight flight_at(const flight *course, double now)
 float blast_radius(body_kind kind, float age)
 {
     const float reach = kind == KIND_NOVA ? 560 : kind == KIND_CRASH ? 260 : 85;
-    const float rest = 1 - clamp(age / BLAST_SECONDS, 0, 1);
+    const float rest = 1 - lum_clamp(age / BLAST_SECONDS, 0, 1);
     return reach * (1 - rest * rest);
 }
 

@@ -1,141 +1,119 @@
 /* The figures round the edge of the window, and the title, the pause and the result in its middle. */
 #include "art.h"
 #include "client.h"
-#include "network.h"
-
-#include <stdarg.h>
-#include <stdio.h>
 
 #define INK LUM_RGB(0xf2f5ff)
 #define DIM LUM_RGB(0x9aa5d6)
 #define CYAN LUM_RGB(0x2fd5ff)
 #define GOLD LUM_RGB(0xffb627)
 #define RED LUM_RGB(0xff3b6b)
-#define SHADE faded(LUM_RGB(0x04040d), 0.93f)
+#define SHADE lum_color_with_alpha(LUM_RGB(0x04040d), 0.93f)
 #define PLAIN ((lum_texture){ 0 })
+#define DESIGN_SIZE ((lum_vec2){ 1280, 720 })
 
-/* A part of the window to draw from. Lengths are those of a window of 1280 by 720, and are scaled to the real one. */
+/* A part of the window to draw from. */
 typedef struct corner {
     lum_engine *engine;
     lum_vec2 anchor;
-    float scale;
 } corner;
 
-static corner corner_at(lum_engine *engine, float x, float y)
-{
-    lum_window_info window = { .size = sizeof window };
-    lum_window_get_info(engine, &window);
-    const float pixels = fminf((float)window.width / 1280, (float)window.height / 720);
-    return (corner){ engine, { x, y }, pixels > 0 ? pixels / window.scale : 1 };
-}
-
-LUM_PRINTF(6, 7)
-static void print(corner from, float x, float y, float size, lum_color color, const char *format, ...)
-{
-    char text[128];
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(text, sizeof text, format, arguments);
-    va_end(arguments);
-    lum_draw_text(from.engine,
-                  LUM_TEXT(.anchor = from.anchor, .position = { x * from.scale, y * from.scale },
-                           .font_size = size * from.scale, .color = color),
-                  "%s", text);
-}
+#define PRINT(from, x, y, points, ink, ...)                                                                      \
+    lum_draw_text((from).engine,                                                                                 \
+                  LUM_TEXT(.anchor = (from).anchor, .position = { x, y }, .font_size = (points), .color = (ink), \
+                           .design_size = DESIGN_SIZE),                                                          \
+                  __VA_ARGS__)
 
 static void show(corner from, float x, float y, lum_vec2 size, lum_color tint, lum_texture texture)
 {
-    const lum_sprite sprite = { .texture = texture,
-                                .tint = tint,
-                                .size = { size.x * from.scale, size.y * from.scale } };
-    lum_draw_picture(from.engine, LUM_PICTURE(.sprite = sprite, .anchor = from.anchor,
-                                              .position = { x * from.scale, y * from.scale }));
+    lum_draw_picture(from.engine, LUM_PICTURE(.sprite = { .texture = texture, .tint = tint, .size = size },
+                                              .anchor = from.anchor, .position = { x, y }, .design_size = DESIGN_SIZE));
 }
 
 /* It is centred on its corner. */
 static void show_bar(corner from, float y, float width, float share, lum_color color)
 {
-    const float filled = width * clamp(share, 0, 1);
-    show(from, 0, y, (lum_vec2){ width, 8 }, faded(color, 0.2f), PLAIN);
+    const float filled = width * lum_clamp(share, 0, 1);
+    show(from, 0, y, (lum_vec2){ width, 8 }, lum_color_with_alpha(color, 0.2f), PLAIN);
     if (filled > 0)
         show(from, (filled - width) / 2, y, (lum_vec2){ filled, 8 }, color, PLAIN);
 }
 
 static void draw_scores(lum_engine *engine, const match *game)
 {
-    const corner left = corner_at(engine, 0, 0);
-    print(left, 24, 11, 28, GOLD, "×%u", match_multiplier(game));
-    print(left, 90, 11, 28, INK, "%u", game->score);
+    const corner left = { engine, { 0, 0 } };
+    PRINT(left, 24, 11, 28, GOLD, "×%u", match_multiplier(game));
+    PRINT(left, 90, 11, 28, INK, "%u", game->score);
     float y = 44;
     for (uint32_t seat = 0; seat < SEAT_COUNT; seat++) {
         const ship *pilot = lum_entity_read(lum_engine_world(engine), game->ships[seat], SHIP);
         if (pilot && pilot->score != game->score)
-            print(left, 24, y += 22, 16, seat_color(seat), "Pilot %u   %u", seat + 1, pilot->score);
+            PRINT(left, 24, y += 22, 16, seat_color(seat), "Pilot %u   %u", seat + 1, pilot->score);
     }
 }
 
 static void draw_figures(lum_engine *engine, const match *game, const ship *own)
 {
-    const corner top = corner_at(engine, 0.5f, 0), right = corner_at(engine, 1, 0), bottom = corner_at(engine, 0.5f, 1);
+    const corner top = { engine, { 0.5f, 0 } }, right = { engine, { 1, 0 } }, bottom = { engine, { 0.5f, 1 } };
     show(top, 0, 0, (lum_vec2){ 8000, 56 }, SHADE, PLAIN);
     draw_scores(engine, game);
     show_bar(top, 14, 420, match_progress(game), CYAN);
-    print(top, 0, 28, 16, INK, "%u / %u drones", game->kills, game->goal);
+    PRINT(top, 0, 28, 16, INK, "%u / %u drones", game->kills, game->goal);
     show(right, -64, 6, (lum_vec2){ 44, 44 }, RED, art.ship);
-    print(right, -24, 11, 28, INK, "%u", game->lives);
+    PRINT(right, -24, 11, 28, INK, "%u", game->lives);
 
     const bool is_ready = own->charge >= 1;
     show(bottom, 0, -12, (lum_vec2){ 250, 52 }, SHADE, PLAIN);
     show_bar(bottom, -24, 220, own->charge, is_ready ? GOLD : DIM);
-    print(bottom, 0, -38, 16, is_ready ? GOLD : DIM, is_ready ? "NOVA: press Space" : "NOVA");
+    PRINT(bottom, 0, -38, 16, is_ready ? GOLD : DIM, is_ready ? "NOVA: press Space" : "NOVA");
 }
 
 static void draw_banner(corner middle, lum_color color, const char *heading)
 {
     show(middle, 0, 0, (lum_vec2){ 8000, 330 }, SHADE, PLAIN);
-    show(middle, 0, -165, (lum_vec2){ 8000, 2 }, faded(color, 0.5f), PLAIN);
-    show(middle, 0, 165, (lum_vec2){ 8000, 2 }, faded(color, 0.5f), PLAIN);
-    show(middle, 0, -90, (lum_vec2){ 900, 170 }, faded(color, 0.12f), art.glow);
-    print(middle, 0, -90, 88, color, "%s", heading);
+    show(middle, 0, -165, (lum_vec2){ 8000, 2 }, lum_color_with_alpha(color, 0.5f), PLAIN);
+    show(middle, 0, 165, (lum_vec2){ 8000, 2 }, lum_color_with_alpha(color, 0.5f), PLAIN);
+    show(middle, 0, -90, (lum_vec2){ 900, 170 }, lum_color_with_alpha(color, 0.12f), art.glow);
+    PRINT(middle, 0, -90, 88, color, "%s", heading);
 }
 
 static void draw_invitation(corner middle, const match *game)
 {
     if (game->missing_pilots > 0)
-        print(middle, 0, 70, 24, GOLD, "Waiting for %u more to join", game->missing_pilots);
+        PRINT(middle, 0, 70, 24, GOLD, "Waiting for %u more to join", game->missing_pilots);
     else
-        print(middle, 0, 70, 24, faded(GOLD, 0.75f + 0.25f * (float)sin(4 * game->clock)), "Enter to play, Q to quit");
+        PRINT(middle, 0, 70, 24, lum_color_with_alpha(GOLD, 0.75f + 0.25f * (float)sin(4 * game->clock)),
+              "Enter to play, Q to quit");
 }
 
 static void draw_title(corner middle, const match *game)
 {
     draw_banner(middle, CYAN, "A R E N A");
-    print(middle, 0, -16, 22, INK, "Destroy the swarm before it destroys you.");
-    print(middle, 0, 16, 17, DIM, "Red drones hunt. Gold ones blow up their shoal.");
+    PRINT(middle, 0, -16, 22, INK, "Destroy the swarm before it destroys you.");
+    PRINT(middle, 0, 16, 17, DIM, "Red drones hunt. Gold ones blow up their shoal.");
     draw_invitation(middle, game);
-    print(middle, 0, 124, 17, DIM, "WASD  fly      Mouse or arrows  shoot      Space  nova      P  pause");
+    PRINT(middle, 0, 124, 17, DIM, "WASD  fly      Mouse or arrows  shoot      Space  nova      P  pause");
 }
 
 static void draw_result(corner middle, const match *game)
 {
     draw_banner(middle, game->phase == PHASE_WON ? CYAN : RED, game->phase == PHASE_WON ? "VICTORY" : "OVERRUN");
-    print(middle, 0, 0, 28, INK, "%u points", game->score);
+    PRINT(middle, 0, 0, 28, INK, "%u points", game->score);
     draw_invitation(middle, game);
 }
 
 static void draw_pause(corner middle)
 {
     draw_banner(middle, GOLD, "PAUSED");
-    print(middle, 0, 40, 24, INK, "P to go on, Q to quit");
+    PRINT(middle, 0, 40, 24, INK, "P to go on, Q to quit");
 }
 
 static void draw_connection(corner middle, const player *me)
 {
     draw_banner(middle, DIM, "A R E N A");
     if (me->connection == LUM_PEER_CONNECTED)
-        print(middle, 0, 40, 24, INK, "Joining…");
+        PRINT(middle, 0, 40, 24, INK, "Joining…");
     else
-        print(middle, 0, 40, 24, INK, "No game: %s. Q to quit", describe_parting(me->connection));
+        PRINT(middle, 0, 40, 24, INK, "No game: %s. Q to quit", lum_peer_event_text(me->connection));
 }
 
 static lum_status draw_hud(lum_batch *batch)
@@ -143,7 +121,7 @@ static lum_status draw_hud(lum_batch *batch)
     const match *game = lum_singleton_read(batch->world, MATCH);
     const player *me = lum_singleton_read(batch->world, PLAYER);
     const ship *own = lum_entity_read(batch->world, player_ship(batch->world), SHIP);
-    const corner middle = corner_at(batch->engine, 0.5f, 0.5f);
+    const corner middle = { batch->engine, { 0.5f, 0.5f } };
     if (!own)
         draw_connection(middle, me);
     else if (game->phase == PHASE_TITLE)

@@ -30,8 +30,9 @@ static lum_sprite square(lum_texture texture, lum_color tint, float side, int32_
 
 static lum_sprite blast_sprite(body_kind kind, lum_color color, float age)
 {
-    const float spent = clamp(age / BLAST_SECONDS, 0, 1);
-    return square(art.ring, faded(color, 1 - spent * spent), 2 + 2.1f * blast_radius(kind, age), DEPTH_WEAPONS);
+    const float spent = lum_clamp(age / BLAST_SECONDS, 0, 1);
+    return square(art.ring, lum_color_with_alpha(color, 1 - spent * spent), 2 + 2.1f * blast_radius(kind, age),
+                  DEPTH_WEAPONS);
 }
 
 static lum_sprite sprite_of(const body *shape, float age)

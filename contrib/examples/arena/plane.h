@@ -6,11 +6,6 @@
 
 #define FULL_TURN (2 * LUM_PI)
 
-static inline float clamp(float value, float min, float max)
-{
-    return fminf(fmaxf(value, min), max);
-}
-
 static inline lum_vec3 polar(float angle, float length)
 {
     return lum_vec3_make(length * cosf(angle), length * sinf(angle), 0);
@@ -24,12 +19,6 @@ static inline float angle_of(lum_vec3 direction)
 static inline lum_vec3 direction_to(lum_vec3 from, lum_vec3 to)
 {
     return lum_vec3_normalize(lum_vec3_subtract(to, from));
-}
-
-static inline lum_vec3 no_longer_than(lum_vec3 vector, float limit)
-{
-    const float length = lum_vec3_length(vector);
-    return length > limit ? lum_vec3_scale(vector, limit / length) : vector;
 }
 
 /* The rotation that points +X along `direction`. */

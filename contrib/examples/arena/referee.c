@@ -57,7 +57,7 @@ lum_status take_helm(lum_world *world, lum_peer pilot, const helm *wanted)
             continue;
         cockpit *inside = lum_entity_write(world, game->ships[seat], COCKPIT);
         inside->helm = *wanted;
-        inside->helm.thrust = no_longer_than(lum_vec3_make(wanted->thrust.x, wanted->thrust.y, 0), 1);
+        inside->helm.thrust = lum_vec3_limit(lum_vec3_make(wanted->thrust.x, wanted->thrust.y, 0), 1);
         inside->helm.aim = lum_vec3_normalize(lum_vec3_make(wanted->aim.x, wanted->aim.y, 0));
     }
     return LUM_OK;

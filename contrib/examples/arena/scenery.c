@@ -39,7 +39,7 @@ static lum_status put_stars(lum_world *world)
 
 static lum_status put_grid(lum_world *world)
 {
-    const lum_color color = faded(LUM_RGB(0x5a6cff), 0.1f);
+    const lum_color color = lum_color_with_alpha(LUM_RGB(0x5a6cff), 0.1f);
     lum_status status = LUM_OK;
     for (int offset = GRID_SPACING / 2 - FIELD_RADIUS; status == LUM_OK && offset < FIELD_RADIUS;
          offset += GRID_SPACING) {

@@ -17,7 +17,7 @@ lum_status launch_ship(lum_world *world, lum_entity entity, uint32_t seat)
 static void move(flight *course, lum_vec3 thrust, double clock, float dt)
 {
     *course = flight_at(course, clock);
-    course->position = no_longer_than(course->position, FIELD_RADIUS - 25);
+    course->position = lum_vec3_limit(course->position, FIELD_RADIUS - 25);
     course->velocity = lum_vec3_lerp(course->velocity, lum_vec3_scale(thrust, top_speed), 1 - expf(-agility * dt));
 }
 

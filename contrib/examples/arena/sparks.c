@@ -15,6 +15,7 @@ static void throw_spark(lum_world *world, lum_vec3 position, lum_vec3 velocity, 
     lum_transform place = lum_transform_at(position);
     place.rotation = pointing(velocity);
     look.layer = DEPTH_SPARKS;
+    look.flags = LUM_DRAW_ADDITIVE;
     LUM_SPAWN(world, { SPARK, &(spark){ velocity } }, { LUM_TRANSFORM, &place }, { LUM_SPRITE, &look },
               { LUM_LIFETIME, &(lum_lifetime){ .seconds = seconds } });
 }
@@ -72,7 +73,7 @@ static lum_status move_sparks(lum_batch *batch)
     for (size_t i = 0; i < batch->count; i++) {
         sparks[i].velocity = lum_vec3_scale(sparks[i].velocity, kept);
         places[i].position = lum_vec3_add_scaled(places[i].position, sparks[i].velocity, batch->dt);
-        sprites[i].tint.a = clamp((float)lifetimes[i].seconds / fade_seconds, 0, 1);
+        sprites[i].tint.a = lum_clamp((float)lifetimes[i].seconds / fade_seconds, 0, 1);
     }
     return LUM_OK;
 }

@@ -33,7 +33,7 @@ void declare_state(lum_engine *engine)
                       LUM_FIELD(match, goal), LUM_FIELD(match, kills), LUM_FIELD(match, lives), LUM_FIELD(match, score),
                       LUM_FIELD(match, streak), LUM_FIELD(match, missing_pilots), LUM_FIELD(match, ships));
     PLAYER = LUM_SINGLETON(world, player, LUM_FIELD(player, seat), LUM_FIELD(player, is_seated),
-                           LUM_FIELD(player, connection));
+                           LUM_FIELD(player, connection), LUM_FIELD(player, clock));
     BODY = LUM_COMPONENT(world, body, LUM_FIELD(body, kind), LUM_FIELD(body, group));
     FLIGHT = LUM_COMPONENT(world, flight, LUM_FIELD(flight, since), LUM_FIELD(flight, position),
                            LUM_FIELD(flight, velocity), LUM_FIELD(flight, acceleration));

@@ -100,6 +100,7 @@ typedef struct player {
     uint32_t seat;
     bool is_seated;
     lum_peer_event_kind connection;
+    double clock; /* of the match, as a client last set it */
 } player;
 
 extern lum_component RULES, MATCH, PLAYER, BODY, FLIGHT, SHIP, HELM, COCKPIT;

@@ -41,7 +41,7 @@ static lum_vec3 hunting_velocity(const drone *self, lum_vec3 here, const lum_nei
 
 static lum_vec3 swimming_velocity(lum_vec3 here, lum_vec3 place, const lum_neighbor *threat)
 {
-    const lum_vec3 velocity = no_longer_than(lum_vec3_subtract(place, here), swim_speed);
+    const lum_vec3 velocity = lum_vec3_limit(lum_vec3_subtract(place, here), swim_speed);
     if (!threat || threat->distance > shy_distance)
         return velocity;
     return lum_vec3_add_scaled(velocity, direction_to(threat->position, here), 2 * (shy_distance - threat->distance));

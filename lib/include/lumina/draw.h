@@ -21,11 +21,12 @@ typedef struct lum_text_desc {
     lum_vec3 position;
     lum_vec2 anchor; /* the part of it that is at the position, from (0, 0) at its top left to (1, 1) */
     lum_draw_space space;
-    int32_t layer;    /* a higher one covers a lower; within one, a later call covers an earlier */
-    lum_color color;  /* default white */
-    float font_size;  /* default 16 */
-    float wrap_width; /* default: lines end only at a newline */
-    lum_asset font;   /* default: the system's sans-serif */
+    int32_t layer;        /* a higher one covers a lower; within one, a later call covers an earlier */
+    lum_color color;      /* default white */
+    float font_size;      /* default 16 */
+    float wrap_width;     /* default: lines end only at a newline */
+    lum_asset font;       /* default: the system's sans-serif */
+    lum_vec2 design_size; /* a window of another size scales its points to fit; default: none does */
 } lum_text_desc;
 
 #define LUM_TEXT(...) LUM_DESC(lum_text_desc, __VA_ARGS__)
@@ -40,6 +41,7 @@ typedef struct lum_picture_desc {
     lum_vec3 position;
     lum_vec2 anchor;
     lum_draw_space space;
+    lum_vec2 design_size;
 } lum_picture_desc;
 
 #define LUM_PICTURE(...) LUM_DESC(lum_picture_desc, __VA_ARGS__)
