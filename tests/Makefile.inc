@@ -18,6 +18,17 @@ FIBER_TESTS = tests/test-log tests/test-trace tests/test-job tests/test-io tests
 
 include tests/project/Makefile.inc
 include tests/packaging/Makefile.inc
+include tests/released/Makefile.inc
+
+# It builds a copy of the source in coverage/, so that this build keeps its flags.
+COVERAGE_FLAGS = -O1 -g -fno-inline --coverage -fprofile-update=prefer-atomic
+.PHONY: coverage
+coverage:
+	$(MAKE) $(AM_MAKEFLAGS) distdir distdir=coverage
+	cd coverage && ./configure -q CC=gcc CXX=g++ CFLAGS='$(COVERAGE_FLAGS)' CXXFLAGS='$(COVERAGE_FLAGS)'
+	$(MAKE) -C coverage check TESTS='$(filter-out $(PROJECT_TESTS),$(TESTS))'
+	cd coverage && gcovr --filter lib/ --txt lines.txt --print-summary --fail-under-line 90 lib
+	@echo 'The lines that no test reaches are in coverage/lines.txt'
 
 if HAVE_CHECK
 check_LTLIBRARIES += tests/libsupport.la

@@ -187,6 +187,7 @@ static const void *value_seen(const look *seen, uint64_t kind)
                  kind_name(seen->assets, seen->version->kind), kind_name(seen->assets, kind));
     else
         return seen->version->value;
+    lum_error_message(); /* trying each kind is how a game learns which it is, so that is no overlooked mistake */
     return NULL;
 }
 

@@ -60,5 +60,6 @@ void lum_describe_entity(const lum_store *store, lum_entity entity, char *label,
 
 bool lum_leaf_is_reserved(const lum_type *type, const lum_leaf *leaf)
 {
-    return type->id < LUM_FIRST_USER_TYPE && strcmp(leaf->path, "reserved") == 0;
+    const char *dot = strrchr(leaf->path, '.'), *name = dot ? dot + 1 : leaf->path;
+    return type->id < LUM_FIRST_USER_TYPE && (strcmp(name, "reserved") == 0 || strcmp(name, "unused") == 0);
 }

@@ -28,6 +28,7 @@ static lum_status write_entry(lum_batch *batch)
             puts(lum_error_message());
     }
     LUM_ASSERT(lum_engine_list_saves(batch->engine, NULL, 0, &count) == LUM_ERROR_WRONG_PLACE);
+    LUM_ASSERT(strstr(lum_error_message(), "tells of the disk"));
     return LUM_OK;
 }
 static lum_status declare(lum_engine *engine)

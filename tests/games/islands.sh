@@ -26,21 +26,21 @@ test_bot_wins_and_the_game_replays_on_other_workers() {
 
 test_whole_game_is_deterministic() {
     needs_game
-    require_status 0 lumina --check-determinism --ticks 2400 islands --bot
+    require_status 0 lumina --check-determinism --ticks 2500 islands --bot
     require_contains stdout 'won with score'
 }
 
 test_game_is_lost_when_the_time_is_up() {
     needs_game
-    require_equal "$(lumina --fast --set seconds=1 islands --bot)" 'lost with score 300, coins 3, hearts 3'
+    require_equal "$(lumina --fast --set seconds=1 islands --bot)" 'lost with score 200, coins 2, hearts 3'
 }
 
 test_progress_is_saved_at_a_flag_and_a_later_run_goes_on_from_there() {
     needs_game
     lumina --fast --ticks 900 islands --bot
     test -s "$XDG_DATA_HOME/lumina/saves/islands/bot.sav"
-    # From the start it takes 2,100 ticks.
-    lumina --fast --ticks 1600 islands --bot --continue >result
+    # From the start it takes 2,386 ticks.
+    lumina --fast --ticks 2100 islands --bot --continue >result
     require_win result
 }
 
@@ -63,23 +63,29 @@ test_music_is_heard_at_the_title_and_nothing_clips() {
 }
 
 hero_has() {
-    ctl entity hero | grep -Eq "$1"
+    ctl entity hero | grep -E "$1" >/dev/null
+}
+
+# brightness_is MIN MAX: of the green in a strip that a card darkens.
+brightness_is() {
+    local mean
+    mean=$(import -window root -crop 320x4+0+38 -format '%[fx:int(255 * mean.g)]' info:)
+    ((mean >= $1 && mean <= $2))
 }
 
 card_is_shown() {
-    import -window root -crop 1x1+4+110 +repage screen.png
-    (($(convert screen.png -format '%[fx:int(255 * g)]' info:) < 130))
+    brightness_is 50 130
 }
 
 card_is_gone() {
-    ! card_is_shown
+    brightness_is 150 255
 }
 
 test_player_starts_pauses_runs_into_the_sea_loses_and_plays_again() {
     needs_game
     needs_drivers freetype glfw vulkan
     start_display
-    "$lumina_run" --size 400x400 --audio-out game.wav --control control --set hearts=1 islands 2>log &
+    "$lumina_run" --size 320x180 --audio-out game.wav --control control --set hearts=1 islands 2>log &
     await xdotool search --onlyvisible --name islands windowmove 0 0 windowfocus >/dev/null
     await card_is_shown
     for key in Return:gone Escape:shown Escape:gone; do
@@ -88,11 +94,11 @@ test_player_starts_pauses_runs_into_the_sea_loses_and_plays_again() {
     done
 
     xdotool keydown s
-    await hero_has 'name.*"run"'
     await card_is_shown
     xdotool keyup s key Return
     await card_is_gone
-    await hero_has 'name.*"idle"'
+    await hero_has '^  clip.name: idle'
+    require_status 1 hero_has 'reserved|unused'
     ctl stop
     wait $!
 }

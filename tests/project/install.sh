@@ -9,7 +9,7 @@ stage() {
     PATH=$(dirname "$(find "$PWD/root" -path "*/bin/lumina-run")"):$PATH
     LD_LIBRARY_PATH=$(dirname "$(find "$PWD/root" -name liblumina.so)")
     export LD_LIBRARY_PATH PKG_CONFIG_PATH=$LD_LIBRARY_PATH/pkgconfig PKG_CONFIG_SYSROOT_DIR=$PWD/root
-    export XDG_STATE_HOME=$PWD/state
+    export XDG_STATE_HOME=$PWD/state XDG_DATA_HOME=$PWD/data
 }
 
 check_life() {
@@ -32,14 +32,32 @@ check_readme_module() {
     lumina-run --headless --fast --ticks 60 --hash --validate game.so | grep -Eqx 'tick 60 hash [0-9a-f]{16}'
 }
 
+# Each is built from a copy of its folder alone, by the Makefile that a new user gets.
+check_games() {
+    local game
+    for game in arena islands; do
+        lumina-run --new "$game" >/dev/null
+        rm "$game/game.c"
+        cp "$top_srcdir/contrib/examples/$game"/*.[ch] "$game"
+        MAKEFLAGS='' make -s -C "$game" CFLAGS=-O0
+    done
+    lumina-run --headless --fast --set port=0 --set goal=5 arena/game.so --bot | grep '^won kills 5 '
+    has_driver assimp && has_driver bullet && has_driver png && has_driver sndfile || return 0
+    lumina-run --headless --fast --set seconds=1 --assets "$(dirname "$(find root -name hero.glb)")" islands/game.so --bot \
+        >result 2>warnings
+    require_equal "$(cat result warnings)" 'lost with score 200, coins 2, hearts 3'
+    require_equal "$(lumina-run --headless --fast --set seconds=1 islands --bot 2>&1)" "$(<result)"
+}
+
 # One test, since libtool cannot install from one build folder twice at once.
-test_installed_copy_runs_life_and_the_readme_module_and_uninstalls() {
+test_installed_copy_runs_life_the_games_and_the_readme_module_and_uninstalls() {
     stage
     LD_DEBUG=files lumina-run --headless --ticks 0 life "$top_srcdir/contrib/examples/life/acorn.rle" 2>loaded
     require_contains loaded "$LD_LIBRARY_PATH/lumina/examples/life.so"
     require_lacks loaded "$top_builddir/lib"
     check_life
     check_readme_module
+    check_games
     "$MAKE" -s -C "$top_builddir" uninstall DESTDIR="$PWD/root" >uninstall.log
     require_equal "$(find root ! -type d)" ''
 }

@@ -37,10 +37,11 @@ static lum_status declare(lum_engine *engine)
     SCORE = LUM_SINGLETON(lum_engine_world(engine), score, LUM_FIELD(score, caught), LUM_FIELD(score, goal));
     return LUM_OK;
 }
-static void stop(lum_engine *engine)
+static lum_status stop(lum_engine *engine)
 {
     const score *total = lum_singleton_read(lum_engine_world(engine), SCORE);
     printf("%d of %d\n", total->caught, total->goal);
+    return LUM_OK;
 }
 LUM_MODULE(.name = "stars", .declare = declare, .stop = stop);
 END

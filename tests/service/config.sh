@@ -24,7 +24,7 @@ test_file_can_say_everything_as_people_save_it() {
 }
 
 test_every_option_is_a_key() {
-    for option in $("$lumina_run" --help | sed -n 's/^  --\([a-z-]*\).*/\1/p' | grep -vxE 'help|version|config|set'); do
+    for option in $("$lumina_run" --help | sed -n 's/^  --\([a-z-]*\).*/\1/p' | grep -vxE 'help|version|config|set|new'); do
         echo "$option =" | require_refusal "bad.conf:1: $option "
     done
 }

@@ -9,8 +9,11 @@ static lum_status show_scoreboard(lum_console_call *call)
 {
     lum_world *world = lum_engine_world(call->engine);
     const match *game = lum_singleton_read(world, MATCH);
-    lum_console_print(call, "phase: %s\nclock: %.3f", match_phase_name(game), game->clock);
-    lum_console_print(call, "kills: %u\nlives: %u\nscore: %u", game->kills, game->lives, game->score);
+    lum_console_print(call, "phase: %s", match_phase_name(game));
+    lum_console_print(call, "clock: %.3f", game->clock);
+    lum_console_print(call, "kills: %u", game->kills);
+    lum_console_print(call, "lives: %u", game->lives);
+    lum_console_print(call, "score: %u", game->score);
     for (uint32_t seat = 0; seat < SEAT_COUNT; seat++) {
         const ship *pilot = lum_entity_read(world, game->ships[seat], SHIP);
         const flight *course = lum_entity_read(world, game->ships[seat], FLIGHT);

@@ -1,6 +1,9 @@
 /* The text over the picture: the score and the clock, and a card for each phase but play. */
 #include "islands.h"
 
+#define DESIGN_SIZE ((lum_vec2){ 1280, 720 })
+#define HUD_TEXT(...) LUM_TEXT(__VA_ARGS__, .design_size = DESIGN_SIZE)
+
 typedef struct card {
     const char *title, *line, *keys;
 } card;
@@ -16,13 +19,13 @@ static const card cards[] = {
 static void draw_panel(lum_engine *engine, lum_vec2 anchor, float y, lum_vec2 size)
 {
     lum_draw_picture(engine, LUM_PICTURE(.sprite = { .tint = { 0.04f, 0.09f, 0.2f, 0.8f }, .size = size },
-                                         .position = { 0, y, 0 }, .anchor = anchor));
+                                         .position = { 0, y, 0 }, .anchor = anchor, .design_size = DESIGN_SIZE));
 }
 
 static void draw_centred(lum_engine *engine, float y, float font_size, lum_color color, const char *text)
 {
     lum_draw_text(engine,
-                  LUM_TEXT(.position = { 0, y, 0 }, .anchor = { 0.5f, 0.5f }, .font_size = font_size, .color = color),
+                  HUD_TEXT(.position = { 0, y, 0 }, .anchor = { 0.5f, 0.5f }, .font_size = font_size, .color = color),
                   "%s", text);
 }
 
@@ -39,12 +42,12 @@ static void draw_status(lum_engine *engine, const progress *game)
     static const char hearts[] = "♥♥♥♥♥♥♥♥♥";
     const int seconds = (int)ceilf(game->seconds_left);
     draw_panel(engine, (lum_vec2){ 0.5f, 0 }, 0, (lum_vec2){ 8192, 44 });
-    lum_draw_text(engine, LUM_TEXT(.position = { 16, 4, 0 }, .font_size = 30, .color = LUM_RGB(0xff5a5f)), "%.*s",
+    lum_draw_text(engine, HUD_TEXT(.position = { 16, 4, 0 }, .font_size = 30, .color = LUM_RGB(0xff5a5f)), "%.*s",
                   game->hearts * (int)(sizeof "♥" - 1), hearts);
-    lum_draw_text(engine, LUM_TEXT(.position = { 0, 8, 0 }, .anchor = { 0.5f, 0 }, .font_size = 24), "%d:%02d",
+    lum_draw_text(engine, HUD_TEXT(.position = { 0, 8, 0 }, .anchor = { 0.5f, 0 }, .font_size = 24), "%d:%02d",
                   seconds / 60, seconds % 60);
     lum_draw_text(engine,
-                  LUM_TEXT(.position = { -16, 8, 0 }, .anchor = { 1, 0 }, .font_size = 24, .color = LUM_RGB(0xffcf3f)),
+                  HUD_TEXT(.position = { -16, 8, 0 }, .anchor = { 1, 0 }, .font_size = 24, .color = LUM_RGB(0xffcf3f)),
                   "Coins %d     Score %d", game->coins, game->score);
 }
 
@@ -57,7 +60,7 @@ static lum_status draw_hud(lum_batch *batch)
         draw_card(batch->engine, &cards[game->phase]);
     if (game->notice_ticks) {
         draw_panel(batch->engine, (lum_vec2){ 0.5f, 1 }, -32, (lum_vec2){ 420, 44 });
-        lum_draw_text(batch->engine, LUM_TEXT(.position = { 0, -40, 0 }, .anchor = { 0.5f, 1 }, .font_size = 24), "%s",
+        lum_draw_text(batch->engine, HUD_TEXT(.position = { 0, -40, 0 }, .anchor = { 0.5f, 1 }, .font_size = 24), "%s",
                       game->notice);
     }
     return LUM_OK;

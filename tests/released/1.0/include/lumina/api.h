@@ -1,0 +1,48 @@
+/* What every public header needs: linkage, descriptors and the version. */
+#ifndef LUMINA_API_H
+#define LUMINA_API_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#define LUM_API __attribute__((visibility("default")))
+#define LUM_PRINTF(format_index, first_index) __attribute__((format(printf, format_index, first_index)))
+
+/* LUM_DESC gives a pointer to a descriptor with its size set and every field not named zero, which means "the
+ * default". In C++ the fields must be named in order, and the descriptor lives to the end of the full expression. */
+#ifdef __cplusplus
+#define LUM_BEGIN_DECLS extern "C" {
+#define LUM_END_DECLS }
+template <typename T> constexpr const T *lum_temporary_address_(const T &value)
+{
+    return &value;
+}
+#define LUM_DESC(type, ...) (lum_temporary_address_(type{ .size = sizeof(type), __VA_ARGS__ }))
+template <typename T, size_t length> constexpr const T *lum_temporary_array_(const T (&values)[length])
+{
+    return values;
+}
+template <typename T, size_t length> char (&lum_array_measure_(const T (&values)[length]))[length];
+#define LUM_ARRAY_(type, ...) lum_temporary_array_<type>({ __VA_ARGS__ })
+#define LUM_LENGTH_(type, ...) sizeof(lum_array_measure_<type>({ __VA_ARGS__ }))
+#define LUM_HANDLE_(type, number) (type{ number })
+#else
+#define LUM_BEGIN_DECLS
+#define LUM_END_DECLS
+#define LUM_DESC(type, ...) (&(const type){ .size = sizeof(type), __VA_ARGS__ })
+#define LUM_ARRAY_(type, ...) ((const type[]){ __VA_ARGS__ })
+#define LUM_LENGTH_(type, ...) (sizeof LUM_ARRAY_(type, __VA_ARGS__) / sizeof(type))
+#define LUM_HANDLE_(type, number) ((type){ number })
+#endif
+
+LUM_BEGIN_DECLS
+
+typedef struct lum_engine lum_engine;
+
+/* Returns the running library's version, such as "1.0.0", in static storage. Any thread. */
+LUM_API const char *lum_version(void);
+
+LUM_END_DECLS
+
+#endif

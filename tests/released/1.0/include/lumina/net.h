@@ -1,0 +1,105 @@
+/* Messages and replication between a server and its clients. See lum_net_listen(3) and lumina-server(7).
+ *
+ * All that arrives reaches the game through the input record, and no call here tells a tick anything of the network. So
+ * a run replays without one. */
+#ifndef LUMINA_NET_H
+#define LUMINA_NET_H
+
+#include <lumina/clock.h>
+#include <lumina/component.h>
+
+LUM_BEGIN_DECLS
+
+#define LUM_PEER_EVENT LUM_HANDLE_(lum_component, 64) /* the event lum_peer_event */
+#define LUM_REPLICATED LUM_HANDLE_(lum_component, 65) /* a tag: a server sends this entity to its clients */
+#define LUM_REPLICA LUM_HANDLE_(lum_component, 66)    /* lum_replica: a client has this entity from its server */
+
+#define LUM_SERVER LUM_HANDLE_(lum_peer, 1)      /* a client's one peer */
+#define LUM_ALL_CLIENTS LUM_HANDLE_(lum_peer, 2) /* to send to */
+
+typedef enum lum_peer_event_kind {
+    LUM_PEER_CONNECTED = 0,
+    LUM_PEER_DISCONNECTED = 1, /* either side has asked for it, or has stopped */
+    LUM_PEER_TIMED_OUT = 2,    /* also a server that has never answered */
+    LUM_PEER_SERVER_FULL = 3,
+    LUM_PEER_OTHER_GAME = 4, /* the two do not declare the same messages and replicated components */
+    LUM_PEER_TOO_FAST = 5,   /* it has sent too much */
+    LUM_PEER_TOO_SLOW = 6,   /* it has not taken what was sent to it */
+    LUM_PEER_BAD_MESSAGE = 7,
+} lum_peer_event_kind;
+
+/* Any kind but the first is the last of that peer. */
+typedef struct lum_peer_event {
+    lum_peer peer;
+    lum_peer_event_kind kind;
+    uint32_t reserved[5];
+} lum_peer_event;
+
+/* Returns a few words for a player, such as "timed out", in static storage. Any thread. */
+LUM_API const char *lum_peer_event_text(lum_peer_event_kind kind);
+
+typedef struct lum_replica {
+    uint64_t original; /* the id of the server's entity */
+    uint64_t reserved;
+} lum_replica;
+
+/* It runs on the main thread as a tick begins, and may touch the whole world. An error drops the peer. */
+typedef lum_status lum_message_handler(lum_engine *engine, lum_peer from, const void *message);
+
+typedef enum lum_message_flags {
+    LUM_MESSAGE_UNRELIABLE = 1 << 0, /* it may be lost, but never comes after a later one of its kind */
+} lum_message_flags;
+
+typedef struct lum_message_desc {
+    size_t size;
+    lum_component type;             /* an event type, or LUM_PEER_EVENT */
+    lum_message_handler *on_server; /* without one, a client that sends it is dropped */
+    lum_message_handler *on_client;
+    uint32_t flags; /* lum_message_flags */
+} lum_message_desc;
+
+#define LUM_MESSAGE(...) LUM_DESC(lum_message_desc, __VA_ARGS__)
+
+typedef enum lum_listen_flags {
+    LUM_LISTEN_ANY_PORT = 1 << 0, /* if the port is taken, the kernel chooses another */
+} lum_listen_flags;
+
+typedef struct lum_listen_desc {
+    size_t size;
+    const char *address;  /* "PORT" or "HOST:PORT"; the host is 127.0.0.1 unless it is given */
+    uint32_t max_clients; /* default 64; at most 4,000 */
+    uint32_t max_rate;    /* messages a second from each; default 500 */
+    lum_time timeout;     /* after which one that does not answer is dropped; default 10 s */
+    uint32_t flags;       /* lum_listen_flags */
+} lum_listen_desc;
+
+#define LUM_LISTEN(...) LUM_DESC(lum_listen_desc, __VA_ARGS__)
+
+/* These three are for the module's `declare`, which fails if one of them does. */
+LUM_API lum_status lum_net_listen(lum_engine *engine, const lum_listen_desc *desc);
+LUM_API lum_status lum_message_add(lum_engine *engine, const lum_message_desc *desc);
+LUM_API lum_status lum_net_replicate(lum_engine *engine, lum_component type); /* a component or a singleton */
+
+/* These are carried out in order when the tick or the frame ends, and do nothing to a peer that has gone. Any thread,
+ * job or system; none parks. */
+LUM_API lum_status lum_net_connect(lum_engine *engine, const char *address);
+LUM_API lum_status lum_net_send(lum_engine *engine, lum_peer to, lum_component type, const void *message);
+LUM_API lum_status lum_net_disconnect(lum_engine *engine, lum_peer peer);
+
+typedef struct lum_net_statistics {
+    size_t size;       /* set by the caller */
+    uint32_t port;     /* that it listens on, or 0 */
+    uint32_t protocol; /* the hash that both sides must share */
+    uint64_t peers;
+    uint64_t dropped; /* for a timeout or a limit */
+    uint64_t messages_received, messages_sent;
+    uint64_t bytes_received, bytes_sent;
+    lum_time round_trip; /* to a client's server */
+} lum_net_statistics;
+
+/* Any thread, but not `start` or a tick. */
+LUM_API lum_status lum_net_get_statistics(lum_engine *engine, lum_net_statistics *statistics);
+
+LUM_END_DECLS
+
+#endif

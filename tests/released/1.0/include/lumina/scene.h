@@ -1,0 +1,122 @@
+/* What is drawn: the components that make an entity visible. See lumina-graphics(7).
+ *
+ * Each needs LUM_TRANSFORM, apart from LUM_ENVIRONMENT. In every field zero is the default, and so a colour that is all
+ * zeroes is the default one, not a clear black. */
+#ifndef LUMINA_SCENE_H
+#define LUMINA_SCENE_H
+
+#include <lumina/control.h>
+
+LUM_BEGIN_DECLS
+
+#define LUM_MODEL LUM_HANDLE_(lum_component, 48)       /* lum_model */
+#define LUM_CAMERA LUM_HANDLE_(lum_component, 49)      /* lum_camera */
+#define LUM_LIGHT LUM_HANDLE_(lum_component, 50)       /* lum_light */
+#define LUM_ENVIRONMENT LUM_HANDLE_(lum_component, 51) /* lum_environment */
+#define LUM_SPRITE LUM_HANDLE_(lum_component, 52)      /* lum_sprite */
+#define LUM_CAMERA_2D LUM_HANDLE_(lum_component, 53)   /* lum_camera_2d */
+
+/* Built-in meshes. Each is centred, and 1 across; the plane faces +Y, the cone points to it, and the capsule is 2 high.
+ */
+#define LUM_CUBE LUM_HANDLE_(lum_mesh, 1)
+#define LUM_SPHERE LUM_HANDLE_(lum_mesh, 2)
+#define LUM_PLANE LUM_HANDLE_(lum_mesh, 3)
+#define LUM_CYLINDER LUM_HANDLE_(lum_mesh, 4)
+#define LUM_CONE LUM_HANDLE_(lum_mesh, 5)
+#define LUM_CAPSULE LUM_HANDLE_(lum_mesh, 6)
+
+typedef enum lum_draw_flags {
+    LUM_DRAW_HIDDEN = 1 << 0,
+    LUM_DRAW_JUMPS = 1 << 1,     /* it is shown where the last tick left it, and not on its way there */
+    LUM_DRAW_NO_SHADOW = 1 << 2, /* a model or a sun casts none */
+    LUM_DRAW_PIXELATED = 1 << 3, /* a sprite's pixels keep their edges */
+    LUM_DRAW_FLIP_X = 1 << 4,    /* a sprite's image is mirrored */
+    LUM_DRAW_FLIP_Y = 1 << 5,
+    LUM_DRAW_ADDITIVE = 1 << 6, /* a sprite adds its light to what is behind it, and hides nothing */
+} lum_draw_flags;
+
+typedef struct lum_model {
+    lum_asset asset;       /* a model; it appears when it has loaded */
+    lum_mesh mesh;         /* or else this */
+    lum_material material; /* in the place of its own */
+    lum_color tint;        /* multiplies the base colour; an alpha below 1 makes it transparent */
+    uint32_t flags;        /* lum_draw_flags */
+    uint32_t reserved[5];
+} lum_model;
+
+/* It looks along its -Z. Without one, the scene is framed whole. */
+typedef struct lum_camera {
+    float field_of_view; /* from top to bottom; zero is 60 degrees */
+    float height;        /* if not zero, the view is orthographic, and this high */
+    float near_plane;    /* zero is 0.1 */
+    float far_plane;     /* zero is none, or 1,000 for an orthographic view */
+    int32_t priority;    /* the highest is used */
+    uint32_t flags;      /* lum_draw_flags */
+    uint32_t reserved[10];
+} lum_camera;
+
+typedef enum lum_light_kind {
+    LUM_LIGHT_SUN = 0, /* it shines along its -Z */
+    LUM_LIGHT_POINT = 1,
+} lum_light_kind;
+
+/* Without one, there is a default sun. */
+typedef struct lum_light {
+    lum_light_kind kind;
+    lum_color color;
+    float
+        intensity; /* zero is 1, which makes white look white: anywhere for a sun, and at a distance of 1 for a point */
+    float range;   /* of a point; zero is ten times the root of its intensity */
+    uint32_t flags; /* lum_draw_flags */
+    uint32_t reserved[8];
+} lum_light;
+
+typedef struct lum_environment {
+    lum_color sky, horizon, ground; /* the background, from straight up to straight down */
+    lum_color ambient;              /* the light from above; half as much comes from below */
+    float fog_distance;             /* at which things are half hidden, in the horizon's colour; zero is no fog */
+    float exposure;                 /* zero is 1 */
+    float shadow_distance;          /* from the camera; zero is 40 */
+    uint32_t reserved[13];
+} lum_environment;
+
+/* Pixels of an image, from its top left. With no width it is the whole. */
+typedef struct lum_rectangle {
+    uint16_t x, y, width, height;
+} lum_rectangle;
+
+/* It lies in the X-Y plane, with +Y up, and is drawn over the models. */
+typedef struct lum_sprite {
+    lum_asset image;
+    lum_texture texture; /* or else this; with neither it is a plain rectangle */
+    lum_color tint;
+    lum_rectangle region;
+    lum_vec2 size;  /* in units; zero is one for each pixel of the region */
+    lum_vec2 pivot; /* the point that is at its position, from its centre, in sizes: (0, -0.5) is its feet */
+    int32_t layer;  /* a higher one covers a lower; within one the order is not defined */
+    uint32_t flags; /* lum_draw_flags */
+} lum_sprite;
+
+/* What the sprites are seen through. Without one, the origin is in the middle and a unit is a point of the window. */
+typedef struct lum_camera_2d {
+    float zoom;           /* points for a unit; zero is 1 */
+    float height;         /* if not zero, the zoom is such that the view is this many units high */
+    lum_color background; /* where there is no 3D scene */
+    int32_t priority;     /* the highest is used */
+    uint32_t flags;       /* lum_draw_flags */
+    uint32_t reserved[8];
+} lum_camera_2d;
+
+typedef struct lum_ray {
+    lum_vec3 origin;
+    lum_vec3 direction; /* of length 1 */
+} lum_ray;
+
+/* What is under the pointer, for a camera whose transform in the world is `eye`. Without a window it is what is in the
+ * middle. Any thread. */
+LUM_API lum_ray lum_camera_ray(const lum_camera *camera, const lum_transform *eye, lum_pointer pointer);
+LUM_API lum_vec3 lum_camera_2d_point(const lum_camera_2d *camera, const lum_transform *eye, lum_pointer pointer);
+
+LUM_END_DECLS
+
+#endif
