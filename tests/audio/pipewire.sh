@@ -231,6 +231,8 @@ static lum_status play(lum_batch *batch)
         LUM_SPAWN(batch->world, { LUM_TRANSFORM, &(lum_transform){ { x, 2 }, .scale = { 1, 1, 1 } } }, { LUM_BODY, NULL },
                   { LUM_COLLIDER, &(lum_collider){ lum_shape_sphere(0.5f), .restitution = 0.5f } },
                   { LUM_MODEL, &(lum_model){ .mesh = LUM_SPHERE } });
+    if (lum_control_pressed(batch->engine, LUM_KEY_SPACE))
+        LUM_LOG_INFO("bowling", "throw");
     if (count || (batch->tick == 1 && getenv("DRONE")))
         lum_sound_play(batch->engine, LUM_PLAY(.sound = tone, .flags = getenv("DRONE") ? LUM_VOICE_LOOPING : 0));
     if (count)
@@ -258,8 +260,9 @@ LUM_MODULE(.name = "Bowling", .declare = declare, .start = start);
 END
 }
 
-has_knocked() {
-    (($(grep -c knock played) >= $1))
+# has_logged COUNT WORD
+has_logged() {
+    (($(grep -c "$2" played || true) >= $1))
 }
 
 test_game_played_in_a_window_with_physics_and_sound_replays_headless_to_the_same_hash() {
@@ -271,8 +274,12 @@ test_game_played_in_a_window_with_physics_and_sound_replays_headless_to_the_same
     "$lumina_run" --size 160x120 --audio --watchdog 60 --hash --record game.replay bowling.so >expected 2>played &
     game=$!
     xdotool windowfocus "$(xdotool search --sync --onlyvisible --name Bowling)"
-    xdotool mousemove 40 40 key space mousemove 70 40 key space mousemove 55 9 key space
-    await has_knocked 5
+    # One at a time, since the taps that one tick gets are a single press.
+    for throw in 1 2 3; do
+        xdotool mousemove $((25 + 15 * throw)) 40 key space
+        await has_logged "$throw" throw
+    done
+    await has_logged 5 knock
     kill "$game"
     wait "$game"
     stop_recording

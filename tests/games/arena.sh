@@ -138,6 +138,7 @@ test_title_waits_and_a_pause_stops_the_match_but_not_the_ticks() {
     ctl match resume
     ctl step 2
     [[ $(board phase) == playing && $(board clock) != "$clock" ]]
+    ctl resume
     require_status 2 ctl match surrender
     stop
 }

@@ -8,7 +8,7 @@ needs_game() {
 }
 
 ctl() {
-    "$top_builddir/bin/lumina-ctl" --socket control "$@"
+    "$lumina_ctl" --socket control "$@"
 }
 
 # require_win FILE: nearly every coin is on the bot's way, and only stomping a guard gives 250.

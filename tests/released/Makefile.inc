@@ -3,8 +3,10 @@ PROJECT_TESTS += tests/released/interface.sh
 TESTS += tests/released/files.sh
 EXTRA_DIST += \
 	tests/released/1.0 \
-	tests/released/abi.suppressions \
 	tests/released/compare.awk \
+	tests/released/describe-abi \
 	tests/released/files.sh \
 	tests/released/freeze \
-	tests/released/layouts.awk
+	tests/released/growth.suppressions \
+	tests/released/layouts.awk \
+	tests/released/private.suppressions

@@ -25,12 +25,12 @@ check_layouts() {
 
 # check_abi FILE
 check_abi() {
-    abidiff --no-added-syms --no-default-suppression --suppressions "$here/abi.suppressions" --drop-private-types \
-        --headers-dir2 "$top_srcdir/lib/include" "$1" "$library" >&2
+    "$here/describe-abi" "$library" >today.abi
+    abidiff --no-added-syms --no-default-suppression --suppressions "$here/growth.suppressions" "$1" today.abi >&2
 }
 
 needs_comparable_library() {
-    needs abidiff
+    needs abidiff abidw
     [[ $("${cc[@]}" -dumpmachine) == x86_64-* ]] || skip 'the ABI is kept for x86-64'
     readelf -S "$library" | grep debug_info >/dev/null || skip 'the library has no debugging information'
 }

@@ -7,7 +7,7 @@ export town=$top_builddir/tests/.libs/town.so stand_in=$top_builddir/tests/stand
 unset NOTIFY_SOCKET WATCHDOG_USEC WATCHDOG_PID
 
 ctl() {
-    "$top_builddir/bin/lumina-ctl" "$@"
+    "$lumina_ctl" "$@"
 }
 
 # figure NAME: of the status.

@@ -3,8 +3,9 @@
 # shellcheck source=tests/support/tap.sh
 . "$(dirname "${BASH_SOURCE[0]}")/tap.sh"
 
-# The build's lumina-run. libtool's wrapper ends in exec, so the process keeps its id.
-lumina_run=$top_builddir/bin/lumina-run
+# The build's programs, without libtool's wrappers, which take longer than most runs do.
+export lumina_run=$top_builddir/bin/.libs/lumina-run lumina_ctl=$top_builddir/bin/.libs/lumina-ctl
+export LD_LIBRARY_PATH=$top_builddir/lib/.libs${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}
 
 # Reports and saves stay in the test's scratch folder.
 export XDG_STATE_HOME=$PWD/state XDG_DATA_HOME=$PWD/data
