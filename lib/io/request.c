@@ -28,11 +28,17 @@ static int transfer(long system_call, const lum_io_request *request, int flags)
                              (unsigned long)(request->offset >> 32), flags));
 }
 
+/* Unlike preadv2 and pwritev2, these work under qemu-user and in older sandboxes. */
+static int transfer_plainly(long at_offset, long at_position, const lum_io_request *request)
+{
+    return transfer(request->offset == LUM_IO_NO_OFFSET ? at_position : at_offset, request, 0);
+}
+
 static int write_without_signals(const lum_io_request *request)
 {
     lum_muffle muffle;
     lum_muffle_begin(&muffle);
-    const int result = transfer(SYS_pwritev2, request, 0);
+    const int result = transfer_plainly(SYS_pwritev, SYS_writev, request);
     lum_muffle_end(&muffle, result != (int)request->size);
     return result;
 }
@@ -56,7 +62,7 @@ int lum_io_perform(const lum_io_request *request)
     case LUM_IO_STAT:
         return result_of(syscall(SYS_statx, descriptor, path, request->flags, STATX_BASIC_STATS, request->buffer));
     case LUM_IO_READ:
-        return transfer(SYS_preadv2, request, 0);
+        return transfer_plainly(SYS_preadv, SYS_readv, request);
     case LUM_IO_WRITE:
         return write_without_signals(request);
     case LUM_IO_SYNC:

@@ -91,7 +91,7 @@ TEST_EACH(any_failure_to_get_a_ring_gives_threads_and_one_line_in_the_log, 5)
         { SYS_io_uring_enter, EPERM, "cannot submit to io_uring: Operation not permitted" },
     };
     expected_reason = has_io_uring() ? failures[_i].reason : "cannot set up io_uring";
-    REQUIRE(deny_system_call(failures[_i].system_call, failures[_i].error));
+    NEEDS_SECCOMP(deny_system_call(failures[_i].system_call, failures[_i].error));
     run_in_setting((setting){ .workers = 2 }, require_backend);
 }
 
@@ -113,7 +113,7 @@ TEST(ring_that_is_denied_later_gives_errors_and_no_hang)
 static void read_small_file(void)
 {
     lum_bytes bytes;
-    put_text("file", "text");
+    REQUIRE_OK(lum_file_replace(scheduler, "file", "text", 4));
     REQUIRE_OK(lum_file_read(scheduler, "file", 0, &bytes));
     REQUIRE_TEXT(bytes.data, "text");
     lum_bytes_free(&bytes);
@@ -121,7 +121,8 @@ static void read_small_file(void)
 
 TEST_EACH(sandbox_that_denies_cached_opens_and_reads_changes_nothing, 2)
 {
-    REQUIRE(deny_system_call(SYS_openat2, EPERM) && deny_system_call_with(SYS_preadv2, 5, ~0u, EOPNOTSUPP));
+    NEEDS_SECCOMP(deny_system_call(SYS_openat2, EPERM) && deny_system_call(SYS_preadv2, ENOSYS) &&
+                  deny_system_call(SYS_pwritev2, ENOSYS));
     run_in_setting(setting_of_round(_i), read_small_file);
 }
 

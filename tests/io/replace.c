@@ -168,7 +168,7 @@ IO_TEST_ANY_CALLER(running_out_of_room_leaves_the_old_file_and_no_litter)
 /* A filter cannot reach into the ring, so these two use the fallback. */
 TEST(file_system_without_nameless_files_is_left_as_clean)
 {
-    REQUIRE(deny_system_call_with(SYS_openat, 2, O_TMPFILE & ~O_DIRECTORY, EOPNOTSUPP));
+    NEEDS_SECCOMP(deny_system_call_with(SYS_openat, 2, O_TMPFILE & ~O_DIRECTORY, EOPNOTSUPP));
     run_in_setting(setting_of_round(1), run_out_of_room);
 }
 
@@ -182,7 +182,7 @@ static void fail_to_sync(void)
 
 TEST(disk_that_is_found_full_only_at_the_sync_leaves_the_old_file)
 {
-    REQUIRE(deny_system_call(SYS_fsync, ENOSPC));
+    NEEDS_SECCOMP(deny_system_call(SYS_fsync, ENOSPC));
     run_in_setting(setting_of_round(1), fail_to_sync);
 }
 

@@ -1,11 +1,12 @@
 /* A scheduler's life: starting, lending threads, waiting for everything, and stopping. */
 #include "base/cpus.h"
-#include "base/kernel_file.h"
 #include "job/pool.h"
 
 #include <dirent.h>
 #include <malloc.h>
 #include <sched.h>
+#include <stdio.h>
+#include <unistd.h>
 
 static lum_counter done;
 static atomic_int runs;
@@ -385,9 +386,17 @@ static void serve_each_scheduler(void *unused)
     }
 }
 
+/* Under qemu-user, statm would count the emulator's own. */
 static long mapped_pages(void)
 {
-    return lum_kernel_number("/proc/self/statm");
+    FILE *maps = fopen("/proc/self/maps", "r");
+    REQUIRE(maps);
+    unsigned long bytes = 0;
+    for (unsigned long start, end; fscanf(maps, "%lx-%lx%*[^\n]", &start, &end) == 2;)
+        bytes += end - start;
+    fclose(maps);
+    REQUIRE(bytes > 0);
+    return (long)bytes / sysconf(_SC_PAGESIZE);
 }
 
 /* The sanitizers look for leaks themselves, and make starting a thread slow. */

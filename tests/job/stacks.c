@@ -45,7 +45,7 @@ static lum_status require_stack(void *size)
 
 static void deny_guard_regions(void)
 {
-    REQUIRE(deny_system_call_with(SYS_madvise, 2, GUARD_INSTALL & ~63, EINVAL));
+    NEEDS_SECCOMP(deny_system_call_with(SYS_madvise, 2, GUARD_INSTALL & ~63, EINVAL));
 }
 
 static bool has_guard_regions(void)

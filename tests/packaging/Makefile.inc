@@ -4,4 +4,5 @@ EXTRA_DIST += \
 	tests/packaging/common.sh \
 	tests/packaging/debootstrap.sh \
 	tests/packaging/distcheck.sh \
+	tests/packaging/fenced.h \
 	tests/packaging/install.sh

@@ -1,12 +1,14 @@
 /* One seccomp filter for each denial. */
 #include "support/deny.h"
 
+#include <errno.h>
 #include <linux/filter.h>
 #include <linux/seccomp.h>
 #include <stddef.h>
 #include <stdint.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
+#include <unistd.h>
 
 static bool install(int number, unsigned argument, struct sock_filter test, int error)
 {
@@ -36,6 +38,8 @@ bool deny_system_call_with(int number, unsigned argument, unsigned bits, int err
 
 bool deny_io_uring(int error)
 {
+    if (syscall(SYS_io_uring_setup, 0, NULL) < 0 && errno == ENOSYS)
+        return true; /* as under qemu-user, which has no seccomp either */
     return deny_system_call(SYS_io_uring_setup, error) && deny_system_call(SYS_io_uring_enter, error) &&
            deny_system_call(SYS_io_uring_register, error);
 }

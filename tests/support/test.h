@@ -25,6 +25,8 @@ void test_register(const char *file, const TTest *test, int rounds);
 /* Ends the test, which is reported as skipped for that reason. */
 _Noreturn void test_skip(const char *reason);
 
+#define NEEDS_SECCOMP(denial) ((denial) ? (void)0 : test_skip("seccomp is not available"))
+
 bool has_driver(const char *name);
 
 /* Skips the test if a driver is not built. Spaces separate the names. */

@@ -17,16 +17,17 @@ typedef struct corner {
     lum_vec2 anchor;
 } corner;
 
-#define PRINT(from, x, y, points, ink, ...)                                                                      \
-    lum_draw_text((from).engine,                                                                                 \
-                  LUM_TEXT(.anchor = (from).anchor, .position = { x, y }, .font_size = (points), .color = (ink), \
-                           .design_size = DESIGN_SIZE),                                                          \
+#define PRINT(from, x, y, points, ink, ...)                                                                         \
+    lum_draw_text((from).engine,                                                                                    \
+                  LUM_TEXT(.anchor = (from).anchor, .position = { x, y, 0 }, .font_size = (points), .color = (ink), \
+                           .design_size = DESIGN_SIZE),                                                             \
                   __VA_ARGS__)
 
 static void show(corner from, float x, float y, lum_vec2 size, lum_color tint, lum_texture texture)
 {
-    lum_draw_picture(from.engine, LUM_PICTURE(.sprite = { .texture = texture, .tint = tint, .size = size },
-                                              .anchor = from.anchor, .position = { x, y }, .design_size = DESIGN_SIZE));
+    lum_draw_picture(from.engine,
+                     LUM_PICTURE(.sprite = { .texture = texture, .tint = tint, .size = size }, .anchor = from.anchor,
+                                 .position = { x, y, 0 }, .design_size = DESIGN_SIZE));
 }
 
 /* It is centred on its corner. */

@@ -53,7 +53,7 @@ static void set_course(lum_batch *batch, lum_entity entity, const drone *self, b
     const rules *rule = lum_singleton_read(batch->world, RULES);
     *course = flight_at(course, game->clock);
 
-    lum_neighbor nearest;
+    lum_neighbor nearest = { 0 };
     size_t ship_count = 0;
     if (game->phase == PHASE_PLAYING)
         lum_space_find_nearest(lum_world_space(batch->world),

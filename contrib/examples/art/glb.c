@@ -1,6 +1,7 @@
 /* Gathers the JSON and the binary chunk of a GLB file. */
 #include "glb.h"
 
+#include <assert.h>
 #include <math.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -72,6 +73,7 @@ static void describe_bound(char text[128], float (*choose)(float, float), const 
 int glb_accessor(const void *floats, size_t count, size_t width)
 {
     static const char *const types[] = { "SCALAR", "VEC2", "VEC3", "VEC4" };
+    assert(width >= 1 && width <= 4);
     char min[128] = "", max[128] = "";
     describe_bound(min, fminf, floats, count, width);
     describe_bound(max, fmaxf, floats, count, width);

@@ -77,7 +77,7 @@ void spawn_crate(lum_engine *engine, lum_vec3 place);
 void spawn_flag(lum_engine *engine, lum_vec3 place);
 void spawn_beacon(lum_engine *engine, lum_vec3 place);
 lum_entity spawn_raft(lum_engine *engine, const char *name, lum_vec3 from, lum_vec3 to, bool is_moored);
-void spawn_plate(lum_engine *engine, lum_vec3 place, lum_entity raft);
+void spawn_plate(lum_engine *engine, lum_vec3 place, lum_entity moored);
 void start_music(lum_engine *engine);
 void start_hum(lum_engine *engine, lum_entity machine);
 
