@@ -1,6 +1,7 @@
 /* Ailments that end in a fatal signal. */
 #include "patient.h"
 
+#include <pthread.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -33,6 +34,7 @@ AILMENT(job_faults)
 
 static void *fault_in_thread(void *unused)
 {
+    pthread_setname_np(pthread_self(), "stranger"); /* sooner than start_thread may get to it */
     scribble(unused);
     return unused;
 }
