@@ -32,12 +32,14 @@ check_wav_kinds() {
     tone -b 16 plain.wav
     { head -c 36 plain.wav && printf 'note\3\0\0\0odd\0' && tail -c +37 plain.wav; } >odd-chunk.wav
     { head -c 40 plain.wav && printf '\377\377\377\377' && tail -c +45 plain.wav; } >piped.wav
+    { head -c 40 plain.wav && printf '\0\0\0\0' && tail -c +45 plain.wav; } >unfinished.wav
     dump ./*.wav
     for file in extensible eight-bit float plain; do
         require_samples $file.wav
     done
     cmp odd-chunk.wav.raw plain.wav.raw
     cmp piped.wav.raw plain.wav.raw
+    cmp unfinished.wav.raw plain.wav.raw
 }
 
 test_unusual_png_and_wav_files_give_the_right_pixels_and_samples() {
@@ -62,12 +64,14 @@ test_jpeg_files_give_the_right_pixels() {
     paint -interlace JPEG progressive.jpg
     paint -colorspace Gray grey.jpg
     paint -colorspace CMYK print.jpg
-    # An Exif block that says to turn it a quarter to the right, as a camera held upright does.
-    { head -c 2 plain.jpg && printf '\377\341\0\42Exif\0\0MM\0*\0\0\0\10\0\1\1\22\0\3\0\0\0\1\0\6\0\0\0\0\0\0' &&
-        tail -c +3 plain.jpg; } >upright.jpg
+    # An Exif block says how the camera was held: the picture may be turned, mirrored or both.
+    for way in {2..8}; do
+        { head -c 2 plain.jpg && printf '\377\341\0\42Exif\0\0MM\0*\0\0\0\10\0\1\1\22\0\3\0\0\0\1\0%b' "\\x0$way" &&
+            printf '\0\0\0\0\0\0' && tail -c +3 plain.jpg; } >"held-$way.jpg"
+    done
     dump ./*.jpg
-    for file in plain progressive grey upright; do
-        require_pixels $file.jpg 2
+    for file in plain progressive grey held-{2..8}; do
+        require_pixels "$file.jpg" 2
     done
     convert print.jpg -colorspace sRGB -depth 8 rgba:expected
     require_close u1 2 print.jpg.raw expected
@@ -97,6 +101,40 @@ test_compressed_sounds_give_the_right_samples() {
     require_samples a.ogg 1e-4
     require_close f4 0.1 a.opus.raw 48k.wav.raw
     require_close f4 0.1 a.mp3.raw plain.wav.raw
+}
+
+test_surround_channels_come_in_the_order_of_wav() {
+    needs_drivers sndfile
+    needs sox opusenc
+    sox -R -n -r 48000 -c 6 -b 16 six.wav synth 0.1 sine 200 sine 300 sine 400 sine 50 sine 500 sine 600 fade h 0.02 -0 vol 0.5
+    opusenc --quiet --bitrate 1024 six.wav six.opus
+    dump six.wav six.opus
+    require_close f4 0.2 six.opus.raw six.wav.raw
+}
+
+test_mp3_that_does_not_give_its_length_is_counted_or_refused() {
+    needs_drivers sndfile
+    needs sox lame
+    sox -R -n -r 44100 -c 1 -b 16 noise.wav synth 0.1 whitenoise vol 0.5 pad 0 2
+    lame --quiet -t -b 64 noise.wav steady.mp3
+    lame --quiet -b 64 noise.wav labelled.mp3
+    lame --quiet -t -V 0 noise.wav varying.mp3
+    dump ./*.mp3
+    # What the encoder adds at each end stays, as nothing says how much that is.
+    extra=$((($(stat -c %s steady.mp3.raw) - $(stat -c %s labelled.mp3.raw)) / 4))
+    ((extra > 0 && extra < 3 * 1152))
+    require_contains varying.mp3.error 'has a varying bit rate and does not give its length'
+}
+
+test_damaged_png_is_refused_with_the_cause() {
+    needs_drivers png
+    needs convert
+    paint whole.png
+    LC_ALL=C sed 's/\r$//' whole.png >unix.png
+    { head -c 19 whole.png && printf '\14' && tail -c +21 whole.png; } >flipped.png
+    dump unix.png flipped.png
+    require_contains unix.png.error 'its line endings were converted'
+    require_contains flipped.png.error 'the PNG file is damaged: IHDR: CRC error'
 }
 
 test_truncated_file_is_refused() {

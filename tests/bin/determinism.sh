@@ -7,8 +7,9 @@ build_ants() {
     build_module ants <<'END'
 #include <stdatomic.h>
 typedef struct { uint32_t age; lum_vec3 home; lum_entity child; } ant;
-typedef struct { float level; } tide;
-static lum_component ANT, TIDE;
+typedef struct { float level; lum_buffer marks; } tide;
+typedef struct { uint32_t height; } wave;
+static lum_component ANT, TIDE, WAVE;
 static _Atomic uint32_t counter;
 static bool has(lum_engine *engine, const char *fault)
 {
@@ -35,6 +36,16 @@ static lum_status flow(lum_batch *batch)
         sea->level = (float)rand();
     if (has(batch->engine, "outside"))
         sea->level = (float)++counter;
+    if (batch->tick == 1)
+        sea->marks = lum_buffer_create(batch->world, LUM_BYTES, 3, (lum_entity){ 0 });
+    if (has(batch->engine, "buffer"))
+        ((uint8_t *)lum_buffer_write(batch->world, sea->marks, LUM_BYTES, NULL))[2] = ++counter;
+    if (has(batch->engine, "event"))
+        lum_world_emit(batch->world, WAVE, &(wave){ ++counter });
+    if (has(batch->engine, "events") && ++counter > 20)
+        lum_world_emit(batch->world, WAVE, &(wave){ 0 });
+    if (has(batch->engine, "component") && ++counter > 20)
+        lum_entity_set(batch->world, lum_entity_find(batch->world, "ant 3"), LUM_PERSISTENT, NULL);
     if (batch->tick == 3 && has(batch->engine, "quit"))
         lum_engine_quit(batch->engine, 0);
     return LUM_OK;
@@ -43,9 +54,10 @@ static lum_status declare(lum_engine *engine)
 {
     lum_world *world = lum_engine_world(engine);
     ANT = LUM_COMPONENT(world, ant, LUM_FIELD(ant, age), LUM_FIELD(ant, home), LUM_FIELD(ant, child));
-    TIDE = LUM_SINGLETON(world, tide, LUM_FIELD(tide, level));
-    lum_system_add(world, LUM_SYSTEM(.name = "flow", .run = flow, .writes = { TIDE }));
-    return lum_system_add(world, LUM_SYSTEM(.name = "live", .run = live, .writes = { ANT }, .batch_size = 2));
+    TIDE = LUM_SINGLETON(world, tide, LUM_FIELD(tide, level), LUM_FIELD(tide, marks));
+    WAVE = LUM_EVENT_TYPE(world, wave, LUM_FIELD(wave, height));
+    lum_system_add(world, LUM_SYSTEM(.name = "flow", .run = flow, .writes = { TIDE, WAVE, LUM_BYTES }));
+    return lum_system_add(world, LUM_SYSTEM(.name = "live", .run = live, .reads = { WAVE }, .writes = { ANT }, .batch_size = 2));
 }
 static lum_status start(lum_engine *engine)
 {
@@ -56,7 +68,7 @@ static lum_status start(lum_engine *engine)
         lum_entity_set_name(world, LUM_SPAWN(world, { ANT, &(ant){ .age = has(engine, "start") ? getpid() : 0 } }), name);
     }
     if (has(engine, "late"))
-        lum_system_add(world, LUM_SYSTEM(.name = "late", .run = flow, .writes = { TIDE }));
+        lum_system_add(world, LUM_SYSTEM(.name = "late", .run = flow, .writes = { TIDE, WAVE, LUM_BYTES }));
     return LUM_OK;
 }
 static lum_status stop(lum_engine *engine)
@@ -91,6 +103,14 @@ test_each_planted_fault_is_named_with_its_tick_its_system_its_field_and_both_val
     finds start "tick 0, the module's start: ant.age of entity \"ant 0\" is [0-9]+ in the serial run and [0-9]+ in"
     finds spawn 'tick 6, system "live": entity "ant [0-9]+" is alive in the serial run and absent in the shuffled run'
     finds late 'in tick 21 the serial run has come to "late", and the restored run to .*; add systems in declare'
+}
+
+test_fault_is_found_in_a_buffer_in_an_event_and_in_the_set_of_components() {
+    build_ants
+    finds buffer 'tick 21, system "flow": .* of element 2 of buffer [0-9]+ is 21 in the serial run and 1 in the restored run'
+    finds event 'tick 21, system "flow": wave.height of event [0-9]+ is 21 in the serial run and 1 in the restored run'
+    finds events 'tick 21, system "flow": the number of wave events is 1 in the serial run and 0 in the restored run'
+    finds component 'tick 21, .*persistent of entity "ant 3" is present in the serial run and absent in the restored run'
 }
 
 test_run_that_ends_before_its_save_does_not_pass() {

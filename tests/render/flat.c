@@ -76,6 +76,24 @@ TEST(sprites_are_exact_to_the_pixel_and_keep_to_their_regions_and_layers)
     REQUIRE_PIXEL(20, 100, 0x00ffff, 0);
 }
 
+static void draw_in_layers(lum_batch *batch)
+{
+    (void)batch;
+    const uint32_t colors[] = { 0xff0000, 0x00ff00, 0x0000ff };
+    for (int i = 0; i < 3; i++)
+        lum_draw_picture(engine,
+                         LUM_PICTURE(.position = { 10.0f * i, 0, 0 },
+                                     .sprite = { .tint = LUM_RGB(colors[i]), .size = { 20, 20 }, .layer = i == 0 }));
+}
+
+TEST(pictures_are_drawn_by_layer_and_then_in_the_order_of_the_calls)
+{
+    prepare(1);
+    LOOK(.tick = draw_in_layers, .options = "--fast --ticks 1");
+    REQUIRE_PIXEL(15, 10, 0xff0000, 0);
+    REQUIRE_PIXEL(25, 10, 0x0000ff, 0);
+}
+
 static void write_text(lum_batch *batch)
 {
     const char *const path = "/usr/share/fonts/truetype/dejavu/DejaVuSansMono.ttf";

@@ -159,6 +159,57 @@ TEST(each_map_of_a_material_does_its_part)
     REQUIRE(pixel(90, 70) >> 16 > 240 && (pixel(90, 70) & 255) < 230 && brightness(75, 85) < 50);
 }
 
+static void paint_three_walls(void)
+{
+    stage_flat_on();
+    const lum_map red = { .texture = texture_of("red", 1, 1, &(uint32_t){ 0xff0000ff }) };
+    const lum_map blue = { .texture = texture_of("blue", 1, 1, &(uint32_t){ 0xffff0000 }) };
+    for (int i = 0; i < 3; i++)
+        face_wall(lum_material_create(engine, LUM_MATERIAL(.name = (const char *[]){ "a", "b", "c" }[i],
+                                                           .color_map = i ? blue : red, .filter = LUM_FILTER_NEAREST,
+                                                           .flags = LUM_MATERIAL_UNLIT)),
+                  4.0f * i - 4, 0, 2);
+}
+
+/* A name gives the same handle every time. */
+static void destroy_paints(void)
+{
+    WAIT_TICKS(2);
+    REQUIRE_OK(lum_texture_destroy(engine, texture_of("red", 1, 1, &(uint32_t){ 0xff0000ff })));
+    REQUIRE_OK(lum_material_destroy(engine, unlit("c", LUM_RGB(0x0000ff), 0)));
+    WAIT_TICKS(2);
+}
+
+TEST(destroyed_texture_shows_as_checks_and_a_destroyed_material_as_the_default)
+{
+    prepare(1);
+    LOOK(.start = paint_three_walls, .story = destroy_paints, .options = "--offscreen --fast");
+    REQUIRE_PIXEL(35, 55, 0xff00ff, 0);
+    REQUIRE_PIXEL(80, 60, 0x0000ff, 0);
+    REQUIRE(brightness(120, 60) > 50 && pixel(120, 60) >> 16 > 50);
+}
+
+/* The camera is above the origin. The lamp that is too many is made first, and the far one that counts is made last. */
+static void light_many_lamps(void)
+{
+    stage_flat_on();
+    face_wall(lum_material_create(engine, LUM_MATERIAL(.name = "chalk")), 0, 0, 20);
+    for (int i = 0; i < 33; i++)
+        put(LUM_LIGHT, &(lum_light){ .kind = LUM_LIGHT_POINT, .intensity = 0.5f, .range = 2 },
+            i == 0    ? 6
+            : i == 32 ? -5
+                      : 0,
+            0, 1, 1);
+}
+
+TEST(only_the_32_nearest_lamps_shine)
+{
+    prepare(1);
+    LOOK(.start = light_many_lamps);
+    REQUIRE(brightness(80, 60) > 200 && brightness(30, 60) > 100);
+    REQUIRE_PIXEL(140, 60, 0, 0);
+}
+
 static void look_down_a_road(void)
 {
     put(LUM_CAMERA, &(lum_camera){ .height = 1, .priority = -1 }, 0, 0, 0, 1);

@@ -24,6 +24,24 @@ TEST(panel_is_drawn_however_it_is_misused)
     REQUIRE(panel.left >= 55 && panel.left <= 60 && panel.right == WIDTH && panel.bottom == HEIGHT);
 }
 
+static void open_overlay(void)
+{
+    REQUIRE_OK(lum_coroutine_wait_frame(engine));
+    REQUIRE(!lum_ui_overlay_shown(engine));
+    REQUIRE_OK(lum_ui_set_overlay(engine, true));
+    WAIT_TICKS(3);
+    REQUIRE(lum_ui_overlay_shown(engine));
+}
+
+TEST(module_can_open_the_overlay)
+{
+    needs_drivers("imgui");
+    prepare(1);
+    LOOK(.start = stage_flat_on, .story = open_overlay, .options = "--offscreen --fast");
+    const box panels = ink_within((box){ 0, 0, WIDTH, HEIGHT }, 0);
+    REQUIRE(panels.left < 5 && panels.right > WIDTH - 5 && panels.bottom > HEIGHT - 5);
+}
+
 typedef struct sample {
     int8_t small[2];
     bool flag;

@@ -58,6 +58,12 @@ static lum_status report(lum_batch *batch)
     if (access("panel", F_OK) == 0 && lum_ui_begin(batch->engine, "Panel")) {
         if (lum_ui_button(batch->engine, "Press me"))
             printf("pressed\n");
+        static bool ticked;
+        static float level;
+        if (lum_ui_checkbox(batch->engine, "Tick me", &ticked))
+            printf("ticked %d\n", ticked);
+        if (lum_ui_slider(batch->engine, "Level", &level, 10, 20))
+            printf("slid to %g\n", level);
         lum_ui_end(batch->engine);
     }
     return LUM_OK;
@@ -195,10 +201,12 @@ test_panel_takes_its_clicks_from_the_game_and_f1_opens_the_overlay_with_its_coll
     needs_drivers bullet
     touch panel
     start_probe
-    xdotool mousemove 95 95
-    await_more drawn 5
-    xdotool click 1
-    await grep -q pressed stdout
+    for widget in '95:pressed' '118:ticked 1' '141:slid to 1[0-9]'; do
+        xdotool mousemove 95 "${widget%:*}"
+        await_more drawn 5
+        xdotool click 1
+        await grep -q "${widget#*:}" stdout
+    done
     require_lacks stdout click
 
     rm panel

@@ -23,6 +23,13 @@ test_file_can_say_everything_as_people_save_it() {
     require_contains 'my game/a b.log' listening
 }
 
+test_path_may_begin_in_the_home_folder() {
+    mkdir home
+    echo 'save = ~/last.sav' >a.conf
+    HOME=$PWD/home lumina --ticks 0 --config a.conf "$town"
+    test -s home/last.sav
+}
+
 test_every_option_is_a_key() {
     for option in $("$lumina_run" --help | sed -n 's/^  --\([a-z-]*\).*/\1/p' | grep -vxE 'help|version|config|set|new'); do
         echo "$option =" | require_refusal "bad.conf:1: $option "

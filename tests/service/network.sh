@@ -89,6 +89,22 @@ test_handle_finds_an_entity_that_is_replicated_late_or_again() {
     stop
 }
 
+# The server's first entity is not replicated, so the two sides number the rest differently.
+test_handles_in_a_message_are_translated_both_ways() {
+    serve
+    ctl spawn Ann 2
+    ctl toggle Ann
+    ctl spawn Bo 2
+    client --control client >client.out &
+    await grep -q connected client.out
+    await client_has 3
+    ctl --socket client nominate
+    wait $!
+    require_contains server.out 'the mayor is named, with 0'
+    require_contains client.out 'the leader is named, with 0'
+    stop
+}
+
 test_load_keeps_a_servers_clients_and_parts_a_client() {
     serve --tick-rate 500 --state-dir home
     ctl spawn Ann 30

@@ -41,11 +41,15 @@ typedef struct greeting {
     uint32_t number;
 } greeting;
 
+typedef struct nomination {
+    lum_entity nominee, stranger;
+} nomination;
+
 typedef struct parcel {
     char bytes[60000];
 } parcel;
 
-static lum_component RULES, TALLY, WALKER, LUCKY, COUNCIL, GREETING, PARCEL;
+static lum_component RULES, TALLY, WALKER, LUCKY, COUNCIL, GREETING, PARCEL, NOMINATION;
 
 static const rules *rules_of(lum_engine *engine)
 {
@@ -159,6 +163,32 @@ static uint64_t common_id(lum_world *world, lum_entity entity)
     return replica ? replica->original : lum_entity_alive(world, entity) ? entity.id : 0;
 }
 
+/* A client names the mayor, and the server answers with the mayor's leader. Each adds an entity of its own. */
+static lum_status send_nomination(lum_engine *engine, lum_peer to, lum_entity nominee)
+{
+    return lum_net_send(engine, to, NOMINATION, &(nomination){ nominee, lum_entity_create(lum_engine_world(engine)) });
+}
+
+static lum_status nominate(lum_console_call *call)
+{
+    const council *town_hall = lum_singleton_read(lum_engine_world(call->engine), COUNCIL);
+    return send_nomination(call->engine, LUM_SERVER, town_hall->mayor);
+}
+
+static lum_status take_nomination(lum_engine *engine, lum_peer from, const void *message)
+{
+    lum_world *world = lum_engine_world(engine);
+    const nomination *named = message;
+    const lum_entity mayor = ((const council *)lum_singleton_read(world, COUNCIL))->mayor;
+    const lum_entity leader = ((const walker *)lum_entity_read(world, mayor, WALKER))->leader;
+    dprintf(STDOUT_FILENO, "%s is named, with %" PRIu64 "\n",
+            named->nominee.id == mayor.id    ? "the mayor"
+            : named->nominee.id == leader.id ? "the leader"
+                                             : "another",
+            named->stranger.id);
+    return from.id == LUM_SERVER.id ? lum_net_disconnect(engine, from) : send_nomination(engine, from, leader);
+}
+
 static lum_status add_to_census(lum_batch *batch)
 {
     const walker *walkers = lum_batch_read(batch, WALKER);
@@ -242,6 +272,7 @@ static void declare_types(lum_world *world)
     COUNCIL = LUM_SINGLETON(world, council, LUM_FIELD(council, elections), LUM_FIELD(council, mayor));
     GREETING = LUM_EVENT_TYPE(world, greeting, LUM_FIELD(greeting, number));
     PARCEL = LUM_EVENT_TYPE(world, parcel, LUM_FIELD(parcel, bytes));
+    NOMINATION = LUM_EVENT_TYPE(world, nomination, LUM_FIELD(nomination, nominee), LUM_FIELD(nomination, stranger));
 }
 
 static lum_status declare(lum_engine *engine)
@@ -254,6 +285,7 @@ static lum_status declare(lum_engine *engine)
     lum_console_add(engine, LUM_CONSOLE_COMMAND(.name = "toggle", .usage = "NAME", .run = toggle_leader));
     lum_console_add(engine,
                     LUM_CONSOLE_COMMAND(.name = "load", .usage = "SLOT", .run = load, .flags = LUM_CONSOLE_READ_ONLY));
+    lum_console_add(engine, LUM_CONSOLE_COMMAND(.name = "nominate", .run = nominate));
     lum_console_add(engine, LUM_CONSOLE_COMMAND(.name = "hang", .run = hang));
     lum_console_add(engine, LUM_CONSOLE_COMMAND(.name = "census", .run = census, .flags = LUM_CONSOLE_READ_ONLY));
     lum_console_add(engine, LUM_CONSOLE_COMMAND(.name = "tally", .run = show_tally, .flags = LUM_CONSOLE_READ_ONLY));
@@ -266,6 +298,8 @@ static lum_status declare(lum_engine *engine)
     lum_message_add(engine, LUM_MESSAGE(.type = LUM_PEER_EVENT, .on_server = take_news, .on_client = take_news));
     lum_message_add(engine, LUM_MESSAGE(.type = GREETING, .on_server = take_greeting, .on_client = take_echo));
     lum_message_add(engine, LUM_MESSAGE(.type = PARCEL));
+    lum_message_add(engine,
+                    LUM_MESSAGE(.type = NOMINATION, .on_server = take_nomination, .on_client = take_nomination));
     lum_net_replicate(engine, WALKER);
     lum_net_replicate(engine, COUNCIL);
     if (VERSION != 3)

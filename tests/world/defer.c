@@ -67,6 +67,23 @@ TEST_IN_WORLDS(deferred_entity_can_be_referred_to_at_once)
     REQUIRE_TEXT(notes(), "h");
 }
 
+static lum_status make_litter(lum_batch *batch)
+{
+    lum_entity litter[3];
+    REQUIRE_OK(lum_entity_create_many(world, &(lum_part){ HEALTH, (health[]){ { 7 }, { 8 }, { 9 } } }, 1, litter, 3));
+    ((target *)lum_batch_write(batch, TARGET))->entity = litter[1];
+    return LUM_OK;
+}
+
+TEST_IN_WORLDS(entities_that_a_system_makes_in_one_call_each_get_their_own_value)
+{
+    const lum_entity parent = LUM_SPAWN(world, { TARGET, NULL });
+    ADD_SYSTEM(make_litter, .writes = { TARGET });
+    step(1);
+    REQUIRE_TEXT(all_points(), "7 8 9 ");
+    REQUIRE_EQUAL(GET(health, GET(target, parent, TARGET)->entity, HEALTH)->points, 8);
+}
+
 /* The delays come from the clock, and so differ on every run. */
 static lum_status churn(lum_batch *batch)
 {
