@@ -3,6 +3,9 @@
 # shellcheck source=tests/render/display.sh
 . "$(dirname "$0")/../render/display.sh"
 
+# A whole game, played three times over, takes a minute under ThreadSanitizer.
+tap_deadline_seconds=300
+
 needs_game() {
     needs_drivers assimp bullet png sndfile
 }

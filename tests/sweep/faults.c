@@ -104,13 +104,20 @@ static void enter(uintptr_t key, const char *what)
     }
 }
 
+/* Counting from 1, or 0. The lock is held, and a sanitizer's checks of this loop would double the time of a sweep. */
+static __attribute__((noinline, no_sanitize("address", "thread", "undefined"))) size_t place_of(uintptr_t key)
+{
+    size_t at = ledger.held_count;
+    while (at && ledger.held[at - 1].key != key)
+        at--;
+    return at;
+}
+
 /* Call it before the release, after which another thread could acquire the same key. Returns whether it was there. */
 static bool strike_out(uintptr_t key)
 {
     pthread_mutex_lock(&lock);
-    size_t at = ledger.held_count;
-    while (at && ledger.held[at - 1].key != key)
-        at--;
+    const size_t at = place_of(key);
     if (at)
         ledger.held[at - 1] = ledger.held[--ledger.held_count];
     pthread_mutex_unlock(&lock);
