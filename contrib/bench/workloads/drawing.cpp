@@ -25,20 +25,23 @@ double median_of(std::vector<double> values)
     return values[warm_up + frames / 2];
 }
 
-/* No frame is read twice, and none that has run no tick. */
+/* For the length of a tick, so that every frame runs one, and a GPU that is made of processors has finished. */
+lum_status rest(lum_batch *batch)
+{
+    require_ok(lum_render_flush(batch->engine));
+    return lum_sleep(LUM_MILLISECONDS(250));
+}
+
+/* No frame is read twice. */
 lum_status note_frame(lum_batch *batch)
 {
-    static uint64_t ticks[2];
     lum_render_statistics now = { sizeof now };
-    require_ok(lum_render_flush(batch->engine));
     require_ok(lum_render_get_statistics(batch->engine, &now));
-    if (now.frames > last.frames && batch->tick > ticks[0] && ticks[0] > ticks[1] && times.size() < warm_up + frames)
+    if (now.frames > last.frames && times.size() < warm_up + frames)
         times.push_back(static_cast<double>(now.gather_time + now.drain_time) / 1e6);
     if (times.size() == warm_up + frames)
         lum_engine_quit(batch->engine, 0);
     last = now;
-    ticks[1] = ticks[0];
-    ticks[0] = batch->tick;
     return LUM_OK;
 }
 
@@ -60,11 +63,12 @@ lum_status declare(lum_engine *engine)
     MOVING = LUM_TAG(world, "moving");
     require_ok(lum_system_add(
         world, LUM_SYSTEM(.name = "move", .run = move, .writes = { LUM_TRANSFORM }, .with = { MOVING })));
+    require_ok(lum_system_add(world, LUM_SYSTEM(.name = "rest", .run = rest, .stage = LUM_STAGE_FRAME_START,
+                                                .flags = LUM_SYSTEM_MAIN_THREAD)));
     return lum_system_add(world, LUM_SYSTEM(.name = "stopwatch", .run = note_frame, .stage = LUM_STAGE_FRAME_END,
                                             .flags = LUM_SYSTEM_MAIN_THREAD));
 }
 
-/* The ticks are far apart, so that a GPU that is made of processors has finished with them. */
 double measure(lum_status (*start)(lum_engine *))
 {
     run_engine(
