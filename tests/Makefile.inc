@@ -36,6 +36,8 @@ tests_libsupport_la_SOURCES = tests/support/test.c tests/support/test.h
 tests_libsupport_la_CPPFLAGS = $(TEST_CPPFLAGS)
 tests_libsupport_la_CFLAGS = $(TEST_CFLAGS)
 
+# The games take longest, so they start first.
+include tests/games/Makefile.inc
 include tests/base/Makefile.inc
 include tests/log/Makefile.inc
 include tests/trace/Makefile.inc
@@ -50,7 +52,6 @@ include tests/physics/Makefile.inc
 include tests/render/Makefile.inc
 include tests/bin/Makefile.inc
 include tests/service/Makefile.inc
-include tests/games/Makefile.inc
 include tests/fuzz/Makefile.inc
 else
 # This is made before any test runs.
