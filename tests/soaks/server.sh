@@ -6,7 +6,7 @@
 tap_deadline_seconds=1500
 
 visit() {
-    (client --tick-rate 1000 --set greetings=20 --set burst=20 | grep -q '20 echoes')
+    [[ $(client --tick-rate 1000 --set greetings=20 --set burst=20) == *'20 echoes'* ]]
     visits=$((visits + 1))
 }
 
