@@ -31,6 +31,7 @@ test_memory_and_descriptors_stay_flat() {
     read -r late_visits late_memory late_descriptors <late
     cat early late >"$top_builddir/server-soak.txt"
     ((late_visits > 2 * early_visits && early_visits > 10))
+    # The worker's trace ring, which only autosaves write to, gains a quarter of this.
     ((late_memory < early_memory + 1024 * 1024 && late_descriptors <= early_descriptors + 2))
 }
 
