@@ -61,6 +61,12 @@ test_each_header_compiles_alone_as_cxx17() {
     as_cxx "$top_srcdir/tests/project/macros.c"
 }
 
+# That is what clang takes unless it is told otherwise, up to version 15.
+test_headers_and_their_macros_compile_as_cxx14() {
+    needs "${cxx[0]}"
+    as_cxx -std=c++14 "$top_srcdir/tests/project/macros.c"
+}
+
 test_lumina_h_includes_every_header() {
     check_umbrella
 }

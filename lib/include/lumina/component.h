@@ -193,10 +193,10 @@ template <typename T> static const void *lum_mask_of_()
 #ifdef __cplusplus
 template <typename T> constexpr lum_field_type lum_type_of_()
 {
-#define LUM_TYPE_CASE_(c_type, field_type) if (std::is_same_v<T, c_type>) return field_type;
+    using plain = typename std::conditional_t<std::is_enum<T>::value, std::underlying_type<T>,
+                                              std::enable_if<true, T>>::type;
+#define LUM_TYPE_CASE_(c_type, field_type) if (std::is_same<plain, c_type>::value) return field_type;
     LUM_EACH_TYPE_(LUM_TYPE_CASE_)
-    if constexpr (std::is_enum_v<T>)
-        return lum_type_of_<std::underlying_type_t<T>>();
     return LUM_TYPE_UNKNOWN;
 }
 #define LUM_TYPE_OF_(type, member) lum_type_of_<std::remove_all_extents_t<decltype(((type *)0)->member)>>()
