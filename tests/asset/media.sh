@@ -78,6 +78,7 @@ test_jpeg_files_give_the_right_pixels() {
 }
 
 test_jpeg_with_a_bad_arithmetic_code_is_refused() {
+    needs_drivers jpeg
     needs convert
     paint huffman.jpg
     scan=$(grep -obUaP '\xff\xda' huffman.jpg | cut -d : -f 1)

@@ -191,6 +191,7 @@ static lum_model_data *decode_packed(void)
 
 TEST(uvs_weights_and_rotations_may_be_stored_as_integers)
 {
+    needs_drivers("assimp");
     lum_model_data *model = decode_packed();
     REQUIRE(model);
     const lum_mesh_data *mesh = model->meshes;
@@ -206,6 +207,7 @@ TEST(uvs_weights_and_rotations_may_be_stored_as_integers)
 
 TEST(vertex_colour_with_no_alpha_is_opaque)
 {
+    needs_drivers("assimp");
     lum_model_data *model = decode_packed();
     REQUIRE(model && model->meshes->colors[1].x == 1 && model->meshes->colors[1].w == 1);
     lum_model_free(model);

@@ -63,6 +63,7 @@ TEST_EACH(seek_in_a_compressed_file_is_exact, 2)
     };
     static char contents[4 << 20];
     static float whole[2 * FRAMES], part[2 * COUNT];
+    needs_drivers("sndfile");
     prepare(1);
     output_of(_i ? "sox -R -n -r 48000 -c 2 -b 16 -t flac sweep synth 20 sine 200-3000 vol 0.5"
                  : "sox -R -n -r 48000 -c 2 -t ogg sweep synth 20 sine 200-3000 vol 0.5");
