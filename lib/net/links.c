@@ -25,6 +25,7 @@ enum {
     SOCKET_BUFFER_SIZE = 4 << 20,
     MAX_INBOX_SIZE = 64 << 20, /* past which nobody more is let in */
     BURST_SECONDS = 2,
+    RESENDS_IN_A_TIMEOUT = 20,
 };
 
 static const lum_time default_timeout = LUM_SECONDS(10), time_to_part = LUM_MILLISECONDS(500),
@@ -102,13 +103,6 @@ lum_status lum_links_listen(lum_net *net, const char *address)
     return LUM_OK;
 }
 
-static void set_timeout(const lum_net *net, ENetPeer *wire)
-{
-    const lum_time timeout = net->protocol->listen.timeout ? net->protocol->listen.timeout : default_timeout;
-    const enet_uint32 milliseconds = (enet_uint32)(timeout / LUM_MILLISECONDS(1)) + 1;
-    enet_peer_timeout(wire, 0, milliseconds, milliseconds);
-}
-
 static bool admit(lum_net *net, lum_connection *connection, uint64_t peer)
 {
     if (!lum_index_add(&net->links->by_peer, peer, connection, "a connection"))
@@ -116,7 +110,6 @@ static bool admit(lum_net *net, lum_connection *connection, uint64_t peer)
     connection->peer.id = peer;
     connection->tokens = (double)BURST_SECONDS * net->protocol->listen.max_rate;
     connection->waiting = connection->round = 0;
-    set_timeout(net, connection->wire);
     return true;
 }
 
@@ -265,6 +258,35 @@ static void refill_tokens(lum_net *net)
         links->connections[i].tokens = fmin(links->connections[i].tokens, BURST_SECONDS * rate) + earned;
 }
 
+/* ENet doubles its wait before each resend, and has no option to bound that. A few losses in a row would use up the
+ * timeout of a peer that is alive. The list is in the order of sending. */
+static void hasten_resends(ENetPeer *wire, enet_uint32 patience)
+{
+    ENetList *sent = &wire->sentReliableCommands;
+    const enet_uint32 now = wire->host->serviceTime, longest = wire->roundTripTime + patience;
+    for (ENetListIterator link = enet_list_begin(sent); link != enet_list_end(sent); link = enet_list_next(link)) {
+        ENetOutgoingCommand *command = (ENetOutgoingCommand *)link;
+        if (now - command->sentTime < longest)
+            return;
+        command->roundTripTimeout = LUM_MIN(command->roundTripTimeout, longest);
+        wire->nextTimeout = now;
+    }
+}
+
+/* Also of those that are still connecting, of which ENet tells nothing. */
+static void set_timeouts(const lum_net *net)
+{
+    const lum_time timeout = net->protocol->listen.timeout ? net->protocol->listen.timeout : default_timeout;
+    const enet_uint32 milliseconds = (enet_uint32)(timeout / LUM_MILLISECONDS(1)) + 1;
+    for (size_t i = 0; i < net->links->count; i++) {
+        ENetPeer *wire = &net->links->host->peers[i];
+        if (wire->state == ENET_PEER_STATE_DISCONNECTED)
+            continue;
+        enet_peer_timeout(wire, 0, milliseconds, milliseconds);
+        hasten_resends(wire, milliseconds / RESENDS_IN_A_TIMEOUT);
+    }
+}
+
 /* ENet may stop before the socket is empty, and a flood must not keep the tick waiting. */
 void lum_links_receive(lum_net *net)
 {
@@ -273,6 +295,7 @@ void lum_links_receive(lum_net *net)
     ENetHost *host = net->links->host;
     ENetEvent event;
     refill_tokens(net);
+    set_timeouts(net);
     for (bool goes_on = true; goes_on;) {
         const enet_uint32 before = host->totalReceivedPackets;
         int found = enet_host_service(host, &event, 0);

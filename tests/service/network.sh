@@ -57,6 +57,16 @@ test_replication_converges_through_a_relay_that_drops_and_reorders() {
     require_equal "$(<client.out)" connected
 }
 
+# Left to itself, ENet would try five times within the timeout.
+test_five_losses_in_a_row_do_not_use_up_the_timeout() {
+    serve
+    "$stand_in" relay "$(figure port)" 5 >fates &
+    await test -s fates
+    port=$(head -n 1 fates)
+    require_service
+    require_equal "$(grep -c dropped fates)" 5
+}
+
 test_only_changes_are_sent_and_a_late_client_gets_everything() {
     serve --tick-rate 500
     ctl spawn Ann 5000

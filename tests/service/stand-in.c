@@ -2,6 +2,7 @@
  *
  *     manager PATH         prints each datagram of a notify socket; "@" begins an abstract name
  *     relay PORT           prints its own port, and passes datagrams on, dropping a fifth and delaying a fifth
+ *     relay PORT COUNT     the same, but it only drops the client's first COUNT
  *     peer PORT HASH HEX   connects as a client, sends those bytes, and prints the news that it is dropped with
  *     callers PATH COUNT   that many control clients, which send stdin and never read; prints "holding"
  *     caller PATH          one that sends stdin, and prints the answer */
@@ -37,7 +38,7 @@ static int manage(const char *path)
 }
 
 /* A datagram that is held goes after the next one in its direction. */
-static int relay(uint16_t port)
+static int relay(uint16_t port, unsigned long outage)
 {
     static char held[2][sizeof bytes];
     ssize_t held_sizes[2] = { 0 };
@@ -53,9 +54,9 @@ static int relay(uint16_t port)
         const int to = from.sin_port == ends[0].sin_port;
         const unsigned fate = ++counts[to] * 2654435761u / 1000 % 5;
         ends[!to] = from;
-        if (length <= 0 || fate == 0) {
+        if (length <= 0 || (outage ? !to && counts[to] <= outage : fate == 0)) {
             puts("dropped");
-        } else if (fate == 1 && !held_sizes[to]) {
+        } else if (!outage && fate == 1 && !held_sizes[to]) {
             memcpy(held[to], bytes, (size_t)(held_sizes[to] = length));
         } else {
             sendto(wire, bytes, (size_t)length, 0, (struct sockaddr *)&ends[to], size);
@@ -115,8 +116,8 @@ int main(int argc, char **argv)
                                       argc > 3 ? strtoul(argv[3], NULL, 10) : 0 };
     if (argc == 3 && strcmp(argv[1], "manager") == 0)
         return manage(argv[2]);
-    if (argc == 3 && strcmp(argv[1], "relay") == 0)
-        return relay((uint16_t)numbers[0]);
+    if (argc >= 3 && strcmp(argv[1], "relay") == 0)
+        return relay((uint16_t)numbers[0], numbers[1]);
     if (argc == 5 && strcmp(argv[1], "peer") == 0)
         return misbehave((uint16_t)numbers[0], (uint32_t)numbers[1], argv[4]);
     return argc >= 3 && strncmp(argv[1], "caller", 6) == 0 ? converse(argv[2], (long)numbers[1]) : 2;
