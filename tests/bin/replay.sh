@@ -181,7 +181,9 @@ test_deadlock_replays_at_the_same_tick_in_the_same_function() {
 
 test_black_box_begins_at_the_last_checkpoint_and_has_every_input_since() {
     mkdir "the game's folder"
-    (cd "the game's folder" && build_noisy)
+    cd "the game's folder"
+    build_noisy
+    cd ..
     export CRASH_AT=1900
     require_status 134 lumina --fast --report-dir $'odd\tplace' "the game's folder/noisy.so"
     replay_report 134
