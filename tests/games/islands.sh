@@ -3,6 +3,9 @@
 # shellcheck source=tests/render/display.sh
 . "$(dirname "$0")/../render/display.sh"
 
+# A whole game, played three times over, takes a minute under ThreadSanitizer.
+tap_deadline_seconds=300
+
 needs_game() {
     needs_drivers assimp bullet png sndfile
 }
@@ -24,15 +27,10 @@ test_bot_wins_and_the_game_replays_on_other_workers() {
     require_equal "$(lumina --fast --workers 0 --replay game.replay --hash islands)" "$(<stdout)"
 }
 
-# A sanitizer makes the hash after each system very slow, so there only the beginning is checked.
-test_game_is_deterministic() {
+test_whole_game_is_deterministic() {
     needs_game
-    if [[ ${CFLAGS-} == *-fsanitize* ]]; then
-        lumina --check-determinism --ticks 400 islands --bot
-    else
-        require_status 0 lumina --check-determinism --ticks 2500 islands --bot
-        require_contains stdout 'won with score'
-    fi
+    require_status 0 lumina --check-determinism --ticks 2500 islands --bot
+    require_contains stdout 'won with score'
 }
 
 test_game_is_lost_when_the_time_is_up() {
