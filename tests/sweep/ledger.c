@@ -1,8 +1,8 @@
 /* The sweep's own instruments, which must see every kind of failure and of leak. */
 #include "base/memory.h"
 #include "base/thread.h"
-#include "support/test.h"
 #include "sweep/faults.h"
+#include "sweep/sweep.h"
 
 #include <stdlib.h>
 #include <sys/eventfd.h>
@@ -48,4 +48,24 @@ TEST(each_kind_of_leak_is_seen)
     REQUIRE_OK(lum_thread_start(&thread, "leak", LUM_UNPINNED, return_at_once, NULL));
     REQUIRE(faults_end());
     pthread_join(thread, NULL);
+}
+
+static void write_slowly(void *data, const lum_log_line *line)
+{
+    (void)line, (void)data;
+    usleep(20000);
+}
+
+static void log_and_allocate(void)
+{
+    LUM_LOG_ERROR("sweep", "a line");
+    void *block = lum_allocate(1, 1, "a block");
+    if (made(block))
+        free(block);
+}
+
+TEST(log_that_lags_is_not_taken_for_a_leak)
+{
+    REQUIRE(lum_log_sink_add(LUM_LOG_SINK(.callback = write_slowly)).id);
+    sweep(log_and_allocate, SWEEP_MAY_COPE, false);
 }

@@ -64,6 +64,8 @@ static const char *run_once(trial *run, sweep_rule rule)
     if (pthread_timedjoin_np(thread, NULL, &(struct timespec){ .tv_sec = time(NULL) + PATIENCE_SECONDS }) != 0)
         condemn(run, "it hangs", "");
     const char *left = faults_end();
+    /* Only a pass frees the log ring of a thread that has ended. Until then each run would map another. */
+    REQUIRE_OK(lum_log_flush());
 
     const lum_status status = first_failure.status;
     const bool shortage = status == LUM_ERROR_NO_MEMORY || status == LUM_ERROR_LIMIT || status == LUM_ERROR_SYSTEM;
