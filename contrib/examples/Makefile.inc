@@ -3,8 +3,11 @@ exampledir = $(pkglibdir)/examples
 example_LTLIBRARIES =
 patterndir = $(pkgdatadir)/examples
 dist_pattern_DATA =
-EXAMPLE_LDFLAGS = -module -avoid-version
-EXAMPLE_LIBADD = lib/liblumina.la -lm
+
+# The library goes past libtool, which would give a module an rpath into the build and so link it again, in place, at
+# each install. A module needs none, since its host has loaded the library.
+EXAMPLE_LDFLAGS = -module -avoid-version -Wl,lib/.libs/liblumina.so
+EXAMPLE_LIBADD = -lm
 
 include contrib/examples/arena/Makefile.inc
 include contrib/examples/art/Makefile.inc
@@ -17,6 +20,4 @@ include contrib/examples/pile/Makefile.inc
 include contrib/examples/sprites/Makefile.inc
 include contrib/examples/view/Makefile.inc
 
-# libtool links a module again as it installs it, against the installed library, so that must be there first.
-install_examples = install-exampleLTLIBRARIES
-$(install_examples): install-libLTLIBRARIES
+$(example_LTLIBRARIES): lib/liblumina.la

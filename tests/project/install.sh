@@ -5,7 +5,10 @@
 
 # Installs under a staging folder, and points the search paths there.
 stage() {
+    touch before
     "$MAKE" -s -C "$top_builddir" install DESTDIR="$PWD/root" >install.log
+    # Other tests are loading these meanwhile, so libtool may link none of them again.
+    require_equal "$(find "$top_builddir"/{bin,lib,contrib/examples} -path '*/.libs/*' -cnewer before)" ''
     PATH=$(dirname "$(find "$PWD/root" -path "*/bin/lumina-run")"):$PATH
     LD_LIBRARY_PATH=$(dirname "$(find "$PWD/root" -name liblumina.so)")
     export LD_LIBRARY_PATH PKG_CONFIG_PATH=$LD_LIBRARY_PATH/pkgconfig PKG_CONFIG_SYSROOT_DIR=$PWD/root
@@ -49,7 +52,6 @@ check_games() {
     require_equal "$(lumina-run --headless --fast --set seconds=1 islands --bot 2>&1)" "$(<result)"
 }
 
-# One test, since libtool cannot install from one build folder twice at once.
 test_installed_copy_runs_life_the_games_and_the_readme_module_and_uninstalls() {
     stage
     LD_DEBUG=files lumina-run --headless --ticks 0 life "$top_srcdir/contrib/examples/life/acorn.rle" 2>loaded
