@@ -6,6 +6,7 @@
 #include "base/memory.h"
 #include "base/thread.h"
 #include "job/failure.h"
+#include "job/quiescence.h"
 
 #include <lumina/log.h>
 
@@ -151,6 +152,8 @@ static void worker_main(void *data)
     host->runner = data;
     atomic_store(&host->runner->idle_total, lum_clock_now() - host->runner->scheduler->started_at);
     lum_context_switch(host, lum_runner_take_spare(host->runner), LUM_PARTING_NONE);
+    /* A stop may have seen its last job counted, and sent it away before it had woken those who waited already. */
+    lum_quiescence_check(host->runner->scheduler);
     host->runner = NULL;
 }
 

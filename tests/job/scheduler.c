@@ -1,4 +1,5 @@
 /* A scheduler's life: starting, lending threads, waiting for everything, and stopping. */
+#include "job/scheduler.h"
 #include "base/cpus.h"
 #include "job/pool.h"
 
@@ -210,6 +211,26 @@ TEST_EACH(scheduler_may_be_destroyed_while_another_thread_is_stopping_it, CALM_P
         stop_pool();
         join_thread(stopper);
     }
+}
+
+static bool is_awaited(lum_scheduler *scheduler)
+{
+    lum_wait_queue_lock(&scheduler->quiescence);
+    const bool awaited = !lum_list_empty(&scheduler->quiescence.waiters);
+    lum_wait_queue_unlock(&scheduler->quiescence);
+    return awaited;
+}
+
+/* The counts are moved by hand, to hold the moment at which a worker has finished the last job and told nobody yet. */
+TEST(stop_that_finds_no_job_left_strands_no_earlier_one)
+{
+    start_pool(1, NULL);
+    pool->foreign_submitted++;
+    const pthread_t stopper = start_thread(stop_only, pool);
+    AWAIT(is_awaited(pool) && pool->idle.workers_asleep);
+    pool->runners[0]->finished++;
+    stop_pool();
+    join_thread(stopper);
 }
 
 static atomic_int accepted;
