@@ -118,7 +118,7 @@ static bool survey_chunk(const gathering *work, lum_block_kind kind, lum_table *
 static bool survey(const gathering *work, lum_block_kind kind)
 {
     const lum_store *store = &work->world->store;
-    const size_t table_count = lum_store_table_count(store) + 1;
+    const size_t table_count = lum_store_table_end(store);
     lum_vector *tables = &work->gatherer->tables[kind];
     if (!lum_vector_reserve(tables, table_count * sizeof(lum_vector), what))
         return false;

@@ -40,16 +40,18 @@ static bool renew(lum_history *history, lum_table *table, lum_past_table *past)
 
 lum_status lum_history_take(lum_history *history, lum_store *store)
 {
-    const size_t size = (lum_store_table_count(store) + 1) * sizeof(lum_past_table);
+    const size_t size = lum_store_table_end(store) * sizeof(lum_past_table);
     if (!lum_vector_reserve(&history->tables, size, what) ||
         !lum_vector_reserve(&history->places, store->entities.count * sizeof(lum_slot), what))
         return lum_error_status();
     history->tables.length = size;
     history->places.length = store->entities.count * sizeof(lum_slot);
-    for (size_t i = 0; i < lum_store_table_count(store); i++) {
-        lum_table *table = lum_store_table_in_order(store, i);
-        if (is_shown(table) && lum_pose_column(table) &&
-            !renew(history, table, &LUM_ITEMS(&history->tables, lum_past_table)[table->index]))
+    for (size_t i = 0; i < lum_store_table_end(store); i++) {
+        lum_table *table = lum_store_table(store, i);
+        lum_past_table *past = &LUM_ITEMS(&history->tables, lum_past_table)[i];
+        if (!table || !is_shown(table) || !lum_pose_column(table))
+            past->count = 0;
+        else if (!renew(history, table, past))
             return lum_error_status();
     }
     history->clock = store->clock++;

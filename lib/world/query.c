@@ -26,11 +26,10 @@ static bool matches(const lum_system *system, const lum_table *table)
 /* Returns false if there is no memory for the list. */
 static bool refresh_list(const lum_store *store, lum_system *system)
 {
-    const size_t count = lum_store_table_count(store);
-    if (system->tables_seen == count)
+    if (system->tables_seen == store->tables_made)
         return true;
     system->tables.length = system->tables_seen = 0;
-    for (size_t i = 0; i < count; i++) {
+    for (size_t i = 0; i < lum_store_table_count(store); i++) {
         lum_table *table = lum_store_table_in_order(store, i);
         if (!matches(system, table))
             continue;
@@ -39,7 +38,7 @@ static bool refresh_list(const lum_store *store, lum_system *system)
             return false;
         *entry = table;
     }
-    system->tables_seen = count;
+    system->tables_seen = store->tables_made;
     return true;
 }
 

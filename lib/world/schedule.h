@@ -52,7 +52,7 @@ struct lum_system {
     lum_system *next_added, *next_to_run; /* in its stage */
     uint64_t last_run;                    /* by the store's clock */
     lum_vector tables;                    /* of pointers: those that match */
-    size_t tables_seen;                   /* how many the store had when that was found, or 0 */
+    uint64_t tables_seen;                 /* how many the store had made when that was found, or 0 */
     lum_vector pieces;                    /* of its latest run */
     size_t first_task, task_count;        /* within its group */
     double cost;                          /* the first of a group: nanoseconds for each entity, or 0 if unknown */

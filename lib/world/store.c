@@ -6,6 +6,10 @@
 
 #include <stdlib.h>
 
+enum {
+    SPARE_TABLES = 256 /* a game that moves among fewer sets of components than this never frees a table */
+};
+
 bool lum_slots_grow(lum_slots *slots, size_t count, const char *what)
 {
     if (count > LUM_MAX_SLOTS - slots->count) {
@@ -29,12 +33,49 @@ static size_t place_of(const lum_store *store, uint64_t signature)
     return low;
 }
 
-static lum_table *add_table(lum_store *store, const lum_type *const *types, size_t count)
+static void free_table(lum_store *store, lum_table *table)
 {
+    for (size_t id = 0; id < LUM_MAX_TYPES; id++)
+        if (table->neighbours[id])
+            lum_store_table(store, table->neighbours[id])->neighbours[id] = 0;
+    LUM_ITEMS(&store->tables, lum_table *)[table->index] = NULL;
+    store->first_vacant = LUM_MIN(store->first_vacant, table->index);
+    lum_table_destroy(table);
+}
+
+/* The next time comes when their number has doubled, so this adds a constant to the cost of making a table. */
+static void reclaim_empty_tables(lum_store *store, const lum_table *spared)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < lum_store_table_count(store); i++) {
+        lum_table *table = lum_store_table_in_order(store, i);
+        if (table->count || table == spared || table == lum_store_bare_table(store))
+            LUM_ITEMS(&store->order, lum_table *)[kept++] = table;
+        else
+            free_table(store, table);
+    }
+    store->order.length = kept * sizeof(lum_table *);
+    store->reclaim_at = LUM_MIN(2 * kept + SPARE_TABLES, LUM_MAX_TABLES);
+}
+
+static void enter_index(lum_store *store, lum_table *table)
+{
+    while (lum_store_table(store, store->first_vacant))
+        store->first_vacant++;
+    table->index = (uint16_t)store->first_vacant;
+    LUM_ITEMS(&store->tables, lum_table *)[table->index] = table;
+    store->tables.length = LUM_MAX(store->tables.length, (table->index + 1u) * sizeof(lum_table *));
+}
+
+/* `spared` stays even if it is empty. */
+static lum_table *add_table(lum_store *store, const lum_type *const *types, size_t count, const lum_table *spared)
+{
+    store->tables_made++;
+    if (lum_store_table_count(store) >= store->reclaim_at)
+        reclaim_empty_tables(store, spared);
     const size_t table_count = lum_store_table_count(store), room = (table_count + 2) * sizeof(lum_table *);
     if (table_count == LUM_MAX_TABLES) {
-        lum_fail(LUM_ERROR_LIMIT, "entities have had %d different sets of components, which is the limit",
-                 LUM_MAX_TABLES);
+        lum_fail(LUM_ERROR_LIMIT, "entities have %d different sets of components, which is the limit", LUM_MAX_TABLES);
         return NULL;
     }
     const bool roomy =
@@ -43,8 +84,7 @@ static lum_table *add_table(lum_store *store, const lum_type *const *types, size
     if (!table)
         return NULL;
 
-    table->index = (uint16_t)(table_count + 1);
-    LUM_ITEMS(&store->tables, lum_table *)[table->index] = table;
+    enter_index(store, table);
     lum_table **order = LUM_ITEMS(&store->order, lum_table *);
     const size_t place = place_of(store, table->signature);
     memmove(order + place + 1, order + place, (table_count - place) * sizeof(lum_table *));
@@ -53,7 +93,7 @@ static lum_table *add_table(lum_store *store, const lum_type *const *types, size
     return table;
 }
 
-lum_table *lum_store_table_for(lum_store *store, const lum_type *const *types, size_t count)
+static lum_table *table_for(lum_store *store, const lum_type *const *types, size_t count, const lum_table *spared)
 {
     uint64_t signature = 0;
     for (size_t i = 0; i < count; i++)
@@ -68,7 +108,12 @@ lum_table *lum_store_table_for(lum_store *store, const lum_type *const *types, s
         if (shared == count && table->column_count == count + 1)
             return table;
     }
-    return add_table(store, types, count);
+    return add_table(store, types, count, spared);
+}
+
+lum_table *lum_store_table_for(lum_store *store, const lum_type *const *types, size_t count)
+{
+    return table_for(store, types, count, NULL);
 }
 
 lum_table *lum_store_find_neighbour(lum_store *store, lum_table *table, const lum_type *type)
@@ -90,7 +135,7 @@ lum_table *lum_store_find_neighbour(lum_store *store, lum_table *table, const lu
         types[at] = type;
     }
 
-    lum_table *neighbour = lum_store_table_for(store, types, count);
+    lum_table *neighbour = table_for(store, types, count, table);
     if (neighbour) {
         table->neighbours[type->id] = neighbour->index;
         neighbour->neighbours[type->id] = table->index;
@@ -148,9 +193,9 @@ lum_status lum_store_stock(lum_store *store, const lum_type *type)
 
 lum_status lum_store_init(lum_store *store, double tick_rate)
 {
-    *store = (lum_store){ .clock = 1, .calendar = { .tick_rate = tick_rate, .time_scale = 1 } };
+    *store = (lum_store){ .first_vacant = 1, .clock = 1, .calendar = { .tick_rate = tick_rate, .time_scale = 1 } };
     store->stocks = lum_allocate(LUM_MAX_TYPES, sizeof *store->stocks, "a world");
-    return store->stocks && add_table(store, NULL, 0) ? LUM_OK : lum_error_status();
+    return store->stocks && add_table(store, NULL, 0, NULL) ? LUM_OK : lum_error_status();
 }
 
 void lum_stock_free(lum_stock *stock)

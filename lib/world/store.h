@@ -1,7 +1,7 @@
 /* All of a world's state, apart from the code that acts on it. Restoring a snapshot builds a new one.
  *
  * Tables are visited in order of their signatures, never of their creation. So the order of iteration depends only on
- * what exists now, and a snapshot need not remember empty tables. */
+ * what exists now: a snapshot need not remember empty tables, and the making of a table may free the empty ones. */
 #pragma once
 
 #include "world/slots.h"
@@ -35,10 +35,13 @@ typedef struct lum_calendar {
 
 typedef struct lum_store {
     lum_slots entities;
-    lum_vector tables; /* of pointers, by index; the first is NULL, and the second has no components */
-    lum_vector order;  /* of pointers, by signature */
-    uint64_t clock;    /* advances after each group of systems */
-    bool deaths;       /* an entity has died since buffers were last checked for owners */
+    lum_vector tables;   /* of pointers, by index; NULL at 0 and where one has been freed; 1 has no components */
+    lum_vector order;    /* of pointers, by signature */
+    size_t first_vacant; /* no lower index is free */
+    size_t reclaim_at;   /* the number of tables at which the empty ones are freed */
+    uint64_t tables_made;
+    uint64_t clock; /* advances after each group of systems */
+    bool deaths;    /* an entity has died since buffers were last checked for owners */
     lum_calendar calendar;
     lum_vector names; /* see name.c */
     size_t names_used;
@@ -69,6 +72,12 @@ void lum_store_erase(lum_store *store, lum_entity entity);
 static inline lum_table *lum_store_table(const lum_store *store, size_t index)
 {
     return LUM_ITEMS(&store->tables, lum_table *)[index];
+}
+
+/* Above every table's index. */
+static inline size_t lum_store_table_end(const lum_store *store)
+{
+    return LUM_ITEM_COUNT(&store->tables, lum_table *);
 }
 
 static inline lum_table *lum_store_bare_table(const lum_store *store)

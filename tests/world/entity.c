@@ -148,3 +148,72 @@ TEST_IN_A_WORLD(entity_costs_its_components_and_at_most_32_bytes_more)
     REQUIRE(each >= sizeof(place) + sizeof(health) && each <= sizeof(place) + sizeof(health) + 32);
 }
 #endif
+
+static lum_component effect(unsigned number)
+{
+    char name[24];
+    snprintf(name, sizeof name, "effect %u", number);
+    return LUM_TAG(world, name);
+}
+
+static lum_status heal(lum_batch *batch)
+{
+    health *healths = lum_batch_write(batch, HEALTH);
+    for (size_t i = 0; i < batch->count; i++)
+        healths[i].points++;
+    return LUM_OK;
+}
+
+/* A Gray code: each number differs from the last in one effect. */
+static void go_through_sets(lum_entity entity, const lum_component *effects, unsigned first, unsigned end)
+{
+    for (unsigned set = first; set < end; set++) {
+        const lum_component changed = effects[__builtin_ctz(set)];
+        REQUIRE_OK(lum_entity_has(world, entity, changed) ? lum_entity_remove(world, entity, changed)
+                                                          : lum_entity_set(world, entity, changed, NULL));
+        if (set % 64 == 0)
+            step(1);
+    }
+}
+
+TEST_IN_A_WORLD(entity_goes_through_more_sets_of_components_than_there_can_be_tables)
+{
+    lum_component effects[16];
+    for (unsigned i = 0; i < 16; i++)
+        effects[i] = effect(i);
+    ADD_SYSTEM(heal, .writes = { HEALTH });
+    const lum_entity bystander = spawn(0), victim = spawn(0);
+    go_through_sets(victim, effects, 1, 20000);
+    lum_snapshot *halfway = lum_snapshot_create(world);
+    go_through_sets(victim, effects, 20000, 40001);
+    REQUIRE_EQUAL(GET(health, victim, HEALTH)->points, 40000 / 64);
+    REQUIRE_EQUAL(GET(health, bystander, HEALTH)->points, 40000 / 64);
+
+    const uint64_t straight = hash();
+    REQUIRE_OK(lum_snapshot_restore(halfway, world));
+    go_through_sets(victim, effects, 20000, 40001);
+    REQUIRE_EQUAL(hash(), straight);
+    lum_snapshot_destroy(halfway);
+}
+
+TEST_IN_A_WORLD(limit_of_tables_counts_only_those_that_are_in_use)
+{
+    lum_part parts[15];
+    lum_component effects[15];
+    lum_entity last = nobody, made;
+    for (unsigned i = 0; i < 15; i++)
+        effects[i] = effect(i);
+    size_t count;
+    unsigned set = 0;
+    do {
+        count = 0;
+        set++;
+        for (unsigned i = 0; i < 15; i++)
+            if (set >> i & 1)
+                parts[count++] = (lum_part){ effects[i], NULL };
+    } while ((made = lum_entity_create_with(world, parts, count)).id && (last = made).id);
+    REQUIRE_FAILURE(lum_error_status(), LUM_ERROR_LIMIT, "16384 different sets");
+    REQUIRE_EQUAL(set, 16384);
+    REQUIRE_OK(lum_entity_destroy(world, last));
+    REQUIRE(lum_entity_create_with(world, parts, count).id);
+}
