@@ -194,7 +194,7 @@ uint32_t lum_take_value_count(lum_reader *reader, const lum_migration *migration
     return count;
 }
 
-bool lum_take_values(lum_reader *reader, const lum_migration *migration, void *values, size_t count)
+static bool take_values(lum_reader *reader, const lum_migration *migration, void *values, size_t count)
 {
     const char *packed = lum_take(reader, count, migration->packed_size);
     if (!packed || !values)
@@ -211,6 +211,14 @@ bool lum_take_values(lum_reader *reader, const lum_migration *migration, void *v
                            (char *)values + i * type->size))
                 return lum_reader_abandon(reader);
     return true;
+}
+
+bool lum_take_values(lum_reader *reader, const lum_migration *migration, void *values, size_t count)
+{
+    const bool is_taken = take_values(reader, migration, values, count);
+    if (is_taken && values && migration->type->resolve_defaults)
+        migration->type->resolve_defaults(values, count);
+    return is_taken;
 }
 
 void lum_migration_free(lum_migration *migration)

@@ -38,6 +38,7 @@ typedef struct lum_type {
     uint16_t id;
     lum_component_kind kind;
     const char *keeper; /* if the library alone may write it, the function to call instead */
+    void (*resolve_defaults)(void *values, size_t count); /* of a built-in type, as values enter the world; or NULL */
     bool has_transient;
     bool unhashed; /* saved, but no part of a hash; only a built-in singleton */
     uint32_t alignment;
