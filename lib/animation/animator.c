@@ -103,7 +103,8 @@ static lum_status read_request(lum_animator *animator, const lum_animation_desc 
     *animator = (lum_animator){
         .clip = { .index = *name ? LUM_NO_INDEX : desc->index,
                   .playhead = { desc->time, desc->speed, desc->flags,
-                                .mark_count = (uint32_t)LUM_MIN(desc->mark_count, UINT32_MAX) } },
+                                .mark_count = (uint32_t)LUM_MIN(desc->mark_count, UINT32_MAX),
+                                .zeros = (uint32_t)desc->zeros } },
         .fade = desc->fade,
     };
     if (strlen(name) >= sizeof animator->clip.name)
@@ -114,6 +115,7 @@ static lum_status read_request(lum_animator *animator, const lum_animation_desc 
         return lum_fail(LUM_ERROR_INVALID, "it has a .mark_count, and no .marks");
     if (lum_playhead_check(&animator->clip.playhead) != LUM_OK)
         return LUM_ERROR_INVALID;
+    lum_playhead_resolve(&animator->clip.playhead);
     memcpy(animator->clip.name, name, strlen(name));
     for (size_t i = 0; i < desc->mark_count; i++)
         animator->clip.playhead.marks[i] = desc->marks[i];
@@ -125,7 +127,7 @@ lum_status lum_animation_play(lum_engine *engine, lum_entity entity, const lum_a
     lum_animation_desc own;
     lum_caller caller;
     const lum_assets *assets = lum_engine_assets(engine, __func__);
-    if (!assets || LUM_DESCRIPTOR_READ(&own, desc) != LUM_OK ||
+    if (!assets || LUM_DESCRIPTOR_READ(&own, desc) != LUM_OK || lum_zeros_check(own.zeros, __func__) != LUM_OK ||
         !lum_caller_enter(&caller, lum_assets_world(assets), __func__))
         return lum_error_status();
     lum_animator wanted;

@@ -57,7 +57,7 @@ static lum_status follow(const lum_batch *batch, skeleton *last, const lum_attac
     const lum_transform *nodes = pose(last, store, parent, model);
     if (!nodes)
         return lum_error_status();
-    const float scale = attachment->scale != 0 ? attachment->scale : 1;
+    const float scale = attachment->scale;
     const lum_transform offset = { attachment->position, lum_quat_normalize(attachment->rotation),
                                    .scale = { scale, scale, scale } };
     *transform = lum_transform_combine(&nodes[node], &offset);

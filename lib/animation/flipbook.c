@@ -3,8 +3,6 @@
 #include "animation/playhead.h"
 #include "base/compiler.h"
 
-static const float default_rate = 12;
-
 static lum_status check(const lum_flipbook *book)
 {
     if (!book->frame_count || !book->cell.width || !book->cell.height)
@@ -26,14 +24,22 @@ static lum_status show_frame(const lum_flipbook *book, uint64_t frame, lum_sprit
     return LUM_OK;
 }
 
+/* At a rate of zero any time falls in the first frame, and the playhead waits. */
+static lum_status advance(lum_world *world, lum_entity entity, lum_flipbook *book)
+{
+    if (book->rate == 0) {
+        book->playhead.advance = 0;
+        return LUM_OK;
+    }
+    return lum_playhead_advance(&book->playhead, book->frame_count / (double)book->rate, world,
+                                &(lum_animation_event){ .entity = entity, .clip = book->first_frame });
+}
+
 static lum_status take_turn(lum_world *world, lum_entity entity, lum_flipbook *book, lum_sprite *sprite)
 {
-    const double rate = book->rate != 0 ? book->rate : default_rate;
-    if (check(book) != LUM_OK ||
-        lum_playhead_advance(&book->playhead, book->frame_count / rate, world,
-                             &(lum_animation_event){ .entity = entity, .clip = book->first_frame }) != LUM_OK)
+    if (check(book) != LUM_OK || advance(world, entity, book) != LUM_OK)
         return lum_animation_refuse(world, entity);
-    const uint64_t frame = LUM_MIN((uint64_t)(book->playhead.time * rate + 1e-6), book->frame_count - 1);
+    const uint64_t frame = LUM_MIN((uint64_t)(book->playhead.time * book->rate + 1e-6), book->frame_count - 1);
     return show_frame(book, book->first_frame + frame, sprite) == LUM_OK ? LUM_OK : lum_animation_refuse(world, entity);
 }
 

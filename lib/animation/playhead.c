@@ -43,7 +43,7 @@ static bool passes(const lum_playhead *playhead, double mark, double duration, d
 lum_status lum_playhead_advance(lum_playhead *playhead, double duration, lum_world *world,
                                 const lum_animation_event *event)
 {
-    const double stride = world->schedule.step * (playhead->speed != 0 ? playhead->speed : 1);
+    const double stride = world->schedule.step * playhead->speed;
     playhead->advance = 0;
     if (!playhead->has_begun && playhead->time == 0 && playhead->speed < 0)
         playhead->time = duration;

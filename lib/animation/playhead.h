@@ -1,7 +1,15 @@
 /* The clock that animators and flipbooks share. */
 #pragma once
 
+#include "world/defaults.h"
+
 #include <lumina/animation.h>
+
+static inline void lum_playhead_resolve(lum_playhead *playhead)
+{
+    if (lum_zeros_mark(&playhead->zeros))
+        playhead->speed = lum_or_default(playhead->speed, 1);
+}
 
 /* Fails with a message that goes on from an entity's name. */
 lum_status lum_playhead_check(const lum_playhead *playhead);

@@ -1,7 +1,8 @@
 /* The built-in types of animation, and its systems. */
 #include "animation/animation.h"
+#include "animation/playhead.h"
 #include "world/builtin.h"
-#include "world/world.h"
+#include "world/defaults.h"
 
 _Static_assert(sizeof(lum_playhead) == 64 && sizeof(lum_animator) == 288 && sizeof(lum_flipbook) == 96 &&
                    sizeof(lum_attachment) == 128 && sizeof(lum_animation_event) == 32,
@@ -11,6 +12,30 @@ _Static_assert(sizeof(lum_playhead) == 64 && sizeof(lum_animator) == 288 && size
 #define PLAYHEAD LUM_HANDLE_(lum_component, 116)
 #define CLIP LUM_HANDLE_(lum_component, 117)
 
+static void resolve_animators(void *values, size_t count)
+{
+    for (lum_animator *animator = values; count--; animator++) {
+        lum_playhead_resolve(&animator->clip.playhead);
+        lum_playhead_resolve(&animator->fading.playhead);
+    }
+}
+
+static void resolve_flipbooks(void *values, size_t count)
+{
+    for (lum_flipbook *book = values; count--; book++) {
+        lum_playhead_resolve(&book->playhead);
+        if (lum_zeros_mark(&book->zeros))
+            book->rate = lum_or_default(book->rate, 12);
+    }
+}
+
+static void resolve_attachments(void *values, size_t count)
+{
+    for (lum_attachment *attachment = values; count--; attachment++)
+        if (lum_zeros_mark(&attachment->zeros))
+            attachment->scale = lum_or_default(attachment->scale, 1);
+}
+
 static lum_status declare_types(lum_world *world)
 {
     const lum_builtin builtins[] = {
@@ -19,7 +44,7 @@ static lum_status declare_types(lum_world *world)
               lum_playhead, LUM_KIND_BUFFER, NULL, LUM_FIELD(lum_playhead, time), LUM_FIELD(lum_playhead, speed),
               LUM_FIELD(lum_playhead, flags), LUM_FIELD(lum_playhead, mark_count), LUM_FIELD(lum_playhead, marks),
               LUM_FIELD(lum_playhead, advance), LUM_FIELD(lum_playhead, has_begun), LUM_FIELD(lum_playhead, has_ended),
-              LUM_FIELD(lum_playhead, unused), LUM_FIELD(lum_playhead, reserved)),
+              LUM_FIELD(lum_playhead, unused), LUM_FIELD(lum_playhead, zeros)),
           NULL },
         { CLIP,
           LUM_BUILTIN(lum_clip, LUM_KIND_BUFFER, NULL, LUM_FIELD(lum_clip, name), LUM_FIELD(lum_clip, index),
@@ -34,12 +59,14 @@ static lum_status declare_types(lum_world *world)
           LUM_BUILTIN(lum_flipbook, LUM_KIND_COMPONENT, NULL, LUM_FIELD_AS(lum_flipbook, cell, LUM_TYPE_UINT16),
                       LUM_FIELD(lum_flipbook, columns), LUM_FIELD(lum_flipbook, first_frame),
                       LUM_FIELD(lum_flipbook, frame_count), LUM_FIELD(lum_flipbook, rate),
-                      LUM_FIELD_STRUCT(lum_flipbook, playhead, PLAYHEAD), LUM_FIELD(lum_flipbook, reserved)),
+                      LUM_FIELD_STRUCT(lum_flipbook, playhead, PLAYHEAD), LUM_FIELD(lum_flipbook, zeros),
+                      LUM_FIELD(lum_flipbook, reserved)),
           NULL },
         { LUM_ATTACHMENT,
           LUM_BUILTIN(lum_attachment, LUM_KIND_COMPONENT, NULL, LUM_FIELD(lum_attachment, node),
                       LUM_FIELD(lum_attachment, position), LUM_FIELD(lum_attachment, rotation),
-                      LUM_FIELD(lum_attachment, scale), LUM_FIELD(lum_attachment, reserved)),
+                      LUM_FIELD(lum_attachment, scale), LUM_FIELD(lum_attachment, zeros),
+                      LUM_FIELD(lum_attachment, reserved)),
           NULL },
         { LUM_ANIMATION_EVENT,
           LUM_BUILTIN(lum_animation_event, LUM_KIND_EVENT, NULL, LUM_FIELD(lum_animation_event, entity),
@@ -47,7 +74,12 @@ static lum_status declare_types(lum_world *world)
                       LUM_FIELD(lum_animation_event, mark), LUM_FIELD(lum_animation_event, reserved)),
           NULL },
     };
-    return lum_world_declare_each(world, builtins, LUM_COUNT_OF(builtins));
+    if (lum_world_declare_each(world, builtins, LUM_COUNT_OF(builtins)) != LUM_OK)
+        return lum_error_status();
+    lum_defaults_attach(world, LUM_ANIMATOR, resolve_animators);
+    lum_defaults_attach(world, LUM_FLIPBOOK, resolve_flipbooks);
+    lum_defaults_attach(world, LUM_ATTACHMENT, resolve_attachments);
+    return LUM_OK;
 }
 
 lum_status lum_animation_declare(lum_world *world, lum_assets *assets)

@@ -86,7 +86,7 @@ lum_status lum_listen(lum_batch *batch)
 static lum_status track_emitter(const lum_world *world, const lum_ears *ears, lum_voice *voice, lum_vec3 *velocity,
                                 bool *shifts)
 {
-    static const lum_emitter plain;
+    static const lum_emitter plain = { .rolloff = LUM_DEFAULT_ROLLOFF };
     const lum_emitter *emitter = lum_store_value(&world->store, voice->emitter, LUM_EMITTER.id);
     emitter = emitter ? emitter : &plain;
     const lum_vec3 place = pose_of(&world->store, voice->emitter).position;
@@ -110,8 +110,7 @@ static lum_status track_emitter(const lum_world *world, const lum_ears *ears, lu
 
 static float gain_at(const lum_voice *voice, float nearest, float distance)
 {
-    const float rolloff = voice->rolloff > 0 ? voice->rolloff : 1;
-    const float gain = distance > nearest ? nearest / (nearest + rolloff * (distance - nearest)) : 1;
+    const float gain = distance > nearest ? nearest / (nearest + voice->rolloff * (distance - nearest)) : 1;
     if (voice->max_distance == 0)
         return gain;
     const float left = 1 - distance / voice->max_distance;

@@ -12,6 +12,7 @@ typedef struct lum_ears {
     float speed_of_sound;
 } lum_ears;
 
+#define LUM_DEFAULT_ROLLOFF 1.0f
 #define LUM_DEFAULT_EARS ((lum_ears){ .right = { 1, 0, 0 }, .speed_of_sound = 343 })
 
 typedef struct lum_hearing {

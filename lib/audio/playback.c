@@ -2,6 +2,7 @@
 #include "audio/audio.h"
 
 #include "world/builtin.h"
+#include "world/defaults.h"
 
 #include <lumina/log.h>
 
@@ -185,6 +186,20 @@ static lum_status run_voices(lum_batch *batch)
     return failed ? lum_error_status() : LUM_OK;
 }
 
+static void resolve_voices(void *values, size_t count)
+{
+    for (lum_voice *voice = values; count--; voice++)
+        if (lum_zeros_mark(&voice->zeros))
+            voice->rolloff = lum_or_default(voice->rolloff, LUM_DEFAULT_ROLLOFF);
+}
+
+static void resolve_emitters(void *values, size_t count)
+{
+    for (lum_emitter *emitter = values; count--; emitter++)
+        if (lum_zeros_mark(&emitter->zeros))
+            emitter->rolloff = lum_or_default(emitter->rolloff, LUM_DEFAULT_ROLLOFF);
+}
+
 static lum_status declare_types(lum_world *world)
 {
     const lum_builtin builtins[] = {
@@ -197,7 +212,7 @@ static lum_status declare_types(lum_world *world)
                       LUM_FIELD(lum_voice, flags), LUM_FIELD(lum_voice, is_stopping), LUM_FIELD(lum_voice, is_placed),
                       LUM_FIELD(lum_voice, is_tracked), LUM_FIELD(lum_voice, unused), LUM_FIELD(lum_voice, place),
                       LUM_FIELD(lum_voice, min_distance), LUM_FIELD(lum_voice, max_distance),
-                      LUM_FIELD(lum_voice, rolloff), LUM_FIELD(lum_voice, reserved)),
+                      LUM_FIELD(lum_voice, rolloff), LUM_FIELD(lum_voice, zeros), LUM_FIELD(lum_voice, reserved)),
           "lum_sound_play and the lum_voice calls" },
         { LUM_VOICE_ENDED,
           LUM_BUILTIN(lum_voice_ended, LUM_KIND_EVENT, NULL, LUM_FIELD(lum_voice_ended, voice),
@@ -207,7 +222,7 @@ static lum_status declare_types(lum_world *world)
         { LUM_EMITTER,
           LUM_BUILTIN(lum_emitter, LUM_KIND_COMPONENT, NULL, LUM_FIELD(lum_emitter, min_distance),
                       LUM_FIELD(lum_emitter, max_distance), LUM_FIELD(lum_emitter, rolloff),
-                      LUM_FIELD(lum_emitter, flags), LUM_FIELD(lum_emitter, reserved)),
+                      LUM_FIELD(lum_emitter, flags), LUM_FIELD(lum_emitter, zeros), LUM_FIELD(lum_emitter, reserved)),
           NULL },
         { LUM_LISTENER,
           LUM_BUILTIN(lum_listener, LUM_KIND_COMPONENT, NULL, LUM_FIELD(lum_listener, speed_of_sound),
@@ -215,7 +230,11 @@ static lum_status declare_types(lum_world *world)
                       LUM_FIELD(lum_listener, reserved)),
           NULL },
     };
-    return lum_world_declare_each(world, builtins, LUM_COUNT_OF(builtins));
+    if (lum_world_declare_each(world, builtins, LUM_COUNT_OF(builtins)) != LUM_OK)
+        return lum_error_status();
+    lum_defaults_attach(world, LUM_VOICE, resolve_voices);
+    lum_defaults_attach(world, LUM_EMITTER, resolve_emitters);
+    return LUM_OK;
 }
 
 /* The second system names LUM_LISTENER so as to run after the first. */

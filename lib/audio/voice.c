@@ -4,6 +4,7 @@
 
 #include "base/descriptor.h"
 #include "world/caller.h"
+#include "world/defaults.h"
 #include "world/entity.h"
 
 #include <inttypes.h>
@@ -35,12 +36,13 @@ static bool has_sound_numbers(const lum_play_desc *desc, const char *function)
 static lum_status complete(lum_engine *engine, const lum_audio *audio, lum_play_desc *desc, const char *function)
 {
     desc->bus = desc->bus.id ? desc->bus : LUM_BUS_EFFECTS;
-    desc->gain = desc->gain != 0 ? desc->gain : 1;
-    desc->pitch = desc->pitch != 0 ? desc->pitch : 1;
+    desc->gain = desc->zeros ? desc->gain : lum_or_default(desc->gain, 1);
+    desc->pitch = lum_or_default(desc->pitch, 1);
     if (!lum_asset_name(engine, desc->sound))
         return lum_fail(LUM_ERROR_NOT_FOUND, "%s: .sound is %#" PRIx64 ", which is no asset's handle", function,
                         desc->sound.id);
-    if (!has_sound_numbers(desc, function) || lum_desk_require(&audio->desk, desc->bus, function) < 0)
+    if (lum_zeros_check(desc->zeros, function) != LUM_OK || !has_sound_numbers(desc, function) ||
+        lum_desk_require(&audio->desk, desc->bus, function) < 0)
         return lum_error_status();
     if (desc->flags & ~(uint32_t)ALL_FLAGS || (desc->flags & RESAMPLERS) == RESAMPLERS)
         return lum_fail(LUM_ERROR_INVALID, "%s: .flags, %#x, has an unknown flag or both resamplers", function,

@@ -49,5 +49,6 @@
 #include <lumina/watchdog.h>
 #include <lumina/window.h>
 #include <lumina/world.h>
+#include <lumina/zeros.h>
 
 #endif

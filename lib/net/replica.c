@@ -2,6 +2,7 @@
 #include "net/replica.h"
 
 #include "net/pack.h"
+#include "world/defaults.h"
 #include "world/entity.h"
 
 static const char what[] = "replicas";
@@ -80,6 +81,8 @@ static void take_fields(lum_replicas *replicas, lum_reader *reader, const lum_ty
         if (packed && value)
             lum_leaf_convey(leaf, packed, value + leaf->offset, &(lum_translator){ lum_replicas_local, replicas });
     }
+    if (value)
+        lum_defaults_resolve(type, value, 1);
 }
 
 static void take_change(lum_replicas *replicas, const lum_protocol *protocol, lum_reader *reader, bool acts)

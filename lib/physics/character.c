@@ -207,15 +207,14 @@ static lum_status shove(const walker *self, const lum_character *character, cons
         return LUM_OK;
     const lum_vec3 inward = lum_vec3_scale(lum_vec3_normalize(level(self->wall.normal)), -1);
     const float lag = lum_vec3_dot(lum_vec3_subtract(character->walk, twin->state.velocity), inward);
-    const float impulse =
-        fminf(lum_or_default(twin->state.mass, 1) * lag, lum_or_default(character->strength, 400) * batch->dt);
+    const float impulse = fminf(lum_or_default(twin->state.mass, 1) * lag, character->strength * batch->dt);
     return impulse > 0 ? lum_body_apply_impulse(batch->engine, twin->entity, lum_vec3_scale(inward, impulse), NULL)
                        : LUM_OK;
 }
 
 static void move(walker *self, lum_character *character, float dt)
 {
-    const float gravity = self->physics->settings.gravity.y * lum_or_default(character->gravity_scale, 1);
+    const float gravity = self->physics->settings.gravity.y * character->gravity_scale;
     const float lift = ride(self, character);
     float speed = character->velocity.y;
     self->is_grounded = character->ground.id && speed <= 0;

@@ -103,8 +103,8 @@ static lum_status add_body(lum_physics *physics, lum_twin *twin)
         .mass = lum_or_default(state->mass, 1),
         .damping = state->damping,
         .angular_damping = state->angular_damping,
-        .gravity_scale = state->flags & LUM_BODY_NO_GRAVITY ? 0 : lum_or_default(state->gravity_scale, 1),
-        .friction = collider->flags & LUM_COLLIDER_NO_FRICTION ? 0 : lum_or_default(collider->friction, 0.5f),
+        .gravity_scale = state->flags & LUM_BODY_NO_GRAVITY ? 0 : state->gravity_scale,
+        .friction = collider->flags & LUM_COLLIDER_NO_FRICTION ? 0 : collider->friction,
         .restitution = collider->restitution,
         .layers = collider->layers ? collider->layers : 1,
         .mask = collider->mask ? collider->mask : UINT32_MAX,
@@ -177,7 +177,7 @@ static lum_status remake(lum_physics *physics, lum_twin *twin, const wanted *nex
 
 static lum_status move(lum_physics *physics, lum_twin *twin, const wanted *next)
 {
-    const bool is_placed = !LUM_SAME(twin->pose, next->pose);
+    const bool is_placed = !lum_poses_agree(&twin->pose, &next->pose);
     const bool is_put_to_sleep = next->state.is_asleep && !twin->state.is_asleep;
     if (is_placed && stir(physics, twin) != LUM_OK)
         return lum_error_status();
@@ -212,6 +212,14 @@ static bool are_sources_new(const lum_physics *physics)
     return are_new;
 }
 
+static bool colliders_agree(const lum_collider *a, const lum_collider *b)
+{
+    const size_t size = offsetof(lum_collider, zeros) - offsetof(lum_collider, friction);
+    return LUM_SAME_UP_TO(reserved, a->shape, b->shape) &&
+           memcmp((const char *)a + offsetof(lum_collider, friction),
+                  (const char *)b + offsetof(lum_collider, friction), size) == 0;
+}
+
 static lum_status update_row(lum_physics *physics, lum_table *table, uint32_t row)
 {
     const lum_entity entity = lum_table_entities(table)[row];
@@ -219,11 +227,11 @@ static lum_status update_row(lum_physics *physics, lum_table *table, uint32_t ro
     if (!twin && !(twin = add_twin(physics, entity)))
         return lum_error_status();
     const wanted next = read_row(physics, table, row);
-    const bool is_built_alike =
-        twin->body && LUM_SAME(twin->collider, *next.collider) && LUM_SAME(twin->pose.scale, next.pose.scale) &&
-        twin->has_state == next.has_state &&
-        memcmp((const void *)&twin->state, (const void *)&next.state, offsetof(lum_body, velocity)) == 0;
-    const bool is_still = is_built_alike && LUM_SAME(twin->pose, next.pose) && LUM_SAME(twin->state, next.state);
+    const bool is_built_alike = twin->body && colliders_agree(&twin->collider, next.collider) &&
+                                LUM_SAME(twin->pose.scale, next.pose.scale) && twin->has_state == next.has_state &&
+                                LUM_SAME_UP_TO(velocity, twin->state, next.state);
+    const bool is_still =
+        is_built_alike && lum_poses_agree(&twin->pose, &next.pose) && lum_bodies_agree(&twin->state, &next.state);
     const bool has_sources = next.collider->shape.kind >= LUM_SHAPE_HULL && physics->sources_are_new;
     if (is_still && !has_sources && !next.has_parent && !next.is_character)
         return LUM_OK;
@@ -295,7 +303,7 @@ static lum_status bury_the_dead(lum_physics *physics)
 static void update_settings(lum_physics *physics)
 {
     const lum_physics_settings *settings = lum_physics_settings_of(physics->world);
-    if (LUM_SAME(*settings, physics->settings))
+    if (LUM_SAME_UP_TO(reserved, *settings, physics->settings))
         return;
     if (!lum_check_settings(settings)) {
         lum_physics_refuse(physics, (lum_entity){ 0 }, &(uint64_t){ 0 });

@@ -118,7 +118,7 @@ static lum_status update_row(lum_physics *physics, lum_table *table, uint32_t ro
         joint->entity = entity;
         lum_list_append(&physics->joint_list, &joint->link);
     }
-    if (joint->made && LUM_SAME(joint->value, *value))
+    if (joint->made && LUM_SAME_UP_TO(unused, joint->value, *value))
         return LUM_OK;
     unmake(physics, joint);
     joint->value = *value;

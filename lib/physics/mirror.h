@@ -14,6 +14,7 @@
 #include "physics/physics.h"
 #include "physics/shapes.h"
 #include "physics/touches.h"
+#include "world/defaults.h"
 
 #include <lumina/cast.h>
 #include <lumina/character.h>
@@ -92,13 +93,21 @@ static inline const lum_physics_settings *lum_physics_settings_of(const lum_worl
     return LUM_ITEMS(&world->store.stocks[LUM_PHYSICS.id].values, lum_physics_settings);
 }
 
-static inline float lum_or_default(float value, float otherwise)
-{
-    return value != 0 ? value : otherwise;
-}
-
 /* Bit for bit, so that a NaN equals itself. None of these types has padding. */
 #define LUM_SAME(a, b) (memcmp((const void *)&(a), (const void *)&(b), sizeof(a)) == 0)
+
+/* The same for the members before `end`, since reserved and unused bytes are no part of the state. */
+#define LUM_SAME_UP_TO(end, a, b) (memcmp((const void *)&(a), (const void *)&(b), offsetof(__typeof__(a), end)) == 0)
+
+static inline bool lum_poses_agree(const lum_transform *a, const lum_transform *b)
+{
+    return LUM_SAME_UP_TO(reserved, *a, *b);
+}
+
+static inline bool lum_bodies_agree(const lum_body *a, const lum_body *b)
+{
+    return LUM_SAME_UP_TO(unused, *a, *b);
+}
 
 /* types.c */
 lum_status lum_physics_declare(lum_physics *physics);

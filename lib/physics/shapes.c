@@ -106,8 +106,9 @@ static lum_status make_plan(const lum_shapes *shapes, const lum_shape *shape, lu
     for (const lum_shape *part = work->parts; part < work->parts + work->count; part++)
         if (!lum_check_shape(part, scale) || (has_model(part) && check_model(shapes, part, work) != LUM_OK))
             return LUM_ERROR_INVALID;
-    lum_hasher_add(&work->key, &work->outer, sizeof work->outer);
-    lum_hasher_add(&work->key, work->parts, work->count * sizeof *work->parts);
+    lum_hasher_add(&work->key, &work->outer, offsetof(lum_transform, reserved));
+    for (size_t i = 0; i < work->count; i++)
+        lum_hasher_add(&work->key, &work->parts[i], offsetof(lum_shape, reserved));
     return LUM_OK;
 }
 

@@ -154,7 +154,7 @@ static void copy_back(const lum_store *store, const lum_moved *moved)
     lum_twin *twin = moved->twin;
     lum_transform *pose = lum_store_edit(store, twin->entity, LUM_TRANSFORM.id);
     lum_body *state = lum_store_edit(store, twin->entity, LUM_BODY.id);
-    if (pose && state && LUM_SAME(*pose, twin->pose) && LUM_SAME(*state, twin->state))
+    if (pose && state && lum_poses_agree(pose, &twin->pose) && lum_bodies_agree(state, &twin->state))
         take_motion(pose, state, &moved->motion);
     take_motion(&twin->pose, &twin->state, &moved->motion);
 }

@@ -9,6 +9,30 @@ _Static_assert(sizeof(lum_physics_settings) == 64 && sizeof(lum_shape) == 80 && 
 
 static const lum_physics_settings first_settings = { .gravity = { 0, -9.81f, 0 } };
 
+static void resolve_colliders(void *values, size_t count)
+{
+    for (lum_collider *collider = values; count--; collider++)
+        if (lum_zeros_mark(&collider->zeros))
+            collider->friction = lum_or_default(collider->friction, 0.5f);
+}
+
+static void resolve_bodies(void *values, size_t count)
+{
+    for (lum_body *body = values; count--; body++)
+        if (lum_zeros_mark(&body->zeros))
+            body->gravity_scale = lum_or_default(body->gravity_scale, 1);
+}
+
+static void resolve_characters(void *values, size_t count)
+{
+    for (lum_character *character = values; count--; character++) {
+        if (lum_zeros_mark(&character->zeros)) {
+            character->gravity_scale = lum_or_default(character->gravity_scale, 1);
+            character->strength = lum_or_default(character->strength, 400);
+        }
+    }
+}
+
 #define CONTACT(name)                                                                                                 \
     LUM_BUILTIN_NAMED(lum_contact, name, LUM_KIND_EVENT, NULL, LUM_FIELD(lum_contact, a), LUM_FIELD(lum_contact, b),  \
                       LUM_FIELD(lum_contact, point), LUM_FIELD(lum_contact, normal), LUM_FIELD(lum_contact, impulse), \
@@ -32,7 +56,7 @@ static lum_status declare_bodies(lum_world *world)
           LUM_BUILTIN(lum_collider, LUM_KIND_COMPONENT, NULL, LUM_FIELD_STRUCT(lum_collider, shape, LUM_SHAPES),
                       LUM_FIELD(lum_collider, friction), LUM_FIELD(lum_collider, restitution),
                       LUM_FIELD(lum_collider, layers), LUM_FIELD(lum_collider, mask), LUM_FIELD(lum_collider, flags),
-                      LUM_FIELD(lum_collider, reserved)),
+                      LUM_FIELD(lum_collider, zeros), LUM_FIELD(lum_collider, reserved)),
           NULL },
         { LUM_BODY,
           LUM_BUILTIN(lum_body, LUM_KIND_COMPONENT, NULL, LUM_FIELD_AS(lum_body, kind, LUM_TYPE_UINT32),
@@ -41,7 +65,7 @@ static lum_status declare_bodies(lum_world *world)
                       LUM_FIELD(lum_body, velocity), LUM_FIELD(lum_body, spin), LUM_FIELD(lum_body, force),
                       LUM_FIELD(lum_body, torque), LUM_FIELD(lum_body, impulse), LUM_FIELD(lum_body, angular_impulse),
                       LUM_FIELD(lum_body, rest_time), LUM_FIELD(lum_body, is_asleep), LUM_FIELD(lum_body, has_jumped),
-                      LUM_FIELD(lum_body, unused), LUM_FIELD(lum_body, reserved)),
+                      LUM_FIELD(lum_body, unused), LUM_FIELD(lum_body, zeros), LUM_FIELD(lum_body, reserved)),
           NULL },
         { LUM_CONTACT_BEGUN, CONTACT("lum_contact_begun"), NULL },
         { LUM_CONTACT_ENDED, CONTACT("lum_contact_ended"), NULL },
@@ -74,12 +98,16 @@ lum_status lum_physics_declare(lum_physics *physics)
                       LUM_FIELD(lum_character, strength), LUM_FIELD(lum_character, velocity),
                       LUM_FIELD(lum_character, ground_normal), LUM_FIELD(lum_character, ground),
                       LUM_FIELD(lum_character, obstacle), LUM_FIELD(lum_character, foothold),
-                      LUM_FIELD(lum_character, foothold_place), LUM_FIELD(lum_character, reserved)),
+                      LUM_FIELD(lum_character, foothold_place), LUM_FIELD(lum_character, zeros),
+                      LUM_FIELD(lum_character, reserved)),
           NULL },
     };
     lum_world *world = physics->world;
     if (declare_bodies(world) != LUM_OK || lum_world_declare_each(world, builtins, LUM_COUNT_OF(builtins)) != LUM_OK)
         return lum_error_status();
+    lum_defaults_attach(world, LUM_COLLIDER, resolve_colliders);
+    lum_defaults_attach(world, LUM_BODY, resolve_bodies);
+    lum_defaults_attach(world, LUM_CHARACTER, resolve_characters);
     return lum_system_add(world, LUM_SYSTEM(.name = "lum_characters", .run = lum_characters_move, .data = physics,
                                             .stage = LUM_STAGE_ANIMATION, .batch_size = 16, .reads = { LUM_PHYSICS },
                                             .writes = { LUM_CHARACTER, LUM_TRANSFORM }));

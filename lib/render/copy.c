@@ -2,6 +2,7 @@
  * in its run. So however the world mixes them, the drain has one run for each look in a block. */
 #include "render/copy.h"
 
+#include "scene/defaults.h"
 #include "spatial/pose.h"
 
 enum {
@@ -102,7 +103,7 @@ static LUM_INLINE uint32_t place_of(const sorter *work, uint32_t i)
 
 static LUM_INLINE lum_key key_of_model(const lum_model *model, lum_vec3 scale, bool is_animated)
 {
-    const bool faded = model->tint.a < 1 && !lum_color_is_default(&model->tint);
+    const bool faded = model->tint.a < 1;
     return (lum_key){ model->asset.id ? model->asset.id : model->mesh.id, model->material.id,
                       (model->flags & LUM_DRAW_NO_SHADOW) | (faded ? LUM_KEY_FADED : 0) |
                           (scale.x * scale.y * scale.z < 0 ? LUM_KEY_MIRRORED : 0) |
@@ -224,6 +225,7 @@ static bool copy_lights(lum_scenery *setting, const lum_rows *rows)
         if (!placed)
             return false;
         *placed = (lum_placed_light){ lights[i], pose_of(&from, i, lights[i].flags) };
+        lum_lights_resolve(&placed->light, 1); /* it may have been assigned through a pointer from an earlier frame */
     }
     return true;
 }
@@ -242,5 +244,7 @@ lum_status lum_copy_setting(lum_scenery *setting, const lum_world *world, const 
         if (!copy_lights(setting, &rows))
             return lum_error_status();
     }
+    lum_environments_resolve(&setting->environment, 1);
+    lum_cameras_2d_resolve(&setting->camera_2d, 1);
     return LUM_OK;
 }

@@ -2,6 +2,8 @@
 #include "render/easel.h"
 
 #include "base/descriptor.h"
+#include "scene/defaults.h"
+#include "world/defaults.h"
 
 #include <lumina/log.h>
 
@@ -109,6 +111,7 @@ lum_status lum_draw_line(lum_engine *engine, lum_vec3 from, lum_vec3 to, lum_col
     lum_easel *easel = lum_engine_easel(engine, __func__);
     if (!easel || !atomic_load(&easel->is_wanted))
         return easel ? LUM_OK : lum_error_status();
+    color = lum_color_or_default(color, LUM_RGB(0xffffff));
     const lum_gpu_vertex ends[] = { { from, lum_color_pack(&color) }, { to, lum_color_pack(&color) } };
     lum_canvas *canvas = lock_canvas(easel);
     const bool kept =
@@ -136,6 +139,7 @@ static lum_status add_note(lum_engine *engine, lum_note note, const char *text, 
     if (!atomic_load(&easel->is_wanted) || (text && !*text) || note.sprite.flags & LUM_DRAW_HIDDEN)
         return LUM_OK;
 
+    lum_sprites_resolve(&note.sprite, 1);
     note.text_length = text ? (uint32_t)strnlen(text, MAX_TEXT + 1) : 0;
     lum_canvas *canvas = lock_canvas(easel);
     note.text_offset = (uint32_t)canvas->text.length;
@@ -153,11 +157,14 @@ lum_status lum_draw_text(lum_engine *engine, const lum_text_desc *desc, const ch
 {
     LUM_REQUIRE_ARGUMENT(format, LUM_ERROR_INVALID);
     lum_text_desc own;
-    if (LUM_DESCRIPTOR_READ(&own, desc) != LUM_OK)
+    if (LUM_DESCRIPTOR_READ(&own, desc) != LUM_OK || lum_zeros_check(own.zeros, __func__) != LUM_OK)
         return LUM_ERROR_INVALID;
     if (!(own.font_size >= 0 && own.font_size <= largest_font))
         return lum_fail(LUM_ERROR_INVALID, "%s needs a .font_size of at most %g", __func__, largest_font);
-    const lum_note note = { .sprite = { .image = own.font, .tint = own.color, .layer = own.layer },
+    const lum_note note = { .sprite = { .image = own.font,
+                                        .tint = own.color,
+                                        .layer = own.layer,
+                                        .flags = own.zeros ? LUM_DRAW_LITERAL : 0 },
                             .position = own.position,
                             .anchor = own.anchor,
                             .design_size = own.design_size,

@@ -240,7 +240,7 @@ lum_status lum_flat_pass_plan(lum_flat_pass *pass, lum_proxies *sprites, lum_lib
         !plan_ui(&work))
         return lum_error_status();
     statistics->sprites = sprites->count;
-    frame->background = lum_color_linear(packet->setting.camera_2d.background, LUM_RGB(0x14171c), 1);
+    frame->background = lum_color_linear(packet->setting.camera_2d.background, 1);
     frame->flats = LUM_ITEMS(&pass->flats, lum_gpu_flat);
     frame->flat_count = LUM_ITEM_COUNT(&pass->flats, lum_gpu_flat);
     return LUM_OK;

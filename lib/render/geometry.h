@@ -26,18 +26,9 @@ static inline lum_vec4 lum_vec4_from(lum_vec3 v, float w)
     return (lum_vec4){ v.x, v.y, v.z, w };
 }
 
-static inline bool lum_color_is_default(const lum_color *color)
-{
-    uint64_t halves[2];
-    memcpy(halves, color, sizeof halves);
-    return !(halves[0] | halves[1]);
-}
-
-/* The default is white, and what is out of range or not a number is clamped. */
+/* What is out of range or not a number is clamped. */
 static LUM_INLINE uint32_t lum_color_pack(const lum_color *color)
 {
-    if (lum_color_is_default(color))
-        return UINT32_MAX;
 #ifdef __SSE2__
     const __m128i words = _mm_cvtps_epi32(_mm_min_ps(_mm_set1_ps(255), lum_lanes_load(color) * 255));
     return (uint32_t)_mm_cvtsi128_si32(_mm_packus_epi16(_mm_packs_epi32(words, words), words));
@@ -55,9 +46,8 @@ static inline float lum_linear_from(float srgb)
     return srgb > 0.04045f ? powf((fminf(srgb, 1) + 0.055f) / 1.055f, 2.4f) : fmaxf(srgb, 0) / 12.92f;
 }
 
-static inline lum_vec4 lum_color_linear(lum_color color, lum_color otherwise, float scale)
+static inline lum_vec4 lum_color_linear(lum_color color, float scale)
 {
-    color = lum_color_is_default(&color) ? otherwise : color;
     return (lum_vec4){ lum_linear_from(color.r) * scale, lum_linear_from(color.g) * scale,
                        lum_linear_from(color.b) * scale, color.a };
 }

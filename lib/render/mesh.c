@@ -96,7 +96,7 @@ static void fill(lum_mesh_data *mesh, const lum_mesh_desc *desc, char *room)
     for (size_t i = 0; i < count; i++) {
         normals[i] = lum_vec3_length(normals[i]) > 0 ? lum_vec3_normalize(normals[i]) : lum_vec3_make(0, 1, 0);
         if (colors)
-            colors[i] = lum_color_linear(desc->colors[i], desc->colors[i], 1);
+            colors[i] = lum_color_linear(desc->colors[i], 1);
     }
 }
 

@@ -18,7 +18,7 @@ typedef struct lum_placed_light {
     lum_transform pose;
 } lum_placed_light;
 
-/* The few things that are copied in every frame. Without a camera or an environment, its fields are zero. */
+/* The few things that are copied in every frame. Without a camera or an environment, its fields are the defaults. */
 typedef struct lum_scenery {
     bool has_camera, has_camera_2d;
     lum_camera camera;

@@ -6,6 +6,8 @@
 #include "render/easel.h"
 #include "render/library.h"
 #include "render/mesh.h"
+#include "scene/defaults.h"
+#include "world/defaults.h"
 
 #include <stdlib.h>
 
@@ -90,21 +92,31 @@ static lum_made_material *build_material(const lum_material_desc *desc)
     data->normal_map = map_of(desc, LUM_MAP_NORMAL, desc->normal_map, made);
     data->occlusion_map = map_of(desc, LUM_MAP_OCCLUSION, desc->occlusion_map, made);
 
-    const lum_vec4 glow = lum_color_linear(desc->emissive, LUM_RGB(made->sources[LUM_MAP_EMISSIVE] ? 0xffffff : 0), 1);
+    const lum_vec4 glow = lum_color_linear(desc->emissive, 1);
     data->emissive = lum_vec3_scale(lum_row_axes(glow), fmaxf(glow.w, 0));
-    data->base_color = lum_color_linear(desc->color, LUM_RGB(0xffffff), 1);
+    data->base_color = lum_color_linear(desc->color, 1);
     data->metallic = desc->metallic;
-    data->roughness = lum_positive_or(desc->roughness, 1);
+    data->roughness = desc->roughness;
     data->alpha_mode = desc->alpha_mode;
     data->flags = desc->flags;
     return made;
 }
 
+static void resolve_material(lum_material_desc *desc)
+{
+    const bool glows = desc->emissive_map.image.id || desc->emissive_map.texture.id;
+    desc->color = lum_color_or_default(desc->color, LUM_RGB(0xffffff));
+    desc->emissive = lum_color_or_default(desc->emissive, LUM_RGB(glows ? 0xffffff : 0));
+    desc->roughness = lum_or_default(desc->roughness, 1);
+}
+
 lum_material lum_material_create(lum_engine *engine, const lum_material_desc *desc)
 {
     lum_material_desc own;
-    if (LUM_DESCRIPTOR_READ(&own, desc) != LUM_OK)
+    if (LUM_DESCRIPTOR_READ(&own, desc) != LUM_OK || lum_zeros_check(own.zeros, __func__) != LUM_OK)
         return (lum_material){ 0 };
+    if (!own.zeros)
+        resolve_material(&own);
     return (lum_material){ create(engine, LUM_MADE_MATERIAL, own.name, build_material(&own), __func__) };
 }
 

@@ -112,22 +112,29 @@ static void set_shadows(lum_view *view, lum_sphere shaded, lum_sphere scene)
     view->sun_frustum = lum_frustum_of(&view->gpu.to_shadow);
 }
 
+/* An intensity or an exposure. A fade may overshoot zero, and still ends dark. */
+static float brightness_of(float factor)
+{
+    return factor < INFINITY ? fmaxf(factor, 0) : 1;
+}
+
 static float range_of(const lum_light *light)
 {
-    return lum_positive_or(light->range, 10 * sqrtf(lum_positive_or(light->intensity, 1)));
+    return lum_positive_or(light->range, 10 * sqrtf(brightness_of(light->intensity)));
 }
 
 static lum_vec4 radiance_of(const lum_light *light)
 {
-    return lum_color_linear(light->color, LUM_RGB(0xffffff), lum_positive_or(light->intensity, 1));
+    return lum_color_linear(light->color, brightness_of(light->intensity));
 }
 
-/* When there are too many, it takes the place of the farthest. */
+/* When there are too many, it takes the place of the farthest. One that is dark takes none. */
 static void add_lamp(lum_view *view, const lum_placed_light *lamp, float *distances)
 {
     const lum_vec3 place = lamp->pose.position;
     const float range = range_of(&lamp->light), distance = lum_vec3_distance(place, view->place) - range;
-    if (!isfinite(distance) || lum_frustum_depth(&view->frustum, place) < -range)
+    if (brightness_of(lamp->light.intensity) == 0 || !isfinite(distance) ||
+        lum_frustum_depth(&view->frustum, place) < -range)
         return;
     uint32_t index = view->gpu.light_count;
     if (index < LUM_MAX_POINT_LIGHTS) {
@@ -148,7 +155,7 @@ static bool set_lights(lum_view *view, const lum_vector *lights)
     float distances[LUM_MAX_POINT_LIGHTS] = { 0 };
     bool has_sun = false, shadows = !lights->length;
     view->gpu.to_sun = lum_vec4_from(lum_vec3_normalize(default_sunward), 0);
-    view->gpu.sunlight = lum_color_linear(LUM_RGB(0xfff6e8), LUM_RGB(0), lights->length ? 0 : 0.85f);
+    view->gpu.sunlight = lum_color_linear(LUM_RGB(0xfff6e8), lights->length ? 0 : 0.85f);
     for (size_t i = 0; i < LUM_ITEM_COUNT(lights, lum_placed_light); i++) {
         const lum_placed_light *placed = &LUM_ITEMS(lights, lum_placed_light)[i];
         if (placed->light.flags & LUM_DRAW_HIDDEN)
@@ -168,11 +175,11 @@ static bool set_lights(lum_view *view, const lum_vector *lights)
 void lum_view_set(lum_view *view, const lum_packet *packet, lum_sphere scene)
 {
     const lum_environment *environment = &packet->setting.environment;
-    view->gpu = (lum_gpu_view){ .sky = lum_color_linear(environment->sky, LUM_RGB(0x5b93dd), 1),
-                                .horizon = lum_color_linear(environment->horizon, LUM_RGB(0xc9def4), 1),
-                                .ground = lum_color_linear(environment->ground, LUM_RGB(0x7e93b3), 1),
-                                .ambient = lum_color_linear(environment->ambient, LUM_RGB(0xa2abbb), 1),
-                                .exposure = lum_positive_or(environment->exposure, 1),
+    view->gpu = (lum_gpu_view){ .sky = lum_color_linear(environment->sky, 1),
+                                .horizon = lum_color_linear(environment->horizon, 1),
+                                .ground = lum_color_linear(environment->ground, 1),
+                                .ambient = lum_color_linear(environment->ambient, 1),
+                                .exposure = brightness_of(environment->exposure),
                                 .fog_density = 1 / lum_positive_or(environment->fog_distance, INFINITY) };
     const lum_sphere shaded = set_camera(view, packet, scene);
     if (set_lights(view, &packet->setting.lights) && scene.radius > 0)

@@ -1,8 +1,9 @@
 /* The built-in components of <lumina/scene.h>. */
 #include "scene/types.h"
 
+#include "scene/defaults.h"
 #include "world/builtin.h"
-#include "world/world.h"
+#include "world/defaults.h"
 
 _Static_assert(sizeof(lum_model) == 64 && sizeof(lum_camera) == 64 && sizeof(lum_light) == 64 &&
                    sizeof(lum_environment) == 128 && sizeof(lum_sprite) == 64 && sizeof(lum_camera_2d) == 64,
@@ -15,7 +16,8 @@ lum_status lum_scene_types_declare(lum_world *world)
     const lum_builtin builtins[] = {
         { LUM_MODEL,
           COMPONENT(lum_model, LUM_FIELD(lum_model, asset), LUM_FIELD(lum_model, mesh), LUM_FIELD(lum_model, material),
-                    LUM_FIELD(lum_model, tint), LUM_FIELD(lum_model, flags), LUM_FIELD(lum_model, reserved)),
+                    LUM_FIELD(lum_model, tint), LUM_FIELD(lum_model, flags), LUM_FIELD(lum_model, zeros),
+                    LUM_FIELD(lum_model, reserved)),
           NULL },
         { LUM_CAMERA,
           COMPONENT(lum_camera, LUM_FIELD(lum_camera, field_of_view), LUM_FIELD(lum_camera, height),
@@ -25,13 +27,14 @@ lum_status lum_scene_types_declare(lum_world *world)
         { LUM_LIGHT,
           COMPONENT(lum_light, LUM_FIELD_AS(lum_light, kind, LUM_TYPE_UINT32), LUM_FIELD(lum_light, color),
                     LUM_FIELD(lum_light, intensity), LUM_FIELD(lum_light, range), LUM_FIELD(lum_light, flags),
-                    LUM_FIELD(lum_light, reserved)),
+                    LUM_FIELD(lum_light, zeros), LUM_FIELD(lum_light, reserved)),
           NULL },
         { LUM_ENVIRONMENT,
           COMPONENT(lum_environment, LUM_FIELD(lum_environment, sky), LUM_FIELD(lum_environment, horizon),
                     LUM_FIELD(lum_environment, ground), LUM_FIELD(lum_environment, ambient),
                     LUM_FIELD(lum_environment, fog_distance), LUM_FIELD(lum_environment, exposure),
-                    LUM_FIELD(lum_environment, shadow_distance), LUM_FIELD(lum_environment, reserved)),
+                    LUM_FIELD(lum_environment, shadow_distance), LUM_FIELD(lum_environment, zeros),
+                    LUM_FIELD(lum_environment, reserved)),
           NULL },
         { LUM_SPRITE,
           COMPONENT(lum_sprite, LUM_FIELD(lum_sprite, image), LUM_FIELD(lum_sprite, texture),
@@ -42,8 +45,16 @@ lum_status lum_scene_types_declare(lum_world *world)
         { LUM_CAMERA_2D,
           COMPONENT(lum_camera_2d, LUM_FIELD(lum_camera_2d, zoom), LUM_FIELD(lum_camera_2d, height),
                     LUM_FIELD(lum_camera_2d, background), LUM_FIELD(lum_camera_2d, priority),
-                    LUM_FIELD(lum_camera_2d, flags), LUM_FIELD(lum_camera_2d, reserved)),
+                    LUM_FIELD(lum_camera_2d, flags), LUM_FIELD(lum_camera_2d, zeros),
+                    LUM_FIELD(lum_camera_2d, reserved)),
           NULL },
     };
-    return lum_world_declare_each(world, builtins, LUM_COUNT_OF(builtins));
+    if (lum_world_declare_each(world, builtins, LUM_COUNT_OF(builtins)) != LUM_OK)
+        return lum_error_status();
+    lum_defaults_attach(world, LUM_MODEL, lum_models_resolve);
+    lum_defaults_attach(world, LUM_LIGHT, lum_lights_resolve);
+    lum_defaults_attach(world, LUM_ENVIRONMENT, lum_environments_resolve);
+    lum_defaults_attach(world, LUM_SPRITE, lum_sprites_resolve);
+    lum_defaults_attach(world, LUM_CAMERA_2D, lum_cameras_2d_resolve);
+    return LUM_OK;
 }

@@ -4,7 +4,8 @@ pkginclude_HEADERS += \
 	lib/include/lumina/entity.h \
 	lib/include/lumina/snapshot.h \
 	lib/include/lumina/system.h \
-	lib/include/lumina/world.h
+	lib/include/lumina/world.h \
+	lib/include/lumina/zeros.h
 
 lib_libcore_la_SOURCES += \
 	lib/world/batch.c \
@@ -13,6 +14,7 @@ lib_libcore_la_SOURCES += \
 	lib/world/caller.c lib/world/caller.h \
 	lib/world/capture.c \
 	lib/world/compare.c lib/world/compare.h \
+	lib/world/defaults.c lib/world/defaults.h \
 	lib/world/defer.c lib/world/defer.h \
 	lib/world/describe.c lib/world/describe.h \
 	lib/world/entity.c lib/world/entity.h \

@@ -37,6 +37,7 @@ void *lum_batch_write(lum_batch *batch, lum_component component)
         return NULL;
     /* Under validation this fails the run, but a system does not expect NULL for a column that it has declared. */
     lum_caller_may_write(&caller, type);
+    lum_caller_note_write(&caller, type);
     const lum_piece *piece = caller.visit->piece;
     if (lum_caller_marks_change(&caller, type))
         lum_column_stamp_rows(column, piece->first, piece->count, batch->world->store.clock);

@@ -1,6 +1,8 @@
 /* The refusals, each of which names the caller, the thing and the cure. */
 #include "world/caller.h"
 
+#include "world/defaults.h"
+
 #include <lumina/log.h>
 
 #include <stdarg.h>
@@ -73,6 +75,7 @@ lum_status lum_caller_require_rest(lum_world *world, const char *function)
         return lum_error_status();
     if (visit_of(&caller))
         return lum_caller_refuse(&caller, "calls %s, which belongs outside any system; use lum_engine_post", function);
+    lum_defaults_resolve_pending(world);
     return LUM_OK;
 }
 

@@ -26,7 +26,8 @@ lum_visit *lum_caller_find_visit(lum_world *world, const char *function);
  * "writes %s, which it does not declare". */
 lum_status lum_caller_refuse(const lum_caller *caller, const char *format, ...) LUM_PRINTF(2, 3) __attribute__((cold));
 
-/* Refuses everyone but the owner, and the owner while a system or a query runs. */
+/* Refuses everyone but the owner, and the owner while a system or a query runs. A world at rest has no unresolved
+ * defaults, so that it hashes as its snapshot will once restored. */
 lum_status lum_caller_require_rest(lum_world *world, const char *function);
 
 /* Refuses everyone but the owner, for a call that is not about the world. */
@@ -79,6 +80,14 @@ static LUM_INLINE bool lum_caller_may_write(const lum_caller *caller, const lum_
 static inline bool lum_caller_marks_change(const lum_caller *caller, const lum_type *type)
 {
     return LUM_LIKELY(!caller->world->off_the_record) || !type->has_transient;
+}
+
+/* Call as a component is opened for writing. What a batch writes is found without this; see defaults.h. */
+static inline void lum_caller_note_write(const lum_caller *caller, const lum_type *type)
+{
+    lum_world *world = caller->world;
+    if (type->resolve_defaults && lum_caller_is_owner(world) && !world->unresolved_since)
+        world->unresolved_since = world->store.clock;
 }
 
 /* Whether a system has declared `wanted`. Writing implies reading. */

@@ -4,6 +4,7 @@
 #include "base/descriptor.h"
 #include "base/hash.h"
 #include "world/caller.h"
+#include "world/defaults.h"
 #include "world/family.h"
 
 #include <inttypes.h>
@@ -112,6 +113,7 @@ static LUM_INLINE const lum_entity *create_now(lum_world *world, recipe *plan, s
             lum_copy_value(values, plan->values[i], count * type->size);
         else
             lum_type_fill(type, values, count);
+        lum_defaults_resolve(type, values, count);
         if (LUM_UNLIKELY(type->references.length))
             lum_defer_resolve_values(world, type, values, count);
     }
@@ -243,6 +245,7 @@ static LUM_INLINE lum_status add_value(lum_world *world, lum_slot *slot, lum_tab
         return lum_error_status();
     char *place = lum_column_value(&to->columns[to->column_of[type->id]], to->count);
     lum_copy_value(place, value, type->size);
+    lum_defaults_resolve(type, place, 1);
     if (LUM_UNLIKELY(type->references.length))
         lum_defer_resolve_values(world, type, place, 1);
     lum_store_move(&world->store, slot, from, to);
@@ -259,7 +262,9 @@ lum_status lum_entity_set_now(lum_world *world, lum_entity entity, const lum_typ
     if (!column)
         return add_value(world, slot, table, type, value);
     lum_column_stamp_row(column, slot->row, world->store.clock);
-    lum_defer_resolve_values(world, type, memmove(lum_column_value(column, slot->row), value, type->size), 1);
+    void *place = memmove(lum_column_value(column, slot->row), value, type->size);
+    lum_defaults_resolve(type, place, 1);
+    lum_defer_resolve_values(world, type, place, 1);
     return LUM_OK;
 }
 

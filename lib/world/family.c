@@ -127,7 +127,8 @@ static void place_member(const lum_store *store, lum_entity entity)
     const lum_transform *above = lum_store_value(store, family_of(store, entity)->parent, LUM_GLOBAL_TRANSFORM.id);
     local = local ? local : &LUM_TRANSFORM_IDENTITY;
     const lum_transform global = above ? lum_transform_combine(above, local) : *local;
-    if (memcmp(lum_store_value(store, entity, LUM_GLOBAL_TRANSFORM.id), (const void *)&global, sizeof global) != 0)
+    const void *before = lum_store_value(store, entity, LUM_GLOBAL_TRANSFORM.id);
+    if (memcmp(before, (const void *)&global, offsetof(lum_transform, reserved)) != 0)
         *(lum_transform *)lum_store_edit(store, entity, LUM_GLOBAL_TRANSFORM.id) = global;
 }
 

@@ -72,6 +72,14 @@ const void *lum_entity_read(lum_world *world, lum_entity entity, lum_component c
     return LUM_LIKELY(value) ? value : get_checked(world, entity, component);
 }
 
+static void *open_value(const lum_caller *caller, lum_entity entity, const lum_type *type)
+{
+    const lum_store *store = &caller->world->store;
+    lum_caller_note_write(caller, type);
+    return lum_caller_marks_change(caller, type) ? lum_store_edit(store, entity, type->id)
+                                                 : lum_store_value(store, entity, type->id);
+}
+
 void *lum_entity_write(lum_world *world, lum_entity entity, lum_component component)
 {
     lum_caller caller;
@@ -88,8 +96,7 @@ void *lum_entity_write(lum_world *world, lum_entity entity, lum_component compon
         lum_caller_refuse(&caller, "writes %s of an entity outside its batch; use lum_entity_set or an event",
                           type->name);
     else if (lum_caller_may_write(&caller, type))
-        return lum_caller_marks_change(&caller, type) ? lum_store_edit(&world->store, entity, type->id)
-                                                      : lum_store_value(&world->store, entity, type->id);
+        return open_value(&caller, entity, type);
     return NULL;
 }
 

@@ -4,6 +4,7 @@
 
 #include "job/scheduler.h"
 #include "trace/hooks.h"
+#include "world/defaults.h"
 #include "world/query.h"
 #include "world/validate.h"
 
@@ -50,8 +51,11 @@ static void run_pieces(lum_world *world, lum_system *system, size_t begin, size_
 {
     const lum_zone zone = lum_zone_begin_in(LUM_CATEGORY_SYSTEM, system->name);
     atomic_fetch_add(&system->running, 1);
-    for (size_t i = begin; i < end; i++)
-        lum_query_visit_apart(world, system, &LUM_ITEMS(&system->pieces, lum_piece)[i]);
+    for (size_t i = begin; i < end; i++) {
+        lum_piece *piece = &LUM_ITEMS(&system->pieces, lum_piece)[i];
+        lum_query_visit_apart(world, system, piece);
+        lum_defaults_resolve_piece(world, system, piece);
+    }
     atomic_fetch_sub(&system->running, 1);
     lum_zone_end(zone);
 }
@@ -184,6 +188,7 @@ static void run_on_main(lum_world *world, lum_system *system)
     if (world->validate)
         lum_audit_begin(&audit, world, system);
     lum_query_run_here(world, system, true);
+    lum_defaults_resolve_pending(world);
     if (world->validate)
         lum_audit_end(&audit, world, system);
     atomic_store(&system->running, 0);
@@ -193,6 +198,7 @@ static void run_on_main(lum_world *world, lum_system *system)
 void lum_stage_run(lum_world *world, lum_stage stage, float dt)
 {
     lum_system *system = world->schedule.stages[stage].first_to_run;
+    lum_defaults_resolve_pending(world);
     if (!system)
         return;
     const lum_zone zone = lum_zone_begin_in(LUM_CATEGORY_STAGE, lum_stage_name(stage));

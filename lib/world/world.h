@@ -53,6 +53,7 @@ struct lum_world {
     uint32_t iterating;  /* how many of those walk tables, so that the owner's changes must be deferred too */
     bool off_the_record; /* a write now would not replay */
     bool validate;
+    uint64_t unresolved_since; /* the clock at the first write that defaults.h has yet to look at, or 0 */
 
     _Atomic uint64_t seed, tick;
     lum_scheduler *scheduler;

@@ -43,6 +43,7 @@ static const struct {
     { { 10, 0, -2 }, { .flags = 0 }, LUM_PI / 2, 0.5f * shadow, 0.5f },
     { { 10, 8, 0 }, { .min_distance = 4 }, 0, 0.5f, 0.5f },
     { { 10, 2, 0 }, { .rolloff = 3 }, 0, 0.25f, 0.25f },
+    { { 10, 50, 0 }, { .zeros = LUM_ZEROS_LITERAL }, 0, 1, 1 },
     { { 10, 9, 0 }, { .min_distance = 9, .max_distance = 10 }, 0, 0.5f, 0.5f },
     { { 10, 11, 0 }, { .max_distance = 10 }, 0, 0, 0 },
 };
@@ -82,6 +83,19 @@ TEST(sound_from_a_position_carries_as_far_as_it_is_told)
     prepare(0);
     LISTEN(2, .declare = declare, .start = play_from_a_position);
     REQUIRE_NEAR(heard[TICK][LEFT], 0.25, 1e-4);
+}
+
+static void play_in_silence(void)
+{
+    SOUND(.sound = steady, .gain = 0, .zeros = LUM_ZEROS_LITERAL);
+    SOUND(.sound = steady, .gain = 0);
+}
+
+TEST(gain_of_zero_is_silence_if_it_is_literal_and_otherwise_the_default)
+{
+    prepare(0);
+    LISTEN(2, .declare = declare, .start = play_in_silence);
+    REQUIRE_NEAR(heard[TICK][LEFT], 0.5, 1e-4);
 }
 
 static const struct {

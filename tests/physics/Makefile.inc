@@ -14,6 +14,7 @@ tests_test_physics_SOURCES = \
 	tests/physics/fixture.c tests/physics/fixture.h \
 	tests/physics/joints.c \
 	tests/physics/mirror.c \
+	tests/physics/zeros.c \
 	tests/support/deny.c tests/support/deny.h
 tests_test_physics_CPPFLAGS = $(TEST_CPPFLAGS)
 tests_test_physics_CFLAGS = $(TEST_CFLAGS)

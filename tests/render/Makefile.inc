@@ -15,6 +15,7 @@ tests_test_render_SOURCES = \
 	tests/render/models.c \
 	tests/render/proxies.c \
 	tests/render/ui.c \
+	tests/render/zeros.c \
 	tests/support/deny.c tests/support/deny.h
 tests_test_render_CPPFLAGS = $(TEST_CPPFLAGS)
 tests_test_render_CFLAGS = $(TEST_CFLAGS)

@@ -3,6 +3,7 @@ TESTS += tests/test-world
 tests_test_world_SOURCES = \
 	tests/world/access.c \
 	tests/world/component.c \
+	tests/world/defaults.c \
 	tests/world/defer.c \
 	tests/world/entity.c \
 	tests/world/fixture.c tests/world/fixture.h \

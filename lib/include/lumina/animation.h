@@ -1,7 +1,8 @@
 /* Playing a model's clips, and a sprite's frames. See lum_animation_play(3).
  *
  * The components hold only where playback has got to, which the ANIMATION stage moves on by scaled time. Poses are
- * worked out from that when they are needed. In every field zero is the default. */
+ * worked out from that when they are needed. In every field of a new value zero is the default. Once it is in the
+ * world, a speed, a rate or a scale of zero is just that; see <lumina/zeros.h>. */
 #ifndef LUMINA_ANIMATION_H
 #define LUMINA_ANIMATION_H
 
@@ -25,7 +26,7 @@ typedef enum lum_playhead_flags {
 
 typedef struct lum_playhead {
     double time;    /* seconds into the clip */
-    float speed;    /* from -1,000 to 1,000; zero is 1. Going backward, it starts at the end */
+    float speed;    /* from -1,000 to 1,000; default 1. Going backward, it starts at the end */
     uint32_t flags; /* lum_playhead_flags */
     uint32_t mark_count;
     float marks[LUM_MAX_MARKS]; /* times in the clip, each of which gives an event as it is passed */
@@ -34,7 +35,8 @@ typedef struct lum_playhead {
     float advance; /* how far the last tick has moved it */
     bool has_begun, has_ended;
     uint8_t unused[2];
-    uint32_t reserved;
+
+    uint32_t zeros; /* LUM_ZEROS_LITERAL, or 0 */
 } lum_playhead;
 
 typedef struct lum_clip {
@@ -61,6 +63,7 @@ typedef struct lum_animation_desc {
     double time;        /* at which it starts */
     const float *marks; /* copied */
     size_t mark_count;
+    uint64_t zeros; /* with LUM_ZEROS_LITERAL, a speed of zero holds the clip still */
 } lum_animation_desc;
 
 #define LUM_ANIMATION(...) LUM_DESC(lum_animation_desc, __VA_ARGS__)
@@ -75,9 +78,10 @@ typedef struct lum_flipbook {
     lum_rectangle cell; /* frame 0 */
     uint32_t columns;   /* zero is one row */
     uint32_t first_frame, frame_count;
-    float rate; /* frames a second; zero is 12 */
+    float rate; /* frames a second; default 12 */
     lum_playhead playhead;
-    uint32_t reserved[2];
+    uint32_t zeros; /* LUM_ZEROS_LITERAL, or 0; it is for `rate`, and the playhead has its own */
+    uint32_t reserved[1];
 } lum_flipbook;
 
 /* Keeps a child at a node, such as a joint, of its parent's model. */
@@ -85,8 +89,9 @@ typedef struct lum_attachment {
     char node[64];
     lum_vec3 position; /* within the node */
     lum_quat rotation; /* all zeroes is none */
-    float scale;       /* zero is 1 */
-    uint32_t reserved[8];
+    float scale;       /* default 1 */
+    uint32_t zeros;    /* LUM_ZEROS_LITERAL, or 0 */
+    uint32_t reserved[7];
 } lum_attachment;
 
 typedef enum lum_animation_event_kind {

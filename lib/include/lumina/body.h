@@ -1,11 +1,13 @@
 /* Rigid bodies, their shapes, and what they touch. See lumina-physics(7) and lum_body_apply_force(3).
  *
  * The step runs between ticks, on a copy, so what a tick changes shows in the next. Units are metres, kilograms and
- * seconds. In every field zero is the default, and a rotation that is all zeroes is none. */
+ * seconds. In every field of a new value zero is the default, and a rotation that is all zeroes is none. Once it is in
+ * the world, a friction or a gravity scale of zero is just that; see <lumina/zeros.h>. */
 #ifndef LUMINA_BODY_H
 #define LUMINA_BODY_H
 
 #include <lumina/component.h>
+#include <lumina/zeros.h>
 
 LUM_BEGIN_DECLS
 
@@ -77,12 +79,13 @@ typedef enum lum_collider_flags {
 /* Two colliders meet if each has a layer that is in the other's mask. */
 typedef struct lum_collider {
     lum_shape shape;
-    float friction;    /* zero is 0.5; a pair has the root of their product */
+    float friction;    /* default 0.5; a pair has the root of their product */
     float restitution; /* from 0 to 1; a pair has the greater */
     uint32_t layers;   /* zero means the first bit */
     uint32_t mask;     /* zero is all */
     uint32_t flags;    /* lum_collider_flags */
-    uint32_t reserved[7];
+    uint32_t zeros;    /* LUM_ZEROS_LITERAL, or 0 */
+    uint32_t reserved[6];
 } lum_collider;
 
 typedef enum lum_body_kind {
@@ -110,7 +113,7 @@ typedef struct lum_body {
     uint32_t flags;                 /* lum_body_flags */
     float mass;                     /* zero is 1 */
     float damping, angular_damping; /* each second, a speed falls by e to this power */
-    float gravity_scale;            /* zero is 1 */
+    float gravity_scale;            /* default 1 */
 
     /* In the world's axes. A kinematic body's are worked out from how its transform has moved. */
     lum_vec3 velocity, spin;
@@ -122,7 +125,8 @@ typedef struct lum_body {
     bool is_asleep;
     bool has_jumped; /* see lum_body_teleport */
     uint8_t unused[2];
-    uint32_t reserved[6];
+    uint32_t zeros; /* LUM_ZEROS_LITERAL, or 0 */
+    uint32_t reserved[5];
 } lum_body;
 
 /* For a trigger's event, `a` is the trigger. For a contact's it has the lower handle. When a contact ends, either may

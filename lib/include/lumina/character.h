@@ -3,6 +3,7 @@
 #define LUMINA_CHARACTER_H
 
 #include <lumina/component.h>
+#include <lumina/zeros.h>
 
 LUM_BEGIN_DECLS
 
@@ -16,8 +17,8 @@ typedef struct lum_character {
 
     float max_slope;     /* the steepest that it can stand on; zero is 50 degrees */
     float step_height;   /* zero is 0.3 */
-    float gravity_scale; /* zero is 1 */
-    float strength;      /* the force with which it pushes dynamic bodies; zero is 400 */
+    float gravity_scale; /* default 1 */
+    float strength;      /* the force with which it pushes dynamic bodies; default 400 */
 
     /* What came of it. In the air, a game may set velocity.y. */
     lum_vec3 velocity; /* relative to the ground */
@@ -27,7 +28,9 @@ typedef struct lum_character {
 
     /* The library's: where it stands in the ground's own axes, and where that was in the world. */
     lum_vec3 foothold, foothold_place;
-    uint32_t reserved[8];
+
+    uint32_t zeros; /* LUM_ZEROS_LITERAL, or 0; it is for `gravity_scale` and `strength` */
+    uint32_t reserved[7];
 } lum_character;
 
 LUM_END_DECLS

@@ -27,6 +27,7 @@ typedef struct lum_text_desc {
     float wrap_width;     /* default: lines end only at a newline */
     lum_asset font;       /* default: the system's sans-serif */
     lum_vec2 design_size; /* a window of another size scales its points to fit; default: none does */
+    uint64_t zeros;       /* with LUM_ZEROS_LITERAL, a colour of all zeroes is a clear black */
 } lum_text_desc;
 
 #define LUM_TEXT(...) LUM_DESC(lum_text_desc, __VA_ARGS__)
@@ -49,7 +50,7 @@ typedef struct lum_picture_desc {
 LUM_API lum_status lum_draw_picture(lum_engine *engine, const lum_picture_desc *desc);
 
 /* A line one pixel wide, for debugging, which nothing hides. It is among the models, or if there is no 3D scene, among
- * the sprites. */
+ * the sprites. A colour of all zeroes is white. */
 LUM_API lum_status lum_draw_line(lum_engine *engine, lum_vec3 from, lum_vec3 to, lum_color color);
 
 LUM_END_DECLS

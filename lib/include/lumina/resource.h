@@ -8,6 +8,7 @@
 
 #include <lumina/component.h>
 #include <lumina/media.h>
+#include <lumina/zeros.h>
 
 LUM_BEGIN_DECLS
 
@@ -52,6 +53,7 @@ typedef struct lum_material_desc {
     lum_filter filter;
     lum_alpha_mode alpha_mode; /* a mask's cutoff is 0.5 */
     uint32_t flags;            /* lum_material_flags */
+    uint64_t zeros;            /* with LUM_ZEROS_LITERAL, `color`, `emissive` and `roughness` have no defaults */
 } lum_material_desc;
 
 #define LUM_MATERIAL(...) LUM_DESC(lum_material_desc, __VA_ARGS__)

@@ -1,11 +1,12 @@
 /* What is drawn: the components that make an entity visible. See lumina-graphics(7).
  *
- * Each needs LUM_TRANSFORM, apart from LUM_ENVIRONMENT. In every field zero is the default, and so a colour that is all
- * zeroes is the default one, not a clear black. */
+ * Each needs LUM_TRANSFORM, apart from LUM_ENVIRONMENT. In every field of a new value zero is the default. Once it is
+ * in the world, a colour, an intensity or an exposure of zero is just that; see <lumina/zeros.h>. */
 #ifndef LUMINA_SCENE_H
 #define LUMINA_SCENE_H
 
 #include <lumina/control.h>
+#include <lumina/zeros.h>
 
 LUM_BEGIN_DECLS
 
@@ -33,6 +34,7 @@ typedef enum lum_draw_flags {
     LUM_DRAW_FLIP_X = 1 << 4,    /* a sprite's image is mirrored */
     LUM_DRAW_FLIP_Y = 1 << 5,
     LUM_DRAW_ADDITIVE = 1 << 6, /* a sprite adds its light to what is behind it, and hides nothing */
+    LUM_DRAW_LITERAL = 1 << 7,  /* a sprite's mark, in the place of `zeros`: a tint of all zeroes is a clear black */
 } lum_draw_flags;
 
 typedef struct lum_model {
@@ -41,7 +43,8 @@ typedef struct lum_model {
     lum_material material; /* in the place of its own */
     lum_color tint;        /* multiplies the base colour; an alpha below 1 makes it transparent */
     uint32_t flags;        /* lum_draw_flags */
-    uint32_t reserved[5];
+    uint32_t zeros;        /* LUM_ZEROS_LITERAL, or 0 */
+    uint32_t reserved[4];
 } lum_model;
 
 /* It looks along its -Z. Without one, the scene is framed whole. */
@@ -64,20 +67,21 @@ typedef enum lum_light_kind {
 typedef struct lum_light {
     lum_light_kind kind;
     lum_color color;
-    float
-        intensity; /* zero is 1, which makes white look white: anywhere for a sun, and at a distance of 1 for a point */
-    float range;   /* of a point; zero is ten times the root of its intensity */
-    uint32_t flags; /* lum_draw_flags */
-    uint32_t reserved[8];
+    float intensity; /* default 1, which makes white look white: anywhere for a sun, and 1 away for a point */
+    float range;     /* of a point; zero is ten times the root of its intensity */
+    uint32_t flags;  /* lum_draw_flags */
+    uint32_t zeros;  /* LUM_ZEROS_LITERAL, or 0 */
+    uint32_t reserved[7];
 } lum_light;
 
 typedef struct lum_environment {
     lum_color sky, horizon, ground; /* the background, from straight up to straight down */
     lum_color ambient;              /* the light from above; half as much comes from below */
     float fog_distance;             /* at which things are half hidden, in the horizon's colour; zero is no fog */
-    float exposure;                 /* zero is 1 */
+    float exposure;                 /* default 1 */
     float shadow_distance;          /* from the camera; zero is 40 */
-    uint32_t reserved[13];
+    uint32_t zeros;                 /* LUM_ZEROS_LITERAL, or 0 */
+    uint32_t reserved[12];
 } lum_environment;
 
 /* Pixels of an image, from its top left. With no width it is the whole. */
@@ -104,7 +108,8 @@ typedef struct lum_camera_2d {
     lum_color background; /* where there is no 3D scene */
     int32_t priority;     /* the highest is used */
     uint32_t flags;       /* lum_draw_flags */
-    uint32_t reserved[8];
+    uint32_t zeros;       /* LUM_ZEROS_LITERAL, or 0 */
+    uint32_t reserved[7];
 } lum_camera_2d;
 
 typedef struct lum_ray {

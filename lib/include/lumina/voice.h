@@ -8,6 +8,7 @@
 
 #include <lumina/bus.h>
 #include <lumina/component.h>
+#include <lumina/zeros.h>
 
 LUM_BEGIN_DECLS
 
@@ -39,6 +40,7 @@ typedef struct lum_play_desc {
     int32_t priority;                 /* a voice gives way to those of a higher one */
     uint32_t flags;                   /* lum_voice_flags */
     float min_distance, max_distance; /* from .position, as an emitter has them */
+    uint64_t zeros;                   /* with LUM_ZEROS_LITERAL, a gain of zero is silence */
 } lum_play_desc;
 
 #define LUM_PLAY(...) LUM_DESC(lum_play_desc, __VA_ARGS__)
@@ -72,7 +74,8 @@ typedef struct lum_voice {
     uint8_t unused;
     lum_vec3 place;
     float min_distance, max_distance, rolloff; /* its emitter's, kept for when that has gone */
-    uint32_t reserved[6];
+    uint32_t zeros;                            /* LUM_ZEROS_LITERAL */
+    uint32_t reserved[5];
 } lum_voice;
 
 typedef enum lum_voice_ending {
@@ -92,13 +95,14 @@ typedef enum lum_emitter_flags {
     LUM_EMITTER_NO_DOPPLER = 1 << 0,
 } lum_emitter_flags;
 
-/* How an entity's voices carry. One that lacks it counts as having all zeroes. */
+/* How an entity's voices carry. One that lacks it has the defaults. */
 typedef struct lum_emitter {
     float min_distance; /* within which it is at full gain; zero is 1 */
     float max_distance; /* from which it is silent; zero is none */
-    float rolloff;      /* zero is 1, which halves the gain at twice the distance */
+    float rolloff;      /* default 1, which halves the gain at twice the distance */
     uint32_t flags;     /* lum_emitter_flags */
-    uint32_t reserved[4];
+    uint32_t zeros;     /* LUM_ZEROS_LITERAL, or 0; it is for `rolloff` */
+    uint32_t reserved[3];
 } lum_emitter;
 
 /* With LUM_TRANSFORM: the ears, which face -Z. Without one they are at the origin. */

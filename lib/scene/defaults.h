@@ -1,0 +1,21 @@
+/* The defaults of the fields of <lumina/scene.h> that games fade. Each function takes an array of its type, and skips
+ * the values that are marked. */
+#pragma once
+
+#include <lumina/scene.h>
+
+#include <string.h>
+
+void lum_models_resolve(void *values, size_t count);
+void lum_lights_resolve(void *values, size_t count);
+void lum_environments_resolve(void *values, size_t count);
+void lum_sprites_resolve(void *values, size_t count);
+void lum_cameras_2d_resolve(void *values, size_t count);
+
+/* `otherwise` in the place of a colour that is all zeroes. */
+static inline lum_color lum_color_or_default(lum_color color, lum_color otherwise)
+{
+    uint64_t halves[2];
+    memcpy(halves, &color, sizeof halves);
+    return halves[0] | halves[1] ? color : otherwise;
+}
