@@ -167,7 +167,7 @@ static void churn_glyphs(lum_batch *batch)
 {
     lum_draw_text(engine, LUM_TEXT(.position = { 0, 500, 0 }, .font_size = 170 + batch->tick),
                   "ABCDEFGHIJKLMNOPQRSTUVWXYZ");
-    lum_draw_text(engine, LUM_TEXT(.font_size = batch->tick < 20 ? 10 : 400, .position = { -20, -20, 0 }),
+    lum_draw_text(engine, LUM_TEXT(.font_size = batch->tick < 20 ? 10 : 400, .position = { -40, -200, 0 }),
                   "\xe2\x96\x88");
 }
 
