@@ -49,6 +49,7 @@ static bool take_inputs(lum_engine *engine, const void *record, size_t size)
 {
     const void *live;
     size_t live_size;
+    lum_controls_follow_restore(engine->controls);
     lum_controls_expect_record(engine->controls);
     if (!succeeds(engine, lum_assets_post_news(engine->assets, is_repeatable(engine))) ||
         !succeeds(engine, lum_net_post(engine->net)) ||

@@ -93,19 +93,27 @@ void lum_controls_report_pad(lum_controls *controls, int number, const lum_pad *
 
 static void restate(const lum_controls *controls, const lum_control_state *those)
 {
+    const lum_control_state *saved = lum_control_state_of(controls->world);
     for (uint32_t i = 0; i < LUM_MIN(those->count, LUM_MAX_ACTIVE_CONTROLS); i++) {
         const lum_control control = (lum_control)those->controls[i];
-        lum_input_post(
-            controls->input, LUM_CONTROL_EVENT,
-            &(lum_control_event){ .control = control, .value = lum_control_state_value(&controls->live, control) });
+        const float value = lum_control_state_value(&controls->live, control),
+                    old = lum_control_state_value(saved, control);
+        if (value != old && (those == saved || old == 0))
+            lum_input_post(controls->input, LUM_CONTROL_EVENT,
+                           &(lum_control_event){ .control = control, .value = value });
     }
 }
 
-void lum_controls_restate(lum_controls *controls)
+/* It waits for the tick, so a key that a bot has set again by then is held throughout, as in the run that was saved. */
+void lum_controls_follow_restore(lum_controls *controls)
 {
+    if (controls->restores == controls->world->restores)
+        return;
     controls->restores = controls->world->restores;
     restate(controls, lum_control_state_of(controls->world));
     restate(controls, &controls->live);
+    if (!controls->has_devices)
+        return;
     post(controls, &(lum_control_event){ .kind = LUM_POINTER_MOVED, .position = controls->live.position });
     post(controls, &(lum_control_event){ .kind = LUM_WINDOW_RESIZED, .position = controls->live.window });
 }
@@ -131,13 +139,6 @@ lum_status lum_control_set(lum_engine *engine, lum_control control, float value)
         return lum_fail(LUM_ERROR_INVALID,
                         "%s takes a key, a button or a stick, and a value from 0 to 1; not %d and %g", __func__,
                         control, value);
-
-    /* With no devices, what a restored world holds is what is held. */
-    if (!controls->has_devices && controls->restores != controls->world->restores) {
-        controls->restores = controls->world->restores;
-        controls->live = *lum_control_state_of(controls->world);
-        lum_control_state_settle(&controls->live);
-    }
     return set(controls, control, value);
 }
 

@@ -56,8 +56,9 @@ lum_controls *lum_controls_create(lum_world *world, lum_input *input);
 lum_status lum_controls_report(lum_controls *controls, const lum_control_event *event);
 void lum_controls_report_pad(lum_controls *controls, int number, const lum_pad *pad);
 
-/* Posts whatever makes the world's state the live one, as after a restore, when it may hold keys that nobody does. */
-void lum_controls_restate(lum_controls *controls);
+/* Before a tick's record is taken. After a restore the world may hold keys that nobody does, so this posts whatever
+ * makes its state the live one. */
+void lum_controls_follow_restore(lum_controls *controls);
 
 /* Before and after a tick's record is applied. */
 void lum_controls_expect_record(lum_controls *controls);

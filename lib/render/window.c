@@ -101,8 +101,6 @@ void lum_window_pump(lum_window *window)
     for (int i = 0; i < LUM_MAX_PADS; i++)
         if (before.pads[i].is_connected || window->state.pads[i].is_connected)
             lum_controls_report_pad(window->controls, i, &window->state.pads[i]);
-    if (window->controls->restores != window->controls->world->restores)
-        lum_controls_restate(window->controls);
 }
 
 lum_status lum_window_set_title(lum_engine *engine, const char *title)

@@ -75,17 +75,15 @@ static void save_with_a_key_down(void)
     WAIT_TICKS(1);
     REQUIRE_OK(lum_world_hash(world, &held));
     REQUIRE_EQUAL(held, let_go);
-    lum_controls_restate(lum_engine_controls(engine, "test"));
-    WAIT_TICKS(1);
     REQUIRE_OK(lum_snapshot_restore(snapshot, world));
     lum_snapshot_destroy(snapshot);
-    REQUIRE_OK(lum_control_set(engine, LUM_KEY_D, 0));
+    REQUIRE_OK(lum_control_set(engine, LUM_KEY_D, 1));
     WAIT_TICKS(1);
 }
 
-TEST(save_keeps_what_is_held_until_a_window_or_a_bot_says_otherwise_and_the_hash_ignores_it)
+TEST(loaded_save_holds_only_the_keys_that_are_held_now_and_the_hash_ignores_them)
 {
     prepare(1);
     PLAY(.declare = declare, .tick = tell_walk, .story = save_with_a_key_down, .options = "--fast");
-    REQUIRE_TEXT(story, "1:1dp 2:0r 2:1d 3:0r 2:0r ");
+    REQUIRE_TEXT(story, "1:1dp 2:0r 2:0r 2:1d ");
 }
