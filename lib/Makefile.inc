@@ -22,7 +22,7 @@ EXTRA_DIST += lib/lumina.map
 $(lib_LTLIBRARIES) $(driver_LTLIBRARIES): lib/lumina.pc
 
 # The layers, lowest first. A folder includes only folders listed before it.
-LAYERS = base log trace job watchdog io world input asset spatial audio scene physics animation render console ui net engine drivers
+LAYERS = base log trace job watchdog io world input asset spatial audio scene physics animation render console ui net save engine drivers
 
 include lib/base/Makefile.inc
 include lib/log/Makefile.inc
@@ -42,5 +42,6 @@ include lib/render/Makefile.inc
 include lib/console/Makefile.inc
 include lib/ui/Makefile.inc
 include lib/net/Makefile.inc
+include lib/save/Makefile.inc
 include lib/engine/Makefile.inc
 include lib/drivers/Makefile.inc

@@ -44,7 +44,7 @@ static lum_status declare_types(lum_world *world)
               lum_playhead, LUM_KIND_BUFFER, NULL, LUM_FIELD(lum_playhead, time), LUM_FIELD(lum_playhead, speed),
               LUM_FIELD(lum_playhead, flags), LUM_FIELD(lum_playhead, mark_count), LUM_FIELD(lum_playhead, marks),
               LUM_FIELD(lum_playhead, advance), LUM_FIELD(lum_playhead, has_begun), LUM_FIELD(lum_playhead, has_ended),
-              LUM_FIELD(lum_playhead, unused), LUM_FIELD(lum_playhead, zeros)),
+              LUM_FIELD(lum_playhead, unused), LUM_FIELD(lum_playhead, zeros), LUM_REMOVED_FIELD("reserved")),
           NULL },
         { CLIP,
           LUM_BUILTIN(lum_clip, LUM_KIND_BUFFER, NULL, LUM_FIELD(lum_clip, name), LUM_FIELD(lum_clip, index),

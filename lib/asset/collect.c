@@ -4,6 +4,7 @@
 #include "asset/registry.h"
 
 #include "world/event.h"
+#include "world/unknown.h"
 
 static const lum_time time_to_keep = LUM_SECONDS(1);
 
@@ -33,21 +34,32 @@ static bool has_assets(const lum_type *type)
     return false;
 }
 
-static void walk_type(lum_assets *assets, lum_asset_entry **walk, const lum_type *type)
+static void walk_stock(lum_assets *assets, lum_asset_entry **walk, const lum_type *type, const lum_stock *stock)
 {
-    const lum_store *store = &assets->world->store;
-    const lum_stock *stock = &store->stocks[type->id];
     walk_values(assets, walk, type, stock->values.bytes, stock->values.length / type->size);
     for (uint32_t i = 0; i < stock->slots.count; i++) {
         const lum_vector *elements = &lum_stock_body(stock, i)->values;
         walk_values(assets, walk, type, elements->bytes, elements->length / type->size);
     }
+}
+
+static void walk_type(lum_assets *assets, lum_asset_entry **walk, const lum_type *type)
+{
+    const lum_store *store = &assets->world->store;
+    walk_stock(assets, walk, type, &store->stocks[type->id]);
     for (size_t i = 0; type->kind == LUM_KIND_COMPONENT && i < lum_store_table_count(store); i++) {
         lum_table *table = lum_store_table_in_order(store, i);
         const lum_column *column = lum_table_column(table, type->id);
         if (column)
             walk_values(assets, walk, type, column->values.bytes, table->count);
     }
+}
+
+/* A later build needs the names behind these handles too. */
+static void walk_unknown(lum_assets *assets, lum_asset_entry **walk, const lum_unknown *unknown)
+{
+    walk_stock(assets, walk, unknown->type, &unknown->stock);
+    walk_values(assets, walk, unknown->type, unknown->values.bytes, unknown->values.length / unknown->type->size);
 }
 
 lum_asset_entry *lum_assets_walk_world(lum_assets *assets)
@@ -59,6 +71,10 @@ lum_asset_entry *lum_assets_walk_world(lum_assets *assets)
         if (type && id != LUM_ASSET_CHANGED.id && has_assets(type))
             walk_type(assets, &walk, type);
     }
+    const lum_store *store = &assets->world->store;
+    for (size_t i = 0; i < lum_store_unknown_count(store); i++)
+        if (has_assets(lum_store_unknown(store, i)->type))
+            walk_unknown(assets, &walk, lum_store_unknown(store, i));
     return walk;
 }
 

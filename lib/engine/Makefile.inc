@@ -1,4 +1,4 @@
-pkginclude_HEADERS += lib/include/lumina/engine.h lib/include/lumina/save.h
+pkginclude_HEADERS += lib/include/lumina/engine.h
 
 lib_libcore_la_SOURCES += \
 	lib/engine/assets.c \
@@ -22,10 +22,10 @@ lib_libcore_la_SOURCES += \
 	lib/engine/parts.c \
 	lib/engine/reload.c lib/engine/reload.h \
 	lib/engine/replay.c lib/engine/replay.h \
+	lib/engine/resume.c lib/engine/resume.h \
 	lib/engine/run.c \
 	lib/engine/saves.c lib/engine/saves.h \
 	lib/engine/service.c lib/engine/service.h \
-	lib/engine/shelf.c lib/engine/shelf.h \
 	lib/engine/signals.c lib/engine/signals.h \
 	lib/engine/starter.c lib/engine/starter.h \
 	lib/engine/tape.c lib/engine/tape.h \

@@ -146,7 +146,7 @@ static lum_status save(lum_console_call *call)
     if (!request->has_begun) {
         if (lum_saves_begin_for_operator(engine, slot, &request->outcome, &request->has_outcome) != LUM_OK)
             return lum_error_status();
-        lum_reply_text(&request->reply, "folder", engine->saves.shelf.folder);
+        lum_reply_text(&request->reply, "folder", engine->saves.slots.folder);
         lum_reply_text(&request->reply, "slot", slot);
         tell_tick(call);
     }

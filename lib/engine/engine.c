@@ -41,6 +41,7 @@ void lum_engine_destroy(lum_engine *engine)
     for (size_t i = 0; i < LUM_FRAME_ARENAS; i++)
         lum_arenas_free(&engine->arenas[i]);
     lum_vector_free(&engine->arguments);
+    lum_vector_free(&engine->saves.preview);
     lum_config_free(&engine->service.first);
     lum_config_free(&engine->service.reread);
     lum_queue_destroy(engine->commands);

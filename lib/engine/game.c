@@ -2,7 +2,9 @@
 #include "engine/game.h"
 
 #include "animation/animation.h"
+#include "base/folder.h"
 #include "engine/main_queue.h"
+#include "engine/resume.h"
 #include "scene/types.h"
 #include "world/snapshot.h"
 
@@ -10,10 +12,10 @@
 #include <lumina/watchdog.h>
 
 #include <errno.h>
-#include <fcntl.h>
 #include <inttypes.h>
 #include <libgen.h>
 #include <limits.h>
+#include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -44,46 +46,6 @@ static lum_status check_writable(const char *path, const char *deed)
         ((!exists || S_ISREG(file.st_mode)) && access(dirname(folder), W_OK | X_OK) != 0))
         return lum_fail_errno(errno, "cannot %s to \"%s\"", deed, path);
     return LUM_OK;
-}
-
-static bool check_against_save(lum_engine *engine, const lum_snapshot *save, const char *path)
-{
-    const lum_options *options = &engine->options;
-    const lum_preface *saved = &save->preface;
-    if (lum_saves_check_origin(engine, save) != LUM_OK) {
-        lum_fail(LUM_ERROR_INVALID, "cannot load \"%s\": %s", path, lum_error_message());
-        return lum_engine_fail(engine, LUM_EXIT_FAILURE);
-    }
-    if (options->seed.given && options->seed.value != saved->seed)
-        lum_fail(LUM_ERROR_INVALID, "--seed %" PRIu64 " conflicts with \"%s\", whose seed is %" PRIu64,
-                 options->seed.value, path, saved->seed);
-    else if (options->tick_rate.given && options->tick_rate.value != saved->tick_rate)
-        lum_fail(LUM_ERROR_INVALID, "--tick-rate %g conflicts with \"%s\", whose tick rate is %g",
-                 options->tick_rate.value, path, saved->tick_rate);
-    else
-        return true;
-    return lum_engine_fail(engine, LUM_EXIT_WRONG_CALL);
-}
-
-/* Leaves `*save` NULL for a new world. */
-static lum_status find_save(lum_engine *engine, lum_snapshot **save, char path[PATH_MAX])
-{
-    const lum_options *options = &engine->options;
-    if (options->replay &&
-        lum_replay_open(&engine->replay, open(options->replay, O_RDONLY | O_CLOEXEC), options->replay) != LUM_OK)
-        return lum_error_status();
-    snprintf(path, PATH_MAX, "%s", engine->replay.name ? engine->replay.name : options->load ? options->load : "");
-    if (engine->replay.name && !engine->checker.runs_start)
-        *save = lum_replay_take_start(engine);
-    else if (options->load)
-        *save = lum_snapshot_load(engine->scheduler, path);
-    else if (!options->resume)
-        return LUM_OK;
-    else if ((*save = lum_shelf_read(&engine->saves.shelf, engine->scheduler, LUM_AUTOSAVE, path)))
-        LUM_LOG_INFO("save", "resuming after tick %" PRIu64 ", from \"%s\"", (*save)->preface.tick, path);
-    else if (lum_error_status() == LUM_ERROR_NOT_FOUND)
-        return LUM_OK;
-    return *save ? LUM_OK : lum_error_status();
 }
 
 /* The module's arguments are those given, or if there are none, those of the save. */
@@ -142,8 +104,9 @@ lum_status lum_game_declare(lum_engine *engine)
     return status;
 }
 
-static lum_status populate(lum_engine *engine, const lum_snapshot *save, const char *path)
+static lum_status populate(lum_engine *engine, lum_first_save *first)
 {
+    const bool is_saved = first->snapshot;
     LUM_FOR_EACH_SYSTEM(system, &engine->world->schedule)
         system->is_the_hosts = true;
     if (lum_game_declare(engine) != LUM_OK)
@@ -158,11 +121,11 @@ static lum_status populate(lum_engine *engine, const lum_snapshot *save, const c
         return lum_error_status();
     engine->vitals.net = engine->net;
     lum_assets_enter_phase(engine->assets, LUM_ASSETS_RUNNING);
-    if (save && lum_snapshot_restore(save, engine->world) != LUM_OK)
-        return lum_fail(lum_error_status(), "\"%s\": %s", path, lum_error_message());
-    if (save && !console->is_replay)
+    if (is_saved && lum_first_save_restore(first, engine) != LUM_OK)
+        return lum_error_status();
+    if (is_saved && !console->is_replay)
         lum_registry_apply_presets(&console->registry, console->presets, engine->world);
-    if (!save && call(engine, engine->module.start, "start") != LUM_OK)
+    if (!is_saved && call(engine, engine->module.start, "start") != LUM_OK)
         return lum_error_status();
     engine->world->started = engine->world->off_the_record = true;
     if (engine->options.print_schedule) {
@@ -175,21 +138,20 @@ static lum_status populate(lum_engine *engine, const lum_snapshot *save, const c
 bool lum_game_begin(lum_engine *engine)
 {
     const lum_options *options = &engine->options;
-    lum_snapshot *save = NULL;
-    char path[PATH_MAX];
-    lum_shelf_init(&engine->saves.shelf, engine->module.name, options->state_dir);
-    if ((options->save && check_writable(options->save, "save") != LUM_OK) ||
-        (options->screenshot && check_writable(options->screenshot, "write the screenshot") != LUM_OK) ||
-        (options->autosave.given && lum_shelf_prepare(&engine->saves.shelf) != LUM_OK) ||
-        find_save(engine, &save, path) != LUM_OK)
-        return lum_engine_fail(engine, LUM_EXIT_FAILURE);
-
+    lum_first_save first = { 0 };
+    lum_save_slots_init(&engine->saves.slots, engine->module.name, options->state_dir);
+    engine->saves.autosaves.slots = &engine->saves.slots;
     const lum_preface fresh = { .seed = options->seed.value, .tick_rate = options->tick_rate.value };
-    bool begun = !save || check_against_save(engine, save, path);
-    if (begun &&
-        (make_world(engine, save ? &save->preface : &fresh) != LUM_OK || populate(engine, save, path) != LUM_OK))
-        begun = lum_engine_fail(engine, LUM_EXIT_FAILURE);
-    lum_snapshot_destroy(save);
+    const bool begun =
+        (!options->save || check_writable(options->save, "save") == LUM_OK) &&
+        (!options->screenshot || check_writable(options->screenshot, "write the screenshot") == LUM_OK) &&
+        (!options->autosave.given || lum_save_slots_prepare(&engine->saves.slots) == LUM_OK) &&
+        lum_first_save_find(&first, engine) == LUM_OK &&
+        make_world(engine, first.snapshot ? &first.snapshot->preface : &fresh) == LUM_OK &&
+        populate(engine, &first) == LUM_OK;
+    if (!begun)
+        lum_engine_fail(engine, LUM_EXIT_FAILURE);
+    lum_snapshot_destroy(first.snapshot);
     if (begun && (lum_engine_open_outputs(engine) != LUM_OK || lum_journal_start(engine) != LUM_OK))
         lum_engine_fail(engine, LUM_EXIT_FAILURE); /* it has begun all the same, and so gets its `stop` */
     else if (begun)
@@ -223,30 +185,49 @@ typedef struct legacy {
     bool hashed;
 } legacy;
 
+/* The autosave is written at once, so that a `stop` which crashes or a job which never ends cannot cost it. */
 static legacy take_legacy(lum_engine *engine)
 {
-    const lum_watchdog_extension extension = lum_watchdog_extend("copying the world", LUM_TIME_TO_SAVE);
+    const lum_watchdog_extension extension = lum_watchdog_extend("saving", 2 * LUM_TIME_TO_SAVE);
+    const bool autosaves = engine->options.autosave.given;
     legacy last = { .tick = lum_world_tick(engine->world) };
     last.hashed = engine->options.hash && lum_world_hash(engine->world, &last.hash) == LUM_OK;
-    if ((engine->options.save || engine->options.autosave.given) &&
-        !(last.snapshot = lum_snapshot_create(engine->world)))
+    if ((engine->options.save || autosaves) && !(last.snapshot = lum_snapshot_create(engine->world)))
         lum_engine_fail(engine, LUM_EXIT_FAILURE);
+    else if (autosaves && lum_saves_write_last(engine, last.snapshot) != LUM_OK)
+        lum_engine_check_output(engine, lum_error_status());
     lum_watchdog_extension_end(extension);
     return last;
 }
 
-/* A run that has failed may have left its world in any state, which is not worth a good save. */
-static void save(lum_engine *engine, const lum_snapshot *snapshot, bool failed)
+/* Makes world.failed.sav of world.sav. Returns false for a pipe or a device, which has no place beside it. */
+static bool name_failed_save(char beside[PATH_MAX], const char *path)
 {
+    struct stat file;
+    char resolved[PATH_MAX];
+    if (stat(path, &file) == 0 && !S_ISREG(file.st_mode))
+        return false;
+    if (lstat(path, &file) == 0 && S_ISLNK(file.st_mode) && realpath(path, resolved))
+        path = resolved;
+    const char *dot = strrchr(lum_base_name(path) + 1, '.'), *ending = dot ? dot : "";
+    return snprintf(beside, PATH_MAX, "%.*s.failed%s", (int)(strlen(path) - strlen(ending)), path, ending) < PATH_MAX;
+}
+
+/* A run that has failed may have left its world in any state, which is not worth a good save. */
+static void save_to_file(lum_engine *engine, const lum_snapshot *snapshot, const char *path)
+{
+    char beside[PATH_MAX];
+    const bool has_failed = atomic_load(&engine->status);
+    if (has_failed && !name_failed_save(beside, path)) {
+        LUM_LOG_WARNING("engine", "the run has failed, so nothing is written to \"%s\"", path);
+        return;
+    }
     const lum_watchdog_extension extension = lum_watchdog_extend("saving", LUM_TIME_TO_SAVE);
-    const char *path = engine->options.save;
-    if (path && failed)
-        LUM_LOG_WARNING("engine", "the run has failed, so \"%s\" is left as it was", path);
-    else if (path && lum_snapshot_save(snapshot, engine->scheduler, path) != LUM_OK)
+    if (lum_snapshot_save(snapshot, engine->scheduler, has_failed ? beside : path) != LUM_OK)
         lum_engine_fail(engine, LUM_EXIT_FAILURE);
-    if (engine->options.autosave.given && !failed &&
-        lum_shelf_write(&engine->saves.shelf, engine->scheduler, LUM_AUTOSAVE, snapshot) != LUM_OK)
-        lum_engine_fail(engine, LUM_EXIT_FAILURE);
+    else if (has_failed)
+        LUM_LOG_WARNING("engine", "the run has failed, so \"%s\" is left as it was, and the world is in \"%s\"", path,
+                        beside);
     lum_watchdog_extension_end(extension);
 }
 
@@ -262,8 +243,8 @@ void lum_game_end(lum_engine *engine, bool begun)
         lum_saves_serve(engine, false);
     lum_saves_finish(engine);
     lum_console_close(&engine->console);
-    lum_engine_close_outputs(engine, begun);
     const legacy last = begun ? take_legacy(engine) : (legacy){ 0 };
+    lum_engine_close_outputs(engine, begun);
     engine->world->off_the_record = false;
     if (engine->assets)
         lum_assets_enter_phase(engine->assets, LUM_ASSETS_ENDING);
@@ -284,8 +265,8 @@ void lum_game_end(lum_engine *engine, bool begun)
                  failures == 1 ? "" : "s");
         lum_engine_fail(engine, LUM_EXIT_FAILURE);
     }
-    if (last.snapshot)
-        save(engine, last.snapshot, atomic_load(&engine->status) != 0);
+    if (last.snapshot && engine->options.save)
+        save_to_file(engine, last.snapshot, engine->options.save);
     lum_snapshot_destroy(last.snapshot);
     lum_net_close(engine->net);
     if (engine->has_lost_output)

@@ -73,8 +73,7 @@ static void add_component(lum_reply *reply, const lum_type *type, const char *va
     lum_reply_open_object(reply, type->name);
     for (size_t i = 0; i < LUM_ITEM_COUNT(&type->leaves, lum_leaf); i++) {
         const lum_leaf *leaf = &LUM_ITEMS(&type->leaves, lum_leaf)[i];
-        if (!lum_leaf_is_reserved(type, leaf))
-            lum_reply_leaf(reply, leaf->path, leaf, value + leaf->offset);
+        lum_reply_leaf(reply, leaf->path, leaf, value + leaf->offset);
     }
     lum_reply_close(reply);
 }

@@ -54,6 +54,14 @@ static lum_status compare_build(lum_engine *engine)
         return lum_error_status();
     if (replay->has_warned)
         return LUM_OK;
+    if (replay->tape.version < LUM_REPLAY_VERSION) {
+        LUM_LOG_WARNING(
+            "replay",
+            "\"%s\" was recorded with Lumina %.32s, so it may go differently, and its hashes are not compared",
+            replay->name, version);
+        replay->has_warned = replay->ignores_hashes = true;
+        return LUM_OK;
+    }
     if ((replay->has_warned = fingerprint != lum_module_fingerprint(&engine->module)))
         LUM_LOG_WARNING("replay", "\"%s\" was recorded with another build of the module, so it may go differently",
                         replay->name);
@@ -119,8 +127,10 @@ static void announce_end(const lum_engine *engine)
     const uint64_t tick = lum_world_tick(engine->world);
     if (replay->tape.is_cut_off)
         LUM_LOG_WARNING("replay", "\"%s\" is cut off, after tick %" PRIu64, replay->name, tick);
-    LUM_LOG_INFO("replay", "%" PRIu64 " ticks have been replayed, up to tick %" PRIu64 "; %s", replay->ticks, tick,
-                 replay->hashes ? "every hash is the same" : "there were no hashes to compare");
+    LUM_LOG_INFO("replay", "%" PRIu64 " ticks have been replayed, up to tick %" PRIu64 "%s", replay->ticks, tick,
+                 replay->tape.version < LUM_REPLAY_VERSION ? ""
+                 : replay->hashes                          ? "; every hash is the same"
+                                                           : "; there were no hashes to compare");
 }
 
 /* Only the snapshots that were taken then count, not those that the module's coroutines take now. */

@@ -10,7 +10,7 @@ typedef struct lum_replay {
     lum_tape tape;
     const char *name;
     bool is_ahead;       /* the tape's latest entry is still to be acted on */
-    bool ignores_hashes; /* the run has been changed on purpose */
+    bool ignores_hashes; /* they are of an older format, or the run has been changed on purpose */
     bool has_warned;
     uint64_t ticks, hashes;
 } lum_replay;

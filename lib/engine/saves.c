@@ -1,7 +1,9 @@
-/* A replay takes no request: it has what came of each, and must leave the player's saves alone. */
+/* Takes a game's requests to save and load, and runs them in the background. A replay takes none: it has what came of
+ * each, and must leave the player's saves alone. */
 #include "base/descriptor.h"
 #include "base/memory.h"
 #include "engine/engine.h"
+#include "save/preview.h"
 #include "world/builtin.h"
 
 #include <lumina/log.h>
@@ -13,7 +15,9 @@
 typedef struct lum_save_task {
     lum_engine *engine;
     lum_save_event event;
-    bool is_unasked; /* the game is not told of it */
+    bool is_unasked;            /* the game is not told of it */
+    bool has_failed;            /* the run, by the time that the world was copied */
+    char source[LUM_SLOT_SIZE]; /* of a load: the slot that has been read */
     lum_snapshot *snapshot;
     lum_error *outcome; /* or NULL */
     atomic_bool *has_ended;
@@ -31,7 +35,7 @@ lum_status lum_saves_declare(lum_engine *engine)
 
 static lum_status request(lum_engine *engine, const char *slot, lum_save_event_kind kind, const char *function)
 {
-    if (!lum_engine_assets(engine, function) || lum_shelf_check_slot(slot ? slot : "") != LUM_OK)
+    if (!lum_engine_assets(engine, function) || lum_save_slot_check(slot ? slot : "") != LUM_OK)
         return lum_error_status();
     if (engine->replay.name)
         return LUM_OK;
@@ -75,25 +79,65 @@ static int newest_first(const void *a, const void *b)
     return strverscmp(second->slot, first->slot);
 }
 
+static lum_status require_outside_simulation(const lum_engine *engine, const char *function)
+{
+    const lum_assets *assets = lum_engine_assets(engine, function);
+    if (!assets)
+        return lum_error_status();
+    if (!lum_assets_caller_simulates(assets))
+        return LUM_OK;
+    return lum_fail(LUM_ERROR_WRONG_PLACE,
+                    "%s tells of the disk, which the simulation must not depend on; call it in a coroutine or in "
+                    "RENDER, and use lum_input_post",
+                    function);
+}
+
 lum_status lum_engine_list_saves(lum_engine *engine, lum_save_info *saves, size_t capacity, size_t *count)
 {
     LUM_REQUIRE_ARGUMENT(count && (saves || !capacity), LUM_ERROR_INVALID);
-    const lum_assets *assets = lum_engine_assets(engine, __func__);
-    if (!assets)
+    if (require_outside_simulation(engine, __func__) != LUM_OK)
         return lum_error_status();
-    if (lum_assets_caller_simulates(assets))
-        return lum_fail(LUM_ERROR_WRONG_PLACE,
-                        "%s tells of the disk, which the simulation must not depend on; call it in a coroutine or in "
-                        "RENDER, and use lum_input_post",
-                        __func__);
     lum_vector list = { 0 };
-    const lum_status status = lum_shelf_list(&engine->saves.shelf, &list);
+    const lum_status status = lum_save_slots_list(&engine->saves.slots, &list);
     *count = status == LUM_OK ? LUM_ITEM_COUNT(&list, lum_save_info) : 0;
     if (*count && capacity) {
         qsort(list.bytes, *count, sizeof *saves, newest_first);
         memcpy(saves, list.bytes, LUM_MIN(*count, capacity) * sizeof *saves);
     }
     lum_vector_free(&list);
+    return status;
+}
+
+const lum_save_preview *lum_engine_read_save_preview(lum_engine *engine, const char *slot)
+{
+    char own[LUM_SLOT_SIZE], path[PATH_MAX];
+    if (require_outside_simulation(engine, __func__) != LUM_OK || lum_save_slot_check(slot ? slot : "") != LUM_OK)
+        return NULL;
+    snprintf(own, sizeof own, "%s", slot);
+    if ((strcmp(own, LUM_AUTOSAVE) == 0 && lum_autosaves_next(&engine->saves.autosaves, own) != LUM_OK) ||
+        lum_save_slots_path(&engine->saves.slots, own, path) != LUM_OK)
+        return NULL;
+    return lum_preview_read(engine->scheduler, path);
+}
+
+static void swap_preview(lum_saves *saves, lum_vector *preview, bool is_new)
+{
+    pthread_mutex_lock(&saves->lock);
+    const lum_vector old = saves->preview;
+    saves->preview = *preview;
+    *preview = old;
+    atomic_store(&saves->has_preview, is_new);
+    pthread_mutex_unlock(&saves->lock);
+}
+
+lum_status lum_engine_set_save_preview(lum_engine *engine, const char *title, const lum_image_data *picture)
+{
+    lum_vector preview = { 0 };
+    const lum_status status =
+        lum_engine_assets(engine, __func__) ? lum_preview_encode(&preview, title, picture) : lum_error_status();
+    if (status == LUM_OK)
+        swap_preview(&engine->saves, &preview, true);
+    lum_vector_free(&preview);
     return status;
 }
 
@@ -128,26 +172,57 @@ static void finish(task *ended, lum_status status)
     atomic_fetch_sub(&saves->under_way, 1);
 }
 
+static bool is_autosave(const task *work)
+{
+    return strcmp(work->event.slot, LUM_AUTOSAVE) == 0;
+}
+
+static lum_status write_save(const task *work)
+{
+    lum_saves *saves = &work->engine->saves;
+    if (is_autosave(work))
+        return lum_autosaves_write(&saves->autosaves, work->engine->scheduler, work->snapshot, work->has_failed);
+    return lum_save_slots_write(&saves->slots, work->engine->scheduler, work->event.slot, work->snapshot);
+}
+
+static lum_snapshot *read_save(task *work)
+{
+    const lum_saves *saves = &work->engine->saves;
+    if (!*work->source)
+        memcpy(work->source, work->event.slot, sizeof work->source);
+    if (is_autosave(work))
+        return lum_autosaves_read_next(&saves->autosaves, work->engine->scheduler, work->source);
+    return lum_save_slots_read(&saves->slots, work->engine->scheduler, work->source);
+}
+
 static lum_status run_task(void *data)
 {
     task *work = data;
-    lum_engine *engine = work->engine;
-    const lum_shelf *shelf = &engine->saves.shelf;
-    char path[PATH_MAX];
+    lum_saves *saves = &work->engine->saves;
     if (work->event.kind == LUM_SAVE_WRITTEN)
-        finish(work, lum_shelf_write(shelf, engine->scheduler, work->event.slot, work->snapshot));
+        finish(work, write_save(work));
     else if (work->event.kind == LUM_SAVE_DELETED)
-        finish(work, lum_shelf_delete(shelf, work->event.slot));
-    else if (!(work->snapshot = lum_shelf_read(shelf, engine->scheduler, work->event.slot, path)))
+        finish(work, lum_save_slots_delete(&saves->slots, work->event.slot));
+    else if (!(work->snapshot = read_save(work)))
         finish(work, lum_error_status());
-    else if ((work = atomic_exchange(&engine->saves.fetched, work)))
+    else if ((work = atomic_exchange(&saves->fetched, work)))
         finish(work, lum_fail(LUM_ERROR_CANCELLED, "a later load has overtaken that of \"%s\"", work->event.slot));
     return LUM_OK;
+}
+
+/* Passes on that the world has been migrated, and returns whether the run has failed. */
+static bool prepare_autosave(lum_engine *engine)
+{
+    if (engine->world->store.is_migrated)
+        atomic_store(&engine->saves.autosaves.keeps_ancestor, true);
+    engine->world->store.is_migrated = false;
+    return atomic_load(&engine->world->failures) || atomic_load(&engine->status);
 }
 
 static lum_status copy_world(task *work)
 {
     LUM_ZONE("copy for a save");
+    work->has_failed = is_autosave(work) && prepare_autosave(work->engine);
     work->snapshot = atomic_exchange(&work->engine->saves.spare, NULL);
     if (!work->snapshot && !(work->snapshot = lum_allocate(1, sizeof *work->snapshot, "a save")))
         return lum_error_status();
@@ -192,7 +267,7 @@ lum_status lum_saves_begin_for_operator(lum_engine *engine, const char *slot, lu
 {
     if (engine->replay.name)
         return lum_fail(LUM_ERROR_WRONG_PLACE, "a replay leaves the saves alone");
-    if (lum_shelf_check_slot(slot) != LUM_OK)
+    if (lum_save_slot_check(slot) != LUM_OK)
         return lum_error_status();
     task wanted = { engine, .outcome = outcome, .has_ended = has_ended };
     snprintf(wanted.event.slot, sizeof wanted.event.slot, "%s", slot);
@@ -209,6 +284,8 @@ static bool is_autosave_due(const lum_engine *engine)
 void lum_saves_serve(lum_engine *engine, bool has_ticked)
 {
     lum_saves *saves = &engine->saves;
+    if (atomic_load(&saves->has_preview))
+        swap_preview(saves, &engine->world->store.preview, false);
     if (has_ticked && is_autosave_due(engine))
         begin(&(task){ engine, { .slot = LUM_AUTOSAVE }, .is_unasked = true });
     if (!atomic_load(&saves->request_count))
@@ -239,20 +316,41 @@ static void await_queue(lum_saves *saves)
     lum_watchdog_extension_end(extension);
 }
 
-void lum_saves_deliver(lum_engine *engine, bool patient)
+/* Returns false if it is an autosave that cannot be loaded, and the one before it is on its way instead. */
+static bool deliver(lum_engine *engine, task *load)
 {
-    lum_saves *saves = &engine->saves;
-    if (patient)
-        await_queue(saves);
-    task *load = atomic_load(&saves->fetched) ? atomic_exchange(&saves->fetched, NULL) : NULL;
-    if (!load)
-        return;
     lum_status status = lum_saves_check_origin(engine, load->snapshot);
     if (status == LUM_OK)
         status = lum_snapshot_bring_back(load->snapshot, engine->world);
-    if (status != LUM_OK)
-        lum_fail(status, "cannot load \"%s\": %s", load->event.slot, lum_error_message());
+    if (status == LUM_OK)
+        lum_autosaves_note_load(&engine->saves.autosaves, load->source);
+    else
+        lum_fail(status, "cannot load \"%s\": %s", load->source, lum_error_message());
+    if (status != LUM_OK && is_autosave(load)) {
+        LUM_LOG_WARNING("save", "%s; trying the autosave before it", lum_error_message());
+        lum_snapshot_destroy(load->snapshot);
+        load->snapshot = NULL;
+        if ((status = submit(&engine->saves, load)) == LUM_OK)
+            return false;
+    }
     finish(load, status);
+    return true;
+}
+
+void lum_saves_deliver(lum_engine *engine, bool patient)
+{
+    lum_saves *saves = &engine->saves;
+    task *load;
+    do {
+        if (patient)
+            await_queue(saves);
+        load = atomic_load(&saves->fetched) ? atomic_exchange(&saves->fetched, NULL) : NULL;
+    } while (load && !deliver(engine, load));
+}
+
+lum_status lum_saves_write_last(lum_engine *engine, const lum_snapshot *snapshot)
+{
+    return lum_autosaves_write(&engine->saves.autosaves, engine->scheduler, snapshot, prepare_autosave(engine));
 }
 
 void lum_saves_finish(lum_engine *engine)

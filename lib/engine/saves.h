@@ -3,7 +3,7 @@
 #pragma once
 
 #include "base/throttle.h"
-#include "engine/shelf.h"
+#include "save/autosaves.h"
 
 #include <lumina/serial.h>
 
@@ -18,13 +18,16 @@ enum {
 
 /* All zeroes is ready for lum_saves_declare. */
 typedef struct lum_saves {
-    lum_shelf shelf;
+    lum_save_slots slots;
+    lum_autosaves autosaves;
     lum_serial *queue; /* made for the first request */
     lum_throttle complaints;
 
     pthread_mutex_t lock;
     lum_save_event requests[LUM_MAX_SAVE_REQUESTS];
     _Atomic size_t request_count;
+    lum_vector preview; /* that the world is to get */
+    atomic_bool has_preview;
     _Atomic size_t under_way;
 
     _Atomic(lum_snapshot *) spare;           /* whose pages the next copy can use */
@@ -47,6 +50,9 @@ lum_status lum_saves_begin_for_operator(lum_engine *engine, const char *slot, lu
 
 /* Fails unless the save is of this game. */
 lum_status lum_saves_check_origin(const lum_engine *engine, const lum_snapshot *save);
+
+/* After lum_saves_finish: adds an autosave, and waits for it. */
+lum_status lum_saves_write_last(lum_engine *engine, const lum_snapshot *snapshot);
 
 /* Waits for what has been asked. */
 void lum_saves_finish(lum_engine *engine);

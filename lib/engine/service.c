@@ -49,7 +49,7 @@ lum_status lum_service_configure(lum_engine *engine)
     adopt(engine, &service->first);
     if (!options->state_dir)
         return LUM_OK;
-    if (strlen(options->state_dir) >= sizeof engine->saves.shelf.folder)
+    if (strlen(options->state_dir) >= sizeof engine->saves.slots.folder)
         return lum_fail_errno(ENAMETOOLONG, "--state-dir");
     snprintf(service->reports, sizeof service->reports, "%s/reports", options->state_dir);
     options->report_dir = options->report_dir ? options->report_dir : service->reports;

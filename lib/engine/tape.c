@@ -8,7 +8,6 @@
 #include <inttypes.h>
 
 enum {
-    VERSION = 1,
     FIRST_PIECE = 64 * 1024,
 };
 
@@ -24,7 +23,7 @@ static uint32_t check_of(uint64_t word, const void *contents)
 void lum_tape_put_header(lum_writer *writer)
 {
     lum_put(writer, magic, sizeof magic);
-    lum_put_u64(writer, VERSION);
+    lum_put_u64(writer, LUM_REPLAY_VERSION);
 }
 
 size_t lum_tape_begin_entry(lum_writer *writer)
@@ -73,11 +72,12 @@ static lum_status read_header(lum_tape *tape)
         return lum_fail(LUM_ERROR_INVALID, size ? "it is not a Lumina replay" : "it is empty");
     if (size < sizeof header)
         return lum_fail(LUM_ERROR_INVALID, "it is truncated, within its header");
-    if (header.version != VERSION)
+    if (!header.version || header.version > LUM_REPLAY_VERSION)
         return lum_fail(LUM_ERROR_INVALID,
                         "it is damaged or from a later Lumina: its format is version %" PRIu64
-                        ", and this one reads %d",
-                        header.version, VERSION);
+                        ", and this one reads up to %d",
+                        header.version, LUM_REPLAY_VERSION);
+    tape->version = header.version;
     tape->offset = sizeof header;
     return LUM_OK;
 }

@@ -5,6 +5,10 @@
 
 #include <stdio.h>
 
+enum {
+    LUM_REPLAY_VERSION = 2 /* raised too when the world's hash changes, or a fix changes how a run goes */
+};
+
 typedef enum lum_tape_kind {
     LUM_TAPE_END, /* there is no whole entry left */
     LUM_TAPE_BUILD,
@@ -28,6 +32,7 @@ int lum_tape_write_snapshot(int descriptor, const lum_snapshot *snapshot);
 /* It reads no further than it has to, so the file may be a pipe. All but `file` starts as zeroes. */
 typedef struct lum_tape {
     FILE *file;
+    uint64_t version;
     uint64_t offset; /* of the next entry */
     bool is_cut_off;
     lum_tape_kind kind; /* of the latest */

@@ -25,8 +25,10 @@
 #include <lumina/job.h>
 #include <lumina/joint.h>
 #include <lumina/log.h>
+#include <lumina/mask.h>
 #include <lumina/math.h>
 #include <lumina/media.h>
+#include <lumina/migration.h>
 #include <lumina/net.h>
 #include <lumina/parallel.h>
 #include <lumina/perception.h>

@@ -7,6 +7,7 @@
 #include "base/memory.h"
 #include "world/caller.h"
 #include "world/event.h"
+#include "world/layout.h"
 #include "world/migration.h"
 
 #include <pthread.h>
@@ -164,18 +165,18 @@ lum_status lum_input_take(lum_input *input, const void **record, size_t *size)
 static void take_events(lum_reader *reader, lum_input *input)
 {
     lum_migration *migration = &input->migration;
-    if (!lum_take_layout(reader, input->world, migration, false))
+    if (!lum_migration_take(migration, reader, input->world, false))
         return;
-    const lum_type *type = migration->type;
+    const lum_type *type = migration->type, *saved = migration->saved;
     const uint32_t count = lum_take_value_count(reader, migration);
-    if (migration->kind != LUM_KIND_EVENT)
+    const char *packed = lum_take(reader, count, saved->packed_size);
+    if (saved->kind != LUM_KIND_EVENT)
         lum_reader_refuse(reader, "it holds what is not an event");
-    else if (!type)
-        lum_take_values(reader, migration, NULL, count);
-    else if (!lum_vector_reserve(&input->decoded, type->size, type->name))
+    else if (type && !lum_vector_reserve(&input->decoded, type->size, type->name))
         lum_reader_abandon(reader);
-    for (uint32_t i = 0; type && i < count && lum_take_values(reader, migration, input->decoded.bytes, 1); i++)
-        if (lum_event_emit_now(input->world, (lum_entity){ 0 }, type, input->decoded.bytes) != LUM_OK)
+    for (uint32_t i = 0; type && i < count && !reader->failed; i++, packed += saved->packed_size)
+        if (!lum_convert_values(migration, packed, input->decoded.bytes, NULL, 1) ||
+            lum_event_emit_now(input->world, (lum_entity){ 0 }, type, input->decoded.bytes) != LUM_OK)
             lum_reader_abandon(reader);
 }
 

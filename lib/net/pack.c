@@ -13,13 +13,25 @@ static void translate(const lum_leaf *leaf, char *bytes, const lum_translator *t
     }
 }
 
+/* Each row of an array of char is a text, and nothing that follows its end is sent. */
+static void convey_texts(const char *from, char *to, size_t size, size_t row)
+{
+    for (size_t at = 0; at < size; at += row) {
+        const size_t length = strnlen(from + at, row - 1);
+        memset(mempcpy(to + at, from + at, length), 0, row - length);
+    }
+}
+
 void lum_leaf_convey(const lum_leaf *leaf, const char *from, char *to, const lum_translator *translator)
 {
     const size_t size = lum_leaf_size(leaf);
-    const size_t kept = leaf->scalar == LUM_TYPE_BUFFER             ? 0
-                        : leaf->scalar == LUM_TYPE_CHAR && size > 1 ? strnlen(from, size - 1)
-                                                                    : size;
-    memset(mempcpy(to, from, kept), 0, size - kept);
+    const size_t row = leaf->extents.rank ? leaf->extents.sizes[leaf->extents.rank - 1] : size;
+    if (leaf->scalar == LUM_TYPE_BUFFER)
+        memset(to, 0, size);
+    else if (leaf->scalar == LUM_TYPE_CHAR && row > 1)
+        convey_texts(from, to, size, row);
+    else
+        memcpy(to, from, size);
     for (size_t i = 0; leaf->scalar == LUM_TYPE_BOOL && i < size; i++)
         to[i] = (char)(to[i] != 0);
     if (leaf->scalar == LUM_TYPE_ENTITY)

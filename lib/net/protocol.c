@@ -2,6 +2,7 @@
 #include "net/protocol.h"
 
 #include "base/word.h"
+#include "world/layout.h"
 
 #include <stdlib.h>
 

@@ -50,8 +50,7 @@ static void show_value(const lum_toolkit_driver *toolkit, const lum_world *world
         char line[512];
         lum_text text = LUM_TEXT_IN(line);
         lum_describe_leaf(&text, world, leaf, value);
-        if (!lum_leaf_is_reserved(type, leaf))
-            toolkit->text(line, text.length);
+        toolkit->text(line, text.length);
     }
 }
 

@@ -3,7 +3,9 @@
  * Only what exists is written, in an order that follows from names. So declaring a type that nothing uses, or the same
  * types in another order, changes no hash. */
 #include "world/event.h"
+#include "world/layout.h"
 #include "world/snapshot.h"
+#include "world/unknown.h"
 
 #include <stdlib.h>
 
@@ -82,16 +84,53 @@ static void put_events(lum_writer *writer, const lum_type *type, const lum_stock
     lum_put_values(writer, type, stock->values.bytes + first * type->size, count);
 }
 
-static void put_type(lum_writer *writer, const lum_world *world, const lum_type *type)
+static void put_type(lum_writer *writer, const lum_type *type, const lum_stock *stock, size_t event_count)
 {
-    const lum_stock *stock = &world->store.stocks[type->id];
     lum_put_layout(writer, type);
     if (type->kind == LUM_KIND_SINGLETON)
         lum_put_values(writer, type, stock->values.bytes, 1);
     else if (type->kind == LUM_KIND_EVENT)
-        put_events(writer, type, stock, undelivered(world, type));
+        put_events(writer, type, stock, event_count);
     else if (type->kind == LUM_KIND_BUFFER)
         put_buffers(writer, type, stock);
+}
+
+static size_t live_entry_count(const lum_store *store, const lum_unknown *unknown)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < lum_unknown_entry_count(unknown); i++)
+        count += lum_unknown_is_live(store, unknown, lum_unknown_entry_at(unknown, i));
+    return count;
+}
+
+static void put_entries(lum_writer *writer, const lum_store *store, const lum_unknown *unknown, size_t count)
+{
+    lum_put_layout(writer, unknown->type);
+    lum_put_u32(writer, count);
+    for (size_t i = 0; i < lum_unknown_entry_count(unknown); i++) {
+        const lum_unknown_entry *entry = lum_unknown_entry_at(unknown, i);
+        if (!lum_unknown_is_live(store, unknown, entry))
+            continue;
+        lum_put_u64(writer, entry->key);
+        lum_put_value_count(writer, unknown->type, entry->count);
+        lum_put(writer, unknown->values.bytes + entry->offset, (size_t)entry->count * unknown->type->packed_size);
+    }
+}
+
+static void put_unknown(lum_writer *writer, const lum_store *store)
+{
+    for (size_t i = 0; i < lum_store_unknown_count(store); i++) {
+        const lum_unknown *unknown = lum_store_unknown(store, i);
+        const size_t count = live_entry_count(store, unknown);
+        if (unknown->is_superseded || (!count && !lum_unknown_has_stock(unknown)))
+            continue;
+        lum_put_u32(writer, unknown->is_whole ? LUM_UNKNOWN_TYPE : LUM_UNKNOWN_FIELDS);
+        if (lum_unknown_has_stock(unknown))
+            put_type(writer, unknown->type, &unknown->stock, lum_events_count(&unknown->stock));
+        else
+            put_entries(writer, store, unknown, count);
+    }
+    lum_put_u32(writer, LUM_UNKNOWN_END);
 }
 
 static void put_table(lum_writer *writer, const lum_table *table, const roster *used)
@@ -158,14 +197,16 @@ void lum_put_state(lum_writer *writer, const lum_world *world)
     lum_put_double(writer, calendar->time_scale);
     lum_put_u32(writer, calendar->level_ends);
     lum_put_u64(writer, calendar->next_level);
-    if (!writer->hashing)
+    if (!writer->hashing) {
         put_clocks(writer, world);
+        put_unknown(writer, &world->store);
+    }
 
     roster used;
     call_roll(&used, world, writer->hashing);
     lum_put_u32(writer, used.count);
     for (size_t i = 0; i < used.count; i++)
-        put_type(writer, world, used.types[i]);
+        put_type(writer, used.types[i], &world->store.stocks[used.types[i]->id], undelivered(world, used.types[i]));
     put_tables(writer, &world->store, &used);
     if (world->appendix && !writer->hashing)
         put_appendix(writer, world->appendix);

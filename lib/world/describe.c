@@ -57,9 +57,3 @@ void lum_describe_entity(const lum_store *store, lum_entity entity, char *label,
         if (table->columns[i].type->id >= LUM_FIRST_USER_TYPE)
             length += (size_t)snprintf(label + length, size - length, " %s", table->columns[i].type->name);
 }
-
-bool lum_leaf_is_reserved(const lum_type *type, const lum_leaf *leaf)
-{
-    const char *dot = strrchr(leaf->path, '.'), *name = dot ? dot + 1 : leaf->path;
-    return type->id < LUM_FIRST_USER_TYPE && (strcmp(name, "reserved") == 0 || strcmp(name, "unused") == 0);
-}

@@ -9,6 +9,3 @@ void lum_describe_scalar(lum_text *text, lum_field_type scalar, const char *byte
 
 /* Its handle and its name. Without a name it goes by the game's own components. */
 void lum_describe_entity(const lum_store *store, lum_entity entity, char *label, size_t size);
-
-/* Whether it is only the room that a built-in type keeps for later, which is not worth showing. */
-bool lum_leaf_is_reserved(const lum_type *type, const lum_leaf *leaf);

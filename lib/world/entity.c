@@ -6,6 +6,7 @@
 #include "world/caller.h"
 #include "world/defaults.h"
 #include "world/family.h"
+#include "world/unknown.h"
 
 #include <inttypes.h>
 
@@ -290,6 +291,8 @@ lum_status lum_entity_remove_now(lum_world *world, lum_entity entity, const lum_
     if (!to || !lum_table_reserve(to, 1))
         return lum_error_status();
     lum_store_move(&world->store, slot, table, to);
+    if (LUM_UNLIKELY(world->store.unknown.length))
+        lum_store_forget_unknown(&world->store, entity, type);
     return LUM_OK;
 }
 

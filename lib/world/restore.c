@@ -4,7 +4,8 @@
 #include "world/buffer.h"
 #include "world/caller.h"
 #include "world/family.h"
-#include "world/migration.h"
+#include "world/layout.h"
+#include "world/loader.h"
 #include "world/name.h"
 #include "world/snapshot.h"
 
@@ -15,10 +16,19 @@ typedef struct restoration {
     lum_reader reader;
     lum_store store;
     lum_reader last_runs; /* checked, and left until the end */
-    size_t type_count;
-    lum_migration types[LUM_MAX_TYPES];
-    uint8_t is_taken[LUM_MAX_TYPES]; /* by id */
+    size_t loader_count, type_count;
+    lum_loader *types;                          /* the last of the loaders, after those of the unknown values */
+    const lum_loader *loaded_by[LUM_MAX_TYPES]; /* by id */
+    lum_loader loaders[LUM_MAX_UNKNOWN + LUM_MAX_TYPES];
 } restoration;
+
+/* With `values` NULL they are only checked, and kept if they are unknown. */
+static void take_values(lum_reader *reader, lum_loader *loader, uint64_t key, void *values, uint32_t count)
+{
+    const char *packed = lum_take(reader, count, loader->migration.saved->packed_size);
+    if (packed && !lum_loader_load(loader, key, packed, values, count))
+        lum_reader_abandon(reader);
+}
 
 /* A slot is unclaimed while its generation is zero. Each must be claimed exactly once. */
 static lum_slot *claim(lum_reader *reader, const lum_slots *slots, uint64_t handle)
@@ -58,8 +68,9 @@ static bool take_unused_slots(lum_reader *reader, lum_slots *slots, lum_vector *
     return !reader->failed;
 }
 
-static void take_buffers(restoration *work, const lum_migration *migration, lum_stock *stock)
+static void take_buffers(restoration *work, lum_loader *loader, lum_stock *stock)
 {
+    const lum_migration *migration = &loader->migration;
     lum_reader *reader = &work->reader;
     if (!take_unused_slots(reader, &stock->slots, &stock->bodies))
         return;
@@ -76,14 +87,15 @@ static void take_buffers(restoration *work, const lum_migration *migration, lum_
         const uint32_t count = lum_take_value_count(reader, migration);
         if (!reader->failed && migration->type && !lum_buffer_body_resize(body, migration->type, count))
             lum_reader_abandon(reader);
-        lum_take_values(reader, migration, body->values.bytes, count);
+        take_values(reader, loader, handle, body->values.bytes, count);
     }
 }
 
-static void take_events(restoration *work, const lum_migration *migration, lum_stock *stock)
+static void take_events(restoration *work, lum_loader *loader, lum_stock *stock)
 {
+    const lum_migration *migration = &loader->migration;
     lum_reader *reader = &work->reader;
-    const uint32_t count = lum_take_count(reader, sizeof(uint64_t) + migration->packed_size);
+    const uint32_t count = lum_take_count(reader, sizeof(uint64_t) + migration->saved->packed_size);
     if (!count)
         return;
     const size_t size = migration->type ? (size_t)count * migration->type->size : 0;
@@ -101,49 +113,161 @@ static void take_events(restoration *work, const lum_migration *migration, lum_s
         if (stamps[i] > work->store.clock || (i && stamps[i] < stamps[i - 1]))
             lum_reader_refuse(reader, "its events are out of order");
     }
-    lum_take_values(reader, migration, stock->values.bytes, count);
+    take_values(reader, loader, 0, stock->values.bytes, count);
 }
 
-/* What is no longer declared is read like the rest, so that it is checked, into a stock that is then thrown away. */
-static void take_type(restoration *work, lum_migration *migration)
+static void take_stock(restoration *work, lum_loader *loader, lum_stock *stock)
 {
-    if (!lum_take_layout(&work->reader, work->world, migration, true))
-        return;
-    if (migration > work->types && strcmp(migration[-1].name, migration->name) >= 0) {
-        lum_reader_refuse(&work->reader, "its types are out of order");
-        return;
-    }
-    if (migration->type && work->is_taken[migration->type->id]++) {
-        lum_fail(LUM_ERROR_INVALID, "it has both %s and what that was formerly called", migration->type->name);
+    const lum_type *type = loader->migration.type;
+    const lum_component_kind kind = loader->migration.saved->kind;
+    lum_stock_free(stock);
+    if (type && lum_stock_init(stock, type) != LUM_OK)
         lum_reader_abandon(&work->reader);
-        return;
-    }
+    else if (kind == LUM_KIND_SINGLETON)
+        take_values(&work->reader, loader, 0, stock->values.bytes, 1);
+    else if (kind == LUM_KIND_EVENT)
+        take_events(work, loader, stock);
+    else if (kind == LUM_KIND_BUFFER)
+        take_buffers(work, loader, stock);
+}
+
+/* All of a type that is not in the tables. One that is unknown loads as if its saved layout were declared, and one
+ * that has been removed is only checked. */
+static void take_type(restoration *work, lum_loader *loader)
+{
+    const lum_type *type = loader->migration.type;
     lum_stock dropped = { 0 };
-    lum_stock *stock = migration->type ? &work->store.stocks[migration->type->id] : &dropped;
-    if (migration->kind == LUM_KIND_SINGLETON)
-        lum_take_values(&work->reader, migration, stock->values.bytes, 1);
-    else if (migration->kind == LUM_KIND_EVENT)
-        take_events(work, migration, stock);
-    else if (migration->kind == LUM_KIND_BUFFER)
-        take_buffers(work, migration, stock);
+    if (type) {
+        loader->drops |= work->loaded_by[type->id] != NULL;
+        work->loaded_by[type->id] = loader;
+        take_stock(work, loader, &work->store.stocks[type->id]);
+    } else if (loader->leftover && lum_unknown_has_stock(loader->leftover)) {
+        const lum_type *saved = loader->leftover->type;
+        take_stock(work, &(lum_loader){ .migration = { .saved = saved, .type = saved } }, &loader->leftover->stock);
+    } else {
+        take_stock(work, loader, &dropped);
+    }
     lum_stock_free(&dropped);
 }
 
+/* Reads a layout. Returns NULL after a failure. */
+static lum_loader *open_loader(restoration *work, bool is_whole, bool is_unknown)
+{
+    lum_loader *loader = &work->loaders[work->loader_count++];
+    if (!lum_migration_take(&loader->migration, &work->reader, work->world, is_unknown))
+        return NULL;
+    const lum_loader *end = is_unknown ? loader : work->types;
+    if (lum_loader_open(loader, &work->store, is_whole, work->loaders, (size_t)(end - work->loaders)))
+        return loader;
+    lum_reader_abandon(&work->reader);
+    return NULL;
+}
+
+static void take_types(restoration *work)
+{
+    lum_reader *reader = &work->reader;
+    const uint32_t count = lum_take_u32(reader);
+    if (count > LUM_MAX_TYPES)
+        lum_reader_refuse(reader, "it has too many types");
+    work->types = &work->loaders[work->loader_count];
+    for (lum_loader *loader;
+         work->type_count < count && !reader->failed && (loader = open_loader(work, true, false));) {
+        const lum_type *type = loader->migration.type;
+        if (work->type_count++ && strcmp(loader[-1].migration.saved->name, loader->migration.saved->name) >= 0) {
+            lum_reader_refuse(reader, "its types are out of order");
+        } else if (type && work->loaded_by[type->id] && work->loaded_by[type->id] >= work->types) {
+            lum_fail(LUM_ERROR_INVALID, "it has both %s and what that was formerly called", type->name);
+            lum_reader_abandon(reader);
+        } else {
+            take_type(work, loader);
+        }
+    }
+}
+
+/* They wait in the loader's source. Fields that are still unknown are kept at once, and a whole component later. */
+static void take_entries(lum_reader *reader, lum_loader *loader, bool is_whole)
+{
+    const lum_type *saved = loader->migration.saved;
+    if (!(loader->source = lum_unknown_create(lum_layout_select(saved, NULL, NULL), is_whole)))
+        lum_reader_abandon(reader);
+    uint64_t least_key = 0;
+    for (uint32_t left = lum_take_u32(reader); left && !reader->failed; left--) {
+        const uint64_t key = lum_take_u64(reader);
+        const uint32_t count = lum_take_value_count(reader, &loader->migration);
+        const char *packed = lum_take(reader, count, saved->packed_size);
+        char *room;
+        if (!packed || key < least_key || key & LUM_PROVISIONAL || (count != 1 && saved->kind != LUM_KIND_BUFFER))
+            lum_reader_refuse(reader, "its unknown values are impossible");
+        else if (!(room = lum_unknown_push(loader->source, key, count)) ||
+                 (!is_whole && !lum_loader_load(loader, key, packed, NULL, count)))
+            lum_reader_abandon(reader);
+        else
+            memcpy(room, packed, (size_t)count * saved->packed_size);
+        least_key = key + 1;
+    }
+}
+
+static void take_unknown(restoration *work)
+{
+    lum_reader *reader = &work->reader;
+    for (uint32_t tag; (tag = lum_take_u32(reader)) != LUM_UNKNOWN_END;) {
+        const bool is_whole = tag == LUM_UNKNOWN_TYPE;
+        lum_loader *loader = NULL;
+        if (tag > LUM_UNKNOWN_TYPE || work->loader_count == LUM_MAX_UNKNOWN)
+            lum_reader_refuse(reader, "its unknown values are impossible");
+        else
+            loader = open_loader(work, is_whole, true);
+        if (loader && is_whole && loader->migration.saved->kind != LUM_KIND_COMPONENT)
+            take_type(work, loader);
+        else if (loader)
+            take_entries(reader, loader, is_whole);
+    }
+}
+
+/* Gives an entity a component back that an earlier build did not declare. */
+static bool return_component(lum_store *store, lum_loader *loader, const lum_unknown_entry *entry)
+{
+    const lum_type *type = loader->migration.type;
+    const char *packed = loader->source->values.bytes + entry->offset;
+    lum_slot *slot = lum_slots_find(&store->entities, entry->key);
+    if (!slot || !type)
+        return !slot || lum_loader_load(loader, entry->key, packed, NULL, 1);
+    lum_table *from = lum_store_table(store, slot->table);
+    if (from->column_of[type->id])
+        return loader->drops = true;
+    lum_table *to = lum_store_neighbour(store, from, type);
+    if (!to || !lum_table_reserve(to, 1) ||
+        !lum_loader_load(loader, entry->key, packed, lum_column_value(lum_table_column(to, type->id), to->count), 1))
+        return false;
+    lum_store_move(store, slot, from, to);
+    return true;
+}
+
+static void return_components(restoration *work)
+{
+    for (lum_loader *loader = work->loaders; loader < work->types; loader++) {
+        const size_t count = loader->source && loader->source->is_whole ? lum_unknown_entry_count(loader->source) : 0;
+        for (size_t i = 0; i < count && !work->reader.failed; i++)
+            if (!return_component(&work->store, loader, lum_unknown_entry_at(loader->source, i)))
+                lum_reader_abandon(&work->reader);
+    }
+}
+
 /* Reads which components a table has. Returns today's table for them, or NULL. */
-static lum_table *take_components(restoration *work, const lum_migration **components, uint32_t count)
+static lum_table *take_components(restoration *work, lum_loader **components, uint32_t count)
 {
     const lum_type *types[LUM_MAX_COLUMNS];
     size_t kept = 0;
     for (uint32_t i = 0; i < count; i++) {
         const uint32_t place = lum_take_u32(&work->reader);
         components[i] = &work->types[place < work->type_count ? place : 0];
-        if (place >= work->type_count || components[i]->kind != LUM_KIND_COMPONENT ||
+        if (place >= work->type_count || components[i]->migration.saved->kind != LUM_KIND_COMPONENT ||
             (i && components[i] <= components[i - 1])) {
             lum_reader_refuse(&work->reader, "a table has impossible components");
             return NULL;
         }
-        if (components[i]->type)
-            types[kept++] = components[i]->type;
+        if (components[i]->migration.type)
+            types[kept++] = components[i]->migration.type;
     }
     qsort(types, kept, sizeof *types, lum_types_by_name); /* one may have been renamed */
     lum_table *table = work->reader.failed ? NULL : lum_store_table_for(&work->store, types, kept);
@@ -152,7 +276,7 @@ static lum_table *take_components(restoration *work, const lum_migration **compo
     return table;
 }
 
-/* Tables that differed only in a dropped component become one. Their chunks no longer line up, so the later ones count
+/* Tables that differed only in an unknown component become one. Their chunks no longer line up, so the later ones count
  * as changed. */
 static void take_stamps(restoration *work, const lum_column *column, uint32_t first, uint32_t count)
 {
@@ -171,7 +295,7 @@ static void take_stamps(restoration *work, const lum_column *column, uint32_t fi
 static uint32_t take_table(restoration *work)
 {
     lum_reader *reader = &work->reader;
-    const lum_migration *components[LUM_MAX_COLUMNS];
+    lum_loader *components[LUM_MAX_COLUMNS];
     const uint32_t component_count = lum_take_u32(reader);
     if (component_count > LUM_MAX_COLUMNS)
         return lum_reader_refuse(reader, "a table has too many components");
@@ -192,8 +316,12 @@ static uint32_t take_table(restoration *work)
     }
     take_stamps(work, &table->columns[0], first, count);
     for (uint32_t i = 0; i < component_count; i++) {
-        const lum_column *column = components[i]->type ? lum_table_column(table, components[i]->type->id) : NULL;
-        lum_take_values(reader, components[i], column ? lum_column_value(column, first) : NULL, count);
+        const lum_migration *migration = &components[i]->migration;
+        const lum_column *column = migration->type ? lum_table_column(table, migration->type->id) : NULL;
+        const char *packed = lum_take(reader, count, migration->saved->packed_size);
+        if (packed && !lum_loader_load_column(components[i], lum_table_entities(table) + first, packed,
+                                              column ? lum_column_value(column, first) : NULL, count))
+            lum_reader_abandon(reader);
         take_stamps(work, column, first, count);
     }
     return count;
@@ -208,6 +336,7 @@ static void take_tables(restoration *work)
         rows += take_table(work);
     if (rows != work->store.entities.live)
         lum_reader_refuse(reader, "its entities do not add up");
+    return_components(work);
     if (!reader->failed && !lum_family_is_sound(&work->store))
         lum_reader_refuse(reader, "its parents and children do not agree");
     if (!reader->failed && lum_names_rebuild(&work->store) != LUM_OK)
@@ -234,9 +363,12 @@ static void take_clocks(restoration *work)
         lum_reader_refuse(reader, "its clocks are impossible");
 }
 
-static lum_status build(restoration *work, double tick_rate, lum_appendix *appendix)
+static lum_status build(restoration *work, const lum_preface *preface, lum_appendix *appendix)
 {
-    lum_status status = lum_store_init(&work->store, tick_rate);
+    lum_status status = lum_store_init(&work->store, preface->tick_rate);
+    if (status == LUM_OK &&
+        !lum_vector_append(&work->store.preview, preface->preview, preface->preview_size, "a preview"))
+        status = lum_error_status();
     for (size_t id = 0; status == LUM_OK && id < work->world->type_end; id++)
         if (lum_world_type_at(work->world, id))
             status = lum_store_stock(&work->store, lum_world_type_at(work->world, id));
@@ -244,11 +376,9 @@ static lum_status build(restoration *work, double tick_rate, lum_appendix *appen
         return status;
 
     take_clocks(work);
-    const uint32_t type_count = lum_take_u32(&work->reader);
-    if (type_count > LUM_MAX_TYPES)
-        lum_reader_refuse(&work->reader, "it has too many types");
-    while (!work->reader.failed && work->type_count < type_count)
-        take_type(work, &work->types[work->type_count++]);
+    if (preface->version > 1)
+        take_unknown(work);
+    take_types(work);
     if (!work->reader.failed)
         take_tables(work);
     if (work->reader.left) {
@@ -265,6 +395,14 @@ static lum_status build(restoration *work, double tick_rate, lum_appendix *appen
 static void commit(lum_world *world, restoration *work, const lum_preface *preface)
 {
     const lum_store old = world->store;
+    work->store.is_migrated = old.is_migrated || preface->version < LUM_SAVE_VERSION;
+    for (const lum_loader *loader = work->loaders; loader < work->loaders + work->loader_count; loader++) {
+        work->store.is_migrated |= loader->drops;
+        if (loader->leftover)
+            lum_unknown_sort(loader->leftover);
+        if (loader >= work->types)
+            lum_loader_report(loader);
+    }
     world->store = work->store;
     world->store.deaths = true;
     world->restores++;
@@ -291,12 +429,12 @@ static lum_status unpack(const lum_snapshot *snapshot, lum_world *world, lum_sto
         return lum_error_status();
     work->world = world;
     work->reader = snapshot->state;
-    const lum_status status = build(work, snapshot->preface.tick_rate, apart ? NULL : world->appendix);
+    const lum_status status = build(work, &snapshot->preface, apart ? NULL : world->appendix);
     if (status == LUM_OK && !apart)
         commit(world, work, &snapshot->preface);
 
-    for (size_t i = 0; i < work->type_count; i++)
-        lum_migration_free(&work->types[i]);
+    for (size_t i = 0; i < work->loader_count; i++)
+        lum_loader_close(&work->loaders[i]);
     if (apart)
         *apart = work->store;
     else

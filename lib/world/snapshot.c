@@ -10,28 +10,33 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-enum {
-    VERSION = 1
-};
-
 static const size_t largest_save = (size_t)16 << 30;
 
 /* The first byte shows a transfer that lost the high bit, and the last one that changed line ends. */
 static const char magic[8] = "\x89LUMINA\n";
 
-static lum_status read_preface(lum_snapshot *snapshot)
+static void take_head(lum_reader *reader, lum_preface *preface, uint64_t version)
+{
+    *preface = (lum_preface){ .version = version, .seed = lum_take_u64(reader) };
+    preface->tick = lum_take_u64(reader);
+    preface->tick_rate = lum_take_double(reader);
+    preface->preview_size = version > 1 ? lum_take_u32(reader) : 0;
+    preface->preview = lum_take(reader, preface->preview_size, 1);
+    if (!lum_tick_rate_is_valid(preface->tick_rate) || preface->tick > INT64_MAX ||
+        preface->preview_size > LUM_MAX_PREVIEW_SIZE)
+        lum_reader_refuse(reader, "its tick, tick rate or preview is impossible");
+}
+
+static lum_status read_preface(lum_snapshot *snapshot, uint64_t version)
 {
     lum_reader reader = { snapshot->bytes.bytes + sizeof(lum_save_header),
                           snapshot->bytes.length - sizeof(lum_save_header), false };
     lum_preface *preface = &snapshot->preface;
-    preface->seed = lum_take_u64(&reader);
-    preface->tick = lum_take_u64(&reader);
-    preface->tick_rate = lum_take_double(&reader);
+    take_head(&reader, preface, version);
     preface->origin_size = lum_take_u32(&reader);
     preface->origin = lum_take(&reader, preface->origin_size, 1);
-    if (!lum_tick_rate_is_valid(preface->tick_rate) || preface->tick > INT64_MAX ||
-        (preface->origin && preface->origin_size && preface->origin[preface->origin_size - 1]))
-        lum_reader_refuse(&reader, "its tick, tick rate or arguments are impossible");
+    if (preface->origin && preface->origin_size && preface->origin[preface->origin_size - 1])
+        lum_reader_refuse(&reader, "its arguments have no end");
     snapshot->state = reader;
     return reader.failed ? LUM_ERROR_INVALID : LUM_OK;
 }
@@ -45,6 +50,8 @@ lum_status lum_snapshot_take(lum_snapshot *snapshot, const lum_world *world)
     lum_put_u64(&writer, atomic_load(&world->seed));
     lum_put_u64(&writer, atomic_load(&world->tick));
     lum_put_double(&writer, world->store.calendar.tick_rate);
+    lum_put_u32(&writer, world->store.preview.length);
+    lum_put(&writer, world->store.preview.bytes, world->store.preview.length);
     lum_put_u32(&writer, world->origin.length);
     lum_put(&writer, world->origin.bytes, world->origin.length);
     lum_put_state(&writer, world);
@@ -52,12 +59,12 @@ lum_status lum_snapshot_take(lum_snapshot *snapshot, const lum_world *world)
         return lum_error_status();
     if (snapshot->bytes.length > largest_save)
         return lum_fail(LUM_ERROR_LIMIT, "the world's state is past a snapshot's limit of %zu GiB", largest_save >> 30);
-    return read_preface(snapshot);
+    return read_preface(snapshot, LUM_SAVE_VERSION);
 }
 
 lum_save_header lum_snapshot_header(const lum_snapshot *snapshot)
 {
-    lum_save_header header = { .version = VERSION, .length = snapshot->bytes.length - sizeof header };
+    lum_save_header header = { .version = snapshot->preface.version, .length = snapshot->bytes.length - sizeof header };
     memcpy(header.magic, magic, sizeof magic);
     header.checksum = lum_hash_bytes(snapshot->bytes.bytes + sizeof header, header.length);
     return header;
@@ -97,41 +104,54 @@ void lum_snapshot_destroy(lum_snapshot *snapshot)
     free(snapshot);
 }
 
-static lum_status check_envelope(const char *bytes, size_t size)
+static lum_status read_header(lum_save_header *header, const char *bytes, size_t size)
 {
-    lum_save_header header;
+    *header = (lum_save_header){ 0 };
     if (!size)
         return lum_fail(LUM_ERROR_INVALID, "it is empty");
     if (memcmp(bytes, magic, LUM_MIN(size, sizeof magic)) != 0)
         return lum_fail(LUM_ERROR_INVALID, "it is not a Lumina save");
-    if (size < sizeof header)
+    if (size < sizeof *header)
         return lum_fail(LUM_ERROR_INVALID, "it is truncated, within its header");
-
-    memcpy(&header, bytes, sizeof header);
-    const size_t length = size - sizeof header;
-    if (header.version != VERSION)
+    memcpy(header, bytes, sizeof *header);
+    if (!header->version || header->version > LUM_SAVE_VERSION)
         return lum_fail(LUM_ERROR_INVALID,
                         "it is damaged or from a later Lumina: its format is version %" PRIu64
-                        ", and this one reads %d",
-                        header.version, VERSION);
-    if (length < header.length)
-        return lum_fail(LUM_ERROR_INVALID, "it is truncated: %" PRIu64 " bytes are missing", header.length - length);
-    if (length > header.length)
-        return lum_fail(LUM_ERROR_INVALID, "it is damaged: %" PRIu64 " bytes follow its end", length - header.length);
-    if (lum_hash_bytes(bytes + sizeof header, length) != header.checksum)
+                        ", and this one reads up to %d",
+                        header->version, LUM_SAVE_VERSION);
+    return LUM_OK;
+}
+
+static lum_status check_contents(const lum_save_header *header, const char *bytes, size_t length)
+{
+    if (length < header->length)
+        return lum_fail(LUM_ERROR_INVALID, "it is truncated: %" PRIu64 " bytes are missing", header->length - length);
+    if (length > header->length)
+        return lum_fail(LUM_ERROR_INVALID, "it is damaged: %" PRIu64 " bytes follow its end", length - header->length);
+    if (lum_hash_bytes(bytes, length) != header->checksum)
         return lum_fail(LUM_ERROR_INVALID, "it is damaged: its checksum is wrong");
     return LUM_OK;
 }
 
+lum_status lum_preface_peek(lum_preface *preface, const void *bytes, size_t size)
+{
+    lum_save_header header;
+    if (read_header(&header, bytes, size) != LUM_OK)
+        return LUM_ERROR_INVALID;
+    lum_reader reader = { (const char *)bytes + sizeof header, size - sizeof header, false };
+    take_head(&reader, preface, header.version);
+    return reader.failed ? LUM_ERROR_INVALID : LUM_OK;
+}
+
 lum_snapshot *lum_snapshot_from_bytes(const void *bytes, size_t size)
 {
-    lum_snapshot *snapshot =
-        check_envelope(bytes, size) == LUM_OK ? lum_allocate(1, sizeof *snapshot, "a snapshot") : NULL;
-    if (!snapshot)
+    lum_save_header header;
+    if (read_header(&header, bytes, size) != LUM_OK ||
+        check_contents(&header, (const char *)bytes + sizeof header, size - sizeof header) != LUM_OK)
         return NULL;
-    lum_writer writer = { .bytes = &snapshot->bytes };
-    lum_put(&writer, bytes, size);
-    if (!writer.failed && read_preface(snapshot) == LUM_OK)
+    lum_snapshot *snapshot = lum_allocate(1, sizeof *snapshot, "a snapshot");
+    if (snapshot && lum_vector_append(&snapshot->bytes, bytes, size, "a snapshot") &&
+        read_preface(snapshot, header.version) == LUM_OK)
         return snapshot;
     lum_snapshot_destroy(snapshot);
     return NULL;

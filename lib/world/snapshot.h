@@ -7,6 +7,12 @@
 
 #include <lumina/snapshot.h>
 
+enum {
+    LUM_SAVE_VERSION = 2,
+    LUM_MAX_PREVIEW_SIZE = 320 * 1024,
+    LUM_MAX_HEAD_SIZE = LUM_MAX_PREVIEW_SIZE + 64, /* of a file, up to the end of its preview */
+};
+
 typedef struct lum_save_header {
     char magic[8];
     uint64_t version;
@@ -16,8 +22,10 @@ typedef struct lum_save_header {
 
 /* What is needed before a world exists. */
 typedef struct lum_preface {
-    uint64_t seed, tick;
+    uint64_t version, seed, tick;
     double tick_rate;
+    const char *preview; /* see lum_store */
+    size_t preview_size;
     const char *origin; /* see lum_world */
     size_t origin_size;
 } lum_preface;
@@ -48,6 +56,10 @@ lum_status lum_snapshot_unpack(const lum_snapshot *snapshot, lum_world *world, l
 
 /* Checks the bytes of a save, and copies them. Returns NULL after lum_fail. */
 lum_snapshot *lum_snapshot_from_bytes(const void *bytes, size_t size);
+
+/* Reads a preface, but for its origin, from the start of a save. It points into `bytes`, and no checksum vouches for
+ * it. */
+lum_status lum_preface_peek(lum_preface *preface, const void *bytes, size_t size);
 
 /* All that follows the preface. A writer that hashes gets the state alone, without the bookkeeping. */
 void lum_put_state(lum_writer *writer, const lum_world *world);

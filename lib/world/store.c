@@ -3,6 +3,7 @@
 
 #include "base/memory.h"
 #include "base/status.h"
+#include "world/unknown.h"
 
 #include <stdlib.h>
 
@@ -180,15 +181,20 @@ void lum_store_erase(lum_store *store, lum_entity entity)
     store->deaths = true;
 }
 
-lum_status lum_store_stock(lum_store *store, const lum_type *type)
+lum_status lum_stock_init(lum_stock *stock, const lum_type *type)
 {
     if (type->kind != LUM_KIND_SINGLETON)
         return LUM_OK;
-    void *value = lum_vector_push(&store->stocks[type->id].values, type->size, type->name);
+    void *value = lum_vector_push(&stock->values, type->size, type->name);
     if (!value)
         return lum_error_status();
     lum_type_fill(type, value, 1);
     return LUM_OK;
+}
+
+lum_status lum_store_stock(lum_store *store, const lum_type *type)
+{
+    return lum_stock_init(&store->stocks[type->id], type);
 }
 
 lum_status lum_store_init(lum_store *store, double tick_rate)
@@ -206,6 +212,7 @@ void lum_stock_free(lum_stock *stock)
     lum_vector_free(&stock->slots.records);
     lum_vector_free(&stock->stamps);
     lum_vector_free(&stock->values);
+    *stock = (lum_stock){ 0 };
 }
 
 void lum_store_free(lum_store *store)
@@ -214,7 +221,11 @@ void lum_store_free(lum_store *store)
         lum_table_destroy(lum_store_table_in_order(store, i));
     for (size_t id = 0; store->stocks && id < LUM_MAX_TYPES; id++)
         lum_stock_free(&store->stocks[id]);
+    for (size_t i = 0; i < lum_store_unknown_count(store); i++)
+        lum_unknown_destroy(lum_store_unknown(store, i));
     free(store->stocks);
+    lum_vector_free(&store->unknown);
+    lum_vector_free(&store->preview);
     lum_vector_free(&store->names);
     lum_vector_free(&store->order);
     lum_vector_free(&store->tables);

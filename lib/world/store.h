@@ -46,6 +46,11 @@ typedef struct lum_store {
     lum_vector names; /* see name.c */
     size_t names_used;
     lum_stock *stocks; /* by type */
+
+    /* What goes from save to save, and is not state. */
+    lum_vector unknown; /* of pointers; see unknown.h */
+    lum_vector preview; /* the bytes of a title and a picture, or none */
+    bool is_migrated;   /* no later save has all that an earlier one had, or can be read by all that could read that */
 } lum_store;
 
 lum_status lum_store_init(lum_store *store, double tick_rate);
@@ -53,7 +58,8 @@ lum_status lum_store_init(lum_store *store, double tick_rate);
 /* Accepts what a failed lum_store_init leaves. */
 void lum_store_free(lum_store *store);
 
-/* Gives a singleton its initial value. */
+/* These give a singleton its initial value. */
+lum_status lum_stock_init(lum_stock *stock, const lum_type *type);
 lum_status lum_store_stock(lum_store *store, const lum_type *type);
 
 void lum_stock_free(lum_stock *stock);

@@ -45,17 +45,17 @@ void lum_put_entity(lum_writer *writer, lum_entity entity)
     lum_put_u64(writer, writer->is_within_stage ? lum_entity_steady_part(entity) : entity.id);
 }
 
-static void put_leaves(lum_writer *writer, const lum_type *type, const char *value)
+static void put_leaf(lum_writer *writer, const lum_leaf *leaf, const char *bytes)
 {
-    for (size_t i = 0; i < LUM_ITEM_COUNT(&type->leaves, lum_leaf); i++) {
-        const lum_leaf *leaf = &LUM_ITEMS(&type->leaves, lum_leaf)[i];
-        if (leaf->scalar != LUM_TYPE_ENTITY)
-            lum_put(writer, value + leaf->offset, lum_leaf_size(leaf));
-        for (size_t k = 0; leaf->scalar == LUM_TYPE_ENTITY && k < leaf->count; k++) {
-            lum_entity entity;
-            memcpy(&entity, value + leaf->offset + k * sizeof entity, sizeof entity);
-            lum_put_entity(writer, entity);
-        }
+    lum_entity entity;
+    if (leaf->scalar == LUM_TYPE_ENTITY) {
+        for (size_t k = 0; k < leaf->count; k++)
+            lum_put_entity(writer, *(lum_entity *)memcpy(&entity, bytes + k * sizeof entity, sizeof entity));
+    } else if (leaf->scalar == LUM_TYPE_BOOL) {
+        for (size_t k = 0; k < leaf->count; k++)
+            lum_put(writer, &(bool){ bytes[k] }, sizeof(bool));
+    } else {
+        lum_put(writer, bytes, lum_leaf_size(leaf));
     }
 }
 
@@ -65,9 +65,10 @@ void lum_put_values(lum_writer *writer, const lum_type *type, const void *values
     const size_t span_count = LUM_ITEM_COUNT(&type->spans, lum_span);
     const char *first = values;
     char *room;
-    if (writer->is_within_stage && type->references.length) {
+    if ((writer->is_within_stage && type->references.length) || lum_type_has_stray_bools(type, values, count)) {
         for (size_t i = 0; i < count; i++)
-            put_leaves(writer, type, first + i * type->size);
+            for (size_t j = 0; j < lum_type_leaf_count(type); j++)
+                put_leaf(writer, lum_type_leaf(type, j), first + i * type->size + lum_type_leaf(type, j)->offset);
     } else if (type->packed_size == type->size) {
         lum_put(writer, values, count * type->size);
     } else if (writer->hashing) {
@@ -86,19 +87,6 @@ void lum_put_value_count(lum_writer *writer, const lum_type *type, size_t count)
     lum_put_u32(writer, count);
     for (size_t i = 0; !type->packed_size && !writer->hashing && i < count; i++)
         lum_put(writer, "", 1);
-}
-
-void lum_put_layout(lum_writer *writer, const lum_type *type)
-{
-    lum_put_string(writer, type->name);
-    lum_put_u32(writer, type->kind);
-    lum_put_u32(writer, LUM_ITEM_COUNT(&type->leaves, lum_leaf));
-    for (size_t i = 0; i < LUM_ITEM_COUNT(&type->leaves, lum_leaf); i++) {
-        const lum_leaf *leaf = &LUM_ITEMS(&type->leaves, lum_leaf)[i];
-        lum_put_string(writer, leaf->path);
-        lum_put_u32(writer, leaf->scalar);
-        lum_put_u32(writer, leaf->count);
-    }
 }
 
 bool lum_reader_abandon(lum_reader *reader)

@@ -27,9 +27,6 @@ void lum_put_values(lum_writer *writer, const lum_type *type, const void *values
  * file cannot ask for much memory. */
 void lum_put_value_count(lum_writer *writer, const lum_type *type, size_t count);
 
-/* The type's name, kind and leaves, for lum_take_layout. */
-void lum_put_layout(lum_writer *writer, const lum_type *type);
-
 typedef struct lum_reader {
     const char *next;
     size_t left;

@@ -198,7 +198,7 @@ test_build_that_fails_changes_nothing_and_the_next_good_one_loads() {
     logs 'cannot reload game: game: declare failed: a typo; the old code runs on'
     runs 1
     cp v3.so game.so
-    logs 'a saved hero.health is 1234, which int8_t cannot hold; the old code runs on'
+    logs 'a saved hero.health is 1234, which int8_t cannot hold; convert it in a migration function'
     runs 1
     cp run.replay so-far.replay
     cp v4.so game.so

@@ -108,13 +108,16 @@ test_place_that_cannot_take_a_save_is_refused_before_the_game_starts() {
     done
 }
 
-test_failed_run_leaves_the_previous_save() {
+test_failed_run_saves_beside_the_previous_save() {
     build_dice
     lumina --ticks 0 --save a.sav dice.so
     cp a.sav before
-    BREAK=1 require_status 1 lumina --fast --ticks 5 --save a.sav dice.so
-    require_contains stderr '"a.sav" is left as it was'
+    BREAK=1 require_status 1 lumina --fast --ticks 5 --hash --save a.sav dice.so
+    require_contains stderr '"a.sav" is left as it was, and the world is in "a.failed.sav"'
     cmp a.sav before
+    lumina --ticks 0 --hash --load a.failed.sav dice.so | cmp - stdout
+    BREAK=1 require_status 1 lumina --fast --ticks 5 --save /dev/null dice.so
+    require_contains stderr 'nothing is written to "/dev/null"'
 }
 
 # save_within KIB: saves while no file may grow past that size.

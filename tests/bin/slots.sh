@@ -111,7 +111,56 @@ test_autosave_keeps_the_last_three_and_falls_back_to_the_newest_whole_one() {
     lumina --fast --ticks 2 diary.so 1:load:autosave | grep -c 'loaded autosave on day 270: ok'
     echo >"$saves/autosave-9.sav"
     require_status 1 lumina --resume --autosave 1 --ticks 0 diary.so
-    require_contains stderr 'there is no whole autosave in'
+    require_contains stderr 'there is no autosave in'
+}
+
+test_title_and_picture_are_read_without_the_world_and_come_back_with_a_load() {
+    build_module album <<'END'
+static lum_status start(lum_engine *engine)
+{
+    static uint8_t pixels[300][1024][4];
+    char title[300] = "";
+    for (int i = 0; i < 300 * 1024; i++)
+        memcpy(pixels[i / 1024][i % 1024], i % 2 ? "\xff\xff\xff\0" : i % 1024 < 512 ? "\xc8\0\0\xff" : "\0\0\x64\xff", 4);
+    LUM_ASSERT(!lum_engine_read_save_preview(engine, "a") && lum_error_status() == LUM_ERROR_WRONG_PLACE);
+    LUM_ASSERT(lum_engine_set_save_preview(engine, memset(title, 'x', 256), NULL) == LUM_ERROR_LIMIT);
+    LUM_ASSERT(lum_engine_set_save_preview(engine, NULL, LUM_IMAGE_DATA(.width = 4)) == LUM_ERROR_INVALID);
+    puts(lum_error_message());
+    lum_buffer_create(lum_engine_world(engine), LUM_BYTES, 1 << 20, (lum_entity){ 0 });
+    lum_engine_set_save_preview(engine, "Zoë's \"keep\"", LUM_IMAGE_DATA(1024, 300, &pixels[0][0][0]));
+    return lum_engine_save(engine, "a");
+}
+static lum_status stop(lum_engine *engine)
+{
+    for (size_t i = 0; i < lum_engine_argument_count(engine); i++) {
+        const lum_save_preview *preview = lum_engine_read_save_preview(engine, lum_engine_argument(engine, i));
+        const lum_image_data *picture = preview ? preview->picture : NULL;
+        if (preview)
+            printf("%s at %d of %g", preview->title, (int)preview->tick, preview->tick_rate);
+        else
+            printf("%s", strrchr(lum_error_message(), ':') + 2);
+        for (size_t at = 0; picture && at < 256; at += 255)
+            printf(", %ux%u %d %d %d", picture->width, picture->height, picture->pixels[at * 4], picture->pixels[at * 4 + 2], picture->pixels[at * 4 + 3]);
+        puts("");
+        lum_save_preview_destroy(preview);
+    }
+    return LUM_OK;
+}
+LUM_MODULE(.name = "diary", .start = start, .stop = stop);
+END
+    local picture='256x75 200 0 128, 256x75 0 100 128'
+    lumina --fast --ticks 3 --autosave 1 album.so >/dev/null
+    cp "$top_srcdir/tests/released/1.0/ants.sav" "$saves"
+    truncate -s 100000 "$saves/a.sav"
+    head -c 5000 "$saves/a.sav" >"$saves/torn.sav"
+    lumina --fast --ticks 4 --resume --autosave 1 album.so a autosave ants torn absent | diff - <(cat <<END
+Zoë's "keep" at 0 of 60, $picture
+Zoë's "keep" at 7 of 60, $picture
+ at 120 of 64
+it ends too soon
+No such file or directory
+END
+    )
 }
 
 # Each run goes on from what the last has left, which must be whole, and no older than the last that it has announced.

@@ -4,6 +4,7 @@ TESTS += tests/released/files.sh
 EXTRA_DIST += \
 	tests/released/1.0 \
 	tests/released/compare.awk \
+	tests/released/defaults.h \
 	tests/released/describe-abi \
 	tests/released/files.sh \
 	tests/released/freeze \

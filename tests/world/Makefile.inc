@@ -8,10 +8,12 @@ tests_test_world_SOURCES = \
 	tests/world/entity.c \
 	tests/world/fixture.c tests/world/fixture.h \
 	tests/world/former.c \
+	tests/world/migration.c \
 	tests/world/model.c \
 	tests/world/schedule.c \
 	tests/world/snapshot.c \
 	tests/world/tick.c \
+	tests/world/unknown.c \
 	tests/input/record.c \
 	tests/spatial/perception.c \
 	tests/spatial/space.c \

@@ -79,3 +79,20 @@ void add_system(const char *name, const lum_system_desc *desc)
     named.name = desc->name ? desc->name : name;
     REQUIRE_OK(lum_system_add(world, &named));
 }
+
+static lum_snapshot *carried;
+
+void change_build(void)
+{
+    lum_snapshot *snapshot = lum_snapshot_create(world);
+    REQUIRE(snapshot);
+    lum_snapshot_destroy(carried);
+    carried = snapshot;
+    lum_world_destroy(world);
+    REQUIRE(world = lum_world_create(NULL));
+}
+
+lum_status carry_on(void)
+{
+    return lum_snapshot_restore(carried, world);
+}

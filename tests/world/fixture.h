@@ -54,6 +54,18 @@ void stop_world(void);
 #define TEST_IN_A_WORLD(name) TEST_IN_SOME_WORLDS(name, 1, 0)
 #define TEST_WITH_VALIDATION(name) TEST_IN_SOME_WORLDS(name, 1, LUM_WORLD_VALIDATE)
 
+/* It begins with a world that has no types, and captures the log. */
+#define TEST_ACROSS_BUILDS(name)                 \
+    static void name##_steps(void);              \
+    TEST(name)                                   \
+    {                                            \
+        capture_start();                         \
+        REQUIRE(world = lum_world_create(NULL)); \
+        name##_steps();                          \
+        lum_world_destroy(world);                \
+    }                                            \
+    static void name##_steps(void)
+
 /* The name is the function's, unless one is given. */
 #define ADD_SYSTEM(function, ...) add_system(#function, LUM_SYSTEM(.run = function, __VA_ARGS__))
 void add_system(const char *name, const lum_system_desc *desc);
@@ -71,6 +83,10 @@ uint64_t hash(void);
 
 /* The points of all that have HEALTH, in the order of iteration, with a space after each. */
 const char *all_points(void);
+
+/* Goes on in a new world with no types, as another build would. It restores the old one's state with `carry_on`. */
+void change_build(void);
+lum_status carry_on(void);
 
 /* A system. */
 lum_status idle(lum_batch *batch);

@@ -139,8 +139,8 @@ TEST(save_loads_after_fields_are_gained_lost_reordered_and_widened)
     REQUIRE(now->depth == -300 && now->cargo[1] == 4 && now->cargo[2] == 9 && now->sails == 3 && now->crew == 200);
     REQUIRE_TEXT(now->name, "Argo");
     const char *log = captured();
-    REQUIRE_CONTAINS(log, "ship.speed is no longer declared");
-    REQUIRE_CONTAINS(log, "frozen is no longer declared");
+    REQUIRE_CONTAINS(log, "ship.speed and 1 more field have no place in this build");
+    REQUIRE_CONTAINS(log, "frozen has no place in this build");
     lum_snapshot_destroy(snapshot);
     stop_world();
 }

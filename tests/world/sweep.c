@@ -70,6 +70,51 @@ SWEEP_COPING(world_ticks_and_is_restored)
     lum_world_destroy(world);
 }
 
+static lum_status migrate_chain(void *value, const lum_saved_value *old)
+{
+    return LUM_SAVED_READ(old, "next", ((link *)value)->next);
+}
+
+/* The second build knows half of one type, under another name, and the third has a later version of it. */
+static bool declare_build(lum_world *world, int build)
+{
+    typedef struct {
+        link ends[2];
+        int32_t weight;
+    } chain;
+    typedef struct {
+        link ends[1];
+    } rope;
+    if (!(LINK = LUM_COMPONENT(world, link, LUM_FIELD(link, next),
+                               LUM_MIGRATE(build == 2, build == 2 ? migrate_chain : NULL)))
+             .id)
+        return false;
+    if (build == 1)
+        return LUM_COMPONENT(world, rope, LUM_FIELD_STRUCT(rope, ends, LINK)).id;
+    const lum_component CHAIN = LUM_COMPONENT(world, chain, LUM_FIELD_STRUCT(chain, ends, LINK),
+                                              LUM_FIELD(chain, weight), LUM_FORMER_NAME("rope"));
+    const lum_component TAUT = CHAIN.id ? LUM_TAG(world, "taut") : CHAIN;
+    typedef link news;
+    return TAUT.id && LUM_SINGLETON(world, news, LUM_FIELD(news, next)).id &&
+           (build || LUM_SPAWN(world, { CHAIN, NULL }, { TAUT, NULL }).id);
+}
+
+SWEEP_COPING(world_goes_through_an_older_build_and_is_migrated)
+{
+    lum_snapshot *snapshot = NULL;
+    for (int build = 0; build < 3 && (!build || snapshot); build++) {
+        lum_world *world = lum_world_create(NULL);
+        const bool is_ready = made(world) && succeeded(declare_build(world, build) ? LUM_OK : lum_error_status()) &&
+                              (!snapshot || succeeded(lum_snapshot_restore(snapshot, world)));
+        lum_snapshot_destroy(snapshot);
+        snapshot = is_ready ? lum_snapshot_create(world) : NULL;
+        if (is_ready && made(snapshot))
+            REQUIRE_EQUAL(lum_entity_count(world), 1);
+        lum_world_destroy(world);
+    }
+    lum_snapshot_destroy(snapshot);
+}
+
 /* Where a batch runs is a matter of chance, so a thread's arena may still grow in a late tick. */
 TEST_EACH(steady_tick_allocates_nothing, 2)
 {

@@ -3,6 +3,7 @@
 #ifndef LUMINA_COMPONENT_H
 #define LUMINA_COMPONENT_H
 
+#include <lumina/mask.h>
 #include <lumina/math.h>
 #include <lumina/status.h>
 
@@ -74,7 +75,12 @@ typedef enum lum_field_type {
 typedef enum lum_field_flags {
     LUM_FIELD_IS_TRANSIENT = 1 << 0, /* not state: neither hashed nor saved */
     LUM_FIELD_IS_NOTE = 1 << 1,      /* no member, but more about the field of its name, or with none about the type */
+    LUM_FIELD_IS_REMOVED = 1 << 2,   /* with the last: what has been saved under its `former_name` is dropped */
 } lum_field_flags;
+
+/* Completes `value` from one that was saved at an earlier version of its type. See migration.h. */
+typedef struct lum_saved_value lum_saved_value;
+typedef lum_status lum_migrate_function(void *value, const lum_saved_value *saved);
 
 typedef struct lum_field {
     const char *name;
@@ -88,18 +94,24 @@ typedef struct lum_field {
     /* Of a note. */
     const char *former_name;
     const void *initial; /* of the type */
+    lum_migrate_function *migrate;
+    uint32_t version;
+
+    uint32_t dimensions[3]; /* of an array, the outermost first, and then zeroes; a last one follows from `size` */
 } lum_field;
 
-#define LUM_FIELD(type, member) LUM_FIELD_(type, member, LUM_TYPE_OF_(type, member), 0, { 0 })
-#define LUM_FIELD_AS(type, member, field_type) LUM_FIELD_(type, member, field_type, 0, { 0 })
-#define LUM_FIELD_STRUCT(type, member, nested) LUM_FIELD_(type, member, LUM_TYPE_STRUCT, 0, nested)
+#define LUM_FIELD(type, member) LUM_FIELD_(type, member, LUM_TYPE_OF_(type, member), 0, { 0 }, 2)
+#define LUM_FIELD_AS(type, member, field_type) LUM_FIELD_(type, member, field_type, 0, { 0 }, 3)
+#define LUM_FIELD_STRUCT(type, member, nested) LUM_FIELD_(type, member, LUM_TYPE_STRUCT, 0, nested, 3)
 #define LUM_FIELD_TRANSIENT(type, member) \
-    LUM_FIELD_(type, member, LUM_TYPE_OF_(type, member), LUM_FIELD_IS_TRANSIENT, { 0 })
+    LUM_FIELD_(type, member, LUM_TYPE_OF_(type, member), LUM_FIELD_IS_TRANSIENT, { 0 }, 0)
 
 /* Notes, which go among the fields. What has been saved under a former name loads under today's. */
-#define LUM_FORMER_FIELD(member, former_name) LUM_NOTE_(#member, former_name, NULL)
-#define LUM_FORMER_NAME(former_name) LUM_NOTE_(NULL, former_name, NULL)
-#define LUM_INITIAL(...) LUM_NOTE_(NULL, NULL, (__VA_ARGS__))
+#define LUM_FORMER_FIELD(member, former_name) LUM_NOTE_(#member, 0, former_name, NULL, NULL, 0)
+#define LUM_FORMER_NAME(former_name) LUM_NOTE_(NULL, 0, former_name, NULL, NULL, 0)
+#define LUM_REMOVED_FIELD(former_name) LUM_NOTE_(NULL, LUM_FIELD_IS_REMOVED, former_name, NULL, NULL, 0)
+#define LUM_INITIAL(...) LUM_NOTE_(NULL, 0, NULL, (__VA_ARGS__), NULL, 0)
+#define LUM_MIGRATE(version, function) LUM_NOTE_(NULL, 0, NULL, NULL, function, version)
 
 typedef enum lum_component_kind {
     LUM_KIND_COMPONENT = 0, /* entities have one or none; without fields it is a tag */
@@ -117,7 +129,7 @@ typedef struct lum_component_desc {
     const lum_field *fields;
     size_t field_count;
     size_t field_size;   /* sizeof(lum_field) */
-    const void *mask;    /* if known, a value whose padding is zero and whose other bytes are not */
+    const void *mask;    /* if known, a value whose padding is zero, and none of whose scalars is */
     const void *initial; /* what a new value, and a field that a save lacks, starts as; default all zeroes */
 } lum_component_desc;
 
@@ -132,48 +144,44 @@ LUM_API lum_component lum_component_declare(lum_world *world, const lum_componen
 #define LUM_BUFFER_TYPE(world, type, ...) LUM_DECLARE_(world, LUM_KIND_BUFFER, type, __VA_ARGS__)
 #define LUM_TAG(world, tag_name) lum_component_declare(world, LUM_DESC(lum_component_desc, .name = tag_name))
 
+/* Has loads drop the values of a type that is gone for good. Otherwise they stay in saves, for a build that has it. */
+#define LUM_REMOVED_TYPE(world, type_name)                                                                            \
+    lum_component_declare(world, LUM_DESC(lum_component_desc, .name = type_name,                                      \
+                                          .fields = LUM_ARRAY_(lum_field, LUM_REMOVED_FIELD(NULL)), .field_count = 1, \
+                                          .field_size = sizeof(lum_field)))
+
 LUM_END_DECLS
 
 /* The rest serves the macros. */
 
 /* clang-format off */
 #define LUM_MEMBER_(type, member) (((type *)0)->member)
-#define LUM_FIELD_(type, member, field_type, flags, nested) \
+#define LUM_TYPE_OF_(type, member) LUM_TYPE_OF_VALUE_(LUM_MEMBER_(type, member))
+#define LUM_FIELD_(type, member, field_type, flags, nested, rank) \
     { #member, offsetof(type, member), sizeof LUM_MEMBER_(type, member), field_type, flags, nested, \
-      __alignof__(LUM_MEMBER_(type, member)), NULL, NULL }
-#define LUM_NOTE_(name, former_name, initial) \
-    { name, 0, 0, LUM_TYPE_UNKNOWN, LUM_FIELD_IS_NOTE, { 0 }, 0, former_name, initial }
+      __alignof__(LUM_MEMBER_(type, member)), NULL, NULL, NULL, 0, \
+      LUM_DIMENSIONS_##rank##_(LUM_MEMBER_(type, member)) }
+#define LUM_DIMENSIONS_0_(x) { 0, 0, 0 }
+#define LUM_NOTE_(name, flags, former_name, initial, migrate, version) \
+    { name, 0, 0, LUM_TYPE_UNKNOWN, LUM_FIELD_IS_NOTE | (flags), { 0 }, 0, former_name, initial, migrate, version, \
+      { 0, 0, 0 } }
 /* clang-format on */
 
-#define LUM_DECLARE_(world, type_kind, type, ...)                                                                      \
-    lum_component_declare(world,                                                                                       \
-                          LUM_DESC(lum_component_desc, .name = #type, .kind = type_kind, .value_size = sizeof(type),   \
-                                   .value_alignment = __alignof__(type), .fields = LUM_ARRAY_(lum_field, __VA_ARGS__), \
-                                   .field_count = LUM_LENGTH_(lum_field, __VA_ARGS__),                                 \
-                                   .field_size = sizeof(lum_field), .mask = LUM_MASK_(type)))
+#define LUM_DESCRIBE_(type_kind, type, ...)                                                             \
+    .name = #type, .kind = type_kind, .value_size = sizeof(type), .value_alignment = __alignof__(type), \
+    .fields = LUM_ARRAY_(lum_field, __VA_ARGS__), .field_count = LUM_LENGTH_(lum_field, __VA_ARGS__),   \
+    .field_size = sizeof(lum_field)
 
-#if !defined(__GNUC__) || __GNUC__ < 11 || defined(__clang__)
-#define LUM_MASK_(type) NULL
-#elif defined(__cplusplus)
-/* Static, or a reloaded module would share the mask of its former self. */
-template <typename T> static const void *lum_mask_of_()
-{
-    static __thread struct {
-        alignas(T) char bytes[sizeof(T)];
-    } mask;
-    T *value = static_cast<T *>(__builtin_memset(&mask, 0xff, sizeof mask));
-    __builtin_clear_padding(value);
-    return value;
-}
-#define LUM_MASK_(type) lum_mask_of_<type>()
+/* In C the mask can be long, and as an argument of LUM_DESC it would take longer to compile. */
+#ifdef __cplusplus
+#define LUM_DECLARE_(world, kind, type, ...) \
+    lum_component_declare(                   \
+        world, LUM_DESC(lum_component_desc, LUM_DESCRIBE_(kind, type, __VA_ARGS__), .mask = LUM_MASK_(type)))
 #else
-#define LUM_MASK_(type)                                           \
-    __extension__({                                               \
-        static __thread type lum_mask_;                           \
-        __builtin_memset((void *)&lum_mask_, 0xff, sizeof(type)); \
-        __builtin_clear_padding(&lum_mask_);                      \
-        &lum_mask_;                                               \
-    })
+#define LUM_DECLARE_(world, kind, type, ...)                                                                     \
+    lum_component_declare(                                                                                       \
+        world, (&(const lum_component_desc){ sizeof(lum_component_desc), LUM_DESCRIBE_(kind, type, __VA_ARGS__), \
+                                             .mask = LUM_MASK_(type) }))
 #endif
 
 #define LUM_LONG_(sign) (sizeof(long) == 8 ? LUM_TYPE_##sign##64 : LUM_TYPE_##sign##32)
@@ -199,15 +207,25 @@ template <typename T> constexpr lum_field_type lum_type_of_()
     LUM_EACH_TYPE_(LUM_TYPE_CASE_)
     return LUM_TYPE_UNKNOWN;
 }
-#define LUM_TYPE_OF_(type, member) lum_type_of_<std::remove_all_extents_t<decltype(((type *)0)->member)>>()
+#define LUM_TYPE_OF_VALUE_(x) lum_type_of_<std::remove_all_extents_t<std::remove_reference_t<decltype(x)>>>()
+#define LUM_DIMENSION_(x, n) std::extent<std::remove_reference_t<decltype(x)>, n>::value
+#define LUM_DIMENSIONS_3_(x) { LUM_DIMENSION_(x, 0), LUM_DIMENSION_(x, 1), LUM_DIMENSION_(x, 2) }
+#define LUM_DIMENSIONS_2_(x) LUM_DIMENSIONS_3_(x)
 #else
 #define LUM_TYPE_CASE_(c_type, field_type) c_type *: field_type, c_type (*)[]: field_type,
+/* An array is what becomes a pointer, and is none. */
+#define LUM_IS_ARRAY_(x) \
+    (__builtin_classify_type(x) == __builtin_classify_type((char *)0) && \
+     !__builtin_types_compatible_p(__typeof__(x), __typeof__((void)0, x)))
 /* The first element of an array, or else `x` itself. */
-#define LUM_FIRST_(x) \
-    (*__builtin_choose_expr(__builtin_types_compatible_p(__typeof__(x), __typeof__((void)0, x)), &x, x))
-#define LUM_TYPE_OF_(type, member) \
-    _Generic(&LUM_FIRST_(LUM_FIRST_(LUM_MEMBER_(type, member))), \
-             LUM_EACH_TYPE_(LUM_TYPE_CASE_) default: LUM_TYPE_UNKNOWN)
+#define LUM_FIRST_(x) (*__builtin_choose_expr(LUM_IS_ARRAY_(x), x, &x))
+#define LUM_TYPE_OF_VALUE_(x) \
+    _Generic(&LUM_FIRST_(LUM_FIRST_(x)), LUM_EACH_TYPE_(LUM_TYPE_CASE_) default: LUM_TYPE_UNKNOWN)
+#define LUM_DIMENSION_(x) (LUM_IS_ARRAY_(x) * sizeof(x) / (sizeof LUM_FIRST_(x)))
+/* Each takes five times as long to compile as the one before, and the last follows from the size. */
+#define LUM_DIMENSIONS_2_(x) { LUM_DIMENSION_(x), LUM_DIMENSION_(LUM_FIRST_(x)), 0 }
+#define LUM_DIMENSIONS_3_(x) \
+    { LUM_DIMENSION_(x), LUM_DIMENSION_(LUM_FIRST_(x)), LUM_DIMENSION_(LUM_FIRST_(LUM_FIRST_(x))) }
 #endif
 /* clang-format on */
 

@@ -1,0 +1,6 @@
+pkginclude_HEADERS += lib/include/lumina/save.h
+
+lib_libcore_la_SOURCES += \
+	lib/save/autosaves.c lib/save/autosaves.h \
+	lib/save/preview.c lib/save/preview.h \
+	lib/save/slots.c lib/save/slots.h
