@@ -92,8 +92,7 @@ static lum_status take_module(lum_engine *engine)
     engine->options.operand_count--;
     if (lum_module_locate(watch->path, watch->name) != LUM_OK)
         return lum_error_status();
-    return engine->options.watch ? lum_module_load_copy(watch, &engine->module, &watch->copy)
-                                 : lum_module_load(&engine->module, watch->path, watch->name);
+    return lum_module_load_copy(watch, &engine->module, &watch->copy);
 }
 
 static lum_status start_scheduler(lum_engine *engine)
