@@ -14,4 +14,5 @@ lib_libcore_la_SOURCES += \
 	lib/log/roster.c lib/log/roster.h \
 	lib/log/short.h \
 	lib/log/sink.c lib/log/sink.h \
+	lib/log/spool.c lib/log/spool.h \
 	lib/log/stamp.c lib/log/stamp.h

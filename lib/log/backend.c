@@ -14,6 +14,7 @@
 #include "log/drain.h"
 #include "log/output.h"
 #include "log/sink.h"
+#include "log/spool.h"
 
 #include <errno.h>
 #include <unistd.h>
@@ -21,6 +22,7 @@
 #define NAP LUM_MILLISECONDS(10)
 #define STAY_AWAKE LUM_MILLISECONDS(40)
 #define EXIT_PATIENCE LUM_SECONDS(1)
+#define READER_PATIENCE LUM_SECONDS(4) /* at exit */
 
 /* A second without progress is counted in slices, so that a stop in a debugger uses up only one. */
 #define PATIENCE_SLICE LUM_MILLISECONDS(100)
@@ -134,7 +136,7 @@ LUM_COLD void lum_backend_tell(void)
         lum_strand_current()->error = saved_error;
     }
     if (backend.state == ABSENT) {
-        lum_log_flush_until(LUM_FOREVER);
+        lum_backend_await_pass();
     } else {
         if (backend.state == RUNNING)
             lum_backend_needs_telling = false;
@@ -155,6 +157,11 @@ static bool has_backend(void)
 {
     const backend_state state = backend.state;
     return state == STARTING || state == RUNNING;
+}
+
+bool lum_backend_may_spool(void)
+{
+    return has_backend() && backend.rescue == RESCUE_NONE;
 }
 
 /* The backend cannot wait for itself, nor can a sink wait for the pass that called it. */
@@ -190,9 +197,17 @@ static bool await_pass(lum_time deadline, bool may_drain)
     return false;
 }
 
+bool lum_backend_await_pass(void)
+{
+    return await_pass(LUM_FOREVER, true);
+}
+
 bool lum_log_flush_until(lum_time deadline)
 {
-    return await_pass(deadline, true);
+    if (!await_pass(deadline, true))
+        return false;
+    lum_spools_flush(deadline);
+    return true;
 }
 
 lum_status lum_log_flush(void)
@@ -218,12 +233,19 @@ static void rescue_lines(lum_time deadline)
     lum_futex_wake(&backend.rescue);
 }
 
+static lum_time halfway_to(lum_time deadline)
+{
+    const lum_time now = lum_clock_now();
+    return now + (deadline - now) / 2;
+}
+
 /* The backend gets half the time, since it can serve the callbacks too. */
 void lum_log_crash_flush(lum_time deadline)
 {
     const int saved_errno = errno;
-    const lum_time now = lum_clock_now();
-    if (!has_backend() || !await_pass(now + (deadline - now) / 2, false))
+    const bool drained = has_backend() && await_pass(halfway_to(deadline), false);
+    lum_spools_finish(drained ? deadline : halfway_to(deadline));
+    if (!drained)
         rescue_lines(deadline);
     errno = saved_errno;
 }
@@ -232,7 +254,8 @@ void lum_log_crash_flush(lum_time deadline)
 __attribute__((destructor(101))) static void stop_backend(void)
 {
     backend.exiting = true;
-    const bool flushed = lum_log_flush_until(LUM_FOREVER);
+    const bool flushed = lum_backend_await_pass();
+    lum_spools_finish(lum_deadline_after(READER_PATIENCE));
     const bool running = atomic_exchange(&backend.state, ABSENT) == RUNNING;
     if (!flushed) {
         rescue_lines(lum_deadline_after(EXIT_PATIENCE));

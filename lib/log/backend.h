@@ -30,6 +30,12 @@ void lum_backend_wake(void);
  * LUM_FOREVER. There is room for one, which is the trace's. */
 lum_status lum_backend_set_chore(lum_time (*chore)(void));
 
+/* Whether lines may be left to a spool. If not, they must be written before the pass ends. */
+bool lum_backend_may_spool(void);
+
+/* Waits until the lines logged so far have left the rings, and not for the spools. Returns false if a sink is stuck. */
+bool lum_backend_await_pass(void);
+
 /* lum_log_flush with a deadline and no message. For a hang report, after which the process may go on. */
 bool lum_log_flush_until(lum_time deadline);
 

@@ -2,12 +2,14 @@
 #include "log/file.h"
 
 #include "base/status.h"
+#include "log/backend.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 enum {
@@ -15,7 +17,14 @@ enum {
     NUMBERED_PATH_SIZE = PATH_MAX + 16
 };
 
-_Atomic uint64_t lum_log_refused;
+void lum_log_file_attach(lum_log_file *file, int descriptor)
+{
+    struct stat status;
+    file->output = lum_output_to(descriptor);
+    file->output.background = true;
+    file->has_reader = isatty(descriptor) ||
+                       (fstat(descriptor, &status) == 0 && (S_ISFIFO(status.st_mode) || S_ISSOCK(status.st_mode)));
+}
 
 /* Without O_NONBLOCK, a FIFO that nobody reads would never open. */
 static int open_for_appending(const char *path)
@@ -28,7 +37,7 @@ static lum_status open_path(lum_log_file *file, const char *path)
     const int descriptor = open_for_appending(path);
     if (descriptor < 0)
         return lum_fail_errno(errno, "cannot open the log file \"%s\"", path);
-    file->output = lum_output_to(descriptor);
+    lum_log_file_attach(file, descriptor);
     /* Rotation must find the file again after a change of directory. */
     file->path = file->output.regular ? realpath(path, NULL) : NULL;
     if (!file->path && !(file->path = strdup(path))) {
@@ -45,7 +54,7 @@ static lum_status borrow_descriptor(lum_log_file *file, int descriptor)
     const int flags = fcntl(descriptor, F_GETFL);
     if (flags < 0 || (flags & O_ACCMODE) == O_RDONLY)
         return lum_fail(LUM_ERROR_INVALID, "cannot log to descriptor %d: it is not open for writing", descriptor);
-    file->output = lum_output_to(descriptor);
+    lum_log_file_attach(file, descriptor);
     return LUM_OK;
 }
 
@@ -53,7 +62,6 @@ lum_status lum_log_file_open(lum_log_file *file, const lum_log_sink_desc *desc)
 {
     const lum_status status = desc->path ? open_path(file, desc->path)
                                          : borrow_descriptor(file, desc->descriptor ? desc->descriptor : STDERR_FILENO);
-    file->output.background = true;
     file->rotate_size = file->output.regular ? desc->rotate_size : 0;
     file->rotate_keep = desc->rotate_keep ? desc->rotate_keep : DEFAULT_KEEP;
     return status;
@@ -61,37 +69,46 @@ lum_status lum_log_file_open(lum_log_file *file, const lum_log_sink_desc *desc)
 
 void lum_log_file_close(lum_log_file *file)
 {
+    if (file->spool)
+        lum_spool_close(file->spool);
+    file->spool = NULL;
     if (file->path)
         close(file->output.descriptor);
     free(file->path);
     file->path = NULL;
 }
 
-static uint64_t count_lines(const char *bytes, size_t length)
+/* Without a spool the caller writes, and a slow reader holds it up. */
+static bool spool_batch(lum_log_file *file)
 {
-    uint64_t lines = 0;
-    for (size_t i = 0; i < length; i++)
-        lines += bytes[i] == '\n';
-    return lines;
+    if (!file->has_reader || !lum_backend_may_spool())
+        return false;
+    if (!file->spool && !(file->spool = lum_spool_open(file->output.descriptor, file->layout)))
+        return false;
+    file->lags |= !lum_spool_add(file->spool, file->batch, file->batch_length);
+    return true;
 }
 
-void lum_log_file_write(lum_log_file *file)
+static void write_batch(lum_log_file *file)
 {
-    const size_t length = file->batch_length;
-    if (length == 0)
-        return;
-    file->writing = true;
     if (file->torn && lum_output_write(&file->output, "\n", 1) == 1) {
         file->torn = false;
         file->size++;
     }
-    const size_t written = file->torn ? 0 : lum_output_write(&file->output, file->batch, length);
+    const size_t written = file->torn ? 0 : lum_output_write(&file->output, file->batch, file->batch_length);
     if (written > 0)
         file->torn = file->batch[written - 1] != '\n';
-    const uint64_t lost = count_lines(file->batch + written, length - written);
-    file->lost += lost;
-    lum_log_refused += lost;
+    file->lost += lum_log_count_lost(file->batch + written, file->batch_length - written);
     file->size += written;
+}
+
+void lum_log_file_write(lum_log_file *file)
+{
+    if (file->batch_length == 0)
+        return;
+    file->writing = true;
+    if (!spool_batch(file))
+        write_batch(file);
     file->batch_length = 0;
     file->writing = false;
 }
@@ -153,8 +170,17 @@ static void add_name(lum_text *message, const char *before, const lum_log_file *
     }
 }
 
+static void consult_spool(lum_log_file *file)
+{
+    file->output.error = lum_spool_error(file->spool, &file->lost);
+    if (file->lag_reported && lum_spool_is_empty(file->spool))
+        file->lags = file->lag_reported = false;
+}
+
 bool lum_log_file_news(lum_log_file *file, lum_text *message)
 {
+    if (file->spool && lum_backend_may_spool())
+        consult_spool(file);
     if (file->rotate_error) {
         add_name(message, "cannot rotate ", file);
         lum_text_add_string(message, ": ");
@@ -171,6 +197,10 @@ bool lum_log_file_news(lum_log_file *file, lum_text *message)
         add_name(message, file->lost == 1 ? " line that could not go to " : " lines that could not go to ", file);
         file->lost = 0;
         file->failure_reported = false;
+    } else if (file->lags && !file->lag_reported) {
+        add_name(message, "the reader of ", file);
+        lum_text_add_string(message, " is too slow, and misses lines");
+        file->lag_reported = true;
     } else {
         return false;
     }

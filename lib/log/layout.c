@@ -3,10 +3,12 @@
 
 #include "log/level.h"
 
+#include <unistd.h>
+
 static void add_time(lum_text *text, lum_time time)
 {
-    static char known_text[sizeof "1970-01-01T00:00:00."];
-    static uint64_t known_second = UINT64_MAX;
+    static _Thread_local char known_text[sizeof "1970-01-01T00:00:00."];
+    static _Thread_local uint64_t known_second = UINT64_MAX;
     const uint64_t microseconds = (uint64_t)time / 1000;
     if (microseconds / 1000000 != known_second) {
         lum_text fresh = LUM_TEXT_IN(known_text);
@@ -52,6 +54,18 @@ static void add_json(lum_text *text, const lum_log_line *line)
     lum_text_add_string(text, ",\"message\":\"");
     lum_text_add_json(text, line->message, line->message_length);
     lum_text_add_string(text, "\"}\n");
+}
+
+lum_log_line lum_log_own_line(lum_text *message, lum_time time, const char *thread_name)
+{
+    return (lum_log_line){ .size = sizeof(lum_log_line),
+                           .time = time,
+                           .level = LUM_LOG_LEVEL_WARNING,
+                           .thread_id = gettid(),
+                           .thread_name = thread_name,
+                           .category = "log",
+                           .message = lum_text_string(message),
+                           .message_length = message->length };
 }
 
 void lum_layout_line(lum_text *text, const lum_log_line *line, lum_layout layout)

@@ -6,6 +6,7 @@
 #include "base/muffle.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <limits.h>
 #include <poll.h>
 #include <string.h>
@@ -13,6 +14,16 @@
 #include <unistd.h>
 
 LUM_CACHE_ALIGNED _Atomic uint64_t lum_backend_progress;
+_Atomic uint64_t lum_log_refused;
+
+uint64_t lum_log_count_lost(const char *bytes, size_t length)
+{
+    uint64_t lines = 0;
+    for (size_t i = 0; i < length; i++)
+        lines += bytes[i] == '\n';
+    lum_log_refused += lines;
+    return lines;
+}
 
 lum_output lum_output_to(int descriptor)
 {
@@ -73,6 +84,22 @@ size_t lum_output_write(lum_output *output, const char *bytes, size_t length)
     const size_t done = write_pieces(output, bytes, length);
     lum_muffle_end(&muffle, done < length && (output->error == EPIPE || output->error == EFBIG));
     return done;
+}
+
+bool lum_output_reader_has_left(int descriptor)
+{
+    struct pollfd request = { .fd = descriptor };
+    return poll(&request, 1, 0) == 1 && request.revents & (POLLERR | POLLHUP);
+}
+
+/* Otherwise the next file or socket would get the number of a closed stdout or stderr, and with it the log. */
+__attribute__((constructor(101))) static void fill_standard_descriptors(void)
+{
+    const int saved_errno = errno;
+    for (int descriptor = STDIN_FILENO; descriptor <= STDERR_FILENO; descriptor++)
+        if (fcntl(descriptor, F_GETFD) < 0 && open("/dev/null", O_RDWR) < 0)
+            break;
+    errno = saved_errno;
 }
 
 const char *lum_output_error_text(int error)

@@ -19,6 +19,12 @@ static inline void lum_backend_note_progress(void)
     atomic_store_explicit(&lum_backend_progress, progress + 1, memory_order_release);
 }
 
+/* Lines that a sink's file or reader did not get. */
+extern _Atomic uint64_t lum_log_refused;
+
+/* Adds the lines that end in `bytes` to lum_log_refused, and returns their number. */
+uint64_t lum_log_count_lost(const char *bytes, size_t length);
+
 typedef struct lum_output {
     int descriptor;
     bool regular;      /* a file on a disk, which no reader holds up */
@@ -31,6 +37,9 @@ lum_output lum_output_to(int descriptor);
 
 /* Returns how many bytes were written. Raises neither SIGPIPE nor SIGXFSZ. */
 size_t lum_output_write(lum_output *output, const char *bytes, size_t length);
+
+/* Whether it is a pipe, a socket or a terminal whose other end has been closed. */
+bool lum_output_reader_has_left(int descriptor);
 
 /* An error number in words, whatever the locale. */
 const char *lum_output_error_text(int error);

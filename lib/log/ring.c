@@ -28,7 +28,7 @@ void lum_log_set_overflow(lum_log_overflow policy)
 
 static bool wait_for_backend(void)
 {
-    return overflow_policy == LUM_LOG_OVERFLOW_WAIT && lum_log_flush_until(LUM_FOREVER);
+    return overflow_policy == LUM_LOG_OVERFLOW_WAIT && lum_backend_await_pass();
 }
 
 static bool make_room(lum_log_ring *ring)

@@ -31,10 +31,9 @@ enum {
 
 typedef struct sink {
     lum_log_level level;
-    lum_layout layout;
     void (*callback)(void *data, const lum_log_line *line);
     void *data;
-    lum_log_file file;
+    lum_log_file file; /* of which a callback uses only the layout */
 } sink;
 
 static sink sinks[MAX_SINKS];
@@ -60,9 +59,8 @@ static lum_layout choose_layout(lum_log_format format, int descriptor)
 /* Left until the first line, by when the program has settled its stderr and its environment. */
 static void prepare_default_sink(void)
 {
-    sinks[0].file.output = lum_output_to(STDERR_FILENO);
-    sinks[0].file.output.background = true;
-    sinks[0].layout = choose_layout(LUM_LOG_FORMAT_TEXT, STDERR_FILENO);
+    lum_log_file_attach(&sinks[0].file, STDERR_FILENO);
+    sinks[0].file.layout = choose_layout(LUM_LOG_FORMAT_TEXT, STDERR_FILENO);
     default_sink_ready = true;
 }
 
@@ -111,13 +109,13 @@ void lum_sinks_deliver(lum_log_line *line)
     for (size_t i = 0; i < count; i++) {
         if (!is_usable(i, false) || line->level < sinks[i].level)
             continue;
-        text = laid_out(texts, line, sinks[i].layout);
+        text = laid_out(texts, line, sinks[i].file.layout);
         lum_log_file_add(&sinks[i].file, text->bytes, text->length);
     }
     for (size_t i = 0; i < count; i++) {
         if (!is_usable(i, true) || line->level < sinks[i].level)
             continue;
-        text = laid_out(texts, line, sinks[i].layout);
+        text = laid_out(texts, line, sinks[i].file.layout);
         line->text = lum_text_string(text);
         line->text_length = text->length;
         lum_backend_note_progress();
@@ -128,14 +126,8 @@ void lum_sinks_deliver(lum_log_line *line)
 
 void lum_sinks_warn(lum_text *message, lum_time time)
 {
-    lum_sinks_deliver(&(lum_log_line){ .size = sizeof(lum_log_line),
-                                       .time = time,
-                                       .level = LUM_LOG_LEVEL_WARNING,
-                                       .thread_id = gettid(),
-                                       .thread_name = LUM_BACKEND_NAME,
-                                       .category = "log",
-                                       .message = lum_text_string(message),
-                                       .message_length = message->length });
+    lum_log_line line = lum_log_own_line(message, time, LUM_BACKEND_NAME);
+    lum_sinks_deliver(&line);
 }
 
 static void write_batches(void)
@@ -225,11 +217,11 @@ lum_log_sink lum_log_sink_add(const lum_log_sink_desc *given)
         return (lum_log_sink){ 0 };
     }
     added->level = desc.level;
-    added->layout = choose_layout(desc.format, desc.callback ? -1 : added->file.output.descriptor);
+    added->file.layout = choose_layout(desc.format, desc.callback ? -1 : added->file.output.descriptor);
     added->callback = desc.callback;
     added->data = desc.data;
 
-    lum_log_flush_until(LUM_FOREVER);
+    lum_backend_await_pass();
     const uint64_t id = ++last_serial * MAX_SINKS + place;
     ids[place] = id;
     return (lum_log_sink){ id };
@@ -275,6 +267,7 @@ static void empty_batches_in_child(void)
     for (size_t i = 0; i < places_used; i++) {
         sinks[i].file.batch_length = 0;
         sinks[i].file.writing = false;
+        sinks[i].file.spool = NULL;
     }
     default_sink_ready = false;
 }

@@ -7,6 +7,7 @@ tests_test_log_SOURCES = \
 	tests/log/loss.c \
 	tests/log/order.c \
 	tests/log/process.c \
+	tests/log/reader.c \
 	tests/log/sink.c
 tests_test_log_CPPFLAGS = $(TEST_CPPFLAGS)
 tests_test_log_CFLAGS = $(TEST_CFLAGS)

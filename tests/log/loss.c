@@ -114,21 +114,3 @@ TEST_EACH(closed_pipe_does_not_kill_the_program, 2)
         REQUIRE_OK(lum_backend_set_chore(NULL));
     REQUIRE_EQUAL(in_child(log_to_a_closed_pipe), 0);
 }
-
-TEST(pipe_that_nobody_reads_holds_up_no_other_sink_and_recovers)
-{
-    static char taken[1 << 20];
-    int ends[2];
-    capture_start();
-    REQUIRE(pipe(ends) == 0 && lum_log_sink_add(LUM_LOG_SINK(.descriptor = ends[1])).id);
-    log_lines();
-    const char *lines = captured();
-    REQUIRE_EQUAL(count_of(lines, "line "), LINES);
-    REQUIRE_CONTAINS(lines, "nothing is reading it");
-
-    const ssize_t length = read(ends[0], taken, sizeof taken - 1);
-    REQUIRE(length > 0 && taken[length - 1] == '\n');
-    REQUIRE_EQUAL(count_of(taken, "\n") + lum_log_dropped(), LINES + 1);
-    LUM_LOG_INFO("test", "again");
-    REQUIRE_CONTAINS(captured(), "lines that could not go to descriptor");
-}

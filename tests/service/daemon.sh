@@ -155,4 +155,31 @@ test_unit_passes_systemd_analyze() {
     systemd-analyze security --offline=yes --threshold=15 ./lumina@.service >/dev/null
 }
 
+test_server_ticks_on_and_counts_the_lines_that_a_stalled_reader_misses() {
+    build_module chatter <<'END'
+static lum_status chatter(lum_batch *batch)
+{
+    for (int i = 0; i < 100; i++)
+        LUM_LOG_INFO("game", "%0500d", i);
+    return LUM_OK;
+}
+static lum_status declare(lum_engine *engine)
+{
+    return lum_system_add(lum_engine_world(engine), LUM_SYSTEM(.name = "chatter", .run = chatter));
+}
+LUM_MODULE(.name = "chatter", .declare = declare);
+END
+    mkfifo pipe
+    "$lumina_run" --headless --control control --log-file log chatter.so >server.err 2>pipe &
+    server=$!
+    exec 3<pipe
+    await has_lines 1 log 'the reader of descriptor 2 is too slow'
+    await is_up
+    ctl metrics | grep '^lumina_dropped_log_lines_total [1-9]'
+    ctl stop
+    cat <&3 >taken
+    require_exit 0
+    require_contains taken 'lines here, because this output is read too slowly'
+}
+
 run_tests

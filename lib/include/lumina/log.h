@@ -25,20 +25,21 @@ typedef enum lum_log_level {
 /* Replaces the levels with those of a list such as "info,audio=debug". A bad list changes nothing. Any thread. */
 LUM_API lum_status lum_log_set_levels(const char *levels);
 
-/* Blocks until the sinks have been given every line logged so far. Fails with LUM_ERROR_TIMEOUT if a sink is stuck.
- * Any thread, but not from a sink. Never parks. */
+/* Blocks until the sinks have been given every line logged so far. For a slow reader of a pipe, a socket or a terminal
+ * they stay queued. Fails with LUM_ERROR_TIMEOUT if a sink is stuck. Any thread, but not from a sink. Never parks. */
 LUM_API lum_status lum_log_flush(void);
 
 /* What a call does when its thread is so far ahead of the sinks that its ring is full. */
 typedef enum lum_log_overflow {
-    LUM_LOG_OVERFLOW_WAIT = 0, /* blocks while the sinks make progress; drops once one has been stuck for a second */
+    LUM_LOG_OVERFLOW_WAIT = 0, /* blocks while files and callbacks make progress; drops after a second of none */
     LUM_LOG_OVERFLOW_DROP = 1, /* drops the line at once */
 } lum_log_overflow;
 
 /* Any thread. */
 LUM_API void lum_log_set_overflow(lum_log_overflow policy);
 
-/* Returns how often a line was dropped by its caller, or refused by a sink's file. Any thread. */
+/* Returns how often a line was dropped by its caller, refused by a sink's file, or missed by a slow reader.
+ * Any thread. */
 LUM_API uint64_t lum_log_dropped(void);
 
 /* A line, as a callback sees it. It and its strings last until the callback returns. */
