@@ -5,11 +5,13 @@
 #include "engine/signals.h"
 #include "engine/starter.h"
 #include "job/scheduler.h"
+#include "log/output.h"
 #include "watchdog/hooks.h"
 
 #include <lumina/watchdog.h>
 
 #include <errno.h>
+#include <unistd.h>
 
 enum {
     START_UP_FACTOR = 4 /* starting may take this many times the watchdog's limit, on top of it */
@@ -178,6 +180,20 @@ static void write_starter(lum_engine *engine)
     atomic_store(&engine->status, LUM_EXIT_FAILURE);
 }
 
+/* A reader that has left wants no more, so that is no failure of the run's. */
+static void flush_stdout(lum_engine *engine)
+{
+    errno = EIO;
+    if (fflush(stdout) == 0 && !ferror(stdout))
+        return;
+    const int error = errno;
+    if (lum_output_reader_has_left(STDOUT_FILENO))
+        return;
+    lum_fail_errno(error, "cannot write to stdout");
+    lum_engine_fail(engine, LUM_EXIT_FAILURE);
+    lum_log_flush();
+}
+
 int lum_engine_run(lum_engine *engine)
 {
     LUM_REQUIRE_ARGUMENT(engine, LUM_EXIT_FAILURE);
@@ -198,11 +214,6 @@ int lum_engine_run(lum_engine *engine)
     else
         host_module(engine);
 
-    errno = EIO;
-    if (fflush(stdout) != 0 || ferror(stdout)) {
-        lum_fail_errno(errno, "cannot write to stdout");
-        lum_engine_fail(engine, LUM_EXIT_FAILURE);
-        lum_log_flush();
-    }
+    flush_stdout(engine);
     return atomic_load(&engine->status);
 }

@@ -42,12 +42,27 @@ static void ask_to_reread(int number)
     atomic_store(&atomic_load(&running)->service.is_hung_up, true);
 }
 
+static void do_nothing(int number)
+{
+    (void)number;
+}
+
+/* The write that raised the signal then just fails. A child would inherit SIG_IGN, but exec resets a handler. */
+static void survive(int number)
+{
+    struct sigaction current;
+    if (sigaction(number, NULL, &current) == 0 && (current.sa_handler == SIG_DFL || current.sa_handler == SIG_IGN))
+        sigaction(number, &(struct sigaction){ .sa_handler = do_nothing, .sa_flags = SA_RESTART }, NULL);
+}
+
 /* A game in a window stops when its terminal goes, unless nohup(1) has said otherwise. */
 void lum_signals_catch(lum_engine *engine)
 {
     const bool rereads = engine->options.headless || engine->options.config;
     atomic_store(&running, engine);
     atomic_store(&first_asked, 0);
+    survive(SIGPIPE);
+    survive(SIGXFSZ);
     for (size_t i = 0; i < LUM_COUNT_OF(numbers); i++) {
         const bool is_hangup = numbers[i] == SIGHUP;
         struct sigaction action = { .sa_handler = is_hangup && rereads ? ask_to_reread : ask_to_stop,

@@ -1,9 +1,9 @@
-/* SIGINT, SIGTERM and SIGHUP, for an engine that has asked for them. */
+/* SIGINT, SIGTERM, SIGHUP, SIGPIPE and SIGXFSZ, for an engine that has asked for them. */
 #pragma once
 
 #include <lumina/engine.h>
 
-/* The second puts the former handlers back. */
+/* The second puts the former handlers back, except that SIGPIPE and SIGXFSZ stay harmless: exit(3) writes too. */
 void lum_signals_catch(lum_engine *engine);
 void lum_signals_release(void);
 

@@ -70,6 +70,73 @@ test_stdout_that_cannot_be_written_fails_the_run() {
     require_contains stderr 'cannot write to stdout: No space left'
 }
 
+build_talker() {
+    build_module talker <<'END'
+#include <pthread.h>
+#include <sys/socket.h>
+static void *talk(void *unused)
+{
+    int ends[2];
+    if (socketpair(AF_UNIX, SOCK_STREAM, 0, ends) != 0 || close(ends[0]) != 0 || write(ends[1], "", 1) != -1)
+        abort();
+    puts("hello");
+    fflush(stdout);
+    return unused;
+}
+static lum_status start(lum_engine *engine)
+{
+    pthread_t thread;
+    talk(NULL);
+    pthread_create(&thread, NULL, talk, NULL);
+    pthread_join(thread, NULL);
+    LUM_LOG_INFO("talker", "said");
+    return system("grep SigIgn /proc/self/status >child") == 0 ? LUM_OK : LUM_ERROR_FAILED;
+}
+LUM_MODULE(.name = "talker", .start = start);
+END
+}
+
+test_closed_pipe_or_socket_costs_neither_the_save_nor_the_exit_status() {
+    build_talker
+    mkfifo pipe
+    exec 3<>pipe
+    exec 4>pipe 3<&-
+    env --default-signal=PIPE "$lumina_run" --headless --fast --ticks 3 --hash --profile --save world.sav talker.so >&4 2>&4
+    test -s world.sav
+}
+
+test_child_of_a_module_does_not_ignore_sigpipe() {
+    build_talker
+    for handling in default ignore; do
+        env --"$handling"-signal=PIPE,XFSZ "$lumina_run" --headless --ticks 0 talker.so
+        require_equal "$((0x$(cut -f 2 child) & (1 << $(kill -l PIPE) - 1 | 1 << $(kill -l XFSZ) - 1)))" 0
+    done
+}
+
+test_stdout_past_the_file_size_limit_fails_the_run_but_saves() {
+    build_talker
+    truncate -s 4M full
+    status=0
+    (ulimit -f 4096 && lumina --ticks 0 --save world.sav talker.so >>full 2>stderr) || status=$?
+    require_equal "$status" 1
+    require_contains stderr 'cannot write to stdout'
+    test -s world.sav
+}
+
+test_no_file_takes_the_place_of_a_closed_standard_descriptor() {
+    build_module opener <<'END'
+static lum_status start(lum_engine *engine)
+{
+    char command[100];
+    snprintf(command, sizeof command, "readlink /proc/%d/fd/[012] >standard", getpid());
+    return system(command) == 0 ? LUM_OK : LUM_ERROR_FAILED;
+}
+LUM_MODULE(.name = "opener", .start = start);
+END
+    lumina --ticks 0 --state-dir state --record run.replay opener.so <&- >&- 2>&-
+    require_equal "$(xargs <standard)" '/dev/null /dev/null /dev/null'
+}
+
 test_workers_are_as_many_as_asked_named_and_pinned() {
     build_module threads <<'END'
 static lum_status start(lum_engine *engine)
