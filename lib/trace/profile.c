@@ -2,6 +2,7 @@
 #include "trace/profile.h"
 
 #include "base/clock.h"
+#include "base/hash.h"
 #include "base/memory.h"
 #include "base/status.h"
 #include "base/text.h"
@@ -16,9 +17,12 @@
 #include <stdlib.h>
 #include <sys/mman.h>
 
+#define FILE_WAIT "wait for file "
+
 enum {
-    MAX_ROWS = 2048,
-    INDEX_SIZE = 2 * MAX_ROWS,
+    CATEGORIES = LUM_CATEGORY_WAIT + 1,
+    MAX_NAMES = 2048, /* in a group */
+    INDEX_SIZE = 1 << 16,
     STEP_BITS = 4, /* each power of two is cut into 16 buckets, so a bucket's middle is within about 3 % */
     STEPS = 1 << STEP_BITS,
     BUCKETS = 45 * STEPS,
@@ -34,14 +38,23 @@ typedef struct row {
     uint64_t buckets[BUCKETS];
 } row;
 
-/* Mapped, so that a row costs memory only once it is used. */
+/* Each has its own limit, so that thousands of files take no row from a system, a zone or a mutex. */
+typedef struct group {
+    size_t name_count;
+    row *others; /* for the names past the limit, or NULL */
+} group;
+
+/* Mapped, so that the index costs memory only where it is used. The rows are on the heap. */
 typedef struct profile {
     lum_trace_task task;
     lum_trace_cursor cursor;
-    size_t row_count;
+    group groups[CATEGORIES][2]; /* the second is for the names of files */
     row *index[INDEX_SIZE];
-    row rows[MAX_ROWS + 1]; /* the last is for all the names that found no other */
+    size_t row_count;
+    row *rows[CATEGORIES * 2 * (MAX_NAMES + 1)];
 } profile;
+
+_Static_assert(INDEX_SIZE >= 2 * CATEGORIES * 2 * MAX_NAMES, "the index is never more than half full");
 
 static size_t bucket_of(uint64_t length)
 {
@@ -70,7 +83,10 @@ static uint64_t percentile(const row *of, uint64_t percent)
 
 static row *add_row(profile *self, lum_zone_category category, const char *name, size_t length)
 {
-    row *added = &self->rows[self->row_count++];
+    row *added = calloc(1, sizeof *added);
+    if (!added)
+        return NULL;
+    self->rows[self->row_count++] = added;
     added->category = category;
     added->name_length = length;
     added->best = UINT64_MAX;
@@ -78,21 +94,32 @@ static row *add_row(profile *self, lum_zone_category category, const char *name,
     return added;
 }
 
+/* A file may lend its name to anything: an event is named after its asset, and a game's zone after what it loads. */
+static bool names_a_file(const lum_trace_event *event)
+{
+    const size_t length = event->name_length;
+    return event->category == LUM_CATEGORY_IO || memchr(event->name, '/', length) || memchr(event->name, '.', length) ||
+           (length >= strlen(FILE_WAIT) && memcmp(event->name, FILE_WAIT, strlen(FILE_WAIT)) == 0);
+}
+
+/* Returns NULL if there is no memory for it. */
 static row *find_row(profile *self, const lum_trace_event *event)
 {
-    uint32_t hash = event->category;
-    for (size_t i = 0; i < event->name_length; i++)
-        hash = hash * 31 + (unsigned char)event->name[i];
-    size_t place = (hash * 2654435761u >> 16) % INDEX_SIZE;
+    size_t place = lum_hash_step(lum_hash_bytes(event->name, event->name_length), event->category) % INDEX_SIZE;
     for (row *found; (found = self->index[place]); place = (place + 1) % INDEX_SIZE)
         if (found->category == event->category && found->name_length == event->name_length &&
             memcmp(found->name, event->name, event->name_length) == 0)
             return found;
-    if (self->row_count < MAX_ROWS)
+    const bool is_file = names_a_file(event);
+    group *own = &self->groups[event->category][is_file];
+    if (own->name_count < MAX_NAMES) {
+        own->name_count++;
         return self->index[place] = add_row(self, event->category, event->name, event->name_length);
-    if (self->row_count == MAX_ROWS)
-        add_row(self, LUM_CATEGORY_ZONE, "(other names)", strlen("(other names)"));
-    return &self->rows[MAX_ROWS];
+    }
+    const char *name = is_file ? "(other files)" : "(other names)";
+    if (!own->others)
+        own->others = add_row(self, event->category, name, strlen(name));
+    return own->others;
 }
 
 static void count_event(const lum_trace_event *event, void *self)
@@ -100,6 +127,10 @@ static void count_event(const lum_trace_event *event, void *self)
     if (event->kind != LUM_EVENT_ZONE && event->kind != LUM_EVENT_FIBER_ZONE)
         return;
     row *counted = find_row(self, event);
+    if (!counted) {
+        ((profile *)self)->cursor.dropped++;
+        return;
+    }
     const uint64_t length = event->end - event->begin;
     counted->calls++;
     counted->total += length;
@@ -116,7 +147,10 @@ static lum_time run_profile(lum_trace_task *task)
 
 static void destroy_profile(lum_trace_task *task)
 {
-    munmap(task, sizeof(profile));
+    profile *self = (profile *)task;
+    for (size_t i = 0; i < self->row_count; i++)
+        free(self->rows[i]);
+    munmap(self, sizeof *self);
 }
 
 static lum_trace_task *create_profile(const void *unused)
@@ -181,10 +215,9 @@ static void visit_table(profile *self, lum_profile_visitor *visit, void *data)
 {
     char buffer[LUM_TERMINAL_GROWTH * LUM_TRACE_MAX_NAME + 256];
     lum_text line = LUM_TEXT_IN(buffer);
-    row **sorted = self->index;
+    row **sorted = self->rows;
     size_t name_columns = strlen("name");
     for (size_t i = 0; i < self->row_count; i++, line.length = 0) {
-        sorted[i] = &self->rows[i];
         const size_t columns = add_name(&line, sorted[i]);
         name_columns = LUM_MAX(name_columns, LUM_MIN(columns, MAX_NAME_COLUMNS));
     }

@@ -70,6 +70,34 @@ TEST(names_beyond_the_limit_share_a_row)
     REQUIRE_EQUAL(calls, 3000 - 2048);
 }
 
+static const struct {
+    lum_zone_category category;
+    const char *prefix, *suffix;
+} floods[] = { { LUM_CATEGORY_IO, "read tile", "" },
+               { LUM_CATEGORY_WAIT, "wait for file tile", "" },
+               { LUM_CATEGORY_WAIT, "wait for event tile", ".png" },
+               { LUM_CATEGORY_ZONE, "tiles/", "" } };
+
+TEST_EACH(thousands_of_file_names_take_no_row_from_anything_else, LUM_COUNT_OF(floods))
+{
+    int calls = 0;
+    REQUIRE_OK(lum_trace_profile_start());
+    for (int i = 0; i < 20000; i++) {
+        char name[64];
+        snprintf(name, sizeof name, "%s%d%s", floods[_i].prefix, i, floods[_i].suffix);
+        record(LUM_EVENT_ZONE, floods[_i].category, name, 1);
+    }
+    record(LUM_EVENT_ZONE, LUM_CATEGORY_SYSTEM, "steer", 1);
+    record(LUM_EVENT_ZONE, LUM_CATEGORY_ZONE, "plan", 1);
+    record(LUM_EVENT_FIBER_ZONE, LUM_CATEGORY_WAIT, "wait for event door", 1);
+    const char *text = table();
+    REQUIRE_CONTAINS(text, "\nsteer ");
+    REQUIRE_CONTAINS(text, "\nplan ");
+    REQUIRE_CONTAINS(text, "\nwait for event door ");
+    sscanf(strchr(text, '\n'), " (other files) %*s %d", &calls);
+    REQUIRE_EQUAL(calls, 20000 - 2048);
+}
+
 TEST(table_owns_up_to_events_that_it_missed)
 {
     int calls = 0, dropped = 0;
