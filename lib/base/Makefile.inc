@@ -11,6 +11,8 @@ lib_libcore_la_SOURCES += \
 	lib/base/compiler.h \
 	lib/base/cpus.c lib/base/cpus.h \
 	lib/base/descriptor.c lib/base/descriptor.h \
+	lib/base/disk.h \
+	lib/base/draft.c lib/base/draft.h \
 	lib/base/driver.c lib/base/driver.h \
 	lib/base/folder.c lib/base/folder.h \
 	lib/base/futex.c lib/base/futex.h \
@@ -19,6 +21,7 @@ lib_libcore_la_SOURCES += \
 	lib/base/index.c lib/base/index.h \
 	lib/base/kernel_file.c lib/base/kernel_file.h \
 	lib/base/list.h \
+	lib/base/listing.h \
 	lib/base/memory.c lib/base/memory.h \
 	lib/base/muffle.h \
 	lib/base/random.h \

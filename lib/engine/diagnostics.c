@@ -1,5 +1,6 @@
 /* Starts and stops what watches a run. */
 #include "engine/engine.h"
+#include "log/output.h"
 #include "watchdog/hooks.h"
 #include "world/stage.h"
 
@@ -89,6 +90,19 @@ static bool write_replay(int descriptor, void *engine)
     return lum_black_box_write(&((lum_engine *)engine)->journal.box, descriptor);
 }
 
+/* The pin keeps the main thread off the reel. */
+static uint64_t replay_size(void *engine)
+{
+    lum_black_box *box = &((lum_engine *)engine)->journal.box;
+    lum_reel *reel;
+    do
+        atomic_store(&box->pinned, reel = atomic_load(&box->current));
+    while (reel != atomic_load(&box->current));
+    const uint64_t size = reel ? reel->snapshot.bytes.length + atomic_load(&reel->length) : 0;
+    atomic_store(&box->pinned, NULL);
+    return size;
+}
+
 /* The module's arguments are in the file. */
 static void describe_replay(const lum_engine *engine, lum_text *before, lum_text *after)
 {
@@ -118,7 +132,7 @@ void lum_diagnostics_follow(lum_engine *engine)
     lum_text before = LUM_TEXT_IN(commands[0]), after = LUM_TEXT_IN(commands[1]);
     describe_replay(engine, &before, &after);
     lum_watchdog_set_witness(
-        &(lum_witness){ locate, write_replay, lum_text_string(&before), lum_text_string(&after), engine });
+        &(lum_witness){ locate, write_replay, lum_text_string(&before), lum_text_string(&after), engine, replay_size });
 }
 
 static void add_worker(lum_reply *reply, int index, const lum_worker_statistics *worker)
@@ -157,7 +171,7 @@ void lum_diagnostics_print_profile(lum_diagnostics *diagnostics, lum_engine *eng
         return;
     diagnostics->profile = false;
     fflush(stdout);
-    if (lum_trace_profile_stop(STDOUT_FILENO) != LUM_OK)
+    if (lum_trace_profile_stop(STDOUT_FILENO) != LUM_OK && !lum_output_reader_has_left(STDOUT_FILENO))
         lum_engine_fail(engine, LUM_EXIT_FAILURE);
     lum_reply workers = { 0 };
     if (engine->scheduler)

@@ -1,27 +1,30 @@
 /* Replacing a file atomically.
  *
  * The new contents go to a draft in the same folder, which is synced and renamed over the file; then the folder is
- * synced. Where the file system allows, the draft has no name until it is whole, so a kill leaves nothing behind. */
+ * synced. Where the file system allows, the draft has no name until it is whole, so a kill seldom leaves one behind.
+ * A later replacement in the folder removes any that it does. */
 #include "base/descriptor.h"
+#include "base/draft.h"
 #include "base/folder.h"
+#include "base/hash.h"
 #include "io/transfer.h"
 
 #include <lumina/file.h>
 
 #include <errno.h>
 #include <fcntl.h>
-#include <inttypes.h>
 #include <limits.h>
 #include <linux/magic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/random.h>
 #include <sys/vfs.h>
 #include <unistd.h>
 
 enum {
-    MAX_LINKS = 40 /* as in the kernel */
+    MAX_LINKS = 40, /* as in the kernel */
+    FOLDER_COUNTDOWNS = 1024,
+    ENTRIES_PER_REPLACEMENT = 64 /* are read, on average, in search of abandoned drafts */
 };
 
 /* Too big for a small fiber stack. */
@@ -34,7 +37,7 @@ typedef struct replacement {
     bool draft_is_named;
     char target[PATH_MAX]; /* the path, once it no longer ends in a symbolic link */
     char folder[PATH_MAX];
-    char draft[PATH_MAX + 32];
+    char draft[LUM_DRAFT_PATH_SIZE];
     char link[PATH_MAX];
 } replacement;
 
@@ -85,27 +88,47 @@ static int follow_links(replacement *self, const char *path, int *descriptor)
     return -ELOOP;
 }
 
-static void choose_draft_name(replacement *self)
+/* A large folder is read less often, so that a replacement costs the same in any. Folders that share a countdown only
+ * delay each other's turn. */
+static void remove_abandoned_drafts(const replacement *self)
 {
-    uint64_t number;
-    if (getrandom(&number, sizeof number, GRND_NONBLOCK) != sizeof number)
-        number = (uint64_t)lum_clock_now() ^ (uint64_t)getpid() << 40 ^ (uintptr_t)self;
-    snprintf(self->draft, sizeof self->draft, "%s.lumina-%016" PRIx64, self->folder, number);
+    static _Atomic int64_t countdowns[FOLDER_COUNTDOWNS];
+    _Atomic int64_t *countdown = &countdowns[lum_hash_string(self->folder) % FOLDER_COUNTDOWNS];
+    if (atomic_fetch_sub(countdown, 1) != 0)
+        return;
+    size_t entries = 0;
+    lum_io_file folder;
+    if (lum_io_open(self->call, &folder, self->folder, O_RDONLY | O_DIRECTORY, 0, LUM_TENURE_BRIEF) == 0) {
+        entries = lum_drafts_remove_abandoned(folder.descriptor);
+        lum_io_close(self->call, &folder);
+    }
+    *countdown = (int64_t)(entries / ENTRIES_PER_REPLACEMENT);
+}
+
+static int open_named_draft(replacement *self, lum_io_file *draft, uint32_t mode)
+{
+    for (;;) {
+        const int result =
+            lum_io_open(self->call, draft, self->draft, O_WRONLY | O_CREAT | O_EXCL, mode, LUM_TENURE_BRIEF);
+        self->draft_is_named = result == 0;
+        if (result < 0 || (lum_draft_lock(draft->descriptor) && !lum_draft_is_unlinked(draft->descriptor)))
+            return result;
+        lum_io_close(self->call, draft);
+        lum_draft_choose_name(self->draft, self->folder);
+    }
 }
 
 /* A draft without a name can be given one only through /proc. */
 static int open_draft(replacement *self, lum_io_file *draft)
 {
     const uint32_t mode = self->exists ? S_IRUSR | S_IWUSR : DEFFILEMODE;
-    choose_draft_name(self);
+    lum_draft_choose_name(self->draft, self->folder);
     int result = -EOPNOTSUPP;
     if (access("/proc/thread-self/fd", F_OK) == 0)
         result = lum_io_open(self->call, draft, self->folder, O_WRONLY | O_TMPFILE, mode, LUM_TENURE_BRIEF);
-    if (result != -EOPNOTSUPP)
-        return result;
-    result = lum_io_open(self->call, draft, self->draft, O_WRONLY | O_CREAT | O_EXCL, mode, LUM_TENURE_BRIEF);
-    self->draft_is_named = result == 0;
-    return result;
+    if (result == 0)
+        lum_draft_lock(draft->descriptor);
+    return result == -EOPNOTSUPP ? open_named_draft(self, draft, mode) : result;
 }
 
 /* As far as the process may, and the file system can. A set-ID bit does not pass to another owner. */
@@ -157,6 +180,7 @@ static int sync_folder(const replacement *self)
 
 static int replace_regular_file(replacement *self)
 {
+    remove_abandoned_drafts(self);
     lum_io_file draft;
     int result = open_draft(self, &draft);
     if (result < 0)

@@ -4,6 +4,7 @@
 #include "base/spinlock.h"
 #include "base/status.h"
 #include "log/backend.h"
+#include "trace/prune.h"
 #include "trace/ring.h"
 #include "trace/save.h"
 #include "trace/task.h"
@@ -91,7 +92,8 @@ LUM_NOINLINE void lum_trace_frame_begin(void)
 
 static const char *path_of(char path[PATH_SIZE], const watch *self, const incident *slow)
 {
-    snprintf(path, PATH_SIZE, "%s/slow-frame-%d-%u.json", self->directory, (int)getpid(), slow->worst_frame);
+    snprintf(path, PATH_SIZE, "%s/" LUM_SLOW_FRAME_PREFIX "%d-%u.json", self->directory, (int)getpid(),
+             slow->worst_frame);
     return path;
 }
 
@@ -131,8 +133,9 @@ static lum_status save_pending(watch *self)
     char path[PATH_SIZE];
     const lum_stamp_scale scale = lum_stamp_measure();
     const lum_stamp from = lum_stamp_before(&scale, slow.begin, TIME_BEFORE);
-    const lum_status status = lum_trace_save_from(path_of(path, self, &slow), from, true);
     keep_file(self, &slow);
+    const uint64_t room = lum_slow_frames_make_room(self->directory);
+    const lum_status status = lum_trace_save_from(self->directory, path_of(path, self, &slow), from, room);
     if (status == LUM_OK)
         LUM_LOG_WARNING("trace", "frame %u took %.1f ms; the trace around it is in \"%s\"", slow.worst_frame,
                         (double)slow.worst_length * scale.nanoseconds_per_stamp / 1e6, path);

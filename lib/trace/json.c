@@ -27,6 +27,7 @@ void lum_trace_json_begin(lum_trace_json *json, int descriptor, bool own_file)
 {
     memset(json, 0, offsetof(lum_trace_json, buffer));
     json->output = lum_output_to(descriptor);
+    json->size_limit = UINT64_MAX;
     json->keep_whole = own_file && json->output.regular;
     json->scale = lum_stamp_measure();
     json->scale.stamp = lum_stamp_at_load();
@@ -218,10 +219,11 @@ void lum_trace_json_add(const lum_trace_event *event, void *data)
     lum_trace_json *json = data;
     if (json->text.capacity - json->text.length < MAX_EVENT_TEXT) {
         lum_trace_json_write(json);
-        json->late = lum_clock_now() >= json->output.deadline;
+        json->cut |= lum_clock_now() >= json->output.deadline;
     }
-    json->dropped += json->late;
-    if (json->error || json->late)
+    json->cut |= json->size + json->text.length + MAX_EVENT_TEXT > json->size_limit;
+    json->dropped += json->cut;
+    if (json->error || json->cut)
         return;
     switch (event->kind) {
     case LUM_EVENT_ZONE:

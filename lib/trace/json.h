@@ -12,10 +12,11 @@ enum {
 typedef struct lum_trace_json {
     lum_output output;
     int error;        /* of the first write that failed. Nothing is written after it */
-    bool late;        /* the output's deadline has passed, so events are dropped */
+    bool cut;         /* the output's deadline has passed, or the file is at its limit, so events are dropped */
     uint64_t dropped; /* for the file's last line */
     uint64_t size;    /* of the file without its last line */
-    bool keep_whole;  /* each write ends with the last line, which the next one overwrites */
+    uint64_t size_limit;
+    bool keep_whole; /* each write ends with the last line, which the next one overwrites */
     lum_stamp_scale scale;
     int32_t process_id;
     int32_t named_threads[LUM_MAX_THREADS]; /* by ring */

@@ -2,6 +2,7 @@
 #include "trace/save.h"
 
 #include "base/descriptor.h"
+#include "base/draft.h"
 #include "base/memory.h"
 #include "base/status.h"
 #include "trace/json.h"
@@ -28,6 +29,11 @@ static int write_snapshot(lum_trace_json *json, lum_stamp from)
 
 bool lum_trace_dump(int descriptor, lum_time span, lum_time deadline)
 {
+    return lum_trace_dump_up_to(descriptor, span, deadline, UINT64_MAX);
+}
+
+bool lum_trace_dump_up_to(int descriptor, lum_time span, lum_time deadline, uint64_t size_limit)
+{
     static lum_trace_json json;
     static atomic_bool busy;
     if (atomic_exchange(&busy, true))
@@ -35,6 +41,7 @@ bool lum_trace_dump(int descriptor, lum_time span, lum_time deadline)
     const int saved_errno = errno;
     lum_trace_json_begin(&json, descriptor, false);
     json.output.deadline = deadline;
+    json.size_limit = size_limit;
     const bool written = write_snapshot(&json, stamp_ago(span)) == 0;
     errno = saved_errno;
     busy = false;
@@ -50,27 +57,37 @@ int lum_trace_create_file(const char *path)
     return descriptor;
 }
 
-lum_status lum_trace_close_file(int descriptor, const char *path, int error)
+static lum_status status_of_write(const char *path, int error)
 {
-    if (close(descriptor) != 0 && errno != EINTR && !error)
-        error = errno;
     if (error)
         return lum_fail(LUM_ERROR_SYSTEM, "cannot write the trace file \"%s\": %s", path, lum_output_error_text(error));
     return LUM_OK;
 }
 
-lum_status lum_trace_save_from(const char *path, lum_stamp from, bool background)
+lum_status lum_trace_close_file(int descriptor, const char *path, int error)
+{
+    if (close(descriptor) != 0 && errno != EINTR && !error)
+        error = errno;
+    return status_of_write(path, error);
+}
+
+lum_status lum_trace_save_from(const char *directory, const char *path, lum_stamp from, uint64_t size_limit)
 {
     lum_trace_json *json = lum_allocate(1, sizeof *json, "a trace file's buffer");
-    const int descriptor = json ? lum_trace_create_file(path) : -1;
-    lum_status status = lum_error_status();
-    if (descriptor >= 0) {
-        lum_trace_json_begin(json, descriptor, true);
-        json->output.background = background;
-        status = lum_trace_close_file(descriptor, path, write_snapshot(json, from));
+    if (!json)
+        return lum_error_status();
+    lum_draft draft;
+    int error = lum_draft_create(&draft, directory, 0666);
+    if (!error) {
+        lum_trace_json_begin(json, draft.descriptor, false);
+        json->output.background = true;
+        json->size_limit = size_limit;
+        error = write_snapshot(json, from);
+        const int naming_error = lum_draft_finish(&draft, error ? NULL : path);
+        error = error ? error : naming_error;
     }
     free(json);
-    return status;
+    return status_of_write(path, error);
 }
 
 lum_status lum_trace_save(const char *path, lum_time span)
@@ -78,5 +95,14 @@ lum_status lum_trace_save(const char *path, lum_time span)
     LUM_REQUIRE_ARGUMENT(path, LUM_ERROR_INVALID);
     if (span <= 0)
         return lum_fail(LUM_ERROR_INVALID, "lum_trace_save: the span must be above zero; LUM_FOREVER saves everything");
-    return lum_trace_save_from(path, stamp_ago(span), false);
+    const lum_stamp from = stamp_ago(span);
+    lum_trace_json *json = lum_allocate(1, sizeof *json, "a trace file's buffer");
+    const int descriptor = json ? lum_trace_create_file(path) : -1;
+    lum_status status = lum_error_status();
+    if (descriptor >= 0) {
+        lum_trace_json_begin(json, descriptor, true);
+        status = lum_trace_close_file(descriptor, path, write_snapshot(json, from));
+    }
+    free(json);
+    return status;
 }

@@ -19,12 +19,12 @@ lib_libcore_la_SOURCES += \
 	lib/watchdog/freeze.c lib/watchdog/freeze.h \
 	lib/watchdog/hooks.c lib/watchdog/hooks.h \
 	lib/watchdog/lines.c lib/watchdog/lines.h \
-	lib/watchdog/listing.h \
 	lib/watchdog/objects.c lib/watchdog/objects.h \
 	lib/watchdog/peek.c lib/watchdog/peek.h \
 	lib/watchdog/prose.c lib/watchdog/prose.h \
 	lib/watchdog/report.c lib/watchdog/report.h \
 	lib/watchdog/reporter.c lib/watchdog/reporter.h \
+	lib/watchdog/retention.c lib/watchdog/retention.h \
 	lib/watchdog/sections.c lib/watchdog/sections.h \
 	lib/watchdog/signals.h \
 	lib/watchdog/symbols.c \

@@ -1,13 +1,13 @@
 /* A report is lumina-DATE-TIME-PROCESS-KIND.txt, in UTC, so the order of the names is that of their age. */
 #include "watchdog/archive.h"
 
+#include "base/draft.h"
 #include "base/folder.h"
 #include "base/status.h"
 #include "log/output.h"
 #include "trace/save.h"
 #include "watchdog/crash.h"
 #include "watchdog/hooks.h"
-#include "watchdog/listing.h"
 #include "watchdog/objects.h"
 #include "watchdog/prose.h"
 
@@ -18,16 +18,14 @@
 #include <time.h>
 #include <unistd.h>
 
-#define REPORT_SUFFIX ".txt"
-#define TRACE_SUFFIX ".trace.json"
-#define REPLAY_SUFFIX ".replay"
 #define TRACE_SPAN LUM_SECONDS(60)
 
 enum {
-    NAME_SIZE = 80
+    FILE_MODE = 0600
 };
 
-static char directory[PATH_MAX - NAME_SIZE]; /* absolute, or "" if there is none */
+static char directory[PATH_MAX - LUM_REPORT_NAME_SIZE]; /* absolute, or "" if there is none */
+static lum_draft draft;                                 /* of a trace or a replay */
 
 static bool set_directory(const char *base, const char *rest)
 {
@@ -66,7 +64,7 @@ lum_status lum_archive_open(const char *given)
 
 static int create(const char *path)
 {
-    return open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+    return open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, FILE_MODE);
 }
 
 static void choose_name(lum_report_file *file, const char *kind)
@@ -81,18 +79,20 @@ static void choose_name(lum_report_file *file, const char *kind)
     for (const char *next = file->time; *next != 'Z'; next++)
         if (*next != '-' && *next != ':')
             lum_text_add(&path, *next == 'T' ? "-" : next, 1);
-    lum_print(&path, "-%d-%s" REPORT_SUFFIX, getpid(), kind);
+    lum_print(&path, "-%d-%s" LUM_REPORT_SUFFIX, getpid(), kind);
     lum_text_string(&path);
 }
 
 /* Two reports within a millisecond would have one name. */
 void lum_archive_create(lum_report_file *file, const char *kind)
 {
+    const int error = directory[0] ? lum_folder_make(directory, LUM_FOLDER_PRIVATE) : ENOENT;
+    file->allowance = error ? (lum_allowance){ 0 } : lum_retention_make_room(directory, lum_watchdog_replay_size());
     file->descriptor = -1;
     for (int tries = 0; tries == 0 || (file->error == EEXIST && tries < 10); tries++) {
         nanosleep(&(struct timespec){ .tv_nsec = tries ? LUM_MILLISECONDS(1) : 0 }, NULL);
         choose_name(file, kind);
-        file->error = directory[0] ? lum_folder_make(directory, LUM_FOLDER_PRIVATE) : ENOENT;
+        file->error = error;
         if (!file->error && (file->descriptor = create(file->path)) < 0)
             file->error = errno;
     }
@@ -110,93 +110,45 @@ void lum_archive_write(lum_report_file *file, const lum_text *text)
     file->error = written < text->length ? output.error : ftruncate(file->descriptor, (off_t)written) ? errno : 0;
 }
 
-static void name_companion(char *path, size_t size, const char *report, const char *suffix)
-{
-    snprintf(path, size, "%.*s%s", (int)(strlen(report) - strlen(REPORT_SUFFIX)), report, suffix);
-}
-
 typedef struct trace_order {
     int descriptor;
     lum_time deadline;
+    uint64_t size_limit;
     bool written;
 } trace_order;
 
 static void dump_trace(void *data)
 {
     trace_order *order = data;
-    order->written = lum_trace_dump(order->descriptor, TRACE_SPAN, order->deadline);
+    order->written = lum_trace_dump_up_to(order->descriptor, TRACE_SPAN, order->deadline, order->size_limit);
+}
+
+void lum_archive_mark_if_first(const lum_report_file *file, const char *kind)
+{
+    if (!file->error && file->allowance.begins_series && strcmp(kind, LUM_REQUESTED_KIND) != 0)
+        lum_retention_mark_first(directory, lum_base_name(file->path));
 }
 
 const char *lum_archive_save_trace(const lum_report_file *file, lum_time deadline)
 {
     static char path[PATH_MAX];
-    if (file->error)
+    if (file->error || !file->allowance.trace_size || lum_draft_create(&draft, directory, FILE_MODE) != 0)
         return NULL;
-    name_companion(path, sizeof path, file->path, TRACE_SUFFIX);
-    trace_order order = { .descriptor = create(path), .deadline = deadline };
-    if (order.descriptor < 0)
-        return NULL;
+    lum_report_name_companion(path, sizeof path, file->path, LUM_TRACE_SUFFIX);
+    trace_order order = { .descriptor = draft.descriptor,
+                          .deadline = deadline,
+                          .size_limit = file->allowance.trace_size };
     lum_crash_shield(dump_trace, &order);
-    close(order.descriptor);
-    if (!order.written)
-        unlink(path);
-    return order.written ? path : NULL;
+    return lum_draft_finish(&draft, order.written ? path : NULL) == 0 && order.written ? path : NULL;
 }
 
 const char *lum_archive_save_replay(const lum_report_file *file)
 {
     static char path[PATH_MAX], command[4 * PATH_MAX];
-    if (file->error)
+    if (file->error || !file->allowance.replay || lum_draft_create(&draft, directory, FILE_MODE) != 0)
         return NULL;
-    name_companion(path, sizeof path, file->path, REPLAY_SUFFIX);
-    const int descriptor = create(path);
-    if (descriptor < 0)
-        return NULL;
+    lum_report_name_companion(path, sizeof path, file->path, LUM_REPLAY_SUFFIX);
     lum_text text = LUM_TEXT_IN(command);
-    const bool written = lum_watchdog_write_replay(descriptor, path, &text);
-    close(descriptor);
-    if (!written)
-        unlink(path);
-    return written ? lum_text_string(&text) : NULL;
-}
-
-static bool is_report(const char *name)
-{
-    int length = 0;
-    return strlen(name) < NAME_SIZE &&
-           sscanf(name, "lumina-%*8[0-9]-%*6[0-9].%*3[0-9]-%*[0-9]-%*[a-z]" REPORT_SUFFIX "%n", &length) == 0 &&
-           length > 0 && name[length] == '\0';
-}
-
-/* `kept` holds the latest names seen so far. Whichever of them and `name` is the oldest goes, once it is full. */
-static void consider(int folder, char kept[LUM_REPORTS_KEPT - 1][NAME_SIZE], const char *name)
-{
-    char *oldest = kept[0];
-    for (size_t i = 1; i < LUM_REPORTS_KEPT - 1; i++)
-        oldest = strcmp(kept[i], oldest) < 0 ? kept[i] : oldest;
-    const char *loser = strcmp(name, oldest) < 0 ? name : oldest;
-    if (loser[0]) {
-        char companion[2 * NAME_SIZE];
-        name_companion(companion, sizeof companion, loser, TRACE_SUFFIX);
-        unlinkat(folder, companion, 0);
-        name_companion(companion, sizeof companion, loser, REPLAY_SUFFIX);
-        unlinkat(folder, companion, 0);
-        unlinkat(folder, loser, 0);
-    }
-    if (loser == oldest)
-        memcpy(oldest, name, strlen(name) + 1);
-}
-
-/* The newest is spared by name, since the date may have been set back. */
-void lum_archive_prune(const lum_report_file *newest)
-{
-    const int folder = newest->error ? -1 : open(directory, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    if (folder < 0)
-        return;
-    char kept[LUM_REPORTS_KEPT - 1][NAME_SIZE] = { "" };
-    lum_listing listing = { .folder = folder };
-    for (const char *name; (name = lum_listing_next(&listing));)
-        if (is_report(name) && strcmp(name, lum_base_name(newest->path)) != 0)
-            consider(folder, kept, name);
-    close(folder);
+    const bool written = lum_watchdog_write_replay(draft.descriptor, path, &text);
+    return lum_draft_finish(&draft, written ? path : NULL) == 0 && written ? lum_text_string(&text) : NULL;
 }

@@ -5,8 +5,8 @@
 #include "base/clock.h"
 #include "base/futex.h"
 #include "base/kernel_file.h"
+#include "base/listing.h"
 #include "job/context.h"
-#include "watchdog/listing.h"
 #include "watchdog/signals.h"
 
 #include <errno.h>
@@ -123,7 +123,7 @@ static void invite_all(pid_t excused, lum_answer answer)
             invite(excused, excused, answer);
         return;
     }
-    lum_listing listing = { .folder = folder };
+    lum_listing listing = lum_listing_start(folder);
     for (const char *name; seat_count < LUM_MAX_THREADS && (name = lum_listing_next(&listing));) {
         const pid_t id = (pid_t)strtol(name, NULL, 10);
         if (id > 0 && id != gettid())

@@ -28,6 +28,22 @@ void lum_watchdog_locate(lum_text *text)
     lum_spinlock_unlock(&lock);
 }
 
+static void call_measurer(void *size)
+{
+    *(uint64_t *)size = current.replay_size(current.data);
+}
+
+uint64_t lum_watchdog_replay_size(void)
+{
+    uint64_t size = 0;
+    if (!lum_spinlock_try(&lock))
+        return 0;
+    if (current.replay_size)
+        lum_crash_shield(call_measurer, &size);
+    lum_spinlock_unlock(&lock);
+    return size;
+}
+
 typedef struct replay_order {
     int descriptor;
     bool written;

@@ -16,6 +16,9 @@ typedef struct lum_witness {
     bool (*write_replay)(int descriptor, void *data);
     const char *before_replay, *after_replay; /* the command that runs it, but for the file's name */
     void *data;
+
+    /* About how many bytes write_replay would write. */
+    uint64_t (*replay_size)(void *data);
 } lum_witness;
 
 /* It is copied, but not its strings. NULL clears it. Returns once no report uses the old one. Any thread. */
@@ -24,6 +27,9 @@ void lum_watchdog_set_witness(const lum_witness *witness);
 /* For the report. They do nothing without a witness. The second also appends the command, ready for a shell. */
 void lum_watchdog_locate(lum_text *text);
 bool lum_watchdog_write_replay(int descriptor, const char *path, lum_text *command);
+
+/* 0 without a witness. */
+uint64_t lum_watchdog_replay_size(void);
 
 /* Appends the jobs that have begun, are not waiting for a frame or a tick, and are running code of the program or the
  * library that holds `code`. It blocks, and needs the watchdog. */

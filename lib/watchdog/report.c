@@ -9,6 +9,7 @@
 #include "base/memory.h"
 #include "log/backend.h"
 #include "log/output.h"
+#include "log/spool.h"
 #include "watchdog/census.h"
 #include "watchdog/errand.h"
 #include "watchdog/finding.h"
@@ -97,6 +98,12 @@ void lum_report_close(void)
     lum_peek_close();
 }
 
+static bool serves_report(const char *thread_name)
+{
+    return strcmp(thread_name, LUM_BACKEND_NAME) == 0 || strcmp(thread_name, LUM_SPOOL_THREAD_NAME) == 0 ||
+           strcmp(thread_name, LUM_ERRAND_THREAD_NAME) == 0;
+}
+
 /* After a crash only the threads that the report needs go on. The rest would work on with damaged state. */
 static void take_dump(draft *report, const lum_occasion *occasion)
 {
@@ -112,7 +119,7 @@ static void take_dump(draft *report, const lum_occasion *occasion)
         if (!lum_freeze_captive(i, &captive))
             continue;
         lum_census_thread(dump, &captive, LUM_MIN(deadline, lum_deadline_after(LUM_MILLISECONDS(500))));
-        if (strcmp(captive.name, LUM_BACKEND_NAME) == 0 || strcmp(captive.name, LUM_ERRAND_THREAD_NAME) == 0)
+        if (serves_report(captive.name))
             lum_thaw_one(i);
     }
     lum_census_schedulers(dump, deadline);
@@ -145,6 +152,8 @@ static void print_ending(lum_text *text, const draft *report)
     }
     if (report->replay_command)
         lum_print(text, "\nreplay with: %s", report->replay_command);
+    else if (!file->error && !file->allowance.replay)
+        lum_print(text, "\nno replay is saved, to leave room on the disk for saves");
     lum_print(text, "\n");
 }
 
@@ -183,6 +192,22 @@ static void save(const draft *report, edition which)
     lum_archive_write(report->file, &text);
 }
 
+/* A reader that is too slow for all of it still gets the ending, which says where the rest is. */
+static void show(const draft *report)
+{
+    lum_text text = compose(report, isatty(STDERR_FILENO) ? EDITION_TERMINAL : EDITION_FINAL);
+    lum_output output = lum_output_to(STDERR_FILENO);
+    output.deadline = report->start + LUM_REPORT_LIMIT - STEP_LIMIT;
+    if (lum_output_write(&output, text.bytes, text.length) == text.length)
+        return;
+    text = lum_text_in(text_buffer, TEXT_SIZE);
+    lum_print(&text, "\n(the rest is left out, because stderr is read too slowly)\n");
+    print_ending(&text, report);
+    output.deadline += STEP_LIMIT;
+    output.error = 0;
+    lum_output_write(&output, text.bytes, text.length);
+}
+
 /* After a crash a frozen thread may hold a lock that the errands need, until it goes on by itself. */
 static void run_errands(draft *report, const lum_occasion *occasion)
 {
@@ -202,25 +227,22 @@ static void run_errands(draft *report, const lum_occasion *occasion)
 void lum_report_write(const lum_occasion *occasion, lum_report_file *file)
 {
     draft report = { .start = lum_clock_now(), .file = file };
-    report.kind = occasion->crash ? "crash" : occasion->reason ? "requested" : "hang";
+    report.kind = occasion->crash ? "crash" : occasion->reason ? LUM_REQUESTED_KIND : "hang";
     release_spares();
     take_dump(&report, occasion);
     lum_groups_make(&report.groups, dump, report.finding.thread);
     lum_objects_name_places(dump, report.start + SYMBOLS_DUE);
     lum_archive_create(file, report.kind);
     save(&report, EDITION_FIRST);
+    lum_archive_mark_if_first(file, report.kind);
 
     report.replay_command = lum_archive_save_replay(file);
     run_errands(&report, occasion);
     save(&report, EDITION_FINAL);
-    const lum_text text = compose(&report, isatty(STDERR_FILENO) ? EDITION_TERMINAL : EDITION_FINAL);
-    lum_output output = lum_output_to(STDERR_FILENO);
-    output.deadline = report.start + LUM_REPORT_LIMIT;
-    lum_output_write(&output, text.bytes, text.length);
+    show(&report);
 
     if (file->descriptor >= 0)
         close(file->descriptor);
-    lum_archive_prune(file);
     lum_lines_end();
     lum_dump_clear(dump);
     madvise(text_buffer, TEXT_SIZE, MADV_DONTNEED);

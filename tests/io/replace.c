@@ -10,6 +10,7 @@
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/file.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
@@ -186,6 +187,45 @@ TEST(disk_that_is_found_full_only_at_the_sync_leaves_the_old_file)
     run_in_setting(setting_of_round(1), fail_to_sync);
 }
 
+#define DRAFT ".lumina-0123456789abcdef"
+
+IO_TEST_ANY_CALLER(abandoned_draft_is_removed_and_files_with_like_names_are_not)
+{
+    put_text(DRAFT, "half");
+    put_text(DRAFT ".keep", "mine");
+    put_text(".lumina-notes-0123456789", "mine");
+    REQUIRE_OK(replace_with_text("save", "new"));
+    REQUIRE(access(DRAFT, F_OK) != 0);
+    REQUIRE_EQUAL(count_entries("."), 3);
+}
+
+IO_TEST(draft_that_is_locked_or_open_for_writing_stays)
+{
+    put_text(DRAFT, "half");
+    const int reader = open(DRAFT, O_RDONLY);
+    REQUIRE_EQUAL(flock(reader, LOCK_EX), 0);
+    REQUIRE_OK(replace_with_text("save", "new"));
+    const int writer = open(DRAFT, O_WRONLY);
+    close(reader);
+    REQUIRE_OK(replace_with_text("save", "new"));
+    REQUIRE(holds_text(DRAFT, "half"));
+    close(writer);
+    REQUIRE_OK(replace_with_text("save", "new"));
+    REQUIRE_EQUAL(count_entries("."), 1);
+}
+
+IO_TEST(large_folder_is_searched_for_drafts_at_first_and_then_seldom)
+{
+    output_of("touch $(seq 640) " DRAFT);
+    REQUIRE_OK(replace_with_text("save", "new"));
+    REQUIRE(access(DRAFT, F_OK) != 0);
+    put_text(DRAFT, "half");
+    int replacements = 0;
+    for (; access(DRAFT, F_OK) == 0; replacements++)
+        REQUIRE_OK(replace_with_text("save", "new"));
+    REQUIRE_EQUAL(replacements, 11);
+}
+
 enum {
     ROOM = 32 << 20
 };
@@ -226,4 +266,32 @@ TEST_EACH(kill_in_mid_write_leaves_the_old_file_and_no_litter, 2)
     REQUIRE(holds_text("save", "old"));
     const bool has_nameless_files = open(".", O_WRONLY | O_TMPFILE, 0600) >= 0;
     REQUIRE(count_entries(".") <= (has_nameless_files ? 1 : 2));
+}
+
+static bool is_stopped_in_mid_write(pid_t process)
+{
+    REQUIRE(kill(process, SIGCONT) == 0);
+    AWAIT(is_in_mid_write(process));
+    REQUIRE(kill(process, SIGSTOP) == 0 && waitpid(process, NULL, WUNTRACED) == process);
+    return count_entries(".") == 2 && is_in_mid_write(process);
+}
+
+/* The draft is made old, so that only its lock speaks for it. */
+TEST(named_draft_stays_while_its_writer_lives_and_goes_after_a_kill)
+{
+    NEEDS_SECCOMP(deny_system_call_with(SYS_openat, 2, O_TMPFILE & ~O_DIRECTORY, EOPNOTSUPP));
+    enter_scratch_directory();
+    put_text("save", "old");
+    const pid_t child = fork();
+    if (child == 0)
+        save_for_ever(EPERM);
+    AWAIT(is_stopped_in_mid_write(child));
+    output_of("touch -d @1000 .lumina-*");
+    scheduler = lum_scheduler_create(LUM_SCHEDULER(.workers = LUM_NO_WORKERS));
+    REQUIRE_OK(replace_with_text("save", "new"));
+    REQUIRE_EQUAL(count_entries("."), 2);
+    REQUIRE(kill(child, SIGKILL) == 0 && waitpid(child, NULL, 0) == child);
+    REQUIRE_OK(replace_with_text("save", "newer"));
+    REQUIRE_EQUAL(count_entries("."), 1);
+    lum_scheduler_destroy(scheduler);
 }

@@ -90,6 +90,35 @@ TEST(only_the_sixteen_slowest_frames_are_kept)
     REQUIRE_EQUAL(count_files("*-17.json"), 1);
 }
 
+static void keep_one_slow_frame(void)
+{
+    capture_start();
+    REQUIRE_OK(lum_trace_slow_frames_start(1, NULL));
+    run_frame("culprit", LUM_MILLISECONDS(1));
+    REQUIRE_OK(lum_trace_slow_frames_stop());
+    REQUIRE_EQUAL(count_files("slow-frame-*-1.json"), 1);
+}
+
+TEST(oldest_traces_of_earlier_runs_and_their_drafts_make_way)
+{
+    enter_scratch_directory();
+    output_of("touch -d @1000 $(seq -f slow-frame-%g-9.json 100) slow-frame-mine.json .lumina-0123456789abcdef && "
+              "touch -d @2000 $(seq -f slow-frame-%g-8.json 60)");
+    keep_one_slow_frame();
+    REQUIRE_EQUAL(count_files("slow-frame-*-8.json"), 60);
+    REQUIRE_EQUAL(count_files("slow-frame-*-9.json"), 3);
+    REQUIRE_EQUAL(count_files("slow-frame-mine.json"), 1);
+    REQUIRE_EQUAL(count_files(".lumina-*"), 0);
+}
+
+TEST(traces_of_slow_frames_take_at_most_a_gibibyte)
+{
+    enter_scratch_directory();
+    output_of("truncate -s 300M $(seq -f slow-frame-%g-9.json 10)");
+    keep_one_slow_frame();
+    REQUIRE(count_files("slow-frame-*-9.json") <= 2);
+}
+
 TEST(watch_that_cannot_start_says_why)
 {
     REQUIRE_FAILURE(lum_trace_slow_frames_start(0, NULL), LUM_ERROR_INVALID, "above zero");

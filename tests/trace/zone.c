@@ -174,6 +174,15 @@ TEST(dump_gives_up_on_a_pipe_that_nobody_reads)
     REQUIRE(!lum_trace_dump(ends[1], LUM_FOREVER, lum_clock_now() + LUM_MILLISECONDS(20)));
 }
 
+TEST(dump_stays_within_its_size_and_counts_what_it_leaves_out)
+{
+    enter_scratch_directory();
+    add_zones("tiny", 5000);
+    REQUIRE(lum_trace_dump_up_to(open("trace.json", O_WRONLY | O_CREAT, 0666), LUM_FOREVER, LUM_FOREVER, 100000));
+    REQUIRE(strlen(contents_of("trace.json")) <= 100000);
+    REQUIRE_TEXT(query("trace.json", "(named(\"tiny\") | length) + .otherData.dropped_events"), "5000");
+}
+
 TEST(ring_keeps_the_latest_zones_in_a_fixed_space)
 {
     add_zones("first", 1);

@@ -14,7 +14,8 @@ WATCHDOG_TESTS = \
 	tests/watchdog/crash.sh \
 	tests/watchdog/faults.sh \
 	tests/watchdog/gdb.sh \
-	tests/watchdog/hang.sh
+	tests/watchdog/hang.sh \
+	tests/watchdog/loop.sh
 TESTS += $(WATCHDOG_TESTS)
 EXTRA_DIST += $(WATCHDOG_TESTS) tests/watchdog/patient.sh
 

@@ -48,7 +48,7 @@ LUM_API lum_status lum_trace_stream_start(const char *path);
 LUM_API lum_status lum_trace_stream_stop(uint64_t *dropped);
 
 /* Saves the trace around each frame that takes longer than `threshold`, in the background, and keeps the 16 slowest.
- * `directory` is created if need be; NULL is the current one. */
+ * `directory` is created if need be; NULL is the current one. Older traces of slow frames there are pruned. */
 LUM_API lum_status lum_trace_slow_frames_start(lum_time threshold, const char *directory);
 LUM_API lum_status lum_trace_slow_frames_stop(void);
 

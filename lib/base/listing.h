@@ -4,13 +4,20 @@
 #include <dirent.h>
 #include <stddef.h>
 #include <sys/types.h>
+#include <unistd.h>
 
-/* Set `folder` to an open directory, and the rest to zero. */
 typedef struct lum_listing {
     int folder;
     ssize_t position, length;
     struct dirent64 entries[16];
 } lum_listing;
+
+/* `folder` is an open directory, which is read from its start. */
+static inline lum_listing lum_listing_start(int folder)
+{
+    lseek(folder, 0, SEEK_SET);
+    return (lum_listing){ .folder = folder };
+}
 
 /* The next name, which lasts until the next call, or NULL. */
 static inline const char *lum_listing_next(lum_listing *listing)
