@@ -126,7 +126,8 @@ static bool write_next(lum_spool *spool, lum_output *output)
         return false;
     const size_t written = write_piece(spool, output, &piece), unwritten = LUM_MIN(piece.length - written, length);
     spool->refused += lum_log_count_lost(buffer + piece.length - unwritten, unwritten);
-    if ((spool->credit += (lum_time)written * CREDIT_PER_BYTE) > MAX_CREDIT)
+    spool->credit += (lum_time)written * CREDIT_PER_BYTE;
+    if (spool->credit > MAX_CREDIT)
         spool->credit = MAX_CREDIT;
     if (atomic_exchange(&spool->error, output->error) != output->error)
         lum_backend_wake();

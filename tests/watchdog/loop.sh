@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# What a crash loop leaves in the directory of reports, and on the stderr of a slow reader.
+# What a crash loop leaves in the directory of reports, and on stderr.
 # shellcheck source=tests/watchdog/patient.sh
 . "$(dirname "$0")/patient.sh"
 
@@ -31,9 +31,8 @@ LUM_MODULE(.name = "crasher", .declare = declare, .start = start);
 END
 }
 
-# crash [DIRECTORY]
 crash() {
-    require_status "$(died_by ABRT)" lumina --workers 0 --report-dir "${1-reports}" crasher.so
+    require_status "$(died_by ABRT)" lumina --workers 0 --report-dir reports crasher.so
 }
 
 # add_later_reports COUNT REPLAY_SIZE: as if the loop had gone on.
