@@ -10,6 +10,10 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+enum {
+    GUARD_SIZE = 1 << 20
+};
+
 static void *checked(void *memory, const char *what)
 {
     if (!memory)
@@ -42,13 +46,35 @@ char *lum_copy_string(const char *text, const char *what)
     return copy ? memcpy(copy, text, size) : NULL;
 }
 
-void *lum_map_pages(size_t size, const char *what)
+static void *map(size_t size, int protection, const char *what)
 {
-    void *pages = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    void *pages = mmap(NULL, size, protection, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     if (pages != MAP_FAILED)
         return pages;
     lum_fail_errno(errno, "cannot map %zu KiB for %s", size / 1024, what);
     return NULL;
+}
+
+void *lum_map_pages(size_t size, const char *what)
+{
+    return map(size, PROT_READ | PROT_WRITE, what);
+}
+
+void *lum_map_guarded(size_t size, const char *what)
+{
+    char *start = map(GUARD_SIZE + size + GUARD_SIZE, PROT_NONE, what);
+    if (!start)
+        return NULL;
+    if (mprotect(start + GUARD_SIZE, size, PROT_READ | PROT_WRITE) == 0)
+        return start + GUARD_SIZE;
+    lum_fail_errno(errno, "cannot map %zu KiB for %s", size / 1024, what);
+    lum_unmap_guarded(start + GUARD_SIZE, size);
+    return NULL;
+}
+
+void lum_unmap_guarded(void *pages, size_t size)
+{
+    munmap((char *)pages - GUARD_SIZE, GUARD_SIZE + size + GUARD_SIZE);
 }
 
 size_t lum_page_size(void)

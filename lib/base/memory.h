@@ -18,4 +18,8 @@ char *lum_copy_string(const char *text, const char *what);
 /* Zeroed pages that cost nothing until touched. They go back through munmap(). */
 void *lum_map_pages(size_t size, const char *what);
 
+/* The same, between two stretches of 1 MiB that fault, so that no overrun of other memory reaches them. */
+void *lum_map_guarded(size_t size, const char *what);
+void lum_unmap_guarded(void *pages, size_t size);
+
 size_t lum_page_size(void);

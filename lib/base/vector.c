@@ -5,6 +5,7 @@
 #include "base/memory.h"
 #include "base/status.h"
 
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -49,6 +50,16 @@ bool lum_vector_grow(lum_vector *vector, size_t wanted, const char *what)
     vector->bytes = bytes;
     vector->capacity = capacity;
     return true;
+}
+
+bool lum_vector_set_writable(lum_vector *vector, bool is_writable, const char *what)
+{
+    if (!lum_vector_reserve(vector, LEAST_MAPPED, what))
+        return false;
+    if (mprotect(vector->bytes, vector->capacity, is_writable ? PROT_READ | PROT_WRITE : PROT_READ) == 0)
+        return true;
+    lum_fail_errno(errno, "cannot protect %s", what);
+    return false;
 }
 
 void lum_vector_free(lum_vector *vector)

@@ -15,6 +15,10 @@ typedef struct lum_vector {
 bool lum_vector_grow(lum_vector *vector, size_t capacity, const char *what);
 void lum_vector_free(lum_vector *vector);
 
+/* Moves the bytes to pages of their own, and lets a write to them work or fault. One that is not writable may only be
+ * read and freed. Returns false after lum_fail has named `what`. */
+bool lum_vector_set_writable(lum_vector *vector, bool is_writable, const char *what);
+
 /* Bytes that have never been written are zero. Returns false after lum_fail has named `what`. */
 static inline bool lum_vector_reserve(lum_vector *vector, size_t capacity, const char *what)
 {

@@ -1,5 +1,8 @@
 /* Two reels take turns, so that one is whole while the other gets its snapshot. The box never asks for a snapshot of
- * its own accord, since that would rebuild the physics, and so change the game. */
+ * its own accord, since that would rebuild the physics, and so change the game.
+ *
+ * The crash that the box is to explain may come from a stray write. So a reel lies between guard pages, and its
+ * snapshot is read-only except while it is taken. */
 #include "engine/black_box.h"
 
 #include "base/memory.h"
@@ -7,11 +10,8 @@
 #include <lumina/log.h>
 #include <lumina/trace.h>
 
-#include <sys/mman.h>
-
 enum {
-    MAX_ENTRIES_SIZE = 64 << 20,
-    MAX_SNAPSHOT_SIZE = 1 << 30,
+    MAX_SNAPSHOT_SIZE = 1 << 30
 };
 
 static void give_up(lum_black_box *box)
@@ -22,19 +22,26 @@ static void give_up(lum_black_box *box)
     box->has_complained = true;
 }
 
-static lum_reel *other_than(lum_black_box *box, const lum_reel *reel)
+static lum_reel **other_than(lum_black_box *box, const lum_reel *reel)
 {
-    return &box->reels[reel == box->reels];
+    return &box->reels[reel && reel == box->reels[0]];
 }
 
 /* A report pins the current reel and then sees that it still is. So while there is none, no new pin can hold. */
-static lum_reel *find_free_reel(lum_black_box *box)
+static lum_reel **find_free_reel(lum_black_box *box)
 {
-    lum_reel *reel = other_than(box, atomic_load(&box->current));
-    if (atomic_load(&box->pinned) != reel)
+    lum_reel **reel = other_than(box, atomic_load(&box->current));
+    if (!*reel || atomic_load(&box->pinned) != *reel)
         return reel;
     atomic_store(&box->current, NULL);
-    return atomic_load(&box->pinned) == reel ? other_than(box, reel) : reel;
+    return atomic_load(&box->pinned) == *reel ? other_than(box, *reel) : reel;
+}
+
+static bool take_snapshot(lum_snapshot *snapshot, const lum_world *world)
+{
+    return lum_vector_set_writable(&snapshot->bytes, true, "the black box") &&
+           lum_snapshot_take(snapshot, world) == LUM_OK &&
+           lum_vector_set_writable(&snapshot->bytes, false, "the black box");
 }
 
 void lum_black_box_restart(lum_black_box *box, const lum_world *world, const lum_vector *head)
@@ -42,9 +49,11 @@ void lum_black_box_restart(lum_black_box *box, const lum_world *world, const lum
     if (box->is_outgrown)
         return;
     LUM_ZONE("black box");
-    lum_reel *reel = find_free_reel(box);
-    if ((!reel->entries && !(reel->entries = lum_map_pages(MAX_ENTRIES_SIZE, "the black box"))) ||
-        lum_snapshot_take(&reel->snapshot, world) != LUM_OK) {
+    lum_reel **place = find_free_reel(box);
+    if (!*place)
+        *place = lum_map_guarded(sizeof **place, "the black box");
+    lum_reel *reel = *place;
+    if (!reel || !take_snapshot(&reel->snapshot, world)) {
         give_up(box);
     } else if ((box->is_outgrown = reel->snapshot.bytes.length > MAX_SNAPSHOT_SIZE)) {
         lum_vector_free(&reel->snapshot.bytes);
@@ -64,7 +73,7 @@ void lum_black_box_add(lum_black_box *box, const lum_vector *entries)
     if (!reel || !entries->length)
         return;
     const size_t length = atomic_load(&reel->length);
-    if (entries->length > MAX_ENTRIES_SIZE - length) {
+    if (entries->length > sizeof reel->entries - length) {
         lum_fail(LUM_ERROR_LIMIT, "the input between two checkpoints is past the black box's limit of 64 MiB");
         give_up(box);
         return;
@@ -89,9 +98,10 @@ bool lum_black_box_write(lum_black_box *box, int descriptor)
 
 void lum_black_box_free(lum_black_box *box)
 {
-    for (lum_reel *reel = box->reels; reel < box->reels + LUM_COUNT_OF(box->reels); reel++) {
-        lum_vector_free(&reel->snapshot.bytes);
-        if (reel->entries)
-            munmap(reel->entries, MAX_ENTRIES_SIZE);
+    for (size_t i = 0; i < LUM_COUNT_OF(box->reels); i++) {
+        if (box->reels[i]) {
+            lum_vector_free(&box->reels[i]->snapshot.bytes);
+            lum_unmap_guarded(box->reels[i], sizeof(lum_reel));
+        }
     }
 }

@@ -3,16 +3,17 @@
 
 #include "engine/tape.h"
 
+/* A mapping of its own. */
 typedef struct lum_reel {
     lum_snapshot snapshot;
-    char *entries;         /* a mapping that never moves */
-    size_t head_size;      /* how much of it goes before the snapshot */
-    _Atomic size_t length; /* the bytes before it are finished */
+    size_t head_size;      /* how much of `entries` goes before the snapshot */
+    _Atomic size_t length; /* the entries before it are finished */
+    char entries[64 << 20];
 } lum_reel;
 
 /* All zeroes is empty. */
 typedef struct lum_black_box {
-    lum_reel reels[2];
+    lum_reel *reels[2];          /* NULL until first used */
     _Atomic(lum_reel *) current; /* or NULL */
     _Atomic(lum_reel *) pinned;  /* the one that a report is writing */
     bool has_complained, is_outgrown;

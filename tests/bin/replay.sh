@@ -170,6 +170,36 @@ test_crash_replays_at_the_same_tick_in_the_same_function() {
     done
 }
 
+test_crash_after_an_overrun_of_a_buffer_replays_in_the_same_system() {
+    export ASAN_OPTIONS=handle_segv=0 TSAN_OPTIONS="${TSAN_OPTIONS-} handle_segv=0"
+    build_module sloppy <<'END'
+typedef struct { uint8_t height; } tile;
+static lum_component TILE;
+static lum_status dig(lum_batch *batch)
+{
+    if (batch->tick < 3)
+        return LUM_OK;
+    const size_t count = (size_t)1 << atoi(lum_engine_argument(batch->engine, 0));
+    const lum_buffer ground = lum_buffer_create(batch->world, TILE, count, (lum_entity){ 0 });
+    volatile tile *tiles = lum_buffer_write(batch->world, ground, TILE, NULL);
+    for (size_t i = 0; i < 64; i++)
+        tiles[count + i].height = 0xff;
+    return *(volatile lum_status *)batch->data;
+}
+static lum_status declare(lum_engine *engine)
+{
+    TILE = LUM_BUFFER_TYPE(lum_engine_world(engine), tile, LUM_FIELD(tile, height));
+    return lum_system_add(lum_engine_world(engine), LUM_SYSTEM(.name = "dig", .run = dig, .writes = { TILE }, .data = (void *)8));
+}
+LUM_MODULE(.name = "sloppy", .declare = declare);
+END
+    for bits in 23 26; do
+        require_status 139 lumina --fast --workers 0 --report-dir "reports-$bits" sloppy.so "$bits"
+        require_status 139 lumina --fast --workers 0 --replay "reports-$bits"/*.replay sloppy.so
+        require_contains stderr 'tick 3, stage UPDATE, system "dig"'
+    done
+}
+
 test_deadlock_replays_at_the_same_tick_in_the_same_function() {
     require_status 134 lumina --fast --watchdog 0.5 --on-hang abort faults deadlock
     replay_report 134 --watchdog 0.5 --on-hang abort

@@ -1,6 +1,7 @@
 check_PROGRAMS += tests/test-engine
 TESTS += tests/test-engine
 tests_test_engine_SOURCES = \
+	tests/engine/black_box.c \
 	tests/engine/coroutine.c \
 	tests/engine/frame.c \
 	tests/engine/host.c tests/engine/host.h \
