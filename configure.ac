@@ -35,6 +35,7 @@ AM_CONDITIONAL([HAVE_CHECK], [test "$have_check" = yes])
 AM_CONDITIONAL([CROSS_COMPILING], [test "$cross_compiling" = yes])
 
 LUM_FIBER_SWITCH
+LUM_REQUIRED_FLAGS
 
 LUM_DRIVER([png], [libpng >= 1.6.22], [libpng-dev], [PNG images])
 LUM_DRIVER([jpeg], [libjpeg >= 2], [libjpeg-dev], [JPEG images])

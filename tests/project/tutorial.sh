@@ -5,8 +5,8 @@
 
 # Lets a Makefile find the build as it would an installed copy.
 pretend_installed() {
-    printf '%s\n' 'Name: Lumina' 'Description:' 'Version: 0' "Cflags: -Werror -I$top_srcdir/lib/include" \
-        "Libs: -L$top_builddir/lib/.libs -llumina -lm" >lumina.pc
+    sed -e "s|^includedir=.*|includedir=$top_srcdir/lib/include|" -e "s|^libdir=.*|libdir=$top_builddir/lib/.libs|" \
+        -e 's/^Cflags:/& -Werror/' "$top_builddir/lib/lumina.pc" >lumina.pc
     export PKG_CONFIG_PATH=$PWD PATH=$top_builddir/bin:$PATH
     unset MAKEFLAGS MAKELEVEL
 }
@@ -63,6 +63,33 @@ END
     follow_step 4 >commands
     require_equal "$(wc -l <commands)" 3
     bash -e commands
+}
+
+# builds_with C_COMPILER CXX_COMPILER: leaves make's commands in the file `commands`.
+builds_with() {
+    needs "$@"
+    pretend_installed
+    lumina-run --new game
+    cat >game/rules.cpp <<'END'
+#include <lumina.h>
+#include <string>
+inline std::string &title() { static std::string text = "rules"; return text; }
+extern "C" lum_status add_rules(lum_world *world) { return lum_system_add(world, LUM_SYSTEM(.name = title().c_str())); }
+END
+    make -C game CC="$1" CXX="$2" >commands
+    lumina --ticks 1 game/game.so
+    require_equal "$(grep -c -- '-ffp-contract=off.* -c ' commands)" 2
+    nm -D game/game.so >symbols
+    require_lacks symbols ' u '
+}
+
+test_starter_builds_c_and_cxx_with_gcc_and_the_flags_that_lumina_depends_on() {
+    builds_with gcc g++
+    [[ $(uname -m) != x86_64 ]] || require_equal "$(grep -c -- '-fstack-clash-protection.* -c ' commands)" 2
+}
+
+test_starter_builds_c_and_cxx_with_clang() {
+    builds_with clang clang++
 }
 
 test_starter_is_named_after_its_folder() {
