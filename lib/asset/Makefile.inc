@@ -10,6 +10,7 @@ lib_libcore_la_SOURCES += \
 	lib/asset/decode.h \
 	lib/asset/identify.c \
 	lib/asset/image.c \
+	lib/asset/listing.c lib/asset/listing.h \
 	lib/asset/load.c \
 	lib/asset/locate.c lib/asset/locate.h \
 	lib/asset/model.c \

@@ -6,22 +6,36 @@
 #include "world/builtin.h"
 
 #include <errno.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
+#include <unistd.h>
+
+/* It is not tidied, since a ".." after a link has to stay as it is. */
+static bool make_full(char full[LUM_NAME_SIZE], const char *path)
+{
+    char current[LUM_NAME_SIZE] = "";
+    return (*path == '/' || getcwd(current, sizeof current)) &&
+           snprintf(full, LUM_NAME_SIZE, "%s/%s", current, path) < LUM_NAME_SIZE;
+}
 
 static lum_status add_root(lum_assets *assets, const char *folder)
 {
-    char real[LUM_NAME_SIZE];
+    char real[LUM_NAME_SIZE], given[LUM_NAME_SIZE];
     struct stat info;
     if (!realpath(folder, real) || stat(real, &info) != 0)
         return lum_fail_errno(errno, "cannot use \"%s\" as an asset root", folder);
     if (!S_ISDIR(info.st_mode))
         return lum_fail_errno(ENOTDIR, "cannot use \"%s\" as an asset root", folder);
-    for (size_t i = 0; i < LUM_ITEM_COUNT(&assets->roots, char *); i++)
-        if (strcmp(LUM_ITEMS(&assets->roots, char *)[i], real) == 0)
+    for (size_t i = 0; i < LUM_ITEM_COUNT(&assets->roots, lum_root); i++)
+        if (strcmp(LUM_ITEMS(&assets->roots, lum_root)[i].real, real) == 0)
             return LUM_OK;
-    char **root = LUM_PUSH(&assets->roots, char *, "an asset root");
-    return root && (*root = lum_copy_string(real, "an asset root")) ? LUM_OK : lum_error_status();
+    lum_root *root = LUM_PUSH(&assets->roots, lum_root, "an asset root");
+    if (!root)
+        return lum_error_status();
+    root->given = lum_copy_string(make_full(given, folder) ? given : real, "an asset root");
+    root->real = lum_copy_string(real, "an asset root");
+    return root->given && root->real ? LUM_OK : lum_error_status();
 }
 
 static lum_status set_up(lum_assets *assets, const lum_assets_desc *desc)
@@ -49,6 +63,7 @@ lum_assets *lum_assets_create(const lum_assets_desc *desc)
     assets->scheduler = desc->world->scheduler;
     assets->watcher = -1;
     pthread_mutex_init(&assets->lock, NULL);
+    lum_listings_init(&assets->listings);
     if (set_up(assets, desc) != LUM_OK) {
         lum_assets_destroy(assets);
         return NULL;
@@ -80,8 +95,11 @@ void lum_assets_destroy(lum_assets *assets)
             free(type);
         }
     }
-    for (size_t i = 0; i < LUM_ITEM_COUNT(&assets->roots, char *); i++)
-        free(LUM_ITEMS(&assets->roots, char *)[i]);
+    for (size_t i = 0; i < LUM_ITEM_COUNT(&assets->roots, lum_root); i++) {
+        free(LUM_ITEMS(&assets->roots, lum_root)[i].given);
+        free(LUM_ITEMS(&assets->roots, lum_root)[i].real);
+    }
+    lum_listings_free(&assets->listings);
     lum_vector_free(&assets->roots);
     free(assets);
 }

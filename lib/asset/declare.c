@@ -158,6 +158,7 @@ static int add_type(lum_assets *assets, lum_asset_type_desc desc)
     desc.extension = keep_text(&room, desc.extension);
     desc.signature = keep_text(&room, desc.signature);
     type->desc = desc;
+    type->declaration = assets->declaration;
     type->replaced = assets->types[index];
     atomic_store(&assets->types[index], type);
     if (type->replaced)

@@ -108,6 +108,7 @@ static lum_status read_own_file(loading *work, lum_bytes *bytes)
     lum_assets *assets = work->assets;
     pthread_mutex_lock(&assets->lock);
     const lum_rights rights = { work->entry->trusted, work->entry->home };
+    work->entry->watch_keys.length = 0; /* the search watches what it finds on its way now */
     pthread_mutex_unlock(&assets->lock);
 
     lum_location file;
@@ -211,8 +212,9 @@ static lum_status request_textures(loading *work, const lum_model_data *model)
 static lum_status decode_own(loading *work, const lum_bytes *bytes)
 {
     lum_asset_version *version = work->version;
-    const lum_asset_type_desc *type =
-        &atomic_load(&work->assets->types[version->kind - LUM_ASSET_KIND_FIRST_OWN])->desc;
+    version->type = atomic_load(&work->assets->types[version->kind - LUM_ASSET_KIND_FIRST_OWN]);
+    atomic_fetch_add(&version->type->values, 1);
+    const lum_asset_type_desc *type = &version->type->desc;
     work->file = (lum_asset_file){ sizeof work->file, work->entry->name, bytes->data, bytes->size, type->data };
     const uint32_t serial = lum_error_serial();
     const lum_status status = type->decode(&work->file, &version->value);

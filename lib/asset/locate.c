@@ -3,68 +3,72 @@
 
 #include "asset/watch.h"
 
-#include <dirent.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
 static size_t root_count(const lum_assets *assets)
 {
-    return LUM_ITEM_COUNT(&assets->roots, char *);
+    return LUM_ITEM_COUNT(&assets->roots, lum_root);
 }
 
-static const char *root_at(const lum_assets *assets, size_t index)
+/* Its real path, which may be in `room`. Under --watch a root follows its links as they are now. */
+static const char *root_at(const lum_assets *assets, size_t index, char room[LUM_NAME_SIZE])
 {
-    return LUM_ITEMS(&assets->roots, char *)[index];
+    const lum_root *root = &LUM_ITEMS(&assets->roots, lum_root)[index];
+    return assets->watcher >= 0 && realpath(root->given, room) ? room : root->real;
+}
+
+/* The way to the root is watched with a last slash, which says that no file is written there. */
+static lum_status join_to_root(lum_assets *assets, size_t index, const char *name, lum_asset_entry *watcher,
+                               char path[LUM_NAME_SIZE])
+{
+    char room[LUM_NAME_SIZE];
+    if (*name == '/')
+        return lum_name_join(path, "/", name);
+    if (snprintf(room, sizeof room, "%s/", LUM_ITEMS(&assets->roots, lum_root)[index].given) < LUM_NAME_SIZE)
+        lum_watch_add(assets, watcher, room);
+    return lum_name_join(path, root_at(assets, index, room), name);
 }
 
 /* A path that exists is judged by where its links lead, and any other by its spelling. */
 static bool is_allowed(const lum_assets *assets, const char *path, lum_rights rights)
 {
-    char real[LUM_NAME_SIZE], real_home[LUM_NAME_SIZE];
+    char real[LUM_NAME_SIZE], room[LUM_NAME_SIZE];
     if (rights.anywhere)
         return true;
     const bool exists = realpath(path, real);
     for (size_t i = 0; i < root_count(assets); i++)
-        if (lum_name_is_within(exists ? real : path, root_at(assets, i)))
+        if (lum_name_is_within(exists ? real : path, root_at(assets, i, room)))
             return true;
     if (!rights.home)
         return false;
-    return exists ? realpath(rights.home, real_home) && lum_name_is_within(real, real_home)
+    return exists ? realpath(rights.home, room) && lum_name_is_within(real, room)
                   : lum_name_is_within(path, rights.home);
 }
 
-/* Gives `part`, the last of `path`, the case of a file in its folder. Of several, the order of the folder must not
- * decide, so it takes the least. */
-static bool correct_part(char *path, char *part)
+/* Gives `part`, the last of `path`, the case of a file in its folder. */
+static bool correct_part(lum_assets *assets, char *path, char *part)
 {
     part[-1] = '\0';
-    DIR *folder = opendir(part == path + 1 ? "/" : path);
+    const bool found = lum_listings_correct(&assets->listings, part == path + 1 ? "/" : path, part);
     part[-1] = '/';
-    if (!folder)
-        return false;
-    bool found = false;
-    for (const struct dirent *file; (file = readdir(folder));) {
-        if (lum_name_same_but_for_case(file->d_name, part) && (!found || strcmp(file->d_name, part) < 0)) {
-            memcpy(part, file->d_name, strlen(part));
-            found = true;
-        }
-    }
-    closedir(folder);
     return found;
 }
 
-/* Returns whether the whole path then exists. io_uring cannot list a folder, so this blocks. */
-static bool correct_case(char *path)
+/* Returns whether the whole path then exists. Each folder is watched before it is searched. */
+static bool correct_case(lum_assets *assets, lum_asset_entry *watcher, char *path)
 {
     for (char *part = path + 1, *end;; part = end + 1) {
         end = strchrnul(part, '/');
         const char after = *end;
         *end = '\0';
-        const bool exists = access(path, F_OK) == 0 || correct_part(path, part);
+        const bool is_exact = access(path, F_OK) == 0, exists = is_exact || correct_part(assets, path, part);
         *end = after;
         if (!exists || !after)
             return exists;
+        if (!is_exact)
+            lum_watch_add(assets, watcher, path);
     }
 }
 
@@ -91,10 +95,9 @@ lum_status lum_locate(lum_assets *assets, const char *name, lum_rights rights, l
     const size_t places = *name == '/' ? 1 : root_count(assets);
     for (size_t attempt = 0; attempt < 2 * places; attempt++) {
         const bool exact = attempt < places;
-        const char *root = *name == '/' ? "/" : root_at(assets, exact ? attempt : attempt - places);
-        if (lum_name_join(found->path, root, name) != LUM_OK)
+        if (join_to_root(assets, attempt % places, name, exact ? watcher : NULL, found->path) != LUM_OK)
             return lum_error_status();
-        const bool exists = exact || correct_case(found->path);
+        const bool exists = exact || correct_case(assets, watcher, found->path);
         if (!is_allowed(assets, found->path, rights)) {
             refused |= exists;
             continue;

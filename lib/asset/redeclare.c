@@ -15,6 +15,7 @@ lum_status lum_assets_set_aside(lum_assets *assets, lum_former_assets *former)
     }
     for (size_t i = 0; i < LUM_MAX_ASSET_TYPES; i++)
         former->types[i] = atomic_load(&assets->types[i]);
+    assets->declaration++;
     lum_assets_enter_phase(assets, LUM_ASSETS_DECLARING);
     return LUM_OK;
 }
@@ -86,4 +87,13 @@ void lum_assets_settle(lum_assets *assets, lum_former_assets *former, bool keeps
     }
     lum_assets_enter_phase(assets, LUM_ASSETS_RUNNING);
     tell_own_values(assets);
+}
+
+bool lum_assets_have_values_of(const lum_assets *assets, uint64_t declaration)
+{
+    for (size_t i = 0; i < LUM_MAX_ASSET_TYPES; i++)
+        for (const lum_own_type *type = atomic_load(&assets->types[i]); type; type = type->replaced)
+            if (type->declaration == declaration && atomic_load(&type->values))
+                return true;
+    return false;
 }

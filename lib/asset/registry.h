@@ -11,6 +11,7 @@
 #pragma once
 
 #include "asset/assets.h"
+#include "asset/listing.h"
 #include "asset/name.h"
 #include "world/world.h"
 
@@ -73,18 +74,27 @@ struct lum_own_type {
     lum_asset_type_desc desc;
     lum_own_type *replaced;   /* kept, since a loader may still use it */
     atomic_bool is_withdrawn; /* the running code has not declared it, so no file is taken for one */
+    uint64_t declaration;     /* the registry's, when it was added */
+    _Atomic size_t values;    /* that it has decoded, and that have not been destroyed */
     char text[];
 };
+
+typedef struct lum_root {
+    char *given; /* a full path, with its links */
+    char *real;  /* where it led at first */
+} lum_root;
 
 struct lum_assets {
     lum_appendix appendix;
     lum_world *world;
     lum_input *input;
     lum_scheduler *scheduler;
-    lum_vector roots;  /* of pointers to real paths */
-    int watcher;       /* an inotify descriptor, or -1 */
-    uint64_t tellings; /* see lum_assets_tellings */
-    size_t old_news;   /* how many events the world had before the latest input record */
+    lum_vector roots; /* of lum_root */
+    lum_listings listings;
+    int watcher;          /* an inotify descriptor, or -1 */
+    uint64_t tellings;    /* see lum_assets_tellings */
+    uint64_t declaration; /* how many reloads have called `declare` */
+    size_t old_news;      /* how many events the world had before the latest input record */
 
     _Atomic(lum_asset_table *) table;
     _Atomic(lum_own_type *) types[LUM_MAX_ASSET_TYPES];
@@ -93,6 +103,7 @@ struct lum_assets {
     lum_cancel_token cancel;
 
     pthread_mutex_t lock;
+    lum_index watched; /* the real path of each folder, by its watch */
     size_t count;
     uint64_t serial, mark;
     uint32_t loaders;

@@ -36,6 +36,8 @@ void lum_version_destroy(lum_asset_version *version)
         return;
     if (version->destroy)
         version->destroy(version->value);
+    if (version->type)
+        atomic_fetch_sub(&version->type->values, 1);
     lum_bytes_free(&version->bytes);
     free(version->path);
     lum_vector_free(&version->dependencies);

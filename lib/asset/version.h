@@ -37,6 +37,7 @@ typedef struct lum_asset_version {
     /* The registry's. */
     _Atomic uint32_t pins;
     void (*destroy)(void *value);
+    struct lum_own_type *type;     /* that has decoded its value, or NULL */
     lum_vector dependencies;       /* of lum_asset; a model has one for each texture, zero where no file holds it */
     struct lum_asset_entry *entry; /* NULL for one in static storage */
     struct lum_asset_version *next;

@@ -4,18 +4,22 @@
 
 #include <dlfcn.h>
 #include <link.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
-/* That of the program, for a module that is part of it. */
+/* That of the program, for a module that is part of it. Links to folders stay in it, for --watch to follow. */
 static bool find_module_folder(const lum_engine *engine, char folder[LUM_NAME_SIZE])
 {
     const char *path = engine->watch.path;
     Dl_info symbol;
     struct link_map *object = NULL;
+    struct stat file;
     if (!*path && dladdr1(lum_module_code(&engine->module), &symbol, (void **)&object, RTLD_DL_LINKMAP))
         path = *object->l_name ? object->l_name : "/proc/self/exe";
-    if (!realpath(path, folder))
+    if (*path == '/' && lstat(path, &file) == 0 && !S_ISLNK(file.st_mode))
+        snprintf(folder, LUM_NAME_SIZE, "%s", path);
+    else if (!realpath(path, folder))
         return false;
     lum_name_cut_to_folder(folder);
     return true;

@@ -1,7 +1,7 @@
 /* Names, roots, and the references that files hold. */
 #include "asset/fixture.h"
 
-#include "asset/name.h"
+#include "asset/registry.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -133,4 +133,47 @@ TEST(roots_are_searched_in_order)
     PLAY(.story = search_two_roots, .options = "--fast --assets more");
     REQUIRE_EQUAL(play(&(script){ .options = "--assets more/both.note" }), 1);
     REQUIRE_CONTAINS(captured(), "cannot use \"more/both.note\" as an asset root");
+}
+
+enum {
+    FILES = 2000
+};
+
+static uint64_t reads_to_load(const char *stem, int number)
+{
+    char name[64];
+    const lum_listings *listings = &lum_engine_assets(engine, __func__)->listings;
+    const uint64_t before = listings->reads;
+    snprintf(name, sizeof name, "TILES/%s%d.NOTE", stem, number);
+    REQUIRE_TEXT(text_of(loaded(name)), "found");
+    return listings->reads - before;
+}
+
+/* A folder that has only just changed is read each time, so this first waits until it is not. */
+static void load_in_the_wrong_case(void)
+{
+    for (int attempt = 0;; attempt++) {
+        char name[64];
+        const lum_listings *listings = &lum_engine_assets(engine, __func__)->listings;
+        const uint64_t before = listings->reads;
+        snprintf(name, sizeof name, "TILES/absent%d.note", attempt);
+        require_refusal(name, 0, LUM_ERROR_NOT_FOUND, "there is no such file");
+        if (listings->reads == before)
+            break;
+    }
+    for (int i = 0; i < FILES; i++)
+        REQUIRE_EQUAL(reads_to_load("TILE", i), 0);
+    write_file("root/tiles/late1.note", "found");
+    REQUIRE(reads_to_load("LATE", 1) > 0);
+}
+
+TEST(folder_is_read_once_for_all_names_in_the_wrong_case_and_again_when_it_changes)
+{
+    prepare(0);
+    for (int i = 0; i < FILES; i++) {
+        char path[64];
+        snprintf(path, sizeof path, "root/tiles/tile%d.note", i);
+        write_file(path, "found");
+    }
+    PLAY(.story = load_in_the_wrong_case);
 }

@@ -50,6 +50,52 @@ TEST_EACH(changed_file_reloads_however_it_is_saved_and_a_broken_one_does_not, AS
     PLAY(name_the_file, NULL, count_changes, edit_in_every_way, "--fast --watch");
 }
 
+static void replace_each_folder(void)
+{
+    static const char *const ways[] = {
+        "rm -r top/real/art/in && mkdir top/real/art/in",
+        "rm -r top/real/art && mkdir -p top/real/art/in",
+        "rm -r top/real && mkdir -p top/real/art/IN && ln -s IN top/real/art/in",
+        "mv top/real old && mkdir -p new/art/in && mv new top/real",
+        "rm -r top && mkdir -p top/real/art/in && ln -s real top/current",
+        "mkdir -p top/next/art/in && ln -sfn next top/current",
+        "mkdir -p far/art/in && rm top/current && ln -s \"$PWD/far\" top/current",
+        "rm -r far && mkdir -p far/art/in",
+    };
+    watched = lum_asset_load_with(engine, "in/a.note", LUM_ASSET_CONFINED);
+    for (size_t i = 0; i < sizeof ways / sizeof *ways; i++) {
+        output_of(ways[i]);
+        write_file("top/current/art/in/a.note", ways[i]);
+        FRAMES_UNTIL(says(ways[i]));
+        write_file("top/current/art/in/a.note", "edited");
+        FRAMES_UNTIL(says("edited"));
+    }
+}
+
+TEST_EACH(asset_reloads_after_any_folder_or_link_on_its_way_is_replaced, WORKER_ROUNDS)
+{
+    prepare(_i);
+    write_file("top/real/art/in/a.note", "first");
+    output_of("ln -s real top/current");
+    PLAY(.story = replace_each_folder, .options = "--fast --watch --assets top/current/art");
+}
+
+static void link_the_file(void)
+{
+    watched = loaded("a.note");
+    output_of("printf soft >soft && rm root/a.note && ln -s ../soft root/a.note");
+    FRAMES_UNTIL(says("soft"));
+    output_of("printf hard >hard && rm root/a.note && ln hard root/a.note");
+    FRAMES_UNTIL(says("hard"));
+}
+
+TEST(asset_reloads_when_a_new_link_takes_its_files_place)
+{
+    prepare(1);
+    write_file("root/a.note", "first");
+    PLAY(.story = link_the_file, .options = "--fast --watch");
+}
+
 static void hold_across_a_reload(void)
 {
     watched = loaded("a.note");
