@@ -3,9 +3,11 @@ pkginclude_HEADERS += lib/include/lumina/engine.h
 lib_libcore_la_SOURCES += \
 	lib/engine/assets.c \
 	lib/engine/black_box.c lib/engine/black_box.h \
+	lib/engine/build.c lib/engine/build.h \
 	lib/engine/commands.c lib/engine/commands.h \
 	lib/engine/config.c lib/engine/config.h \
 	lib/engine/coroutine.c lib/engine/coroutine.h \
+	lib/engine/detach.c lib/engine/detach.h \
 	lib/engine/determinism.c lib/engine/determinism.h \
 	lib/engine/diagnostics.c lib/engine/diagnostics.h \
 	lib/engine/engine.c lib/engine/engine.h \

@@ -27,6 +27,10 @@ lum_status lum_coroutine_start(lum_engine *engine, const lum_coroutine_desc *des
     if (!own.run)
         return lum_fail(LUM_ERROR_INVALID, "coroutine \"%s\" has no .run", own.name ? own.name : "");
 
+    /* A command that a replaced build has posted starts its coroutine in the brood of the running one. */
+    if (engine->watch.copy.build)
+        lum_builds_keep(engine->watch.copy.build->older, (uintptr_t)own.run);
+
     lum_job job = { .run = own.run, .data = own.data, .name = own.name, .counter = (lum_tally *)own.counter };
     const lum_status status =
         lum_submit_classify(engine->scheduler, host, &job, LUM_PRIORITY_NORMAL, 0, own.stack_size);
@@ -99,6 +103,14 @@ bool lum_brood_cancel(lum_brood *brood)
     lum_cancel((lum_cancel_token *)&brood->nursery.cancel);
     lum_nursery_run(&brood->nursery);
     return !brood->nursery.alive;
+}
+
+bool lum_coroutines_are_alive(const lum_coroutines *coroutines, uint64_t declaration)
+{
+    for (const lum_brood *brood = coroutines->brood; brood; brood = brood->older)
+        if (brood->declaration == declaration && brood->nursery.alive)
+            return true;
+    return false;
 }
 
 void lum_coroutines_swap_broods(lum_coroutines *coroutines)

@@ -7,6 +7,7 @@
 /* The coroutines of one build of the module, which are cancelled together. */
 typedef struct lum_brood {
     lum_nursery nursery;
+    uint64_t declaration;    /* that of its build */
     struct lum_brood *older; /* one that has been cancelled, and has yet to end */
 } lum_brood;
 
@@ -25,6 +26,9 @@ lum_status lum_coroutines_add_brood(lum_coroutines *coroutines, lum_scheduler *s
 
 /* Cancels a brood, and runs it as far as it goes. Returns whether all of it has ended. */
 bool lum_brood_cancel(lum_brood *brood);
+
+/* Whether a coroutine is left in the brood of that call of `declare`. */
+bool lum_coroutines_are_alive(const lum_coroutines *coroutines, uint64_t declaration);
 
 /* Puts the second brood in front of the first. */
 void lum_coroutines_swap_broods(lum_coroutines *coroutines);

@@ -99,7 +99,7 @@ static const char *flaw_in(int descriptor)
     return NULL;
 }
 
-static lum_status inspect(const char *path, const char *name)
+lum_status lum_module_inspect(const char *path, const char *name)
 {
     const int descriptor = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
     if (descriptor < 0)
@@ -138,19 +138,19 @@ lum_status lum_module_read(lum_module *module, const lum_module *entry, const ch
     return LUM_OK;
 }
 
-lum_status lum_module_load(lum_module *module, const char *path, const char *name)
+lum_status lum_module_load(lum_module *module, void **library, const char *path, const char *name)
 {
-    if (inspect(path, name) != LUM_OK)
+    if (lum_module_inspect(path, name) != LUM_OK)
         return lum_error_status();
 
     /* A library built with -ffast-math makes the loading thread flush tiny numbers to zero, and that thread alone. */
     fenv_t arithmetic;
     fegetenv(&arithmetic);
-    void *library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
+    *library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
     fesetenv(&arithmetic);
-    if (!library)
+    if (!*library)
         return explain_loader(name, path, dlerror());
-    const lum_module *entry = dlsym(library, "lum_module_entry");
+    const lum_module *entry = dlsym(*library, "lum_module_entry");
     if (!entry)
         return lum_fail(LUM_ERROR_INVALID, CANNOT ": it is not a module, since it has no LUM_MODULE", name);
     return lum_module_read(module, entry, name);

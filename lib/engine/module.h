@@ -8,8 +8,11 @@
 /* `name` is a path, or an example's name; `path` becomes absolute. */
 lum_status lum_module_locate(char path[PATH_MAX], const char *name);
 
-/* The library stays loaded for good. `name` is for messages. */
-lum_status lum_module_load(lum_module *module, const char *path, const char *name);
+/* Says what is wrong with a file that the loader cannot be given. `name` is for messages. */
+lum_status lum_module_inspect(const char *path, const char *name);
+
+/* Sets `*library` if dlopen succeeds, even where it then turns out to be no module. */
+lum_status lum_module_load(lum_module *module, void **library, const char *path, const char *name);
 
 /* An address within it, or NULL. */
 const void *lum_module_code(const lum_module *module);

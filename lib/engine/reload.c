@@ -5,7 +5,10 @@
  *     then either cancel the old coroutines and let the rest go, or put it all back
  *
  * Nothing of the old code's is ended until the last step that can fail has passed. Whatever a module can register must
- * have its line in set_aside and in put_back. */
+ * have its line in set_aside and in put_back.
+ *
+ * The build that has lost is unloaded by a later reload, once its work has been seen to end. Whatever can keep a
+ * pointer into it after that must have its line in is_in_use. */
 #include "asset/redeclare.h"
 #include "base/memory.h"
 #include "engine/game.h"
@@ -159,12 +162,20 @@ static void let_go(lum_engine *engine, former_code *former)
     lum_assets_settle(engine->assets, &former->assets, true);
 }
 
-static lum_status try_code(lum_engine *engine, former_code *former, const lum_module *module)
+static uint64_t count_of(lum_registrations registrations)
+{
+    return registrations.sinks + registrations.reporters;
+}
+
+static lum_status try_code(lum_engine *engine, former_code *former, const lum_module *module, lum_build *build)
 {
     lum_world *world = engine->world;
     engine->module = *module;
+    build->may_have_work = true;
+    build->declaration = engine->coroutines.brood->declaration = engine->assets->declaration;
     world->started = world->off_the_record = false;
     lum_status status = lum_game_declare(engine);
+    engine->watch.declared += count_of(engine->registered[1]) - count_of(engine->registered[0]);
     if (status == LUM_OK)
         status = lum_input_try_held(engine->input);
     if (status == LUM_OK)
@@ -179,19 +190,76 @@ static lum_status try_code(lum_engine *engine, former_code *former, const lum_mo
     return lum_error_raise(&outcome);
 }
 
-static lum_status replace_code(lum_engine *engine, const lum_module *module)
+/* While no job and no command is left. */
+static void note_ended_work(lum_engine *engine)
+{
+    for (lum_build *build = engine->watch.copy.build->older; build; build = build->older)
+        if (!lum_coroutines_are_alive(&engine->coroutines, build->declaration))
+            build->may_have_work = false;
+}
+
+static lum_status replace_code(lum_engine *engine, const lum_module *module, lum_build *build)
 {
     if (strcmp(module->name, engine->module.name) != 0)
         return lum_fail(LUM_ERROR_INVALID, "the new build is named \"%s\"", module->name);
     if (!await_quiet(engine, engine->coroutines.brood, false))
         return refuse_for_jobs(engine);
+    note_ended_work(engine);
     former_code *former = lum_allocate_aligned(sizeof *former, "a reload");
     lum_status status = former ? set_aside(engine, former) : lum_error_status();
     if (former && status == LUM_OK)
-        status = try_code(engine, former, module);
+        status = try_code(engine, former, module, build);
     lum_coroutines_prune(&engine->coroutines, false);
     free(former);
     return status;
+}
+
+/* A reload removes only the sinks and the reporters that `declare` has added. */
+static uint64_t count_strays(const lum_engine *engine)
+{
+    return count_of(lum_registrations_now()) - engine->watch.declared;
+}
+
+/* The main thread's fiber-local values have keys and destructors of any build, and last as long as the thread. */
+static bool is_in_use(const lum_build *build, void *data)
+{
+    const lum_engine *engine = data;
+    return build->strays != count_strays(engine) || lum_host_current()->own_identity.locals ||
+           (build->declaration && lum_assets_have_values_of(engine->assets, build->declaration));
+}
+
+/* Makes `copy` the running one if it has won, and puts the loser's build first among the older ones. */
+static void retire_loser(lum_module_watch *watch, lum_module_copy *copy, bool has_won)
+{
+    lum_build *running = watch->copy.build, *tried = copy->build;
+    watch->copy.build = copy->build = NULL;
+    lum_module_copy_remove(has_won ? &watch->copy : copy);
+    if (has_won) {
+        watch->copy = *copy;
+        tried->older = running;
+    } else if (tried) {
+        tried->older = running->older;
+        running->older = tried;
+    }
+    watch->copy.build = has_won ? tried : running;
+}
+
+static lum_status try_new_build(lum_engine *engine)
+{
+    lum_module module;
+    lum_module_copy copy = { 0 };
+    const uint64_t strays = count_strays(engine);
+    lum_status status = lum_module_load_copy(&engine->watch, &module, &copy);
+    if (copy.build)
+        copy.build->strays = strays;
+    if (copy.build && status == LUM_OK)
+        status = replace_code(engine, &module, copy.build);
+    lum_error outcome;
+    lum_error_keep(&outcome, status);
+    retire_loser(&engine->watch, &copy, copy.build && status == LUM_OK);
+    lum_builds_unload(engine->watch.copy.build, is_in_use, engine);
+    lum_world_expire_types(engine->world, &engine->watch.expiry, lum_clock_now());
+    return lum_error_raise(&outcome);
 }
 
 lum_status lum_engine_reload(lum_engine *engine)
@@ -200,19 +268,12 @@ lum_status lum_engine_reload(lum_engine *engine)
         return lum_fail(LUM_ERROR_INVALID, "cannot reload %s: it is part of the program", engine->module.name);
     LUM_ZONE("reload");
     const lum_watchdog_extension extension = lum_watchdog_extend("reloading the module", time_to_reload);
-    lum_module module;
-    lum_module_copy copy;
     atomic_store(&engine->activity, "reloading the module");
-    lum_status status = lum_module_load_copy(&engine->watch, &module, &copy);
-    if (status == LUM_OK)
-        status = replace_code(engine, &module);
+    const lum_status status = try_new_build(engine);
     atomic_store(&engine->activity, NULL);
     lum_watchdog_extension_end(extension);
-
-    lum_module_copy_remove(status == LUM_OK ? &engine->watch.copy : &copy);
     if (status != LUM_OK)
         return lum_fail(status, "cannot reload %s: %s; the old code runs on", engine->module.name, lum_error_message());
-    engine->watch.copy = copy;
     LUM_LOG_INFO("engine", "reloaded %s after tick %" PRIu64, engine->module.name, lum_world_tick(engine->world));
     return LUM_OK;
 }

@@ -78,6 +78,20 @@ void lum_world_put_back(lum_world *world, lum_former_world *former)
     release(world, former);
 }
 
+void lum_world_expire_types(lum_world *world, lum_type_expiry *expiry, lum_time now)
+{
+    if (expiry->newest && now - expiry->noted_at < LUM_SECONDS(60))
+        return;
+    lum_type **link = &world->retired_types;
+    while (*link != expiry->newest)
+        link = &(*link)->next_retired;
+    for (lum_type *type; (type = *link);) {
+        *link = type->next_retired;
+        lum_type_destroy(type);
+    }
+    *expiry = (lum_type_expiry){ world->retired_types, now };
+}
+
 size_t lum_world_choose_id(const lum_world *world, const lum_type *type)
 {
     size_t vacant = world->type_end < LUM_MAX_TYPES ? world->type_end : 0;

@@ -22,5 +22,15 @@ lum_status lum_world_set_aside(lum_world *world, lum_former_world *former);
 lum_status lum_world_carry_over(lum_world *world, lum_former_world *former);
 void lum_world_put_back(lum_world *world, lum_former_world *former);
 
+/* All zeroes is ready. */
+typedef struct lum_type_expiry {
+    lum_type *newest; /* of the types that were retired at `noted_at`, or NULL */
+    lum_time noted_at;
+} lum_type_expiry;
+
+/* Frees retired types, a minute after an earlier call has noted them. A thread may have looked one up just before it
+ * was retired, but keeps it only for the length of a call that does not park. */
+void lum_world_expire_types(lum_world *world, lum_type_expiry *expiry, lum_time now);
+
 /* The id for a new type, or 0 if none is left. */
 size_t lum_world_choose_id(const lum_world *world, const lum_type *type);

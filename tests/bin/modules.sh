@@ -30,6 +30,110 @@ test_module_is_found_by_any_path() {
     done
 }
 
+# build_waiter NAME [FLAG...]: it prints its NAME, and again once there is a file "go". With "crash" it then aborts.
+build_waiter() {
+    build_module "$1" -DNAME="\"$1\"" -g "${@:2}" <<'END'
+static const char *volatile name = "unset";
+static volatile int zeroes[5000];
+__attribute__((constructor)) static void construct(void) { name = NAME; zeroes[0] = 1; }
+static lum_status start(lum_engine *engine)
+{
+    puts(name);
+    fflush(stdout);
+    while (access("go", F_OK) != 0)
+        lum_sleep(LUM_MILLISECONDS(1));
+    if (access("crash", F_OK) == 0)
+        abort();
+    return printf("%s %d\n", name, zeroes[0]) < 0 ? LUM_ERROR_SYSTEM : LUM_OK;
+}
+LUM_MODULE(.name = "waiter", .start = start);
+END
+}
+
+test_overwriting_the_module_touches_no_instance_that_runs_it() {
+    build_waiter old
+    build_waiter new -O0
+    mkdir games
+    cp old.so games/game.so
+    local instances=() instance
+    for instance in 0 1 2; do
+        lumina --ticks 1 --workers 0 games/game.so >"out$instance" &
+        instances+=($!)
+        await test -s "out$instance"
+    done
+    cp new.so games/game.so
+    require_equal "$(ls -A games)" game.so
+    touch go
+    for instance in 0 1 2; do
+        wait "${instances[instance]}"
+        require_equal "$(<"out$instance")" $'old\nold 1'
+    done
+}
+
+test_report_gives_the_line_of_a_module_whose_file_has_been_overwritten() {
+    build_waiter game
+    lumina --ticks 1 game.so >out 2>log &
+    await test -s out
+    : >game.so
+    touch crash go
+    wait $! && fail 'it did not crash'
+    grep -q 'start.*game.c:11' log || fail "$(<log)"
+    require_contains log " $(pwd -P)/game.so"
+    require_lacks log memfd
+}
+
+test_breakpoint_that_is_set_before_the_module_loads_is_hit() {
+    needs gdb
+    build_waiter game -O0
+    touch go
+    gdb -nx -batch -iex 'set debuginfod enabled off' -ex 'set breakpoint pending on' -ex 'break game.c:10' -ex run \
+        -ex 'print name' --args "$lumina_run" --headless --ticks 0 game.so >session 2>&1 || true
+    ! grep -q 'ptrace: Operation not permitted' session || skip 'ptrace is denied'
+    grep -q 'Breakpoint 1, start .* at game.c:10' session || fail "$(<session)"
+    require_contains session '"game"'
+}
+
+test_library_beside_the_module_is_found_through_origin() {
+    mkdir games
+    build_module libanswer <<<'int answer(void) { return 42; }'
+    # shellcheck disable=SC2016
+    build_module game -L. -lanswer '-Wl,-rpath,$ORIGIN' <<'END'
+int answer(void);
+static lum_status start(lum_engine *engine)
+{
+    lum_engine_quit(engine, answer());
+    return LUM_OK;
+}
+LUM_MODULE(.name = "game", .start = start);
+END
+    mv libanswer.so game.so games
+    require_status 42 lumina games/game.so
+}
+
+test_thread_of_a_constructor_loses_no_write() {
+    build_module eager <<'END'
+#include <pthread.h>
+static _Atomic long count = 1, is_over;
+static pthread_t thread;
+static void *spin(void *unused)
+{
+    for (long expected = 1; !is_over; expected++)
+        if (count++ != expected)
+            abort();
+    return NULL;
+}
+__attribute__((constructor)) static void construct(void) { pthread_create(&thread, NULL, spin, NULL); }
+static lum_status start(lum_engine *engine)
+{
+    is_over = 1;
+    return pthread_join(thread, NULL) ? LUM_ERROR_SYSTEM : LUM_OK;
+}
+LUM_MODULE(.name = "eager", .start = start);
+END
+    require_status 0 lumina --ticks 0 eager.so
+    require_contains stderr 'module "eager.so" runs from its file: a constructor may have started a thread'
+}
+
 test_example_is_not_shadowed_by_a_folder_of_its_name() {
     mkdir life
     require_status 2 lumina life

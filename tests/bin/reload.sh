@@ -243,8 +243,12 @@ test_gdb_and_a_report_name_the_new_code_and_its_crash_replays() {
     require_contains stderr 'hit points 1234'
     require_lacks stderr 'another build'
 
-    lumina --watch --ticks 0 game.so
-    require_equal "$(find . -name '.lumina-copy*')" ''
+    # The next reload removes the copy that the crash has left.
+    rm log
+    start_game
+    cp v2.so game.so
+    logs 'reloaded game'
+    stop_game
 }
 
 test_200_reloads_in_a_row_keep_the_state_and_leave_nothing_behind() {
@@ -265,6 +269,198 @@ test_200_reloads_in_a_row_keep_the_state_and_leave_nothing_behind() {
     runs 1
     (($(find "/proc/$game/fd" -mindepth 1 | wc -l) <= descriptors + 2))
     stop_game
+}
+
+test_code_follows_a_folder_that_is_made_again_or_swapped_and_leaves_no_copy_in_the_old_one() {
+    build_version 1
+    build_version 2
+    build_version 3
+    mkdir -p one/out two/out
+    ln -s one current
+    cp v1.so one/out/game.so
+    echo text >a.note
+    "$lumina_run" --headless --watch --tick-rate 500 --log-level engine=info current/out/game.so >stdout 2>log &
+    game=$!
+    logs 'v1: note 1'
+    rm -r one
+    mkdir -p one/out
+    cp v2.so one/out/game.so
+    logs 'v2: note 2'
+    cp v3.so two/out/game.so
+    ln -sfn two current
+    logs 'v3: note 3'
+    mv two three
+    stop_game
+}
+
+# build_heavy NUMBER [FLAG...] makes vNUMBER.so, which fills 8 MiB of statics, and leaves behind what a flag says.
+build_heavy() {
+    build_module "v$1" -DVERSION="$1" -Wno-unused-function "${@:2}" <<'END'
+#include <fcntl.h>
+#include <pthread.h>
+#include <signal.h>
+#ifndef NAME
+#define NAME "heavy"
+#endif
+static char ballast[8 << 20];
+static int version = VERSION;
+static void say(const char *what) { LUM_LOG_INFO("game", "%s of v%d is sound", what, version * ballast[0]); }
+static lum_status linger(void *what)
+{
+    while (access("release", F_OK) != 0)
+        lum_sleep(LUM_MILLISECONDS(1));
+    say(what);
+    return LUM_OK;
+}
+static void *run_thread(void *unused) { return (void *)(intptr_t)linger("the thread"); }
+static void on_signal(int number) { close(creat("signalled", 0600)); }
+static void destroy(void *what) { say(what); }
+static void report(void *unused, lum_report *section) { lum_report_line(section, "the reporter of v%d is sound", version); }
+static lum_status decode(lum_asset_file *file, void **value) { *value = "the asset"; return LUM_OK; }
+static lum_status add_reporter(void *unused) { lum_reporter_add(LUM_REPORTER(.name = "late", .write = report)); return LUM_OK; }
+static lum_status ignore_cancellation(void *engine)
+{
+    while (access("release", F_OK) != 0)
+        lum_yield();
+    say("the coroutine");
+    return LUM_OK;
+}
+static lum_status declare(lum_engine *engine)
+{
+    memset(ballast, 1, sizeof ballast);
+#if defined(THREAD)
+    pthread_t thread;
+    pthread_create(&thread, NULL, run_thread, NULL);
+    pthread_detach(thread);
+#elif defined(COROUTINE)
+    lum_coroutine_start(engine, LUM_COROUTINE(.run = ignore_cancellation, .data = engine));
+#elif defined(SIGNAL)
+    signal(SIGUSR2, on_signal);
+#elif defined(REPORTER)
+    lum_coroutine_start(engine, LUM_COROUTINE(.run = add_reporter));
+#elif defined(ASSET)
+    lum_asset_type_add(engine, LUM_ASSET_TYPE(.name = "a note", .signature = "NOTE", .decode = decode, .destroy = destroy));
+    lum_asset_create(engine, LUM_ASSET(.name = "made", .bytes = "NOTE", .byte_count = 4));
+#elif defined(LOCAL)
+    lum_fiber_local_set(&version, "the local", destroy);
+#elif defined(FAILS)
+    return lum_fail(LUM_ERROR_INVALID, "a typo");
+#endif
+    say("declare");
+    return LUM_OK;
+}
+LUM_MODULE(.name = NAME, .declare = declare);
+END
+}
+
+launcher=()
+
+start_heavy() {
+    build_heavy 1
+    cp v1.so game.so
+    "${launcher[@]}" "$lumina_run" --headless --watch --log-level engine=info game.so >stdout 2>log &
+    game=$!
+    reloads=0
+    logs 'declare of v1'
+}
+
+has_reloaded() {
+    kill -0 "$game" || fail "$(tail -n 30 log)"
+    (($(grep -c 'reloaded heavy\|cannot reload' log) == reloads))
+}
+
+# reload_to NUMBER...
+reload_to() {
+    local number
+    for number; do
+        cp "v$number.so" next.so
+        mv next.so game.so
+        reloads=$((reloads + 1))
+        await has_reloaded
+    done
+}
+
+count_loaded() {
+    awk '$2 ~ /x/ && /game\.so/' "/proc/$game/maps" | wc -l
+}
+
+test_builds_that_are_replaced_or_have_failed_are_unloaded() {
+    start_heavy
+    build_heavy 2 -DFAILS
+    build_heavy 3 -DNAME='"another"'
+    build_module v4 <<<'int no_module;'
+    for number in 1 2 3 4; do
+        reload_to "$number"{,,,,,,,}
+        (($(count_loaded) <= 4)) || fail "$(grep game.so "/proc/$game/maps")"
+    done
+    reload_to 1 1
+    require_equal "$(count_loaded)" 3
+    kill "$game"
+    wait "$game"
+}
+
+# outlives_reloads FLAG: leaves the game running, four builds after the one with that flag.
+outlives_reloads() {
+    start_heavy
+    build_heavy 2 "$1"
+    reload_to 2 1 1 1 1
+    (($(count_loaded) >= 4))
+}
+
+is_unloaded_by_a_reload() {
+    reload_to 1
+    (($(count_loaded) == 3))
+}
+
+test_build_stays_loaded_until_its_thread_has_ended() {
+    outlives_reloads -DTHREAD
+    touch release
+    logs 'the thread of v2 is sound'
+    await is_unloaded_by_a_reload
+}
+
+test_build_stays_loaded_until_its_coroutine_has_ended() {
+    outlives_reloads -DCOROUTINE
+    touch release
+    logs 'the coroutine of v2 is sound'
+    await is_unloaded_by_a_reload
+}
+
+test_build_stays_loaded_while_it_handles_a_signal() {
+    outlives_reloads -DSIGNAL
+    kill -USR2 "$game"
+    await test -e signalled
+}
+
+test_build_stays_loaded_for_a_reporter_that_it_has_added_outside_declare() {
+    outlives_reloads -DREPORTER
+    kill -ABRT "$game"
+    wait "$game" || true
+    require_contains log 'the reporter of v2 is sound'
+}
+
+test_build_stays_loaded_while_an_asset_of_its_type_is_left() {
+    outlives_reloads -DASSET
+    kill "$game"
+    wait "$game"
+    require_contains log 'the asset of v2 is sound'
+}
+
+test_build_stays_loaded_for_a_fiber_local_value_of_the_main_thread() {
+    outlives_reloads -DLOCAL
+}
+
+test_module_reloads_from_a_folder_that_cannot_be_written() {
+    unshare -rm true 2>/dev/null || skip 'user namespaces are denied'
+    # shellcheck disable=SC2016
+    launcher=(unshare -rm sh -c 'mount --bind . . && mount -o remount,bind,ro "$PWD" && cd "$PWD" && exec "$@"' sh)
+    start_heavy
+    build_heavy 2 -Wl,-z,nodelete
+    build_heavy 3
+    reload_to 2 2 2 3
+    logs 'declare of v3'
+    require_equal "$(grep -c 'declare of v2' log)" 3
+    require_equal "$(find . -name '.lumina-copy*')" ''
 }
 
 run_tests
