@@ -32,6 +32,7 @@ typedef struct lum_place {
 /* The program, a library or a module. */
 typedef struct lum_object {
     const char *path;
+    const char *source;    /* where its file can be read: `path`, or a descriptor's link in /proc */
     uintptr_t start, end;  /* of its code */
     uintptr_t bias;        /* what was added to the file's addresses */
     uintptr_t frame_index; /* where .eh_frame_hdr is, or 0 */
@@ -39,7 +40,7 @@ typedef struct lum_object {
     size_t build_id_size;
     off_t build_id_offset; /* in the file */
     bool runtime;          /* Lumina or the C library, where the fault seldom lies */
-    bool replaced;         /* the file at `path` is no longer the one that was loaded */
+    bool replaced;         /* the file at `source` is no longer the one that was loaded */
     lum_place *places;
 } lum_object;
 

@@ -30,7 +30,7 @@ typedef struct question {
 } question;
 
 typedef struct file {
-    char path[PATH_MAX];
+    char path[PATH_MAX], source[PATH_MAX];
     uint8_t build_id[LUM_MAX_BUILD_ID];
     size_t build_id_size;
     bool replaced;
@@ -171,8 +171,8 @@ static void search_object(inquiry *work, const file *object)
     char path[2 * PATH_MAX];
     lum_text beside = LUM_TEXT_IN(path);
     lum_text_add(&beside, object->path, (size_t)(lum_base_name(object->path) - object->path));
-    if (!object->replaced &&
-        (search_file(work, object, object->path, &beside) || search_file(work, object, lum_text_string(&beside), NULL)))
+    if (!object->replaced && (search_file(work, object, object->source, &beside) ||
+                              search_file(work, object, lum_text_string(&beside), NULL)))
         return;
     int length = sprintf(path, "/usr/lib/debug/.build-id/");
     for (size_t i = 0; i < object->build_id_size; i++)
@@ -192,10 +192,11 @@ static void look_up(void *data)
 
 static void add_file(inquiry *work, const lum_object *object)
 {
-    if (!object->places || object->path[0] != '/' || work->file_count == LUM_COUNT_OF(work->files))
+    if (!object->places || object->source[0] != '/' || work->file_count == LUM_COUNT_OF(work->files))
         return;
     file *copy = &work->files[work->file_count++];
     snprintf(copy->path, sizeof copy->path, "%s", object->path);
+    snprintf(copy->source, sizeof copy->source, "%s", object->source);
     memcpy(copy->build_id, object->build_id, sizeof copy->build_id);
     copy->build_id_size = object->build_id_size;
     copy->replaced = object->replaced;

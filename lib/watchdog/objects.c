@@ -2,6 +2,7 @@
 #include "watchdog/objects.h"
 
 #include "base/folder.h"
+#include "base/listing.h"
 #include "base/text.h"
 #include "watchdog/peek.h"
 
@@ -10,6 +11,7 @@
 #include <link.h>
 #include <stdio.h>
 #include <sys/auxv.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 typedef struct mapping {
@@ -85,14 +87,38 @@ static bool remove_suffix(char *text, const char *suffix)
     return true;
 }
 
+/* A module runs from a copy that has no name, or may have lost it, and which the engine keeps open. Returns NULL if no
+ * descriptor leads to the mapping's file. */
+static const char *find_open_file(lum_dump *dump, const mapping *code)
+{
+    lum_listing descriptors = lum_listing_start(open("/proc/thread-self/fd", O_RDONLY | O_DIRECTORY | O_CLOEXEC));
+    const char *found = NULL;
+    if (descriptors.folder < 0)
+        return NULL;
+    for (const char *name; !found && (name = lum_listing_next(&descriptors));) {
+        char path[PATH_MAX];
+        struct stat file;
+        const ssize_t length = readlinkat(descriptors.folder, name, path, sizeof path);
+        if (length != (ssize_t)strlen(code->path) || memcmp(path, code->path, (size_t)length) != 0 ||
+            fstatat(descriptors.folder, name, &file, 0) != 0 || file.st_ino != code->inode)
+            continue;
+        snprintf(path, sizeof path, "/proc/thread-self/fd/%s", name);
+        found = lum_dump_string(dump, path);
+    }
+    close(descriptors.folder);
+    return found;
+}
+
 static lum_object *add_object(const scan *state, const mapping *code)
 {
     lum_dump *dump = state->dump;
     lum_object object = { .start = code->start, .end = code->end };
     if (dump->object_count == LUM_MAX_OBJECTS || !read_headers(&object, state->header))
         return NULL;
-    object.replaced = remove_suffix(code->path, " (deleted)");
-    object.path = lum_dump_string(dump, code->path);
+    const char *open_file = strstr(code->path, " (deleted)") ? find_open_file(dump, code) : NULL;
+    object.replaced = remove_suffix(code->path, " (deleted)") && !open_file;
+    object.path = lum_dump_string(dump, code->path + (strncmp(code->path, "/memfd:", 7) == 0 ? 7 : 0));
+    object.source = open_file ? open_file : object.path;
     object.runtime = is_runtime(&object);
     dump->objects[dump->object_count] = object;
     return &dump->objects[dump->object_count++];

@@ -82,7 +82,7 @@ void lum_objects_name_places(lum_dump *dump, lum_time deadline)
     for (size_t i = 0; i < dump->object_count; i++) {
         lum_object *object = &dump->objects[i];
         const int file =
-            object->places && object->path[0] == '/' ? open(object->path, O_RDONLY | O_CLOEXEC | O_NONBLOCK) : -1;
+            object->places && object->source[0] == '/' ? open(object->source, O_RDONLY | O_CLOEXEC | O_NONBLOCK) : -1;
         if (file < 0)
             continue;
         object->replaced = !is_same_build(object, file);
