@@ -19,6 +19,7 @@ lib_libcore_la_SOURCES += \
 	lib/base/hash.c lib/base/hash.h \
 	lib/base/heap.c lib/base/heap.h \
 	lib/base/index.c lib/base/index.h \
+	lib/base/initializer.c lib/base/initializer.h \
 	lib/base/kernel_file.c lib/base/kernel_file.h \
 	lib/base/list.h \
 	lib/base/listing.h \

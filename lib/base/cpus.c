@@ -3,6 +3,9 @@
 
 #include "base/compiler.h"
 #include "base/kernel_file.h"
+#include "base/random.h"
+
+#include <lumina/clock.h>
 
 #include <limits.h>
 #include <stdlib.h>
@@ -16,25 +19,39 @@ static size_t core_of(size_t cpu, const char *root)
     return core >= 0 && core < CPU_SETSIZE ? (size_t)core : cpu;
 }
 
-static void order_by_core(lum_cpus *cpus, const cpu_set_t *mask, const char *root)
+static void swap(uint16_t *a, uint16_t *b)
 {
-    cpu_set_t cores, siblings;
-    CPU_ZERO(&cores);
-    CPU_ZERO(&siblings);
+    const uint16_t kept = *a;
+    *a = *b;
+    *b = kept;
+}
+
+/* Lists the CPUs of `mask` in a random order, but with `first` at the front. */
+static void shuffle(lum_cpus *cpus, const cpu_set_t *mask, int first, uint64_t seed)
+{
     cpus->count = 0;
-    for (size_t cpu = 0; cpu < CPU_SETSIZE; cpu++) {
-        if (!CPU_ISSET(cpu, mask))
-            continue;
-        const size_t core = core_of(cpu, root);
-        if (CPU_ISSET(core, &cores))
-            CPU_SET(cpu, &siblings);
-        else
-            cpus->order[cpus->count++] = (uint16_t)cpu;
+    for (uint16_t cpu = 0; cpu < CPU_SETSIZE; cpu++) {
+        if (CPU_ISSET(cpu, mask)) {
+            cpus->order[cpus->count++] = cpu;
+            swap(&cpus->order[cpus->count - 1], &cpus->order[lum_random_below(&seed, (uint32_t)cpus->count)]);
+        }
+    }
+    for (int i = 1; i < cpus->count; i++)
+        if (cpus->order[i] == first)
+            swap(&cpus->order[0], &cpus->order[i]);
+}
+
+/* Moves the first CPU of each core ahead of all siblings. */
+static void order_by_core(lum_cpus *cpus, const char *root)
+{
+    cpu_set_t cores;
+    CPU_ZERO(&cores);
+    for (int i = 0, placed = 0; i < cpus->count; i++) {
+        const size_t core = core_of(cpus->order[i], root);
+        if (!CPU_ISSET(core, &cores))
+            swap(&cpus->order[placed++], &cpus->order[i]);
         CPU_SET(core, &cores);
     }
-    for (size_t cpu = 0; cpu < CPU_SETSIZE; cpu++)
-        if (CPU_ISSET(cpu, &siblings))
-            cpus->order[cpus->count++] = (uint16_t)cpu;
 }
 
 /* Rounds down, because a pool that outruns its quota is frozen for the rest of each period. */
@@ -99,9 +116,10 @@ static long quota_in_cpus(const char *root)
     return tightest;
 }
 
-void lum_cpus_describe(lum_cpus *cpus, const cpu_set_t *mask, const char *root)
+void lum_cpus_describe(lum_cpus *cpus, const cpu_set_t *mask, const char *root, int first, uint64_t seed)
 {
-    order_by_core(cpus, mask, root);
+    shuffle(cpus, mask, first, seed);
+    order_by_core(cpus, root);
     const long present = cpus->count ? cpus->count : sysconf(_SC_NPROCESSORS_ONLN);
     const long quota = quota_in_cpus(root);
     cpus->usable = (int)LUM_MAX(LUM_MIN(present, quota), 1);
@@ -112,5 +130,5 @@ void lum_cpus_detect(lum_cpus *cpus)
     cpu_set_t mask;
     if (sched_getaffinity(getpid(), sizeof mask, &mask) != 0)
         CPU_ZERO(&mask);
-    lum_cpus_describe(cpus, &mask, "");
+    lum_cpus_describe(cpus, &mask, "", sched_getcpu(), (uint64_t)lum_clock_now());
 }

@@ -100,8 +100,7 @@ typedef struct launch {
     _Atomic uint32_t answered;
 } launch;
 
-/* Placement is a hint: where a sandbox refuses it, the thread runs as it is. */
-static void place_self(int cpu)
+void lum_thread_place(int cpu)
 {
     cpu_set_t cpus;
     CPU_ZERO(&cpus);
@@ -126,7 +125,7 @@ static void *thread_main(void *argument)
     atomic_store(&order->answered, 1);
     lum_futex_wake(&order->answered);
     if (enrolled) {
-        place_self(cpu);
+        lum_thread_place(cpu);
         run(data);
     }
     return NULL;

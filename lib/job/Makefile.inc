@@ -16,6 +16,7 @@ lib_libcore_la_SOURCES += \
 	lib/job/counter.c lib/job/counter.h \
 	lib/job/deque.c lib/job/deque.h \
 	lib/job/event.c \
+	lib/job/exceptions.c lib/job/exceptions.h \
 	lib/job/failure.c lib/job/failure.h \
 	lib/job/future.c \
 	lib/job/graph.c \
@@ -28,6 +29,7 @@ lib_libcore_la_SOURCES += \
 	lib/job/nodes.c lib/job/nodes.h \
 	lib/job/nursery.c lib/job/nursery.h \
 	lib/job/parallel.c \
+	lib/job/pinning.c lib/job/pinning.h \
 	lib/job/processor.h \
 	lib/job/queue.c \
 	lib/job/quiescence.c lib/job/quiescence.h \

@@ -131,7 +131,7 @@ void lum_context_destroy(lum_context *fiber)
     sanitizer_destroy(&fiber->continuation);
 }
 
-lum_host *lum_context_switch(lum_host *host, lum_context *to, lum_parting parting)
+static LUM_INLINE lum_host *switch_stacks(lum_host *host, lum_context *to, lum_parting parting)
 {
     lum_context *self = host->fiber;
     lum_continuation *here = continuation_of(host, self);
@@ -153,4 +153,26 @@ lum_host *lum_context_switch(lum_host *host, lum_context *to, lum_parting partin
         host = self->host;
     arrive(host);
     return host;
+}
+
+static LUM_COLD lum_host *switch_during_exception(lum_host *host, lum_context *to, lum_parting parting)
+{
+    lum_saved_exceptions saved;
+    lum_exceptions_save(&host->runner->exceptions, &saved);
+    host = switch_stacks(host, to, parting);
+    lum_exceptions_restore(&host->runner->exceptions, &saved);
+    return host;
+}
+
+/* Apart, so that the usual switch keeps nothing across a call. */
+static LUM_NOINLINE lum_host *search_and_switch(lum_host *host, lum_context *to, lum_parting parting)
+{
+    return lum_exceptions_search(&host->runner->exceptions) ? switch_during_exception(host, to, parting)
+                                                            : switch_stacks(host, to, parting);
+}
+
+lum_host *lum_context_switch(lum_host *host, lum_context *to, lum_parting parting)
+{
+    return lum_exceptions_possible(&host->runner->exceptions) ? search_and_switch(host, to, parting)
+                                                              : switch_stacks(host, to, parting);
 }

@@ -76,7 +76,8 @@ lum_status lum_host_watch_exit(lum_host *host);
 lum_context *lum_context_create(lum_scheduler *scheduler, void *stack, size_t size);
 void lum_context_destroy(lum_context *fiber);
 
-/* Leaves the current stack for `to`, or with NULL for the thread's own. Returns the thread that it comes back on. */
+/* Leaves the current stack for `to`, or with NULL for the thread's own. Returns the thread that it comes back on.
+ * The stack's C++ exceptions go with it. */
 lum_host *lum_context_switch(lum_host *host, lum_context *to, lum_parting parting);
 
 /* How much of the current stack is left. */

@@ -39,6 +39,8 @@ static void clean_up_host(void *data)
 {
     lum_host *host = data;
     host->exit_watched = false;
+    if (host->runner)
+        host->runner->exceptions.version = 0; /* a runtime may have freed this thread's state by now */
     lum_identity_clean_up(&host->own_identity);
     if (host->runner)
         lum_runner_detach(host);

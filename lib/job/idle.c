@@ -257,6 +257,7 @@ static void get_up(lum_runner *runner)
 
 bool lum_idle_sleep(lum_runner *runner)
 {
+    lum_pin_review(&runner->pin);
     lum_time deadline = runner->errand ? runner->errand->deadline : LUM_FOREVER;
     const bool was_lookout = resign_as_lookout(runner);
     lum_chaos_delay(runner);

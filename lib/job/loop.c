@@ -118,13 +118,44 @@ static LUM_INLINE uint32_t run(lum_context *self, const lum_job *job)
     return identity.weight;
 }
 
-void lum_loop_run_apart(lum_flow *flow, const lum_job *job, const char *guard)
+static void run_apart(lum_flow *flow, const lum_job *job, const char *guard)
 {
     lum_identity identity;
     lum_identity_begin(&identity, flow, job);
     identity.guard = guard;
     identity.guard_depth = guard != NULL;
     call(&identity, flow, NULL, lum_error_serial());
+}
+
+/* A thread without a runner has no cache, and uses `own`. The job cannot leave such a thread. */
+static lum_exception_cache *exception_cache(lum_exception_cache *own)
+{
+    lum_runner *runner = lum_host_current()->runner;
+    return runner ? &runner->exceptions : own;
+}
+
+static LUM_COLD void run_apart_during_exception(lum_flow *flow, const lum_job *job, const char *guard)
+{
+    lum_exception_cache own = { 0 };
+    lum_saved_exceptions saved;
+    lum_exceptions_save(exception_cache(&own), &saved);
+    run_apart(flow, job, guard);
+    lum_exceptions_restore(exception_cache(&own), &saved);
+}
+
+static LUM_NOINLINE bool caller_has_exception(void)
+{
+    lum_exception_cache own;
+    own.version = 0;
+    return lum_exceptions_active(exception_cache(&own));
+}
+
+void lum_loop_run_apart(lum_flow *flow, const lum_job *job, const char *guard)
+{
+    if (caller_has_exception())
+        run_apart_during_exception(flow, job, guard);
+    else
+        run_apart(flow, job, guard);
 }
 
 static LUM_NOINLINE void run_coroutine(lum_context *self, const lum_job *job)
@@ -156,9 +187,11 @@ static LUM_INLINE lum_deque *inline_source(lum_context *self, const lum_tally *c
     return &runner->deques[lane];
 }
 
+/* A waiter with a C++ exception runs nothing, since the jobs would take that for their own. */
 lum_host *lum_loop_run_inline(lum_context *self, lum_tally *counter)
 {
-    if (LUM_UNLIKELY(self->nursery || lum_chaos_strikes(self->host->runner, 2)))
+    lum_runner *runner = self->host->runner;
+    if (LUM_UNLIKELY(self->nursery || lum_exceptions_active(&runner->exceptions) || lum_chaos_strikes(runner, 2)))
         return self->host;
     debt owed = { .counter = counter };
     const lum_lane own_lane = self->flow.identity->job->lane;

@@ -29,7 +29,7 @@ lum_runner *lum_runner_create(lum_scheduler *scheduler, lum_role role)
     runner->lanes = LUM_LANES_ALL;
     runner->chaos = scheduler->chaos_seed != 0;
     runner->random = scheduler->chaos_seed * 0x10001 + runner->index;
-    runner->cpu = LUM_UNPINNED;
+    atomic_init(&runner->pin.cpu, LUM_UNPINNED);
     runner->spare_limit = spare_limit(scheduler);
 
     /* One for its loop, and one for the first job to park onto. */
@@ -105,6 +105,7 @@ lum_status lum_runner_attach(lum_host *host, lum_scheduler *scheduler, lum_role 
         return lum_error_status();
 
     runner->role = role;
+    runner->exceptions.version = 0; /* it describes the last borrower */
     lum_scheduler_retain(scheduler);
     host->runner = runner;
     return LUM_OK;

@@ -4,6 +4,8 @@
 
 #include "job/context.h"
 #include "job/deque.h"
+#include "job/exceptions.h"
+#include "job/pinning.h"
 
 #include <pthread.h>
 
@@ -62,10 +64,12 @@ struct lum_runner {
     uint32_t node_count;
     lum_job_node *nodes;
 
+    lum_exception_cache exceptions;
+
     _Atomic uint32_t sleep LUM_CACHE_ALIGNED; /* a lum_sleep_state, changed under the idle lock */
     lum_link sleep_link;
     atomic_bool taken; /* by an external thread */
-    int cpu;
+    lum_pin pin;
     pthread_t thread;
 
     lum_continuation home; /* the thread's own stack, while it is on a fiber */

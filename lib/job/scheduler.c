@@ -157,28 +157,16 @@ static void worker_main(void *data)
     host->runner = NULL;
 }
 
-/* The first CPU in the order is left to the main thread, which is not pinned. If it is running on a worker's CPU, that
- * worker takes the first instead: the kernel can take many milliseconds to move main out of its way. */
-static int cpu_for_worker(const lum_cpus *cpus, uint32_t index, uint32_t worker_count, int main_cpu)
-{
-    const int cpu = cpus->order[(index + 1) % (uint32_t)cpus->count];
-    return cpu == main_cpu && worker_count < (uint32_t)cpus->count ? cpus->order[0] : cpu;
-}
-
-/* Pinning is only harmful where a quota means that others use the same CPUs, or where there are not enough to go round.
- */
 static lum_status start_workers(lum_scheduler *scheduler, const lum_cpus *cpus, uint32_t flags)
 {
-    const uint32_t cpu_count = (uint32_t)cpus->count;
-    const int main_cpu = sched_getcpu();
-    const bool pin =
-        !(flags & LUM_SCHEDULER_NO_PIN) && cpus->usable == cpus->count && scheduler->worker_count <= cpu_count;
+    const bool pin = !(flags & LUM_SCHEDULER_NO_PIN) && lum_pinning_helps(cpus, scheduler->worker_count);
     for (; scheduler->workers_alive < scheduler->worker_count; scheduler->workers_alive++) {
         lum_runner *worker = scheduler->runners[scheduler->workers_alive];
         char name[32];
         snprintf(name, sizeof name, "lum-worker-%u", worker->index);
-        worker->cpu = pin ? cpu_for_worker(cpus, worker->index, scheduler->worker_count, main_cpu) : LUM_UNPINNED;
-        const lum_status status = lum_thread_start(&worker->thread, name, worker->cpu, worker_main, worker);
+        const int cpu = pin ? lum_pinning_cpu(cpus, worker->index) : LUM_UNPINNED;
+        worker->pin = (lum_pin){ .cpu = cpu, .reviewed_at = scheduler->started_at };
+        const lum_status status = lum_thread_start(&worker->thread, name, cpu, worker_main, worker);
         if (status != LUM_OK)
             return status;
     }

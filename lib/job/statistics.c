@@ -9,7 +9,7 @@ static lum_worker_statistics read_worker(const lum_scheduler *scheduler, const l
     const lum_time age = now - scheduler->started_at;
     const lum_time idle = LUM_MIN(total + (since && since < now ? now - since : 0), age);
     return (lum_worker_statistics){
-        .cpu = worker->cpu,
+        .cpu = atomic_load(&worker->pin.cpu),
         .finished = atomic_load(&worker->finished),
         .steals = atomic_load(&worker->steals),
         .busy = age - idle,

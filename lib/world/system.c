@@ -1,5 +1,6 @@
 /* Turns a system's descriptor into a query and a table of access. */
 #include "base/hash.h"
+#include "base/initializer.h"
 #include "world/world.h"
 
 #include <lumina/log.h>
@@ -7,11 +8,15 @@
 enum {
     ALL_KINDS = 0xf,
     COMPONENTS = 1 << LUM_KIND_COMPONENT,
+    REMEMBERED_DESCRIPTORS = 4096,
 };
+
+#define DECLARE_FIRST "declare the type before the system"
 
 typedef struct clause {
     const char *name;
     const lum_component *terms;
+    unsigned present; /* a bit for each term that is not zero */
     unsigned kinds;
     unsigned access;
     lum_id_list *list; /* that its components join, or NULL */
@@ -60,21 +65,82 @@ static lum_status add_term(lum_system *system, const lum_type *type, const claus
     return LUM_OK;
 }
 
+static unsigned present_in(const lum_component terms[LUM_MAX_TERMS])
+{
+    unsigned present = 0;
+#pragma GCC unroll 16
+    for (size_t i = LUM_MAX_TERMS; i--;)
+        present = 2 * present + (terms[i].id != 0);
+    return present;
+}
+
+/* The text of a list's terms, or an empty one. As in the initializer itself, the last list of that name counts. */
+static const char *source_of(const clause *list, const char *source)
+{
+    const char *found = "";
+    lum_excerpt field;
+    for (const char *terms; lum_initializer_next_list(&source, &field, &terms);)
+        if (strncmp(list->name, field.text, (size_t)field.length) == 0 && !list->name[field.length])
+            found = terms;
+    return found;
+}
+
+/* A zero is a type that has not been declared if it is written as a variable, or, where nothing tells how it is
+ * written, if a handle follows it. */
+static lum_status check_zeros_in(const lum_system *system, const clause *from, const char *source)
+{
+    const char *rest = source_of(from, source);
+    for (unsigned i = 0; i < LUM_MAX_TERMS; i++) {
+        lum_excerpt term;
+        const lum_element_kind kind = lum_initializer_next_element(&rest, &term);
+        if (from->terms[i].id)
+            continue;
+        if (kind == LUM_ELEMENT_VARIABLE)
+            return lum_fail(LUM_ERROR_INVALID, "system \"%s\" has %.*s in .%s, but that handle is zero; " DECLARE_FIRST,
+                            system->name, term.length, term.text, from->name);
+        if (kind == LUM_ELEMENT_NONE && from->present >> i)
+            return lum_fail(LUM_ERROR_INVALID, "system \"%s\" has a zero handle in .%s[%u]; " DECLARE_FIRST,
+                            system->name, from->name, i);
+    }
+    return LUM_OK;
+}
+
+/* A query comes here at each call, and reading its text would cost several times all the rest. The verdict follows
+ * from the text and the places of the zeros, so the hashes of those that have passed are remembered. */
+static lum_status check_zeros(const lum_system *system, const clause *clauses, size_t count, const char *source)
+{
+    static _Atomic uint64_t passed[REMEMBERED_DESCRIPTORS];
+    uint64_t key = lum_hash_string(source);
+    for (size_t i = 0; i < count; i++)
+        if (clauses[i].present)
+            key = lum_hash_step(key, i << LUM_MAX_TERMS | clauses[i].present);
+    _Atomic uint64_t *entry = &passed[(key >> 32) % REMEMBERED_DESCRIPTORS];
+    if (atomic_load(entry) == key)
+        return LUM_OK;
+    for (size_t i = 0; i < count; i++)
+        if (check_zeros_in(system, &clauses[i], source) != LUM_OK)
+            return LUM_ERROR_INVALID;
+    atomic_store(entry, key);
+    return LUM_OK;
+}
+
 static lum_status add_terms(lum_system *system, const lum_world *world, const lum_system_desc *desc)
 {
     lum_id_list optional = { 0 };
     const clause clauses[] = {
-        { "optional", desc->optional, COMPONENTS, LUM_ACCESS_READ, &optional },
-        { "reads", desc->reads, ALL_KINDS, LUM_ACCESS_READ, &system->required },
-        { "writes", desc->writes, ALL_KINDS, LUM_ACCESS_WRITE, &system->required },
-        { "with", desc->with, COMPONENTS, 0, &system->required },
-        { "changed", desc->changed, COMPONENTS, LUM_ACCESS_READ, &system->required },
-        { "changed", desc->changed, COMPONENTS, LUM_ACCESS_READ, &system->watched },
-        { "without", desc->without, COMPONENTS, 0, &system->excluded },
-        { "reads_others", desc->reads_others, COMPONENTS, LUM_ACCESS_OTHERS, NULL },
+        { "optional", desc->optional, present_in(desc->optional), COMPONENTS, LUM_ACCESS_READ, &optional },
+        { "reads", desc->reads, present_in(desc->reads), ALL_KINDS, LUM_ACCESS_READ, &system->required },
+        { "writes", desc->writes, present_in(desc->writes), ALL_KINDS, LUM_ACCESS_WRITE, &system->required },
+        { "with", desc->with, present_in(desc->with), COMPONENTS, 0, &system->required },
+        { "changed", desc->changed, present_in(desc->changed), COMPONENTS, LUM_ACCESS_READ, &system->required },
+        { "changed", desc->changed, present_in(desc->changed), COMPONENTS, LUM_ACCESS_READ, &system->watched },
+        { "without", desc->without, present_in(desc->without), COMPONENTS, 0, &system->excluded },
+        { "reads_others", desc->reads_others, present_in(desc->reads_others), COMPONENTS, LUM_ACCESS_OTHERS, NULL },
     };
+    if (check_zeros(system, clauses, LUM_COUNT_OF(clauses), desc->source ? desc->source : "") != LUM_OK)
+        return LUM_ERROR_INVALID;
     for (const clause *next = clauses; next < clauses + LUM_COUNT_OF(clauses); next++)
-        for (size_t i = 0; i < LUM_MAX_TERMS; i++)
+        for (size_t i = 0; next->present >> i; i++)
             if (next->terms[i].id && add_term(system, lum_world_type(world, next->terms[i]), next, &optional) != LUM_OK)
                 return LUM_ERROR_INVALID;
 

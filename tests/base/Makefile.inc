@@ -5,6 +5,7 @@ tests_test_base_SOURCES = \
 	tests/base/descriptor.c \
 	tests/base/heap.c \
 	tests/base/index.c \
+	tests/base/initializer.c \
 	tests/base/status.c \
 	tests/base/thread.c \
 	tests/log/capture.c tests/log/capture.h

@@ -17,7 +17,7 @@ static void put(const char *path, const char *text)
 }
 
 /* Each bit of `bits` is a CPU. */
-static lum_cpus describe(uint64_t bits)
+static lum_cpus describe(uint64_t bits, int first, uint64_t seed)
 {
     lum_cpus cpus;
     cpu_set_t mask;
@@ -25,19 +25,24 @@ static lum_cpus describe(uint64_t bits)
     for (int cpu = 0; cpu < 64; cpu++)
         if (bits >> cpu & 1)
             CPU_SET(cpu, &mask);
-    lum_cpus_describe(&cpus, &mask, ".");
+    lum_cpus_describe(&cpus, &mask, ".", first, seed);
     REQUIRE_EQUAL(cpus.count, CPU_COUNT(&mask));
     return cpus;
 }
 
-static const char *order_of(uint64_t bits)
+/* `cores` has a digit for each CPU. In any order, the first `core_count` CPUs are on different cores. */
+static void require_cores_first(uint64_t bits, const char *cores, int core_count)
 {
-    static char digits[11];
-    const lum_cpus cpus = describe(bits);
-    for (int i = 0; i < cpus.count; i++)
-        digits[i] = (char)('0' + cpus.order[i]);
-    digits[cpus.count] = '\0';
-    return digits;
+    for (uint64_t seed = 0; seed < 50; seed++) {
+        const lum_cpus cpus = describe(bits, (int)(seed % 8) - 1, seed);
+        uint64_t cpus_seen = 0, cores_seen = 0;
+        for (int i = 0; i < cpus.count; i++) {
+            cpus_seen |= 1U << cpus.order[i];
+            cores_seen |= (unsigned)(i < core_count) << (cores[cpus.order[i]] - '0');
+        }
+        REQUIRE_EQUAL(cpus_seen, bits);
+        REQUIRE_EQUAL(__builtin_popcountll(cores_seen), core_count);
+    }
 }
 
 static void put_siblings(const char *const lists[6])
@@ -52,19 +57,33 @@ static void put_siblings(const char *const lists[6])
 TEST(physical_cores_come_before_their_siblings)
 {
     enter_scratch_directory();
-    REQUIRE_TEXT(order_of(0x3f), "012345");
+    require_cores_first(0x3f, "012345", 6);
     put_siblings((const char *[]){ "0-1\n", "0-1\n", "2-3\n", "2-3\n", "4\n", "5\n" });
-    REQUIRE_TEXT(order_of(0x3f), "024513");
-    REQUIRE_TEXT(order_of(0x1e), "1243");
+    require_cores_first(0x3f, "002245", 4);
+    require_cores_first(0x1e, "002245", 3);
     put_siblings((const char *[]){ "0,3\n", "1,4\n", "2,5\n", "0,3\n", "1,4\n", "2,5\n" });
-    REQUIRE_TEXT(order_of(0x29), "053");
+    require_cores_first(0x29, "012012", 2);
     put_siblings((const char *[]){ "", "none\n", "-7\n", "99999999999999999999\n", "4096\n", "5\n" });
-    REQUIRE_TEXT(order_of(0x3f), "012345");
+    require_cores_first(0x3f, "012345", 6);
+}
+
+TEST(order_begins_with_the_given_cpu_and_any_other_core_may_come_next)
+{
+    int second[6] = { 0 };
+    enter_scratch_directory();
+    put_siblings((const char *[]){ "0,3\n", "1,4\n", "2,5\n", "0,3\n", "1,4\n", "2,5\n" });
+    for (uint64_t seed = 0; seed < 400; seed++) {
+        const lum_cpus cpus = describe(0x3f, 4, seed);
+        REQUIRE_EQUAL(cpus.order[0], 4);
+        second[cpus.order[1]]++;
+    }
+    for (int cpu = 0; cpu < 6; cpu++)
+        REQUIRE(cpu % 3 == 1 ? second[cpu] == 0 : second[cpu] > 60);
 }
 
 static int usable_of_16(void)
 {
-    return describe(0xffff).usable;
+    return describe(0xffff, -1, 0).usable;
 }
 
 TEST(tightest_quota_of_a_version_2_group_and_its_ancestors_binds)
@@ -81,7 +100,7 @@ TEST(tightest_quota_of_a_version_2_group_and_its_ancestors_binds)
     REQUIRE_EQUAL(usable_of_16(), 6);
     put("sys/fs/cgroup/games.slice/cpu.max", "200000 50000\n");
     REQUIRE_EQUAL(usable_of_16(), 4);
-    REQUIRE_EQUAL(describe(0x7).usable, 3);
+    REQUIRE_EQUAL(describe(0x7, -1, 0).usable, 3);
     put("sys/fs/cgroup/cpu.max", "10000 100000\n");
     REQUIRE_EQUAL(usable_of_16(), 1);
 }
@@ -120,5 +139,5 @@ TEST(what_cannot_be_understood_is_no_restriction)
         put("sys/fs/cgroup/cpu.max", quotas[i]);
         REQUIRE_EQUAL(usable_of_16(), 16);
     }
-    REQUIRE(describe(0).usable >= 1);
+    REQUIRE(describe(0, -1, 0).usable >= 1);
 }

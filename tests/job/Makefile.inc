@@ -2,6 +2,7 @@ check_PROGRAMS += tests/test-job
 TESTS += tests/test-job
 tests_test_job_SOURCES = \
 	tests/job/counter.c \
+	tests/job/exceptions.c \
 	tests/job/failure.c \
 	tests/job/fairness.c \
 	tests/job/future.c \
@@ -10,6 +11,7 @@ tests_test_job_SOURCES = \
 	tests/job/lock.c \
 	tests/job/nursery.c \
 	tests/job/parallel.c \
+	tests/job/pinning.c \
 	tests/job/pool.c tests/job/pool.h \
 	tests/job/program.c \
 	tests/job/queue.c \
@@ -31,6 +33,9 @@ tests/job/migrant.so: tests/job/migrant.c $(pkginclude_HEADERS)
 	$(AM_V_CC)$(MKDIR_P) $(@D) && $(CC) $(PUBLIC_CPPFLAGS) $(CPPFLAGS) $(CFLAGS) -O2 -fPIC -shared -o $@ $<
 EXTRA_DIST += tests/job/migrant.c
 CLEANFILES += tests/job/migrant.so
+
+TESTS += tests/job/cxx.sh
+EXTRA_DIST += tests/job/cxx.sh tests/job/thrower.cpp
 
 include tests/sweep/Makefile.inc
 tests_test_sweep_SOURCES += tests/job/steady.c tests/job/sweep.c

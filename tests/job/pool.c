@@ -187,3 +187,13 @@ lum_status note_letter(void *letter)
     note((char)(size_t)letter);
     return LUM_OK;
 }
+
+cpu_set_t confine_to(int count)
+{
+    cpu_set_t mask;
+    REQUIRE(sched_getaffinity(0, sizeof mask, &mask) == 0);
+    for (int cpu = CPU_SETSIZE - 1; CPU_COUNT(&mask) > count; cpu--)
+        CPU_CLR(cpu, &mask);
+    REQUIRE(sched_setaffinity(0, sizeof mask, &mask) == 0);
+    return mask;
+}

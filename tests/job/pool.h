@@ -6,6 +6,7 @@
 #include "log/capture.h"
 
 #include <pthread.h>
+#include <sched.h>
 #include <stdatomic.h>
 
 /* Rounds 0 to 2 have 0, 1 and 8 workers. Rounds 3 to 5 have the same in chaos mode. */
@@ -57,6 +58,9 @@ void run_everywhere(void (*body)(void));
 
 pthread_t start_thread(void (*run)(void *data), void *data);
 void join_thread(pthread_t thread);
+
+/* Narrows the process to its first `count` CPUs. */
+cpu_set_t confine_to(int count);
 
 lum_scheduler_statistics statistics(void);
 lum_worker_statistics worker_statistics(int worker);

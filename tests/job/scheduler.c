@@ -23,17 +23,6 @@ static size_t entries_of(const char *path)
     return count;
 }
 
-/* Narrows the process to its first `count` CPUs. */
-static cpu_set_t confine_to(int count)
-{
-    cpu_set_t mask;
-    REQUIRE(sched_getaffinity(0, sizeof mask, &mask) == 0);
-    for (int cpu = CPU_SETSIZE - 1; CPU_COUNT(&mask) > count; cpu--)
-        CPU_CLR(cpu, &mask);
-    REQUIRE(sched_setaffinity(0, sizeof mask, &mask) == 0);
-    return mask;
-}
-
 TEST_EACH(default_pool_fits_the_affinity_mask, 3)
 {
     lum_cpus cpus;

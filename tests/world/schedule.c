@@ -194,3 +194,57 @@ TEST_IN_A_WORLD(bad_system_is_refused_by_name)
     ADD_SYSTEM(idle, .name = "odd");
     REQUIRE_NOT_ADDED("already a system named \"odd\"", .reads = { HEALTH });
 }
+
+static lum_component VELOCITY;
+
+#define BOTH HEALTH, PLACE
+#define NO_TYPE ((lum_component){ 0 })
+#define NOTHING
+
+TEST_IN_A_WORLD(type_that_is_not_declared_yet_is_named_in_any_place_of_any_list)
+{
+    const struct {
+        lum_component types[2];
+    } game = { { HEALTH } };
+    REQUIRE_NOT_ADDED("\"odd\" has VELOCITY in .reads, but that handle is zero; declare the type",
+                      .reads = { VELOCITY });
+    REQUIRE_NOT_ADDED("VELOCITY in .writes,", .reads = { HEALTH }, .writes = { LUM_TRANSFORM, VELOCITY });
+    REQUIRE_NOT_ADDED("VELOCITY in .with,", .with = { VELOCITY, HEALTH });
+    REQUIRE_NOT_ADDED("VELOCITY in .without,", .without = { BOTH, VELOCITY });
+    REQUIRE_NOT_ADDED("VELOCITY in .optional,", .optional = { { 0 }, VELOCITY });
+    REQUIRE_NOT_ADDED("VELOCITY in .reads_others,", .reads_others = { VELOCITY }, .reads = { HEALTH });
+    REQUIRE_NOT_ADDED("game.types[1] in .changed,", .changed = { game.types[0], game.types[1] });
+    REQUIRE_FAILURE(lum_system_run(world, LUM_SYSTEM(.run = idle, .reads = { VELOCITY })), LUM_ERROR_INVALID,
+                    "\"query\" has VELOCITY in .reads");
+}
+
+TEST_IN_A_WORLD(descriptor_that_is_filled_by_hand_may_have_zeros_only_at_the_end_of_a_list)
+{
+    lum_system_desc bare = { .size = sizeof bare, .run = idle, .reads = { HEALTH, VELOCITY } };
+    lum_system_desc amended = *LUM_SYSTEM(.run = idle, .reads = { HEALTH });
+    amended.reads[1] = PLACE;
+    REQUIRE_OK(lum_system_run(world, &bare));
+    REQUIRE_OK(lum_system_run(world, &amended));
+    bare.reads[2] = amended.reads[3] = PLACE;
+    REQUIRE_FAILURE(lum_system_run(world, &bare), LUM_ERROR_INVALID, "a zero handle in .reads[1]");
+    REQUIRE_FAILURE(lum_system_run(world, &amended), LUM_ERROR_INVALID, "a zero handle in .reads[2]");
+}
+
+TEST_IN_A_WORLD(query_that_has_passed_is_refused_once_its_handle_is_zero)
+{
+    const lum_component types[] = { HEALTH, HEALTH, VELOCITY };
+    for (size_t i = 0; i < LUM_COUNT_OF(types); i++)
+        REQUIRE_STATUS(lum_system_run(world, LUM_SYSTEM(.run = idle, .reads = { PLACE, types[i] })),
+                       i < 2 ? LUM_OK : LUM_ERROR_INVALID);
+}
+
+TEST_IN_A_WORLD(zero_that_is_meant_is_skipped)
+{
+    spawn_many(10);
+    LUM_SPAWN(world, { HEALTH, NULL }, { PLACE, NULL });
+    REQUIRE_OK(
+        lum_system_run(world, LUM_SYSTEM(.run = count_visits, .reads = { { 0 }, NO_TYPE, BOTH, NOTHING },
+                                         .with = { visited ? FROZEN : VELOCITY, HEALTH },
+                                         .without = { { VELOCITY.id } }, .optional = { [3] = TARGET, FROZEN }, )));
+    REQUIRE_EQUAL(visited, 1);
+}

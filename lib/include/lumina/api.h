@@ -1,4 +1,4 @@
-/* What every public header needs: linkage, descriptors and the version. */
+/* What every public header needs: linkage, descriptors, the version, and the C++ runtime. */
 #ifndef LUMINA_API_H
 #define LUMINA_API_H
 
@@ -42,6 +42,34 @@ typedef struct lum_engine lum_engine;
 
 /* Returns the running library's version, such as "1.0.0", in static storage. Any thread. */
 LUM_API const char *lum_version(void);
+
+/* A C++ runtime's __cxa_get_globals. */
+typedef void *lum_cxx_runtime(void);
+
+/* While a runtime is added, each job has its own exceptions in it. The calls are counted, and accept NULL. Any thread.
+ * C++ that includes this header needs neither. See lum_cxx_runtime_add(3). */
+LUM_API void lum_cxx_runtime_add(lum_cxx_runtime *runtime);
+LUM_API void lum_cxx_runtime_remove(lum_cxx_runtime *runtime);
+
+#ifdef __cplusplus
+/* The references are weak, so that a file need link neither a C++ runtime nor Lumina because of them. */
+static void *lum_own_runtime_(void) __attribute__((weakref("__cxa_get_globals")));
+static void lum_add_runtime_(lum_cxx_runtime *) __attribute__((weakref("lum_cxx_runtime_add")));
+static void lum_remove_runtime_(lum_cxx_runtime *) __attribute__((weakref("lum_cxx_runtime_remove")));
+
+/* The priority puts these outside the lives of static objects. */
+__attribute__((constructor(101))) static void lum_on_load_(void)
+{
+    if (lum_add_runtime_)
+        lum_add_runtime_(lum_own_runtime_);
+}
+
+__attribute__((destructor(101))) static void lum_on_unload_(void)
+{
+    if (lum_remove_runtime_)
+        lum_remove_runtime_(lum_own_runtime_);
+}
+#endif
 
 LUM_END_DECLS
 

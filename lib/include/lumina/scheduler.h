@@ -13,7 +13,7 @@ typedef struct lum_scheduler lum_scheduler;
 #define LUM_NO_WORKERS (-1)
 
 typedef enum lum_scheduler_flags {
-    LUM_SCHEDULER_NO_PIN = 1 << 0, /* let the kernel move workers between CPUs */
+    LUM_SCHEDULER_NO_PIN = 1 << 0, /* never pin a worker to a CPU */
 } lum_scheduler_flags;
 
 typedef struct lum_scheduler_desc {
@@ -71,7 +71,7 @@ typedef struct lum_scheduler_statistics {
 
 typedef struct lum_worker_statistics {
     size_t size; /* set by the caller */
-    int64_t cpu; /* where it is pinned, or -1 */
+    int64_t cpu; /* where it is pinned now, or -1 */
     uint64_t finished;
     uint64_t steals;
     lum_time busy; /* time spent on jobs */

@@ -57,9 +57,25 @@ typedef struct lum_system_desc {
     lum_component optional[LUM_MAX_TERMS];     /* read where present, or written if also in .writes */
     lum_component reads_others[LUM_MAX_TERMS]; /* of any entity; this does not narrow the query */
     lum_component changed[LUM_MAX_TERMS];      /* read; skips batches in which none has changed since its last run */
+
+    /* The text of LUM_SYSTEM's arguments, or NULL. It tells a variable that is still zero from the end of a list. */
+    const char *source;
 } lum_system_desc;
 
-#define LUM_SYSTEM(...) LUM_DESC(lum_system_desc, __VA_ARGS__)
+/* The second macro gets the arguments expanded, so that its text has each element of a list in its true place. */
+#define LUM_SYSTEM(...) LUM_SYSTEM_(__VA_ARGS__)
+#ifdef __cplusplus
+extern "C++" constexpr const lum_system_desc *lum_system_with_source_(lum_system_desc &&desc, const char *source)
+{
+    desc.source = source;
+    return &desc;
+}
+#define LUM_SYSTEM_(...) \
+    (lum_system_with_source_(lum_system_desc{ .size = sizeof(lum_system_desc), __VA_ARGS__ }, #__VA_ARGS__))
+#else
+#define LUM_SYSTEM_(...) \
+    (&(const lum_system_desc){ .source = __extension__ #__VA_ARGS__, .size = sizeof(lum_system_desc), __VA_ARGS__ })
+#endif
 
 /* Systems of one stage run at once unless one writes what the other uses, and then in the order in which they were
  * added. The world's thread, outside any system. */
