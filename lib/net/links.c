@@ -170,6 +170,17 @@ void lum_links_drop_all(lum_net *net, lum_peer_event_kind news, const char *caus
             lum_links_drop(net, &net->links->connections[i], news, cause);
 }
 
+static void send_held(lum_net *net, lum_connection *to)
+{
+    lum_vector *held = &net->links->held, message = { 0 };
+    for (size_t at = 0; at < held->length; at += sizeof message.length + message.length) {
+        memcpy(&message.length, held->bytes + at, sizeof message.length);
+        message.bytes = held->bytes + at + sizeof message.length;
+        lum_links_send(net, to, &message, true);
+    }
+    lum_vector_free(held);
+}
+
 static void greet(lum_net *net, lum_connection *connection, uint32_t hash)
 {
     lum_links *links = net->links;
@@ -180,6 +191,7 @@ static void greet(lum_net *net, lum_connection *connection, uint32_t hash)
         lum_links_drop(net, connection, LUM_PEER_SERVER_FULL, "the server is full");
     else if (connection->peer.id)
         lum_inbox_tell(net, connection->peer.id, LUM_PEER_CONNECTED);
+    send_held(net, connection);
     atomic_store(&net->peers, links->by_peer.count);
 }
 
@@ -335,8 +347,22 @@ static bool queue_packet(ENetPeer *wire, ENetPacket *packet, bool is_reliable)
     return is_queued;
 }
 
+/* ENet takes no packet before the handshake is over. */
+static void hold(lum_net *net, lum_connection *to, const lum_vector *bytes)
+{
+    lum_vector *held = &net->links->held;
+    char *room =
+        held->length > MAX_BACKLOG ? NULL : lum_vector_push(held, sizeof bytes->length + bytes->length, "messages");
+    if (room)
+        memcpy(mempcpy(room, &bytes->length, sizeof bytes->length), bytes->bytes, bytes->length);
+    else
+        lum_links_drop(net, to, LUM_PEER_TOO_SLOW, "too much has been sent to it before it has answered");
+}
+
 void lum_links_send(lum_net *net, lum_connection *to, const lum_vector *bytes, bool is_reliable)
 {
+    if (to->wire->state == ENET_PEER_STATE_CONNECTING && is_reliable)
+        hold(net, to, bytes);
     if (to->wire->state != ENET_PEER_STATE_CONNECTED)
         return;
     ENetPacket *packet = enet_packet_create(
@@ -375,6 +401,7 @@ void lum_links_close(lum_net *net)
             enet_packet_destroy(event.packet);
     enet_host_destroy(links->host);
     lum_index_free(&links->by_peer, NULL);
+    lum_vector_free(&links->held);
     free(links);
     net->links = NULL;
     atomic_store(&net->port, 0);

@@ -27,6 +27,7 @@ typedef struct lum_links {
     lum_index by_peer;
     uint64_t next_peer;
     lum_time served_at;
+    lum_vector held; /* a client's reliable messages from before it has connected, each after its size_t length */
     size_t count;
     lum_connection connections[];
 } lum_links;

@@ -18,6 +18,38 @@ has_converged() {
     [[ $seen == "$(ctl census)" ]]
 }
 
+test_reliable_messages_that_are_sent_while_connecting_arrive_in_order() {
+    build_module eager <<'EOF'
+typedef struct { int number; } greeting;
+static lum_component GREETING;
+static lum_status print(lum_engine *engine, lum_peer from, const void *message)
+{
+    printf("%d\n", ((const greeting *)message)->number);
+    return fflush(stdout) == 0 ? LUM_OK : LUM_ERROR_SYSTEM;
+}
+static lum_status greet(lum_batch *batch)
+{
+    return lum_net_send(batch->engine, LUM_SERVER, GREETING, &(greeting){ (int)batch->tick });
+}
+static lum_status declare(lum_engine *engine)
+{
+    lum_world *world = lum_engine_world(engine);
+    GREETING = LUM_EVENT_TYPE(world, greeting, LUM_FIELD(greeting, number));
+    lum_message_add(engine, LUM_MESSAGE(.type = GREETING, .on_server = print));
+    if (!lum_engine_argument(engine, 0))
+        return lum_net_listen(engine, LUM_LISTEN(.address = "0"));
+    lum_net_connect(engine, lum_engine_argument(engine, 0));
+    lum_net_send(engine, LUM_SERVER, GREETING, &(greeting){ 0 });
+    return lum_system_add(world, LUM_SYSTEM(.name = "greet", .run = greet));
+}
+LUM_MODULE(.name = "eager", .declare = declare);
+EOF
+    town=./eager.so serve
+    lumina eager.so "$(figure port)" &
+    await grep -qx 30 server.out
+    require_equal "$(head -n 31 server.out)" "$(seq 0 30)"
+}
+
 test_run_with_clients_replays_with_no_network() {
     serve --record run.replay --hash --workers 2 --validate --tick-rate 200
     ctl spawn Ann 50
