@@ -35,6 +35,7 @@ typedef struct lum_saved_exceptions {
 
 extern __attribute__((visibility("hidden"))) _Atomic uint32_t lum_cxx_runtimes_version;
 
+/* Whether the calling thread is handling an exception, or unwinding for one. It brings the cache up to date. */
 bool lum_exceptions_search(lum_exception_cache *cache);
 
 /* False if the calling thread has no exception. It calls nothing, and is sometimes true in vain. */
@@ -44,7 +45,7 @@ static LUM_INLINE bool lum_exceptions_possible(const lum_exception_cache *cache)
                         ((uintptr_t)cache->summary->caught | cache->summary->uncaught));
 }
 
-/* Whether the calling thread is handling an exception, or unwinding for one. */
+/* As lum_exceptions_search, but usually without a call. */
 static LUM_INLINE bool lum_exceptions_active(lum_exception_cache *cache)
 {
     return lum_exceptions_possible(cache) && lum_exceptions_search(cache);

@@ -145,9 +145,10 @@ static LUM_COLD void run_apart_during_exception(lum_flow *flow, const lum_job *j
 
 static LUM_NOINLINE bool caller_has_exception(void)
 {
+    lum_runner *runner = lum_host_current()->runner;
     lum_exception_cache own;
     own.version = 0;
-    return lum_exceptions_active(exception_cache(&own));
+    return runner ? lum_exceptions_active(&runner->exceptions) : lum_exceptions_search(&own);
 }
 
 void lum_loop_run_apart(lum_flow *flow, const lum_job *job, const char *guard)

@@ -5,11 +5,16 @@
 
 read -ra cxx <<<"$CXX"
 
+# build_cxx SOURCE LIBRARY [FLAG...]
+build_cxx() {
+    needs "${cxx[0]}"
+    "${cxx[@]}" -std=c++17 -O2 -g -shared -fPIC -Wall -Werror -I"$top_srcdir/lib/include" "$1" -o "$2" \
+        -L"$top_builddir/lib/.libs" -llumina "${@:3}"
+}
+
 # build_thrower [FLAG...]
 build_thrower() {
-    needs "${cxx[0]}"
-    "${cxx[@]}" -std=c++17 -O2 -g -shared -fPIC -Wall -Werror -I"$top_srcdir/lib/include" \
-        "$top_srcdir/tests/job/thrower.cpp" -o thrower.so -L"$top_builddir/lib/.libs" -llumina "$@"
+    build_cxx "$top_srcdir/tests/job/thrower.cpp" thrower.so "$@"
 }
 
 # needs_library FILE
@@ -41,9 +46,14 @@ test_runtime_of_llvm_is_served() {
     run_thrower
 }
 
+# The plugin imitates a runtime, since a real one leaks its emergency pool when it is unloaded.
 test_pool_goes_on_after_a_runtime_is_unloaded() {
-    needs_library libstdc++.a
-    build_thrower -static-libstdc++ -Wl,--exclude-libs,ALL
+    cat >plugin.cpp <<'EOF'
+#include <lumina.h>
+static thread_local void *state[2];
+extern "C" void *__cxa_get_globals() { return state; }
+EOF
+    build_cxx plugin.cpp plugin.so -fvisibility=hidden
     build_module loader -ldl <<'EOF'
 #include <dlfcn.h>
 static lum_status take_turns(void *unused)
@@ -55,8 +65,8 @@ static lum_status start(lum_engine *engine)
 {
     for (int i = 0; i < 10; i++) {
         lum_counter done = { 0 };
-        void *library = dlopen("./thrower.so", RTLD_NOW);
-        LUM_ASSERT(library && dlclose(library) == 0 && !dlopen("./thrower.so", RTLD_NOW | RTLD_NOLOAD));
+        void *library = dlopen("./plugin.so", RTLD_NOW);
+        LUM_ASSERT(library && dlclose(library) == 0 && !dlopen("./plugin.so", RTLD_NOW | RTLD_NOLOAD));
         lum_job_submit(lum_engine_scheduler(engine), LUM_JOB(.run = take_turns, .counter = &done));
         LUM_ASSERT(lum_counter_wait(&done) == LUM_OK);
     }
@@ -64,8 +74,7 @@ static lum_status start(lum_engine *engine)
 }
 LUM_MODULE(.name = "loader", .start = start);
 EOF
-    # libstdc++ never frees its emergency pool for exceptions.
-    ASAN_OPTIONS=${ASAN_OPTIONS-}:detect_leaks=0 require_status 0 lumina --ticks 0 --workers 2 loader.so
+    require_status 0 lumina --ticks 0 --workers 2 loader.so
 }
 
 test_file_that_includes_the_header_needs_neither_a_runtime_nor_the_library() {
@@ -79,7 +88,6 @@ test_file_that_includes_the_header_needs_neither_a_runtime_nor_the_library() {
 }
 
 test_system_in_cxx_names_a_component_that_is_not_declared() {
-    needs "${cxx[0]}"
     cat >early.cpp <<'EOF'
 #include <lumina.h>
 namespace types { lum_component velocity; }
@@ -93,7 +101,7 @@ static lum_status declare(lum_engine *engine)
 }
 LUM_MODULE(.name = "early", .declare = declare);
 EOF
-    "${cxx[@]}" -shared -fPIC -I"$top_srcdir/lib/include" early.cpp -o early.so -L"$top_builddir/lib/.libs" -llumina
+    build_cxx early.cpp early.so
     require_status 1 lumina --ticks 0 early.so
     require_contains stderr 'system "wrong" has types::velocity in .writes, but that handle is zero'
     require_lacks stderr right
