@@ -82,12 +82,27 @@ void lum_black_box_add(lum_black_box *box, const lum_vector *entries)
     atomic_store(&reel->length, length + entries->length);
 }
 
-bool lum_black_box_write(lum_black_box *box, int descriptor)
+/* Keeps the main thread off the current reel, which may be NULL, until the pin is cleared. */
+static lum_reel *pin_current(lum_black_box *box)
 {
     lum_reel *reel;
     do
         atomic_store(&box->pinned, reel = atomic_load(&box->current));
     while (reel != atomic_load(&box->current));
+    return reel;
+}
+
+uint64_t lum_black_box_size(lum_black_box *box)
+{
+    const lum_reel *reel = pin_current(box);
+    const uint64_t size = reel ? reel->snapshot.bytes.length + atomic_load(&reel->length) : 0;
+    atomic_store(&box->pinned, NULL);
+    return size;
+}
+
+bool lum_black_box_write(lum_black_box *box, int descriptor)
+{
+    lum_reel *reel = pin_current(box);
     const size_t length = reel ? atomic_load(&reel->length) : 0;
     const bool written = reel && !lum_tape_write(descriptor, reel->entries, reel->head_size) &&
                          !lum_tape_write_snapshot(descriptor, &reel->snapshot) &&

@@ -23,7 +23,9 @@ typedef struct lum_black_box {
 void lum_black_box_restart(lum_black_box *box, const lum_world *world, const lum_vector *head);
 void lum_black_box_add(lum_black_box *box, const lum_vector *entries);
 
-/* Safe in a signal handler, for one thread at a time. Returns false if there is nothing, or the write fails. */
+/* Safe in a signal handler, for one thread at a time. The second returns false if there is nothing, or the write fails.
+ */
+uint64_t lum_black_box_size(lum_black_box *box);
 bool lum_black_box_write(lum_black_box *box, int descriptor);
 
 /* Once no report can use it. */

@@ -90,17 +90,9 @@ static bool write_replay(int descriptor, void *engine)
     return lum_black_box_write(&((lum_engine *)engine)->journal.box, descriptor);
 }
 
-/* The pin keeps the main thread off the reel. */
 static uint64_t replay_size(void *engine)
 {
-    lum_black_box *box = &((lum_engine *)engine)->journal.box;
-    lum_reel *reel;
-    do
-        atomic_store(&box->pinned, reel = atomic_load(&box->current));
-    while (reel != atomic_load(&box->current));
-    const uint64_t size = reel ? reel->snapshot.bytes.length + atomic_load(&reel->length) : 0;
-    atomic_store(&box->pinned, NULL);
-    return size;
+    return lum_black_box_size(&((lum_engine *)engine)->journal.box);
 }
 
 /* The module's arguments are in the file. */
