@@ -19,6 +19,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/vfs.h>
+#include <sys/xattr.h>
 #include <unistd.h>
 
 enum {
@@ -140,6 +141,21 @@ static void copy_permissions(const struct statx *old, int descriptor)
     fchmod(descriptor, mode);
 }
 
+/* The same for extended attributes, which is where an access control list is. Capabilities do not pass to new contents.
+ */
+static void copy_attributes(const char *path, int descriptor)
+{
+    char *names = listxattr(path, NULL, 0) > 0 ? malloc(XATTR_LIST_MAX + XATTR_SIZE_MAX) : NULL;
+    const ssize_t length = names ? listxattr(path, names, XATTR_LIST_MAX) : 0;
+    for (ssize_t at = 0; at < length; at += (ssize_t)strlen(names + at) + 1) {
+        char *value = names + XATTR_LIST_MAX;
+        const ssize_t size = getxattr(path, names + at, value, XATTR_SIZE_MAX);
+        if (size >= 0 && strcmp(names + at, "security.capability") != 0)
+            fsetxattr(descriptor, names + at, value, (size_t)size, 0);
+    }
+    free(names);
+}
+
 static int name_draft(replacement *self, int descriptor)
 {
     char path[48];
@@ -155,8 +171,10 @@ static int publish_draft(replacement *self, lum_io_file *draft)
     int result = lum_io_write_storage(self->call, draft->descriptor, 0, self->data, self->size);
     if (result < 0)
         return result;
-    if (self->exists)
+    if (self->exists) {
+        copy_attributes(self->target, draft->descriptor);
         copy_permissions(&self->old, draft->descriptor);
+    }
     result = lum_io_sync(self->call, draft->descriptor);
     if (result == 0 && !self->draft_is_named)
         result = name_draft(self, draft->descriptor);

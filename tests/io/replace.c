@@ -18,6 +18,7 @@
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
+#include <sys/xattr.h>
 #include <unistd.h>
 
 static lum_status replace_with_text(const char *path, const char *text)
@@ -57,6 +58,17 @@ IO_TEST(contents_may_be_large_or_empty_and_the_name_as_long_as_any)
     REQUIRE(holds_pattern(name, (4 << 20) + 5, 1));
     REQUIRE_OK(lum_file_replace(scheduler, name, NULL, 0));
     REQUIRE(holds_text(name, ""));
+}
+
+IO_TEST(old_file_keeps_its_extended_attributes)
+{
+    char value[8] = "";
+    REQUIRE_OK(lum_file_replace(pool, "save", "old", 3));
+    if (setxattr("save", "user.owner", "Ann", 3, 0) != 0)
+        test_skip("this file system has no extended attributes");
+    REQUIRE_OK(lum_file_replace(pool, "save", "new", 3));
+    REQUIRE_EQUAL(getxattr("save", "user.owner", value, sizeof value), 3);
+    REQUIRE_TEXT(value, "Ann");
 }
 
 IO_TEST(old_file_keeps_its_mode_and_a_new_one_follows_the_umask)
