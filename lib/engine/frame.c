@@ -166,4 +166,8 @@ void lum_engine_run_frames(lum_engine *engine)
         if (!is_over(&frames))
             wait_for_next_frame(&frames);
     }
+
+    /* What an operator has set during a pause waits for a tick, and must be in the last save. */
+    if (engine->console.posted && frames.ticks_left && !atomic_load(&engine->status))
+        lum_engine_run_tick(engine, true);
 }

@@ -38,6 +38,16 @@ test_tick_that_is_longer_than_its_period_is_an_overrun() {
     stop
 }
 
+test_setting_given_during_a_pause_outlasts_a_stop() {
+    serve --state-dir home
+    ctl pause
+    ctl set floor 7
+    stop
+    serve --state-dir home
+    require_equal "$(ctl get floor)" 7
+    stop
+}
+
 test_pause_step_and_resume_count_ticks_exactly() {
     serve
     tick=$(ctl pause | cut -d' ' -f2)
