@@ -53,6 +53,8 @@ static lum_status set(lum_controls *controls, lum_control control, float value)
 {
     if (value == lum_control_state_value(&controls->live, control))
         return LUM_OK;
+    if (controls->live.count == LUM_MAX_ACTIVE_CONTROLS && lum_control_state_value(&controls->live, control) == 0)
+        return lum_fail(LUM_ERROR_LIMIT, "%d controls are away from rest, which is the limit", LUM_MAX_ACTIVE_CONTROLS);
     const lum_status status = post(controls, &(lum_control_event){ .control = control, .value = value });
     if (status == LUM_OK)
         follow_actions(controls);

@@ -10,6 +10,8 @@
 #include "world/layout.h"
 #include "world/migration.h"
 
+#include <lumina/log.h>
+
 #include <pthread.h>
 #include <stdlib.h>
 
@@ -23,6 +25,7 @@ struct lum_input {
     bool is_held;       /* the record is still to be taken */
     lum_vector decoded; /* one event */
     lum_migration migration;
+    bool has_warned;                /* of what a record has, and this build has no place for */
     uint32_t counts[LUM_MAX_TYPES]; /* of the world's events, before the record that is being applied */
 
     pthread_mutex_t lock;
@@ -161,12 +164,28 @@ lum_status lum_input_take(lum_input *input, const void **record, size_t *size)
     return status;
 }
 
+static void warn_of_unknown(lum_input *input)
+{
+    const lum_migration *migration = &input->migration;
+    const char *field = migration->type || migration->is_removed ? NULL : "";
+    for (size_t i = 0; !field && i < lum_migration_match_count(migration); i++) {
+        const lum_leaf_match *match = lum_migration_match(migration, i);
+        if (!match->is_migrated && (match->fate == LUM_LEAF_UNKNOWN || match->fate == LUM_LEAF_TRUNCATED))
+            field = match->from->path;
+    }
+    if ((input->has_warned = field))
+        LUM_LOG_WARNING("input", "the recorded %s%s%s has no place in this build, so the ticks go without it",
+                        migration->saved->name, *field ? "." : "", field);
+}
+
 /* Reads one type's events, and hands them to the world. */
 static void take_events(lum_reader *reader, lum_input *input)
 {
     lum_migration *migration = &input->migration;
     if (!lum_migration_take(migration, reader, input->world, false))
         return;
+    if (!input->has_warned)
+        warn_of_unknown(input);
     const lum_type *type = migration->type, *saved = migration->saved;
     const uint32_t count = lum_take_value_count(reader, migration);
     const char *packed = lum_take(reader, count, saved->packed_size);

@@ -87,3 +87,18 @@ TEST(loaded_save_holds_only_the_keys_that_are_held_now_and_the_hash_ignores_them
     PLAY(.declare = declare, .tick = tell_walk, .story = save_with_a_key_down, .options = "--fast");
     REQUIRE_TEXT(story, "1:1dp 2:0r 2:0r 2:1d ");
 }
+
+static void hold_too_many(void)
+{
+    for (int i = 0; i < LUM_MAX_ACTIVE_CONTROLS; i++)
+        REQUIRE_OK(lum_control_set(engine, (lum_control)(LUM_KEY_SPACE + i), 1));
+    REQUIRE_FAILURE(lum_control_set(engine, LUM_KEY_F1, 1), LUM_ERROR_LIMIT, "96 controls are away from rest");
+    REQUIRE_OK(lum_control_set(engine, LUM_KEY_SPACE, 0));
+    REQUIRE_OK(lum_control_set(engine, LUM_KEY_F1, 1));
+}
+
+TEST(control_past_the_limit_is_refused)
+{
+    prepare(1);
+    PLAY(.story = hold_too_many, .options = "--fast");
+}

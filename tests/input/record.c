@@ -114,3 +114,21 @@ TEST_IN_A_WORLD(post_of_what_is_no_event_or_from_a_tick_is_refused)
     REQUIRE_EQUAL(take_record().size, 0);
     lum_input_destroy(input);
 }
+
+TEST_IN_A_WORLD(event_that_this_build_does_not_declare_is_named_once)
+{
+    char record[256];
+    const void *bytes;
+    size_t size;
+    lum_input *own = lum_input_create(world);
+    REQUIRE_OK(lum_input_post(own, HIT, &(hit){ 0 }));
+    REQUIRE_OK(lum_input_take(own, &bytes, &size));
+    memcpy(record, bytes, size);
+    lum_input_destroy(own);
+    change_build();
+    capture_start();
+    own = lum_input_create(world);
+    REQUIRE(lum_input_apply(own, record, size) == LUM_OK && lum_input_apply(own, record, size) == LUM_OK);
+    REQUIRE_TEXT(captured(), "the recorded hit has no place in this build, so the ticks go without it\n");
+    lum_input_destroy(own);
+}
