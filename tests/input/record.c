@@ -129,6 +129,6 @@ TEST_IN_A_WORLD(event_that_this_build_does_not_declare_is_named_once)
     capture_start();
     own = lum_input_create(world);
     REQUIRE(lum_input_apply(own, record, size) == LUM_OK && lum_input_apply(own, record, size) == LUM_OK);
-    REQUIRE_TEXT(captured(), "the recorded hit has no place in this build, so the ticks go without it\n");
+    REQUIRE_TEXT(captured(), "the recorded hit has no place in this build, so the ticks go without it");
     lum_input_destroy(own);
 }

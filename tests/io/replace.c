@@ -63,10 +63,10 @@ IO_TEST(contents_may_be_large_or_empty_and_the_name_as_long_as_any)
 IO_TEST(old_file_keeps_its_extended_attributes)
 {
     char value[8] = "";
-    REQUIRE_OK(lum_file_replace(pool, "save", "old", 3));
+    REQUIRE_OK(lum_file_replace(scheduler, "save", "old", 3));
     if (setxattr("save", "user.owner", "Ann", 3, 0) != 0)
         test_skip("this file system has no extended attributes");
-    REQUIRE_OK(lum_file_replace(pool, "save", "new", 3));
+    REQUIRE_OK(lum_file_replace(scheduler, "save", "new", 3));
     REQUIRE_EQUAL(getxattr("save", "user.owner", value, sizeof value), 3);
     REQUIRE_TEXT(value, "Ann");
 }
