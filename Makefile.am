@@ -14,7 +14,7 @@ check_PROGRAMS =
 check_LTLIBRARIES =
 noinst_LTLIBRARIES =
 EXTRA_PROGRAMS =
-EXTRA_DIST = .ci .clang-format .clang-tidy .shellcheckrc README.md contrib/islands.jpg \
+EXTRA_DIST = .ci .clang-format .clang-tidy .shellcheckrc NEWS README.md contrib/islands.jpg \
 	contrib/quickstart
 CLEANFILES =
 TESTS =

@@ -1,5 +1,5 @@
 AC_PREREQ([2.69])
-AC_INIT([Lumina], [1.0.0], [], [lumina])
+AC_INIT([Lumina], [1.1.0], [], [lumina])
 AC_CONFIG_SRCDIR([lib/include/lumina.h])
 AC_CONFIG_AUX_DIR([contrib/build-aux])
 AC_CONFIG_MACRO_DIRS([contrib/m4])

@@ -13,7 +13,7 @@ lib_libcore_la_LIBADD = $(URING_LIBS) $(ENET_LIBS) $(INIH_LIBS) -ldl -lm
 lib_LTLIBRARIES = lib/liblumina.la
 lib_liblumina_la_SOURCES =
 lib_liblumina_la_LIBADD = lib/libcore.la
-lib_liblumina_la_LDFLAGS = -pthread -version-info 0:0:0 -Wl,--version-script=$(top_srcdir)/lib/lumina.map \
+lib_liblumina_la_LDFLAGS = -pthread -version-info 1:0:1 -Wl,--version-script=$(top_srcdir)/lib/lumina.map \
 	-Wl,-Bsymbolic-functions -Wl,-z,nodelete
 EXTRA_lib_liblumina_la_DEPENDENCIES = lib/lumina.map
 EXTRA_DIST += lib/lumina.map

@@ -40,7 +40,7 @@ LUM_BEGIN_DECLS
 
 typedef struct lum_engine lum_engine;
 
-/* Returns the running library's version, such as "1.0.0", in static storage. Any thread. */
+/* Returns the running library's version, such as "1.1.0", in static storage. Any thread. */
 LUM_API const char *lum_version(void);
 
 /* A C++ runtime's __cxa_get_globals. */
