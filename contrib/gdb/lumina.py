@@ -13,7 +13,7 @@ from typing import Any, BinaryIO
 import gdb
 import gdb.unwinder
 
-# What a function must preserve, and so all that a suspended stack needs: each register's index in a ucontext_t.
+# What a function must preserve, and so all that a suspended stack needs: each register_member's index in a ucontext_t.
 X86_64_REGISTERS = {"r12": 4, "r13": 5, "r14": 6, "r15": 7, "rbp": 10, "rbx": 11, "rsp": 15, "rip": 16}
 
 PT_LOAD = 1
@@ -60,7 +60,7 @@ def fibers() -> Iterator[gdb.Value]:
 
 
 def number_of(fiber: gdb.Value) -> int:
-    return int(fiber["strand"]["fiber_number"])
+    return int(fiber["fiber_state"]["fiber_number"])
 
 
 def carriers() -> dict[int, gdb.InferiorThread]:

@@ -6,5 +6,5 @@ lib_libcore_la_SOURCES += \
 	lib/animation/attachment.c \
 	lib/animation/flipbook.c \
 	lib/animation/playhead.c lib/animation/playhead.h \
-	lib/animation/posture.c lib/animation/posture.h \
+	lib/animation/pose.c lib/animation/pose.h \
 	lib/animation/types.c

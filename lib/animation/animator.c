@@ -2,7 +2,7 @@
 #include "animation/animation.h"
 #include "animation/playhead.h"
 #include "base/descriptor.h"
-#include "world/caller.h"
+#include "world/access_check.h"
 #include "world/entity.h"
 
 #include <strings.h>

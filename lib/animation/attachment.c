@@ -1,7 +1,7 @@
 /* Moves children with the nodes of their parents' models. */
 #include "animation/animation.h"
 #include "animation/playhead.h"
-#include "animation/posture.h"
+#include "animation/pose.h"
 #include "world/world.h"
 
 #include <strings.h>
@@ -20,9 +20,10 @@ static const lum_transform *pose(skeleton *last, const lum_store *store, lum_ent
     if (!lum_vector_reserve(&last->nodes, 2 * sizeof(lum_transform) * model->node_count, "a model's pose"))
         return NULL;
     const lum_animator *animator = lum_store_value(store, parent, LUM_ANIMATOR.id);
-    const lum_posture posture = animator ? lum_posture_of(animator, 0, 0) : (lum_posture){ .clip.index = LUM_NO_INDEX };
+    const lum_model_pose posture =
+        animator ? lum_model_pose_of(animator, 0, 0) : (lum_model_pose){ .clip.index = LUM_NO_INDEX };
     lum_transform *nodes = LUM_ITEMS(&last->nodes, lum_transform);
-    lum_posture_sample(&posture, model, nodes);
+    lum_model_pose_sample(&posture, model, nodes);
     for (uint32_t i = 0; i < model->node_count; i++)
         if (model->nodes[i].parent != LUM_NO_INDEX)
             nodes[i] = lum_transform_combine(&nodes[model->nodes[i].parent], &nodes[i]);

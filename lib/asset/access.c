@@ -3,7 +3,7 @@
 #include "asset/registry.h"
 #include "base/clock.h"
 #include "base/descriptor.h"
-#include "world/caller.h"
+#include "world/access_check.h"
 
 #include <inttypes.h>
 
@@ -12,7 +12,7 @@ static lum_asset_version unknown = { .reason = "no asset has that handle", .stat
 bool lum_assets_caller_simulates(const lum_assets *assets)
 {
     const lum_world *world = assets->world;
-    return (lum_caller_is_owner(world) || lum_caller_visit(world)) && !world->off_the_record &&
+    return (lum_caller_is_owner(world) || lum_caller_visit(world)) && !world->outside_tick &&
            atomic_load(&assets->phase) != LUM_ASSETS_ENDING;
 }
 

@@ -57,7 +57,7 @@ lum_assets *lum_assets_create(const lum_assets_desc *desc)
     lum_assets *assets = lum_allocate(1, sizeof *assets, "the registry of assets");
     if (!assets)
         return NULL;
-    assets->appendix = lum_assets_appendix;
+    assets->save_extension = lum_assets_save_extension;
     assets->world = desc->world;
     assets->input = desc->input;
     assets->scheduler = desc->world->scheduler;
@@ -68,7 +68,7 @@ lum_assets *lum_assets_create(const lum_assets_desc *desc)
         lum_assets_destroy(assets);
         return NULL;
     }
-    desc->world->appendix = &assets->appendix;
+    desc->world->save_extension = &assets->save_extension;
     return assets;
 }
 
@@ -82,7 +82,7 @@ void lum_assets_destroy(lum_assets *assets)
 {
     if (!assets)
         return;
-    assets->world->appendix = NULL;
+    assets->world->save_extension = NULL;
     lum_watch_stop(assets);
     for (lum_asset_version *version; (version = assets->retired);) {
         assets->retired = version->next;

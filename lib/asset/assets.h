@@ -36,15 +36,15 @@ void lum_assets_destroy(lum_assets *assets);
 void lum_assets_begin_frame(lum_assets *assets);
 
 /* Posts what the next tick is to learn. With `patient` it first waits for all that the ticks have asked about. */
-lum_status lum_assets_post_news(lum_assets *assets, bool patient);
+lum_status lum_assets_post_load_events(lum_assets *assets, bool patient);
 
 /* Makes the ticks see what the input record has just told of, waiting for it if need be. */
-void lum_assets_take_news(lum_assets *assets);
+void lum_assets_take_load_events(lum_assets *assets);
 
 lum_world *lum_assets_world(const lum_assets *assets);
 
 /* A number that changes whenever what the ticks see does. */
-uint64_t lum_assets_tellings(const lum_assets *assets);
+uint64_t lum_assets_tick_version(const lum_assets *assets);
 
 /* The asset as it is now: NULL while it loads, and a failure for an unknown handle. It counts as a use, and starts
  * loading one that has been collected. The caller unpins what it gets. Any thread. */

@@ -3,7 +3,7 @@
 #include "asset/registry.h"
 #include "base/descriptor.h"
 #include "base/memory.h"
-#include "world/caller.h"
+#include "world/access_check.h"
 
 #include <stdlib.h>
 

@@ -2,7 +2,8 @@
  *
  * Each name has an entry, which lasts as long as the engine, so a handle never goes stale and a reader needs no lock.
  * An entry has two views of its asset. `live` changes whenever a load ends. `told` is what ticks see: it changes only
- * between ticks, and only as the input record says (news.c), so the speed of the disk never reaches the simulation.
+ * between ticks, and only as the input record says (load_events.c), so the speed of the disk never reaches the
+ * simulation.
  *
  *     idle  --request-->  queued  --a loader job-->  draft  --its dependencies settle-->  live  --collect-->  idle
  *
@@ -11,7 +12,7 @@
 #pragma once
 
 #include "asset/assets.h"
-#include "asset/listing.h"
+#include "asset/case_folding.h"
 #include "asset/name.h"
 #include "world/world.h"
 
@@ -85,16 +86,16 @@ typedef struct lum_root {
 } lum_root;
 
 struct lum_assets {
-    lum_appendix appendix;
+    lum_save_extension save_extension;
     lum_world *world;
     lum_input *input;
     lum_scheduler *scheduler;
     lum_vector roots; /* of lum_root */
     lum_listings listings;
-    int watcher;          /* an inotify descriptor, or -1 */
-    uint64_t tellings;    /* see lum_assets_tellings */
-    uint64_t declaration; /* how many reloads have called `declare` */
-    size_t old_news;      /* how many events the world had before the latest input record */
+    int watcher;           /* an inotify descriptor, or -1 */
+    uint64_t tick_version; /* see lum_assets_tick_version */
+    uint64_t declaration;  /* how many reloads have called `declare` */
+    size_t old_news;       /* how many events the world had before the latest input record */
 
     _Atomic(lum_asset_table *) table;
     _Atomic(lum_own_type *) types[LUM_MAX_ASSET_TYPES];
@@ -137,8 +138,8 @@ lum_status lum_entry_wait(lum_assets *assets, lum_asset_entry *entry, lum_time d
  * of stack, and always returns a version. */
 lum_asset_version *lum_entry_load(lum_assets *assets, lum_asset_entry *entry, lum_bytes *made);
 
-/* news.c, for the main thread between ticks. The first makes ticks see `version`, which may be NULL; the second makes
- * them see an entry, and all that it depends on, as they are; the third makes them see what a record has said. */
+/* load_events.c, for the main thread between ticks. The first makes ticks see `version`, which may be NULL; the second
+ * makes them see an entry, and all that it depends on, as they are; the third makes them see what a record has said. */
 void lum_entry_set_told(lum_asset_entry *entry, lum_asset_version *version);
 void lum_entry_tell_now(lum_assets *assets, lum_asset_entry *entry);
 void lum_entry_tell_state(lum_assets *assets, lum_asset_entry *entry, lum_asset_state state);
@@ -146,21 +147,21 @@ void lum_entry_tell_state(lum_assets *assets, lum_asset_entry *entry, lum_asset_
 /* lum_entry_wait for the main thread, with the watchdog told. */
 void lum_entry_wait_patiently(lum_assets *assets, lum_asset_entry *entry);
 
-/* collect.c, for the main thread. The first three need the lock; the first starts a walk with every entry that the
- * world refers to. */
+/* garbage_collection.c, for the main thread. The first three need the lock; the first starts a walk with every entry
+ * that the world refers to. */
 lum_asset_entry *lum_assets_walk_world(lum_assets *assets);
 lum_asset_entry *lum_assets_walk_input(lum_assets *assets); /* the same for the latest record's events */
 lum_status lum_assets_collect(lum_assets *assets);
 void lum_assets_sweep(lum_assets *assets);
 
-/* recording.c. Warns if what the ticks see is not what has been recorded. */
+/* replay_check.c. Warns if what the ticks see is not what has been recorded. */
 void lum_entry_compare(lum_asset_entry *entry);
 
-/* redeclare.c. Forgets what a type's former decoder has made. */
+/* reload.c. Forgets what a type's former decoder has made. */
 void lum_assets_decode_again(lum_assets *assets, uint32_t kind);
 
-/* appendix.c */
-extern const lum_appendix lum_assets_appendix;
+/* saved_state.c */
+extern const lum_save_extension lum_assets_save_extension;
 
 /* Adds an entry to a walk, unless that has reached it. A walk begins with `assets->mark++`, under the lock. */
 static inline void lum_walk_add(lum_assets *assets, lum_asset_entry **walk, lum_asset_entry *entry)

@@ -4,12 +4,12 @@ pkginclude_HEADERS += \
 
 lib_libcore_la_SOURCES += \
 	lib/audio/audio.c lib/audio/audio.h \
-	lib/audio/cue.c lib/audio/cue.h \
-	lib/audio/desk.c lib/audio/desk.h \
-	lib/audio/device.c lib/audio/device.h \
+	lib/audio/voice_priority.c lib/audio/voice_priority.h \
+	lib/audio/buses.c lib/audio/buses.h \
+	lib/audio/device_output.c lib/audio/device_output.h \
 	lib/audio/mixer/command.h \
 	lib/audio/mixer/denormals.h \
-	lib/audio/mixer/fold.c lib/audio/mixer/fold.h \
+	lib/audio/mixer/downmix.c lib/audio/mixer/downmix.h \
 	lib/audio/mixer/kernels.c lib/audio/mixer/kernels.h \
 	lib/audio/mixer/kernels_avx2.c \
 	lib/audio/mixer/limiter.c lib/audio/mixer/limiter.h \
@@ -17,12 +17,12 @@ lib_libcore_la_SOURCES += \
 	lib/audio/mixer/player.c lib/audio/mixer/player.h \
 	lib/audio/mixer/ramp.h \
 	lib/audio/mixer/reverb.c lib/audio/mixer/reverb.h \
-	lib/audio/mixer/strip.c lib/audio/mixer/strip.h \
-	lib/audio/mixer/studio.h \
-	lib/audio/output.h \
-	lib/audio/place.c lib/audio/place.h \
+	lib/audio/mixer/bus.c lib/audio/mixer/bus.h \
+	lib/audio/mixer/context.h \
+	lib/audio/sound_driver.h \
+	lib/audio/spatialization.c lib/audio/spatialization.h \
 	lib/audio/playback.c \
-	lib/audio/recorder.c lib/audio/recorder.h \
-	lib/audio/relay.c lib/audio/relay.h \
+	lib/audio/wav_output.c lib/audio/wav_output.h \
+	lib/audio/voice_sync.c lib/audio/voice_sync.h \
 	lib/audio/stream.c lib/audio/stream.h \
 	lib/audio/voice.c

@@ -1,4 +1,4 @@
-/* Opens and closes the output, and drives the relay from the engine's ticks and frames. */
+/* Opens and closes the output, and drives the voice sync from the engine's ticks and frames. */
 #include "audio/audio.h"
 
 #include "base/descriptor.h"
@@ -16,8 +16,8 @@ lum_audio *lum_audio_create(lum_world *world, lum_assets *assets)
         return NULL;
     audio->world = world;
     audio->assets = assets;
-    audio->ears = LUM_DEFAULT_EARS;
-    lum_desk_init(&audio->desk);
+    audio->ears = LUM_DEFAULT_LISTENER;
+    lum_buses_init(&audio->buses);
     if (lum_playback_declare(audio) == LUM_OK)
         return audio;
     free(audio);
@@ -28,23 +28,23 @@ void lum_audio_destroy(lum_audio *audio)
 {
     if (!audio)
         return;
-    lum_relay_destroy(audio->relay);
-    lum_vector_free(&audio->cues);
+    lum_voice_sync_destroy(audio->voice_sync);
+    lum_vector_free(&audio->voice_requests);
     free(audio);
 }
 
 static lum_status connect_output(lum_audio *audio)
 {
-    lum_relay *relay = lum_relay_create(audio->world->scheduler);
-    if (!relay)
+    lum_voice_sync *voice_sync = lum_voice_sync_create(audio->world->scheduler);
+    if (!voice_sync)
         return lum_error_status();
-    atomic_store(&audio->relay, relay);
-    lum_desk_send(&audio->desk, lum_relay_mixer(relay));
-    lum_mixer_flush(lum_relay_mixer(relay));
+    atomic_store(&audio->voice_sync, voice_sync);
+    lum_buses_send(&audio->buses, lum_voice_sync_mixer(voice_sync));
+    lum_mixer_flush(lum_voice_sync_mixer(voice_sync));
     if (audio->output == LUM_AUDIO_FILE)
-        audio->recorder = lum_recorder_open(relay, audio->name);
+        audio->recorder = lum_wav_output_open(voice_sync, audio->name);
     else
-        audio->device = lum_device_open(lum_relay_mixer(relay), audio->name);
+        audio->device = lum_device_open(lum_voice_sync_mixer(voice_sync), audio->name);
     atomic_store(&audio->listening, audio->recorder || audio->device);
     return audio->listening ? LUM_OK : lum_error_status();
 }
@@ -70,16 +70,16 @@ lum_status lum_audio_open(lum_audio *audio, lum_audio_output output, const char 
 
 lum_status lum_audio_close(lum_audio *audio)
 {
-    lum_relay *relay = audio->relay;
+    lum_voice_sync *voice_sync = audio->voice_sync;
     if (audio->device) {
-        lum_relay_silence(relay);
-        lum_mixer_flush(lum_relay_mixer(relay));
+        lum_voice_sync_silence(voice_sync);
+        lum_mixer_flush(lum_voice_sync_mixer(voice_sync));
         lum_device_close(audio->device);
     }
     lum_error outcome;
-    lum_error_keep(&outcome, lum_recorder_close(audio->recorder));
-    if (relay)
-        lum_relay_empty(relay);
+    lum_error_keep(&outcome, lum_wav_output_close(audio->recorder));
+    if (voice_sync)
+        lum_voice_sync_empty(voice_sync);
     audio->device = NULL;
     audio->recorder = NULL;
     audio->output = LUM_AUDIO_NOWHERE;
@@ -87,35 +87,36 @@ lum_status lum_audio_close(lum_audio *audio)
     return lum_error_raise(&outcome);
 }
 
-static lum_status relay_cues(lum_audio *audio)
+static lum_status voice_sync_voice_requests(lum_audio *audio)
 {
-    lum_relay *relay = audio->relay;
-    lum_cue *cues = LUM_ITEMS(&audio->cues, lum_cue);
-    const size_t count = LUM_ITEM_COUNT(&audio->cues, lum_cue), chosen = lum_cues_choose(cues, count);
+    lum_voice_sync *voice_sync = audio->voice_sync;
+    lum_voice_request *voice_requests = LUM_ITEMS(&audio->voice_requests, lum_voice_request);
+    const size_t count = LUM_ITEM_COUNT(&audio->voice_requests, lum_voice_request),
+                 chosen = lum_voice_requests_choose(voice_requests, count);
     atomic_store(&audio->silenced, (uint32_t)(count - chosen));
-    lum_desk_send(&audio->desk, lum_relay_mixer(relay));
-    lum_relay_follow(relay, cues, chosen, audio->tick_time, audio->recorder);
+    lum_buses_send(&audio->buses, lum_voice_sync_mixer(voice_sync));
+    lum_voice_sync_follow(voice_sync, voice_requests, chosen, audio->tick_time, audio->recorder);
     if (!audio->recorder)
         return LUM_OK;
-    lum_mixer_flush(lum_relay_mixer(relay));
-    return lum_recorder_advance(audio->recorder, audio->time);
+    lum_mixer_flush(lum_voice_sync_mixer(voice_sync));
+    return lum_wav_output_advance(audio->recorder, audio->time);
 }
 
 lum_status lum_audio_end_tick(lum_audio *audio)
 {
-    if (audio->output == LUM_AUDIO_DEVICE_IF_NEEDED && audio->cues.length)
+    if (audio->output == LUM_AUDIO_DEVICE_IF_NEEDED && audio->voice_requests.length)
         connect_device(audio);
     audio->tick_time = audio->time;
-    audio->time += 1 / audio->world->store.calendar.tick_rate;
+    audio->time += 1 / audio->world->store.game_time.tick_rate;
     audio->ticked = true;
 
     lum_status status = LUM_OK;
     if (audio->listening) {
         LUM_ZONE("audio");
-        status = relay_cues(audio);
+        status = voice_sync_voice_requests(audio);
     }
-    audio->cues.length = 0;
-    audio->ears = LUM_DEFAULT_EARS;
+    audio->voice_requests.length = 0;
+    audio->ears = LUM_DEFAULT_LISTENER;
     return status;
 }
 
@@ -134,17 +135,17 @@ static void trace(const lum_mixer *mixer)
 
 static void serve_device(lum_audio *audio, bool paused)
 {
-    lum_relay *relay = audio->relay;
-    lum_mixer *mixer = lum_relay_mixer(relay);
+    lum_voice_sync *voice_sync = audio->voice_sync;
+    lum_mixer *mixer = lum_voice_sync_mixer(voice_sync);
     const bool listening = lum_device_is_listening(audio->device);
     atomic_store(&audio->listening, listening);
     if (paused || !listening)
-        lum_relay_silence(relay);
+        lum_voice_sync_silence(voice_sync);
     else
-        lum_relay_tidy(relay);
+        lum_voice_sync_tidy(voice_sync);
     if (listening) {
-        lum_desk_send(&audio->desk, mixer);
-        lum_relay_feed_streams(relay, false);
+        lum_buses_send(&audio->buses, mixer);
+        lum_voice_sync_feed_streams(voice_sync, false);
     }
     if (listening && audio->ticked)
         lum_mixer_send(mixer, &(lum_mixer_command){ .verb = LUM_MIXER_SET_TIME, .time = audio->tick_time });
@@ -156,7 +157,7 @@ void lum_audio_end_frame(lum_audio *audio, bool paused)
     if (audio->device)
         serve_device(audio, paused);
     if (audio->listening)
-        trace(lum_relay_mixer(audio->relay));
+        trace(lum_voice_sync_mixer(audio->voice_sync));
     audio->ticked = false;
 }
 
@@ -164,8 +165,8 @@ void lum_audio_change_hooks(lum_audio *audio)
 {
     if (!audio->device || !audio->listening)
         return;
-    lum_desk_send(&audio->desk, lum_relay_mixer(audio->relay));
-    lum_mixer_flush(lum_relay_mixer(audio->relay));
+    lum_buses_send(&audio->buses, lum_voice_sync_mixer(audio->voice_sync));
+    lum_mixer_flush(lum_voice_sync_mixer(audio->voice_sync));
     lum_device_await_block(audio->device);
 }
 
@@ -182,8 +183,8 @@ lum_status lum_audio_get_statistics(lum_engine *engine, lum_audio_statistics *st
     if (!audio)
         return lum_error_status();
     lum_audio_statistics own = { .size = sizeof own, .silenced_voices = audio->silenced };
-    if (audio->relay)
-        lum_mixer_read_statistics(lum_relay_mixer(audio->relay), &own);
+    if (audio->voice_sync)
+        lum_mixer_read_statistics(lum_voice_sync_mixer(audio->voice_sync), &own);
     own.is_playing = audio->listening && own.frames;
     return LUM_DESCRIPTOR_WRITE(statistics, &own);
 }
@@ -191,12 +192,12 @@ lum_status lum_audio_get_statistics(lum_engine *engine, lum_audio_statistics *st
 lum_status lum_bus_get_meter(lum_engine *engine, lum_bus bus, lum_bus_meter *meter)
 {
     const lum_audio *audio = require_observer(engine, __func__);
-    const int index = audio ? lum_desk_require(&audio->desk, bus, __func__) : -1;
+    const int index = audio ? lum_buses_require(&audio->buses, bus, __func__) : -1;
     if (index < 0)
         return lum_error_status();
     lum_bus_meter own = { .size = sizeof own };
     if (audio->listening)
-        lum_mixer_read_meter(lum_relay_mixer(audio->relay), (uint32_t)index, &own);
+        lum_mixer_read_meter(lum_voice_sync_mixer(audio->voice_sync), (uint32_t)index, &own);
     return LUM_DESCRIPTOR_WRITE(meter, &own);
 }
 

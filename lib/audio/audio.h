@@ -1,17 +1,17 @@
 /* An engine's sound. It has three sides, each of which knows only the next:
  *
- *     the world      voice.c changes voices, and playback.c moves them on in each tick, making a cue for each
- *     the relay      turns the difference between two ticks' cues into commands
- *     the mixer      obeys them, driven by device.c or recorder.c
+ *     the world      voice.c changes voices, and playback.c moves them on in each tick, making a voice request for each
+ *     the voice sync      turns the difference between two ticks' voice requests into commands
+ *     the mixer      obeys them, driven by device_output.c or wav_output.c
  *
  * Nothing flows back to the first, which runs the same when there is no output and the other two do not exist. */
 #pragma once
 
 #include "asset/assets.h"
-#include "audio/desk.h"
-#include "audio/device.h"
-#include "audio/place.h"
-#include "audio/recorder.h"
+#include "audio/buses.h"
+#include "audio/device_output.h"
+#include "audio/spatialization.h"
+#include "audio/wav_output.h"
 
 #define LUM_MAX_GAIN 16.0f
 #define LUM_MAX_PITCH 16.0f
@@ -28,19 +28,19 @@ typedef enum lum_audio_output {
 typedef struct lum_audio {
     lum_world *world;
     lum_assets *assets;
-    lum_desk desk;
+    lum_buses buses;
 
     /* Of the tick that is running. Only the two systems touch these, one batch at a time, and then the main thread. */
-    lum_ears ears;
-    lum_vector cues;
+    lum_listener_pose ears;
+    lum_vector voice_requests;
     lum_throttle complaints;
 
     /* The main thread's. */
     lum_audio_output output;
     const char *name;
-    _Atomic(lum_relay *) relay;
+    _Atomic(lum_voice_sync *) voice_sync;
     lum_device *device;
-    lum_recorder *recorder;
+    lum_wav_output *recorder;
     double time, tick_time; /* the game's clock, in seconds of ticks since the output began; and before the last tick */
     bool ticked;            /* in this frame */
     atomic_bool listening;
@@ -65,7 +65,7 @@ lum_status lum_audio_end_tick(lum_audio *audio);
 /* Hands the frame's commands to the mixer. */
 void lum_audio_end_frame(lum_audio *audio, bool paused);
 
-/* Hands the desk to the mixer now, and waits until no hook that it has replaced is running. */
+/* Hands the bus table to the mixer now, and waits until no hook that it has replaced is running. */
 void lum_audio_change_hooks(lum_audio *audio);
 
 /* The engine implements this, for the public calls. It returns NULL after lum_fail. */

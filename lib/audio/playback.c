@@ -53,36 +53,37 @@ static float side_gain(float away)
     return away <= 0 ? 1 : away >= 1 ? 0 : cosf(away * LUM_PI / 2);
 }
 
-static void write_cue(const turn *now, lum_cue *cue)
+static void write_voice_request(const turn *now, lum_voice_request *voice_request)
 {
     const lum_voice *voice = now->voice;
-    const lum_desk *desk = &now->audio->desk;
-    const int known = lum_desk_find(desk, voice->bus), bus = known < 0 ? lum_desk_find(desk, LUM_BUS_EFFECTS) : known;
-    const bool is_music = lum_desk_is_music(desk, (uint32_t)bus);
+    const lum_buses *buses = &now->audio->buses;
+    const int known = lum_buses_find(buses, voice->bus),
+              bus = known < 0 ? lum_buses_find(buses, LUM_BUS_EFFECTS) : known;
+    const bool is_music = lum_buses_is_music(buses, (uint32_t)bus);
     const float pan = voice->pan + now->hearing.pan;
-    cue->voice = now->entity;
-    cue->version = now->version;
-    cue->controls.gain = voice->gain;
-    cue->controls.target_gain = voice->target_gain;
-    cue->controls.fade = voice->fade;
-    cue->controls.left = now->hearing.gain * side_gain(pan);
-    cue->controls.right = now->hearing.gain * side_gain(-pan);
-    cue->controls.pitch = voice->pitch * now->hearing.pitch;
-    cue->controls.looping = voice->flags & LUM_VOICE_LOOPING;
-    cue->position = voice->position;
-    cue->delay = voice->delay;
-    cue->priority = voice->priority;
-    cue->tick = voice->tick;
-    cue->bus = (uint8_t)bus;
-    cue->is_music = is_music;
-    cue->band_limited = is_music ? !(voice->flags & LUM_VOICE_LINEAR) : voice->flags & LUM_VOICE_BAND_LIMITED;
-    cue->placed = voice->is_placed;
+    voice_request->voice = now->entity;
+    voice_request->version = now->version;
+    voice_request->controls.gain = voice->gain;
+    voice_request->controls.target_gain = voice->target_gain;
+    voice_request->controls.fade = voice->fade;
+    voice_request->controls.left = now->hearing.gain * side_gain(pan);
+    voice_request->controls.right = now->hearing.gain * side_gain(-pan);
+    voice_request->controls.pitch = voice->pitch * now->hearing.pitch;
+    voice_request->controls.looping = voice->flags & LUM_VOICE_LOOPING;
+    voice_request->position = voice->position;
+    voice_request->delay = voice->delay;
+    voice_request->priority = voice->priority;
+    voice_request->tick = voice->tick;
+    voice_request->bus = (uint8_t)bus;
+    voice_request->is_music = is_music;
+    voice_request->band_limited = is_music ? !(voice->flags & LUM_VOICE_LINEAR) : voice->flags & LUM_VOICE_BAND_LIMITED;
+    voice_request->placed = voice->is_placed;
 }
 
 /* Returns how much of the tick is left after the delay. */
 static double count_down(const turn *now)
 {
-    const double tick = 1 / now->audio->world->store.calendar.tick_rate, delay = now->voice->delay;
+    const double tick = 1 / now->audio->world->store.game_time.tick_rate, delay = now->voice->delay;
     now->voice->delay = delay - tick > negligible ? delay - tick : 0;
     return LUM_MAX(tick - delay, 0);
 }
@@ -116,23 +117,24 @@ static lum_status play(const turn *now)
     if (!wrap(voice, duration))
         return end(now, LUM_VOICE_FINISHED);
 
-    /* A cue that finds no memory is only a silence, which must not show in the simulation. */
-    lum_cue *cue =
-        audio->output != LUM_AUDIO_NOWHERE && voice->delay < notice + 1 / audio->world->store.calendar.tick_rate
-            ? LUM_PUSH(&audio->cues, lum_cue, "the voices")
+    /* A voice request that finds no memory is only a silence, which must not show in the simulation. */
+    lum_voice_request *voice_request =
+        audio->output != LUM_AUDIO_NOWHERE && voice->delay < notice + 1 / audio->world->store.game_time.tick_rate
+            ? LUM_PUSH(&audio->voice_requests, lum_voice_request, "the voices")
             : NULL;
-    if (cue)
-        write_cue(now, cue);
+    if (voice_request)
+        write_voice_request(now, voice_request);
     const double seconds = count_down(now);
     fade(voice, (float)seconds);
     voice->position += seconds * voice->pitch * now->hearing.pitch;
     const double unwrapped = voice->position;
     const bool goes_on = wrap(voice, duration);
-    if (cue) {
-        cue->repetitions = unwrapped == voice->position ? 0 : llround((unwrapped - voice->position) / duration);
-        cue->next_position = voice->position;
-        cue->next_gain = voice->gain;
-        cue->is_last = !goes_on;
+    if (voice_request) {
+        voice_request->repetitions =
+            unwrapped == voice->position ? 0 : llround((unwrapped - voice->position) / duration);
+        voice_request->next_position = voice->position;
+        voice_request->next_gain = voice->gain;
+        voice_request->is_last = !goes_on;
     }
     return goes_on ? LUM_OK : end(now, voice->is_stopping ? LUM_VOICE_STOPPED : LUM_VOICE_FINISHED);
 }

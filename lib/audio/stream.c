@@ -3,7 +3,7 @@
 #include "audio/stream.h"
 
 #include "asset/codec.h"
-#include "audio/mixer/fold.h"
+#include "audio/mixer/downmix.h"
 #include "base/memory.h"
 
 #include <lumina/job.h>

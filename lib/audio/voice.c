@@ -3,7 +3,7 @@
 #include "audio/audio.h"
 
 #include "base/descriptor.h"
-#include "world/caller.h"
+#include "world/access_check.h"
 #include "world/defaults.h"
 #include "world/entity.h"
 
@@ -42,7 +42,7 @@ static lum_status complete(lum_engine *engine, const lum_audio *audio, lum_play_
         return lum_fail(LUM_ERROR_NOT_FOUND, "%s: .sound is %#" PRIx64 ", which is no asset's handle", function,
                         desc->sound.id);
     if (lum_zeros_check(desc->zeros, function) != LUM_OK || !has_sound_numbers(desc, function) ||
-        lum_desk_require(&audio->desk, desc->bus, function) < 0)
+        lum_buses_require(&audio->buses, desc->bus, function) < 0)
         return lum_error_status();
     if (desc->flags & ~(uint32_t)ALL_FLAGS || (desc->flags & RESAMPLERS) == RESAMPLERS)
         return lum_fail(LUM_ERROR_INVALID, "%s: .flags, %#x, has an unknown flag or both resamplers", function,

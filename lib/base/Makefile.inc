@@ -24,11 +24,11 @@ lib_libcore_la_SOURCES += \
 	lib/base/list.h \
 	lib/base/listing.h \
 	lib/base/memory.c lib/base/memory.h \
-	lib/base/muffle.h \
+	lib/base/sigpipe.h \
 	lib/base/random.h \
 	lib/base/spinlock.c lib/base/spinlock.h \
 	lib/base/status.c lib/base/status.h \
-	lib/base/strand.c lib/base/strand.h \
+	lib/base/fiber_state.c lib/base/fiber_state.h \
 	lib/base/text.c lib/base/text.h \
 	lib/base/thread.c lib/base/thread.h \
 	lib/base/throttle.h \

@@ -77,7 +77,7 @@ static void *bump(lum_arena *arena, size_t size, const char *what)
 
 static lum_arena *own_arena(lum_arenas *arenas, const char *what)
 {
-    const int slot = lum_thread_enrol();
+    const int slot = lum_thread_register();
     if (slot < 0)
         return NULL;
     lum_arena *arena = arenas->by_thread[slot];

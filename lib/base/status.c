@@ -1,7 +1,7 @@
 /* Status texts, and the message of the latest failure. */
 #include "base/status.h"
 
-#include "base/strand.h"
+#include "base/fiber_state.h"
 #include "base/text.h"
 
 #include <errno.h>
@@ -37,30 +37,30 @@ const char *lum_status_text(lum_status status)
 
 const char *lum_error_message(void)
 {
-    lum_error *error = &lum_strand_current()->error;
+    lum_error *error = &lum_fiber_state_current()->error;
     error->is_read = true;
     return error->message;
 }
 
 lum_status lum_error_status(void)
 {
-    return lum_strand_current()->error.status;
+    return lum_fiber_state_current()->error.status;
 }
 
 uint32_t lum_error_serial(void)
 {
-    return lum_strand_current()->error.serial;
+    return lum_fiber_state_current()->error.serial;
 }
 
 const char *lum_error_since(uint32_t serial, lum_status status)
 {
-    const lum_error *error = &lum_strand_current()->error;
+    const lum_error *error = &lum_fiber_state_current()->error;
     return error->serial != serial && error->status == status ? error->message : lum_status_text(status);
 }
 
 bool lum_error_overlooked(uint32_t serial)
 {
-    const lum_error *error = &lum_strand_current()->error;
+    const lum_error *error = &lum_fiber_state_current()->error;
     return error->serial != serial && !error->is_read &&
            (error->status == LUM_ERROR_INVALID || error->status == LUM_ERROR_WRONG_PLACE ||
             error->status == LUM_ERROR_LIMIT);
@@ -80,7 +80,7 @@ static void copy_shortened(char message[LUM_MESSAGE_SIZE], const char *text, siz
 
 lum_status lum_fail_plain(lum_status status, const char *message)
 {
-    lum_error *error = &lum_strand_current()->error;
+    lum_error *error = &lum_fiber_state_current()->error;
     const size_t length = strlen(message);
     if (length < LUM_MESSAGE_SIZE)
         memmove(error->message, message, length + 1);

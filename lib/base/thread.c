@@ -81,7 +81,7 @@ static LUM_COLD lum_status enter_registry(void)
     return LUM_OK;
 }
 
-LUM_NOINLINE int lum_thread_enrol(void)
+LUM_NOINLINE int lum_thread_register(void)
 {
     if (LUM_UNLIKELY(own_slot < 0))
         enter_registry();
@@ -119,7 +119,7 @@ static void *thread_main(void *argument)
     const int cpu = order->cpu;
 
     prctl(PR_SET_NAME, order->name);
-    const bool enrolled = lum_thread_enrol() >= 0;
+    const bool enrolled = lum_thread_register() >= 0;
     if (!enrolled)
         lum_error_keep(&order->error, lum_error_status());
     atomic_store(&order->answered, 1);

@@ -23,4 +23,4 @@ void lum_thread_place(int cpu);
 /* Enters the calling thread in the registry until it exits, and gives it an alternate signal stack if it has none, so
  * that a stack overflow can be reported. Returns its slot, below LUM_MAX_THREADS and unique among live threads, or -1
  * after lum_fail. Cheap after the first call. */
-int lum_thread_enrol(void);
+int lum_thread_register(void);

@@ -7,4 +7,4 @@ lib_libcore_la_SOURCES += \
 	lib/console/request.c lib/console/request.h \
 	lib/console/setting.c lib/console/setting.h \
 	lib/console/socket.c lib/console/socket.h \
-	lib/console/switchboard.c lib/console/switchboard.h
+	lib/console/control_server.c lib/console/control_server.h

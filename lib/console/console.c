@@ -220,7 +220,7 @@ static void dispatch_line(lum_console *console, const recorded_line *line)
 
 void lum_console_dispatch(lum_console *console)
 {
-    const lum_stock *lines = &console->world->store.stocks[LUM_CONSOLE_LINE.id];
+    const lum_storage *lines = &console->world->store.storages[LUM_CONSOLE_LINE.id];
     console->posted = 0;
     if (!lum_events_count(lines))
         return;

@@ -2,7 +2,7 @@
 #include "base/descriptor.h"
 #include "base/word.h"
 #include "console/console.h"
-#include "world/caller.h"
+#include "world/access_check.h"
 
 #include <stdio.h>
 

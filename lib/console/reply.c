@@ -2,7 +2,7 @@
 #include "console/reply.h"
 
 #include "log/form.h"
-#include "world/describe.h"
+#include "world/print.h"
 
 #include <stdarg.h>
 #include <stdio.h>

@@ -2,7 +2,7 @@
 #include "console/setting.h"
 
 #include "base/word.h"
-#include "world/describe.h"
+#include "world/print.h"
 
 #include <float.h>
 #include <stdio.h>
@@ -32,7 +32,7 @@ static void set_range(lum_setting *setting, const lum_setting_desc *desc)
 lum_status lum_setting_init(lum_setting *setting, const lum_world *world, const lum_setting_desc *desc)
 {
     const lum_type *type = setting->type = lum_world_type(world, desc->singleton);
-    if (!type || type->kind != LUM_KIND_SINGLETON || type->keeper || !desc->field)
+    if (!type || type->kind != LUM_KIND_SINGLETON || type->setter || !desc->field)
         return lum_fail(LUM_ERROR_INVALID, "it needs a .singleton that the game may write, and a .field");
     const lum_leaf *leaves = LUM_ITEMS(&type->leaves, lum_leaf);
     for (size_t i = 0; i < LUM_ITEM_COUNT(&type->leaves, lum_leaf); i++)

@@ -35,5 +35,5 @@ void lum_setting_describe_initial(const lum_setting *setting, lum_text *text);
 
 static inline char *lum_setting_bytes(const lum_setting *setting, const lum_world *world)
 {
-    return world->store.stocks[setting->type->id].values.bytes + setting->leaf->offset;
+    return world->store.storages[setting->type->id].values.bytes + setting->leaf->offset;
 }

@@ -1,5 +1,5 @@
 /* Glyphs through FreeType. Fontconfig names the default font, and those to fall back on. */
-#include "render/font.h"
+#include "render/font_driver.h"
 
 #include <fontconfig/fontconfig.h>
 #include <ft2build.h>

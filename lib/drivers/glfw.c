@@ -1,5 +1,5 @@
 /* A window and its input, through GLFW, whose key codes are the same numbers as ours. */
-#include "render/platform.h"
+#include "render/window_driver.h"
 
 #define GLFW_INCLUDE_VULKAN
 #include <GLFW/glfw3.h>
@@ -14,7 +14,7 @@ struct lum_platform {
     GLFWwindow *window;
     lum_platform_listener *listener;
     void *data;
-    lum_window_wishes granted;
+    lum_window_settings granted;
     int x, y, width, height; /* from before it took the whole screen */
     float points_per_unit;   /* of GLFW's screen coordinates, which are pixels under X11 and points under Wayland */
     float refresh_rate;
@@ -117,30 +117,30 @@ static void set_fullscreen(lum_platform *platform, bool fullscreen)
     }
 }
 
-static void grant(lum_platform *platform, const lum_window_wishes *wishes)
+static void grant(lum_platform *platform, const lum_window_settings *settings)
 {
     GLFWwindow *window = platform->window;
-    const lum_window_wishes *before = &platform->granted;
-    if (strcmp(wishes->title, before->title) != 0)
-        glfwSetWindowTitle(window, wishes->title);
-    if (wishes->fullscreen != before->fullscreen)
-        set_fullscreen(platform, wishes->fullscreen);
-    if (wishes->resizes != before->resizes) {
-        platform->width = (int)lroundf((float)wishes->width / platform->points_per_unit);
-        platform->height = (int)lroundf((float)wishes->height / platform->points_per_unit);
-        if (!wishes->fullscreen)
+    const lum_window_settings *before = &platform->granted;
+    if (strcmp(settings->title, before->title) != 0)
+        glfwSetWindowTitle(window, settings->title);
+    if (settings->fullscreen != before->fullscreen)
+        set_fullscreen(platform, settings->fullscreen);
+    if (settings->resizes != before->resizes) {
+        platform->width = (int)lroundf((float)settings->width / platform->points_per_unit);
+        platform->height = (int)lroundf((float)settings->height / platform->points_per_unit);
+        if (!settings->fullscreen)
             glfwSetWindowSize(window, platform->width, platform->height);
     }
-    if (wishes->captured != before->captured) {
-        glfwSetInputMode(window, GLFW_CURSOR, wishes->captured ? GLFW_CURSOR_DISABLED : GLFW_CURSOR_NORMAL);
+    if (settings->captured != before->captured) {
+        glfwSetInputMode(window, GLFW_CURSOR, settings->captured ? GLFW_CURSOR_DISABLED : GLFW_CURSOR_NORMAL);
         if (glfwRawMouseMotionSupported())
-            glfwSetInputMode(window, GLFW_RAW_MOUSE_MOTION, wishes->captured);
+            glfwSetInputMode(window, GLFW_RAW_MOUSE_MOTION, settings->captured);
     }
-    if (wishes->minimizings != before->minimizings)
+    if (settings->minimizings != before->minimizings)
         glfwIconifyWindow(window);
-    if (wishes->restores != before->restores)
+    if (settings->restores != before->restores)
         glfwRestoreWindow(window);
-    platform->granted = *wishes;
+    platform->granted = *settings;
 }
 
 static void number_pad(lum_platform *platform, int joystick)
@@ -201,10 +201,10 @@ static void measure(lum_platform *platform, lum_window_state *state)
     platform->points_per_unit = fabsf(ratio - state->scale) < fabsf(ratio - 1) ? 1 : 1 / state->scale;
 }
 
-static void pump(lum_platform *platform, const lum_window_wishes *wishes, lum_window_state *state)
+static void pump(lum_platform *platform, const lum_window_settings *settings, lum_window_state *state)
 {
     GLFWwindow *window = platform->window;
-    grant(platform, wishes);
+    grant(platform, settings);
     glfwPollEvents();
     *state = (lum_window_state){ .refresh_rate = platform->refresh_rate,
                                  .is_visible = glfwGetWindowAttrib(window, GLFW_VISIBLE) &&
@@ -222,7 +222,7 @@ static void close_window(lum_platform *platform)
     host->release(platform);
 }
 
-static lum_platform *open_window(const lum_window_wishes *wishes, lum_platform_listener *listener, void *data)
+static lum_platform *open_window(const lum_window_settings *settings, lum_platform_listener *listener, void *data)
 {
     if (!glfwInit()) {
         if (getenv("DISPLAY") || getenv("WAYLAND_DISPLAY"))
@@ -236,14 +236,14 @@ static lum_platform *open_window(const lum_window_wishes *wishes, lum_platform_l
     glfwWindowHint(GLFW_AUTO_ICONIFY, GLFW_FALSE);
     lum_platform *platform = host->allocate(1, sizeof *platform, "the window");
     GLFWwindow *window =
-        platform ? glfwCreateWindow((int)wishes->width, (int)wishes->height, wishes->title, NULL, NULL) : NULL;
+        platform ? glfwCreateWindow((int)settings->width, (int)settings->height, settings->title, NULL, NULL) : NULL;
     if (!window) {
         if (platform)
             refuse("GLFW cannot make it");
         close_window(platform);
         return NULL;
     }
-    *platform = (lum_platform){ window, listener, data, .granted.resizes = wishes->resizes,
+    *platform = (lum_platform){ window, listener, data, .granted.resizes = settings->resizes,
                                 .refresh_rate = find_refresh_rate() };
     measure(platform, &(lum_window_state){ 0 });
     glfwSetWindowUserPointer(window, platform);

@@ -1,5 +1,5 @@
 /* The debug UI's widgets, through Dear ImGui. */
-#include "ui/toolkit.h"
+#include "ui/ui_driver.h"
 
 #include <imgui.h>
 

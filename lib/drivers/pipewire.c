@@ -1,5 +1,5 @@
 /* A playback stream, which leaves the device, the rate and the block size to the server. */
-#include "audio/output.h"
+#include "audio/sound_driver.h"
 #include "base/compiler.h"
 
 #include <pipewire/pipewire.h>

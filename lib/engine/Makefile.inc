@@ -14,7 +14,7 @@ lib_libcore_la_SOURCES += \
 	lib/engine/frame.c \
 	lib/engine/game.c lib/engine/game.h \
 	lib/engine/inspect.c \
-	lib/engine/journal.c lib/engine/journal.h \
+	lib/engine/recorder.c lib/engine/recorder.h \
 	lib/engine/main_queue.c lib/engine/main_queue.h \
 	lib/engine/module.c lib/engine/module.h \
 	lib/engine/notify.c lib/engine/notify.h \
@@ -30,7 +30,7 @@ lib_libcore_la_SOURCES += \
 	lib/engine/service.c lib/engine/service.h \
 	lib/engine/signals.c lib/engine/signals.h \
 	lib/engine/starter.c lib/engine/starter.h \
-	lib/engine/tape.c lib/engine/tape.h \
+	lib/engine/replay_file.c lib/engine/replay_file.h \
 	lib/engine/tick.c \
-	lib/engine/vitals.c lib/engine/vitals.h \
+	lib/engine/metrics.c lib/engine/metrics.h \
 	lib/engine/watch.c lib/engine/watch.h

@@ -1,7 +1,7 @@
-/* Two reels take turns, so that one is whole while the other gets its snapshot. The box never asks for a snapshot of
+/* Two segments take turns, so that one is whole while the other gets its snapshot. The box never asks for a snapshot of
  * its own accord, since that would rebuild the physics, and so change the game.
  *
- * The crash that the box is to explain may come from a stray write. So a reel lies between guard pages, and its
+ * The crash that the box is to explain may come from a stray write. So a segment lies between guard pages, and its
  * snapshot is read-only except while it is taken. */
 #include "engine/black_box.h"
 
@@ -22,19 +22,19 @@ static void give_up(lum_black_box *box)
     box->has_complained = true;
 }
 
-static lum_reel **other_than(lum_black_box *box, const lum_reel *reel)
+static lum_segment **other_than(lum_black_box *box, const lum_segment *segment)
 {
-    return &box->reels[reel && reel == box->reels[0]];
+    return &box->segments[segment && segment == box->segments[0]];
 }
 
-/* A report pins the current reel and then sees that it still is. So while there is none, no new pin can hold. */
-static lum_reel **find_free_reel(lum_black_box *box)
+/* A report pins the current segment and then sees that it still is. So while there is none, no new pin can hold. */
+static lum_segment **find_free_segment(lum_black_box *box)
 {
-    lum_reel **reel = other_than(box, atomic_load(&box->current));
-    if (!*reel || atomic_load(&box->pinned) != *reel)
-        return reel;
+    lum_segment **segment = other_than(box, atomic_load(&box->current));
+    if (!*segment || atomic_load(&box->pinned) != *segment)
+        return segment;
     atomic_store(&box->current, NULL);
-    return atomic_load(&box->pinned) == *reel ? other_than(box, *reel) : reel;
+    return atomic_load(&box->pinned) == *segment ? other_than(box, *segment) : segment;
 }
 
 static bool take_snapshot(lum_snapshot *snapshot, const lum_world *world)
@@ -49,74 +49,75 @@ void lum_black_box_restart(lum_black_box *box, const lum_world *world, const lum
     if (box->is_outgrown)
         return;
     LUM_ZONE("black box");
-    lum_reel **place = find_free_reel(box);
+    lum_segment **place = find_free_segment(box);
     if (!*place)
         *place = lum_map_guarded(sizeof **place, "the black box");
-    lum_reel *reel = *place;
-    if (!reel || !take_snapshot(&reel->snapshot, world)) {
+    lum_segment *segment = *place;
+    if (!segment || !take_snapshot(&segment->snapshot, world)) {
         give_up(box);
-    } else if ((box->is_outgrown = reel->snapshot.bytes.length > MAX_SNAPSHOT_SIZE)) {
-        lum_vector_free(&reel->snapshot.bytes);
+    } else if ((box->is_outgrown = segment->snapshot.bytes.length > MAX_SNAPSHOT_SIZE)) {
+        lum_vector_free(&segment->snapshot.bytes);
         lum_fail(LUM_ERROR_LIMIT, "the world is past the black box's limit of 1 GiB");
         give_up(box);
     } else {
-        memcpy(reel->entries, head->bytes, head->length);
-        reel->head_size = head->length;
-        atomic_store(&reel->length, head->length);
-        atomic_store(&box->current, reel);
+        memcpy(segment->entries, head->bytes, head->length);
+        segment->head_size = head->length;
+        atomic_store(&segment->length, head->length);
+        atomic_store(&box->current, segment);
     }
 }
 
 void lum_black_box_add(lum_black_box *box, const lum_vector *entries)
 {
-    lum_reel *reel = atomic_load(&box->current);
-    if (!reel || !entries->length)
+    lum_segment *segment = atomic_load(&box->current);
+    if (!segment || !entries->length)
         return;
-    const size_t length = atomic_load(&reel->length);
-    if (entries->length > sizeof reel->entries - length) {
+    const size_t length = atomic_load(&segment->length);
+    if (entries->length > sizeof segment->entries - length) {
         lum_fail(LUM_ERROR_LIMIT, "the input between two checkpoints is past the black box's limit of 64 MiB");
         give_up(box);
         return;
     }
-    memcpy(reel->entries + length, entries->bytes, entries->length);
-    atomic_store(&reel->length, length + entries->length);
+    memcpy(segment->entries + length, entries->bytes, entries->length);
+    atomic_store(&segment->length, length + entries->length);
 }
 
-/* Keeps the main thread off the current reel, which may be NULL, until the pin is cleared. */
-static lum_reel *pin_current(lum_black_box *box)
+/* Keeps the main thread off the current segment, which may be NULL, until the pin is cleared. */
+static lum_segment *pin_current(lum_black_box *box)
 {
-    lum_reel *reel;
+    lum_segment *segment;
     do
-        atomic_store(&box->pinned, reel = atomic_load(&box->current));
-    while (reel != atomic_load(&box->current));
-    return reel;
+        atomic_store(&box->pinned, segment = atomic_load(&box->current));
+    while (segment != atomic_load(&box->current));
+    return segment;
 }
 
 uint64_t lum_black_box_size(lum_black_box *box)
 {
-    const lum_reel *reel = pin_current(box);
-    const uint64_t size = reel ? reel->snapshot.bytes.length + atomic_load(&reel->length) : 0;
+    const lum_segment *segment = pin_current(box);
+    const uint64_t size = segment ? segment->snapshot.bytes.length + atomic_load(&segment->length) : 0;
     atomic_store(&box->pinned, NULL);
     return size;
 }
 
 bool lum_black_box_write(lum_black_box *box, int descriptor)
 {
-    lum_reel *reel = pin_current(box);
-    const size_t length = reel ? atomic_load(&reel->length) : 0;
-    const bool written = reel && !lum_tape_write(descriptor, reel->entries, reel->head_size) &&
-                         !lum_tape_write_snapshot(descriptor, &reel->snapshot) &&
-                         !lum_tape_write(descriptor, reel->entries + reel->head_size, length - reel->head_size);
+    lum_segment *segment = pin_current(box);
+    const size_t length = segment ? atomic_load(&segment->length) : 0;
+    const bool written =
+        segment && !lum_replay_file_write(descriptor, segment->entries, segment->head_size) &&
+        !lum_replay_file_write_snapshot(descriptor, &segment->snapshot) &&
+        !lum_replay_file_write(descriptor, segment->entries + segment->head_size, length - segment->head_size);
     atomic_store(&box->pinned, NULL);
     return written;
 }
 
 void lum_black_box_free(lum_black_box *box)
 {
-    for (size_t i = 0; i < LUM_COUNT_OF(box->reels); i++) {
-        if (box->reels[i]) {
-            lum_vector_free(&box->reels[i]->snapshot.bytes);
-            lum_unmap_guarded(box->reels[i], sizeof(lum_reel));
+    for (size_t i = 0; i < LUM_COUNT_OF(box->segments); i++) {
+        if (box->segments[i]) {
+            lum_vector_free(&box->segments[i]->snapshot.bytes);
+            lum_unmap_guarded(box->segments[i], sizeof(lum_segment));
         }
     }
 }

@@ -1,21 +1,21 @@
 /* A recent snapshot and the entries since, for a report to write at any moment, with no lock. */
 #pragma once
 
-#include "engine/tape.h"
+#include "engine/replay_file.h"
 
 /* A mapping of its own. */
-typedef struct lum_reel {
+typedef struct lum_segment {
     lum_snapshot snapshot;
     size_t head_size;      /* how much of `entries` goes before the snapshot */
     _Atomic size_t length; /* the entries before it are finished */
     char entries[64 << 20];
-} lum_reel;
+} lum_segment;
 
 /* All zeroes is empty. */
 typedef struct lum_black_box {
-    lum_reel *reels[2];          /* NULL until first used */
-    _Atomic(lum_reel *) current; /* or NULL */
-    _Atomic(lum_reel *) pinned;  /* the one that a report is writing */
+    lum_segment *segments[2];       /* NULL until first used */
+    _Atomic(lum_segment *) current; /* or NULL */
+    _Atomic(lum_segment *) pinned;  /* the one that a report is writing */
     bool has_complained, is_outgrown;
 } lum_black_box;
 

@@ -27,22 +27,23 @@ lum_status lum_coroutine_start(lum_engine *engine, const lum_coroutine_desc *des
     if (!own.run)
         return lum_fail(LUM_ERROR_INVALID, "coroutine \"%s\" has no .run", own.name ? own.name : "");
 
-    /* A command that a replaced build has posted starts its coroutine in the brood of the running one. */
+    /* A command that a replaced build has posted starts its coroutine in the generation of the running one. */
     if (engine->watch.copy.build)
         lum_builds_keep(engine->watch.copy.build->older, (uintptr_t)own.run);
 
     lum_job job = { .run = own.run, .data = own.data, .name = own.name, .counter = (lum_tally *)own.counter };
     const lum_status status =
         lum_submit_classify(engine->scheduler, host, &job, LUM_PRIORITY_NORMAL, 0, own.stack_size);
-    lum_nursery *nursery = host->fiber ? host->fiber->nursery : &engine->coroutines.brood->nursery;
-    return status == LUM_OK ? lum_nursery_start(nursery, &job) : status;
+    lum_coroutine_set *coroutine_set =
+        host->fiber ? host->fiber->coroutine_set : &engine->coroutines.generation->coroutine_set;
+    return status == LUM_OK ? lum_coroutine_set_start(coroutine_set, &job) : status;
 }
 
 static lum_status wait_until(lum_heap *heap, uint64_t due, lum_wait_kind kind, const char *function)
 {
     const lum_subject subject = { .kind = kind };
     lum_host *host = lum_host_current();
-    if (!host->fiber || !host->fiber->nursery || !lum_on_main_thread())
+    if (!host->fiber || !host->fiber->coroutine_set || !lum_on_main_thread())
         return lum_fail(LUM_ERROR_WRONG_PLACE, "%s is called from %s; it belongs in a coroutine", function,
                         lum_identity_label(host->flow->identity).text);
 
@@ -83,52 +84,53 @@ void lum_coroutines_run(lum_coroutines *coroutines, uint64_t frame)
 {
     wake_due(&coroutines->by_tick, coroutines->ticks);
     wake_due(&coroutines->by_frame, frame);
-    for (lum_brood *brood = coroutines->brood; brood; brood = brood->older)
-        lum_nursery_run(&brood->nursery);
+    for (lum_generation *generation = coroutines->generation; generation; generation = generation->older)
+        lum_coroutine_set_run(&generation->coroutine_set);
 }
 
-lum_status lum_coroutines_add_brood(lum_coroutines *coroutines, lum_scheduler *scheduler)
+lum_status lum_coroutines_add_generation(lum_coroutines *coroutines, lum_scheduler *scheduler)
 {
-    lum_brood *brood = lum_allocate(1, sizeof *brood, "coroutines");
-    if (!brood)
+    lum_generation *generation = lum_allocate(1, sizeof *generation, "coroutines");
+    if (!generation)
         return lum_error_status();
-    brood->nursery.scheduler = scheduler;
-    brood->older = coroutines->brood;
-    coroutines->brood = brood;
+    generation->coroutine_set.scheduler = scheduler;
+    generation->older = coroutines->generation;
+    coroutines->generation = generation;
     return LUM_OK;
 }
 
-bool lum_brood_cancel(lum_brood *brood)
+bool lum_generation_cancel(lum_generation *generation)
 {
-    lum_cancel((lum_cancel_token *)&brood->nursery.cancel);
-    lum_nursery_run(&brood->nursery);
-    return !brood->nursery.alive;
+    lum_cancel((lum_cancel_token *)&generation->coroutine_set.cancel);
+    lum_coroutine_set_run(&generation->coroutine_set);
+    return !generation->coroutine_set.alive;
 }
 
 bool lum_coroutines_are_alive(const lum_coroutines *coroutines, uint64_t declaration)
 {
-    for (const lum_brood *brood = coroutines->brood; brood; brood = brood->older)
-        if (brood->declaration == declaration && brood->nursery.alive)
+    for (const lum_generation *generation = coroutines->generation; generation; generation = generation->older)
+        if (generation->declaration == declaration && generation->coroutine_set.alive)
             return true;
     return false;
 }
 
-void lum_coroutines_swap_broods(lum_coroutines *coroutines)
+void lum_coroutines_swap_generations(lum_coroutines *coroutines)
 {
-    lum_brood *first = coroutines->brood, *second = first->older;
+    lum_generation *first = coroutines->generation, *second = first->older;
     first->older = second->older;
     second->older = first;
-    coroutines->brood = second;
+    coroutines->generation = second;
 }
 
 void lum_coroutines_prune(lum_coroutines *coroutines, bool all)
 {
-    for (lum_brood **link = all ? &coroutines->brood : &coroutines->brood->older, *brood; (brood = *link);) {
-        if (all || !brood->nursery.alive) {
-            *link = brood->older;
-            free(brood);
+    for (lum_generation **link = all ? &coroutines->generation : &coroutines->generation->older, *generation;
+         (generation = *link);) {
+        if (all || !generation->coroutine_set.alive) {
+            *link = generation->older;
+            free(generation);
         } else {
-            link = &brood->older;
+            link = &generation->older;
         }
     }
 }

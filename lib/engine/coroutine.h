@@ -2,18 +2,18 @@
 #pragma once
 
 #include "base/heap.h"
-#include "job/nursery.h"
+#include "job/coroutine_set.h"
 
 /* The coroutines of one build of the module, which are cancelled together. */
-typedef struct lum_brood {
-    lum_nursery nursery;
-    uint64_t declaration;    /* that of its build */
-    struct lum_brood *older; /* one that has been cancelled, and has yet to end */
-} lum_brood;
+typedef struct lum_generation {
+    lum_coroutine_set coroutine_set;
+    uint64_t declaration;         /* that of its build */
+    struct lum_generation *older; /* one that has been cancelled, and has yet to end */
+} lum_generation;
 
-/* All zeroes is ready for lum_coroutines_add_brood. Only the main thread touches it. */
+/* All zeroes is ready for lum_coroutines_add_generation. Only the main thread touches it. */
 typedef struct lum_coroutines {
-    lum_brood *brood;           /* that new ones join */
+    lum_generation *generation; /* that new ones join */
     lum_heap by_frame, by_tick; /* the waiters, each by when it is due */
     uint64_t ticks;             /* run so far: unlike the world's count, a restored snapshot does not set it back */
 } lum_coroutines;
@@ -21,17 +21,17 @@ typedef struct lum_coroutines {
 /* Wakes those that are due, and runs all that can go on. */
 void lum_coroutines_run(lum_coroutines *coroutines, uint64_t frame);
 
-/* Begins a new brood, which comes in front of the others. */
-lum_status lum_coroutines_add_brood(lum_coroutines *coroutines, lum_scheduler *scheduler);
+/* Begins a new generation, which comes in front of the others. */
+lum_status lum_coroutines_add_generation(lum_coroutines *coroutines, lum_scheduler *scheduler);
 
-/* Cancels a brood, and runs it as far as it goes. Returns whether all of it has ended. */
-bool lum_brood_cancel(lum_brood *brood);
+/* Cancels a generation, and runs it as far as it goes. Returns whether all of it has ended. */
+bool lum_generation_cancel(lum_generation *generation);
 
-/* Whether a coroutine is left in the brood of that call of `declare`. */
+/* Whether a coroutine is left in the generation of that call of `declare`. */
 bool lum_coroutines_are_alive(const lum_coroutines *coroutines, uint64_t declaration);
 
-/* Puts the second brood in front of the first. */
-void lum_coroutines_swap_broods(lum_coroutines *coroutines);
+/* Puts the second generation in front of the first. */
+void lum_coroutines_swap_generations(lum_coroutines *coroutines);
 
-/* Forgets the older broods that have ended; or with `all`, every one. */
+/* Forgets the older generations that have ended; or with `all`, every one. */
 void lum_coroutines_prune(lum_coroutines *coroutines, bool all);

@@ -41,7 +41,7 @@ static bool receive(int line, void *bytes, size_t size)
 }
 
 /* Each seeds the C library's generators differently, so that a use of them shows at once. */
-static lum_status become_follower(lum_engine *engine, size_t index, int tape, int line)
+static lum_status become_follower(lum_engine *engine, size_t index, int replay_file, int line)
 {
     const lum_options *own = &engine->options;
     const int nowhere = open("/dev/null", O_WRONLY | O_CLOEXEC);
@@ -53,7 +53,7 @@ static lum_status become_follower(lum_engine *engine, size_t index, int tape, in
     srand((unsigned)index + 2);
     srand48((long)index + 2);
     for (size_t i = 0; i < index; i++) {
-        close(engine->checker.followers[i].tape);
+        close(engine->checker.followers[i].replay_file);
         close(engine->checker.followers[i].line);
     }
     engine->checker = (lum_checker){ .engine = engine, .follows = true, .runs_start = runs_start, .line = line };
@@ -75,24 +75,25 @@ static lum_status become_follower(lum_engine *engine, size_t index, int tape, in
         .operands = own->operands,
         .operand_count = own->operand_count,
     };
-    while (!runs_start && poll(&(struct pollfd){ tape, POLLIN, 0 }, 1, -1) < 0)
+    while (!runs_start && poll(&(struct pollfd){ replay_file, POLLIN, 0 }, 1, -1) < 0)
         continue;
-    return lum_replay_open(&engine->replay, tape, "the serial run");
+    return lum_replay_open(&engine->replay, replay_file, "the serial run");
 }
 
 static lum_status add_follower(lum_engine *engine, size_t index)
 {
-    int tape[2] = { -1, -1 }, line[2] = { -1, -1 };
-    const bool is_wired = pipe2(tape, O_CLOEXEC) == 0 && socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, line) == 0;
+    int replay_file[2] = { -1, -1 }, line[2] = { -1, -1 };
+    const bool is_wired =
+        pipe2(replay_file, O_CLOEXEC) == 0 && socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, line) == 0;
     const pid_t process = is_wired ? fork() : -1;
     if (process < 0)
         lum_fail_errno(errno, "cannot start another run for --check-determinism");
-    close(tape[process == 0]);
+    close(replay_file[process == 0]);
     close(line[process == 0]);
     if (process == 0)
-        return become_follower(engine, index, tape[0], line[0]);
+        return become_follower(engine, index, replay_file[0], line[0]);
     engine->checker.followers[index] =
-        (lum_follower){ index == SHUFFLED ? "shuffled" : "restored", process, tape[1], line[1], false };
+        (lum_follower){ index == SHUFFLED ? "shuffled" : "restored", process, replay_file[1], line[1], false };
     return process < 0 ? lum_error_status() : LUM_OK;
 }
 
@@ -118,13 +119,14 @@ lum_status lum_checker_fork(lum_engine *engine)
 static void follow(lum_checker *checker, const sighting *seen)
 {
     char reply = 0;
-    if (!lum_tape_write(checker->line, seen, sizeof *seen) && receive(checker->line, &reply, 1) && reply == GO_ON)
+    if (!lum_replay_file_write(checker->line, seen, sizeof *seen) && receive(checker->line, &reply, 1) &&
+        reply == GO_ON)
         return;
     lum_snapshot state = { 0 };
     if (reply == SEND_STATE && lum_snapshot_take(&state, checker->engine->world) == LUM_OK) {
         lum_snapshot_seal(&state);
-        lum_tape_write(checker->line, &state.bytes.length, sizeof state.bytes.length);
-        lum_tape_write(checker->line, state.bytes.bytes, state.bytes.length);
+        lum_replay_file_write(checker->line, &state.bytes.length, sizeof state.bytes.length);
+        lum_replay_file_write(checker->line, state.bytes.bytes, state.bytes.length);
     }
     _exit(0);
 }
@@ -135,7 +137,7 @@ static lum_snapshot *fetch_state(const lum_follower *follower)
     lum_vector bytes = { 0 };
     size_t size;
     lum_fail(LUM_ERROR_FAILED, "the %s run has ended", follower->name);
-    const bool has_come = !lum_tape_write(follower->line, &(char){ SEND_STATE }, 1) &&
+    const bool has_come = !lum_replay_file_write(follower->line, &(char){ SEND_STATE }, 1) &&
                           receive(follower->line, &size, sizeof size) &&
                           lum_vector_reserve(&bytes, size, "a snapshot") && receive(follower->line, bytes.bytes, size);
     lum_snapshot *state = has_come ? lum_snapshot_from_bytes(bytes.bytes, size) : NULL;
@@ -201,7 +203,7 @@ static bool agrees(lum_checker *checker, const lum_follower *follower, const sig
                  tick, own->culprit, follower->name, other.culprit);
     else if (own->hash != other.hash)
         explain(checker, follower, own->culprit, is_system, group);
-    else if (lum_tape_write(follower->line, &(char){ GO_ON }, 1) == 0)
+    else if (lum_replay_file_write(follower->line, &(char){ GO_ON }, 1) == 0)
         return true;
     else
         lum_fail(LUM_ERROR_FAILED, "the %s run has been killed", follower->name);
@@ -227,9 +229,9 @@ static void compare(lum_checker *checker, bool may_have_changed, const char *cul
             checker->has_failed = !lum_engine_fail(checker->engine, LUM_EXIT_FAILURE);
 }
 
-static void look_within_stage(lum_onlooker *onlooker, lum_moment moment, const lum_system *system)
+static void look_within_stage(lum_observer *observer, lum_moment moment, const lum_system *system)
 {
-    compare(LUM_CONTAINER_OF(onlooker, lum_checker, onlooker), moment != LUM_MOMENT_NO_CHANGES, system->name, true,
+    compare(LUM_CONTAINER_OF(observer, lum_checker, observer), moment != LUM_MOMENT_NO_CHANGES, system->name, true,
             moment == LUM_MOMENT_GROUP ? system : NULL);
 }
 
@@ -242,8 +244,8 @@ void lum_checker_look(lum_engine *engine, const char *deed)
 static void join(lum_engine *engine, lum_follower *follower, bool with_snapshot)
 {
     follower->has_joined = true;
-    lum_journal_add_outlet(engine, (lum_outlet){ follower->tape, NULL }, with_snapshot);
-    follower->tape = -1;
+    lum_recorder_add_outlet(engine, (lum_replay_output){ follower->replay_file, NULL }, with_snapshot);
+    follower->replay_file = -1;
 }
 
 /* That rebuilds the physics in a run that may be the replay of one that did not. */
@@ -255,7 +257,7 @@ static void save_if_due(lum_engine *engine)
     checker->save_tick = lum_world_tick(engine->world);
     engine->replay.ignores_hashes = true;
     engine->world->snapshots++;
-    lum_journal_catch_up(engine);
+    lum_recorder_catch_up(engine);
     join(engine, &checker->followers[RESTORED], true);
 }
 
@@ -264,8 +266,8 @@ void lum_checker_begin(lum_engine *engine)
     lum_checker *checker = &engine->checker;
     if (!checker->engine)
         return;
-    checker->onlooker.look = look_within_stage;
-    engine->world->onlooker = &checker->onlooker;
+    checker->observer.look = look_within_stage;
+    engine->world->observer = &checker->observer;
     const lum_options *options = &engine->options;
     const bool has_run_start =
         checker->follows ? checker->runs_start : !options->load && !options->replay && !options->resume;
@@ -293,7 +295,7 @@ void lum_checker_finish(lum_engine *engine)
          follower++) {
         if (follower->process > 0 && kill(follower->process, SIGKILL) == 0)
             waitpid(follower->process, NULL, 0);
-        close(follower->tape);
+        close(follower->replay_file);
         close(follower->line);
     }
     if (atomic_load(&engine->status))

@@ -1,7 +1,7 @@
 /* --check-determinism. The process forks before anything has started, so that each of three runs has the module's
  * statics to itself:
  *
- *     the serial run     has no workers, and leads. The others replay its journal as it is written
+ *     the serial run     has no workers, and leads. The others replay its recorder as it is written
  *     the shuffled run   has workers in chaos mode
  *     the restored run   begins from a snapshot that the leader takes halfway
  *
@@ -16,13 +16,13 @@
 typedef struct lum_follower {
     const char *name;
     pid_t process;
-    int tape, line; /* the pipe for the journal, until that takes it; and the socket for hashes and answers */
+    int replay_file, line; /* the pipe for the recorder, until that takes it; and the socket for hashes and answers */
     bool has_joined;
 } lum_follower;
 
 /* All zeroes is no check. */
 typedef struct lum_checker {
-    lum_onlooker onlooker;
+    lum_observer observer;
     lum_engine *engine;
     uint64_t hash; /* at the last look */
     uint64_t ticks, ticks_before_save, save_tick;

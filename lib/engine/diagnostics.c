@@ -87,12 +87,12 @@ static void locate(lum_text *text, void *data)
 
 static bool write_replay(int descriptor, void *engine)
 {
-    return lum_black_box_write(&((lum_engine *)engine)->journal.box, descriptor);
+    return lum_black_box_write(&((lum_engine *)engine)->recorder.box, descriptor);
 }
 
 static uint64_t replay_size(void *engine)
 {
-    return lum_black_box_size(&((lum_engine *)engine)->journal.box);
+    return lum_black_box_size(&((lum_engine *)engine)->recorder.box);
 }
 
 /* The module's arguments are in the file. */
@@ -118,13 +118,13 @@ static void describe_replay(const lum_engine *engine, lum_text *before, lum_text
 void lum_diagnostics_follow(lum_engine *engine)
 {
     static char commands[2][PATH_MAX];
-    lum_watchdog_set_witness(NULL);
+    lum_watchdog_set_report_context(NULL);
     if (!engine)
         return;
     lum_text before = LUM_TEXT_IN(commands[0]), after = LUM_TEXT_IN(commands[1]);
     describe_replay(engine, &before, &after);
-    lum_watchdog_set_witness(
-        &(lum_witness){ locate, write_replay, lum_text_string(&before), lum_text_string(&after), engine, replay_size });
+    lum_watchdog_set_report_context(&(lum_report_context){ locate, write_replay, lum_text_string(&before),
+                                                           lum_text_string(&after), engine, replay_size });
 }
 
 static void add_worker(lum_reply *reply, int index, const lum_worker_statistics *worker)

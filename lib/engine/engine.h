@@ -7,12 +7,12 @@
 #include "engine/coroutine.h"
 #include "engine/determinism.h"
 #include "engine/diagnostics.h"
-#include "engine/journal.h"
+#include "engine/metrics.h"
+#include "engine/recorder.h"
 #include "engine/reload.h"
 #include "engine/replay.h"
 #include "engine/saves.h"
 #include "engine/service.h"
-#include "engine/vitals.h"
 #include "engine/watch.h"
 #include "net/net.h"
 #include "physics/physics.h"
@@ -40,7 +40,7 @@ struct lum_engine {
     lum_diagnostics diagnostics;
     lum_service service;
     lum_console console;
-    lum_vitals vitals;
+    lum_metrics metrics;
 
     lum_scheduler *scheduler;
     lum_world *world;
@@ -55,7 +55,7 @@ struct lum_engine {
     bool has_lost_output;
     lum_queue *commands;
     lum_coroutines coroutines;
-    lum_journal journal;
+    lum_recorder recorder;
     lum_replay replay;
     lum_saves saves;
     lum_checker checker;

@@ -4,7 +4,7 @@
  *     FRAME_START     posted commands, coroutines, systems
  *     each due tick   see tick.c
  *     RENDER          systems, and then what has changed is copied for the renderer
- *     FRAME_END       systems, and then the mixer, the network and the render drain get the frame
+ *     FRAME_END       systems, and then the mixer, the network and the render queue get the frame
  *     wait for the display or the next tick, running jobs meanwhile if there are no workers */
 #include "base/throttle.h"
 #include "engine/engine.h"
@@ -49,7 +49,7 @@ static bool is_hurried(const lum_engine *engine)
 static uint64_t ticks_due(loop *frames, lum_time now)
 {
     const lum_engine *engine = frames->engine;
-    const double rate = engine->world->store.calendar.tick_rate;
+    const double rate = engine->world->store.game_time.tick_rate;
     if (frames->pacer.rate != rate || engine->steps)
         frames->pacer = lum_pacer_start(rate, now);
     if (is_hurried(engine))
@@ -116,7 +116,7 @@ static void run_frame(loop *frames)
     const float dt = (float)(now - frames->last_frame) * 1e-9f;
     const uint64_t ticks_left = frames->ticks_left;
     frames->last_frame = now;
-    lum_vitals_note_frame(engine, now);
+    lum_metrics_note_frame(engine, now);
     lum_notifier_feed(&engine->service.notifier, now);
 
     start_frame(engine, dt);

@@ -81,7 +81,7 @@ static lum_status make_world(lum_engine *engine, const lum_preface *preface)
     engine->world->engine = engine;
     lum_diagnostics_follow(engine);
     engine->input = lum_input_create(engine->world);
-    if (!engine->input || lum_coroutines_add_brood(&engine->coroutines, engine->scheduler) != LUM_OK ||
+    if (!engine->input || lum_coroutines_add_generation(&engine->coroutines, engine->scheduler) != LUM_OK ||
         lum_engine_make_assets(engine) != LUM_OK || lum_saves_declare(engine) != LUM_OK ||
         lum_scene_types_declare(engine->world) != LUM_OK ||
         !(engine->physics = lum_physics_create(engine->world, engine->assets)) ||
@@ -119,7 +119,7 @@ static lum_status populate(lum_engine *engine, lum_first_save *first)
     }
     if (lum_net_open(engine->net, engine->options.listen, console->is_replay) != LUM_OK)
         return lum_error_status();
-    engine->vitals.net = engine->net;
+    engine->metrics.net = engine->net;
     lum_assets_enter_phase(engine->assets, LUM_ASSETS_RUNNING);
     if (is_saved && lum_first_save_restore(first, engine) != LUM_OK)
         return lum_error_status();
@@ -127,7 +127,7 @@ static lum_status populate(lum_engine *engine, lum_first_save *first)
         lum_registry_apply_presets(&console->registry, console->presets, engine->world);
     if (!is_saved && call(engine, engine->module.start, "start") != LUM_OK)
         return lum_error_status();
-    engine->world->started = engine->world->off_the_record = true;
+    engine->world->started = engine->world->outside_tick = true;
     if (engine->options.print_schedule) {
         lum_schedule_print(engine->world, stdout);
         fflush(stdout);
@@ -152,7 +152,7 @@ bool lum_game_begin(lum_engine *engine)
     if (!begun)
         lum_engine_fail(engine, LUM_EXIT_FAILURE);
     lum_snapshot_destroy(first.snapshot);
-    if (begun && (lum_engine_open_outputs(engine) != LUM_OK || lum_journal_start(engine) != LUM_OK))
+    if (begun && (lum_engine_open_outputs(engine) != LUM_OK || lum_recorder_start(engine) != LUM_OK))
         lum_engine_fail(engine, LUM_EXIT_FAILURE); /* it has begun all the same, and so gets its `stop` */
     else if (begun)
         lum_checker_begin(engine);
@@ -167,8 +167,8 @@ static void settle(lum_engine *engine, bool jobs_too)
     for (lum_time pause = LUM_MICROSECONDS(50);; pause = LUM_MIN(pause * 2, LUM_MILLISECONDS(5))) {
         bool have_ended = true;
         lum_main_queue_run(engine);
-        for (lum_brood *brood = engine->coroutines.brood; brood; brood = brood->older)
-            have_ended &= lum_brood_cancel(brood);
+        for (lum_generation *generation = engine->coroutines.generation; generation; generation = generation->older)
+            have_ended &= lum_generation_cancel(generation);
         lum_scheduler_statistics jobs = { .size = sizeof jobs };
         lum_scheduler_get_statistics(engine->scheduler, &jobs);
         if (have_ended && (!jobs_too || (!jobs.pending && !lum_queue_count(engine->commands))))
@@ -179,18 +179,18 @@ static void settle(lum_engine *engine, bool jobs_too)
 }
 
 /* The world as of its last tick, before the module's `stop` can touch it. */
-typedef struct legacy {
+typedef struct final_state {
     lum_snapshot *snapshot;
     uint64_t tick, hash;
     bool hashed;
-} legacy;
+} final_state;
 
 /* The autosave is written at once, so that a `stop` which crashes or a job which never ends cannot cost it. */
-static legacy take_legacy(lum_engine *engine)
+static final_state take_final_state(lum_engine *engine)
 {
     const lum_watchdog_extension extension = lum_watchdog_extend("saving", 2 * LUM_TIME_TO_SAVE);
     const bool autosaves = engine->options.autosave.given;
-    legacy last = { .tick = lum_world_tick(engine->world) };
+    final_state last = { .tick = lum_world_tick(engine->world) };
     last.hashed = engine->options.hash && lum_world_hash(engine->world, &last.hash) == LUM_OK;
     if ((engine->options.save || autosaves) && !(last.snapshot = lum_snapshot_create(engine->world)))
         lum_engine_fail(engine, LUM_EXIT_FAILURE);
@@ -238,14 +238,14 @@ void lum_game_end(lum_engine *engine, bool begun)
         return;
     }
     lum_physics_stop(engine->physics);
-    lum_journal_close(engine);
+    lum_recorder_close(engine);
     if (begun)
         lum_saves_serve(engine, false);
     lum_saves_finish(engine);
     lum_console_close(&engine->console);
-    const legacy last = begun ? take_legacy(engine) : (legacy){ 0 };
+    const final_state last = begun ? take_final_state(engine) : (final_state){ 0 };
     lum_engine_close_outputs(engine, begun);
-    engine->world->off_the_record = false;
+    engine->world->outside_tick = false;
     if (engine->assets)
         lum_assets_enter_phase(engine->assets, LUM_ASSETS_ENDING);
     lum_watchdog_beat();
@@ -278,7 +278,7 @@ void lum_game_end(lum_engine *engine, bool begun)
 void lum_game_free(lum_engine *engine)
 {
     lum_diagnostics_follow(NULL);
-    lum_journal_free(&engine->journal);
+    lum_recorder_free(&engine->recorder);
     lum_replay_close(&engine->replay);
     lum_coroutines_prune(&engine->coroutines, true);
     lum_module_copy_remove(&engine->watch.copy);

@@ -1,7 +1,7 @@
 /* Settings and entities, for the console. */
 #include "engine/commands.h"
 #include "engine/engine.h"
-#include "world/describe.h"
+#include "world/print.h"
 
 #include <inttypes.h>
 

@@ -9,7 +9,7 @@
  *
  * The build that has lost is unloaded by a later reload, once its work has been seen to end. Whatever can keep a
  * pointer into it after that must have its line in is_in_use. */
-#include "asset/redeclare.h"
+#include "asset/reload.h"
 #include "base/memory.h"
 #include "engine/game.h"
 #include "engine/main_queue.h"
@@ -18,7 +18,7 @@
 #include "log/sink.h"
 #include "watchdog/hooks.h"
 #include "watchdog/reporter.h"
-#include "world/redeclare.h"
+#include "world/reload.h"
 
 #include <lumina/log.h>
 #include <lumina/trace.h>
@@ -37,12 +37,12 @@ typedef struct former_code {
     lum_registrations registered[2];
     lum_former_world world;
     lum_former_assets assets;
-    lum_desk desk;
+    lum_buses buses;
     lum_protocol *protocol;
     lum_registry registry;
     lum_action actions[LUM_MAX_ACTIONS];
     size_t action_count, made_count;
-    lum_window_wishes wishes;
+    lum_window_settings settings;
     int status;
 } former_code;
 
@@ -67,19 +67,19 @@ static bool is_quiet(const lum_engine *engine)
 }
 
 /* Render commands are jobs too. One may be waiting for a posted command or a coroutine, so main serves both. With
- * `cancels`, the brood has to end as well. */
-static bool await_quiet(lum_engine *engine, lum_brood *brood, bool cancels)
+ * `cancels`, the generation has to end as well. */
+static bool await_quiet(lum_engine *engine, lum_generation *generation, bool cancels)
 {
     const lum_time deadline = lum_deadline_after(LUM_SECONDS(PATIENCE_SECONDS));
     for (lum_time pause = LUM_MICROSECONDS(50);; pause = LUM_MIN(pause * 2, LUM_MILLISECONDS(2))) {
-        if (cancels ? lum_brood_cancel(brood) : true) {
+        if (cancels ? lum_generation_cancel(generation) : true) {
             lum_main_queue_run(engine);
             if (is_quiet(engine))
                 return true;
         }
         if (lum_clock_now() >= deadline)
             return false;
-        lum_nursery_run(&brood->nursery);
+        lum_coroutine_set_run(&generation->coroutine_set);
         lum_sleep(pause);
     }
 }
@@ -100,9 +100,9 @@ static lum_status set_aside(lum_engine *engine, former_code *former)
         return lum_error_status();
     former->protocol = lum_net_set_aside(engine->net);
     lum_status status =
-        former->protocol ? lum_coroutines_add_brood(&engine->coroutines, engine->scheduler) : lum_error_status();
+        former->protocol ? lum_coroutines_add_generation(&engine->coroutines, engine->scheduler) : lum_error_status();
     if (status == LUM_OK && (status = lum_world_set_aside(engine->world, &former->world)) != LUM_OK)
-        lum_coroutines_swap_broods(&engine->coroutines);
+        lum_coroutines_swap_generations(&engine->coroutines);
     if (status != LUM_OK) {
         if (former->protocol)
             lum_net_settle(engine->net, former->protocol, false);
@@ -113,12 +113,12 @@ static lum_status set_aside(lum_engine *engine, former_code *former)
     former->registry = engine->console.registry;
     engine->console.registry = (lum_registry){ 0 };
     memcpy(former->registered, engine->registered, sizeof former->registered);
-    lum_desk_set_aside(&engine->audio->desk, &former->desk);
+    lum_buses_set_aside(&engine->audio->buses, &former->buses);
     memcpy(former->actions, engine->controls->actions, sizeof former->actions);
     former->action_count = engine->controls->action_count;
     engine->controls->action_count = 0;
-    former->made_count = lum_easel_count_made(&engine->render->easel);
-    former->wishes = engine->render->window.wishes;
+    former->made_count = lum_draw_list_count_made(&engine->render->draw_list);
+    former->settings = engine->render->window.settings;
     former->status = atomic_load(&engine->status);
     return LUM_OK;
 }
@@ -126,8 +126,8 @@ static lum_status set_aside(lum_engine *engine, former_code *former)
 /* What the failed code has begun runs out first, while the world that it can reach is still the trial one. */
 static void put_back(lum_engine *engine, former_code *former)
 {
-    await_quiet(engine, engine->coroutines.brood, true);
-    lum_coroutines_swap_broods(&engine->coroutines);
+    await_quiet(engine, engine->coroutines.generation, true);
+    lum_coroutines_swap_generations(&engine->coroutines);
     lum_input_drop(engine->input);
     unregister(engine->registered);
     lum_net_settle(engine->net, former->protocol, false);
@@ -137,11 +137,11 @@ static void put_back(lum_engine *engine, former_code *former)
 
     engine->module = former->module;
     memcpy(engine->registered, former->registered, sizeof former->registered);
-    lum_desk_put_back(&engine->audio->desk, &former->desk);
+    lum_buses_put_back(&engine->audio->buses, &former->buses);
     memcpy(engine->controls->actions, former->actions, sizeof former->actions);
     engine->controls->action_count = former->action_count;
-    lum_easel_retract_made(&engine->render->easel, former->made_count);
-    engine->render->window.wishes = former->wishes;
+    lum_draw_list_retract_made(&engine->render->draw_list, former->made_count);
+    engine->render->window.settings = former->settings;
     if (atomic_exchange(&engine->status, former->status) != former->status)
         atomic_store(&engine->quitting, false);
     lum_assets_settle(engine->assets, &former->assets, false);
@@ -149,11 +149,11 @@ static void put_back(lum_engine *engine, former_code *former)
 
 static void let_go(lum_engine *engine, former_code *former)
 {
-    lum_brood *brood = engine->coroutines.brood->older;
+    lum_generation *generation = engine->coroutines.generation->older;
     const lum_time deadline = lum_deadline_after(LUM_SECONDS(PATIENCE_SECONDS));
-    while (!lum_brood_cancel(brood) && lum_clock_now() < deadline)
+    while (!lum_generation_cancel(generation) && lum_clock_now() < deadline)
         lum_sleep(LUM_MICROSECONDS(200));
-    if (brood->nursery.alive)
+    if (generation->coroutine_set.alive)
         LUM_LOG_WARNING("engine", "a coroutine of the old code has been cancelled, but has not ended");
     unregister(former->registered);
     lum_net_settle(engine->net, former->protocol, true);
@@ -172,8 +172,8 @@ static lum_status try_code(lum_engine *engine, former_code *former, const lum_mo
     lum_world *world = engine->world;
     engine->module = *module;
     build->may_have_work = true;
-    build->declaration = engine->coroutines.brood->declaration = engine->assets->declaration;
-    world->started = world->off_the_record = false;
+    build->declaration = engine->coroutines.generation->declaration = engine->assets->declaration;
+    world->started = world->outside_tick = false;
     lum_status status = lum_game_declare(engine);
     engine->watch.declared += count_of(engine->registered[1]) - count_of(engine->registered[0]);
     if (status == LUM_OK)
@@ -184,7 +184,7 @@ static lum_status try_code(lum_engine *engine, former_code *former, const lum_mo
     lum_error_keep(&outcome, status);
     if (status != LUM_OK)
         put_back(engine, former);
-    world->started = world->off_the_record = true;
+    world->started = world->outside_tick = true;
     if (status == LUM_OK)
         let_go(engine, former);
     return lum_error_raise(&outcome);
@@ -202,7 +202,7 @@ static lum_status replace_code(lum_engine *engine, const lum_module *module, lum
 {
     if (strcmp(module->name, engine->module.name) != 0)
         return lum_fail(LUM_ERROR_INVALID, "the new build is named \"%s\"", module->name);
-    if (!await_quiet(engine, engine->coroutines.brood, false))
+    if (!await_quiet(engine, engine->coroutines.generation, false))
         return refuse_for_jobs(engine);
     note_ended_work(engine);
     former_code *former = lum_allocate_aligned(sizeof *former, "a reload");

@@ -1,5 +1,5 @@
-/* The mirror image of journal.c. Nothing in the file is trusted. */
-#include "asset/recording.h"
+/* The mirror image of recorder.c. Nothing in the file is trusted. */
+#include "asset/replay_check.h"
 #include "engine/engine.h"
 
 #include <lumina/log.h>
@@ -10,8 +10,8 @@
 
 lum_status lum_replay_open(lum_replay *replay, int descriptor, const char *name)
 {
-    *replay = (lum_replay){ .tape.file = descriptor < 0 ? NULL : fdopen(descriptor, "r"), .name = name };
-    if (replay->tape.file)
+    *replay = (lum_replay){ .replay_file.file = descriptor < 0 ? NULL : fdopen(descriptor, "r"), .name = name };
+    if (replay->replay_file.file)
         return LUM_OK;
     const lum_status status = lum_fail_errno(errno, "cannot replay \"%s\"", name);
     if (descriptor >= 0)
@@ -21,9 +21,9 @@ lum_status lum_replay_open(lum_replay *replay, int descriptor, const char *name)
 
 void lum_replay_close(lum_replay *replay)
 {
-    if (replay->tape.file)
-        fclose(replay->tape.file);
-    lum_vector_free(&replay->tape.contents);
+    if (replay->replay_file.file)
+        fclose(replay->replay_file.file);
+    lum_vector_free(&replay->replay_file.contents);
     *replay = (lum_replay){ 0 };
 }
 
@@ -36,12 +36,12 @@ static lum_status advance(lum_replay *replay)
 {
     const bool was_ahead = replay->is_ahead;
     replay->is_ahead = false;
-    return was_ahead ? LUM_OK : lum_tape_read(&replay->tape);
+    return was_ahead ? LUM_OK : lum_replay_file_read(&replay->replay_file);
 }
 
 static lum_reader contents_of(const lum_replay *replay)
 {
-    return (lum_reader){ replay->tape.contents.bytes, replay->tape.contents.length, false };
+    return (lum_reader){ replay->replay_file.contents.bytes, replay->replay_file.contents.length, false };
 }
 
 static lum_status compare_build(lum_engine *engine)
@@ -54,7 +54,7 @@ static lum_status compare_build(lum_engine *engine)
         return lum_error_status();
     if (replay->has_warned)
         return LUM_OK;
-    if (replay->tape.version < LUM_REPLAY_VERSION) {
+    if (replay->replay_file.version < LUM_REPLAY_VERSION) {
         LUM_LOG_WARNING(
             "replay",
             "\"%s\" was recorded with Lumina %.32s, so it may go differently, and its hashes are not compared",
@@ -82,7 +82,7 @@ static lum_status compare_asset(lum_engine *engine)
 
 static lum_snapshot *take_snapshot(const lum_replay *replay)
 {
-    return lum_snapshot_from_bytes(replay->tape.contents.bytes, replay->tape.contents.length);
+    return lum_snapshot_from_bytes(replay->replay_file.contents.bytes, replay->replay_file.contents.length);
 }
 
 lum_snapshot *lum_replay_take_start(lum_engine *engine)
@@ -91,8 +91,9 @@ lum_snapshot *lum_replay_take_start(lum_engine *engine)
     lum_status status;
     do
         status = advance(replay);
-    while (status == LUM_OK && replay->tape.kind == LUM_TAPE_BUILD && (status = compare_build(engine)) == LUM_OK);
-    if (status == LUM_OK && replay->tape.kind != LUM_TAPE_SNAPSHOT)
+    while (status == LUM_OK && replay->replay_file.kind == LUM_REPLAY_FILE_BUILD &&
+           (status = compare_build(engine)) == LUM_OK);
+    if (status == LUM_OK && replay->replay_file.kind != LUM_REPLAY_FILE_SNAPSHOT)
         status = lum_fail(LUM_ERROR_INVALID, "it is truncated or damaged: it does not begin with a whole snapshot");
     lum_snapshot *snapshot = status == LUM_OK ? take_snapshot(replay) : NULL;
     if (!snapshot)
@@ -102,18 +103,18 @@ lum_snapshot *lum_replay_take_start(lum_engine *engine)
 
 static lum_status act(lum_engine *engine)
 {
-    switch (engine->replay.tape.kind) {
-    case LUM_TAPE_BUILD:
+    switch (engine->replay.replay_file.kind) {
+    case LUM_REPLAY_FILE_BUILD:
         return compare_build(engine);
-    case LUM_TAPE_ASSET:
+    case LUM_REPLAY_FILE_ASSET:
         return compare_asset(engine);
-    case LUM_TAPE_SNAPSHOT: {
+    case LUM_REPLAY_FILE_SNAPSHOT: {
         lum_snapshot *snapshot = take_snapshot(&engine->replay);
         const lum_status status = snapshot ? lum_snapshot_bring_back(snapshot, engine->world) : lum_error_status();
         lum_snapshot_destroy(snapshot);
         return status;
     }
-    case LUM_TAPE_REBUILD:
+    case LUM_REPLAY_FILE_REBUILD:
         engine->world->snapshots++;
         return LUM_OK;
     default:
@@ -125,25 +126,25 @@ static void announce_end(const lum_engine *engine)
 {
     const lum_replay *replay = &engine->replay;
     const uint64_t tick = lum_world_tick(engine->world);
-    if (replay->tape.is_cut_off)
+    if (replay->replay_file.is_cut_off)
         LUM_LOG_WARNING("replay", "\"%s\" is cut off, after tick %" PRIu64, replay->name, tick);
     LUM_LOG_INFO("replay", "%" PRIu64 " ticks have been replayed, up to tick %" PRIu64 "%s", replay->ticks, tick,
-                 replay->tape.version < LUM_REPLAY_VERSION ? ""
-                 : replay->hashes                          ? "; every hash is the same"
-                                                           : "; there were no hashes to compare");
+                 replay->replay_file.version < LUM_REPLAY_VERSION ? ""
+                 : replay->hashes                                 ? "; every hash is the same"
+                                                                  : "; there were no hashes to compare");
 }
 
 /* Only the snapshots that were taken then count, not those that the module's coroutines take now. */
 lum_status lum_replay_begin_tick(lum_engine *engine, const void **record, size_t *size)
 {
     lum_replay *replay = &engine->replay;
-    engine->world->snapshots = engine->journal.snapshots;
+    engine->world->snapshots = engine->recorder.snapshots;
     do {
         if (advance(replay) != LUM_OK || act(engine) != LUM_OK)
             return refuse(replay);
-    } while (replay->tape.kind != LUM_TAPE_TICK && replay->tape.kind != LUM_TAPE_END);
-    *record = replay->tape.kind == LUM_TAPE_TICK ? replay->tape.contents.bytes : NULL;
-    *size = replay->tape.contents.length;
+    } while (replay->replay_file.kind != LUM_REPLAY_FILE_TICK && replay->replay_file.kind != LUM_REPLAY_FILE_END);
+    *record = replay->replay_file.kind == LUM_REPLAY_FILE_TICK ? replay->replay_file.contents.bytes : NULL;
+    *size = replay->replay_file.contents.length;
     replay->ticks += *record != NULL;
     if (!*record)
         announce_end(engine);
@@ -155,7 +156,7 @@ lum_status lum_replay_end_tick(lum_engine *engine)
     lum_replay *replay = &engine->replay;
     if (advance(replay) != LUM_OK)
         return refuse(replay);
-    replay->is_ahead = replay->tape.kind != LUM_TAPE_HASH;
+    replay->is_ahead = replay->replay_file.kind != LUM_REPLAY_FILE_HASH;
     if (replay->is_ahead || replay->ignores_hashes)
         return LUM_OK;
     lum_reader reader = contents_of(replay);

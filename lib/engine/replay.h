@@ -1,15 +1,15 @@
 /* Running a recording again. For the main thread. */
 #pragma once
 
-#include "engine/tape.h"
+#include "engine/replay_file.h"
 
 #include <lumina/api.h>
 
 /* All zeroes is none. */
 typedef struct lum_replay {
-    lum_tape tape;
+    lum_replay_file replay_file;
     const char *name;
-    bool is_ahead;       /* the tape's latest entry is still to be acted on */
+    bool is_ahead;       /* the replay file's latest entry is still to be acted on */
     bool ignores_hashes; /* they are of an older format, or the run has been changed on purpose */
     bool has_warned;
     uint64_t ticks, hashes;

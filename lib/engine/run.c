@@ -115,9 +115,10 @@ static lum_status start_scheduler(lum_engine *engine)
 static lum_status start_control(lum_engine *engine)
 {
     const char *path = engine->options.control;
-    engine->vitals.started_at = lum_clock_now();
-    return !path || (engine->service.switchboard = lum_switchboard_start(&engine->console, path)) ? LUM_OK
-                                                                                                  : lum_error_status();
+    engine->metrics.started_at = lum_clock_now();
+    return !path || (engine->service.control_server = lum_control_server_start(&engine->console, path))
+               ? LUM_OK
+               : lum_error_status();
 }
 
 static bool begin(lum_engine *engine)
@@ -169,7 +170,7 @@ static void host_module(lum_engine *engine)
     lum_checker_exit_if_follower(engine);
     if (engine->desc.flags & LUM_ENGINE_SIGNALS)
         lum_signals_release();
-    lum_watchdog_set_ultimatum(LUM_FOREVER, 0, NULL);
+    lum_watchdog_set_exit_deadline(LUM_FOREVER, 0, NULL);
 }
 
 static void write_starter(lum_engine *engine)

@@ -277,7 +277,7 @@ lum_status lum_saves_begin_for_operator(lum_engine *engine, const char *slot, lu
 
 static bool is_autosave_due(const lum_engine *engine)
 {
-    const double period = round(engine->options.autosave.value * engine->world->store.calendar.tick_rate);
+    const double period = round(engine->options.autosave.value * engine->world->store.game_time.tick_rate);
     return engine->options.autosave.given && lum_world_tick(engine->world) % (uint64_t)fmax(period, 1) == 0;
 }
 

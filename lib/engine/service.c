@@ -91,8 +91,8 @@ void lum_service_close(lum_engine *engine)
     if (service->holds_lock)
         close(service->lock);
     service->holds_lock = false;
-    lum_switchboard_stop(service->switchboard);
-    service->switchboard = NULL;
+    lum_control_server_stop(service->control_server);
+    service->control_server = NULL;
     lum_notifier_close(&service->notifier);
 }
 

@@ -2,7 +2,7 @@
  * changes. For the main thread. */
 #pragma once
 
-#include "console/switchboard.h"
+#include "console/control_server.h"
 #include "engine/config.h"
 #include "engine/notify.h"
 
@@ -15,7 +15,7 @@ typedef struct lum_service {
     bool holds_lock;
     int lock;
     char reports[PATH_MAX];
-    lum_switchboard *switchboard;
+    lum_control_server *control_server;
     lum_notifier notifier;
 
     /* For any thread. */

@@ -19,8 +19,8 @@ static _Atomic lum_time first_asked; /* or 0 */
 
 void lum_engine_stop_by_deadline(lum_engine *engine, int number)
 {
-    lum_watchdog_set_ultimatum(lum_deadline_after(atomic_load(&engine->service.stop_timeout)), number,
-                               "stopping has taken longer than --stop-timeout");
+    lum_watchdog_set_exit_deadline(lum_deadline_after(atomic_load(&engine->service.stop_timeout)), number,
+                                   "stopping has taken longer than --stop-timeout");
     lum_engine_quit(engine, 0);
 }
 
@@ -31,7 +31,7 @@ static void ask_to_stop(int number)
     lum_time first = 0;
     if (atomic_compare_exchange_strong(&first_asked, &first, now))
         lum_engine_stop_by_deadline(atomic_load(&running), number);
-    else if (!lum_watchdog_set_ultimatum(now - first > echo ? now : now + grace, number, "a second signal to stop"))
+    else if (!lum_watchdog_set_exit_deadline(now - first > echo ? now : now + grace, number, "a second signal to stop"))
         lum_crash_end_by(number);
     errno = saved_errno;
 }

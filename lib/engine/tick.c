@@ -25,7 +25,7 @@ static bool run_physics(lum_engine *engine, lum_status (*phase)(lum_physics *phy
 
 static bool kick(lum_engine *engine)
 {
-    lum_journal_catch_up(engine);
+    lum_recorder_catch_up(engine);
     return run_physics(engine, lum_physics_kick);
 }
 
@@ -51,7 +51,7 @@ static bool take_inputs(lum_engine *engine, const void *record, size_t size)
     size_t live_size;
     lum_controls_follow_restore(engine->controls);
     lum_controls_expect_record(engine->controls);
-    if (!succeeds(engine, lum_assets_post_news(engine->assets, is_repeatable(engine))) ||
+    if (!succeeds(engine, lum_assets_post_load_events(engine->assets, is_repeatable(engine))) ||
         !succeeds(engine, lum_net_post(engine->net)) ||
         !succeeds(engine, lum_input_take(engine->input, &live, &live_size)))
         return false;
@@ -61,15 +61,15 @@ static bool take_inputs(lum_engine *engine, const void *record, size_t size)
     }
     if (!succeeds(engine, lum_input_apply(engine->input, record, size)))
         return false;
-    lum_assets_take_news(engine->assets);
+    lum_assets_take_load_events(engine->assets);
     lum_controls_take_record(engine->controls);
-    lum_journal_begin_tick(engine, record, size);
+    lum_recorder_begin_tick(engine, record, size);
     return true;
 }
 
 static void dispatch(lum_engine *engine)
 {
-    engine->world->off_the_record = false;
+    engine->world->outside_tick = false;
     atomic_store(&engine->activity, "a console command, as the next tick begins");
     lum_console_dispatch(&engine->console);
     atomic_store(&engine->activity, "a message's handler, as the next tick begins");
@@ -83,7 +83,7 @@ static void end_tick(lum_engine *engine, bool is_last)
     lum_engine_check_output(engine, lum_audio_end_tick(engine->audio));
     lum_net_flush(engine->net, true);
     lum_checker_look(engine, "the end of the tick");
-    lum_journal_end_tick(engine);
+    lum_recorder_end_tick(engine);
     if (engine->replay.name)
         succeeds(engine, lum_replay_end_tick(engine));
     lum_checker_end_tick(engine);
@@ -108,11 +108,11 @@ bool lum_engine_run_tick(lum_engine *engine, bool is_last)
     if (!kick(engine) || !take_inputs(engine, record, size) || !run_physics(engine, lum_physics_join))
         return false;
     lum_checker_look(engine, "the physics step after it");
-    lum_easel_set_in_tick(&engine->render->easel, true);
+    lum_draw_list_set_in_tick(&engine->render->draw_list, true);
     dispatch(engine);
     lum_tick_run(engine->world);
-    lum_easel_set_in_tick(&engine->render->easel, false);
+    lum_draw_list_set_in_tick(&engine->render->draw_list, false);
     end_tick(engine, is_last);
-    lum_vitals_note_tick(engine, began);
+    lum_metrics_note_tick(engine, began);
     return true;
 }

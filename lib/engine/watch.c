@@ -3,7 +3,7 @@
 #include "engine/watch.h"
 
 #include "base/folder.h"
-#include "base/muffle.h"
+#include "base/sigpipe.h"
 #include "base/status.h"
 
 #include <lumina/log.h>
@@ -116,13 +116,13 @@ static bool create_in_memory(lum_module_copy *copy, const char *module)
 
 static lum_status fill(const lum_module_copy *copy, int original)
 {
-    lum_muffle muffle;
+    lum_sigpipe_guard sigpipe_guard;
     ssize_t size;
-    lum_muffle_begin(&muffle);
+    lum_sigpipe_guard_begin(&sigpipe_guard);
     while ((size = sendfile(copy->file, original, NULL, 1 << 30)) > 0)
         continue;
     const lum_status status = size < 0 ? lum_fail_errno(errno, "cannot copy it") : LUM_OK;
-    lum_muffle_end(&muffle, size < 0);
+    lum_sigpipe_guard_end(&sigpipe_guard, size < 0);
     return status;
 }
 

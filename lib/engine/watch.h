@@ -9,7 +9,7 @@
 
 #include "engine/build.h"
 #include "engine/module.h"
-#include "world/redeclare.h"
+#include "world/reload.h"
 
 #include <lumina/clock.h>
 

@@ -4,7 +4,7 @@
 #include "base/descriptor.h"
 #include "base/hash.h"
 #include "base/memory.h"
-#include "world/caller.h"
+#include "world/access_check.h"
 
 #include <stdlib.h>
 

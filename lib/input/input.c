@@ -5,7 +5,7 @@
 
 #include "base/descriptor.h"
 #include "base/memory.h"
-#include "world/caller.h"
+#include "world/access_check.h"
 #include "world/event.h"
 #include "world/layout.h"
 #include "world/migration.h"
@@ -88,7 +88,7 @@ lum_status lum_input_post(lum_input *input, lum_component type, const void *even
         return lum_fail(LUM_ERROR_INVALID, "%s: %s has not been declared with LUM_EVENT_TYPE", __func__,
                         posted ? posted->name : "that type");
     lum_caller caller = { input->world, lum_caller_visit(input->world), __func__ };
-    if (caller.visit && !input->world->off_the_record && atomic_load(&input->world->schedule.running))
+    if (caller.visit && !input->world->outside_tick && atomic_load(&input->world->schedule.running))
         return lum_caller_refuse(&caller,
                                  "posts %s from within a tick, where the order would depend on timing; use "
                                  "lum_world_emit",
@@ -204,12 +204,12 @@ static bool play(lum_input *input, const void *record, size_t size)
 {
     lum_world *world = input->world;
     for (size_t id = 0; id < world->type_end; id++)
-        input->counts[id] = (uint32_t)lum_events_count(&world->store.stocks[id]);
+        input->counts[id] = (uint32_t)lum_events_count(&world->store.storages[id]);
     lum_reader reader = { record, size, false };
     while (reader.left && !reader.failed)
         take_events(&reader, input);
     for (size_t id = 0; reader.failed && id < world->type_end; id++)
-        if (lum_events_count(&world->store.stocks[id]) > input->counts[id])
+        if (lum_events_count(&world->store.storages[id]) > input->counts[id])
             lum_events_retract(world, lum_world_type_at(world, id), input->counts[id]);
     return !reader.failed;
 }

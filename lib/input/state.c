@@ -1,8 +1,8 @@
 /* The controls as the ticks see them: a short list of those that are away from rest. */
 #include "input/controls.h"
 
+#include "world/access_check.h"
 #include "world/builtin.h"
-#include "world/caller.h"
 #include "world/event.h"
 
 _Static_assert(sizeof(lum_control_event) == 48, "modules compile this size in");
@@ -86,17 +86,17 @@ void lum_control_state_settle(lum_control_state *state)
 
 lum_control_state *lum_control_state_of(const lum_world *world)
 {
-    return LUM_ITEMS(&world->store.stocks[LUM_CONTROL_STATE.id].values, lum_control_state);
+    return LUM_ITEMS(&world->store.storages[LUM_CONTROL_STATE.id].values, lum_control_state);
 }
 
 void lum_controls_expect_record(lum_controls *controls)
 {
-    controls->old_events = lum_events_count(&controls->world->store.stocks[LUM_CONTROL_EVENT.id]);
+    controls->old_events = lum_events_count(&controls->world->store.storages[LUM_CONTROL_EVENT.id]);
 }
 
 void lum_controls_take_record(lum_controls *controls)
 {
-    const lum_stock *events = &controls->world->store.stocks[LUM_CONTROL_EVENT.id];
+    const lum_storage *events = &controls->world->store.storages[LUM_CONTROL_EVENT.id];
     lum_control_state *state = lum_control_state_of(controls->world);
     lum_control_state_settle(state);
     for (size_t i = controls->old_events; i < lum_events_count(events); i++)

@@ -41,7 +41,7 @@ static void describe(lum_io_call *call, lum_scheduler *scheduler, const char *ve
     call->token = host->flow->identity->job->cancel;
     call->scheduler = scheduler;
     call->served = host->runner ? host->runner->scheduler : NULL;
-    call->in_coroutine = host->fiber && host->fiber->nursery;
+    call->in_coroutine = host->fiber && host->fiber->coroutine_set;
 }
 
 /* A thread whose own scheduler cannot get a backend blocks, like one that has no scheduler. */

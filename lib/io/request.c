@@ -4,7 +4,7 @@
  * close descriptors, would take each reuse of a number for a race. */
 #include "io/request.h"
 
-#include "base/muffle.h"
+#include "base/sigpipe.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -36,10 +36,10 @@ static int transfer_plainly(long at_offset, long at_position, const lum_io_reque
 
 static int write_without_signals(const lum_io_request *request)
 {
-    lum_muffle muffle;
-    lum_muffle_begin(&muffle);
+    lum_sigpipe_guard sigpipe_guard;
+    lum_sigpipe_guard_begin(&sigpipe_guard);
     const int result = transfer_plainly(SYS_pwritev, SYS_writev, request);
-    lum_muffle_end(&muffle, result != (int)request->size);
+    lum_sigpipe_guard_end(&sigpipe_guard, result != (int)request->size);
     return result;
 }
 

@@ -27,7 +27,7 @@ lib_libcore_la_SOURCES += \
 	lib/job/lock.c lib/job/lock.h \
 	lib/job/loop.c lib/job/loop.h \
 	lib/job/nodes.c lib/job/nodes.h \
-	lib/job/nursery.c lib/job/nursery.h \
+	lib/job/coroutine_set.c lib/job/coroutine_set.h \
 	lib/job/parallel.c \
 	lib/job/pinning.c lib/job/pinning.h \
 	lib/job/processor.h \

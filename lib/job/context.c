@@ -117,8 +117,8 @@ lum_context *lum_context_create(lum_scheduler *scheduler, void *stack, size_t si
     lum_context *fiber = (void *)((char *)stack + usable);
     fiber->scheduler = scheduler;
     do
-        fiber->strand.fiber_number = atomic_fetch_add(&fibers_made, 1) + 1;
-    while (fiber->strand.fiber_number == 0);
+        fiber->fiber_state.fiber_number = atomic_fetch_add(&fibers_made, 1) + 1;
+    while (fiber->fiber_state.fiber_number == 0);
     fiber->continuation.stack_low = stack;
     fiber->continuation.stack_size = usable;
     aim_at_fiber_main(&fiber->continuation.registers, stack, usable);
@@ -144,7 +144,7 @@ static LUM_INLINE lum_host *switch_stacks(lum_host *host, lum_context *to, lum_p
     host->parting = parting;
     host->fiber = to;
     host->flow = to ? &to->flow : &host->own_flow;
-    lum_strand_enter(to ? &to->strand : NULL);
+    lum_fiber_state_enter(to ? &to->fiber_state : NULL);
 
     sanitizer_leave(here, there);
     lum_switch(&here->registers, &there->registers);

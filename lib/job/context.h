@@ -1,7 +1,7 @@
 /* A stack that a thread can switch to, and the switch itself. */
 #pragma once
 
-#include "base/strand.h"
+#include "base/fiber_state.h"
 #include "job/identity.h"
 #include "job/processor.h"
 
@@ -12,7 +12,7 @@ enum {
 };
 
 typedef struct lum_host lum_host;
-typedef struct lum_nursery lum_nursery;
+typedef struct lum_coroutine_set lum_coroutine_set;
 typedef struct lum_runner lum_runner;
 
 /* Where a suspended stack goes on, and what the sanitizers know about it. */
@@ -29,14 +29,14 @@ struct lum_context {
     lum_job_node node; /* also carries its resumption when the queues are full */
     lum_host *host;    /* the thread that runs it, or ran it last */
     lum_scheduler *scheduler;
-    lum_nursery *nursery; /* while it is a coroutine */
+    lum_coroutine_set *coroutine_set; /* while it is a coroutine */
     uint8_t stack_class;
     bool assigned;    /* it is to run `node.job` before it looks for other work */
     uint8_t evasions; /* how often chaos has kept it from going back to `host` */
     lum_flow flow;
     lum_context *next_made; /* in the list of all the scheduler's fibers */
     lum_context *next_free;
-    lum_strand strand;
+    lum_fiber_state fiber_state;
     lum_continuation continuation __attribute__((aligned(64)));
 };
 
@@ -93,7 +93,7 @@ static LUM_INLINE void lum_context_prefetch(const lum_context *fiber)
 #pragma GCC unroll 16
     for (ptrdiff_t line = -LUM_SHALLOW_STACK_LINES; line < 2; line++)
         lum_prefetch_to_write((const char *)fiber + 64 * line);
-    lum_prefetch_to_write(&fiber->strand);
+    lum_prefetch_to_write(&fiber->fiber_state);
     lum_prefetch_to_write((const char *)&fiber->continuation.registers.uc_mcontext + 32);
     lum_prefetch_to_write((const char *)&fiber->continuation.registers.uc_mcontext + 96);
     lum_prefetch_to_write((const char *)&fiber->continuation.registers.uc_mcontext + 128);

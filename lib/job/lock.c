@@ -41,7 +41,7 @@ static void grant_and_unlock(lum_lock *lock)
             break;
         if (!lum_wait_queue_grant(&lock->base.queue, waiter, &granted))
             continue;
-        request->owned = !waiter->fiber || !waiter->fiber->nursery;
+        request->owned = !waiter->fiber || !waiter->fiber->coroutine_set;
         if (request->owned)
             occupy(lock, waiter->identity, request->shared);
         else

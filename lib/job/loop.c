@@ -7,8 +7,8 @@
 #include "job/loop.h"
 
 #include "job/chaos.h"
+#include "job/coroutine_set.h"
 #include "job/counter.h"
-#include "job/nursery.h"
 #include "job/processor.h"
 #include "job/search.h"
 #include "job/serial.h"
@@ -95,7 +95,8 @@ static LUM_NOINLINE lum_status run_in_trace(lum_flow *flow, const lum_job *job)
     return status;
 }
 
-/* `serial` is that of the caller's strand. The failure is delivered before the job's destructors can overwrite it. */
+/* `serial` is that of the caller's fiber state. The failure is delivered before the job's destructors can overwrite it.
+ */
 static LUM_INLINE void call(lum_identity *identity, lum_flow *flow, const lum_scheduler *scheduler, uint32_t serial)
 {
     const lum_job *job = identity->job;
@@ -114,7 +115,7 @@ static LUM_INLINE uint32_t run(lum_context *self, const lum_job *job)
         return lum_job_weight(job);
     lum_identity identity;
     lum_identity_begin(&identity, &self->flow, job);
-    call(&identity, &self->flow, self->scheduler, self->strand.error.serial);
+    call(&identity, &self->flow, self->scheduler, self->fiber_state.error.serial);
     return identity.weight;
 }
 
@@ -164,10 +165,10 @@ static LUM_NOINLINE void run_coroutine(lum_context *self, const lum_job *job)
     lum_identity identity;
     lum_identity_begin(&identity, &self->flow, job);
     identity.on_main = true;
-    call(&identity, &self->flow, self->scheduler, self->strand.error.serial);
+    call(&identity, &self->flow, self->scheduler, self->fiber_state.error.serial);
     if (job->counter)
         lum_tally_subtract(job->counter, 1);
-    lum_nursery_retire(self);
+    lum_coroutine_set_retire(self);
 }
 
 /* The newest job of `counter` that this stack may take on. Anything else could wait for a job buried beneath it. */
@@ -192,7 +193,7 @@ static LUM_INLINE lum_deque *inline_source(lum_context *self, const lum_tally *c
 lum_host *lum_loop_run_inline(lum_context *self, lum_tally *counter)
 {
     lum_runner *runner = self->host->runner;
-    if (LUM_UNLIKELY(self->nursery || lum_exceptions_active(&runner->exceptions) || lum_chaos_strikes(runner, 2)))
+    if (LUM_UNLIKELY(self->coroutine_set || lum_exceptions_active(&runner->exceptions) || lum_chaos_strikes(runner, 2)))
         return self->host;
     debt owed = { .counter = counter };
     const lum_lane own_lane = self->flow.identity->job->lane;
@@ -303,7 +304,7 @@ _Noreturn void lum_loop(lum_context *self)
 
         if (lum_job_is_resumption(&job)) {
             give_way_to(self, &job);
-        } else if (LUM_UNLIKELY(self->nursery)) {
+        } else if (LUM_UNLIKELY(self->coroutine_set)) {
             run_coroutine(self, &job);
             lum_context_switch(self->host, NULL, LUM_PARTING_RELEASE);
         } else if (LUM_LIKELY(!outgrown && lum_runner_ensure_spare(self->host->runner))) {

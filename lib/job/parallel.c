@@ -66,7 +66,7 @@ static void run_batch(loop *work, const lum_context *fiber, uint32_t batch)
 {
     const size_t begin = batch * work->batch_size;
     const size_t end = batch + 1 == work->batch_count ? work->count : begin + work->batch_size;
-    const uint32_t serial = fiber->strand.error.serial;
+    const uint32_t serial = fiber->fiber_state.error.serial;
     const lum_status status = work->run(work->data, begin, end);
     if (LUM_UNLIKELY(status != LUM_OK))
         record_failure(work, batch, status, lum_error_since(serial, status));

@@ -40,7 +40,7 @@ void lum_quiescence_wake(lum_scheduler *scheduler)
 static bool is_in_job_of(const lum_scheduler *scheduler, const lum_host *host)
 {
     if (host->fiber)
-        return host->fiber->scheduler == scheduler && !host->fiber->nursery;
+        return host->fiber->scheduler == scheduler && !host->fiber->coroutine_set;
     return host->flow->identity != &host->own_identity;
 }
 

@@ -64,7 +64,7 @@ bool lum_runner_restock(lum_runner *runner)
     return runner->spare_count > 0;
 }
 
-/* A large fiber goes back for the next job that needs one, unless it is the only spare. A full stock loses its
+/* A large fiber goes back for the next job that needs one, unless it is the only spare. A full storage loses its
  * colder half. */
 void lum_runner_shed_fiber(lum_runner *runner, lum_context *fiber)
 {
@@ -94,7 +94,7 @@ static lum_runner *find_or_create(lum_scheduler *scheduler)
 
 lum_status lum_runner_attach(lum_host *host, lum_scheduler *scheduler, lum_role role)
 {
-    if (lum_thread_enrol() < 0 || lum_host_watch_exit(host) != LUM_OK)
+    if (lum_thread_register() < 0 || lum_host_watch_exit(host) != LUM_OK)
         return lum_error_status();
     pthread_mutex_lock(&scheduler->registration);
     lum_runner *runner = find_or_create(scheduler);

@@ -282,7 +282,7 @@ bool lum_in_serial(const lum_serial *serial)
 static bool may_take_over(const lum_serial *serial, const lum_host *host)
 {
     const size_t promise = lum_stacks_promise(&serial->scheduler->stacks, serial->drain_job.stack_class);
-    return !host->fiber || (!host->fiber->nursery && lum_context_headroom(host->fiber) > promise);
+    return !host->fiber || (!host->fiber->coroutine_set && lum_context_headroom(host->fiber) > promise);
 }
 
 /* With the lock held before and after: one step towards `wanted` completed commands. */

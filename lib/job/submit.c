@@ -106,7 +106,7 @@ static LUM_COLD lum_status refuse_as_stopped(lum_scheduler *scheduler, const cha
  * looks whether the scheduler is open, while lum_scheduler_stop closes first and then counts. */
 static LUM_INLINE bool may_always_submit(const lum_context *fiber)
 {
-    return fiber && LUM_LIKELY(!fiber->nursery);
+    return fiber && LUM_LIKELY(!fiber->coroutine_set);
 }
 
 static LUM_INLINE bool is_open(const lum_scheduler *scheduler)

@@ -4,7 +4,7 @@
 #include "base/clock.h"
 #include "base/futex.h"
 #include "job/chaos.h"
-#include "job/nursery.h"
+#include "job/coroutine_set.h"
 #include "job/quiescence.h"
 #include "job/search.h"
 #include "job/submit.h"
@@ -52,7 +52,7 @@ LUM_NOINLINE lum_host *lum_wait_announce_with_care(lum_host *host, const lum_sub
 {
     if (host->flow->identity->guard_depth)
         report_guard(host->flow->identity, subject);
-    return host->fiber && host->runner->chaos && !host->fiber->nursery ? lum_wait_yield(host) : host;
+    return host->fiber && host->runner->chaos && !host->fiber->coroutine_set ? lum_wait_yield(host) : host;
 }
 
 /* Standing back for a while lets the holder do several operations before the queue's cache lines move. */
@@ -117,10 +117,10 @@ static LUM_INLINE lum_host *step_aside(lum_host *host, const lum_subject *subjec
     self->evasions = 0;
     if (LUM_UNLIKELY(self->flow.trace.job))
         lum_trace_park(&self->flow.trace, lum_wait_noun(subject->kind), subject->name);
-    self->strand.parks++;
+    self->fiber_state.parks++;
     lum_statistic_add(&host->runner->parks, 1);
-    host =
-        lum_context_switch(host, successor || self->nursery ? successor : lum_runner_take_spare(host->runner), parting);
+    host = lum_context_switch(host, successor || self->coroutine_set ? successor : lum_runner_take_spare(host->runner),
+                              parting);
     lum_statistic_add(&host->runner->resumptions, 1);
     lum_trace_resume(&self->flow.trace);
     return host;
@@ -128,8 +128,8 @@ static LUM_INLINE lum_host *step_aside(lum_host *host, const lum_subject *subjec
 
 static void resume(const lum_host *host, lum_context *fiber)
 {
-    if (fiber->nursery)
-        lum_nursery_make_ready(fiber);
+    if (fiber->coroutine_set)
+        lum_coroutine_set_make_ready(fiber);
     else
         lum_submit_node(host, &fiber->node);
 }
@@ -143,8 +143,8 @@ void lum_wait_commit(lum_host *host, lum_context *fiber)
 
 void lum_wait_requeue(lum_host *host, lum_context *fiber)
 {
-    if (fiber->nursery)
-        lum_nursery_make_ready(fiber);
+    if (fiber->coroutine_set)
+        lum_coroutine_set_make_ready(fiber);
     else
         lum_submit_node_last(host->runner, &fiber->node);
 }
@@ -190,7 +190,7 @@ static LUM_INLINE void wake(const lum_host *host, lum_waiter *waiter)
     lum_runner *runner = host->runner;
     const lum_context *fiber = waiter->fiber;
     if (LUM_UNLIKELY(!runner || !fiber || atomic_load(&waiter->phase) != LUM_PHASE_PARKED || runner->chaos ||
-                     fiber->scheduler != runner->scheduler || fiber->nursery || fiber->flow.trace.job ||
+                     fiber->scheduler != runner->scheduler || fiber->coroutine_set || fiber->flow.trace.job ||
                      fiber->node.job.lane != LUM_LANE_NORMAL ||
                      !lum_deque_has_room(&runner->deques[LUM_LANE_NORMAL]))) {
         wake_anyone(host, waiter);
@@ -216,7 +216,7 @@ static LUM_INLINE lum_context *take_successor(lum_runner *runner, lum_time now)
 
 static LUM_INLINE void park(lum_host *host, lum_waiter *waiter, lum_parting parting)
 {
-    lum_context *successor = host->fiber->nursery ? NULL : take_successor(host->runner, waiter->since);
+    lum_context *successor = host->fiber->coroutine_set ? NULL : take_successor(host->runner, waiter->since);
     step_aside(host, waiter->subject, successor, parting);
 }
 

@@ -232,7 +232,7 @@ static LUM_INLINE void lum_waiter_prefetch_wake(const lum_waiter *granted)
         lum_waiter_prefetch(granted->ahead);
     if (granted->fiber) {
         lum_prefetch_to_write(&granted->fiber->node);
-        lum_prefetch_to_write(&granted->fiber->nursery);
+        lum_prefetch_to_write(&granted->fiber->coroutine_set);
     }
 }
 

@@ -8,8 +8,8 @@
 #include "log/backend.h"
 
 #include "base/clock.h"
+#include "base/fiber_state.h"
 #include "base/futex.h"
-#include "base/strand.h"
 #include "base/thread.h"
 #include "log/drain.h"
 #include "log/output.h"
@@ -131,9 +131,9 @@ LUM_COLD void lum_backend_tell(void)
 {
     const int saved_errno = errno;
     if (backend.state == UNSTARTED) {
-        const lum_error saved_error = lum_strand_current()->error;
+        const lum_error saved_error = lum_fiber_state_current()->error;
         start_backend(UNSTARTED);
-        lum_strand_current()->error = saved_error;
+        lum_fiber_state_current()->error = saved_error;
     }
     if (backend.state == ABSENT) {
         lum_backend_await_pass();

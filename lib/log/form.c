@@ -1,8 +1,8 @@
 /* Parses printf formats into forms. */
 #include "log/form.h"
 
+#include "base/fiber_state.h"
 #include "base/memory.h"
-#include "base/strand.h"
 #include "log/level.h"
 
 #include <errno.h>
@@ -150,9 +150,9 @@ const lum_form *lum_form_find(const char *gate, const char *format)
             return form;
 
     const int saved_errno = errno;
-    const lum_error saved_error = lum_strand_current()->error;
+    const lum_error saved_error = lum_fiber_state_current()->error;
     lum_form *form = create_form(gate, format);
-    lum_strand_current()->error = saved_error;
+    lum_fiber_state_current()->error = saved_error;
     errno = saved_errno;
     /* Two threads may both add the same form, which costs only its memory. */
     while (form && !atomic_compare_exchange_weak(bucket, &form->next, form))

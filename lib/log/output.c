@@ -3,7 +3,7 @@
 
 #include "base/clock.h"
 #include "base/compiler.h"
-#include "base/muffle.h"
+#include "base/sigpipe.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -79,10 +79,10 @@ static size_t write_pieces(lum_output *output, const char *bytes, size_t length)
 
 size_t lum_output_write(lum_output *output, const char *bytes, size_t length)
 {
-    lum_muffle muffle;
-    lum_muffle_begin(&muffle);
+    lum_sigpipe_guard sigpipe_guard;
+    lum_sigpipe_guard_begin(&sigpipe_guard);
     const size_t done = write_pieces(output, bytes, length);
-    lum_muffle_end(&muffle, done < length && (output->error == EPIPE || output->error == EFBIG));
+    lum_sigpipe_guard_end(&sigpipe_guard, done < length && (output->error == EPIPE || output->error == EFBIG));
     return done;
 }
 

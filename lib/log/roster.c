@@ -1,8 +1,8 @@
 /* Hands out the buffers of a roster. */
 #include "log/roster.h"
 
+#include "base/fiber_state.h"
 #include "base/memory.h"
-#include "base/strand.h"
 
 #include <errno.h>
 #include <sys/mman.h>
@@ -60,9 +60,9 @@ static lum_seat *take_seat(lum_roster *roster, size_t size)
 void *lum_roster_take(lum_roster *roster, size_t size)
 {
     const int saved_errno = errno;
-    const lum_error saved_error = lum_strand_current()->error;
+    const lum_error saved_error = lum_fiber_state_current()->error;
     lum_seat *seat = roster->ready ? take_seat(roster, size) : NULL;
-    lum_strand_current()->error = saved_error;
+    lum_fiber_state_current()->error = saved_error;
     errno = saved_errno;
     return seat;
 }

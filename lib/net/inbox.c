@@ -3,7 +3,7 @@
  * The roster of peers is part of the world. So a game hears of each peer's coming and going exactly once, even when a
  * save brings back a world whose peers have gone. */
 #include "input/input.h"
-#include "net/links.h"
+#include "net/connections.h"
 #include "net/pack.h"
 #include "world/buffer.h"
 #include "world/event.h"
@@ -27,16 +27,16 @@ bool lum_inbox_add(lum_net *net, uint64_t peer, uint64_t subject, const void *by
 
 void lum_inbox_tell(lum_net *net, uint64_t peer, lum_peer_event_kind news)
 {
-    lum_inbox_add(net, peer, LUM_SUBJECT_NEWS, &(uint32_t){ news }, sizeof(uint32_t));
+    lum_inbox_add(net, peer, LUM_SUBJECT_PEER_EVENT, &(uint32_t){ news }, sizeof(uint32_t));
 }
 
-void lum_inbox_keep_only_news(lum_net *net)
+void lum_inbox_keep_only_peer_events(lum_net *net)
 {
     size_t kept = 0;
     lum_arrival next;
     for (size_t at = 0; at < net->inbox.length; at += sizeof next + next.size) {
         memcpy(&next, net->inbox.bytes + at, sizeof next);
-        if (next.subject != LUM_SUBJECT_NEWS)
+        if (next.subject != LUM_SUBJECT_PEER_EVENT)
             continue;
         memmove(net->inbox.bytes + kept, net->inbox.bytes + at, sizeof next + next.size);
         kept += sizeof next + next.size;
@@ -76,14 +76,14 @@ static void follow_restore(lum_net *net)
     const bool is_server = net->links && net->links->is_server;
     net->restores = net->world->restores;
     if (!is_server && atomic_load(&net->peers)) {
-        lum_inbox_keep_only_news(net);
-        lum_links_drop_all(net, LUM_PEER_DISCONNECTED, NULL);
+        lum_inbox_keep_only_peer_events(net);
+        lum_connections_drop_all(net, LUM_PEER_DISCONNECTED, NULL);
         return;
     }
     lum_vector waiting = net->inbox;
     net->inbox = (lum_vector){ 0 };
     for (size_t i = 0; i < count; i++)
-        if (!is_server || !lum_links_find(net, peers[i]))
+        if (!is_server || !lum_connections_find(net, peers[i]))
             lum_inbox_tell(net, peers[i], LUM_PEER_DISCONNECTED);
     for (size_t i = 0; is_server && i < net->links->count; i++)
         if (net->links->connections[i].peer.id)
@@ -94,14 +94,14 @@ static void follow_restore(lum_net *net)
 
 lum_status lum_net_post(lum_net *net)
 {
-    net->old_events = net->world->store.stocks[LUM_NET_BYTES.id].values.length;
+    net->old_events = net->world->store.storages[LUM_NET_BYTES.id].values.length;
     if (net->restores != net->world->restores && !net->is_offline)
         follow_restore(net);
-    lum_links_receive(net);
+    lum_connections_receive(net);
     size_t size = 0;
     for (lum_arrival next; size < net->inbox.length && size < MOST_FOR_A_TICK; size += sizeof next + next.size) {
         memcpy(&next, net->inbox.bytes + size, sizeof next);
-        lum_connection *from = next.subject == LUM_SUBJECT_NEWS ? NULL : lum_links_find(net, next.peer);
+        lum_connection *from = next.subject == LUM_SUBJECT_PEER_EVENT ? NULL : lum_connections_find(net, next.peer);
         if (from)
             from->waiting -= LUM_MIN(from->waiting, sizeof next + sizeof(uint16_t) + next.size);
     }
@@ -182,7 +182,7 @@ static lum_status take_message(lum_net *net, const lum_arrival *arrival, const c
 static lum_status take_arrival(lum_net *net, const lum_arrival *arrival, const char *bytes)
 {
     bool is_known;
-    if (arrival->subject == LUM_SUBJECT_NEWS)
+    if (arrival->subject == LUM_SUBJECT_PEER_EVENT)
         return take_news(net, arrival, bytes);
     place_in_roster(net, arrival->peer, &is_known);
     if (!is_known)
@@ -194,7 +194,7 @@ static lum_status take_arrival(lum_net *net, const lum_arrival *arrival, const c
 
 void lum_net_dispatch(lum_net *net)
 {
-    const lum_vector *events = &net->world->store.stocks[LUM_NET_BYTES.id].values;
+    const lum_vector *events = &net->world->store.storages[LUM_NET_BYTES.id].values;
     net->delivery.length = 0;
     if (events->length <= net->old_events ||
         !lum_vector_append(&net->delivery, events->bytes + net->old_events, events->length - net->old_events, what))
@@ -206,8 +206,8 @@ void lum_net_dispatch(lum_net *net)
         const char *bytes = next.peer ? lum_take(&reader, next.size, 1) : NULL;
         if (!bytes)
             break;
-        lum_connection *from = take_arrival(net, &next, bytes) == LUM_OK ? NULL : lum_links_find(net, next.peer);
+        lum_connection *from = take_arrival(net, &next, bytes) == LUM_OK ? NULL : lum_connections_find(net, next.peer);
         if (from)
-            lum_links_drop(net, from, LUM_PEER_BAD_MESSAGE, lum_error_message());
+            lum_connections_drop(net, from, LUM_PEER_BAD_MESSAGE, lum_error_message());
     }
 }

@@ -1,9 +1,9 @@
 /* Ties the network to an engine, and takes a module's declarations. */
 #include "base/descriptor.h"
 #include "base/memory.h"
-#include "net/links.h"
+#include "net/connections.h"
+#include "world/access_check.h"
 #include "world/builtin.h"
-#include "world/caller.h"
 
 #include <lumina/log.h>
 
@@ -62,7 +62,7 @@ lum_status lum_net_open(lum_net *net, const char *address, bool is_offline)
     if (is_offline)
         return LUM_OK;
     if (*net->protocol->address)
-        return lum_links_listen(net, address);
+        return lum_connections_listen(net, address);
     if (address)
         return lum_fail(LUM_ERROR_INVALID, "--listen is given, but %s has not called lum_net_listen", net->game);
     return LUM_OK;
@@ -74,7 +74,7 @@ void lum_net_close(lum_net *net)
         return;
     if (net->links)
         lum_net_flush(net, false);
-    lum_links_close(net);
+    lum_connections_close(net);
     net->is_offline = true;
 }
 
@@ -127,8 +127,8 @@ void lum_net_settle(lum_net *net, lum_protocol *former, bool keeps_new)
     net->restores++;
     const uint32_t hash = lum_protocol_hash(protocol, net->game);
     if (atomic_exchange(&net->hash, hash) != hash) {
-        lum_inbox_keep_only_news(net);
-        lum_links_drop_all(net, LUM_PEER_OTHER_GAME, "a reload has changed the messages or what is replicated");
+        lum_inbox_keep_only_peer_events(net);
+        lum_connections_drop_all(net, LUM_PEER_OTHER_GAME, "a reload has changed the messages or what is replicated");
         lum_publisher_clear(&net->publisher);
     }
 }

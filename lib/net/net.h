@@ -1,15 +1,15 @@
 /* An engine's network. There is no thread for it: the main thread serves the socket around each tick.
  *
- *     links.c     connections and their limits, on ENet. What they receive goes to the inbox
+ *     connections.c     connections and their limits, on ENet. What they receive goes to the inbox
  *     inbox.c     puts that in the input record, takes it out again, and calls the handlers
- *     outbox.c    takes what any thread sends, and hands it to the links with the updates of publish.c
+ *     outbox.c    takes what any thread sends, and hands it to the links with the updates of replication_server.c
  *
  * A replay has the second alone. */
 #pragma once
 
 #include "asset/assets.h"
 #include "base/throttle.h"
-#include "net/replica.h"
+#include "net/replication_client.h"
 
 #include <pthread.h>
 
@@ -24,7 +24,7 @@ typedef struct lum_arrival {
 } lum_arrival;
 
 enum {
-    LUM_SUBJECT_NEWS = 1, /* a uint32_t, which is a lum_peer_event_kind */
+    LUM_SUBJECT_PEER_EVENT = 1, /* a uint32_t, which is a lum_peer_event_kind */
     LUM_SUBJECT_UPDATE = 2,
 };
 
@@ -37,11 +37,11 @@ typedef struct lum_net {
     pthread_mutex_t lock; /* for the outbox, and for changing the protocol */
     lum_protocol *protocol;
     lum_vector outbox;
-    atomic_bool has_mail;
+    atomic_bool has_outgoing;
 
     /* The main thread's. */
-    struct lum_links *links; /* NULL until it listens or connects */
-    bool is_offline;         /* in a replay */
+    struct lum_connections *links; /* NULL until it listens or connects */
+    bool is_offline;               /* in a replay */
     lum_vector inbox, outgoing, delivery, scratch;
     size_t old_events;
     uint64_t restores; /* the world's, when the roster last agreed with the links */
@@ -83,4 +83,4 @@ lum_net *lum_engine_net(const lum_engine *engine, const char *function);
 /* inbox.c. The first returns false after lum_fail. */
 bool lum_inbox_add(lum_net *net, uint64_t peer, uint64_t subject, const void *bytes, size_t size);
 void lum_inbox_tell(lum_net *net, uint64_t peer, lum_peer_event_kind news);
-void lum_inbox_keep_only_news(lum_net *net);
+void lum_inbox_keep_only_peer_events(lum_net *net);

@@ -1,6 +1,6 @@
 /* A value waits as it was given, since only the main thread can translate its entities. */
 #include "base/descriptor.h"
-#include "net/links.h"
+#include "net/connections.h"
 #include "net/pack.h"
 
 #include <lumina/log.h>
@@ -37,7 +37,7 @@ static lum_status add(lum_net *net, const letter *head, const void *bytes)
                  MAX_OUTBOX_SIZE >> 20);
     else if ((room = lum_vector_push(&net->outbox, sizeof *head + head->size, "messages")))
         memcpy(mempcpy(room, head, sizeof *head), bytes, head->size);
-    atomic_store(&net->has_mail, true);
+    atomic_store(&net->has_outgoing, true);
     pthread_mutex_unlock(&net->lock);
     return room ? LUM_OK : lum_error_status();
 }
@@ -91,14 +91,14 @@ static void deliver(lum_net *net, const letter *head, const char *value)
 {
     const lum_message_kind *kind = head->deed == SEND ? lum_protocol_find(net->protocol, head->subject) : NULL;
     const bool is_for_all = head->to.id == LUM_ALL_CLIENTS.id && net->links->is_server;
-    lum_connection *first = is_for_all ? net->links->connections : lum_links_find(net, head->to.id);
+    lum_connection *first = is_for_all ? net->links->connections : lum_connections_find(net, head->to.id);
     if (!first || (head->deed == SEND && (!kind || kind->type->size != head->size || !pack_message(net, kind, value))))
         return;
     for (lum_connection *to = first; to < first + (is_for_all ? net->links->count : 1); to++) {
         if (to->peer.id && kind)
-            lum_links_send(net, to, &net->scratch, !(kind->desc.flags & LUM_MESSAGE_UNRELIABLE));
+            lum_connections_send(net, to, &net->scratch, !(kind->desc.flags & LUM_MESSAGE_UNRELIABLE));
         else if (to->peer.id)
-            lum_links_drop(net, to, LUM_PEER_DISCONNECTED, NULL);
+            lum_connections_drop(net, to, LUM_PEER_DISCONNECTED, NULL);
     }
 }
 
@@ -109,14 +109,14 @@ static void empty_outbox(lum_net *net)
     net->outbox = net->outgoing;
     net->outgoing = full;
     net->outbox.length = 0;
-    atomic_store(&net->has_mail, false);
+    atomic_store(&net->has_outgoing, false);
     pthread_mutex_unlock(&net->lock);
 
     letter head;
     for (size_t at = 0; at < full.length && !net->is_offline; at += sizeof head + head.size) {
         memcpy(&head, full.bytes + at, sizeof head);
         if (head.deed == CONNECT)
-            lum_links_connect(net, full.bytes + at + sizeof head);
+            lum_connections_connect(net, full.bytes + at + sizeof head);
         else if (net->links)
             deliver(net, &head, full.bytes + at + sizeof head);
     }
@@ -149,9 +149,9 @@ static void send_updates(lum_net *net, bool to_newcomers)
         to->round = net->publisher.round;
         sent += net->scratch.length;
         if (is_packed)
-            lum_links_send(net, to, &net->scratch, true);
+            lum_connections_send(net, to, &net->scratch, true);
         else
-            lum_links_drop(net, to, LUM_PEER_DISCONNECTED, lum_error_message());
+            lum_connections_drop(net, to, LUM_PEER_DISCONNECTED, lum_error_message());
     }
 }
 
@@ -167,7 +167,7 @@ static void replicate(lum_net *net)
 {
     LUM_ZONE("replication");
     if (net->links->by_peer.count && lum_publisher_survey(&net->publisher, net->world, net->protocol) != LUM_OK)
-        lum_links_drop_all(net, LUM_PEER_DISCONNECTED, lum_error_message());
+        lum_connections_drop_all(net, LUM_PEER_DISCONNECTED, lum_error_message());
     if (net->links->by_peer.count) {
         send_updates(net, false);
         send_updates(net, true);
@@ -181,12 +181,12 @@ static void replicate(lum_net *net)
 void lum_net_flush(lum_net *net, bool has_ticked)
 {
     const uint64_t sent = atomic_load(&net->messages_sent);
-    const bool has_mail = atomic_load(&net->has_mail);
+    const bool has_outgoing = atomic_load(&net->has_outgoing);
     if (has_ticked && net->links && net->links->is_server && net->protocol->replicated_count)
         replicate(net);
-    if (has_mail)
+    if (has_outgoing)
         empty_outbox(net);
-    if (net->links && (has_mail || sent != atomic_load(&net->messages_sent)))
+    if (net->links && (has_outgoing || sent != atomic_load(&net->messages_sent)))
         enet_host_flush(net->links->host);
 }
 
@@ -194,5 +194,5 @@ void lum_net_end_frame(lum_net *net, bool has_ticked)
 {
     lum_net_flush(net, false);
     if (!has_ticked)
-        lum_links_receive(net);
+        lum_connections_receive(net);
 }

@@ -36,7 +36,7 @@ lum_status lum_protocol_replicate(lum_protocol *protocol, const lum_world *world
     const lum_type *type = lum_world_type(world, component);
     if (!type || (type->kind != LUM_KIND_COMPONENT && type->kind != LUM_KIND_SINGLETON))
         return lum_fail(LUM_ERROR_INVALID, "only a component or a singleton can be replicated");
-    if (type->keeper || component.id == LUM_REPLICA.id)
+    if (type->setter || component.id == LUM_REPLICA.id)
         return lum_fail(LUM_ERROR_INVALID, "%s is the library's to write, and cannot be replicated", type->name);
     for (size_t i = 0; i < protocol->replicated_count; i++)
         if (protocol->replicated[i] == type)

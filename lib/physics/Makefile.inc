@@ -7,14 +7,14 @@ pkginclude_HEADERS += \
 lib_libcore_la_SOURCES += \
 	lib/physics/cast.c \
 	lib/physics/character.c \
-	lib/physics/edit.c \
-	lib/physics/flaws.c lib/physics/flaws.h \
-	lib/physics/flush.c \
+	lib/physics/forces.c \
+	lib/physics/validate.c lib/physics/validate.h \
+	lib/physics/body_sync.c \
 	lib/physics/joints.c \
-	lib/physics/mirror.h \
+	lib/physics/proxies.h \
 	lib/physics/physics.c lib/physics/physics.h \
 	lib/physics/shapes.c lib/physics/shapes.h \
-	lib/physics/simulator.h \
+	lib/physics/physics_driver.h \
 	lib/physics/step.c \
-	lib/physics/touches.c lib/physics/touches.h \
+	lib/physics/contact_events.c lib/physics/contact_events.h \
 	lib/physics/types.c

@@ -1,8 +1,8 @@
 /* Casts and overlaps. The simulation changes only between stages, and a query changes nothing, so none takes a lock. */
 #include "base/descriptor.h"
-#include "physics/flaws.h"
-#include "physics/mirror.h"
-#include "world/caller.h"
+#include "physics/proxies.h"
+#include "physics/validate.h"
+#include "world/access_check.h"
 
 /* What is no further than this behind a surface is in sight, since a target may stand on the floor. */
 static const float sight_margin = 0.01f;
@@ -15,7 +15,7 @@ static lum_status admit(lum_physics *physics, const char *function)
     if (!lum_caller_open(&caller, world, function, LUM_PHYSICS, LUM_KIND_SINGLETON, LUM_ACCESS_READ))
         return lum_error_status();
     if (!world->started && !world->former && !caller.visit && !lum_host_current()->fiber)
-        return physics->restores == world->restores && physics->clock ? lum_mirror_update(physics)
+        return physics->restores == world->restores && physics->clock ? lum_physics_sync(physics)
                                                                       : lum_mirror_rebuild(physics);
     const int running = atomic_load(&world->schedule.running);
     if (running && lum_stage_is_of_tick((lum_stage)(running - 1)))
@@ -130,8 +130,8 @@ lum_status lum_physics_overlap(lum_engine *engine, const lum_cast_desc *desc, lu
     return LUM_OK;
 }
 
-bool lum_physics_blocks_sight(const lum_sight *sight, lum_entity seer, lum_vec3 eye, lum_entity seen, lum_vec3 place,
-                              uint32_t layers)
+bool lum_physics_blocks_sight(const lum_occlusion *sight, lum_entity seer, lum_vec3 eye, lum_entity seen,
+                              lum_vec3 place, uint32_t layers)
 {
     const lum_physics *physics = LUM_CONTAINER_OF(sight, lum_physics, sight);
     const lum_sim_probe ray = { .part = { LUM_SHAPE_SPHERE, .pose = { eye, LUM_QUAT_IDENTITY } },

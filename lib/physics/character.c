@@ -3,9 +3,9 @@
  *
  * A tick: ride with the ground; get out of whatever has moved into it; walk, sliding along what is in the way; if that
  * was a wall, try again from a step higher; and then either keep to the ground or fall. */
-#include "physics/flaws.h"
-#include "physics/mirror.h"
-#include "world/name.h"
+#include "physics/proxies.h"
+#include "physics/validate.h"
+#include "world/entity_names.h"
 
 enum {
     MOST_SLIDES = 4
@@ -173,10 +173,10 @@ static void get_clear(walker *self)
 /* Returns how far the ground has risen. A ground that has been teleported leaves it behind. */
 static float ride(walker *self, const lum_character *character)
 {
-    const lum_twin *ground = lum_twin_of(self->physics, character->ground);
+    const lum_proxy *ground = lum_proxy_of(self->physics, character->ground);
     if (!ground || !ground->body || ground->state.has_jumped)
         return 0;
-    const lum_sim_pose pose = lum_twin_pose(ground);
+    const lum_sim_pose pose = lum_proxy_pose(ground);
     const lum_vec3 way = lum_vec3_subtract(
         lum_vec3_add(pose.position, lum_quat_rotate(pose.rotation, character->foothold)), character->foothold_place);
     self->probe.ignored[1] = ground->entity.id;
@@ -187,13 +187,13 @@ static float ride(walker *self, const lum_character *character)
 
 static void take_footing(walker *self, lum_character *character, const lum_sim_hit *ground)
 {
-    const lum_twin *twin = lum_twin_of(self->physics, (lum_entity){ ground->id });
+    const lum_proxy *proxy = lum_proxy_of(self->physics, (lum_entity){ ground->id });
     character->ground.id = ground->id;
     character->ground_normal = ground->normal;
     character->foothold = character->foothold_place = lum_vec3_make(0, 0, 0);
-    if (!twin)
+    if (!proxy)
         return;
-    const lum_sim_pose pose = lum_twin_pose(twin);
+    const lum_sim_pose pose = lum_proxy_pose(proxy);
     character->foothold =
         lum_quat_rotate(lum_quat_inverse(pose.rotation), lum_vec3_subtract(ground->point, pose.position));
     character->foothold_place = lum_vec3_add(pose.position, lum_quat_rotate(pose.rotation, character->foothold));
@@ -202,13 +202,13 @@ static void take_footing(walker *self, lum_character *character, const lum_sim_h
 /* As hard as its strength allows, and no harder than brings the body to its own speed. */
 static lum_status shove(const walker *self, const lum_character *character, const lum_batch *batch)
 {
-    const lum_twin *twin = lum_twin_of(self->physics, (lum_entity){ self->wall.id });
-    if (!lum_twin_is_dynamic(twin))
+    const lum_proxy *proxy = lum_proxy_of(self->physics, (lum_entity){ self->wall.id });
+    if (!lum_proxy_is_dynamic(proxy))
         return LUM_OK;
     const lum_vec3 inward = lum_vec3_scale(lum_vec3_normalize(level(self->wall.normal)), -1);
-    const float lag = lum_vec3_dot(lum_vec3_subtract(character->walk, twin->state.velocity), inward);
-    const float impulse = fminf(lum_or_default(twin->state.mass, 1) * lag, character->strength * batch->dt);
-    return impulse > 0 ? lum_body_apply_impulse(batch->engine, twin->entity, lum_vec3_scale(inward, impulse), NULL)
+    const float lag = lum_vec3_dot(lum_vec3_subtract(character->walk, proxy->state.velocity), inward);
+    const float impulse = fminf(lum_or_default(proxy->state.mass, 1) * lag, character->strength * batch->dt);
+    return impulse > 0 ? lum_body_apply_impulse(batch->engine, proxy->entity, lum_vec3_scale(inward, impulse), NULL)
                        : LUM_OK;
 }
 
@@ -248,14 +248,14 @@ static lum_status take_turn(const lum_batch *batch, lum_entity entity, lum_chara
                             lum_transform *transform)
 {
     const lum_physics *physics = batch->data;
-    const lum_twin *twin = lum_twin_of(physics, entity);
-    if (!twin || !lum_check_character(character))
+    const lum_proxy *proxy = lum_proxy_of(physics, entity);
+    if (!proxy || !lum_check_character(character))
         return lum_fail(LUM_ERROR_INVALID, "%s cannot move: %s", lum_entity_label_of(&batch->world->store, entity).text,
-                        twin ? lum_error_message() : "a character needs a LUM_COLLIDER");
-    if (!twin->body || batch->dt < 1e-6f)
+                        proxy ? lum_error_message() : "a character needs a LUM_COLLIDER");
+    if (!proxy->body || batch->dt < 1e-6f)
         return LUM_OK;
-    const lum_collider *collider = &twin->collider;
-    const lum_transform pose = { twin->pose.position, lum_twin_pose(twin).rotation, .scale = twin->pose.scale };
+    const lum_collider *collider = &proxy->collider;
+    const lum_transform pose = { proxy->pose.position, lum_proxy_pose(proxy).rotation, .scale = proxy->pose.scale };
     walker self = { .physics = physics,
                     .probe = { .part = lum_shape_part(&collider->shape, &pose),
                                .layers = collider->layers ? collider->layers : 1,

@@ -1,7 +1,7 @@
 /* Ties physics to a world, which then owns it. */
 #include "base/memory.h"
-#include "physics/mirror.h"
-#include "world/name.h"
+#include "physics/proxies.h"
+#include "world/entity_names.h"
 
 #include <lumina/log.h>
 
@@ -34,36 +34,36 @@ void lum_physics_refuse(lum_physics *physics, lum_entity entity, uint64_t *flaw)
 
 /* Every stage gets a flush, whether or not it asks anything, so that adding a system that only looks changes nothing.
  */
-static void begin_stage(lum_annex *annex, lum_stage stage)
+static void begin_stage(lum_cache *cache, lum_stage stage)
 {
-    lum_physics *physics = LUM_CONTAINER_OF(annex, lum_physics, annex);
+    lum_physics *physics = LUM_CONTAINER_OF(cache, lum_physics, cache);
     if (!lum_stage_is_of_tick(stage) || physics->failure.status != LUM_OK)
         return;
-    const lum_status status = lum_mirror_update(physics);
+    const lum_status status = lum_physics_sync(physics);
     if (status != LUM_OK) {
         lum_error_keep(&physics->failure, status);
-        lum_mirror_clear(physics);
+        lum_physics_clear(physics);
     }
-    physics->world->sight = physics->twins.count ? &physics->sight : NULL;
+    physics->world->sight = physics->proxies.count ? &physics->sight : NULL;
 }
 
 lum_status lum_physics_flush(lum_physics *physics)
 {
     if (physics->failure.status != LUM_OK)
         return lum_error_raise(&physics->failure);
-    return lum_mirror_end_tick(physics);
+    return lum_physics_sync_after_tick(physics);
 }
 
-static void destroy(lum_annex *annex)
+static void destroy(lum_cache *cache)
 {
-    lum_physics *physics = LUM_CONTAINER_OF(annex, lum_physics, annex);
-    lum_mirror_clear(physics);
+    lum_physics *physics = LUM_CONTAINER_OF(cache, lum_physics, cache);
+    lum_physics_clear(physics);
     lum_shapes_sweep(&physics->shapes);
     lum_index_free(&physics->shapes.index, NULL);
-    lum_index_free(&physics->twins, NULL);
+    lum_index_free(&physics->proxies, NULL);
     lum_index_free(&physics->joints, NULL);
     lum_vector_free(&physics->moved);
-    lum_touches_free(&physics->touches);
+    lum_contacts_free(&physics->contacts);
     free(physics);
 }
 
@@ -72,12 +72,12 @@ lum_physics *lum_physics_create(lum_world *world, lum_assets *assets)
     lum_physics *physics = lum_allocate_aligned(sizeof *physics, "physics");
     if (!physics)
         return NULL;
-    physics->annex = (lum_annex){ .begin_stage = begin_stage, .destroy = destroy, .next = world->annexes };
+    physics->cache = (lum_cache){ .begin_stage = begin_stage, .destroy = destroy, .next = world->caches };
     physics->sight.is_blocked = lum_physics_blocks_sight;
     physics->world = world;
     physics->shapes = (lum_shapes){ .world = world, .assets = assets };
     physics->is_void = true;
-    world->annexes = &physics->annex;
+    world->caches = &physics->cache;
     if (lum_physics_declare(physics) != LUM_OK)
         return NULL;
     physics->settings = *lum_physics_settings_of(world);
@@ -85,7 +85,7 @@ lum_physics *lum_physics_create(lum_world *world, lum_assets *assets)
 }
 
 typedef struct stroke {
-    lum_physics_pen *pen;
+    lum_physics_draw_line *pen;
     void *data;
     lum_color color;
 } stroke;
@@ -96,21 +96,21 @@ static void draw_edge(void *data, lum_vec3 from, lum_vec3 to)
     with->pen(with->data, from, to, with->color);
 }
 
-static lum_color color_of(const lum_twin *twin)
+static lum_color color_of(const lum_proxy *proxy)
 {
-    if (twin->collider.flags & LUM_COLLIDER_TRIGGER)
+    if (proxy->collider.flags & LUM_COLLIDER_TRIGGER)
         return LUM_RGB(0xffff00);
-    if (twin->state.kind == LUM_BODY_DYNAMIC)
-        return twin->state.is_asleep ? LUM_RGB(0x3060ff) : LUM_RGB(0x00ff00);
-    return twin->state.kind == LUM_BODY_KINEMATIC ? LUM_RGB(0xff00ff) : LUM_RGB(0xffffff);
+    if (proxy->state.kind == LUM_BODY_DYNAMIC)
+        return proxy->state.is_asleep ? LUM_RGB(0x3060ff) : LUM_RGB(0x00ff00);
+    return proxy->state.kind == LUM_BODY_KINEMATIC ? LUM_RGB(0xff00ff) : LUM_RGB(0xffffff);
 }
 
-void lum_physics_outline(const lum_physics *physics, lum_physics_pen *pen, void *data)
+void lum_physics_outline(const lum_physics *physics, lum_physics_draw_line *pen, void *data)
 {
-    LUM_LIST_FOR_EACH(link, &physics->twin_list) {
-        const lum_twin *twin = LUM_CONTAINER_OF(link, lum_twin, link);
-        if (twin->shape)
-            physics->shapes.driver->outline(twin->shape->made, lum_twin_pose(twin), draw_edge,
-                                            &(stroke){ pen, data, color_of(twin) });
+    LUM_LIST_FOR_EACH(link, &physics->proxy_list) {
+        const lum_proxy *proxy = LUM_CONTAINER_OF(link, lum_proxy, link);
+        if (proxy->shape)
+            physics->shapes.driver->outline(proxy->shape->made, lum_proxy_pose(proxy), draw_edge,
+                                            &(stroke){ pen, data, color_of(proxy) });
     }
 }

@@ -1,4 +1,4 @@
-/* An engine's physics, as the layers above see it. mirror.h tells how it works. All of this is for the main thread.
+/* An engine's physics, as the layers above see it. proxies.h tells how it works. All of this is for the main thread.
  *
  *     kick    starts the step, unless one that still holds is in flight. It changes nothing in the world
  *     join    waits for the step, and gives the world its results and events. A tick begins with it
@@ -27,8 +27,8 @@ lum_status lum_physics_flush(lum_physics *physics);
 void lum_physics_void(lum_physics *physics);
 
 /* Draws every collider as wire, where the last tick left it. A step may be in flight. */
-typedef void lum_physics_pen(void *data, lum_vec3 from, lum_vec3 to, lum_color color);
-void lum_physics_outline(const lum_physics *physics, lum_physics_pen *pen, void *data);
+typedef void lum_physics_draw_line(void *data, lum_vec3 from, lum_vec3 to, lum_color color);
+void lum_physics_outline(const lum_physics *physics, lum_physics_draw_line *pen, void *data);
 
 /* The engine implements this, for the public calls. It returns NULL after lum_fail. */
 lum_physics *lum_engine_physics(const lum_engine *engine, const char *function);

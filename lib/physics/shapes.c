@@ -2,7 +2,7 @@
 #include "physics/shapes.h"
 
 #include "base/memory.h"
-#include "physics/flaws.h"
+#include "physics/validate.h"
 #include "scene/nodes.h"
 #include "world/buffer.h"
 

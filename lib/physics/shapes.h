@@ -4,7 +4,7 @@
 #include "asset/assets.h"
 #include "base/index.h"
 #include "base/list.h"
-#include "physics/simulator.h"
+#include "physics/physics_driver.h"
 
 typedef struct lum_shared_shape {
     uint64_t key;
@@ -23,7 +23,7 @@ typedef struct lum_shapes {
     lum_list idle; /* those that have been without a user */
 } lum_shapes;
 
-/* Gives NULL while a model is loading. LUM_ERROR_INVALID is a flaw of the shape, as in flaws.h. */
+/* Gives NULL while a model is loading. LUM_ERROR_INVALID is a flaw of the shape, as in validate.h. */
 lum_status lum_shapes_take(lum_shapes *shapes, const lum_shape *shape, lum_vec3 scale, lum_shared_shape **taken);
 
 /* Accepts NULL. The shape lasts until the next sweep, which needs every body that has had it to be gone. */

@@ -1,8 +1,8 @@
 /* The step, as a job, and the way of its results back into the world. */
 #include "job/scheduler.h"
-#include "physics/flaws.h"
-#include "physics/mirror.h"
-#include "world/name.h"
+#include "physics/proxies.h"
+#include "physics/validate.h"
+#include "world/entity_names.h"
 
 #include <lumina/log.h>
 #include <lumina/parallel.h>
@@ -20,18 +20,18 @@ static lum_status share_out(void *scheduler, size_t count, size_t min_batch,
                                                .data = data, .flags = LUM_JOB_LONG));
 }
 
-/* There is room for every twin. */
+/* There is room for every proxy. */
 static void note_motion(void *data, uint64_t id, const lum_sim_motion *motion)
 {
     lum_physics *physics = data;
-    lum_twin *twin = lum_twin_of(physics, (lum_entity){ id });
-    twin->moved_in = physics->step_number;
-    *LUM_PUSH(&physics->moved, lum_moved, "bodies") = (lum_moved){ twin, *motion };
+    lum_proxy *proxy = lum_proxy_of(physics, (lum_entity){ id });
+    proxy->moved_in = physics->step_number;
+    *LUM_PUSH(&physics->moved, lum_moved, "bodies") = (lum_moved){ proxy, *motion };
 }
 
 static void note_touch(void *data, const lum_sim_touch *touch)
 {
-    lum_touches_add(&((lum_physics *)data)->touches, touch);
+    lum_contacts_add(&((lum_physics *)data)->contacts, touch);
 }
 
 /* The driver says nothing of a pair that sleeps. And after a rebuild it lacks the contacts that it had kept from
@@ -39,22 +39,22 @@ static void note_touch(void *data, const lum_sim_touch *touch)
 static bool has_ended(const void *data, const lum_pair *pair)
 {
     const lum_physics *physics = data;
-    const lum_twin *a = lum_twin_of(physics, pair->a), *b = lum_twin_of(physics, pair->b);
+    const lum_proxy *a = lum_proxy_of(physics, pair->a), *b = lum_proxy_of(physics, pair->b);
     if (!a || !a->body || !b || !b->body)
         return true;
     if (physics->step.seconds == 0 || physics->is_rebuilt)
         return false;
     return pair->is_trigger || a->moved_in == physics->step_number || b->moved_in == physics->step_number ||
-           !(lum_twin_is_dynamic(a) || lum_twin_is_dynamic(b));
+           !(lum_proxy_is_dynamic(a) || lum_proxy_is_dynamic(b));
 }
 
 static lum_status take_step(void *data)
 {
     lum_physics *physics = data;
     const bool runs = physics->sim && physics->step.seconds > 0;
-    if (lum_touches_begin(&physics->touches) != LUM_OK ||
+    if (lum_contacts_begin(&physics->contacts) != LUM_OK ||
         (runs && physics->shapes.driver->step(physics->sim, &physics->step) != LUM_OK) ||
-        lum_touches_end(&physics->touches, has_ended, physics) != LUM_OK)
+        lum_contacts_end(&physics->contacts, has_ended, physics) != LUM_OK)
         return lum_error_status();
     physics->is_rebuilt &= !runs;
     return LUM_OK;
@@ -64,7 +64,7 @@ static lum_sim_step plan_step(lum_physics *physics)
 {
     const lum_world *world = physics->world;
     const lum_physics_settings *settings = &physics->settings;
-    const float seconds = (float)(world->store.calendar.time_scale / world->store.calendar.tick_rate);
+    const float seconds = (float)(world->store.game_time.time_scale / world->store.game_time.tick_rate);
     const float parts = ceilf(seconds / lum_or_default(settings->longest_step, 1.0f / 60) - 0.01f);
     return (lum_sim_step){ .seconds = seconds > 1e-6f ? seconds : 0,
                            .parts = (uint32_t)fminf(fmaxf(parts, 1), MOST_PARTS),
@@ -105,14 +105,14 @@ lum_status lum_physics_kick(lum_physics *physics)
         if (await_step(physics) != LUM_OK || lum_mirror_rebuild(physics) != LUM_OK)
             return lum_error_status();
     }
-    if (physics->is_in_flight || (!physics->twins.count && !physics->touches.pairs.length))
+    if (physics->is_in_flight || (!physics->proxies.count && !physics->contacts.pairs.length))
         return LUM_OK;
     physics->moved.length = 0;
     physics->step = plan_step(physics);
     physics->step_number++;
     physics->step_done = (lum_counter){ 0 };
     physics->is_in_flight =
-        lum_vector_reserve(&physics->moved, physics->twins.count * sizeof(lum_moved), "bodies") &&
+        lum_vector_reserve(&physics->moved, physics->proxies.count * sizeof(lum_moved), "bodies") &&
         lum_job_submit(world->scheduler, LUM_JOB(.name = "physics step", .run = take_step, .data = physics,
                                                  .counter = &physics->step_done, .priority = LUM_PRIORITY_HIGH,
                                                  .flags = LUM_JOB_LONG)) == LUM_OK;
@@ -129,12 +129,12 @@ static bool is_sound(const lum_sim_motion *motion)
 /* It is put to sleep where it was. That is no failure, since it is what comes of falling off the level. */
 static lum_status halt(lum_physics *physics, lum_moved *moved)
 {
-    const lum_twin *twin = moved->twin;
+    const lum_proxy *proxy = moved->proxy;
     if (lum_throttle_admit(&physics->runaways, &(uint64_t){ 0 }))
         LUM_LOG_WARNING("physics", "%s has gone too far or too fast, and is stopped",
-                        lum_entity_label_of(&physics->world->store, twin->entity).text);
-    moved->motion = (lum_sim_motion){ lum_twin_pose(twin), .is_asleep = true };
-    return physics->shapes.driver->set_motion(physics->sim, twin->body, &moved->motion);
+                        lum_entity_label_of(&physics->world->store, proxy->entity).text);
+    moved->motion = (lum_sim_motion){ lum_proxy_pose(proxy), .is_asleep = true };
+    return physics->shapes.driver->set_motion(physics->sim, proxy->body, &moved->motion);
 }
 
 static void take_motion(lum_transform *pose, lum_body *state, const lum_sim_motion *motion)
@@ -151,12 +151,12 @@ static void take_motion(lum_transform *pose, lum_body *state, const lum_sim_moti
 /* What has been written while the step was in flight stands, and the next flush puts the body back to match it. */
 static void copy_back(const lum_store *store, const lum_moved *moved)
 {
-    lum_twin *twin = moved->twin;
-    lum_transform *pose = lum_store_edit(store, twin->entity, LUM_TRANSFORM.id);
-    lum_body *state = lum_store_edit(store, twin->entity, LUM_BODY.id);
-    if (pose && state && lum_poses_agree(pose, &twin->pose) && lum_bodies_agree(state, &twin->state))
+    lum_proxy *proxy = moved->proxy;
+    lum_transform *pose = lum_store_edit(store, proxy->entity, LUM_TRANSFORM.id);
+    lum_body *state = lum_store_edit(store, proxy->entity, LUM_BODY.id);
+    if (pose && state && lum_poses_agree(pose, &proxy->pose) && lum_bodies_agree(state, &proxy->state))
         take_motion(pose, state, &moved->motion);
-    take_motion(&twin->pose, &twin->state, &moved->motion);
+    take_motion(&proxy->pose, &proxy->state, &moved->motion);
 }
 
 lum_status lum_physics_join(lum_physics *physics)
@@ -172,5 +172,5 @@ lum_status lum_physics_join(lum_physics *physics)
             return lum_error_status();
         copy_back(&physics->world->store, moved);
     }
-    return lum_touches_publish(&physics->touches, physics->world);
+    return lum_contacts_publish(&physics->contacts, physics->world);
 }

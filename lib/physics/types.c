@@ -1,5 +1,5 @@
 /* The built-in types of physics, and its one system. */
-#include "physics/mirror.h"
+#include "physics/proxies.h"
 #include "world/builtin.h"
 
 _Static_assert(sizeof(lum_physics_settings) == 64 && sizeof(lum_shape) == 80 && sizeof(lum_collider) == 128 &&

@@ -83,20 +83,20 @@ static void measure_block(lum_block *block)
     block->measured = true;
 }
 
-static lum_sphere bounds_of(const lum_look *look)
+static lum_sphere bounds_of(const lum_draw_batch *look)
 {
-    if (lum_look_is_animated(look))
+    if (lum_draw_batch_is_animated(look))
         return (lum_sphere){ .radius = look->source->reach };
     return look->source->model ? sphere_around(look->source->model->bounds) : (lum_sphere){ .radius = -1 };
 }
 
 /* Returns whether any look's bounds have changed, as they do when a model has loaded. */
-static bool find_sources(lum_proxies *models, lum_library *library)
+static bool find_sources(lum_proxies *models, lum_gpu_resources *library)
 {
     bool changed = false;
     LUM_LIST_FOR_EACH(link, &models->looks) {
-        lum_look *look = LUM_LOOK_OF(link);
-        look->source = lum_library_find(library, look->key.source);
+        lum_draw_batch *look = LUM_LOOK_OF(link);
+        look->source = lum_gpu_resources_find(library, look->key.source);
         if (!look->source->model)
             lum_source_complain(look->source, "a model");
         const lum_sphere bounds = bounds_of(look);
@@ -108,7 +108,7 @@ static bool find_sources(lum_proxies *models, lum_library *library)
     return changed;
 }
 
-lum_sphere lum_models_measure(lum_proxies *models, lum_library *library)
+lum_sphere lum_models_measure(lum_proxies *models, lum_gpu_resources *library)
 {
     const bool changed = find_sources(models, library);
     lum_bounds box = no_box;
@@ -176,7 +176,7 @@ static void cull_block(const lum_block *block, uint32_t base, const lum_frustum 
 lum_status lum_models_cull(lum_proxies *models, const lum_frustum *camera, const lum_frustum *sun)
 {
     LUM_LIST_FOR_EACH(link, &models->looks) {
-        lum_look *look = LUM_LOOK_OF(link);
+        lum_draw_batch *look = LUM_LOOK_OF(link);
         look->seen.length = look->casting.length = 0;
         if (!lum_vector_reserve(&look->seen, look->count * sizeof(uint32_t), "the visible models") ||
             !lum_vector_reserve(&look->casting, look->count * sizeof(uint32_t), "the visible models"))

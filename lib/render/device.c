@@ -51,7 +51,7 @@ static void make_folders(char *path)
     *slash = '/';
 }
 
-static void write_cache(const lum_library *library, lum_scheduler *scheduler, const lum_gpu_desc *read)
+static void write_cache(const lum_gpu_resources *library, lum_scheduler *scheduler, const lum_gpu_desc *read)
 {
     char path[PATH_MAX];
     size_t size = 0;
@@ -66,7 +66,7 @@ static void write_cache(const lum_library *library, lum_scheduler *scheduler, co
     free(longer ? longer : bytes);
 }
 
-lum_status lum_gpu_open(lum_library *library, lum_scheduler *scheduler, lum_gpu_desc *desc, lum_gpu_info *info)
+lum_status lum_gpu_open(lum_gpu_resources *library, lum_scheduler *scheduler, lum_gpu_desc *desc, lum_gpu_info *info)
 {
     if (!(library->driver = lum_driver_load(&vulkan)))
         return lum_error_status();

@@ -1,7 +1,7 @@
 /* The renderer's arithmetic of lanes, spheres and colours. */
 #pragma once
 
-#include "render/gpu.h"
+#include "render/gpu_driver.h"
 
 #ifdef __SSE2__
 #include <emmintrin.h>

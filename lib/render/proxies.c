@@ -7,9 +7,9 @@
 
 static const char what[] = "the scene";
 
-static lum_look *look_for(lum_proxies *proxies, const lum_key *key)
+static lum_draw_batch *look_for(lum_proxies *proxies, const lum_key *key)
 {
-    lum_look *look = lum_index_find(&proxies->index, lum_key_hash(key));
+    lum_draw_batch *look = lum_index_find(&proxies->index, lum_key_hash(key));
     if (look)
         return look;
     if (!(look = lum_allocate(1, sizeof *look, what)) ||
@@ -25,7 +25,7 @@ static lum_look *look_for(lum_proxies *proxies, const lum_key *key)
 static void release(lum_proxies *proxies, lum_block *block, lum_block_pool *pool)
 {
     for (uint32_t i = 0; block && i < block->run_count && block->runs[i].look; i++) {
-        lum_look *look = block->runs[i].look;
+        lum_draw_batch *look = block->runs[i].look;
         proxies->count -= block->runs[i].count;
         if ((look->count -= block->runs[i].count))
             continue;

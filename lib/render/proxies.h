@@ -1,10 +1,10 @@
-/* The scene as the drain has it: blocks of one kind by their slots, and the looks that their runs share. */
+/* The scene as the render queue has it: blocks of one kind by their slots, and the looks that their runs share. */
 #pragma once
 
-#include "render/library.h"
+#include "render/gpu_resources.h"
 
 /* All that have one key, and so can be drawn together. */
-typedef struct lum_look {
+typedef struct lum_draw_batch {
     lum_key key;
     lum_link link;
     size_t count; /* of those that have it; it goes with the last */
@@ -15,7 +15,7 @@ typedef struct lum_look {
     bool is_measured;
     lum_vector seen, casting; /* of uint32_t: the numbers of its instances that the camera and the sun see */
     size_t next;              /* where its next sprite goes */
-} lum_look;
+} lum_draw_batch;
 
 /* All zeroes is empty. */
 typedef struct lum_proxies {
@@ -40,9 +40,9 @@ static inline lum_block *lum_proxies_block(const lum_proxies *proxies, size_t sl
 }
 
 /* Once its source has been found. */
-static inline bool lum_look_is_animated(const lum_look *look)
+static inline bool lum_draw_batch_is_animated(const lum_draw_batch *look)
 {
     return look->key.flags & LUM_KEY_ANIMATED && look->source->skin_starts;
 }
 
-#define LUM_LOOK_OF(entry) LUM_CONTAINER_OF(entry, lum_look, link)
+#define LUM_LOOK_OF(entry) LUM_CONTAINER_OF(entry, lum_draw_batch, link)

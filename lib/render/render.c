@@ -5,7 +5,7 @@
 #include "base/descriptor.h"
 #include "base/memory.h"
 #include "render/device.h"
-#include "world/caller.h"
+#include "world/access_check.h"
 
 #include <lumina/log.h>
 #include <lumina/trace.h>
@@ -23,10 +23,10 @@ lum_render *lum_render_create(const lum_render_desc *desc)
     if (!render)
         return NULL;
     render->desc = *desc;
-    render->easel.is_wanted = desc->output != LUM_RENDER_NOWHERE;
-    pthread_mutex_init(&render->easel.lock, NULL);
+    render->draw_list.is_wanted = desc->output != LUM_RENDER_NOWHERE;
+    pthread_mutex_init(&render->draw_list.lock, NULL);
     lum_window_init(&render->window, desc->controls, desc->name);
-    if (lum_drain_init(&render->drain, desc->world->scheduler) == LUM_OK)
+    if (lum_render_queue_init(&render->drain, desc->world->scheduler) == LUM_OK)
         return render;
     lum_render_destroy(render);
     return NULL;
@@ -36,9 +36,9 @@ void lum_render_destroy(lum_render *render)
 {
     if (!render)
         return;
-    lum_drain_free(&render->drain);
-    lum_easel_free(&render->easel);
-    lum_gatherer_free(&render->gatherer);
+    lum_render_queue_free(&render->drain);
+    lum_draw_list_free(&render->draw_list);
+    lum_extractor_free(&render->extractor);
     lum_packet_clear(&render->packet, &render->pool);
     lum_block_pool_free(&render->pool);
     free(render);
@@ -54,7 +54,7 @@ static void complain(void *data, const char *message)
 static lum_status end_picture(lum_render *render)
 {
     render->desc.output = LUM_RENDER_NOWHERE;
-    atomic_store(&render->easel.is_wanted, false);
+    atomic_store(&render->draw_list.is_wanted, false);
     return lum_error_status();
 }
 
@@ -76,14 +76,14 @@ lum_status lum_render_open(lum_render *render)
         return render->window.platform ? fail_to_draw(render) : end_picture(render);
 
     lum_gpu_info info = { 0 };
-    lum_painter *painter = lum_allocate(1, sizeof *painter, "the renderer");
-    if (!painter || lum_gpu_open(&painter->library, world->scheduler, &desc, &info) != LUM_OK) {
-        free(painter);
+    lum_renderer *renderer = lum_allocate(1, sizeof *renderer, "the renderer");
+    if (!renderer || lum_gpu_open(&renderer->library, world->scheduler, &desc, &info) != LUM_OK) {
+        free(renderer);
         return fail_to_draw(render);
     }
-    painter->library.assets = render->desc.assets;
-    painter->pool = &render->pool;
-    render->drain.painter = painter;
+    renderer->library.assets = render->desc.assets;
+    renderer->pool = &render->pool;
+    render->drain.renderer = renderer;
     memcpy(render->drain.device, info.name, sizeof info.name);
     LUM_LOG_DEBUG("render", "drawing on %s%s", info.name, info.validates ? ", with validation" : "");
     if (world->validate && !info.validates)
@@ -94,16 +94,16 @@ lum_status lum_render_open(lum_render *render)
 
 lum_status lum_render_close(lum_render *render)
 {
-    lum_painter *painter = render->drain.painter;
+    lum_renderer *renderer = render->drain.renderer;
     end_picture(render);
-    lum_drain_stop_painting(&render->drain);
+    lum_render_queue_stop_painting(&render->drain);
     lum_status status = LUM_OK;
-    if (painter) {
-        lum_painter_free(painter);
-        status = painter->library.driver->close(painter->library.gpu);
-        free(painter);
+    if (renderer) {
+        lum_renderer_free(renderer);
+        status = renderer->library.driver->close(renderer->library.gpu);
+        free(renderer);
     }
-    render->drain.painter = NULL;
+    render->drain.renderer = NULL;
     if (status == LUM_OK)
         lum_window_close(&render->window);
     lum_serial_stop(render->drain.queue);
@@ -126,7 +126,7 @@ lum_status lum_render_remember(lum_render *render)
         return LUM_OK;
     LUM_ZONE("remember poses");
     const lum_time start = lum_clock_now();
-    const lum_status status = lum_gatherer_remember(&render->gatherer, render->desc.world);
+    const lum_status status = lum_extractor_remember(&render->extractor, render->desc.world);
     render->packet.gather_time += lum_clock_now() - start;
     return status == LUM_OK ? LUM_OK : fail_to_draw(render);
 }
@@ -141,7 +141,7 @@ static lum_status gather(lum_render *render, float share, lum_packet_purpose pur
     packet->target = (lum_gpu_target){ LUM_MAX(state->width, 1), LUM_MAX(state->height, 1), render->window.vsync,
                                        render->window.platform && purpose == LUM_PACKET_TO_DRAW };
     const lum_time start = lum_clock_now();
-    const lum_status status = lum_gather(&render->gatherer, render->desc.world, share, &render->pool, packet);
+    const lum_status status = lum_extract(&render->extractor, render->desc.world, share, &render->pool, packet);
     packet->gather_time += lum_clock_now() - start;
     return status == LUM_OK ? LUM_OK : fail_to_draw(render);
 }
@@ -156,12 +156,12 @@ lum_status lum_render_end_frame(lum_render *render)
 {
     const lum_render_output output = render->desc.output;
     if (output == LUM_RENDER_NOWHERE) {
-        lum_drain_end_frame(&render->drain, NULL);
+        lum_render_queue_end_frame(&render->drain, NULL);
         return LUM_OK;
     }
-    if (lum_easel_hand_over(&render->easel, &render->packet) != LUM_OK ||
-        (output == LUM_RENDER_OFFSCREEN && lum_drain_await(&render->drain, false, LUM_FOREVER) != LUM_OK) ||
-        lum_drain_end_frame(&render->drain, &render->packet) != LUM_OK)
+    if (lum_draw_list_hand_over(&render->draw_list, &render->packet) != LUM_OK ||
+        (output == LUM_RENDER_OFFSCREEN && lum_render_queue_await(&render->drain, false, LUM_FOREVER) != LUM_OK) ||
+        lum_render_queue_end_frame(&render->drain, &render->packet) != LUM_OK)
         return fail_to_draw(render);
     return LUM_OK;
 }
@@ -171,7 +171,7 @@ bool lum_render_keep_pace(lum_render *render)
 {
     if (render->desc.output != LUM_RENDER_WINDOW || !is_drawing(render))
         return false;
-    lum_drain_await(&render->drain, false, longest_wait);
+    lum_render_queue_await(&render->drain, false, longest_wait);
     const lum_time now = lum_clock_now(), wait = render->next_frame - now;
     const float rate = LUM_MAX(lum_positive_or(render->window.state.refresh_rate, 60), 24);
     render->next_frame = LUM_MAX(render->next_frame, now - LUM_MILLISECONDS(2)) + LUM_SECONDS(0.98 / rate);
@@ -188,23 +188,23 @@ lum_status lum_render_screenshot(lum_render *render, const char *path)
         return LUM_OK;
     if (gather(render, 1, LUM_PACKET_TO_CAPTURE) != LUM_OK || lum_render_end_frame(render) != LUM_OK)
         return lum_error_status();
-    if (lum_drain_await(&render->drain, true, LUM_FOREVER) != LUM_OK)
+    if (lum_render_queue_await(&render->drain, true, LUM_FOREVER) != LUM_OK)
         return fail_to_draw(render);
     lum_bytes file = { 0 };
-    lum_status status = lum_image_encode(render->drain.painter->captured, &file);
+    lum_status status = lum_image_encode(render->drain.renderer->captured, &file);
     if (status == LUM_OK)
         status = lum_file_replace(render->desc.world->scheduler, path, file.data, file.size);
     lum_bytes_free(&file);
     return status == LUM_OK ? LUM_OK : lum_fail(status, "cannot write the screenshot: %s", lum_error_message());
 }
 
-lum_easel *lum_engine_easel(const lum_engine *engine, const char *function)
+lum_draw_list *lum_engine_draw_list(const lum_engine *engine, const char *function)
 {
     lum_render *render = lum_engine_render(engine, function);
-    return render ? &render->easel : NULL;
+    return render ? &render->draw_list : NULL;
 }
 
-lum_drain *lum_engine_drain(const lum_engine *engine, const char *function)
+lum_render_queue *lum_engine_render_queue(const lum_engine *engine, const char *function)
 {
     lum_render *render = lum_engine_render(engine, function);
     return render ? &render->drain : NULL;
@@ -236,7 +236,7 @@ lum_status lum_window_get_info(lum_engine *engine, lum_window_info *info)
 
 lum_status lum_render_get_statistics(lum_engine *engine, lum_render_statistics *statistics)
 {
-    lum_drain *drain = lum_engine_drain(engine, __func__);
+    lum_render_queue *drain = lum_engine_render_queue(engine, __func__);
     if (!drain || lum_assets_refuse_simulation(lum_engine_assets(engine, __func__), __func__) != LUM_OK)
         return lum_error_status();
     lum_spinlock_lock(&drain->statistics_lock);

@@ -1,15 +1,15 @@
 /* An engine's picture. A frame goes three steps:
  *
- *     RENDER      gather.c copies what has changed in the world into a packet, in parallel
- *     FRAME_END   the packet also gets what has been left on the easel, and goes to the drain
- *     the drain   painter.c takes it into its scene, plans the draws, and has the driver record them
+ *     RENDER      extract.c copies what has changed in the world into a packet, in parallel
+ *     FRAME_END   the packet also gets what has been left on the draw list, and goes to the render queue
+ *     the render queue   renderer.c takes it into its scene, plans the draws, and has the driver record them
  *
  * Nothing flows back to the world, which runs the same when there is no picture. */
 #pragma once
 
-#include "render/drain.h"
-#include "render/easel.h"
-#include "render/gather.h"
+#include "render/draw_list.h"
+#include "render/extract.h"
+#include "render/render_queue.h"
 #include "render/window.h"
 
 typedef enum lum_render_output {
@@ -30,10 +30,10 @@ typedef struct lum_render_desc {
 typedef struct lum_render {
     lum_render_desc desc;
     lum_window window;
-    lum_easel easel;
-    lum_drain drain;
+    lum_draw_list draw_list;
+    lum_render_queue drain;
     lum_block_pool pool;
-    lum_gatherer gatherer;
+    lum_extractor extractor;
     lum_packet packet; /* of the frame under way */
     lum_time next_frame;
     _Atomic uint64_t complaints; /* of the validation layer */
@@ -45,7 +45,7 @@ lum_render *lum_render_create(const lum_render_desc *desc);
 /* Opens the window and the GPU, as far as the output needs them. */
 lum_status lum_render_open(lum_render *render);
 
-/* It fails if the validation layer has complained. After it the drain runs each command on the spot. */
+/* It fails if the validation layer has complained. After it the render queue runs each command on the spot. */
 lum_status lum_render_close(lum_render *render);
 
 /* After lum_render_close, if it was opened. Accepts NULL. */

@@ -3,8 +3,8 @@
 #include "base/descriptor.h"
 #include "base/hash.h"
 #include "base/memory.h"
-#include "render/easel.h"
-#include "render/library.h"
+#include "render/draw_list.h"
+#include "render/gpu_resources.h"
 #include "render/mesh.h"
 #include "scene/defaults.h"
 #include "world/defaults.h"
@@ -16,29 +16,29 @@ static const char *const kind_names[] = { "texture", "mesh", "material" };
 /* Returns the id, or 0 after lum_fail. A NULL `value` is the caller's failure to make it. */
 static uint64_t create(lum_engine *engine, lum_made_kind kind, const char *name, void *value, const char *function)
 {
-    lum_easel *easel = NULL;
+    lum_draw_list *draw_list = NULL;
     if (!name || !*name)
         lum_fail(LUM_ERROR_INVALID, "a %s needs a .name", kind_names[kind]);
     else if (!value)
         lum_fail(lum_error_status(), "cannot make %s \"%s\": %s", kind_names[kind], name, lum_error_message());
     else
-        easel = lum_engine_easel(engine, function);
-    if (!easel) {
+        draw_list = lum_engine_draw_list(engine, function);
+    if (!draw_list) {
         free(value);
         return 0;
     }
 
     /* Saves hold these, so this can never change. */
     const uint64_t id = lum_hash_step(lum_hash_string(name), kind) | LUM_MADE_MARK;
-    return lum_easel_add_made(easel, (lum_made){ id, kind, value }) == LUM_OK ? id : 0;
+    return lum_draw_list_add_made(draw_list, (lum_made){ id, kind, value }) == LUM_OK ? id : 0;
 }
 
 static lum_status destroy(lum_engine *engine, uint64_t id, const char *function)
 {
-    lum_easel *easel = lum_engine_easel(engine, function);
-    if (!easel)
+    lum_draw_list *draw_list = lum_engine_draw_list(engine, function);
+    if (!draw_list)
         return lum_error_status();
-    return lum_source_is_made(id) ? lum_easel_add_made(easel, (lum_made){ .id = id }) : LUM_OK;
+    return lum_source_is_made(id) ? lum_draw_list_add_made(draw_list, (lum_made){ .id = id }) : LUM_OK;
 }
 
 lum_texture lum_texture_create(lum_engine *engine, const lum_texture_desc *desc)

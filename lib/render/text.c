@@ -170,10 +170,10 @@ static bool set_character(setting *work, uint32_t character)
     return !shape->region[2] || lum_vector_append(work->sprites, &sprite, sizeof sprite, "text");
 }
 
-lum_status lum_typeset(lum_typesetter *setter, lum_library *library, const lum_note *note, const char *text,
-                       lum_vec2 at, float scale, lum_vector *sprites)
+lum_status lum_typeset(lum_typesetter *setter, lum_gpu_resources *library, const lum_overlay_item *note,
+                       const char *text, lum_vec2 at, float scale, lum_vector *sprites)
 {
-    lum_source *font = lum_library_find(library, note->sprite.image.id);
+    lum_source *font = lum_gpu_resources_find(library, note->sprite.image.id);
     if (font->is_loading || !start(setter))
         return LUM_OK;
     const float size = fmaxf(roundf(note->font_size * scale), 1);
@@ -216,13 +216,13 @@ void lum_typesetter_clear(lum_typesetter *setter)
     setter->is_full = false;
 }
 
-lum_status lum_typesetter_upload(lum_typesetter *setter, const lum_library *library)
+lum_status lum_typesetter_upload(lum_typesetter *setter, const lum_gpu_resources *library)
 {
     const uint32_t end = setter->texture ? setter->shelf_top + setter->shelf_height : ATLAS_SIDE;
     if (!setter->foundry || setter->first_new_row >= end)
         return LUM_OK;
     const uint32_t rows = end - setter->first_new_row;
-    const lum_gpu_span texels = lum_library_stream(
+    const lum_gpu_span texels = lum_gpu_resources_stream(
         library, &(lum_vector){ .bytes = (char *)setter->atlas + (size_t)setter->first_new_row * ATLAS_SIDE,
                                 (size_t)rows * ATLAS_SIDE });
     if (texels.memory && !setter->texture)
@@ -234,7 +234,7 @@ lum_status lum_typesetter_upload(lum_typesetter *setter, const lum_library *libr
     return LUM_OK;
 }
 
-void lum_typesetter_free(lum_typesetter *setter, const lum_library *library)
+void lum_typesetter_free(lum_typesetter *setter, const lum_gpu_resources *library)
 {
     if (setter->foundry)
         setter->driver->close(setter->foundry);

@@ -70,7 +70,7 @@ static basis frame_scene(lum_view *view, lum_sphere scene, float aspect, lum_cam
 /* Returns the part of the world that is to have shadows. */
 static lum_sphere set_camera(lum_view *view, const lum_packet *packet, lum_sphere scene)
 {
-    const lum_scenery *setting = &packet->setting;
+    const lum_view_settings *setting = &packet->setting;
     const float aspect = aspect_of(packet);
     lum_camera camera = setting->camera;
     const bool has_camera = setting->has_camera && isfinite(lum_vec3_length(setting->eye.position));
@@ -194,7 +194,7 @@ static lum_projection flattened(lum_projection projection)
 
 lum_projection lum_projection_for_sprites(const lum_packet *packet)
 {
-    const lum_scenery *setting = &packet->setting;
+    const lum_view_settings *setting = &packet->setting;
     const basis eye = basis_of(setting->has_camera_2d ? &setting->eye_2d : &LUM_TRANSFORM_IDENTITY);
     const float half = lum_camera_2d_half_height(&setting->camera_2d, (float)packet->target.height / packet->scale);
     return flattened(box_projection(&eye, half * aspect_of(packet), half, 0, 1));

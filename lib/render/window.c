@@ -9,14 +9,14 @@ static lum_driver glfw = LUM_DRIVER("glfw", lum_platform_driver, LUM_PLATFORM_VE
 
 static void set_title(lum_window *window, const char *title)
 {
-    lum_text text = LUM_TEXT_IN(window->wishes.title);
+    lum_text text = LUM_TEXT_IN(window->settings.title);
     lum_text_add_terminal(&text, title, strlen(title));
     lum_text_string(&text);
 }
 
 void lum_window_init(lum_window *window, lum_controls *controls, const char *title)
 {
-    *window = (lum_window){ .controls = controls, .wishes = { .width = 1280, .height = 720 }, .vsync = true };
+    *window = (lum_window){ .controls = controls, .settings = { .width = 1280, .height = 720 }, .vsync = true };
     set_title(window, title);
 }
 
@@ -55,7 +55,7 @@ static void on_event(void *data, const lum_control_event *event)
 lum_status lum_window_open(lum_window *window, lum_gpu_desc *desc)
 {
     if (!(window->driver = lum_driver_load(&glfw)) ||
-        !(window->platform = window->driver->open(&window->wishes, on_event, window)))
+        !(window->platform = window->driver->open(&window->settings, on_event, window)))
         return lum_fail(lum_error_status(),
                         "cannot open a window: %s; run with --headless, and for a picture --screenshot FILE.png",
                         lum_error_message());
@@ -85,15 +85,15 @@ static void report_size(lum_window *window)
 void lum_window_pump(lum_window *window)
 {
     if (!window->platform) {
-        window->state = (lum_window_state){ window->wishes.width, window->wishes.height, .scale = 1 };
+        window->state = (lum_window_state){ window->settings.width, window->settings.height, .scale = 1 };
         return;
     }
 
     /* Capturing the mouse, or letting it go, makes it jump. */
-    window->has_pointer &= window->was_captured == window->wishes.captured;
-    window->was_captured = window->wishes.captured;
+    window->has_pointer &= window->was_captured == window->settings.captured;
+    window->was_captured = window->settings.captured;
     const lum_window_state before = window->state;
-    window->driver->pump(window->platform, &window->wishes, &window->state);
+    window->driver->pump(window->platform, &window->settings, &window->state);
     release_motion(window);
     report_size(window);
 
@@ -120,9 +120,9 @@ lum_status lum_window_set_size(lum_engine *engine, uint32_t width, uint32_t heig
     if (!width || !height || width > LUM_MAX_WINDOW_SIDE || height > LUM_MAX_WINDOW_SIDE)
         return lum_fail(LUM_ERROR_INVALID, "a window cannot be %u x %u; each side is from 1 to %d", width, height,
                         LUM_MAX_WINDOW_SIDE);
-    window->wishes.width = width;
-    window->wishes.height = height;
-    window->wishes.resizes++;
+    window->settings.width = width;
+    window->settings.height = height;
+    window->settings.resizes++;
     return LUM_OK;
 }
 
@@ -130,7 +130,7 @@ lum_status lum_window_set_fullscreen(lum_engine *engine, bool fullscreen)
 {
     lum_window *window = lum_engine_window(engine, __func__);
     if (window)
-        window->wishes.fullscreen = fullscreen;
+        window->settings.fullscreen = fullscreen;
     return window ? LUM_OK : lum_error_status();
 }
 
@@ -138,7 +138,7 @@ lum_status lum_window_set_minimized(lum_engine *engine, bool minimized)
 {
     lum_window *window = lum_engine_window(engine, __func__);
     if (window)
-        ++*(minimized ? &window->wishes.minimizings : &window->wishes.restores);
+        ++*(minimized ? &window->settings.minimizings : &window->settings.restores);
     return window ? LUM_OK : lum_error_status();
 }
 
@@ -154,6 +154,6 @@ lum_status lum_window_set_captured(lum_engine *engine, bool captured)
 {
     lum_window *window = lum_engine_window(engine, __func__);
     if (window)
-        window->wishes.captured = captured;
+        window->settings.captured = captured;
     return window ? LUM_OK : lum_error_status();
 }

@@ -1,8 +1,8 @@
 /* The window, and the way from its events to the controls. For the main thread. */
 #pragma once
 
-#include "render/gpu.h"
-#include "render/platform.h"
+#include "render/gpu_driver.h"
+#include "render/window_driver.h"
 
 enum {
     LUM_MAX_WINDOW_SIDE = 8192
@@ -10,7 +10,7 @@ enum {
 
 typedef struct lum_window {
     lum_controls *controls;
-    lum_window_wishes wishes;
+    lum_window_settings settings;
     bool vsync;
     lum_window_state state;
 

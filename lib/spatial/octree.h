@@ -7,7 +7,7 @@
 #pragma once
 
 #include "base/vector.h"
-#include "spatial/lanes.h"
+#include "spatial/simd.h"
 
 #include <lumina/space.h>
 

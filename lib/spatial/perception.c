@@ -2,8 +2,8 @@
  * of agents goes through each step together, so that their cache misses overlap. */
 #include "spatial/perception.h"
 
+#include "spatial/octree_search.h"
 #include "spatial/pose.h"
-#include "spatial/search.h"
 
 #include <inttypes.h>
 
@@ -75,7 +75,7 @@ static void process(agent *self, const lum_space *space)
         __builtin_prefetch(lum_space_site(space, lum_rank_index(self->ranks[i])));
 }
 
-static void take_in(const agent *self, const lum_space *space, const lum_sight *sight, const lum_rank *ranks,
+static void take_in(const agent *self, const lum_space *space, const lum_occlusion *sight, const lum_rank *ranks,
                     size_t found, lum_perception *perception)
 {
     uint32_t count = perception->count;
@@ -95,7 +95,8 @@ static void take_in(const agent *self, const lum_space *space, const lum_sight *
     perception->count = count;
 }
 
-static void write_back(const agent *self, const lum_space *space, const lum_sight *sight, lum_perception *perception)
+static void write_back(const agent *self, const lum_space *space, const lum_occlusion *sight,
+                       lum_perception *perception)
 {
     static const lum_perception nothing;
     *perception = nothing;

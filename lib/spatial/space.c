@@ -1,7 +1,7 @@
 /* The public calls of an index: they check what they are given, and turn regions into probes. */
 #include "base/descriptor.h"
 #include "base/memory.h"
-#include "spatial/search.h"
+#include "spatial/octree_search.h"
 
 #include <stdarg.h>
 #include <stdio.h>

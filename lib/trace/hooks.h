@@ -63,7 +63,7 @@ static inline void lum_trace_wake(lum_trace_fiber *fiber)
         lum_trace_record_wake(fiber);
 }
 
-/* On the fiber, once after each lum_trace_park, when it has a thread again and its strand has been entered. */
+/* On the fiber, once after each lum_trace_park, when it has a thread again and its fiber state has been entered. */
 static inline void lum_trace_resume(lum_trace_fiber *fiber)
 {
     if (LUM_UNLIKELY(fiber->job))

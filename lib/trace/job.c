@@ -2,7 +2,7 @@
  *
  * A job that never parks is one zone. One that parks is a piece on each thread that ran it, with an arrow from each
  * wake to the piece that follows, and also a whole zone on its fiber's track, with its waits inside. */
-#include "base/strand.h"
+#include "base/fiber_state.h"
 #include "base/text.h"
 #include "trace/ring.h"
 
@@ -22,7 +22,7 @@ void lum_trace_job_end(lum_trace_fiber *fiber, lum_trace_job *job)
     if (job->begin == job->piece.begin) {
         lum_zone_end_on_thread(&job->piece, LUM_EVENT_ZONE, 0);
     } else {
-        const uint32_t number = lum_strand_current()->fiber_number;
+        const uint32_t number = lum_fiber_state_current()->fiber_number;
         const lum_stamp end = lum_zone_end_on_thread(&job->piece, LUM_EVENT_PIECE, number);
         lum_trace_record(LUM_EVENT_FIBER_ZONE, LUM_CATEGORY_JOB, number, job->piece.name, job->begin, end);
     }
@@ -42,7 +42,7 @@ void lum_trace_record_park(lum_trace_fiber *fiber, const char *kind, const char 
         lum_text_add_string(&wait, " ");
         lum_text_add(&wait, name, strnlen(name, sizeof fiber->wait));
     }
-    const uint32_t number = lum_strand_current()->fiber_number;
+    const uint32_t number = lum_fiber_state_current()->fiber_number;
     fiber->parked_at = lum_stamp_now();
     lum_trace_record(LUM_EVENT_PARK, LUM_CATEGORY_WAIT, number, lum_text_string(&wait), fiber->parked_at,
                      fiber->parked_at);
@@ -66,7 +66,7 @@ void lum_trace_record_wake(lum_trace_fiber *fiber)
 
 void lum_trace_record_resume(lum_trace_fiber *fiber)
 {
-    lum_trace_record(LUM_EVENT_FIBER_ZONE, LUM_CATEGORY_WAIT, lum_strand_current()->fiber_number, fiber->wait,
+    lum_trace_record(LUM_EVENT_FIBER_ZONE, LUM_CATEGORY_WAIT, lum_fiber_state_current()->fiber_number, fiber->wait,
                      fiber->parked_at, lum_stamp_now());
     lum_trace_job *job = fiber->job;
     while (job->outer)

@@ -5,7 +5,7 @@
  */
 #include "trace/ring.h"
 
-#include "base/strand.h"
+#include "base/fiber_state.h"
 #include "log/backend.h"
 
 #include <endian.h>
@@ -135,13 +135,13 @@ void lum_trace_counter(const char *name, double value)
 }
 
 /* The table is a stack. Off its top go the zones that have ended, and those of a fiber that has left the thread. */
-static LUM_INLINE lum_open_zone *push_open_zone(lum_trace_ring *ring, const lum_strand *strand)
+static LUM_INLINE lum_open_zone *push_open_zone(lum_trace_ring *ring, const lum_fiber_state *fiber_state)
 {
     uint32_t count = ring->open_count;
     for (; count > 0; count--) {
         lum_open_zone *top = &ring->open[count - 1];
         const bool here =
-            !top->fiber_number || (top->fiber_number == strand->fiber_number && top->parks == strand->parks);
+            !top->fiber_number || (top->fiber_number == fiber_state->fiber_number && top->parks == fiber_state->parks);
         if (here && GET(&top->begin))
             break;
         PUT(&top->begin, 0);
@@ -158,20 +158,21 @@ static LUM_INLINE lum_zone begin_zone(lum_zone_category category, const char *na
     if (LUM_UNLIKELY(!name))
         name = "(null)";
     const size_t length = strnlen(name, LUM_TRACE_MAX_NAME);
-    const lum_strand *strand = lum_strand_current();
+    const lum_fiber_state *fiber_state = lum_fiber_state_current();
     lum_trace_ring *ring = find_ring();
-    lum_open_zone *entry = ring ? push_open_zone(ring, strand) : NULL;
+    lum_open_zone *entry = ring ? push_open_zone(ring, fiber_state) : NULL;
     const lum_stamp begin = lum_stamp_now();
     if (LUM_LIKELY(entry)) {
         const size_t kept = LUM_MIN(length, LUM_TRACE_MAX_OPEN_NAME);
-        const lum_event_kind kind = may_leave_thread && strand->fiber_number ? LUM_EVENT_FIBER_ZONE : LUM_EVENT_ZONE;
-        entry->fiber_number = strand->fiber_number;
-        entry->parks = strand->parks;
-        PUT(&entry->label, make_label(kind, category, kept, strand->fiber_number));
+        const lum_event_kind kind =
+            may_leave_thread && fiber_state->fiber_number ? LUM_EVENT_FIBER_ZONE : LUM_EVENT_ZONE;
+        entry->fiber_number = fiber_state->fiber_number;
+        entry->parks = fiber_state->parks;
+        PUT(&entry->label, make_label(kind, category, kept, fiber_state->fiber_number));
         put_name(entry->name, name, kept);
         atomic_store_explicit(&entry->begin, begin, memory_order_release);
     }
-    return (lum_zone){ name, begin, entry, strand->parks, (uint32_t)length << 8 | category };
+    return (lum_zone){ name, begin, entry, fiber_state->parks, (uint32_t)length << 8 | category };
 }
 
 LUM_NOINLINE lum_zone lum_zone_begin(const char *name)
@@ -205,13 +206,13 @@ static LUM_INLINE lum_stamp end_zone(const lum_zone *zone, lum_event_kind kind, 
 
 LUM_NOINLINE void lum_zone_end(lum_zone zone)
 {
-    const lum_strand *strand = lum_strand_current();
+    const lum_fiber_state *fiber_state = lum_fiber_state_current();
     if (LUM_UNLIKELY(!zone.name))
         return;
-    if (LUM_LIKELY(zone.parks == strand->parks))
+    if (LUM_LIKELY(zone.parks == fiber_state->parks))
         end_zone(&zone, LUM_EVENT_ZONE, 0);
     else
-        end_zone(&zone, LUM_EVENT_FIBER_ZONE, strand->fiber_number);
+        end_zone(&zone, LUM_EVENT_FIBER_ZONE, fiber_state->fiber_number);
 }
 
 LUM_NOINLINE lum_stamp lum_zone_end_on_thread(const lum_zone *zone, lum_event_kind kind, uint32_t number)

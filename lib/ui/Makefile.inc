@@ -4,6 +4,6 @@ pkginclude_HEADERS += \
 lib_libcore_la_SOURCES += \
 	lib/ui/inspector.c \
 	lib/ui/overlay.c lib/ui/overlay.h \
-	lib/ui/prompt.c lib/ui/prompt.h \
-	lib/ui/toolkit.h \
+	lib/ui/console_panel.c lib/ui/console_panel.h \
+	lib/ui/ui_driver.h \
 	lib/ui/ui.c lib/ui/ui.h

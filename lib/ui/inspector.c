@@ -1,7 +1,7 @@
 /* Shows any component from its description alone. It only reads, so looking at a run does not change it. */
 #include "ui/overlay.h"
 
-#include "world/describe.h"
+#include "world/print.h"
 
 #include <lumina/asset.h>
 
@@ -70,6 +70,6 @@ void lum_inspect(const lum_toolkit_driver *toolkit, const lum_world *world, lum_
     for (size_t id = LUM_FIRST_USER_TYPE; id < world->type_end; id++) {
         const lum_type *type = lum_world_type_at(world, id);
         if (type && type->kind == LUM_KIND_SINGLETON)
-            show_value(toolkit, world, type, store->stocks[id].values.bytes);
+            show_value(toolkit, world, type, store->storages[id].values.bytes);
     }
 }

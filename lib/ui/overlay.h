@@ -1,7 +1,7 @@
 /* The overlay's panels: frame times, system costs, a timeline of the threads, the entities and the log. */
 #pragma once
 
-#include "ui/toolkit.h"
+#include "ui/ui_driver.h"
 #include "world/world.h"
 
 typedef struct lum_overlay lum_overlay;

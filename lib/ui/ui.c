@@ -2,7 +2,7 @@
 #include "ui/ui.h"
 
 #include "base/memory.h"
-#include "world/caller.h"
+#include "world/access_check.h"
 
 #include <lumina/log.h>
 #include <lumina/resource.h>
@@ -27,7 +27,7 @@ static bool intercept(void *data, const lum_control_event *event)
     }
     if (ui->overlay && lum_prompt_take(&ui->prompt, ui->console, event))
         return true;
-    if (ui->render->window.wishes.captured) {
+    if (ui->render->window.settings.captured) {
         ui->input = (lum_toolkit_input){ .pointer = { -1e9f, -1e9f } };
         return false;
     }

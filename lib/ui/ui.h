@@ -3,8 +3,8 @@
 #pragma once
 
 #include "render/render.h"
+#include "ui/console_panel.h"
 #include "ui/overlay.h"
-#include "ui/prompt.h"
 
 enum {
     LUM_MAX_PANEL_DEPTH = 16

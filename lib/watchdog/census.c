@@ -294,7 +294,7 @@ static void read_fiber(lum_dump *dump, const lum_context *address, const lum_con
         lum_unwind(&walk, &registers, false, deadline);
     }
     lum_fiber_view *view = lum_dump_allocate(dump, sizeof *view);
-    view->number = fiber->strand.fiber_number;
+    view->number = fiber->fiber_state.fiber_number;
     view->running = carried == address;
     view->actor = read_flow(dump, &fiber->flow, &walk, NULL);
     if (view->actor)

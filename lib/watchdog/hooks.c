@@ -1,16 +1,16 @@
-/* The witness. A report never waits for it: one that finds it being changed goes without. */
+/* The report context. A report never waits for it: one that finds it being changed goes without. */
 #include "watchdog/hooks.h"
 
 #include "base/spinlock.h"
 #include "watchdog/crash.h"
 
 static lum_spinlock lock;
-static lum_witness current;
+static lum_report_context current;
 
-void lum_watchdog_set_witness(const lum_witness *witness)
+void lum_watchdog_set_report_context(const lum_report_context *report_context)
 {
     lum_spinlock_lock(&lock);
-    current = witness ? *witness : (lum_witness){ 0 };
+    current = report_context ? *report_context : (lum_report_context){ 0 };
     lum_spinlock_unlock(&lock);
 }
 

@@ -62,13 +62,13 @@ static struct {
     atomic_bool stopping, quit_signalled;
     _Atomic(request *) request;
 
-    _Atomic lum_time ultimatum;
+    _Atomic lum_time exit_deadline;
     _Atomic int last_signal;
     _Atomic(const char *) last_reason;
 
     lum_errand log_errand;
     char log_line[PATH_MAX + 64];
-} watchdog = { .control = PTHREAD_MUTEX_INITIALIZER, .ultimatum = LUM_FOREVER };
+} watchdog = { .control = PTHREAD_MUTEX_INITIALIZER, .exit_deadline = LUM_FOREVER };
 
 /* The thread that has beaten since the last look, or 0. */
 static LUM_CACHE_ALIGNED _Atomic pid_t beater;
@@ -181,20 +181,20 @@ static void serve_requests(const pulse *heart)
     lum_futex_wake(&asked->served);
 }
 
-bool lum_watchdog_set_ultimatum(lum_time deadline, int number, const char *reason)
+bool lum_watchdog_set_exit_deadline(lum_time deadline, int number, const char *reason)
 {
-    if (deadline < watchdog.ultimatum || deadline == LUM_FOREVER) {
+    if (deadline < watchdog.exit_deadline || deadline == LUM_FOREVER) {
         watchdog.last_signal = number;
         watchdog.last_reason = reason;
-        watchdog.ultimatum = deadline;
+        watchdog.exit_deadline = deadline;
         ring();
     }
     return watchdog.listening;
 }
 
-static void serve_ultimatum(const pulse *heart)
+static void serve_exit_deadline(const pulse *heart)
 {
-    if (heart->looked_at < watchdog.ultimatum)
+    if (heart->looked_at < watchdog.exit_deadline)
         return;
     lum_report_write(&(lum_occasion){ .thread = heart->thread, .reason = watchdog.last_reason },
                      &(lum_report_file){ 0 });
@@ -214,9 +214,9 @@ static void watch(void *unused)
         serve_crash();
         look(&heart, interval);
         serve_requests(&heart);
-        serve_ultimatum(&heart);
+        serve_exit_deadline(&heart);
         const lum_time next_look = limit == LUM_FOREVER ? LUM_FOREVER : lum_deadline_after(interval);
-        lum_futex_wait(&watchdog.bell, bell, LUM_MIN(next_look, atomic_load(&watchdog.ultimatum)));
+        lum_futex_wait(&watchdog.bell, bell, LUM_MIN(next_look, atomic_load(&watchdog.exit_deadline)));
     }
     watchdog.listening = 0;
     lum_crash_serve(NULL);
@@ -273,7 +273,7 @@ static lum_status launch(const lum_watchdog_desc *desc)
     watchdog.starter = gettid();
     watchdog.stopping = watchdog.quit_signalled = false;
     beater = 0;
-    if (lum_thread_enrol() < 0 || lum_report_open(desc->report_directory) != LUM_OK || start_threads() != LUM_OK) {
+    if (lum_thread_register() < 0 || lum_report_open(desc->report_directory) != LUM_OK || start_threads() != LUM_OK) {
         lum_report_close();
         return lum_error_status();
     }
@@ -360,7 +360,7 @@ static void forget_watchdog_in_child(void)
     watchdog.running = false;
     watchdog.request = NULL;
     watchdog.listening = 0;
-    watchdog.ultimatum = LUM_FOREVER;
+    watchdog.exit_deadline = LUM_FOREVER;
     watchdog.control = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
 }
 

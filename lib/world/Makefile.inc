@@ -13,27 +13,27 @@ lib_libcore_la_SOURCES += \
 	lib/world/batch.c \
 	lib/world/buffer.c lib/world/buffer.h \
 	lib/world/builtin.c lib/world/builtin.h \
-	lib/world/caller.c lib/world/caller.h \
-	lib/world/capture.c \
+	lib/world/access_check.c lib/world/access_check.h \
+	lib/world/serialize.c \
 	lib/world/compare.c lib/world/compare.h \
 	lib/world/convert.c \
 	lib/world/declaration.c \
 	lib/world/defaults.c lib/world/defaults.h \
 	lib/world/defer.c lib/world/defer.h \
-	lib/world/describe.c lib/world/describe.h \
+	lib/world/print.c lib/world/print.h \
 	lib/world/entity.c lib/world/entity.h \
 	lib/world/event.c lib/world/event.h \
 	lib/world/extents.c lib/world/extents.h \
-	lib/world/family.c lib/world/family.h \
-	lib/world/former.c lib/world/former.h \
+	lib/world/hierarchy.c lib/world/hierarchy.h \
+	lib/world/former_names.c lib/world/former_names.h \
 	lib/world/layout.c lib/world/layout.h \
-	lib/world/loader.c lib/world/loader.h \
+	lib/world/value_loader.c lib/world/value_loader.h \
 	lib/world/lookup.c \
 	lib/world/migration.c lib/world/migration.h \
-	lib/world/name.c lib/world/name.h \
+	lib/world/entity_names.c lib/world/entity_names.h \
 	lib/world/query.c lib/world/query.h \
-	lib/world/redeclare.c lib/world/redeclare.h \
-	lib/world/restore.c \
+	lib/world/reload.c lib/world/reload.h \
+	lib/world/deserialize.c \
 	lib/world/schedule.c lib/world/schedule.h \
 	lib/world/slots.h \
 	lib/world/snapshot.c lib/world/snapshot.h \
@@ -43,7 +43,7 @@ lib_libcore_la_SOURCES += \
 	lib/world/table.c lib/world/table.h \
 	lib/world/tick.c lib/world/tick.h \
 	lib/world/type.c lib/world/type.h \
-	lib/world/unknown.c lib/world/unknown.h \
+	lib/world/unknown_fields.c lib/world/unknown_fields.h \
 	lib/world/validate.c lib/world/validate.h \
-	lib/world/wire.c lib/world/wire.h \
+	lib/world/stream.c lib/world/stream.h \
 	lib/world/world.c lib/world/world.h

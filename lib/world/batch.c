@@ -1,7 +1,7 @@
 /* What a system asks of its batch, and of the world's singletons. */
 #include "base/descriptor.h"
 #include "base/hash.h"
-#include "world/caller.h"
+#include "world/access_check.h"
 #include "world/event.h"
 
 /* Even a main-thread system gets only the columns that it declares: the others may not be in this batch's table. A
@@ -12,7 +12,7 @@ static const lum_type *declared(lum_caller *caller, lum_batch *batch, const char
     LUM_REQUIRE_ARGUMENT(batch, NULL);
     if (!lum_caller_enter(caller, batch->world, function))
         return NULL;
-    caller->visit = (lum_visit *)batch;
+    caller->visit = (lum_system_call *)batch;
     const lum_type *type = lum_caller_type(caller, component, kind);
     if (!type || LUM_LIKELY(lum_system_may(caller->visit->system, type, wanted)))
         return type;
@@ -38,7 +38,7 @@ void *lum_batch_write(lum_batch *batch, lum_component component)
     /* Under validation this fails the run, but a system does not expect NULL for a column that it has declared. */
     lum_caller_may_write(&caller, type);
     lum_caller_note_write(&caller, type);
-    const lum_piece *piece = caller.visit->piece;
+    const lum_batch_range *piece = caller.visit->piece;
     if (lum_caller_marks_change(&caller, type))
         lum_column_stamp_rows(column, piece->first, piece->count, batch->world->store.clock);
     return lum_column_value(column, piece->first);
@@ -56,29 +56,30 @@ const void *lum_batch_events(lum_batch *batch, lum_component type, size_t *count
         lum_caller_refuse_access(&caller, event, LUM_ACCESS_READ);
         return NULL;
     }
-    const lum_stock *stock = &batch->world->store.stocks[event->id];
-    const size_t seen = lum_events_until(stock, caller.visit->system->last_run);
-    *count = lum_events_count(stock) - seen;
-    return *count ? stock->values.bytes + seen * event->size : event->initial;
+    const lum_storage *storage = &batch->world->store.storages[event->id];
+    const size_t seen = lum_events_until(storage, caller.visit->system->last_run);
+    *count = lum_events_count(storage) - seen;
+    return *count ? storage->values.bytes + seen * event->size : event->initial;
 }
 
 lum_random lum_batch_random(const lum_batch *batch, lum_entity entity)
 {
     LUM_REQUIRE_ARGUMENT(batch, (lum_random){ 0 });
     const uint64_t lasting_bits = entity.id & LUM_PROVISIONAL ? entity.id >> 32 << 32 : entity.id;
-    return lum_world_random(batch->world, lum_hash_step(((const lum_visit *)batch)->system->name_hash, lasting_bits));
+    return lum_world_random(batch->world,
+                            lum_hash_step(((const lum_system_call *)batch)->system->name_hash, lasting_bits));
 }
 
 const void *lum_singleton_read(lum_world *world, lum_component singleton)
 {
     lum_caller caller;
     const lum_type *type = lum_caller_open(&caller, world, __func__, singleton, LUM_KIND_SINGLETON, LUM_ACCESS_READ);
-    return type ? world->store.stocks[type->id].values.bytes : NULL;
+    return type ? world->store.storages[type->id].values.bytes : NULL;
 }
 
 void *lum_singleton_write(lum_world *world, lum_component singleton)
 {
     lum_caller caller;
     const lum_type *type = lum_caller_open(&caller, world, __func__, singleton, LUM_KIND_SINGLETON, LUM_ACCESS_WRITE);
-    return type ? world->store.stocks[type->id].values.bytes : NULL;
+    return type ? world->store.storages[type->id].values.bytes : NULL;
 }

@@ -1,8 +1,8 @@
 /* Makes, finds and destroys buffers. */
 #include "world/buffer.h"
 
-#include "world/caller.h"
-#include "world/former.h"
+#include "world/access_check.h"
+#include "world/former_names.h"
 
 #include <inttypes.h>
 
@@ -31,43 +31,43 @@ static bool resize(lum_buffer_body *body, const lum_type *type, size_t count)
     return true;
 }
 
-static void release(lum_stock *stock, uint32_t index)
+static void release(lum_storage *storage, uint32_t index)
 {
-    lum_buffer_body *body = lum_stock_body(stock, index);
+    lum_buffer_body *body = lum_storage_body(storage, index);
     lum_vector_free(&body->values);
     *body = (lum_buffer_body){ 0 };
-    lum_slots_release(&stock->slots, index);
+    lum_slots_release(&storage->slots, index);
 }
 
 /* lum_buffer_create, with no question of who is calling. */
 static lum_buffer add_buffer(lum_world *world, const lum_type *element, size_t count, lum_entity owner)
 {
-    lum_stock *stock = &world->store.stocks[element->id];
+    lum_storage *storage = &world->store.storages[element->id];
     lum_buffer_body body = { .owner = lum_world_resolve(world, owner), .stamp = world->store.clock };
-    if (!lum_vector_reserve(&stock->bodies, (stock->slots.count + 1) * sizeof body, "buffers") ||
-        !lum_slots_reserve(&stock->slots, 1, "buffers") || !resize(&body, element, count))
+    if (!lum_vector_reserve(&storage->bodies, (storage->slots.count + 1) * sizeof body, "buffers") ||
+        !lum_slots_reserve(&storage->slots, 1, "buffers") || !resize(&body, element, count))
         return (lum_buffer){ 0 };
-    const uint64_t handle = lum_slots_take(&stock->slots, 1, 0);
-    *lum_stock_body(stock, (uint32_t)handle) = body;
+    const uint64_t handle = lum_slots_take(&storage->slots, 1, 0);
+    *lum_storage_body(storage, (uint32_t)handle) = body;
     return (lum_buffer){ handle | (element->name_hash & TYPE_MARK) };
 }
 
 lum_buffer_body *lum_buffer_find(const lum_world *world, const lum_type *element, lum_buffer buffer)
 {
-    const lum_stock *stock = &world->store.stocks[element->id];
+    const lum_storage *storage = &world->store.storages[element->id];
     const bool is_marked =
         !((buffer.id ^ element->name_hash) & TYPE_MARK) || lum_former_is_name(element, buffer.id, TYPE_MARK);
-    return is_marked && lum_slots_find(&stock->slots, buffer.id & ~TYPE_MARK)
-               ? lum_stock_body(stock, (uint32_t)buffer.id)
+    return is_marked && lum_slots_find(&storage->slots, buffer.id & ~TYPE_MARK)
+               ? lum_storage_body(storage, (uint32_t)buffer.id)
                : NULL;
 }
 
 lum_buffer_body *lum_buffer_sole(const lum_world *world, lum_component type)
 {
-    const lum_stock *stock = &world->store.stocks[type.id];
-    for (uint32_t i = 0; i < stock->slots.count; i++)
-        if (lum_slots_at(&stock->slots, i)->table)
-            return lum_stock_body(stock, i);
+    const lum_storage *storage = &world->store.storages[type.id];
+    for (uint32_t i = 0; i < storage->slots.count; i++)
+        if (lum_slots_at(&storage->slots, i)->table)
+            return lum_storage_body(storage, i);
     return NULL;
 }
 
@@ -116,7 +116,7 @@ lum_status lum_buffer_destroy(lum_world *world, lum_buffer buffer, lum_component
 {
     if (!open_body(world, __func__, type, buffer, LUM_ACCESS_WRITE))
         return lum_error_status();
-    release(&world->store.stocks[type.id], (uint32_t)buffer.id);
+    release(&world->store.storages[type.id], (uint32_t)buffer.id);
     return LUM_OK;
 }
 
@@ -147,11 +147,11 @@ void lum_buffers_sweep(lum_world *world)
 {
     lum_store *store = &world->store;
     for (size_t id = 0; store->deaths && id < world->type_end; id++) {
-        lum_stock *stock = &store->stocks[id];
-        for (uint32_t i = 0; i < stock->slots.count; i++) {
-            const lum_entity owner = lum_stock_body(stock, i)->owner;
+        lum_storage *storage = &store->storages[id];
+        for (uint32_t i = 0; i < storage->slots.count; i++) {
+            const lum_entity owner = lum_storage_body(storage, i)->owner;
             if (owner.id && !lum_slots_find(&store->entities, owner.id))
-                release(stock, i);
+                release(storage, i);
         }
     }
     store->deaths = false;

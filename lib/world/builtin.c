@@ -28,7 +28,7 @@ typedef struct byte {
 lum_status lum_world_declare_each(lum_world *world, const lum_builtin *builtins, size_t count)
 {
     for (size_t i = 0; i < count; i++)
-        if (lum_world_declare_builtin(world, builtins[i].id, builtins[i].desc, builtins[i].keeper) != LUM_OK)
+        if (lum_world_declare_builtin(world, builtins[i].id, builtins[i].desc, builtins[i].setter) != LUM_OK)
             return lum_error_status();
     return LUM_OK;
 }

@@ -2,9 +2,9 @@
  * value may have upset. */
 #include "world/compare.h"
 
-#include "world/describe.h"
+#include "world/entity_names.h"
 #include "world/event.h"
-#include "world/name.h"
+#include "world/print.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -76,10 +76,10 @@ static bool lists_differ(lum_difference *found, const lum_type *type, const char
     return counts_differ(found, a->length / type->size, b->length / type->size);
 }
 
-static bool buffers_differ(lum_difference *found, const lum_type *type, const lum_stock *a, const lum_stock *b)
+static bool buffers_differ(lum_difference *found, const lum_type *type, const lum_storage *a, const lum_storage *b)
 {
     for (uint32_t i = 0; i < LUM_MIN(a->slots.count, b->slots.count); i++) {
-        const lum_buffer_body *one = lum_stock_body(a, i), *other = lum_stock_body(b, i);
+        const lum_buffer_body *one = lum_storage_body(a, i), *other = lum_storage_body(b, i);
         bool differs = lists_differ(found, type, "element", &one->values, &other->values);
         if (!differs && (differs = scalars_differ(found, LUM_TYPE_ENTITY, &one->owner, &other->owner)))
             SET_SUBJECT(found, "the owner");
@@ -93,7 +93,7 @@ static bool buffers_differ(lum_difference *found, const lum_type *type, const lu
     return counts_differ(found, a->slots.live, b->slots.live);
 }
 
-static bool stocks_differ(lum_difference *found, const lum_type *type, const lum_stock *a, const lum_stock *b)
+static bool storages_differ(lum_difference *found, const lum_type *type, const lum_storage *a, const lum_storage *b)
 {
     found->type = type;
     if (type->kind == LUM_KIND_SINGLETON)
@@ -136,12 +136,12 @@ void lum_stores_compare(const lum_world *world, const lum_store *a, const lum_st
         return;
     for (size_t id = 0; id < world->type_end; id++) {
         const lum_type *type = lum_world_type_at(world, id);
-        if (type && stocks_differ(found, type, &a->stocks[id], &b->stocks[id]))
+        if (type && storages_differ(found, type, &a->storages[id], &b->storages[id]))
             return;
     }
     found->type = NULL;
     SET_SUBJECT(found, "the time scale");
-    if (scalars_differ(found, LUM_TYPE_DOUBLE, &a->calendar.time_scale, &b->calendar.time_scale))
+    if (scalars_differ(found, LUM_TYPE_DOUBLE, &a->game_time.time_scale, &b->game_time.time_scale))
         return;
     SET_SUBJECT(found, "the order of the entities, or the next level,");
     set_words(found, "one thing", "another");

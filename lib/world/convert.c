@@ -3,7 +3,7 @@
 #include "base/descriptor.h"
 #include "job/loop.h"
 #include "world/defaults.h"
-#include "world/former.h"
+#include "world/former_names.h"
 #include "world/migration.h"
 
 #include <lumina/migration.h>

@@ -1,7 +1,7 @@
 /* Makes a type from a description: checks that against its struct, and flattens it. */
 #include "base/hash.h"
 #include "base/memory.h"
-#include "world/former.h"
+#include "world/former_names.h"
 #include "world/layout.h"
 #include "world/world.h"
 

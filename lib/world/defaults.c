@@ -20,7 +20,7 @@ static void resolve_stamped_rows(const lum_column *column, uint32_t row, uint32_
     }
 }
 
-void lum_defaults_resolve_piece(const lum_world *world, const lum_system *system, const lum_piece *piece)
+void lum_defaults_resolve_piece(const lum_world *world, const lum_system *system, const lum_batch_range *piece)
 {
     for (size_t i = 0; piece->table && i < system->accessed.count; i++) {
         const uint16_t id = system->accessed.ids[i];

@@ -13,7 +13,7 @@
 void lum_defaults_attach(lum_world *world, lum_component component, void (*resolve)(void *values, size_t count));
 
 /* The rows of a batch, in the columns that its system has just opened for writing. On the thread that ran it. */
-void lum_defaults_resolve_piece(const lum_world *world, const lum_system *system, const lum_piece *piece);
+void lum_defaults_resolve_piece(const lum_world *world, const lum_system *system, const lum_batch_range *piece);
 
 /* What the owner has opened for writing since the last call. The owner, while no system runs. */
 void lum_defaults_resolve_pending(lum_world *world);

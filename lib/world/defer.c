@@ -126,12 +126,12 @@ static void resolve_table(const lum_world *world, const lum_table *table, uint64
     }
 }
 
-static void resolve_stock(const lum_world *world, const lum_type *type, uint64_t since)
+static void resolve_storage(const lum_world *world, const lum_type *type, uint64_t since)
 {
-    const lum_stock *stock = &world->store.stocks[type->id];
-    lum_defer_resolve_values(world, type, stock->values.bytes, stock->values.length / type->size);
-    for (uint32_t i = 0; i < stock->slots.count; i++) {
-        lum_buffer_body *body = lum_stock_body(stock, i);
+    const lum_storage *storage = &world->store.storages[type->id];
+    lum_defer_resolve_values(world, type, storage->values.bytes, storage->values.length / type->size);
+    for (uint32_t i = 0; i < storage->slots.count; i++) {
+        lum_buffer_body *body = lum_storage_body(storage, i);
         if (body->stamp >= since) {
             body->owner = lum_world_resolve(world, body->owner);
             lum_defer_resolve_values(world, type, body->values.bytes, body->values.length / type->size);
@@ -150,7 +150,7 @@ void lum_defer_close_barrier(lum_world *world, uint64_t since)
     for (size_t id = 0; id < world->type_end; id++) {
         const lum_type *type = lum_world_type_at(world, id);
         if (type && type->kind != LUM_KIND_COMPONENT)
-            resolve_stock(world, type, since);
+            resolve_storage(world, type, since);
     }
 }
 

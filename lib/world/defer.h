@@ -12,7 +12,7 @@
 #include "world/type.h"
 
 typedef struct lum_system lum_system;
-typedef struct lum_visit lum_visit;
+typedef struct lum_system_call lum_system_call;
 typedef struct lum_change lum_change;
 
 #define LUM_PROVISIONAL (UINT64_C(1) << 63)

@@ -3,10 +3,10 @@
 
 #include "base/descriptor.h"
 #include "base/hash.h"
-#include "world/caller.h"
+#include "world/access_check.h"
 #include "world/defaults.h"
-#include "world/family.h"
-#include "world/unknown.h"
+#include "world/hierarchy.h"
+#include "world/unknown_fields.h"
 
 #include <inttypes.h>
 
@@ -34,10 +34,10 @@ lum_status lum_entity_refuse_dead(lum_entity entity, const char *deed, const cha
 static LUM_INLINE const lum_type *settable(const lum_caller *caller, lum_component component)
 {
     const lum_type *type = lum_caller_type(caller, component, LUM_KIND_COMPONENT);
-    if (LUM_LIKELY(!type || !type->keeper))
+    if (LUM_LIKELY(!type || !type->setter))
         return type;
     lum_caller_refuse(caller, "gives %s to %s, but it is read only; use %s", type->name, caller->function,
-                      type->keeper);
+                      type->setter);
     return NULL;
 }
 
@@ -143,7 +143,7 @@ static lum_entity place_order(const lum_caller *caller, lum_outbox *outbox, cons
     size_t size = sizeof(order) + plan->count * sizeof(uint16_t);
     for (size_t i = 0; i < plan->count; i++)
         size += plan->types[i]->size;
-    const lum_visit *visit = caller->visit ? caller->visit : caller->world->visit;
+    const lum_system_call *visit = caller->visit ? caller->visit : caller->world->visit;
     const uint64_t source = lum_hash_step(visit->system->name_hash, visit->batch.count ? visit->batch.entities->id : 0);
     const lum_entity provisional = lum_defer_promise(caller->world, lum_hash_step(source, outbox->births++));
     order *wanted = lum_defer(caller->world, &outbox->changes, fill_order, provisional, NULL, size);

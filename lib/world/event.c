@@ -2,23 +2,23 @@
 #include "world/event.h"
 
 #include "base/descriptor.h"
-#include "world/caller.h"
+#include "world/access_check.h"
 
 lum_status lum_event_emit_now(lum_world *world, lum_entity none, const lum_type *type, const void *event)
 {
     (void)none;
-    lum_stock *stock = &world->store.stocks[type->id];
-    if (stock->values.length + stock->stamps.length + type->size > LUM_MAX_BUFFER_SIZE)
+    lum_storage *storage = &world->store.storages[type->id];
+    if (storage->values.length + storage->stamps.length + type->size > LUM_MAX_BUFFER_SIZE)
         return lum_fail(LUM_ERROR_LIMIT, "1 GiB of %s events is undelivered, which is the limit", type->name);
-    if (!lum_vector_reserve(&stock->stamps, stock->stamps.length + sizeof(uint64_t), type->name))
+    if (!lum_vector_reserve(&storage->stamps, storage->stamps.length + sizeof(uint64_t), type->name))
         return lum_error_status();
-    void *value = lum_vector_push(&stock->values, type->size, type->name);
+    void *value = lum_vector_push(&storage->values, type->size, type->name);
     if (!value)
         return lum_error_status();
     memcpy(value, event, type->size);
     lum_defer_resolve_values(world, type, value, 1);
-    LUM_ITEMS(&stock->stamps, uint64_t)[lum_events_count(stock)] = world->store.clock;
-    stock->stamps.length += sizeof(uint64_t);
+    LUM_ITEMS(&storage->stamps, uint64_t)[lum_events_count(storage)] = world->store.clock;
+    storage->stamps.length += sizeof(uint64_t);
     return LUM_OK;
 }
 
@@ -43,16 +43,16 @@ lum_status lum_world_emit(lum_world *world, lum_component type, const void *even
 
 void lum_events_retract(lum_world *world, const lum_type *type, size_t count)
 {
-    world->store.stocks[type->id].values.length = count * type->size;
-    world->store.stocks[type->id].stamps.length = count * sizeof(uint64_t);
+    world->store.storages[type->id].values.length = count * type->size;
+    world->store.storages[type->id].stamps.length = count * sizeof(uint64_t);
 }
 
-size_t lum_events_until(const lum_stock *stock, uint64_t clock)
+size_t lum_events_until(const lum_storage *storage, uint64_t clock)
 {
     size_t low = 0;
-    for (size_t high = lum_events_count(stock); low < high;) {
+    for (size_t high = lum_events_count(storage); low < high;) {
         const size_t middle = (low + high) / 2;
-        if (LUM_ITEMS(&stock->stamps, uint64_t)[middle] <= clock)
+        if (LUM_ITEMS(&storage->stamps, uint64_t)[middle] <= clock)
             low = middle + 1;
         else
             high = middle;
@@ -66,7 +66,7 @@ size_t lum_events_delivered(const lum_world *world, const lum_type *type, bool t
     LUM_FOR_EACH_SYSTEM(system, &world->schedule)
         if (system->access[type->id] & LUM_ACCESS_READ && (!ticks_only || lum_stage_is_of_tick(system->stage)))
             seen_by_all = LUM_MIN(seen_by_all, system->last_run);
-    return lum_events_until(&world->store.stocks[type->id], seen_by_all);
+    return lum_events_until(&world->store.storages[type->id], seen_by_all);
 }
 
 static void drop_front(lum_vector *vector, size_t size)
@@ -78,12 +78,12 @@ static void drop_front(lum_vector *vector, size_t size)
 void lum_events_drop_delivered(lum_world *world)
 {
     for (size_t id = 0; id < world->type_end; id++) {
-        lum_stock *stock = &world->store.stocks[id];
-        if (!stock->stamps.length)
+        lum_storage *storage = &world->store.storages[id];
+        if (!storage->stamps.length)
             continue;
         const lum_type *type = lum_world_type_at(world, id);
         const size_t count = lum_events_delivered(world, type, false);
-        drop_front(&stock->values, count * type->size);
-        drop_front(&stock->stamps, count * sizeof(uint64_t));
+        drop_front(&storage->values, count * type->size);
+        drop_front(&storage->stamps, count * sizeof(uint64_t));
     }
 }

@@ -1,7 +1,7 @@
 /* A type's description as saves and input records hold it. See lumina-save(5). */
 #pragma once
 
-#include "world/wire.h"
+#include "world/stream.h"
 
 /* The last step in making a type: fills its `layout`. */
 lum_status lum_layout_encode(lum_type *type);

@@ -1,6 +1,6 @@
 /* Finds an entity's values by its handle. */
 #include "base/descriptor.h"
-#include "world/caller.h"
+#include "world/access_check.h"
 
 enum {
     PREFETCH_GROUP = 64
@@ -34,7 +34,7 @@ bool lum_entity_has(lum_world *world, lum_entity entity, lum_component component
 
 static bool in_batch(const lum_caller *caller, lum_entity entity)
 {
-    const lum_piece *piece = caller->visit->piece;
+    const lum_batch_range *piece = caller->visit->piece;
     const lum_slot *slot = lum_slots_find(&caller->world->store.entities, entity.id);
     return slot && piece->table && slot->table == piece->table->index && slot->row - piece->first < piece->count;
 }
@@ -88,8 +88,8 @@ void *lum_entity_write(lum_world *world, lum_entity entity, lum_component compon
     if (!type)
         return NULL;
     entity = lum_world_resolve(world, entity);
-    if (type->keeper)
-        lum_caller_refuse(&caller, "edits %s, which is read only; use %s", type->name, type->keeper);
+    if (type->setter)
+        lum_caller_refuse(&caller, "edits %s, which is read only; use %s", type->name, type->setter);
     else if (caller.visit && !lum_system_may(caller.visit->system, type, LUM_ACCESS_WRITE))
         lum_caller_refuse_access(&caller, type, LUM_ACCESS_WRITE);
     else if (caller.visit && !in_batch(&caller, entity))

@@ -5,7 +5,7 @@
 #include "world/migration.h"
 
 #include "base/memory.h"
-#include "world/former.h"
+#include "world/former_names.h"
 #include "world/layout.h"
 #include "world/world.h"
 

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "base/index.h"
-#include "world/wire.h"
+#include "world/stream.h"
 
 typedef enum lum_leaf_fate {
     LUM_LEAF_LOADED,

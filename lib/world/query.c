@@ -3,7 +3,7 @@
 
 #include "base/descriptor.h"
 #include "job/loop.h"
-#include "world/caller.h"
+#include "world/access_check.h"
 
 #include <lumina/log.h>
 
@@ -57,7 +57,7 @@ static uint32_t batch_size(const lum_system *system, const lum_table *table)
     return (uint32_t)LUM_MIN(chunks * LUM_CHUNK_ROWS, LARGEST_DEFAULT_BATCH);
 }
 
-static bool is_wanted(const lum_system *system, const lum_piece *piece)
+static bool is_wanted(const lum_system *system, const lum_batch_range *piece)
 {
     for (size_t i = 0; i < system->watched.count; i++) {
         const lum_column *column = lum_table_column(piece->table, system->watched.ids[i]);
@@ -67,10 +67,10 @@ static bool is_wanted(const lum_system *system, const lum_piece *piece)
     return !system->watched.count;
 }
 
-bool lum_query_next(lum_cursor *cursor, lum_piece *piece)
+bool lum_query_next(lum_cursor *cursor, lum_batch_range *piece)
 {
     const lum_system *system = cursor->system;
-    *piece = (lum_piece){ 0 };
+    *piece = (lum_batch_range){ 0 };
     if (!system->has_query)
         return cursor->place++ == 0;
     while (cursor->place < cursor->table_count) {
@@ -90,7 +90,7 @@ bool lum_query_next(lum_cursor *cursor, lum_piece *piece)
     return false;
 }
 
-static lum_visit visit_for(lum_world *world, lum_system *system, lum_piece *piece)
+static lum_system_call visit_for(lum_world *world, lum_system *system, lum_batch_range *piece)
 {
     const lum_batch batch = {
         .size = sizeof batch,
@@ -100,14 +100,14 @@ static lum_visit visit_for(lum_world *world, lum_system *system, lum_piece *piec
         .engine = world->engine,
         .data = system->data,
         .tick = atomic_load(&world->tick),
-        .time = world->store.calendar.time,
+        .time = world->store.game_time.time,
         .dt = world->schedule.dt,
     };
-    return (lum_visit){ batch, system, piece, false };
+    return (lum_system_call){ batch, system, piece, false };
 }
 
 /* Once for each system, and once for all queries. */
-static void warn_of_overlooked(const lum_visit *visit)
+static void warn_of_overlooked(const lum_system_call *visit)
 {
     lum_system *system = visit->system;
     if (!atomic_exchange(system->is_query ? &visit->batch.world->query_has_overlooked : &system->has_overlooked, true))
@@ -115,7 +115,7 @@ static void warn_of_overlooked(const lum_visit *visit)
                         (unsigned long long)visit->batch.tick, system->name, lum_error_message());
 }
 
-static void call_and_report(lum_visit *visit)
+static void call_and_report(lum_system_call *visit)
 {
     const uint32_t serial = lum_error_serial();
     const lum_status status = visit->system->run(&visit->batch);
@@ -128,9 +128,9 @@ static void call_and_report(lum_visit *visit)
 }
 
 /* The job bears the system's name only while it runs: reports need it, but the trace has a zone for it already. */
-lum_status lum_visit_job(void *data)
+lum_status lum_system_call_job(void *data)
 {
-    lum_visit *visit = data;
+    lum_system_call *visit = data;
     lum_job *job = (lum_job *)lum_host_current()->flow->identity->job;
     job->name = visit->system->name;
     call_and_report(visit);
@@ -138,14 +138,14 @@ lum_status lum_visit_job(void *data)
     return LUM_OK;
 }
 
-void lum_query_visit_apart(lum_world *world, lum_system *system, lum_piece *piece)
+void lum_query_visit_apart(lum_world *world, lum_system *system, lum_batch_range *piece)
 {
-    lum_visit visit = visit_for(world, system, piece);
+    lum_system_call visit = visit_for(world, system, piece);
     lum_flow *flow = lum_host_current()->flow;
-    lum_job job = { .run = lum_visit_job, .data = &visit, .lane = flow->identity->job->lane };
+    lum_job job = { .run = lum_system_call_job, .data = &visit, .lane = flow->identity->job->lane };
     lum_loop_run_apart(flow, &job, NULL);
     if (piece->outbox.changes.first || piece->outbox.events.first)
-        atomic_store(&system->has_mail, true);
+        atomic_store(&system->has_outgoing, true);
 }
 
 static void empty_owners_outbox(lum_world *world, lum_system *system, uint64_t since)
@@ -165,13 +165,13 @@ static void empty_owners_outbox(lum_world *world, lum_system *system, uint64_t s
 
 lum_status lum_query_run_here(lum_world *world, lum_system *system, bool added)
 {
-    lum_visit *outer = world->visit;
+    lum_system_call *outer = world->visit;
     const uint64_t since = world->store.clock;
     lum_cursor cursor = lum_query_begin(world, system, added);
     lum_status status = LUM_OK;
     world->iterating += system->has_query;
-    for (lum_piece piece; status == LUM_OK && lum_query_next(&cursor, &piece);) {
-        lum_visit visit = visit_for(world, system, &piece);
+    for (lum_batch_range piece; status == LUM_OK && lum_query_next(&cursor, &piece);) {
+        lum_system_call visit = visit_for(world, system, &piece);
         world->visit = &visit;
         if (added)
             call_and_report(&visit);

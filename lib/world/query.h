@@ -16,11 +16,11 @@ typedef struct lum_cursor {
 lum_cursor lum_query_begin(const lum_world *world, lum_system *system, bool keep_list);
 
 /* Gives the next piece, with an empty outbox, or returns false. */
-bool lum_query_next(lum_cursor *cursor, lum_piece *piece);
+bool lum_query_next(lum_cursor *cursor, lum_batch_range *piece);
 
 /* Calls the system on the owner's stack, for every piece, and then applies what it has deferred unless an outer query
  * is under way. An `added` system's failures are reported; otherwise the first ends the query, and is returned. */
 lum_status lum_query_run_here(lum_world *world, lum_system *system, bool added);
 
 /* Calls the system for one piece, as a job of its own on the caller's stack. */
-void lum_query_visit_apart(lum_world *world, lum_system *system, lum_piece *piece);
+void lum_query_visit_apart(lum_world *world, lum_system *system, lum_batch_range *piece);

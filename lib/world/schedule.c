@@ -1,7 +1,7 @@
 /* Puts each new system into its group, and explains the result. */
 #include "base/descriptor.h"
 #include "base/memory.h"
-#include "world/caller.h"
+#include "world/access_check.h"
 
 #include <stdlib.h>
 

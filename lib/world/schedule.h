@@ -29,11 +29,11 @@ typedef struct lum_id_list {
 } lum_id_list;
 
 /* Some rows of one table, for one call of a system; or with no table, its one call. */
-typedef struct lum_piece {
+typedef struct lum_batch_range {
     lum_table *table;
     uint32_t first, count;
     lum_outbox outbox;
-} lum_piece;
+} lum_batch_range;
 
 struct lum_system {
     char name[LUM_MAX_NAME_LENGTH + 1];
@@ -58,17 +58,17 @@ struct lum_system {
     double cost;                          /* the first of a group: nanoseconds for each entity, or 0 if unknown */
 
     _Atomic uint32_t running LUM_CACHE_ALIGNED; /* for hang reports */
-    atomic_bool has_mail;                       /* some piece's outbox is not empty */
+    atomic_bool has_outgoing;                   /* some piece's outbox is not empty */
     atomic_bool has_overlooked;                 /* a failure, and the log has said so */
     lum_throttle complaints;
     bool is_query; /* it lasts for one run, so its complaints count with those of the world's other queries */
 };
 
 /* One call of a system. */
-struct lum_visit {
+struct lum_system_call {
     lum_batch batch;
     lum_system *system;
-    lum_piece *piece;
+    lum_batch_range *piece;
     bool reported; /* a failure of this call is in the log */
 };
 

@@ -3,7 +3,7 @@
 
 #include "base/descriptor.h"
 #include "base/memory.h"
-#include "world/caller.h"
+#include "world/access_check.h"
 
 #include <lumina/file.h>
 
@@ -49,7 +49,7 @@ lum_status lum_snapshot_take(lum_snapshot *snapshot, const lum_world *world)
     lum_put(&writer, &(lum_save_header){ 0 }, sizeof(lum_save_header));
     lum_put_u64(&writer, atomic_load(&world->seed));
     lum_put_u64(&writer, atomic_load(&world->tick));
-    lum_put_double(&writer, world->store.calendar.tick_rate);
+    lum_put_double(&writer, world->store.game_time.tick_rate);
     lum_put_u32(&writer, world->store.preview.length);
     lum_put(&writer, world->store.preview.bytes, world->store.preview.length);
     lum_put_u32(&writer, world->origin.length);

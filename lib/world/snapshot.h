@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/spinlock.h"
-#include "world/wire.h"
+#include "world/stream.h"
 #include "world/world.h"
 
 #include <lumina/snapshot.h>

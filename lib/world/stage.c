@@ -24,15 +24,15 @@ typedef struct group {
 
 static size_t piece_count(const lum_system *system)
 {
-    return LUM_ITEM_COUNT(&system->pieces, lum_piece);
+    return LUM_ITEM_COUNT(&system->pieces, lum_batch_range);
 }
 
 static void plan(group *work, lum_system *system)
 {
     lum_cursor cursor = lum_query_begin(work->world, system, true);
     system->pieces.length = 0;
-    for (lum_piece piece; lum_query_next(&cursor, &piece);) {
-        lum_piece *planned = LUM_PUSH(&system->pieces, lum_piece, "a system's batches");
+    for (lum_batch_range piece; lum_query_next(&cursor, &piece);) {
+        lum_batch_range *planned = LUM_PUSH(&system->pieces, lum_batch_range, "a system's batches");
         if (!planned) {
             system->pieces.length = 0;
             lum_fail(lum_error_status(), "system \"%s\" cannot run: %s", system->name, lum_error_message());
@@ -52,7 +52,7 @@ static void run_pieces(lum_world *world, lum_system *system, size_t begin, size_
     const lum_zone zone = lum_zone_begin_in(LUM_CATEGORY_SYSTEM, system->name);
     atomic_fetch_add(&system->running, 1);
     for (size_t i = begin; i < end; i++) {
-        lum_piece *piece = &LUM_ITEMS(&system->pieces, lum_piece)[i];
+        lum_batch_range *piece = &LUM_ITEMS(&system->pieces, lum_batch_range)[i];
         lum_query_visit_apart(world, system, piece);
         lum_defaults_resolve_piece(world, system, piece);
     }
@@ -130,8 +130,8 @@ static void deliver_events(const group *work)
     const uint64_t clock = work->world->store.clock++;
     for (lum_system *system = work->first; system != work->end; system = system->next_to_run) {
         system->last_run = clock;
-        for (size_t i = 0; atomic_load(&system->has_mail) && i < piece_count(system); i++)
-            lum_defer_apply(work->world, &LUM_ITEMS(&system->pieces, lum_piece)[i].outbox.events, system);
+        for (size_t i = 0; atomic_load(&system->has_outgoing) && i < piece_count(system); i++)
+            lum_defer_apply(work->world, &LUM_ITEMS(&system->pieces, lum_batch_range)[i].outbox.events, system);
     }
 }
 
@@ -155,23 +155,23 @@ static lum_system *run_group(lum_world *world, lum_system *first)
 
 static void show(lum_world *world, lum_moment moment, const lum_system *system)
 {
-    if (LUM_UNLIKELY(world->onlooker) && lum_stage_is_of_tick(system->stage))
-        world->onlooker->look(world->onlooker, moment, system);
+    if (LUM_UNLIKELY(world->observer) && lum_stage_is_of_tick(system->stage))
+        world->observer->look(world->observer, moment, system);
 }
 
 static void apply_deferred(lum_world *world, lum_stage stage, uint64_t since)
 {
     bool opened = false;
     for (lum_system *system = world->schedule.stages[stage].first_added; system; system = system->next_added) {
-        if (!atomic_load(&system->has_mail)) {
+        if (!atomic_load(&system->has_outgoing)) {
             show(world, LUM_MOMENT_NO_CHANGES, system);
             continue;
         }
-        atomic_store(&system->has_mail, false);
+        atomic_store(&system->has_outgoing, false);
         lum_defer_open_barrier(world, system);
         opened = true;
         for (size_t i = 0; i < piece_count(system); i++)
-            lum_defer_apply(world, &LUM_ITEMS(&system->pieces, lum_piece)[i].outbox.changes, system);
+            lum_defer_apply(world, &LUM_ITEMS(&system->pieces, lum_batch_range)[i].outbox.changes, system);
         show(world, LUM_MOMENT_CHANGES, system);
     }
     if (opened) {
@@ -205,8 +205,8 @@ void lum_stage_run(lum_world *world, lum_stage stage, float dt)
     const uint64_t since = world->store.clock;
     world->schedule.dt = dt;
     atomic_store(&world->schedule.running, (int)stage + 1);
-    for (lum_annex *annex = world->annexes; annex; annex = annex->next)
-        annex->begin_stage(annex, stage);
+    for (lum_cache *cache = world->caches; cache; cache = cache->next)
+        cache->begin_stage(cache, stage);
     while (system) {
         const lum_system *first = system;
         if (system->on_main) {

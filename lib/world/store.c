@@ -3,7 +3,7 @@
 
 #include "base/memory.h"
 #include "base/status.h"
-#include "world/unknown.h"
+#include "world/unknown_fields.h"
 
 #include <stdlib.h>
 
@@ -181,49 +181,49 @@ void lum_store_erase(lum_store *store, lum_entity entity)
     store->deaths = true;
 }
 
-lum_status lum_stock_init(lum_stock *stock, const lum_type *type)
+lum_status lum_storage_init(lum_storage *storage, const lum_type *type)
 {
     if (type->kind != LUM_KIND_SINGLETON)
         return LUM_OK;
-    void *value = lum_vector_push(&stock->values, type->size, type->name);
+    void *value = lum_vector_push(&storage->values, type->size, type->name);
     if (!value)
         return lum_error_status();
     lum_type_fill(type, value, 1);
     return LUM_OK;
 }
 
-lum_status lum_store_stock(lum_store *store, const lum_type *type)
+lum_status lum_store_storage(lum_store *store, const lum_type *type)
 {
-    return lum_stock_init(&store->stocks[type->id], type);
+    return lum_storage_init(&store->storages[type->id], type);
 }
 
 lum_status lum_store_init(lum_store *store, double tick_rate)
 {
-    *store = (lum_store){ .first_vacant = 1, .clock = 1, .calendar = { .tick_rate = tick_rate, .time_scale = 1 } };
-    store->stocks = lum_allocate(LUM_MAX_TYPES, sizeof *store->stocks, "a world");
-    return store->stocks && add_table(store, NULL, 0, NULL) ? LUM_OK : lum_error_status();
+    *store = (lum_store){ .first_vacant = 1, .clock = 1, .game_time = { .tick_rate = tick_rate, .time_scale = 1 } };
+    store->storages = lum_allocate(LUM_MAX_TYPES, sizeof *store->storages, "a world");
+    return store->storages && add_table(store, NULL, 0, NULL) ? LUM_OK : lum_error_status();
 }
 
-void lum_stock_free(lum_stock *stock)
+void lum_storage_free(lum_storage *storage)
 {
-    for (uint32_t i = 0; i < stock->slots.count; i++)
-        lum_vector_free(&lum_stock_body(stock, i)->values);
-    lum_vector_free(&stock->bodies);
-    lum_vector_free(&stock->slots.records);
-    lum_vector_free(&stock->stamps);
-    lum_vector_free(&stock->values);
-    *stock = (lum_stock){ 0 };
+    for (uint32_t i = 0; i < storage->slots.count; i++)
+        lum_vector_free(&lum_storage_body(storage, i)->values);
+    lum_vector_free(&storage->bodies);
+    lum_vector_free(&storage->slots.records);
+    lum_vector_free(&storage->stamps);
+    lum_vector_free(&storage->values);
+    *storage = (lum_storage){ 0 };
 }
 
 void lum_store_free(lum_store *store)
 {
     for (size_t i = 0; i < lum_store_table_count(store); i++)
         lum_table_destroy(lum_store_table_in_order(store, i));
-    for (size_t id = 0; store->stocks && id < LUM_MAX_TYPES; id++)
-        lum_stock_free(&store->stocks[id]);
+    for (size_t id = 0; store->storages && id < LUM_MAX_TYPES; id++)
+        lum_storage_free(&store->storages[id]);
     for (size_t i = 0; i < lum_store_unknown_count(store); i++)
         lum_unknown_destroy(lum_store_unknown(store, i));
-    free(store->stocks);
+    free(store->storages);
     lum_vector_free(&store->unknown);
     lum_vector_free(&store->preview);
     lum_vector_free(&store->names);

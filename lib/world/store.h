@@ -18,20 +18,20 @@ typedef struct lum_buffer_body {
 } lum_buffer_body;
 
 /* What the world holds of a type that is not a component. */
-typedef struct lum_stock {
+typedef struct lum_storage {
     lum_vector values; /* the singleton, or the undelivered events */
     lum_vector stamps; /* of uint64_t: when each event was emitted */
     lum_slots slots;   /* of buffers */
     lum_vector bodies; /* of lum_buffer_body, by slot */
-} lum_stock;
+} lum_storage;
 
-typedef struct lum_calendar {
+typedef struct lum_game_time {
     double tick_rate;
     double time;
     double time_scale;
     bool level_ends; /* with this tick */
     uint64_t next_level;
-} lum_calendar;
+} lum_game_time;
 
 typedef struct lum_store {
     lum_slots entities;
@@ -42,13 +42,13 @@ typedef struct lum_store {
     uint64_t tables_made;
     uint64_t clock; /* advances after each group of systems */
     bool deaths;    /* an entity has died since buffers were last checked for owners */
-    lum_calendar calendar;
-    lum_vector names; /* see name.c */
+    lum_game_time game_time;
+    lum_vector names; /* see entity_names.c */
     size_t names_used;
-    lum_stock *stocks; /* by type */
+    lum_storage *storages; /* by type */
 
     /* What goes from save to save, and is not state. */
-    lum_vector unknown; /* of pointers; see unknown.h */
+    lum_vector unknown; /* of pointers; see unknown_fields.h */
     lum_vector preview; /* the bytes of a title and a picture, or none */
     bool is_migrated;   /* no later save has all that an earlier one had, or can be read by all that could read that */
 } lum_store;
@@ -59,10 +59,10 @@ lum_status lum_store_init(lum_store *store, double tick_rate);
 void lum_store_free(lum_store *store);
 
 /* These give a singleton its initial value. */
-lum_status lum_stock_init(lum_stock *stock, const lum_type *type);
-lum_status lum_store_stock(lum_store *store, const lum_type *type);
+lum_status lum_storage_init(lum_storage *storage, const lum_type *type);
+lum_status lum_store_storage(lum_store *store, const lum_type *type);
 
-void lum_stock_free(lum_stock *stock);
+void lum_storage_free(lum_storage *storage);
 
 /* `types` are in order of name. Returns NULL after lum_fail. */
 lum_table *lum_store_table_for(lum_store *store, const lum_type *const *types, size_t count);
@@ -138,7 +138,7 @@ static inline void *lum_store_edit(const lum_store *store, lum_entity entity, si
 }
 
 /* The body of a live buffer, or of a slot that is not in use, which is all zeroes. */
-static inline lum_buffer_body *lum_stock_body(const lum_stock *stock, uint32_t index)
+static inline lum_buffer_body *lum_storage_body(const lum_storage *storage, uint32_t index)
 {
-    return &LUM_ITEMS(&stock->bodies, lum_buffer_body)[index];
+    return &LUM_ITEMS(&storage->bodies, lum_buffer_body)[index];
 }

@@ -49,9 +49,9 @@ static lum_status add_term(lum_system *system, const lum_type *type, const claus
     if (!(from->kinds & 1u << type->kind))
         return lum_fail(LUM_ERROR_INVALID, "system \"%s\" has %s in .%s, but it is %s; put it in .reads or .writes",
                         system->name, type->name, from->name, lum_kind_name(type->kind));
-    if (from->access & LUM_ACCESS_WRITE && type->keeper && !is_built_in(system))
+    if (from->access & LUM_ACCESS_WRITE && type->setter && !is_built_in(system))
         return lum_fail(LUM_ERROR_INVALID, "system \"%s\" writes %s, which is read only; use %s", system->name,
-                        type->name, type->keeper);
+                        type->name, type->setter);
 
     if (from->access) {
         system->access[type->id] |= (uint8_t)from->access;

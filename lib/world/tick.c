@@ -1,11 +1,11 @@
 /* The stages of a tick, and what happens at its end. */
 #include "world/tick.h"
 
+#include "world/access_check.h"
 #include "world/buffer.h"
-#include "world/caller.h"
 #include "world/entity.h"
 #include "world/event.h"
-#include "world/family.h"
+#include "world/hierarchy.h"
 #include "world/stage.h"
 
 #include <lumina/log.h>
@@ -44,9 +44,9 @@ static lum_status change_level(lum_world *world)
         while (!is_persistent(table) && table->count)
             lum_entity_destroy_now(world, lum_table_entities(table)[table->count - 1], NULL, NULL);
     }
-    const lum_level_begun begun = { .level = store->calendar.next_level };
-    store->calendar.level_ends = false;
-    store->calendar.next_level = 0;
+    const lum_level_begun begun = { .level = store->game_time.next_level };
+    store->game_time.level_ends = false;
+    store->game_time.next_level = 0;
     return lum_event_emit_now(world, (lum_entity){ 0 }, lum_world_type(world, LUM_LEVEL_BEGUN), &begun);
 }
 
@@ -60,16 +60,16 @@ static void trim(lum_world *world)
 
 void lum_tick_run(lum_world *world)
 {
-    lum_calendar *calendar = &world->store.calendar;
-    world->schedule.step = calendar->time_scale / calendar->tick_rate;
-    calendar->time += world->schedule.step;
+    lum_game_time *game_time = &world->store.game_time;
+    world->schedule.step = game_time->time_scale / game_time->tick_rate;
+    game_time->time += world->schedule.step;
     atomic_fetch_add(&world->tick, 1);
 
-    world->off_the_record = false;
+    world->outside_tick = false;
     for (size_t i = 0; i < LUM_STAGE_COUNT; i++)
         if (lum_stage_is_of_tick(lum_stage_order[i]))
             lum_stage_run(world, lum_stage_order[i], (float)world->schedule.step);
-    if (lum_family_propagate(world) != LUM_OK || (calendar->level_ends && change_level(world) != LUM_OK)) {
+    if (lum_family_propagate(world) != LUM_OK || (game_time->level_ends && change_level(world) != LUM_OK)) {
         atomic_fetch_add(&world->failures, 1);
         LUM_LOG_ERROR("world", "cannot finish the tick: %s", lum_error_message());
     }
@@ -77,7 +77,7 @@ void lum_tick_run(lum_world *world)
     lum_events_drop_delivered(world);
     if (lum_world_tick(world) % TICKS_BETWEEN_TRIMS == 0)
         trim(world);
-    world->off_the_record = world->started;
+    world->outside_tick = world->started;
 }
 
 lum_status lum_world_step(lum_world *world)
@@ -97,7 +97,7 @@ lum_status lum_world_step(lum_world *world)
 static lum_status set_time_scale_now(lum_world *world, lum_entity none, const lum_type *no_type, const void *scale)
 {
     (void)none, (void)no_type;
-    world->store.calendar.time_scale = *(const double *)scale;
+    world->store.game_time.time_scale = *(const double *)scale;
     return LUM_OK;
 }
 
@@ -114,14 +114,14 @@ lum_status lum_world_set_time_scale(lum_world *world, double scale)
 double lum_world_time_scale(lum_world *world)
 {
     lum_caller caller;
-    return lum_caller_enter(&caller, world, __func__) ? world->store.calendar.time_scale : 0;
+    return lum_caller_enter(&caller, world, __func__) ? world->store.game_time.time_scale : 0;
 }
 
 static lum_status change_level_now(lum_world *world, lum_entity none, const lum_type *no_type, const void *level)
 {
     (void)none, (void)no_type;
-    world->store.calendar.level_ends = true;
-    world->store.calendar.next_level = *(const uint64_t *)level;
+    world->store.game_time.level_ends = true;
+    world->store.game_time.next_level = *(const uint64_t *)level;
     return LUM_OK;
 }
 

@@ -50,7 +50,7 @@ typedef struct lum_type {
     uint32_t size;
     uint16_t id;
     lum_component_kind kind;
-    const char *keeper; /* if the library alone may write it, the function to call instead */
+    const char *setter; /* if the library alone may write it, the function to call instead */
     void (*resolve_defaults)(void *values, size_t count); /* of a built-in type, as values enter the world; or NULL */
     bool has_transient, has_bools;
     bool is_removed; /* it only says that saved values of this name are dropped */

@@ -1,8 +1,8 @@
 /* Hashes what a system must not change. */
 #include "world/validate.h"
 
-#include "world/caller.h"
-#include "world/wire.h"
+#include "world/access_check.h"
+#include "world/stream.h"
 
 /* With `state_only`, transient fields and padding are left out. */
 static void add_values(lum_writer *writer, const lum_type *type, const void *values, size_t count, bool state_only)
@@ -16,17 +16,17 @@ static void add_values(lum_writer *writer, const lum_type *type, const void *val
 static uint64_t digest(const lum_store *store, const lum_type *type, bool state_only)
 {
     lum_writer writer = { .hashing = true };
-    const lum_stock *stock = &store->stocks[type->id];
+    const lum_storage *storage = &store->storages[type->id];
     for (size_t i = 0; i < lum_store_table_count(store); i++) {
         lum_table *table = lum_store_table_in_order(store, i);
         const lum_column *column = lum_table_column(table, type->id);
         if (column)
             add_values(&writer, type, column->values.bytes, table->count, state_only);
     }
-    if (stock->values.length)
-        add_values(&writer, type, stock->values.bytes, stock->values.length / type->size, state_only);
-    for (uint32_t i = 0; i < stock->slots.count; i++) {
-        const lum_vector *values = &lum_stock_body(stock, i)->values;
+    if (storage->values.length)
+        add_values(&writer, type, storage->values.bytes, storage->values.length / type->size, state_only);
+    for (uint32_t i = 0; i < storage->slots.count; i++) {
+        const lum_vector *values = &lum_storage_body(storage, i)->values;
         add_values(&writer, type, values->bytes, values->length / type->size, state_only);
     }
     return lum_hasher_result(&writer.hasher);

@@ -3,8 +3,8 @@
 #include "base/hash.h"
 #include "base/memory.h"
 #include "job/scheduler.h"
-#include "world/caller.h"
-#include "world/redeclare.h"
+#include "world/access_check.h"
+#include "world/reload.h"
 
 #include <stdlib.h>
 
@@ -24,7 +24,7 @@ const lum_type *lum_world_type_named(const lum_world *world, const char *name)
 static lum_status install(lum_world *world, lum_type *type, size_t id)
 {
     type->id = (uint16_t)id;
-    if (lum_store_stock(&world->store, type) != LUM_OK) {
+    if (lum_store_storage(&world->store, type) != LUM_OK) {
         lum_type_destroy(type);
         return lum_error_status();
     }
@@ -34,12 +34,12 @@ static lum_status install(lum_world *world, lum_type *type, size_t id)
 }
 
 lum_status lum_world_declare_builtin(lum_world *world, lum_component id, const lum_component_desc *desc,
-                                     const char *keeper)
+                                     const char *setter)
 {
     lum_type *type = lum_type_create(world, desc);
     if (!type)
         return lum_error_status();
-    type->keeper = keeper;
+    type->setter = setter;
     return install(world, type, id.id);
 }
 
@@ -93,9 +93,9 @@ static lum_status complete(lum_world_desc *desc)
 
 static void dismantle(lum_world *world)
 {
-    for (lum_annex *annex = world->annexes, *next; annex; annex = next) {
-        next = annex->next;
-        annex->destroy(annex);
+    for (lum_cache *cache = world->caches, *next; cache; cache = next) {
+        next = cache->next;
+        cache->destroy(cache);
     }
     lum_schedule_free(&world->schedule);
     lum_deferral_free(&world->deferral);

@@ -6,7 +6,7 @@
 #include "world/defer.h"
 #include "world/schedule.h"
 #include "world/store.h"
-#include "world/wire.h"
+#include "world/stream.h"
 
 #include <lumina/buffer.h>
 #include <lumina/entity.h>
@@ -14,26 +14,26 @@
 typedef struct lum_host lum_host;
 
 /* A layer above that keeps something derived from the world's state. The owner calls it while no system runs. */
-typedef struct lum_annex lum_annex;
-struct lum_annex {
-    void (*begin_stage)(lum_annex *annex, lum_stage stage); /* only for a stage that has systems */
-    void (*destroy)(lum_annex *annex);
-    lum_annex *next;
+typedef struct lum_cache lum_cache;
+struct lum_cache {
+    void (*begin_stage)(lum_cache *cache, lum_stage stage); /* only for a stage that has systems */
+    void (*destroy)(lum_cache *cache);
+    lum_cache *next;
 };
 
 /* What a higher layer adds to the end of each snapshot. No hash covers it. */
-typedef struct lum_appendix {
-    void (*put)(struct lum_appendix *appendix, lum_writer *writer); /* it may write nothing */
+typedef struct lum_save_extension {
+    void (*put)(struct lum_save_extension *save_extension, lum_writer *writer); /* it may write nothing */
 
     /* Reads all that is left. It is the last step of a restore that can fail, and then changes nothing. May park. */
-    void (*take)(struct lum_appendix *appendix, lum_reader *reader);
-} lum_appendix;
+    void (*take)(struct lum_save_extension *save_extension, lum_reader *reader);
+} lum_save_extension;
 
 /* What a higher layer knows of things that are in the way. Any system may ask. */
-typedef struct lum_sight {
-    bool (*is_blocked)(const struct lum_sight *sight, lum_entity seer, lum_vec3 eye, lum_entity seen, lum_vec3 place,
-                       uint32_t layers);
-} lum_sight;
+typedef struct lum_occlusion {
+    bool (*is_blocked)(const struct lum_occlusion *sight, lum_entity seer, lum_vec3 eye, lum_entity seen,
+                       lum_vec3 place, uint32_t layers);
+} lum_occlusion;
 
 typedef enum lum_moment {
     LUM_MOMENT_GROUP,      /* a group of systems has run; `system` is its first */
@@ -42,16 +42,16 @@ typedef enum lum_moment {
 } lum_moment;
 
 /* Looks at the world whenever the systems of a tick may have changed it. */
-typedef struct lum_onlooker {
-    void (*look)(struct lum_onlooker *onlooker, lum_moment moment, const lum_system *system);
-} lum_onlooker;
+typedef struct lum_observer {
+    void (*look)(struct lum_observer *observer, lum_moment moment, const lum_system *system);
+} lum_observer;
 
 struct lum_world {
     lum_store store;
     const lum_host *owner;
-    lum_visit *visit;    /* the innermost on the owner's own stack, or NULL */
-    uint32_t iterating;  /* how many of those walk tables, so that the owner's changes must be deferred too */
-    bool off_the_record; /* a write now would not replay */
+    lum_system_call *visit; /* the innermost on the owner's own stack, or NULL */
+    uint32_t iterating;     /* how many of those walk tables, so that the owner's changes must be deferred too */
+    bool outside_tick;      /* a write now would not replay */
     bool validate;
     uint64_t unresolved_since; /* the clock at the first write that defaults.h has yet to look at, or 0 */
 
@@ -60,12 +60,12 @@ struct lum_world {
     _Atomic(lum_type *) types[LUM_MAX_TYPES];
     uint32_t type_end; /* above every id */
     lum_schedule schedule;
-    lum_appendix *appendix; /* or NULL */
-    lum_annex *annexes;
+    lum_save_extension *save_extension; /* or NULL */
+    lum_cache *caches;
     uint64_t restores;                     /* how many times the store has been replaced */
     uint64_t snapshots;                    /* how many have been taken */
-    lum_sight *sight;                      /* or NULL */
-    lum_onlooker *onlooker;                /* or NULL */
+    lum_occlusion *sight;                  /* or NULL */
+    lum_observer *observer;                /* or NULL */
     const struct lum_former_world *former; /* while it is declared anew */
     lum_type *retired_types;               /* another thread may still be looking at one */
 
@@ -76,9 +76,9 @@ struct lum_world {
     lum_vector origin;   /* strings that snapshots carry, each with its terminator: the module's name and arguments */
     lum_error refusal;   /* of the first declaration that failed */
 
-    atomic_bool warned_off_the_record;
+    atomic_bool warned_outside_tick;
     _Atomic uint64_t failures; /* of systems */
-    lum_throttle trespasses, query_complaints;
+    lum_throttle wrong_calls, query_complaints;
     atomic_bool query_has_overlooked;
     lum_deferral deferral;
 };
@@ -86,12 +86,12 @@ struct lum_world {
 typedef struct lum_builtin {
     lum_component id;
     const lum_component_desc *desc;
-    const char *keeper; /* as in lum_type */
+    const char *setter; /* as in lum_type */
 } lum_builtin;
 
 /* Declares a built-in type, whose handle is the constant `id`. */
 lum_status lum_world_declare_builtin(lum_world *world, lum_component id, const lum_component_desc *desc,
-                                     const char *keeper);
+                                     const char *setter);
 lum_status lum_world_declare_each(lum_world *world, const lum_builtin *builtins, size_t count);
 lum_status lum_world_declare_builtins(lum_world *world);
 

@@ -1,5 +1,5 @@
 /* Playback, as attachments and events show it. A tick's UPDATE sees what the ANIMATION of the tick before has done. */
-#include "animation/posture.h"
+#include "animation/pose.h"
 #include "animation/rig.h"
 #include "physics/fixture.h"
 
@@ -158,7 +158,7 @@ static void save_and_go_back(void)
     WAIT_TICKS(10);
     require_hand(e[10], 45);
 
-    const lum_posture midway = lum_posture_of(lum_entity_read(world, e[0], LUM_ANIMATOR), 0.5f, 1.0f / 60);
+    const lum_model_pose midway = lum_model_pose_of(lum_entity_read(world, e[0], LUM_ANIMATOR), 0.5f, 1.0f / 60);
     REQUIRE_NEAR(midway.clip.time, 29.5 / 60, 1e-6);
 }
 

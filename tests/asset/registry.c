@@ -124,19 +124,19 @@ TEST_EACH(asset_is_ready_once_all_that_it_depends_on_has_settled, ASSET_ROUNDS)
     PLAY(.story = load_a_tree);
 }
 
-typedef struct keeper {
+typedef struct setter {
     lum_asset assets[2];
-} keeper;
+} setter;
 
-static lum_component KEEPER, KEEPERS, THE_KEEPER;
+static lum_component SETTER, KEEPERS, THE_SETTER;
 
 static void declare_keepers(void)
 {
-    typedef keeper keepers, the_keeper;
+    typedef setter keepers, the_setter;
     lum_world *world = lum_engine_world(engine);
-    KEEPER = LUM_COMPONENT(world, keeper, LUM_FIELD(keeper, assets));
+    SETTER = LUM_COMPONENT(world, setter, LUM_FIELD(setter, assets));
     KEEPERS = LUM_BUFFER_TYPE(world, keepers, LUM_FIELD(keepers, assets));
-    THE_KEEPER = LUM_SINGLETON(world, the_keeper, LUM_FIELD(the_keeper, assets));
+    THE_SETTER = LUM_SINGLETON(world, the_setter, LUM_FIELD(the_setter, assets));
     lum_asset_load(engine, "declared.note");
 }
 
@@ -144,12 +144,12 @@ static void keep_and_let_go(void)
 {
     lum_world *world = lum_engine_world(engine);
     const lum_entity entity = lum_entity_create(world);
-    lum_entity_set(world, entity, KEEPER, &(keeper){ { { 0 }, loaded("parent.note") } });
-    const keeper listed = { { loaded("listed.note") } };
-    *(keeper *)lum_buffer_write(world, lum_buffer_create(world, KEEPERS, 1, entity), KEEPERS, NULL) = listed;
-    /* Each gets its keeper before the next wait, which may outlast the time that an unused asset stays. */
+    lum_entity_set(world, entity, SETTER, &(setter){ { { 0 }, loaded("parent.note") } });
+    const setter listed = { { loaded("listed.note") } };
+    *(setter *)lum_buffer_write(world, lum_buffer_create(world, KEEPERS, 1, entity), KEEPERS, NULL) = listed;
+    /* Each gets its setter before the next wait, which may outlast the time that an unused asset stays. */
     const lum_asset single = loaded("single.note");
-    *(keeper *)lum_singleton_write(world, THE_KEEPER) = (keeper){ { single } };
+    *(setter *)lum_singleton_write(world, THE_SETTER) = (setter){ { single } };
     const lum_asset held = loaded("held.note");
     REQUIRE_OK(lum_asset_hold(engine, held));
     lum_asset_version *pinned = lum_assets_pin(lum_engine_assets(engine, __func__), loaded("pinned.note"));

@@ -1,6 +1,6 @@
 /* The two sets of kernels against each other. Without AVX2 there is only one, which the other tests cover. */
 #include "audio/fixture.h"
-#include "audio/mixer/studio.h"
+#include "audio/mixer/context.h"
 
 #include <stdlib.h>
 

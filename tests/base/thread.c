@@ -20,7 +20,7 @@ static void paint(void *data)
     sched_getaffinity(0, sizeof self->cpus, &self->cpus);
     pthread_sigmask(SIG_SETMASK, NULL, &self->blocked);
     sigaltstack(NULL, &self->signal_stack);
-    self->slot = lum_thread_enrol();
+    self->slot = lum_thread_register();
 }
 
 static void run_thread(int cpu, void (*run)(void *), portrait *result)
@@ -58,7 +58,7 @@ TEST(thread_started_by_a_pinned_one_does_not_inherit_its_cpu)
 TEST(slot_is_unique_while_its_thread_lives_and_reused_afterwards)
 {
     portrait first, second;
-    const int own = lum_thread_enrol();
+    const int own = lum_thread_register();
     run_thread(LUM_UNPINNED, paint, &first);
     run_thread(LUM_UNPINNED, paint, &second);
     REQUIRE(first.slot != own);

@@ -27,12 +27,12 @@ TEST(black_box_lies_between_guards_and_its_snapshot_is_read_only)
         for (int i = 0; i < 20000 * restart; i++)
             REQUIRE(lum_entity_create(world).id);
         lum_black_box_restart(&box, world, &head);
-        const lum_reel *reel = box.current;
-        REQUIRE(reel && reel == box.reels[restart % 2]);
-        REQUIRE(is_protected((const char *)reel - 1));
-        REQUIRE(is_protected((const char *)reel + lum_align_up(sizeof *reel, lum_page_size())));
-        REQUIRE(is_protected(reel->snapshot.bytes.bytes));
-        REQUIRE(is_protected(reel->snapshot.bytes.bytes + reel->snapshot.bytes.length - 1));
+        const lum_segment *segment = box.current;
+        REQUIRE(segment && segment == box.segments[restart % 2]);
+        REQUIRE(is_protected((const char *)segment - 1));
+        REQUIRE(is_protected((const char *)segment + lum_align_up(sizeof *segment, lum_page_size())));
+        REQUIRE(is_protected(segment->snapshot.bytes.bytes));
+        REQUIRE(is_protected(segment->snapshot.bytes.bytes + segment->snapshot.bytes.length - 1));
     }
     lum_black_box_free(&box);
     lum_world_destroy(world);

@@ -1,5 +1,5 @@
 /* The types that reloads retire. */
-#include "world/redeclare.h"
+#include "world/reload.h"
 
 #include "base/memory.h"
 #include "support/test.h"

@@ -1,6 +1,6 @@
 /* A libFuzzer target for --replay, through a whole engine. An input is a recording. For seven lengths in eight, its
  * checks and checksums are first made right, so that they do not stand in the way. */
-#include "engine/tape.h"
+#include "engine/replay_file.h"
 
 #include <lumina.h>
 
@@ -67,16 +67,16 @@ int LLVMFuzzerInitialize(int *argc, char ***argv)
 static void mend(lum_writer *writer, lum_reader *reader)
 {
     lum_take(reader, 2, sizeof(uint64_t));
-    lum_tape_put_header(writer);
+    lum_replay_file_put_header(writer);
     for (uint64_t word; (word = lum_take_u64(reader));) {
-        const size_t size = LUM_MIN(word >> 8, reader->left), start = lum_tape_begin_entry(writer);
+        const size_t size = LUM_MIN(word >> 8, reader->left), start = lum_replay_file_begin_entry(writer);
         lum_put(writer, lum_take(reader, size, 1), size);
-        if ((word & 0xff) == LUM_TAPE_SNAPSHOT && size >= sizeof(lum_save_header)) {
+        if ((word & 0xff) == LUM_REPLAY_FILE_SNAPSHOT && size >= sizeof(lum_save_header)) {
             const lum_save_header header =
                 lum_snapshot_header(&(lum_snapshot){ .bytes = { writer->bytes->bytes + start, size, size } });
             memcpy(writer->bytes->bytes + start, &header, sizeof header);
         }
-        lum_tape_end_entry(writer, start, (lum_tape_kind)(word & 0xff));
+        lum_replay_file_end_entry(writer, start, (lum_replay_file_kind)(word & 0xff));
         lum_take_u32(reader);
     }
 }
@@ -92,7 +92,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     char path[32];
     const int file = memfd_create("replay", 0);
     snprintf(path, sizeof path, "/proc/self/fd/%d", file);
-    LUM_ASSERT(lum_tape_write(file, bytes.bytes, bytes.length) == 0 && run("--replay", path) <= 1);
+    LUM_ASSERT(lum_replay_file_write(file, bytes.bytes, bytes.length) == 0 && run("--replay", path) <= 1);
     close(file);
     lum_vector_free(&bytes);
     return 0;

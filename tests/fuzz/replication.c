@@ -31,7 +31,7 @@ static lum_status declare(lum_engine *engine)
 
 static void give(lum_engine *engine)
 {
-    const uint64_t subjects[] = { LUM_SUBJECT_UPDATE, LUM_SUBJECT_UPDATE, LUM_SUBJECT_NEWS,
+    const uint64_t subjects[] = { LUM_SUBJECT_UPDATE, LUM_SUBJECT_UPDATE, LUM_SUBJECT_PEER_EVENT,
                                   engine->net->protocol->messages[0].type->name_hash };
     lum_inbox_tell(engine->net, LUM_SERVER.id, LUM_PEER_DISCONNECTED);
     lum_inbox_tell(engine->net, LUM_SERVER.id, LUM_PEER_CONNECTED);

@@ -2,7 +2,7 @@
 #include "io/fixture.h"
 
 #include "io/backend.h"
-#include "job/nursery.h"
+#include "job/coroutine_set.h"
 
 #include <fcntl.h>
 #include <stdio.h>
@@ -177,19 +177,19 @@ IO_TEST(first_call_without_descriptors_fails_and_a_later_one_works)
 /* The coroutines stand still, each with its file open or waiting for a place, while the main thread reads. */
 IO_TEST_ANY_POOL(coroutines_leave_descriptors_for_the_thread_that_runs_them)
 {
-    lum_nursery nursery = { .scheduler = scheduler };
+    lum_coroutine_set coroutine_set = { .scheduler = scheduler };
     const lum_job job = { .run = read_slow_file, .counter = (lum_tally *)&done, .lane = LUM_LANE_NORMAL };
     prepare();
     put_slow_file();
     const int descriptors = count_entries("/proc/self/fd");
     for (int i = 0; i < 300; i++)
-        REQUIRE_OK(lum_nursery_start(&nursery, &job));
-    lum_nursery_run(&nursery);
+        REQUIRE_OK(lum_coroutine_set_start(&coroutine_set, &job));
+    lum_coroutine_set_run(&coroutine_set);
     REQUIRE(count_entries("/proc/self/fd") < descriptors + DESCRIPTOR_LIMIT / 4);
     REQUIRE_OK(read_slow_file(NULL));
-    while (nursery.alive) {
+    while (coroutine_set.alive) {
         REQUIRE_OK(lum_sleep(LUM_MICROSECONDS(100)));
-        lum_nursery_run(&nursery);
+        lum_coroutine_set_run(&coroutine_set);
     }
     REQUIRE_OK(lum_counter_wait(&done));
 }

@@ -1,6 +1,6 @@
 /* Exception state stays with its owner. Two imitations of a C++ runtime stand in here; cxx.sh has real ones. */
 #include "job/exceptions.h"
-#include "job/nursery.h"
+#include "job/coroutine_set.h"
 #include "job/pool.h"
 
 static _Thread_local lum_exception_state first_state, second_state;
@@ -114,13 +114,14 @@ TEST_IN_POOLS(command_that_its_waiter_runs_has_its_own_exceptions)
 
 TEST_IN_POOLS(coroutines_keep_their_own_exceptions)
 {
-    static lum_nursery nursery;
+    static lum_coroutine_set coroutine_set;
     lum_cxx_runtime_add(first_runtime);
-    nursery.scheduler = pool;
+    coroutine_set.scheduler = pool;
     for (size_t i = 0; i < 6; i++)
-        REQUIRE_OK(lum_nursery_start(&nursery, &(lum_job){ .run = wait_during_exception, .data = as_data(i) }));
+        REQUIRE_OK(
+            lum_coroutine_set_start(&coroutine_set, &(lum_job){ .run = wait_during_exception, .data = as_data(i) }));
     set_state(first_runtime, 1000, 7);
-    for (lum_nursery_run(&nursery); nursery.alive; lum_nursery_run(&nursery))
+    for (lum_coroutine_set_run(&coroutine_set); coroutine_set.alive; lum_coroutine_set_run(&coroutine_set))
         assist_or_pause();
     require_state(first_runtime, 1000, 7);
 }

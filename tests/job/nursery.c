@@ -1,23 +1,23 @@
 /* Coroutines, beneath the engine's frames and ticks. */
-#include "job/nursery.h"
+#include "job/coroutine_set.h"
 #include "job/pool.h"
 
 #include <unistd.h>
 
-static lum_nursery nursery;
+static lum_coroutine_set coroutine_set;
 static lum_counter done;
 static lum_mutex *mutex;
 
 static void start(lum_job_function *run, void *data)
 {
-    nursery.scheduler = pool;
+    coroutine_set.scheduler = pool;
     const lum_job job = { .run = run, .data = data, .counter = (lum_tally *)&done, .lane = LUM_LANE_NORMAL };
-    REQUIRE_OK(lum_nursery_start(&nursery, &job));
+    REQUIRE_OK(lum_coroutine_set_start(&coroutine_set, &job));
 }
 
 static void run_until_all_end(void)
 {
-    for (lum_nursery_run(&nursery); nursery.alive; lum_nursery_run(&nursery))
+    for (lum_coroutine_set_run(&coroutine_set); coroutine_set.alive; lum_coroutine_set_run(&coroutine_set))
         assist_or_pause();
 }
 
@@ -36,14 +36,14 @@ TEST_IN_POOLS(coroutines_take_one_step_a_run_in_order_of_readiness)
     start(step_twice, as_data('b'));
     REQUIRE_OK(lum_scheduler_wait_all(pool));
     REQUIRE_TEXT(notes(), "");
-    lum_nursery_run(&nursery);
+    lum_coroutine_set_run(&coroutine_set);
     REQUIRE_TEXT(notes(), "ab");
-    lum_nursery_run(&nursery);
+    lum_coroutine_set_run(&coroutine_set);
     REQUIRE_TEXT(notes(), "abcAB");
     REQUIRE(!lum_counter_done(&done));
-    lum_nursery_run(&nursery);
+    lum_coroutine_set_run(&coroutine_set);
     REQUIRE_TEXT(notes(), "abcABC");
-    REQUIRE(lum_counter_done(&done) && nursery.alive == 0);
+    REQUIRE(lum_counter_done(&done) && coroutine_set.alive == 0);
 }
 
 static lum_status stand_apart_from_main(void *unused)
@@ -91,7 +91,7 @@ static void leave_a_coroutine_to_take_the_mutex(void)
     mutex = lum_mutex_create("door");
     REQUIRE_OK(lum_mutex_lock(mutex));
     start(note_under_mutex, as_data('c'));
-    lum_nursery_run(&nursery);
+    lum_coroutine_set_run(&coroutine_set);
     REQUIRE_OK(lum_mutex_unlock(mutex));
 }
 
@@ -99,7 +99,7 @@ TEST_WITH_ONE_WORKER(main_thread_is_not_locked_out_by_a_coroutine_that_cannot_ru
 {
     leave_a_coroutine_to_take_the_mutex();
     REQUIRE_OK(note_under_mutex(as_data('m')));
-    lum_nursery_run(&nursery);
+    lum_coroutine_set_run(&coroutine_set);
     REQUIRE_TEXT(notes(), "mc");
     lum_mutex_destroy(mutex);
 }
@@ -110,7 +110,7 @@ TEST_WITH_ONE_WORKER(mutex_is_in_use_until_a_woken_coroutine_has_come_back_for_i
     leave_a_coroutine_to_take_the_mutex();
     lum_mutex_destroy(mutex);
     REQUIRE_CONTAINS(captured(), "mutex \"door\" is not destroyed");
-    lum_nursery_run(&nursery);
+    lum_coroutine_set_run(&coroutine_set);
     lum_mutex_destroy(mutex);
     REQUIRE_TEXT(captured(), "");
 }
@@ -126,9 +126,9 @@ TEST_IN_POOLS(cancelled_coroutines_may_still_wait_while_they_clean_up)
 {
     start(clean_up_when_cancelled, as_data('x'));
     start(fail_with, "no such scene");
-    lum_nursery_run(&nursery);
+    lum_coroutine_set_run(&coroutine_set);
     start(clean_up_when_cancelled, as_data('x'));
-    lum_cancel((lum_cancel_token *)&nursery.cancel);
+    lum_cancel((lum_cancel_token *)&coroutine_set.cancel);
     run_until_all_end();
     REQUIRE_TEXT(notes(), "xx");
     REQUIRE_FAILURE(lum_counter_wait(&done), LUM_ERROR_NOT_FOUND, "no such scene");

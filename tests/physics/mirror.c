@@ -1,6 +1,6 @@
 /* What passes between the components and the simulation: bad values, changes, and snapshots. */
-#include "physics/mirror.h"
 #include "physics/fixture.h"
+#include "physics/proxies.h"
 
 static lum_entity named(const char *name, lum_entity entity)
 {

@@ -1,14 +1,14 @@
 /* What RENDER copies for the drain, and what the drain makes of it from frame to frame. */
 #include "render/proxies.h"
+#include "render/extract.h"
 #include "render/fixture.h"
-#include "render/gather.h"
 #include "scene/types.h"
 
 #include <stdlib.h>
 
 typedef struct mirror {
     lum_world *world;
-    lum_gatherer gatherer;
+    lum_extractor extractor;
     lum_block_pool pool;
     lum_proxies sprites;
     uint64_t copied;
@@ -17,7 +17,7 @@ typedef struct mirror {
 static void follow(mirror *scene, float share)
 {
     lum_packet packet = { 0 };
-    REQUIRE_OK(lum_gather(&scene->gatherer, scene->world, share, &scene->pool, &packet));
+    REQUIRE_OK(lum_extract(&scene->extractor, scene->world, share, &scene->pool, &packet));
     for (size_t i = 0; i < LUM_ITEM_COUNT(&packet.changes, lum_block_change); i++) {
         lum_block_change *change = &LUM_ITEMS(&packet.changes, lum_block_change)[i];
         REQUIRE_OK(lum_proxies_put(&scene->sprites, change->slot, change->block, &scene->pool));
@@ -92,7 +92,7 @@ TEST_EACH(proxies_follow_births_deaths_and_moves_between_tables_and_are_interpol
         const int changes = (int[]){ 2000, 1, 0, 40, 3, 0, 0, 0 }[frame % 8];
         if (frame % 5 == 0)
             stir(scene.world, &random, changes);
-        REQUIRE_OK(lum_gatherer_remember(&scene.gatherer, scene.world));
+        REQUIRE_OK(lum_extractor_remember(&scene.extractor, scene.world));
         stir(scene.world, &random, changes);
         for (int quarter = 1; quarter <= 1 + frame % 4; quarter++) {
             follow(&scene, quarter / 4.0f);
@@ -117,7 +117,7 @@ TEST_EACH(proxies_follow_births_deaths_and_moves_between_tables_and_are_interpol
 
     lum_snapshot_destroy(snapshot);
     lum_proxies_free(&scene.sprites, &scene.pool);
-    lum_gatherer_free(&scene.gatherer);
+    lum_extractor_free(&scene.extractor);
     lum_block_pool_free(&scene.pool);
     lum_world_destroy(scene.world);
     lum_scheduler_destroy(scheduler);

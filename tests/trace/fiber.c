@@ -1,9 +1,9 @@
 /* What the trace makes of a fiber that parks on one thread and resumes on another. */
-#include "base/strand.h"
+#include "base/fiber_state.h"
 #include "trace/hooks.h"
 #include "trace/query.h"
 
-static lum_strand strand = { .fiber_number = 7 };
+static lum_fiber_state fiber_state = { .fiber_number = 7 };
 static lum_trace_fiber fiber;
 static lum_trace_job outer, inner;
 static lum_zone spanning;
@@ -11,14 +11,14 @@ static lum_zone spanning;
 static void park(void)
 {
     char name[] = "inventory";
-    strand.parks++;
+    fiber_state.parks++;
     lum_trace_park(&fiber, "mutex", name);
-    lum_strand_enter(NULL);
+    lum_fiber_state_enter(NULL);
 }
 
 static void resume(void)
 {
-    lum_strand_enter(&strand);
+    lum_fiber_state_enter(&fiber_state);
     lum_trace_resume(&fiber);
 }
 
@@ -30,7 +30,7 @@ static void wake(void)
 static void begin_zone_and_park(void)
 {
     LUM_ZONE("assist");
-    lum_strand_enter(&strand);
+    lum_fiber_state_enter(&fiber_state);
     spanning = lum_zone_begin("spanning");
     add_zones("before", 1);
     park();
@@ -42,7 +42,7 @@ static void resume_and_end_zone(void)
     resume();
     add_zones("after", 1);
     lum_zone_end(spanning);
-    lum_strand_enter(NULL);
+    lum_fiber_state_enter(NULL);
 }
 
 #define PLACES "| sort_by(.ts) | map(.name + \"@\" + track) | join(\", \")"
@@ -71,7 +71,7 @@ TEST(zone_of_a_parked_fiber_is_open_until_another_thread_ends_it)
 
 static void begin_jobs_and_park(void)
 {
-    lum_strand_enter(&strand);
+    lum_fiber_state_enter(&fiber_state);
     lum_trace_job_begin(&fiber, &outer, "save");
     lum_trace_job_begin(&fiber, &inner, "quick");
     lum_trace_job_end(&fiber, &inner);
@@ -91,7 +91,7 @@ static void end_job(void)
 {
     resume();
     lum_trace_job_end(&fiber, &outer);
-    lum_strand_enter(NULL);
+    lum_fiber_state_enter(NULL);
 }
 
 static void run_job_on_three_threads(void)

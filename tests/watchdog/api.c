@@ -221,9 +221,9 @@ static void locate(lum_text *text, void *place)
 TEST(locator_adds_to_the_first_line_until_it_is_cleared)
 {
     start();
-    lum_watchdog_set_witness(&(lum_witness){ .locate = locate, .data = "tick 30, system \"a\nb\"" });
+    lum_watchdog_set_report_context(&(lum_report_context){ .locate = locate, .data = "tick 30, system \"a\nb\"" });
     REQUIRE_CONTAINS(report(), "\nrequested: a test, in tick 30, system \"a\\nb\"\n");
-    lum_watchdog_set_witness(NULL);
+    lum_watchdog_set_report_context(NULL);
     REQUIRE_CONTAINS(report(), "\nrequested: a test\n");
     finish();
 }

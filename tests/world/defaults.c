@@ -1,5 +1,5 @@
 /* Each way in which a value enters the world gives it its defaults, and after that zero means zero. */
-#include "net/replica.h"
+#include "net/replication_client.h"
 #include "scene/types.h"
 #include "world/builtin.h"
 #include "world/fixture.h"

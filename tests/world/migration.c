@@ -305,7 +305,7 @@ TEST_ACROSS_BUILDS(nested_struct_migrates_wherever_it_is_and_in_buffers_events_a
         REQUIRE_OK(carry_on());
         REQUIRE_EQUAL(((const cell *)lum_buffer_read(world, buffer, CELL, NULL))[2].height, 42);
         REQUIRE_OK(lum_input_apply(input = lum_input_create(world), record, size));
-        REQUIRE_EQUAL(LUM_ITEMS(&world->store.stocks[PATCH.id].values, patch)->cells[1][0].height, 8);
+        REQUIRE_EQUAL(LUM_ITEMS(&world->store.storages[PATCH.id].values, patch)->cells[1][0].height, 8);
         lum_input_destroy(input);
     }
 }

@@ -54,14 +54,14 @@ typedef struct lum_change_of_voice {
     bool gain_jumps;     /* otherwise it goes on from where the mixer has got to */
 } lum_change_of_voice;
 
-typedef struct lum_strip_settings {
+typedef struct lum_mixer_bus_settings {
     float gain;
     float cutoff; /* 0 for none */
     float send;
     uint32_t parent; /* lower than the bus's own index, unless both are the master's 0 */
     lum_audio_process *process;
     void *data;
-} lum_strip_settings;
+} lum_mixer_bus_settings;
 
 typedef struct lum_room {
     float decay, damping;
@@ -82,7 +82,7 @@ typedef struct lum_mixer_command {
     union {
         lum_start start;
         lum_change_of_voice change;
-        lum_strip_settings bus;
+        lum_mixer_bus_settings bus;
         lum_room room;
         double time;
     };

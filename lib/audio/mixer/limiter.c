@@ -20,19 +20,19 @@ static float released(float gain, uint32_t rate)
     return gain > 0.999f ? 1 : gain + (1 - gain) * share;
 }
 
-void lum_limiter_play(lum_limiter *limiter, const lum_studio *studio, lum_stereo *in, lum_stereo *out)
+void lum_limiter_play(lum_limiter *limiter, const lum_mix_context *mix_context, lum_stereo *in, lum_stereo *out)
 {
-    const float peak = lum_stereo_tame(studio, in).peak;
+    const float peak = lum_stereo_tame(mix_context, in).peak;
     const float allowed = peak > 1 ? ceiling / peak : 1, most = LUM_MIN(allowed, limiter->allowed);
-    const float from = limiter->gain, wanted = limiter->holds ? from : released(from, studio->rate);
+    const float from = limiter->gain, wanted = limiter->holds ? from : released(from, mix_context->rate);
     limiter->gain = LUM_MIN(wanted, most);
     if (most < 1 && most <= limiter->gain * 1.02f)
-        limiter->holds = (uint32_t)(hold_time * (float)studio->rate);
+        limiter->holds = (uint32_t)(hold_time * (float)mix_context->rate);
     else
         limiter->holds -= LUM_MIN(limiter->holds, LUM_QUANTUM);
 
     *out = (lum_stereo){ 0 };
-    lum_stereo_add(studio, out, &limiter->waiting, from, limiter->gain);
+    lum_stereo_add(mix_context, out, &limiter->waiting, from, limiter->gain);
     limiter->waiting = *in;
     limiter->allowed = allowed;
 }

@@ -1,7 +1,7 @@
 /* Keeps the output within full scale, and leaves alone what is. It looks one quantum ahead, and so delays by one. */
 #pragma once
 
-#include "audio/mixer/studio.h"
+#include "audio/mixer/context.h"
 
 typedef struct lum_limiter {
     lum_stereo waiting;
@@ -13,4 +13,4 @@ typedef struct lum_limiter {
 void lum_limiter_init(lum_limiter *limiter);
 
 /* Takes the next quantum, and gives the one before it. */
-void lum_limiter_play(lum_limiter *limiter, const lum_studio *studio, lum_stereo *in, lum_stereo *out);
+void lum_limiter_play(lum_limiter *limiter, const lum_mix_context *mix_context, lum_stereo *in, lum_stereo *out);

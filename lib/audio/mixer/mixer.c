@@ -1,11 +1,11 @@
 /* Obeys the commands, and then for each quantum runs the players, the buses from the leaves down, and the limiter. */
 #include "audio/mixer/mixer.h"
 
+#include "audio/mixer/bus.h"
 #include "audio/mixer/denormals.h"
 #include "audio/mixer/limiter.h"
 #include "audio/mixer/player.h"
 #include "audio/mixer/reverb.h"
-#include "audio/mixer/strip.h"
 #include "base/compiler.h"
 #include "base/memory.h"
 
@@ -34,13 +34,13 @@ struct lum_mixer {
     uint32_t playing_count, bus_count;
     uint16_t playing[LUM_MAX_PLAYERS];
     lum_player players[LUM_MAX_PLAYERS];
-    lum_strip strips[LUM_MAX_BUSES];
+    lum_mixer_bus strips[LUM_MAX_BUSES];
     lum_reverb reverb;
     lum_limiter limiter;
     lum_stereo output;
     size_t unsent; /* frames at the end of `output` */
     bool has_sounded;
-    lum_studio studio;
+    lum_mix_context mix_context;
 };
 
 lum_mixer *lum_mixer_create(void)
@@ -48,10 +48,10 @@ lum_mixer *lum_mixer_create(void)
     lum_mixer *mixer = lum_allocate_aligned(sizeof *mixer, "the mixer");
     if (!mixer)
         return NULL;
-    mixer->studio.kernels = lum_kernels_avx2() ? lum_kernels_avx2() : &lum_kernels_portable;
+    mixer->mix_context.kernels = lum_kernels_avx2() ? lum_kernels_avx2() : &lum_kernels_portable;
     mixer->bus_count = 1;
     mixer->reverb.decay = lum_ramp_at(1);
-    lum_sinc_init(&mixer->studio.sinc);
+    lum_sinc_init(&mixer->mix_context.sinc);
     lum_limiter_init(&mixer->limiter);
     return mixer;
 }
@@ -79,16 +79,16 @@ bool lum_mixer_reap(lum_mixer *mixer, uint32_t *player)
 
 static void follow_clock(lum_mixer *mixer, double time)
 {
-    lum_studio *studio = &mixer->studio;
-    const double frame = time * studio->rate;
-    if (fabs(frame - (double)studio->now) > tolerance * studio->rate + 2.0 * atomic_load(&mixer->block_size))
-        studio->now = (int64_t)frame;
+    lum_mix_context *mix_context = &mixer->mix_context;
+    const double frame = time * mix_context->rate;
+    if (fabs(frame - (double)mix_context->now) > tolerance * mix_context->rate + 2.0 * atomic_load(&mixer->block_size))
+        mix_context->now = (int64_t)frame;
 }
 
 /* A command may come for a player that has just finished. It changes only what the next start overwrites. */
 static void obey(lum_mixer *mixer, const lum_mixer_command *command)
 {
-    const uint32_t rate = mixer->studio.rate, index = command->index;
+    const uint32_t rate = mixer->mix_context.rate, index = command->index;
     switch (command->verb) {
     case LUM_MIXER_START:
         lum_player_start(&mixer->players[index], &command->start, rate);
@@ -101,7 +101,7 @@ static void obey(lum_mixer *mixer, const lum_mixer_command *command)
         lum_player_stop(&mixer->players[index], rate);
         break;
     case LUM_MIXER_SET_BUS:
-        lum_strip_set(&mixer->strips[index], &command->bus, rate, !mixer->has_sounded);
+        lum_mixer_bus_set(&mixer->strips[index], &command->bus, rate, !mixer->has_sounded);
         mixer->bus_count = LUM_MAX(mixer->bus_count, index + 1);
         break;
     case LUM_MIXER_SET_ROOM:
@@ -117,9 +117,9 @@ static void run_players(lum_mixer *mixer)
 {
     for (uint32_t i = 0; i < mixer->playing_count;) {
         lum_player *player = &mixer->players[mixer->playing[i]];
-        lum_strip *strip = &mixer->strips[player->bus];
+        lum_mixer_bus *strip = &mixer->strips[player->bus];
         strip->sounding = true;
-        const lum_player_state state = lum_player_play(player, &mixer->studio, &strip->sound);
+        const lum_player_state state = lum_player_play(player, &mixer->mix_context, &strip->sound);
         if (state == LUM_PLAYER_STARVES)
             atomic_fetch_add(&mixer->starvations, 1);
         if (state != LUM_PLAYER_IS_DONE) {
@@ -133,23 +133,23 @@ static void run_players(lum_mixer *mixer)
 }
 
 /* A send goes round the buses below it, but is as loud as they would have left it: so muting a bus mutes its echo. */
-static void send_to_reverb(lum_mixer *mixer, lum_strip *strip)
+static void send_to_reverb(lum_mixer *mixer, lum_mixer_bus *strip)
 {
     const float sent = lum_ramp_advance(&strip->send) * strip->reach;
     const float from = mixer->has_sounded ? strip->sent : sent;
     strip->sent = sent;
     if (strip->sounding && (from > 0 || sent > 0)) {
-        lum_stereo_add(&mixer->studio, &mixer->reverb.input, &strip->sound, from, sent);
+        lum_stereo_add(&mixer->mix_context, &mixer->reverb.input, &strip->sound, from, sent);
         mixer->reverb.fed = true;
     }
 }
 
 /* Adds the strip's sound to `out`, and returns whether it had any. */
-static bool pass_on(const lum_studio *studio, lum_strip *strip, float from, lum_stereo *out)
+static bool pass_on(const lum_mix_context *mix_context, lum_mixer_bus *strip, float from, lum_stereo *out)
 {
     if (!strip->sounding)
         return false;
-    lum_stereo_add(studio, out, &strip->sound, from, strip->gain.value);
+    lum_stereo_add(mix_context, out, &strip->sound, from, strip->gain.value);
     strip->sound = (lum_stereo){ 0 };
     strip->sounding = false;
     return true;
@@ -157,37 +157,38 @@ static bool pass_on(const lum_studio *studio, lum_strip *strip, float from, lum_
 
 static void run_buses(lum_mixer *mixer)
 {
-    const lum_studio *studio = &mixer->studio;
-    lum_strip *master = &mixer->strips[0];
+    const lum_mix_context *mix_context = &mixer->mix_context;
+    lum_mixer_bus *master = &mixer->strips[0];
     float gains[LUM_MAX_BUSES] = { 0 };
     for (uint32_t i = 0; i < mixer->bus_count; i++) {
-        lum_strip *strip = &mixer->strips[i];
+        lum_mixer_bus *strip = &mixer->strips[i];
         gains[i] = strip->gain.value;
         const float gain = lum_ramp_advance(&strip->gain);
         strip->reach = i ? gain * mixer->strips[strip->settings.parent].reach : 1;
     }
     for (uint32_t i = mixer->bus_count - 1; i > 0; i--) {
-        lum_strip *strip = &mixer->strips[i], *parent = &mixer->strips[strip->settings.parent];
-        const lum_level level = lum_strip_shape(strip, studio);
+        lum_mixer_bus *strip = &mixer->strips[i], *parent = &mixer->strips[strip->settings.parent];
+        const lum_level level = lum_mixer_bus_shape(strip, mix_context);
         const float gain = strip->gain.value;
-        lum_gauge_update(&strip->gauge, (lum_level){ level.peak * gain, level.energy * gain * gain }, studio->rate);
+        lum_gauge_update(&strip->gauge, (lum_level){ level.peak * gain, level.energy * gain * gain },
+                         mix_context->rate);
         send_to_reverb(mixer, strip);
-        parent->sounding |= pass_on(studio, strip, gains[i], &parent->sound);
+        parent->sounding |= pass_on(mix_context, strip, gains[i], &parent->sound);
     }
 
     lum_stereo whole = { 0 };
     send_to_reverb(mixer, master);
-    master->sounding |= lum_reverb_play(&mixer->reverb, studio, &master->sound);
-    lum_strip_shape(master, studio);
-    pass_on(studio, master, gains[0], &whole);
-    lum_limiter_play(&mixer->limiter, studio, &whole, &mixer->output);
-    lum_gauge_update(&master->gauge, lum_stereo_tame(studio, &mixer->output), studio->rate);
+    master->sounding |= lum_reverb_play(&mixer->reverb, mix_context, &master->sound);
+    lum_mixer_bus_shape(master, mix_context);
+    pass_on(mix_context, master, gains[0], &whole);
+    lum_limiter_play(&mixer->limiter, mix_context, &whole, &mixer->output);
+    lum_gauge_update(&master->gauge, lum_stereo_tame(mix_context, &mixer->output), mix_context->rate);
 }
 
 static void begin_block(lum_mixer *mixer, size_t frame_count, uint32_t rate)
 {
-    if (rate != mixer->studio.rate) {
-        mixer->studio.rate = rate;
+    if (rate != mixer->mix_context.rate) {
+        mixer->mix_context.rate = rate;
         lum_reverb_tune(&mixer->reverb, rate);
         atomic_store(&mixer->rate, rate);
     }
@@ -200,7 +201,7 @@ static void begin_block(lum_mixer *mixer, size_t frame_count, uint32_t rate)
 
 static void end_block(lum_mixer *mixer, size_t frame_count, lum_time spent)
 {
-    const float duration = (float)frame_count / (float)mixer->studio.rate, load = atomic_load(&mixer->load);
+    const float duration = (float)frame_count / (float)mixer->mix_context.rate, load = atomic_load(&mixer->load);
     atomic_store(&mixer->load, load + ((float)spent * 1e-9f - load * duration) / LUM_MAX(duration, load_time));
     atomic_store(&mixer->voices, mixer->playing_count);
     atomic_fetch_add(&mixer->frames, frame_count);
@@ -215,7 +216,7 @@ void lum_mixer_render(lum_mixer *mixer, float *out, size_t frame_count, uint32_t
         if (!mixer->unsent) {
             run_players(mixer);
             run_buses(mixer);
-            mixer->studio.now += LUM_QUANTUM;
+            mixer->mix_context.now += LUM_QUANTUM;
             mixer->unsent = LUM_QUANTUM;
             mixer->has_sounded = true;
         }

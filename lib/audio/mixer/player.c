@@ -2,7 +2,7 @@
  * sound's own memory where possible; across a loop's seam, past an end, or for several channels, it is a copy. */
 #include "audio/mixer/player.h"
 
-#include "audio/mixer/fold.h"
+#include "audio/mixer/downmix.h"
 #include "base/compiler.h"
 
 #include <math.h>
@@ -90,14 +90,14 @@ static size_t copy_frames(const lum_source_clip *clip, int64_t first, int64_t la
     return count;
 }
 
-static void copy_window(const lum_player *player, lum_studio *studio, window *source)
+static void copy_window(const lum_player *player, lum_mix_context *mix_context, window *source)
 {
     const lum_feed *feed = player->clip.feed;
     const int64_t first = player->frame - source->behind, end = player->frame + source->ahead;
     const int64_t oldest = feed ? atomic_load(&feed->tail) : 0, newest = feed ? atomic_load(&feed->head) : INT64_MAX;
     const int64_t last = LUM_MIN(LUM_MIN(end, player->end), newest);
     const size_t size = (size_t)(end - first);
-    float *left = studio->window[0], *right = studio->window[1];
+    float *left = mix_context->window[0], *right = mix_context->window[1];
     if (first < oldest || last < end) {
         memset(left, 0, size * sizeof *left);
         memset(right, 0, size * sizeof *right);
@@ -112,12 +112,12 @@ static void copy_window(const lum_player *player, lum_studio *studio, window *so
     source->planes[1] = (single || player->folded ? left : right) + source->behind;
 }
 
-static void find_window(const lum_player *player, lum_studio *studio, window *source)
+static void find_window(const lum_player *player, lum_mix_context *mix_context, window *source)
 {
     const lum_source_clip *clip = &player->clip;
     const int64_t index = player->frame % clip->length;
     if (clip->feed || clip->channel_count > 1 || index < source->behind || index + source->ahead > clip->length) {
-        copy_window(player, studio, source);
+        copy_window(player, mix_context, source);
         return;
     }
     source->planes[0] = source->planes[1] = clip->samples + index;
@@ -129,10 +129,10 @@ static void find_window(const lum_player *player, lum_studio *studio, window *so
 }
 
 /* Returns the quantum, which begins with `silent` frames. */
-static const float *resample(const lum_player *player, lum_studio *studio, const float *in, uint64_t step,
+static const float *resample(const lum_player *player, lum_mix_context *mix_context, const float *in, uint64_t step,
                              size_t silent)
 {
-    const lum_kernels *kernels = studio->kernels;
+    const lum_kernels *kernels = mix_context->kernels;
     const bool exact = step == LUM_ONE_FRAME && !player->fraction;
     if (exact && !silent)
         return in;
@@ -140,9 +140,9 @@ static const float *resample(const lum_player *player, lum_studio *studio, const
                                : step <= LUM_ONE_FRAME        ? kernels->sinc_up
                                                               : kernels->sinc_down;
     if (silent)
-        memset(studio->resampled, 0, silent * sizeof(float));
-    resampler(studio->resampled + silent, in, player->fraction, step, &studio->sinc);
-    return studio->resampled;
+        memset(mix_context->resampled, 0, silent * sizeof(float));
+    resampler(mix_context->resampled + silent, in, player->fraction, step, &mix_context->sinc);
+    return mix_context->resampled;
 }
 
 static uint64_t step_of(lum_player *player, uint32_t rate)
@@ -167,7 +167,8 @@ static void advance_gains(lum_player *player)
 }
 
 /* The ramps wait for a whole quantum, or a sound that fades in would begin part of the way up. */
-static void mix(lum_player *player, lum_studio *studio, window *source, uint64_t step, size_t silent, lum_stereo *out)
+static void mix(lum_player *player, lum_mix_context *mix_context, window *source, uint64_t step, size_t silent,
+                lum_stereo *out)
 {
     const float from[2] = { player->gains[0], player->gains[1] };
     if (!silent)
@@ -175,12 +176,12 @@ static void mix(lum_player *player, lum_studio *studio, window *source, uint64_t
     if (from[0] == 0 && from[1] == 0 && player->gains[0] == 0 && player->gains[1] == 0)
         return;
 
-    find_window(player, studio, source);
-    const float *quantum = resample(player, studio, source->planes[0], step, silent);
-    studio->kernels->accumulate(out->planes[0], quantum, from[0], player->gains[0]);
+    find_window(player, mix_context, source);
+    const float *quantum = resample(player, mix_context, source->planes[0], step, silent);
+    mix_context->kernels->accumulate(out->planes[0], quantum, from[0], player->gains[0]);
     if (source->planes[1] != source->planes[0])
-        quantum = resample(player, studio, source->planes[1], step, silent);
-    studio->kernels->accumulate(out->planes[1], quantum, from[1], player->gains[1]);
+        quantum = resample(player, mix_context, source->planes[1], step, silent);
+    mix_context->kernels->accumulate(out->planes[1], quantum, from[1], player->gains[1]);
 }
 
 static void advance(lum_player *player, uint64_t step, size_t frames)
@@ -195,16 +196,16 @@ static void advance(lum_player *player, uint64_t step, size_t frames)
         atomic_store(&feed->tail, LUM_MAX(feed->first, player->frame - lum_sinc_reach(LUM_MAX_STEP * LUM_ONE_FRAME)));
 }
 
-lum_player_state lum_player_play(lum_player *player, lum_studio *studio, lum_stereo *out)
+lum_player_state lum_player_play(lum_player *player, lum_mix_context *mix_context, lum_stereo *out)
 {
     const int64_t wait =
-        player->begun || player->time < 0 ? 0 : (int64_t)(player->time * studio->rate + 0.5) - studio->now;
+        player->begun || player->time < 0 ? 0 : (int64_t)(player->time * mix_context->rate + 0.5) - mix_context->now;
     if (player->stopping && !player->begun)
         return LUM_PLAYER_IS_DONE;
     if (wait >= LUM_QUANTUM)
         return LUM_PLAYER_GOES_ON;
 
-    const uint64_t step = step_of(player, studio->rate);
+    const uint64_t step = step_of(player, mix_context->rate);
     window source = { .behind = player->band_limited ? lum_sinc_reach(step) : 0 };
     source.ahead = (int64_t)(step * LUM_QUANTUM >> 32) + source.behind + LUM_KERNEL_SLACK;
     const bool fed = is_fed(player, &source);
@@ -213,7 +214,7 @@ lum_player_state lum_player_play(lum_player *player, lum_studio *studio, lum_ste
 
     const size_t silent = (size_t)LUM_MAX(wait, 0);
     player->starving = !fed;
-    mix(player, studio, &source, step, silent, out);
+    mix(player, mix_context, &source, step, silent, out);
     advance(player, step, LUM_QUANTUM - silent);
     if (player->frame >= player->end || (player->stopping && player->gate.value == 0))
         return LUM_PLAYER_IS_DONE;

@@ -3,8 +3,8 @@
 #pragma once
 
 #include "audio/mixer/command.h"
+#include "audio/mixer/context.h"
 #include "audio/mixer/ramp.h"
-#include "audio/mixer/studio.h"
 
 typedef struct lum_player {
     lum_source_clip clip;
@@ -33,4 +33,4 @@ void lum_player_change(lum_player *player, const lum_change_of_voice *change, ui
 void lum_player_stop(lum_player *player, uint32_t rate);
 
 /* Adds the next quantum to `out`. */
-lum_player_state lum_player_play(lum_player *player, lum_studio *studio, lum_stereo *out);
+lum_player_state lum_player_play(lum_player *player, lum_mix_context *mix_context, lum_stereo *out);

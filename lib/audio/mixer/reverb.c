@@ -94,14 +94,14 @@ static void circulate(lum_reverb *reverb, uint32_t rate)
     }
 }
 
-bool lum_reverb_play(lum_reverb *reverb, const lum_studio *studio, lum_stereo *out)
+bool lum_reverb_play(lum_reverb *reverb, const lum_mix_context *mix_context, lum_stereo *out)
 {
     if (!reverb->fed && !reverb->ringing)
         return false;
-    lum_stereo_tame(studio, &reverb->input);
-    circulate(reverb, studio->rate);
-    const bool quiet = lum_stereo_tame(studio, &reverb->input).peak < inaudible && !reverb->fed;
-    lum_stereo_add(studio, out, &reverb->input, 1, 1);
+    lum_stereo_tame(mix_context, &reverb->input);
+    circulate(reverb, mix_context->rate);
+    const bool quiet = lum_stereo_tame(mix_context, &reverb->input).peak < inaudible && !reverb->fed;
+    lum_stereo_add(mix_context, out, &reverb->input, 1, 1);
 
     reverb->input = (lum_stereo){ 0 };
     reverb->fed = false;

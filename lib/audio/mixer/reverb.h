@@ -2,8 +2,8 @@
 #pragma once
 
 #include "audio/mixer/command.h"
+#include "audio/mixer/context.h"
 #include "audio/mixer/ramp.h"
-#include "audio/mixer/studio.h"
 
 enum {
     LUM_REVERB_LINES = 8,
@@ -32,4 +32,4 @@ void lum_reverb_tune(lum_reverb *reverb, uint32_t rate);
 void lum_reverb_set(lum_reverb *reverb, lum_room room, uint32_t rate);
 
 /* Takes a quantum of input, and adds one of output to `out`. Returns false if it had nothing to add. */
-bool lum_reverb_play(lum_reverb *reverb, const lum_studio *studio, lum_stereo *out);
+bool lum_reverb_play(lum_reverb *reverb, const lum_mix_context *mix_context, lum_stereo *out);

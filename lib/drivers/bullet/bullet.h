@@ -4,7 +4,7 @@
  * in and out. Debian's build is not thread-safe: a step is one job, and queries use only code that keeps no state. */
 #pragma once
 
-#include "physics/simulator.h"
+#include "physics/physics_driver.h"
 
 #include <btBulletDynamicsCommon.h>
 

@@ -7,7 +7,7 @@
 #pragma once
 
 #include "base/compiler.h"
-#include "render/gpu.h"
+#include "render/gpu_driver.h"
 
 #include <vulkan/vulkan.h>
 

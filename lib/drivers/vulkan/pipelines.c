@@ -174,7 +174,7 @@ static bool make_scene_pipelines(lum_gpu *gpu)
     return make_pipeline(gpu, shadow, &all->shadow[true]);
 }
 
-static bool make_flat_pipeline(lum_gpu *gpu, lum_flat_kind kind, shader vertex, const vertex_layout *layout,
+static bool make_flat_pipeline(lum_gpu *gpu, lum_draw_2d_kind kind, shader vertex, const vertex_layout *layout,
                                VkPrimitiveTopology topology)
 {
     return make_pipeline(gpu, (recipe){ FLAT_PASS, vertex, SHADER(flat_frag), layout, topology, .blends = true },

@@ -1,4 +1,4 @@
-// What the shaders of the 3D scene share. The blocks are those of render/gpu.h.
+// What the shaders of the 3D scene share. The blocks are those of render/gpu_driver.h.
 
 struct point_light {
     vec3 place;

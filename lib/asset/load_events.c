@@ -1,0 +1,166 @@
+/* What ticks know of assets.
+ *
+ * A tick that asks about an asset makes it wanted. Before each tick, every wanted asset that has changed is posted as
+ * an event, and only when that event comes back out of the input record do ticks see the change. A replay has the same
+ * events, and so waits here for the same assets. */
+#include "asset/registry.h"
+
+#include "world/event.h"
+
+#include <lumina/log.h>
+#include <lumina/watchdog.h>
+
+enum {
+    COLLECTION_PERIOD = 64 /* in ticks */
+};
+
+static const lum_time time_to_load = LUM_SECONDS(60);
+
+void lum_entry_set_told(lum_asset_entry *entry, lum_asset_version *version)
+{
+    if (version)
+        lum_version_pin(version);
+    if (entry->told)
+        lum_version_unpin(entry->told);
+    entry->told = version;
+}
+
+void lum_entry_tell_now(lum_assets *assets, lum_asset_entry *entry)
+{
+    lum_asset_entry *walk = NULL;
+    assets->tick_version++;
+    pthread_mutex_lock(&assets->lock);
+    assets->mark++;
+    for (lum_walk_add(assets, &walk, entry); (entry = lum_walk_take(&walk));) {
+        lum_asset_version *version = entry->live;
+        if (version && version != entry->told) {
+            atomic_store(&entry->wanted, true);
+            lum_entry_set_told(entry, version);
+            lum_walk_add_dependencies(assets, &walk, version);
+        }
+    }
+    pthread_mutex_unlock(&assets->lock);
+}
+
+void lum_entry_wait_patiently(lum_assets *assets, lum_asset_entry *entry)
+{
+    if (atomic_load(&entry->live))
+        return;
+    const lum_watchdog_extension extension = lum_watchdog_extend("loading an asset", time_to_load);
+    lum_entry_wait(assets, entry, LUM_FOREVER);
+    lum_watchdog_extension_end(extension);
+}
+
+void lum_entry_tell_state(lum_assets *assets, lum_asset_entry *entry, lum_asset_state state)
+{
+    static lum_asset_version had_failed = { .reason = "the asset had failed when this was recorded",
+                                            .status = LUM_ERROR_FAILED };
+    assets->tick_version++;
+    if (state == LUM_ASSET_LOADING) {
+        lum_entry_set_told(entry, NULL);
+        atomic_store(&entry->wanted, false);
+        return;
+    }
+    lum_entry_wait_patiently(assets, entry);
+    lum_asset_version *version = atomic_load(&entry->live);
+    if (state == LUM_ASSET_READY && lum_version_state(version) != state)
+        LUM_LOG_WARNING("asset", "\"%s\" was ready when this was recorded, so the game may now go differently",
+                        entry->name);
+    lum_entry_set_told(entry, state == LUM_ASSET_FAILED && lum_version_state(version) != state ? &had_failed : version);
+    lum_entry_compare(entry);
+    if (!atomic_exchange(&entry->wanted, true) || entry->told != atomic_load(&entry->live)) {
+        pthread_mutex_lock(&assets->lock);
+        lum_entry_want(assets, entry);
+        pthread_mutex_unlock(&assets->lock);
+    }
+}
+
+/* A merge sort, since the order in which parallel systems asked must not reach the record. */
+static lum_asset_entry *sort_news(lum_asset_entry *list)
+{
+    if (!list || !list->next_news)
+        return list;
+    lum_asset_entry *halves[2] = { NULL, NULL };
+    for (size_t i = 0; list; i++) {
+        lum_asset_entry *entry = list;
+        list = entry->next_news;
+        entry->next_news = halves[i % 2];
+        halves[i % 2] = entry;
+    }
+    halves[0] = sort_news(halves[0]);
+    halves[1] = sort_news(halves[1]);
+    lum_asset_entry **tail = &list;
+    while (halves[0] && halves[1]) {
+        lum_asset_entry **least = &halves[halves[1]->id < halves[0]->id];
+        *tail = *least;
+        tail = &(*least)->next_news;
+        *least = *tail;
+    }
+    *tail = halves[0] ? halves[0] : halves[1];
+    return list;
+}
+
+/* An asset comes before those that it depends on: in a replay, their names are not known until it has loaded. */
+static lum_status post_changes(lum_assets *assets)
+{
+    lum_status status = LUM_OK;
+    assets->mark++;
+    for (lum_asset_entry *next = sort_news(assets->news); next; next = next->next_news) {
+        next->newsworthy = false;
+        lum_asset_entry *walk = NULL;
+        lum_walk_add(assets, &walk, atomic_load(&next->wanted) ? next : NULL);
+        for (const lum_asset_entry *entry; status == LUM_OK && (entry = lum_walk_take(&walk));) {
+            const lum_asset_version *version = entry->live;
+            if (!version || version == entry->told)
+                continue;
+            status =
+                lum_input_post(assets->input, LUM_ASSET_CHANGED,
+                               &(lum_asset_changed){ .asset = { entry->id }, .state = lum_version_state(version) });
+            lum_walk_add_dependencies(assets, &walk, version);
+        }
+    }
+    assets->news = NULL;
+    return status;
+}
+
+static const lum_storage *events_of(const lum_assets *assets)
+{
+    return &assets->world->store.storages[LUM_ASSET_CHANGED.id];
+}
+
+/* Others add to the news only at its head, so the rest can be walked without the lock. */
+lum_status lum_assets_post_load_events(lum_assets *assets, bool patient)
+{
+    assets->old_news = lum_events_count(events_of(assets));
+    pthread_mutex_lock(&assets->lock);
+    lum_asset_entry *awaited = patient ? assets->news : NULL;
+    pthread_mutex_unlock(&assets->lock);
+    for (; awaited; awaited = awaited->next_news)
+        if (atomic_load(&awaited->wanted))
+            lum_entry_wait_patiently(assets, awaited);
+
+    pthread_mutex_lock(&assets->lock);
+    lum_status status = assets->world->tick % COLLECTION_PERIOD ? LUM_OK : lum_assets_collect(assets);
+    if (status == LUM_OK)
+        status = post_changes(assets);
+    pthread_mutex_unlock(&assets->lock);
+    return status;
+}
+
+void lum_assets_take_load_events(lum_assets *assets)
+{
+    const lum_storage *events = events_of(assets);
+    for (size_t i = assets->old_news; i < lum_events_count(events); i++) {
+        const lum_asset_changed *change = &LUM_ITEMS(&events->values, lum_asset_changed)[i];
+        lum_asset_entry *entry = lum_entry_find(assets, change->asset);
+        if (entry) {
+            lum_entry_tell_state(assets, entry, change->state);
+            atomic_store(&entry->used, change->state != LUM_ASSET_LOADING);
+        }
+    }
+}
+
+uint64_t lum_assets_tick_version(const lum_assets *assets)
+{
+    return assets->tick_version;
+}

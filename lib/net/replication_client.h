@@ -1,0 +1,20 @@
+/* The client's side of replication. For the main thread, outside any system. */
+#pragma once
+
+#include "net/replication_server.h"
+
+/* From the server's handles to the client's. It follows from LUM_REPLICA, and so is no state. All but `world` starts as
+ * zeroes. */
+typedef struct lum_replicas {
+    lum_world *world;
+    lum_index locals;
+    uint64_t restores; /* the world's count + 1, when it was made */
+} lum_replicas;
+
+/* An update that is damaged is refused whole. */
+lum_status lum_replicas_update(lum_replicas *replicas, const lum_protocol *protocol, const char *bytes, size_t size);
+void lum_replicas_destroy_all(lum_replicas *replicas);
+
+/* Each is for a lum_translator whose data is a lum_replicas, and gives 0 for an entity that has no counterpart. */
+uint64_t lum_replicas_local(void *data, uint64_t original);
+uint64_t lum_replicas_original(void *replicas, uint64_t local);

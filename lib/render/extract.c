@@ -1,0 +1,181 @@
+/* A chunk is sent when it has been written; in every frame while it is between two poses; and once more when it has
+ * come to rest. A chunk at rest costs a look at three stamps. */
+#include "render/extract.h"
+
+#include <lumina/log.h>
+#include <lumina/parallel.h>
+
+static const char what[] = "what is to be drawn";
+
+typedef struct sent_chunk {
+    uint32_t slot;
+    uint32_t count;
+    bool moving;
+} sent_chunk;
+
+typedef struct task {
+    lum_rows rows;
+    size_t change;
+} task;
+
+typedef struct gathering {
+    lum_extractor *extractor;
+    lum_world *world;
+    float share;
+    bool anew; /* the stamps are those of another store */
+    lum_block_pool *pool;
+    lum_packet *packet;
+} gathering;
+
+/* A restore brings a store whose tables and stamps have nothing to do with the old one's. */
+static void follow_restores(lum_extractor *extractor, const lum_world *world)
+{
+    if (extractor->restores == world->restores)
+        return;
+    extractor->restores = world->restores;
+    extractor->clock = extractor->tick = 0;
+    lum_previous_poses_free(&extractor->history);
+}
+
+/* Before the first tick, a child does not have its place in the world yet. */
+lum_status lum_extractor_remember(lum_extractor *extractor, lum_world *world)
+{
+    follow_restores(extractor, world);
+    if (!lum_world_tick(world))
+        return LUM_OK;
+    extractor->tick = lum_world_tick(world) + 1;
+    return lum_previous_poses_take(&extractor->history, &world->store);
+}
+
+static bool add_change(const gathering *work, lum_block_kind kind, uint32_t slot)
+{
+    lum_block_change *change = LUM_PUSH(&work->packet->changes, lum_block_change, what);
+    if (change)
+        *change = (lum_block_change){ kind, slot, NULL };
+    return change;
+}
+
+static bool drop_chunks(const gathering *work, lum_block_kind kind, lum_vector *chunks, size_t kept)
+{
+    while (LUM_ITEM_COUNT(chunks, sent_chunk) > kept) {
+        chunks->length -= sizeof(sent_chunk);
+        const uint32_t slot = LUM_ITEMS(chunks, sent_chunk)[LUM_ITEM_COUNT(chunks, sent_chunk)].slot;
+        uint32_t *freed = LUM_PUSH(&work->extractor->free_slots[kind], uint32_t, what);
+        if (!freed || !add_change(work, kind, *freed = slot))
+            return false;
+    }
+    return true;
+}
+
+static bool add_chunks(lum_extractor *extractor, lum_block_kind kind, lum_vector *chunks, size_t wanted)
+{
+    lum_vector *free_slots = &extractor->free_slots[kind];
+    while (LUM_ITEM_COUNT(chunks, sent_chunk) < wanted) {
+        if (!free_slots->length && extractor->slot_counts[kind] == LUM_MAX_BLOCKS) {
+            if (!extractor->warned)
+                LUM_LOG_WARNING("render", "there is room for %d %s, and the rest are not drawn",
+                                LUM_MAX_BLOCKS * LUM_CHUNK_ROWS, kind == LUM_MODELS ? "models" : "sprites");
+            return extractor->warned = true;
+        }
+        sent_chunk *chunk = LUM_PUSH(chunks, sent_chunk, what);
+        if (!chunk)
+            return false;
+        const bool reused = free_slots->length;
+        free_slots->length -= reused ? sizeof(uint32_t) : 0;
+        *chunk = (sent_chunk){ .slot = reused ? LUM_ITEMS(free_slots, uint32_t)[LUM_ITEM_COUNT(free_slots, uint32_t)]
+                                              : extractor->slot_counts[kind]++ };
+    }
+    return true;
+}
+
+static bool has_moved(lum_table *table, uint32_t first, uint32_t count, uint64_t since)
+{
+    const lum_column *animators = lum_table_column(table, LUM_ANIMATOR.id);
+    return lum_table_changed(table, lum_pose_column(table), first, count, since) ||
+           (animators && lum_table_changed(table, animators, first, count, since));
+}
+
+static bool survey_chunk(const gathering *work, lum_block_kind kind, lum_table *table, const lum_column *looks,
+                         uint32_t first, sent_chunk *sent)
+{
+    lum_extractor *extractor = work->extractor;
+    const uint32_t count = LUM_MIN(table->count - first, LUM_CHUNK_ROWS);
+    const bool moving = work->share < 1 && has_moved(table, first, count, extractor->history.clock);
+    if (!work->anew && !moving && !sent->moving && count == sent->count &&
+        !has_moved(table, first, count, extractor->clock) &&
+        !lum_table_changed(table, looks, first, count, extractor->clock))
+        return true;
+    sent->count = count;
+    sent->moving = moving;
+    work->packet->copied += count;
+    task *copying = LUM_PUSH(&extractor->tasks, task, what);
+    if (copying)
+        *copying = (task){ { work->world, &extractor->history, table, first, count, moving ? work->share : 1 },
+                           LUM_ITEM_COUNT(&work->packet->changes, lum_block_change) };
+    return copying && add_change(work, kind, sent->slot);
+}
+
+static bool survey(const gathering *work, lum_block_kind kind)
+{
+    const lum_store *store = &work->world->store;
+    const size_t table_count = lum_store_table_end(store);
+    lum_vector *tables = &work->extractor->tables[kind];
+    if (!lum_vector_reserve(tables, table_count * sizeof(lum_vector), what))
+        return false;
+    tables->length = LUM_MAX(tables->length, table_count * sizeof(lum_vector));
+
+    for (size_t i = 1; i < LUM_ITEM_COUNT(tables, lum_vector); i++) {
+        lum_table *table = i < table_count ? lum_store_table(store, i) : NULL;
+        const lum_column *looks =
+            table ? lum_table_column(table, kind == LUM_MODELS ? LUM_MODEL.id : LUM_SPRITE.id) : NULL;
+        const size_t wanted = looks && lum_pose_column(table) ? lum_chunks_for(table->count) : 0;
+        lum_vector *chunks = &LUM_ITEMS(tables, lum_vector)[i];
+        if (!drop_chunks(work, kind, chunks, wanted) || !add_chunks(work->extractor, kind, chunks, wanted))
+            return false;
+        for (uint32_t chunk = 0; wanted && chunk < LUM_ITEM_COUNT(chunks, sent_chunk); chunk++)
+            if (!survey_chunk(work, kind, table, looks, chunk * LUM_CHUNK_ROWS, &LUM_ITEMS(chunks, sent_chunk)[chunk]))
+                return false;
+    }
+    return true;
+}
+
+static lum_status copy_chunks(void *data, size_t begin, size_t end)
+{
+    const gathering *work = data;
+    for (size_t i = begin; i < end; i++) {
+        const task *copying = &LUM_ITEMS(&work->extractor->tasks, task)[i];
+        lum_block_change *change = &LUM_ITEMS(&work->packet->changes, lum_block_change)[copying->change];
+        if (!(change->block = lum_block_take(work->pool)))
+            return lum_error_status();
+        lum_copy_block(change->block, change->kind, &copying->rows);
+    }
+    return LUM_OK;
+}
+
+lum_status lum_extract(lum_extractor *extractor, lum_world *world, float share, lum_block_pool *pool,
+                       lum_packet *packet)
+{
+    follow_restores(extractor, world);
+    share = extractor->tick == lum_world_tick(world) ? share : 1;
+    gathering work = { extractor, world, share, !extractor->clock, pool, packet };
+    extractor->tasks.length = 0;
+    if (!survey(&work, LUM_MODELS) || !survey(&work, LUM_SPRITES) ||
+        lum_parallel_for(world->scheduler,
+                         LUM_FOR(.name = "copy proxies", .count = LUM_ITEM_COUNT(&extractor->tasks, task),
+                                 .min_batch = 8, .run = copy_chunks, .data = &work)) != LUM_OK)
+        return lum_error_status();
+    extractor->clock = world->store.clock++;
+    return lum_copy_setting(&packet->setting, world, &extractor->history, share);
+}
+
+void lum_extractor_free(lum_extractor *extractor)
+{
+    lum_previous_poses_free(&extractor->history);
+    for (int kind = 0; kind < LUM_BLOCK_KINDS; kind++) {
+        for (size_t i = 0; i < LUM_ITEM_COUNT(&extractor->tables[kind], lum_vector); i++)
+            lum_vector_free(&LUM_ITEMS(&extractor->tables[kind], lum_vector)[i]);
+        lum_vector_free(&extractor->tables[kind]);
+        lum_vector_free(&extractor->free_slots[kind]);
+    }
+    lum_vector_free(&extractor->tasks);
+}

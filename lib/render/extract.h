@@ -1,0 +1,27 @@
+/* Finds the chunks of the world that the render queue does not have as they are, and copies those. For the main thread.
+ */
+#pragma once
+
+#include "render/proxy_copy.h"
+
+/* All zeroes is ready for use. */
+typedef struct lum_extractor {
+    lum_previous_poses history;
+    lum_vector tables[LUM_BLOCK_KINDS]; /* of lum_vector, by the table's index: what has been sent of each chunk */
+    lum_vector free_slots[LUM_BLOCK_KINDS];
+    uint32_t slot_counts[LUM_BLOCK_KINDS];
+    lum_vector tasks;
+    uint64_t clock;    /* the store's, at the last gathering */
+    uint64_t restores; /* the world's count, likewise */
+    uint64_t tick;     /* the one that the history is from before, or 0 */
+    bool warned;
+} lum_extractor;
+
+/* Before the last tick of a frame that is to be interpolated. */
+lum_status lum_extractor_remember(lum_extractor *extractor, lum_world *world);
+
+/* Fills the packet's changes and its setting. May park. */
+lum_status lum_extract(lum_extractor *extractor, lum_world *world, float share, lum_block_pool *pool,
+                       lum_packet *packet);
+
+void lum_extractor_free(lum_extractor *extractor);

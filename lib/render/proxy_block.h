@@ -1,0 +1,80 @@
+/* The proxies. A block stands for one chunk of one of the world's tables, which is also what the world tracks changes
+ * by. RENDER fills a new block for each chunk that has changed, and from then on it is the render queue's. */
+#pragma once
+
+#include "animation/pose.h"
+#include "base/spinlock.h"
+#include "render/geometry.h"
+#include "world/table.h"
+
+typedef enum lum_block_kind {
+    LUM_MODELS,
+    LUM_SPRITES,
+    LUM_BLOCK_KINDS
+} lum_block_kind;
+
+enum {
+    LUM_MAX_BLOCKS = 8192, /* of each kind; so many instances fill the largest buffer that every device can bind */
+
+    /* In a key, beside lum_draw_flags. */
+    LUM_KEY_FADED = 1 << 16,
+    LUM_KEY_MIRRORED = 1 << 17,
+    LUM_KEY_ANIMATED = 1 << 18,
+};
+
+/* What those that are drawn together have in common. */
+typedef struct lum_key {
+    uint64_t source;   /* the id of an asset, a mesh or a texture */
+    uint64_t material; /* or a sprite's layer */
+    uint64_t flags;
+} lum_key;
+
+typedef struct lum_run {
+    lum_key key;
+    uint32_t first, count;
+    struct lum_draw_batch *look; /* the render queue's */
+} lum_run;
+
+typedef struct lum_block lum_block;
+struct lum_block {
+    union {
+        lum_gpu_instance models[LUM_CHUNK_ROWS];
+        lum_gpu_sprite sprites[LUM_CHUNK_ROWS];
+    };
+    uint32_t count, run_count;
+    lum_block *next; /* in the pool */
+
+    /* The render queue's, for models. */
+    bool measured, uploaded;
+    lum_sphere bounds;
+    float spheres[4][LUM_CHUNK_ROWS]; /* x, y, z and radius */
+
+    lum_run runs[LUM_CHUNK_ROWS];
+    lum_model_pose postures[LUM_CHUNK_ROWS]; /* of animated models */
+};
+
+/* All zeroes is empty. Any thread. */
+typedef struct lum_block_pool {
+    lum_spinlock lock;
+    lum_block *free;
+    size_t free_count, taken_count;
+} lum_block_pool;
+
+/* Returns NULL after lum_fail. */
+lum_block *lum_block_take(lum_block_pool *pool);
+
+/* Accepts NULL. */
+void lum_block_give_back(lum_block_pool *pool, lum_block *block);
+void lum_block_pool_free(lum_block_pool *pool);
+
+static LUM_INLINE bool lum_keys_equal(const lum_key *a, const lum_key *b)
+{
+    return !((a->source ^ b->source) | (a->material ^ b->material) | (a->flags ^ b->flags));
+}
+
+static LUM_INLINE uint64_t lum_key_hash(const lum_key *key)
+{
+    const uint64_t odd = UINT64_C(0x9e3779b97f4a7c15), first = key->source * odd;
+    const uint64_t second = (first ^ first >> 29 ^ key->material) * odd;
+    return (second ^ second >> 29 ^ key->flags) * odd;
+}

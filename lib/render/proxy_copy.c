@@ -1,0 +1,252 @@
+/* A chunk is read twice, while it is in the cache: to sort its rows into runs by what they look like, and to write each
+ * in its run. So however the world mixes them, the render queue has one run for each look in a block. */
+#include "render/proxy_copy.h"
+
+#include "scene/defaults.h"
+#include "spatial/pose.h"
+
+enum {
+    HIDDEN = UINT16_MAX,
+    INDEX_BITS = 9,
+};
+
+typedef struct sorter {
+    lum_block *block;
+    uint16_t run_of[LUM_CHUNK_ROWS];
+    uint32_t rank_of[LUM_CHUNK_ROWS]; /* in its run */
+    uint16_t index[1 << INDEX_BITS];  /* of runs + 1 */
+} sorter;
+
+/* What a loop over rows needs, where the compiler can keep it in registers. */
+typedef struct poser {
+    const lum_rows *rows;
+    const lum_transform *poses;
+    const lum_entity *entities;
+    const lum_previous_table *past;
+    uint32_t past_count; /* 0 unless poses are to be interpolated */
+    float share;
+    const lum_family *unplaced; /* before the first tick, when LUM_GLOBAL_TRANSFORM has not been worked out */
+} poser;
+
+static LUM_INLINE poser poser_for(const lum_rows *rows)
+{
+    const lum_column *families = lum_table_column(rows->table, LUM_FAMILY.id);
+    const lum_previous_table *past = lum_previous_poses_table(rows->history, rows->table->index);
+    return (poser){ .rows = rows,
+                    .poses = LUM_ITEMS(&lum_pose_column(rows->table)->values, lum_transform),
+                    .entities = lum_table_entities(rows->table),
+                    .past = past,
+                    .past_count = rows->share < 1 ? past->count : 0,
+                    .share = rows->share,
+                    .unplaced = families && !atomic_load(&rows->world->tick) ? LUM_ITEMS(&families->values, lum_family)
+                                                                             : NULL };
+}
+
+static LUM_COLD lum_transform first_pose(const poser *from, uint32_t row)
+{
+    const lum_store *store = &from->rows->world->store;
+    const lum_transform *local = lum_store_value(store, from->entities[row], LUM_TRANSFORM.id);
+    return lum_pose_of(store, local ? local : &LUM_TRANSFORM_IDENTITY, &from->unplaced[row]);
+}
+
+static LUM_INLINE lum_transform pose_of(const poser *from, uint32_t row, uint32_t flags)
+{
+    if (LUM_UNLIKELY(from->unplaced))
+        return first_pose(from, row);
+    const float share = from->share;
+    const lum_transform *before =
+        share < 1 && !(flags & LUM_DRAW_JUMPS)
+            ? lum_previous_poses_find(from->rows->history, from->past, row, from->entities[row])
+            : NULL;
+    return before ? lum_pose_between(before, &from->poses[row], share) : from->poses[row];
+}
+
+/* The first pass has little to do, so it fetches what the second will read and write. */
+static LUM_INLINE void fetch_ahead(const poser *from, uint32_t row, const void *proxy)
+{
+    __builtin_prefetch(&from->poses[row], 0, 2);
+    __builtin_prefetch(proxy, 1, 2);
+    if (row < from->past_count)
+        __builtin_prefetch(&LUM_ITEMS(&from->past->poses, lum_transform)[row], 0, 2);
+}
+
+static LUM_INLINE void sort_row(sorter *work, uint32_t i, lum_key key, uint32_t flags)
+{
+    lum_block *block = work->block;
+    if (flags & LUM_DRAW_HIDDEN) {
+        work->run_of[i] = HIDDEN;
+        return;
+    }
+    size_t place =
+        (key.source + (key.material ^ key.flags) * 0x10001) * UINT64_C(0x9e3779b97f4a7c15) >> (64 - INDEX_BITS);
+    while (work->index[place] && !lum_keys_equal(&block->runs[work->index[place] - 1].key, &key))
+        place = (place + 1) % (1 << INDEX_BITS);
+    if (LUM_UNLIKELY(!work->index[place])) {
+        block->runs[block->run_count++] = (lum_run){ .key = key };
+        work->index[place] = (uint16_t)block->run_count;
+    }
+    work->run_of[i] = work->index[place] - 1;
+    work->rank_of[i] = block->runs[work->run_of[i]].count++;
+}
+
+static void lay_out_runs(lum_block *block)
+{
+    for (lum_run *run = block->runs; run < block->runs + block->run_count; run++) {
+        run->first = block->count;
+        block->count += run->count;
+    }
+}
+
+static LUM_INLINE uint32_t place_of(const sorter *work, uint32_t i)
+{
+    return work->block->runs[work->run_of[i]].first + work->rank_of[i];
+}
+
+static LUM_INLINE lum_key key_of_model(const lum_model *model, lum_vec3 scale, bool is_animated)
+{
+    const bool faded = model->tint.a < 1;
+    return (lum_key){ model->asset.id ? model->asset.id : model->mesh.id, model->material.id,
+                      (model->flags & LUM_DRAW_NO_SHADOW) | (faded ? LUM_KEY_FADED : 0) |
+                          (scale.x * scale.y * scale.z < 0 ? LUM_KEY_MIRRORED : 0) |
+                          (is_animated ? LUM_KEY_ANIMATED : 0) };
+}
+
+static void copy_models(sorter *work, const lum_rows *rows)
+{
+    const lum_model *models = LUM_ITEMS(&lum_table_column(rows->table, LUM_MODEL.id)->values, lum_model) + rows->first;
+    const lum_animator *animators = lum_table_values(rows->table, LUM_ANIMATOR);
+    const poser from = poser_for(rows);
+    for (uint32_t i = 0; i < rows->count; i++) {
+        const lum_vec3 scale =
+            from.unplaced ? first_pose(&from, rows->first + i).scale : from.poses[rows->first + i].scale;
+        sort_row(work, i, key_of_model(&models[i], scale, animators), models[i].flags);
+        fetch_ahead(&from, rows->first + i, &work->block->models[i]);
+    }
+    lay_out_runs(work->block);
+    for (uint32_t i = 0; i < rows->count; i++) {
+        if (work->run_of[i] == HIDDEN)
+            continue;
+        const lum_transform pose = pose_of(&from, rows->first + i, models[i].flags);
+        lum_gpu_instance *to = &work->block->models[place_of(work, i)];
+        to->pose = lum_affine_from(&pose);
+        to->tint = lum_color_pack(&models[i].tint);
+        if (animators)
+            work->block->postures[place_of(work, i)] =
+                lum_model_pose_of(&animators[rows->first + i], 1 - rows->share, (float)rows->world->schedule.step);
+    }
+}
+
+/* The top left of lum_affine_from's matrix, column after column, all four at once. */
+static LUM_INLINE lum_lanes flat_axes(const lum_transform *pose, uint32_t flags)
+{
+    static const lum_lanes flips[] = { { 1, 1, 1, 1 }, { -1, -1, 1, 1 }, { 1, 1, -1, -1 }, { -1, -1, -1, -1 } };
+    const lum_lanes q = lum_lanes_load(&pose->rotation), s = lum_lanes_load(&pose->scale);
+    const lum_lanes first = (lum_lanes){ q[1], q[0], q[0], q[0] } * (lum_lanes){ q[1], q[1], q[1], q[0] };
+    const lum_lanes second = (lum_lanes){ q[2], q[3], q[3], q[2] } * q[2];
+    const lum_lanes turned = (first * (lum_lanes){ -2, 2, 2, -2 } + second * (lum_lanes){ -2, 2, -2, -2 }) /
+                             (lum_lanes_total(q * q) + 1e-30f);
+    return (turned + (lum_lanes){ 1, 0, 0, 1 }) * (lum_lanes){ s[0], s[0], s[1], s[1] } *
+           flips[flags / LUM_DRAW_FLIP_X % 4];
+}
+
+static LUM_INLINE int16_t fixed_pivot(float sizes)
+{
+    const float parts = sizes * LUM_PIVOT_ONE;
+    return fabsf(parts) <= INT16_MAX ? (int16_t)parts : 0;
+}
+
+static LUM_INLINE void copy_sprite(lum_gpu_sprite *to, const lum_sprite *sprite, const lum_transform *pose)
+{
+    const lum_lanes axes = flat_axes(pose, sprite->flags);
+    memcpy(&to->position, &pose->position, sizeof to->position);
+    memcpy((char *)to + offsetof(lum_gpu_sprite, across), &axes, sizeof axes);
+    to->pivot[0] = fixed_pivot(sprite->pivot.x);
+    to->pivot[1] = fixed_pivot(sprite->pivot.y);
+    lum_copy_appearance(to, sprite);
+}
+
+static void copy_sprites(sorter *work, const lum_rows *rows)
+{
+    const lum_sprite *sprites =
+        LUM_ITEMS(&lum_table_column(rows->table, LUM_SPRITE.id)->values, lum_sprite) + rows->first;
+    const poser from = poser_for(rows);
+    for (uint32_t i = 0; i < rows->count; i++) {
+        const lum_sprite *sprite = &sprites[i];
+        const lum_key key = { sprite->image.id ? sprite->image.id : sprite->texture.id, (uint64_t)sprite->layer,
+                              sprite->flags & LUM_FLAT_FLAGS };
+        sort_row(work, i, key, sprite->flags);
+        fetch_ahead(&from, rows->first + i, &work->block->sprites[i]);
+    }
+    lay_out_runs(work->block);
+    for (uint32_t i = 0; i < rows->count; i++) {
+        if (work->run_of[i] == HIDDEN)
+            continue;
+        const lum_transform pose = pose_of(&from, rows->first + i, sprites[i].flags);
+        copy_sprite(&work->block->sprites[place_of(work, i)], &sprites[i], &pose);
+    }
+}
+
+void lum_copy_block(lum_block *block, lum_block_kind kind, const lum_rows *rows)
+{
+    sorter work = { .block = block };
+    block->count = block->run_count = 0;
+    block->measured = block->uploaded = false;
+    (kind == LUM_MODELS ? copy_models : copy_sprites)(&work, rows);
+}
+
+static void copy_cameras(lum_view_settings *setting, const lum_rows *rows)
+{
+    const lum_camera *cameras = lum_table_values(rows->table, LUM_CAMERA);
+    const lum_camera_2d *flat = lum_table_values(rows->table, LUM_CAMERA_2D);
+    const poser from = poser_for(rows);
+    for (uint32_t i = 0; cameras && i < rows->count; i++) {
+        if (!(cameras[i].flags & LUM_DRAW_HIDDEN) &&
+            (!setting->has_camera || cameras[i].priority > setting->camera.priority)) {
+            setting->has_camera = true;
+            setting->camera = cameras[i];
+            setting->eye = pose_of(&from, i, cameras[i].flags);
+        }
+    }
+    for (uint32_t i = 0; flat && i < rows->count; i++) {
+        if (!(flat[i].flags & LUM_DRAW_HIDDEN) &&
+            (!setting->has_camera_2d || flat[i].priority > setting->camera_2d.priority)) {
+            setting->has_camera_2d = true;
+            setting->camera_2d = flat[i];
+            setting->eye_2d = pose_of(&from, i, flat[i].flags);
+        }
+    }
+}
+
+static bool copy_lights(lum_view_settings *setting, const lum_rows *rows)
+{
+    const lum_light *lights = lum_table_values(rows->table, LUM_LIGHT);
+    const poser from = poser_for(rows);
+    for (uint32_t i = 0; lights && i < rows->count; i++) {
+        lum_placed_light *placed = LUM_PUSH(&setting->lights, lum_placed_light, "lights");
+        if (!placed)
+            return false;
+        *placed = (lum_placed_light){ lights[i], pose_of(&from, i, lights[i].flags) };
+        lum_lights_resolve(&placed->light, 1); /* it may have been assigned through a pointer from an earlier frame */
+    }
+    return true;
+}
+
+lum_status lum_copy_setting(lum_view_settings *setting, const lum_world *world, const lum_previous_poses *history,
+                            float share)
+{
+    for (size_t i = 0; i < lum_store_table_count(&world->store); i++) {
+        lum_table *table = lum_store_table_in_order(&world->store, i);
+        const lum_rows rows = { world, history, table, 0, table->count, share };
+        const lum_environment *environment = lum_table_values(table, LUM_ENVIRONMENT);
+        if (environment && table->count)
+            setting->environment = *environment;
+        if (!table->count || !lum_pose_column(table))
+            continue;
+        copy_cameras(setting, &rows);
+        if (!copy_lights(setting, &rows))
+            return lum_error_status();
+    }
+    lum_environments_resolve(&setting->environment, 1);
+    lum_cameras_2d_resolve(&setting->camera_2d, 1);
+    return LUM_OK;
+}

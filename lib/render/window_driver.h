@@ -1,0 +1,47 @@
+/* What the window layer and its driver share. All calls are for the main thread. */
+#pragma once
+
+#include "base/driver.h"
+#include "input/controls.h"
+
+enum {
+    LUM_PLATFORM_VERSION = 1,
+    LUM_TITLE_SIZE = 256,
+};
+
+typedef struct lum_platform lum_platform;
+
+/* What the game wants. The driver acts on whatever differs from the last that it was given. */
+typedef struct lum_window_settings {
+    char title[LUM_TITLE_SIZE];
+    uint32_t width, height; /* in points */
+    bool fullscreen, captured;
+    uint32_t resizes;               /* counts the wishes for a size, since the user may have changed it meanwhile */
+    uint32_t minimizings, restores; /* likewise */
+} lum_window_settings;
+
+typedef struct lum_window_state {
+    uint32_t width, height; /* in pixels */
+    float scale;
+    float refresh_rate; /* 0 if unknown */
+    bool is_visible, is_focused, is_fullscreen, is_closing;
+    lum_pad pads[LUM_MAX_PADS];
+} lum_window_state;
+
+/* Positions are in points, and a pointer's event has no `motion`. */
+typedef void lum_platform_listener(void *data, const lum_control_event *event);
+
+typedef struct lum_platform_driver {
+    lum_driver_header header;
+
+    /* Returns NULL on failure. */
+    lum_platform *(*open)(const lum_window_settings *settings, lum_platform_listener *listener, void *data);
+    void (*close)(lum_platform *platform);
+
+    /* Hands the events that have come to the listener. */
+    void (*pump)(lum_platform *platform, const lum_window_settings *settings, lum_window_state *state);
+
+    /* For lum_gpu_desc. The first returns NULL on failure. */
+    const char *const *(*list_extensions)(uint32_t *count);
+    lum_status (*make_surface)(void *platform, void *instance, void *surface);
+} lum_platform_driver;

@@ -1,0 +1,106 @@
+/* The state goes over as a snapshot, so a reload follows the same rules of migration as a save. What higher layers add
+ * to one stays out of it, since they carry on. */
+#include "world/reload.h"
+
+static void swap_declarations(lum_world *world, lum_former_world *former)
+{
+    const lum_schedule schedule = world->schedule;
+    const lum_store store = world->store;
+    world->schedule = former->schedule;
+    world->store = former->store;
+    former->schedule = schedule;
+    former->store = store;
+    for (size_t id = LUM_FIRST_USER_TYPE; id < world->type_end; id++)
+        former->types[id] = atomic_exchange(&world->types[id], former->types[id]);
+}
+
+static void release(lum_world *world, lum_former_world *former)
+{
+    lum_schedule_free(&former->schedule);
+    lum_store_free(&former->store);
+    lum_vector_free(&former->state.bytes);
+    for (size_t id = LUM_FIRST_USER_TYPE; id < world->type_end; id++) {
+        if (former->types[id]) {
+            former->types[id]->next_retired = world->retired_types;
+            world->retired_types = former->types[id];
+        }
+    }
+    world->former = NULL;
+}
+
+static lum_status prepare(const lum_world *world, lum_former_world *blank)
+{
+    lum_status status = lum_store_init(&blank->store, world->store.game_time.tick_rate);
+    for (size_t id = 0; status == LUM_OK && id < LUM_FIRST_USER_TYPE; id++)
+        if (lum_world_type_at(world, id))
+            status = lum_store_storage(&blank->store, lum_world_type_at(world, id));
+    return status == LUM_OK ? lum_schedule_copy_built_in(&blank->schedule, &world->schedule) : status;
+}
+
+lum_status lum_world_set_aside(lum_world *world, lum_former_world *former)
+{
+    lum_save_extension *save_extension = world->save_extension;
+    world->save_extension = NULL;
+    const bool is_ready = lum_snapshot_take(&former->state, world) == LUM_OK && prepare(world, former) == LUM_OK;
+    world->save_extension = save_extension;
+    if (!is_ready) {
+        release(world, former);
+        return lum_error_status();
+    }
+    former->failures = atomic_load(&world->failures);
+    former->restores = world->restores;
+    former->snapshots = world->snapshots;
+    swap_declarations(world, former);
+    world->former = former;
+    world->refusal.status = LUM_OK;
+    return LUM_OK;
+}
+
+lum_status lum_world_carry_over(lum_world *world, lum_former_world *former)
+{
+    lum_save_extension *save_extension = world->save_extension;
+    world->save_extension = NULL;
+    const lum_status status = lum_snapshot_bring_back(&former->state, world);
+    world->save_extension = save_extension;
+    if (status == LUM_OK)
+        release(world, former);
+    return status;
+}
+
+void lum_world_put_back(lum_world *world, lum_former_world *former)
+{
+    swap_declarations(world, former);
+    atomic_store(&world->failures, former->failures);
+    atomic_store(&world->seed, former->state.preface.seed);
+    atomic_store(&world->tick, former->state.preface.tick);
+    world->restores = former->restores;
+    world->snapshots = former->snapshots;
+    release(world, former);
+}
+
+void lum_world_expire_types(lum_world *world, lum_type_expiry *expiry, lum_time now)
+{
+    if (expiry->newest && now - expiry->noted_at < LUM_SECONDS(60))
+        return;
+    lum_type **link = &world->retired_types;
+    while (*link != expiry->newest)
+        link = &(*link)->next_retired;
+    for (lum_type *type; (type = *link);) {
+        *link = type->next_retired;
+        lum_type_destroy(type);
+    }
+    *expiry = (lum_type_expiry){ world->retired_types, now };
+}
+
+size_t lum_world_choose_id(const lum_world *world, const lum_type *type)
+{
+    size_t vacant = world->type_end < LUM_MAX_TYPES ? world->type_end : 0;
+    for (size_t id = LUM_FIRST_USER_TYPE; id < world->type_end; id++) {
+        const lum_type *former = world->former ? world->former->types[id] : NULL;
+        if (former && former->name_hash == type->name_hash && lum_types_agree(former, type))
+            return id;
+        if (!vacant && !former && !lum_world_type_at(world, id))
+            vacant = id;
+    }
+    return vacant;
+}
