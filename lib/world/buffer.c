@@ -3,6 +3,7 @@
 
 #include "world/access_check.h"
 #include "world/former_names.h"
+#include "world/unknown_fields.h"
 
 #include <inttypes.h>
 
@@ -123,7 +124,10 @@ lum_status lum_buffer_destroy(lum_world *world, lum_buffer buffer, lum_component
 lum_status lum_buffer_resize(lum_world *world, lum_buffer buffer, lum_component type, size_t count)
 {
     lum_buffer_body *body = open_body(world, __func__, type, buffer, LUM_ACCESS_WRITE);
-    return body && resize(body, lum_world_type(world, type), count) ? LUM_OK : lum_error_status();
+    if (!body || !resize(body, lum_world_type(world, type), count))
+        return lum_error_status();
+    lum_store_forget_unknown(&world->store, lum_world_type(world, type), buffer.id & ~TYPE_MARK, count);
+    return LUM_OK;
 }
 
 static void *elements_of(const lum_world *world, lum_component type, const lum_buffer_body *body, size_t *count)

@@ -124,10 +124,17 @@ static bool convert_leaf(const lum_type *saved, const lum_leaf_match *match, con
                  match->from->path, lum_scalar_name(match->from->scalar), lum_scalar_name(match->to->scalar));
         return false;
     case LUM_LEAF_RESHAPED:
-        lum_fail(LUM_ERROR_INVALID,
-                 "%s.%s was saved in an array of another size, and the save does not tell where its elements belong "
-                 "now; " CURE,
-                 saved->name, match->from->path);
+        if (match->to && !match->to->extents.rank && match->from->extents.rank)
+            lum_fail(LUM_ERROR_INVALID,
+                     "%s.%s was saved in an array of another size, and the module does not tell where its elements "
+                     "belong now; build it with today's headers",
+                     saved->name, match->from->path);
+        else
+            lum_fail(
+                LUM_ERROR_INVALID,
+                "%s.%s was saved in an array of another size, and the save does not tell where its elements belong "
+                "now; " CURE,
+                saved->name, match->from->path);
         return false;
     default:
         return true;

@@ -292,7 +292,7 @@ lum_status lum_entity_remove_now(lum_world *world, lum_entity entity, const lum_
         return lum_error_status();
     lum_store_move(&world->store, slot, table, to);
     if (LUM_UNLIKELY(world->store.unknown.length))
-        lum_store_forget_unknown(&world->store, entity, type);
+        lum_store_forget_unknown(&world->store, type, entity.id, 0);
     return LUM_OK;
 }
 

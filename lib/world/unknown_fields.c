@@ -32,7 +32,7 @@ void lum_unknown_destroy(lum_unknown *unknown)
 
 char *lum_unknown_push(lum_unknown *unknown, uint64_t key, uint32_t count)
 {
-    const lum_unknown_entry entry = { key, unknown->values.length, count, false };
+    const lum_unknown_entry entry = { key, unknown->values.length, count };
     const size_t size = (size_t)count * unknown->type->packed_size;
     if (!lum_vector_reserve(&unknown->values, entry.offset + size + 1, what) ||
         !lum_vector_append(&unknown->entries, &entry, sizeof entry, what))
@@ -73,20 +73,22 @@ bool lum_store_add_unknown(lum_store *store, lum_unknown *unknown)
     return false;
 }
 
-void lum_store_forget_unknown(const lum_store *store, lum_entity entity, const lum_type *type)
+void lum_store_forget_unknown(const lum_store *store, const lum_type *type, uint64_t key, size_t kept)
 {
     for (size_t i = 0; i < lum_store_unknown_count(store); i++) {
         const lum_unknown *unknown = lum_store_unknown(store, i);
-        lum_unknown_entry *entry = unknown->owner == type->id ? lum_unknown_find(unknown, entity.id) : NULL;
-        if (entry)
-            entry->is_forgotten = true;
+        lum_unknown_entry *entry = unknown->owner == type->id ? lum_unknown_find(unknown, key) : NULL;
+        if (entry && kept < entry->count)
+            entry->count = (uint32_t)kept;
     }
 }
 
 bool lum_unknown_is_live(const lum_store *store, const lum_unknown *unknown, const lum_unknown_entry *entry)
 {
+    if (!entry->count)
+        return false;
     if (unknown->type->kind == LUM_KIND_COMPONENT)
-        return !entry->is_forgotten && lum_slots_find(&store->entities, entry->key);
+        return lum_slots_find(&store->entities, entry->key);
     return unknown->type->kind != LUM_KIND_BUFFER || !unknown->owner ||
            lum_slots_find(&store->storages[unknown->owner].slots, entry->key);
 }

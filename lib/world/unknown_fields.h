@@ -21,7 +21,6 @@ typedef struct lum_unknown_entry {
     uint64_t key;  /* its handle, without the mark of a buffer's type; 0 for a singleton */
     size_t offset; /* in `values` */
     uint32_t count;
-    bool is_forgotten;
 } lum_unknown_entry;
 
 /* What one load could not place of one type. */
@@ -50,8 +49,8 @@ lum_unknown_entry *lum_unknown_find(const lum_unknown *unknown, uint64_t key);
 /* Takes it over, even if it fails, and returns false after lum_fail. */
 bool lum_store_add_unknown(lum_store *store, lum_unknown *unknown);
 
-/* The entity loses that component, and with it the fields that this build does not know. */
-void lum_store_forget_unknown(const lum_store *store, lum_entity entity, const lum_type *type);
+/* The key has only `kept` values of that type left, so the unknown fields of the others go. */
+void lum_store_forget_unknown(const lum_store *store, const lum_type *type, uint64_t key, size_t kept);
 
 /* Whether its entity or buffer is still there. */
 bool lum_unknown_is_live(const lum_store *store, const lum_unknown *unknown, const lum_unknown_entry *entry);

@@ -129,6 +129,15 @@ TEST_ACROSS_BUILDS(what_the_older_build_has_done_stands_beside_what_it_has_not_k
     REQUIRE_EQUAL(((const tile *)lum_buffer_read(world, map, TILE, NULL))[4].gold, 8);
 }
 
+TEST_ACROSS_BUILDS(new_element_of_a_buffer_gets_no_unknown_field_of_one_that_was_there_before)
+{
+    populate();
+    switch_to(declare_old);
+    REQUIRE(lum_buffer_resize(world, bag, LOOT, 1) == LUM_OK && lum_buffer_resize(world, bag, LOOT, 2) == LUM_OK);
+    switch_to(declare_new);
+    REQUIRE_EQUAL(((const loot *)lum_buffer_read(world, bag, LOOT, NULL))[1].charm, 0);
+}
+
 TEST_ACROSS_BUILDS(unknown_values_have_no_effect_on_the_hash)
 {
     declare_old();
