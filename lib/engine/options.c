@@ -193,6 +193,7 @@ static lum_status set(lum_options *options, const option *entry, const char *tex
         return lum_fail(LUM_ERROR_INVALID, "--%s needs a value: %s", entry->name, entry->value_name);
     switch (entry->type) {
     case SWITCH:
+        options->is_resume_given |= entry->offset == AT(resume);
         text = text ? text : "yes";
         return lum_word_switch(text, field) ? LUM_OK : refuse_choice(entry, "yes or no", text, LUM_SWITCH_WORDS);
     case TEXT:

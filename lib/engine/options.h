@@ -31,7 +31,7 @@ typedef struct lum_list_option {
 typedef struct lum_options {
     bool help, version;
     bool headless, offscreen, audio, fast, no_pin, profile, hash, validate, print_schedule, watch;
-    bool resume, no_black_box, check_determinism;
+    bool resume, is_resume_given, no_black_box, check_determinism;
     lum_list_option assets, settings;
     lum_whole_option ticks, workers, seed, chaos, on_hang;
     lum_real_option tick_rate, watchdog, trace_slow, autosave, stop_timeout;

@@ -89,6 +89,6 @@ lum_status lum_first_save_restore(lum_first_save *first, lum_engine *engine)
     if (*first->slot)
         LUM_LOG_INFO("save", "resuming after tick %" PRIu64 ", from \"%s\"", first->snapshot->preface.tick,
                      first->path);
-    lum_autosaves_note_load(&engine->saves.autosaves, first->slot);
+    lum_autosaves_note_load(&engine->saves.autosaves, first->slot, *first->slot);
     return LUM_OK;
 }

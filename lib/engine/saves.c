@@ -114,10 +114,13 @@ const lum_save_preview *lum_engine_read_save_preview(lum_engine *engine, const c
     if (require_outside_simulation(engine, __func__) != LUM_OK || lum_save_slot_check(slot ? slot : "") != LUM_OK)
         return NULL;
     snprintf(own, sizeof own, "%s", slot);
-    if ((strcmp(own, LUM_AUTOSAVE) == 0 && lum_autosaves_next(&engine->saves.autosaves, own) != LUM_OK) ||
-        lum_save_slots_path(&engine->saves.slots, own, path) != LUM_OK)
-        return NULL;
-    return lum_preview_read(engine->scheduler, path);
+    const bool is_autosave = strcmp(own, LUM_AUTOSAVE) == 0;
+    const lum_save_preview *preview = NULL;
+    while ((!is_autosave || lum_autosaves_next(&engine->saves.autosaves, own) == LUM_OK) &&
+           lum_save_slots_path(&engine->saves.slots, own, path) == LUM_OK &&
+           !(preview = lum_preview_read(engine->scheduler, path)) && is_autosave)
+        continue;
+    return preview;
 }
 
 static void swap_preview(lum_saves *saves, lum_vector *preview, bool is_new)
@@ -323,7 +326,7 @@ static bool deliver(lum_engine *engine, task *load)
     if (status == LUM_OK)
         status = lum_snapshot_bring_back(load->snapshot, engine->world);
     if (status == LUM_OK)
-        lum_autosaves_note_load(&engine->saves.autosaves, load->source);
+        lum_autosaves_note_load(&engine->saves.autosaves, load->source, is_autosave(load));
     else
         lum_fail(status, "cannot load \"%s\": %s", load->source, lum_error_message());
     if (status != LUM_OK && is_autosave(load)) {

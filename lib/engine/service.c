@@ -53,7 +53,7 @@ lum_status lum_service_configure(lum_engine *engine)
         return lum_fail_errno(ENAMETOOLONG, "--state-dir");
     snprintf(service->reports, sizeof service->reports, "%s/reports", options->state_dir);
     options->report_dir = options->report_dir ? options->report_dir : service->reports;
-    options->resume |= !options->load && !options->replay;
+    options->resume |= !options->is_resume_given && !options->load && !options->replay;
     return LUM_OK;
 }
 

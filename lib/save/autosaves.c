@@ -3,7 +3,10 @@
  *
  * A new one can stand in for an old one only if it descends from it. Any other is renamed first, which takes it out of
  * the rotation: the last of a world that has not been resumed, one that could not be loaded, and the last from before a
- * migration. It keeps its number, so a kill between the two steps changes nothing for the next start. */
+ * migration. It keeps its number, so a kill between the two steps changes nothing for the next start.
+ *
+ * An older build may be unable to load the newest, and go on from one before. The world then has two branches. Until
+ * the second has run as many ticks as the first, the first stays first in line, for the newer build to find. */
 #include "save/autosaves.h"
 
 #include "base/word.h"
@@ -24,11 +27,12 @@ enum {
 
 typedef enum autosave_kind {
     GOOD,
-    FAILED, /* of a run in which something had failed */
+    FAILED,  /* of a run in which something had failed */
+    SKIPPED, /* it could not be loaded, and is ahead of all that are newer */
     KEPT,
 } autosave_kind;
 
-static const char *const endings[] = { [GOOD] = "", [FAILED] = ".failed", [KEPT] = ".kept" };
+static const char *const endings[] = { [GOOD] = "", [FAILED] = ".failed", [SKIPPED] = ".skipped", [KEPT] = ".kept" };
 
 typedef struct autosave {
     uint64_t number; /* or 0 for a slot that is none */
@@ -80,18 +84,18 @@ static lum_status list_autosaves(const lum_autosaves *autosaves, lum_vector *lis
     return status;
 }
 
-static lum_status keep(const lum_autosaves *autosaves, autosave *old, const char *reason)
+static lum_status set_aside(const lum_autosaves *autosaves, autosave *old, autosave_kind kind, const char *reason)
 {
-    const autosave kept = make_autosave(old->number, KEPT);
+    const autosave renamed = make_autosave(old->number, kind);
     char from[PATH_MAX], to[PATH_MAX];
-    if (old->kind == KEPT)
+    if (old->kind == kind || old->kind == KEPT)
         return LUM_OK;
     lum_save_slots_path(autosaves->slots, old->slot, from);
-    lum_save_slots_path(autosaves->slots, kept.slot, to);
+    lum_save_slots_path(autosaves->slots, renamed.slot, to);
     if (rename(from, to) != 0 && errno != ENOENT)
         return lum_fail_errno(errno, "cannot keep \"%s\"", from);
     LUM_LOG_INFO("save", "\"%s\" is kept as \"%s\", since %s", old->slot, to, reason);
-    *old = kept;
+    *old = renamed;
     return LUM_OK;
 }
 
@@ -100,24 +104,6 @@ static bool is_whole(const lum_autosaves *autosaves, lum_scheduler *scheduler, c
     lum_snapshot *snapshot = lum_save_slots_read(autosaves->slots, scheduler, old->slot);
     lum_snapshot_destroy(snapshot);
     return snapshot;
-}
-
-/* Of another world, it keeps the newest that is good and whole, and all that are newer. */
-static lum_status keep_unrelated(const lum_autosaves *autosaves, lum_scheduler *scheduler, const lum_vector *list,
-                                 bool keeps_ancestor)
-{
-    const uint64_t ancestor = atomic_load(&autosaves->ancestor);
-    lum_status status = LUM_OK;
-    bool is_last = false;
-    for (size_t i = 0; status == LUM_OK && !is_last && i < LUM_ITEM_COUNT(list, autosave); i++) {
-        autosave *old = &LUM_ITEMS(list, autosave)[i];
-        is_last = ancestor ? old->number <= ancestor : old->kind != FAILED && is_whole(autosaves, scheduler, old);
-        if (old->number > ancestor)
-            status = keep(autosaves, old, "this run does not go on from it");
-        else if (old->number == ancestor && keeps_ancestor)
-            status = keep(autosaves, old, "it is the last from before a migration");
-    }
-    return status;
 }
 
 static uint64_t ticks_in(const lum_autosaves *autosaves, lum_scheduler *scheduler, const autosave *old)
@@ -130,13 +116,36 @@ static uint64_t ticks_in(const lum_autosaves *autosaves, lum_scheduler *schedule
     return tick;
 }
 
+/* Of another world, it keeps the newest that is good and whole, and all that are newer. `tick` is the running one's. */
+static lum_status keep_unrelated(const lum_autosaves *autosaves, lum_scheduler *scheduler, const lum_vector *list,
+                                 uint64_t tick, bool keeps_ancestor)
+{
+    const uint64_t ancestor = atomic_load(&autosaves->ancestor);
+    lum_status status = LUM_OK;
+    bool has_kept_whole = false;
+    for (size_t i = 0; status == LUM_OK && i < LUM_ITEM_COUNT(list, autosave); i++) {
+        autosave *old = &LUM_ITEMS(list, autosave)[i];
+        const bool is_unrelated = old->kind == SKIPPED || (old->number > ancestor && !has_kept_whole);
+        has_kept_whole = has_kept_whole || (!ancestor && old->kind != FAILED && is_whole(autosaves, scheduler, old));
+        if (is_unrelated && atomic_load(&autosaves->has_resumed) && ticks_in(autosaves, scheduler, old) > tick)
+            status = set_aside(autosaves, old, SKIPPED, "it is ahead of this run, which could not load it");
+        else if (is_unrelated)
+            status =
+                set_aside(autosaves, old, KEPT,
+                          old->number == ancestor ? "this run has gone back to it" : "this run does not go on from it");
+        else if (old->number == ancestor && keeps_ancestor)
+            status = set_aside(autosaves, old, KEPT, "it is the last from before a migration");
+    }
+    return status;
+}
+
 /* The one with the least play in it goes, so that a loop of short runs cannot push a long game out. */
 static void drop_shortest_kept(const lum_autosaves *autosaves, lum_scheduler *scheduler, const lum_vector *list)
 {
-    const autosave *shortest = NULL;
+    autosave *shortest = NULL;
     uint64_t least = UINT64_MAX;
     for (size_t i = 0, seen = 0; i < LUM_ITEM_COUNT(list, autosave); i++) {
-        const autosave *old = &LUM_ITEMS(list, autosave)[i];
+        autosave *old = &LUM_ITEMS(list, autosave)[i];
         const uint64_t ticks =
             old->kind == KEPT && ++seen > RECENT_KEPT ? ticks_in(autosaves, scheduler, old) : UINT64_MAX;
         if (ticks < least) {
@@ -144,7 +153,10 @@ static void drop_shortest_kept(const lum_autosaves *autosaves, lum_scheduler *sc
             shortest = old;
         }
     }
-    if (shortest && lum_save_slots_delete(autosaves->slots, shortest->slot) == LUM_OK)
+    if (!shortest)
+        return;
+    shortest->kind = GOOD; /* which takes it out of the search for another */
+    if (lum_save_slots_delete(autosaves->slots, shortest->slot) == LUM_OK)
         LUM_LOG_WARNING("save", "\"%s\", of %" PRIu64 " ticks, is deleted to make room: the limit is %d kept autosaves",
                         shortest->slot, least, MOST_KEPT);
 }
@@ -158,10 +170,10 @@ static void prune(const lum_autosaves *autosaves, lum_scheduler *scheduler, cons
     for (size_t i = 0; i < LUM_ITEM_COUNT(list, autosave); i++) {
         const autosave *old = &LUM_ITEMS(list, autosave)[i];
         counts[old->kind]++;
-        if (old->kind != KEPT && counts[GOOD] + (old->kind == FAILED ? counts[FAILED] : 0) > ROTATED)
+        if (old->kind <= FAILED && counts[GOOD] + (old->kind == FAILED ? counts[FAILED] : 0) > ROTATED)
             lum_save_slots_delete(autosaves->slots, old->slot);
     }
-    if (counts[KEPT] > MOST_KEPT)
+    for (size_t left = counts[KEPT]; left > MOST_KEPT; left--)
         drop_shortest_kept(autosaves, scheduler, list);
 }
 
@@ -174,7 +186,7 @@ lum_status lum_autosaves_write(lum_autosaves *autosaves, lum_scheduler *schedule
     const autosave fresh =
         make_autosave(list.length ? LUM_ITEMS(&list, autosave)->number + 1 : 1, has_failed ? FAILED : GOOD);
     if (status == LUM_OK)
-        status = keep_unrelated(autosaves, scheduler, &list, keeps_ancestor);
+        status = keep_unrelated(autosaves, scheduler, &list, snapshot->preface.tick, keeps_ancestor);
     if (status == LUM_OK)
         status = lum_save_slots_write(autosaves->slots, scheduler, fresh.slot, snapshot);
     if (status == LUM_OK) {
@@ -187,6 +199,12 @@ lum_status lum_autosaves_write(lum_autosaves *autosaves, lum_scheduler *schedule
     return status;
 }
 
+static int in_order_of_trying(const void *a, const void *b)
+{
+    const int order = (((const autosave *)b)->kind == SKIPPED) - (((const autosave *)a)->kind == SKIPPED);
+    return order ? order : newest_first(a, b);
+}
+
 /* An old one that has been kept may be of another world, or months behind, so it takes --load to go back to it. */
 lum_status lum_autosaves_next(const lum_autosaves *autosaves, char slot[LUM_SLOT_SIZE])
 {
@@ -195,11 +213,11 @@ lum_status lum_autosaves_next(const lum_autosaves *autosaves, char slot[LUM_SLOT
     lum_status status = lum_save_slots_path(autosaves->slots, slot, (char[PATH_MAX]){ 0 });
     if (status == LUM_OK)
         status = list_autosaves(autosaves, &list);
-    for (size_t i = 0; status == LUM_OK && !next && i < LUM_ITEM_COUNT(&list, autosave); i++) {
+    for (size_t i = 0; status == LUM_OK && i < LUM_ITEM_COUNT(&list, autosave); i++) {
         const autosave *old = &LUM_ITEMS(&list, autosave)[i];
-        if (old->kind == KEPT && i >= ROTATED)
-            break;
-        next = !last.number || newest_first(&last, old) < 0 ? old : NULL;
+        if ((old->kind != KEPT || i < ROTATED) && (!last.number || in_order_of_trying(&last, old) < 0) &&
+            (!next || in_order_of_trying(old, next) < 0))
+            next = old;
     }
     if (next)
         memcpy(slot, next->slot, sizeof next->slot);
@@ -220,9 +238,13 @@ lum_snapshot *lum_autosaves_read_next(const lum_autosaves *autosaves, lum_schedu
     return snapshot;
 }
 
-void lum_autosaves_note_load(lum_autosaves *autosaves, const char *slot)
+void lum_autosaves_note_load(lum_autosaves *autosaves, const char *slot, bool has_resumed)
 {
-    const uint64_t number = parse_slot(slot).number;
-    if (number)
-        atomic_store(&autosaves->ancestor, number);
+    const autosave loaded = parse_slot(slot);
+    atomic_store(&autosaves->has_resumed, has_resumed);
+    if (loaded.number)
+        atomic_store(&autosaves->ancestor, loaded.number);
+    if (has_resumed && loaded.kind == SKIPPED)
+        LUM_LOG_WARNING("save",
+                        "\"%s\" is ahead of the newer autosaves, whose run could not load it; they will be kept", slot);
 }

@@ -81,6 +81,35 @@ test_autosave_that_cannot_be_loaded_is_passed_over_and_kept() {
     cmp before home/autosave-4.kept.sav
 }
 
+test_newer_build_finds_its_world_after_an_older_one_has_had_to_fall_back() {
+    build_realm new -DNEW
+    build_realm later -DNEW -DVERSION=1
+    serve 10 new.so
+    serve 90 later.so --autosave 1000
+    for age in 30 50; do
+        require_equal "$(serve 20 new.so)" "realm 1, age $age, taxes $age"
+    done
+    require_equal "$(autosaves)" '2.kept 3.skipped 7 8 9'
+    cp -R home longer
+    require_status 0 serve 5 later.so
+    require_contains stdout 'age 105'
+    require_contains stderr 'is ahead of the newer autosaves'
+    require_equal "$(autosaves)" '2.kept 3.kept 7.kept 8.kept 9.kept 10'
+
+    rm -r home
+    mv longer home
+    serve 60 new.so
+    require_equal "$(serve 0 later.so)" 'realm 1, age 110, taxes 110'
+    [[ -f home/autosave-3.kept.sav ]]
+}
+
+test_state_folder_begins_a_new_world_if_it_is_told_not_to_resume() {
+    build_realm old
+    serve 25 old.so
+    require_equal "$(NUMBER=2 serve 5 old.so --resume=no)" 'realm 2, age 5'
+    require_equal "$(autosaves)" '1 2 3.kept 4'
+}
+
 test_game_that_loads_its_autosave_falls_back_too() {
     build_realm new -DNEW
     build_realm later -DNEW -DVERSION=1
