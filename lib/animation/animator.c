@@ -2,6 +2,7 @@
 #include "animation/animation.h"
 #include "animation/playhead.h"
 #include "base/descriptor.h"
+#include "world/access.h"
 #include "world/access_check.h"
 #include "world/entity.h"
 
@@ -81,7 +82,7 @@ static bool is_under_way(const lum_clip *clip, const lum_clip *wanted)
 static lum_status play_now(lum_world *world, lum_entity entity, const lum_type *type, const void *payload)
 {
     lum_animator next = *(const lum_animator *)payload;
-    lum_animator *old = lum_store_edit(&world->store, entity, type->id);
+    lum_animator *old = lum_world_edit_value(world, entity, type->id);
     if (old && is_under_way(&old->clip, &next.clip)) {
         const lum_playhead kept = old->clip.playhead;
         old->clip.playhead = next.clip.playhead;

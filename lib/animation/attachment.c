@@ -2,7 +2,7 @@
 #include "animation/animation.h"
 #include "animation/playhead.h"
 #include "animation/pose.h"
-#include "world/world.h"
+#include "world/access.h"
 
 #include <strings.h>
 
@@ -13,13 +13,13 @@ typedef struct skeleton {
 } skeleton;
 
 /* Returns NULL after lum_fail. */
-static const lum_transform *pose(skeleton *last, const lum_store *store, lum_entity parent, const lum_model_data *model)
+static const lum_transform *pose(skeleton *last, const lum_world *world, lum_entity parent, const lum_model_data *model)
 {
     if (last->parent.id == parent.id)
         return LUM_ITEMS(&last->nodes, lum_transform);
     if (!lum_vector_reserve(&last->nodes, 2 * sizeof(lum_transform) * model->node_count, "a model's pose"))
         return NULL;
-    const lum_animator *animator = lum_store_value(store, parent, LUM_ANIMATOR.id);
+    const lum_animator *animator = lum_world_value(world, parent, LUM_ANIMATOR.id);
     const lum_model_pose posture =
         animator ? lum_model_pose_of(animator, 0, 0) : (lum_model_pose){ .clip.index = LUM_NO_INDEX };
     lum_transform *nodes = LUM_ITEMS(&last->nodes, lum_transform);
@@ -48,14 +48,14 @@ static uint32_t node_named(const lum_model_data *model, const lum_attachment *at
 static lum_status follow(const lum_batch *batch, skeleton *last, const lum_attachment *attachment, lum_entity parent,
                          lum_transform *transform)
 {
-    const lum_store *store = &batch->world->store;
-    const lum_model_data *model = lum_model_told(batch->data, lum_store_value(store, parent, LUM_MODEL.id));
+    const lum_world *world = batch->world;
+    const lum_model_data *model = lum_model_told(batch->data, lum_world_value(world, parent, LUM_MODEL.id));
     if (!model)
         return LUM_OK;
     const uint32_t node = node_named(model, attachment);
     if (node == LUM_NO_INDEX)
         return lum_fail(LUM_ERROR_INVALID, "its parent's model has no node \"%.63s\"", attachment->node);
-    const lum_transform *nodes = pose(last, store, parent, model);
+    const lum_transform *nodes = pose(last, world, parent, model);
     if (!nodes)
         return lum_error_status();
     const float scale = attachment->scale;

@@ -1,15 +1,14 @@
 /* Moves playheads, and tells of what they pass. */
 #include "animation/playhead.h"
 
-#include "world/entity_names.h"
-#include "world/world.h"
+#include "world/access.h"
 
 /* Less than this is the error of floats and of adding up ticks, so that a mark at 0.1 s is passed in tick 6. */
 static const double negligible = 1e-5;
 
 lum_status lum_animation_refuse(const lum_world *world, lum_entity entity)
 {
-    return lum_fail(LUM_ERROR_INVALID, "cannot animate %s: %s", lum_entity_label_of(&world->store, entity).text,
+    return lum_fail(LUM_ERROR_INVALID, "cannot animate %s: %s", lum_world_label(world, entity).text,
                     lum_error_message());
 }
 

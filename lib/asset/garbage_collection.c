@@ -3,8 +3,7 @@
  * The world holds plain handles, with no counts to keep, so this marks from the world as a garbage collector would. */
 #include "asset/registry.h"
 
-#include "world/event.h"
-#include "world/unknown_fields.h"
+#include "world/access.h"
 
 static const lum_time time_to_keep = LUM_SECONDS(1);
 
@@ -34,61 +33,45 @@ static bool has_assets(const lum_type *type)
     return false;
 }
 
-static void walk_storage(lum_assets *assets, lum_asset_entry **walk, const lum_type *type, const lum_storage *storage)
+typedef struct marker {
+    lum_value_visitor visitor;
+    lum_assets *assets;
+    lum_asset_entry *walk;
+} marker;
+
+/* A load event is no reason to keep its asset. */
+static bool keeps_assets(lum_value_visitor *visitor, const lum_type *type)
 {
-    walk_values(assets, walk, type, storage->values.bytes, storage->values.length / type->size);
-    for (uint32_t i = 0; i < storage->slots.count; i++) {
-        const lum_vector *elements = &lum_storage_body(storage, i)->values;
-        walk_values(assets, walk, type, elements->bytes, elements->length / type->size);
-    }
+    const marker *self = (const marker *)visitor;
+    return type != lum_world_type(self->assets->world, LUM_ASSET_CHANGED) && has_assets(type);
 }
 
-static void walk_type(lum_assets *assets, lum_asset_entry **walk, const lum_type *type)
+static void mark_values(lum_value_visitor *visitor, const lum_type *type, const char *values, size_t count)
 {
-    const lum_store *store = &assets->world->store;
-    walk_storage(assets, walk, type, &store->storages[type->id]);
-    for (size_t i = 0; type->kind == LUM_KIND_COMPONENT && i < lum_store_table_count(store); i++) {
-        lum_table *table = lum_store_table_in_order(store, i);
-        const lum_column *column = lum_table_column(table, type->id);
-        if (column)
-            walk_values(assets, walk, type, column->values.bytes, table->count);
-    }
+    marker *self = (marker *)visitor;
+    walk_values(self->assets, &self->walk, type, values, count);
 }
 
-/* A later build needs the names behind these handles too. */
-static void walk_unknown(lum_assets *assets, lum_asset_entry **walk, const lum_unknown *unknown)
-{
-    walk_storage(assets, walk, unknown->type, &unknown->storage);
-    walk_values(assets, walk, unknown->type, unknown->values.bytes, unknown->values.length / unknown->type->size);
-}
-
+/* Unknown fields count, since a later build needs the names behind their handles too. */
 lum_asset_entry *lum_assets_walk_world(lum_assets *assets)
 {
-    lum_asset_entry *walk = NULL;
+    marker self = { .visitor = { keeps_assets, mark_values }, .assets = assets };
     assets->mark++;
-    for (size_t id = 0; id < assets->world->type_end; id++) {
-        const lum_type *type = lum_world_type_at(assets->world, id);
-        if (type && id != LUM_ASSET_CHANGED.id && has_assets(type))
-            walk_type(assets, &walk, type);
-    }
-    const lum_store *store = &assets->world->store;
-    for (size_t i = 0; i < lum_store_unknown_count(store); i++)
-        if (has_assets(lum_store_unknown(store, i)->type))
-            walk_unknown(assets, &walk, lum_store_unknown(store, i));
-    return walk;
+    lum_world_visit_values(assets->world, &self.visitor);
+    return self.walk;
 }
 
 lum_asset_entry *lum_assets_walk_input(lum_assets *assets)
 {
     lum_asset_entry *walk = NULL;
-    const lum_store *store = &assets->world->store;
+    const lum_world *world = assets->world;
     assets->mark++;
-    for (size_t id = 0; id < assets->world->type_end; id++) {
-        const lum_storage *storage = &store->storages[id];
-        const size_t older = lum_events_until(storage, store->clock - 1), count = lum_events_count(storage) - older;
-        const lum_type *type = lum_world_type_at(assets->world, id);
+    for (size_t id = 0; id < world->type_end; id++) {
+        const size_t older = lum_world_events_until(world, id, lum_world_clock(world) - 1);
+        const size_t count = lum_world_event_count(world, id) - older;
+        const lum_type *type = lum_world_type_at(world, id);
         if (count)
-            walk_values(assets, &walk, type, storage->values.bytes + older * type->size, count);
+            walk_values(assets, &walk, type, (const char *)lum_world_events(world, id) + older * type->size, count);
     }
     return walk;
 }

@@ -5,6 +5,7 @@
  * events, and so waits here for the same assets. */
 #include "asset/registry.h"
 
+#include "world/access.h"
 #include "world/event.h"
 
 #include <lumina/log.h>
@@ -123,15 +124,10 @@ static lum_status post_changes(lum_assets *assets)
     return status;
 }
 
-static const lum_storage *events_of(const lum_assets *assets)
-{
-    return &assets->world->store.storages[LUM_ASSET_CHANGED.id];
-}
-
 /* Others add to the news only at its head, so the rest can be walked without the lock. */
 lum_status lum_assets_post_load_events(lum_assets *assets, bool patient)
 {
-    assets->old_news = lum_events_count(events_of(assets));
+    assets->old_news = lum_world_event_count(assets->world, LUM_ASSET_CHANGED.id);
     pthread_mutex_lock(&assets->lock);
     lum_asset_entry *awaited = patient ? assets->news : NULL;
     pthread_mutex_unlock(&assets->lock);
@@ -149,9 +145,9 @@ lum_status lum_assets_post_load_events(lum_assets *assets, bool patient)
 
 void lum_assets_take_load_events(lum_assets *assets)
 {
-    const lum_storage *events = events_of(assets);
-    for (size_t i = assets->old_news; i < lum_events_count(events); i++) {
-        const lum_asset_changed *change = &LUM_ITEMS(&events->values, lum_asset_changed)[i];
+    const lum_asset_changed *events = lum_world_events(assets->world, LUM_ASSET_CHANGED.id);
+    for (size_t i = assets->old_news; i < lum_world_event_count(assets->world, LUM_ASSET_CHANGED.id); i++) {
+        const lum_asset_changed *change = &events[i];
         lum_asset_entry *entry = lum_entry_find(assets, change->asset);
         if (entry) {
             lum_entry_tell_state(assets, entry, change->state);

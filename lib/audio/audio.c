@@ -3,6 +3,7 @@
 
 #include "base/descriptor.h"
 #include "base/memory.h"
+#include "world/access.h"
 
 #include <lumina/log.h>
 #include <lumina/trace.h>
@@ -107,7 +108,7 @@ lum_status lum_audio_end_tick(lum_audio *audio)
     if (audio->output == LUM_AUDIO_DEVICE_IF_NEEDED && audio->voice_requests.length)
         connect_device(audio);
     audio->tick_time = audio->time;
-    audio->time += 1 / audio->world->store.game_time.tick_rate;
+    audio->time += 1 / lum_world_tick_rate(audio->world);
     audio->ticked = true;
 
     lum_status status = LUM_OK;

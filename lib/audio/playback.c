@@ -1,6 +1,7 @@
 /* Voices as the simulation has them: each tick moves them on by its own length, with no word from the mixer. */
 #include "audio/audio.h"
 
+#include "world/access.h"
 #include "world/builtin.h"
 #include "world/defaults.h"
 
@@ -83,7 +84,7 @@ static void write_voice_request(const turn *now, lum_voice_request *voice_reques
 /* Returns how much of the tick is left after the delay. */
 static double count_down(const turn *now)
 {
-    const double tick = 1 / now->audio->world->store.game_time.tick_rate, delay = now->voice->delay;
+    const double tick = 1 / lum_world_tick_rate(now->audio->world), delay = now->voice->delay;
     now->voice->delay = delay - tick > negligible ? delay - tick : 0;
     return LUM_MAX(tick - delay, 0);
 }
@@ -119,7 +120,7 @@ static lum_status play(const turn *now)
 
     /* A voice request that finds no memory is only a silence, which must not show in the simulation. */
     lum_voice_request *voice_request =
-        audio->output != LUM_AUDIO_NOWHERE && voice->delay < notice + 1 / audio->world->store.game_time.tick_rate
+        audio->output != LUM_AUDIO_NOWHERE && voice->delay < notice + 1 / lum_world_tick_rate(audio->world)
             ? LUM_PUSH(&audio->voice_requests, lum_voice_request, "the voices")
             : NULL;
     if (voice_request)
@@ -153,7 +154,7 @@ static bool is_playable(const turn *now)
  */
 static bool is_orphaned(const lum_world *world, const lum_voice *voice)
 {
-    return voice->emitter.id && !lum_slots_find(&world->store.entities, voice->emitter.id) &&
+    return voice->emitter.id && !lum_world_is_alive(world, voice->emitter) &&
            (voice->flags & LUM_VOICE_LOOPING || !voice->is_tracked);
 }
 

@@ -2,6 +2,7 @@
 #include "audio/spatialization.h"
 
 #include "spatial/pose.h"
+#include "world/access.h"
 
 #include <inttypes.h>
 
@@ -25,18 +26,18 @@ bool lum_carry_is_valid(float min_distance, float max_distance, float rolloff)
 }
 
 /* The identity for an entity with no transform. */
-static lum_transform pose_of(const lum_store *store, lum_entity entity)
+static lum_transform pose_of(const lum_world *world, lum_entity entity)
 {
-    const lum_transform *local = lum_store_value(store, entity, LUM_TRANSFORM.id);
-    const lum_family *family = lum_store_value(store, entity, LUM_FAMILY.id);
+    const lum_transform *local = lum_world_value(world, entity, LUM_TRANSFORM.id);
+    const lum_family *family = lum_world_value(world, entity, LUM_FAMILY.id);
     local = local ? local : &LUM_TRANSFORM_IDENTITY;
-    return family ? lum_pose_of(store, local, family) : *local;
+    return family ? lum_pose_of(world, local, family) : *local;
 }
 
 /* Anything faster than half the speed of sound has jumped, and makes no Doppler shift. */
 static lum_vec3 velocity_of(const lum_world *world, lum_vec3 from, lum_vec3 to, float speed_of_sound)
 {
-    const lum_vec3 velocity = lum_vec3_scale(lum_vec3_subtract(to, from), (float)world->store.game_time.tick_rate);
+    const lum_vec3 velocity = lum_vec3_scale(lum_vec3_subtract(to, from), (float)lum_world_tick_rate(world));
     return lum_vec3_length(velocity) <= speed_of_sound / 2 ? velocity : lum_vec3_make(0, 0, 0);
 }
 
@@ -53,7 +54,7 @@ static void hear_from(const lum_listener *listener, lum_vec3 velocity, lum_liste
 static lum_status track_listener(const lum_world *world, lum_entity entity, lum_listener *listener,
                                  lum_listener_pose *ears)
 {
-    const lum_transform pose = pose_of(&world->store, entity);
+    const lum_transform pose = pose_of(world, entity);
     const lum_quat turn = pose.rotation;
     const float speed = listener->speed_of_sound != 0 ? listener->speed_of_sound : LUM_DEFAULT_LISTENER.speed_of_sound;
     lum_vec3 velocity = { 0, 0, 0 };
@@ -88,9 +89,9 @@ static lum_status track_emitter(const lum_world *world, const lum_listener_pose 
                                 lum_vec3 *velocity, bool *shifts)
 {
     static const lum_emitter plain = { .rolloff = LUM_DEFAULT_ROLLOFF };
-    const lum_emitter *emitter = lum_store_value(&world->store, voice->emitter, LUM_EMITTER.id);
+    const lum_emitter *emitter = lum_world_value(world, voice->emitter, LUM_EMITTER.id);
     emitter = emitter ? emitter : &plain;
-    const lum_vec3 place = pose_of(&world->store, voice->emitter).position;
+    const lum_vec3 place = pose_of(world, voice->emitter).position;
     if (!lum_place_is_valid(place) ||
         !lum_carry_is_valid(emitter->min_distance, emitter->max_distance, emitter->rolloff))
         return lum_fail(LUM_ERROR_INVALID,
@@ -122,9 +123,8 @@ lum_status lum_hear(const lum_world *world, const lum_listener_pose *ears, lum_v
 {
     lum_vec3 velocity = { 0, 0, 0 };
     bool shifts = true;
-    const lum_status status = lum_slots_find(&world->store.entities, voice->emitter.id)
-                                  ? track_emitter(world, ears, voice, &velocity, &shifts)
-                                  : LUM_OK;
+    const lum_status status =
+        lum_world_is_alive(world, voice->emitter) ? track_emitter(world, ears, voice, &velocity, &shifts) : LUM_OK;
 
     const lum_vec3 offset = lum_vec3_subtract(voice->place, ears->place);
     const float distance = lum_vec3_length(offset), nearest = voice->min_distance > 0 ? voice->min_distance : 1;

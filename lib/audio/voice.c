@@ -3,6 +3,7 @@
 #include "audio/audio.h"
 
 #include "base/descriptor.h"
+#include "world/access.h"
 #include "world/access_check.h"
 #include "world/defaults.h"
 #include "world/entity.h"
@@ -97,10 +98,10 @@ lum_entity lum_sound_play(lum_engine *engine, const lum_play_desc *desc)
 static lum_status edit_now(lum_world *world, lum_entity entity, const lum_type *type, const void *payload)
 {
     const edit *change = payload;
-    lum_voice *voice = lum_store_edit(&world->store, entity, type->id);
+    lum_voice *voice = lum_world_edit_value(world, entity, type->id);
     if (voice)
         change->apply(voice, change);
-    else if (lum_slots_find(&world->store.entities, entity.id))
+    else if (lum_world_is_alive(world, entity))
         return lum_fail(LUM_ERROR_INVALID, "%s: entity %#" PRIx64 " is not a voice", change->function, entity.id);
     return LUM_OK;
 }

@@ -2,6 +2,7 @@
  * the record leads back to whoever waits for the answer. */
 #include "console/console.h"
 
+#include "world/access.h"
 #include "world/builtin.h"
 #include "world/event.h"
 
@@ -220,12 +221,12 @@ static void dispatch_line(lum_console *console, const recorded_line *line)
 
 void lum_console_dispatch(lum_console *console)
 {
-    const lum_storage *lines = &console->world->store.storages[LUM_CONSOLE_LINE.id];
+    const size_t id = LUM_CONSOLE_LINE.id;
     console->posted = 0;
-    if (!lum_events_count(lines))
+    if (!lum_world_event_count(console->world, id))
         return;
-    for (size_t i = 0; i < lum_events_count(lines); i++) {
-        const recorded_line line = LUM_ITEMS(&lines->values, recorded_line)[i];
+    for (size_t i = 0; i < lum_world_event_count(console->world, id); i++) {
+        const recorded_line line = ((const recorded_line *)lum_world_events(console->world, id))[i];
         dispatch_line(console, &line);
     }
     lum_events_retract(console->world, lum_world_type(console->world, LUM_CONSOLE_LINE), 0);

@@ -75,14 +75,14 @@ lum_status lum_registry_check_presets(const lum_registry *registry, const lum_ve
     return LUM_OK;
 }
 
-static void apply_presets(const lum_setting *setting, const lum_vector *presets, const lum_world *world)
+static void apply_presets(const lum_setting *setting, const lum_vector *presets, lum_world *world)
 {
     for (size_t i = 0; i < LUM_ITEM_COUNT(presets, lum_preset); i++)
         if (lum_word_is(LUM_ITEMS(presets, lum_preset)[i].name, setting->name))
             lum_setting_read(setting, LUM_ITEMS(presets, lum_preset)[i].value, lum_setting_bytes(setting, world));
 }
 
-void lum_registry_apply_presets(const lum_registry *registry, const lum_vector *presets, const lum_world *world)
+void lum_registry_apply_presets(const lum_registry *registry, const lum_vector *presets, lum_world *world)
 {
     for (size_t i = 0; i < LUM_ITEM_COUNT(&registry->settings, lum_setting); i++)
         apply_presets(&LUM_ITEMS(&registry->settings, lum_setting)[i], presets, world);

@@ -42,4 +42,4 @@ lum_status lum_console_entry_check(const lum_console_entry *entry, size_t count)
 
 /* The first fails at a preset that names no setting or does not suit it. The second passes over those. */
 lum_status lum_registry_check_presets(const lum_registry *registry, const lum_vector *presets);
-void lum_registry_apply_presets(const lum_registry *registry, const lum_vector *presets, const lum_world *world);
+void lum_registry_apply_presets(const lum_registry *registry, const lum_vector *presets, lum_world *world);

@@ -1,7 +1,7 @@
 /* A field of a singleton that users can set, and its values as text. */
 #pragma once
 
-#include "world/world.h"
+#include "world/access.h"
 
 #include <lumina/console.h>
 
@@ -33,7 +33,13 @@ lum_status lum_setting_read(const lum_setting *setting, const char *text, char *
 /* Appends what lum_setting_read would make the field's initial value of. */
 void lum_setting_describe_initial(const lum_setting *setting, lum_text *text);
 
-static inline char *lum_setting_bytes(const lum_setting *setting, const lum_world *world)
+static inline const char *lum_setting_value(const lum_setting *setting, const lum_world *world)
 {
-    return world->store.storages[setting->type->id].values.bytes + setting->leaf->offset;
+    return (const char *)lum_world_singleton(world, setting->type->id) + setting->leaf->offset;
+}
+
+/* The same, for writing. */
+static inline char *lum_setting_bytes(const lum_setting *setting, lum_world *world)
+{
+    return (char *)lum_world_edit_singleton(world, setting->type->id) + setting->leaf->offset;
 }

@@ -5,6 +5,7 @@
 #include "input/input.h"
 #include "net/connections.h"
 #include "net/pack.h"
+#include "world/access.h"
 #include "world/buffer.h"
 #include "world/event.h"
 
@@ -92,9 +93,14 @@ static void follow_restore(lum_net *net)
     lum_vector_free(&waiting);
 }
 
+static size_t event_bytes(const lum_world *world)
+{
+    return lum_world_event_count(world, LUM_NET_BYTES.id) * lum_world_type(world, LUM_NET_BYTES)->size;
+}
+
 lum_status lum_net_post(lum_net *net)
 {
-    net->old_events = net->world->store.storages[LUM_NET_BYTES.id].values.length;
+    net->old_events = event_bytes(net->world);
     if (net->restores != net->world->restores && !net->is_offline)
         follow_restore(net);
     lum_connections_receive(net);
@@ -194,10 +200,11 @@ static lum_status take_arrival(lum_net *net, const lum_arrival *arrival, const c
 
 void lum_net_dispatch(lum_net *net)
 {
-    const lum_vector *events = &net->world->store.storages[LUM_NET_BYTES.id].values;
+    const char *events = lum_world_events(net->world, LUM_NET_BYTES.id);
+    const size_t length = event_bytes(net->world);
     net->delivery.length = 0;
-    if (events->length <= net->old_events ||
-        !lum_vector_append(&net->delivery, events->bytes + net->old_events, events->length - net->old_events, what))
+    if (length <= net->old_events ||
+        !lum_vector_append(&net->delivery, events + net->old_events, length - net->old_events, what))
         return;
     LUM_ZONE("messages");
     lum_reader reader = { net->delivery.bytes, net->delivery.length, false };

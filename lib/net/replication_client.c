@@ -2,15 +2,16 @@
 #include "net/replication_client.h"
 
 #include "net/pack.h"
+#include "world/access.h"
 #include "world/defaults.h"
 #include "world/entity.h"
 
 static const char what[] = "replicas";
 
-static lum_table *next_table(const lum_store *store, size_t *place)
+static lum_table *next_table(const lum_world *world, size_t *place)
 {
-    while (*place < lum_store_table_count(store)) {
-        lum_table *table = lum_store_table_in_order(store, (*place)++);
+    while (*place < lum_world_table_count(world)) {
+        lum_table *table = lum_world_table_in_order(world, (*place)++);
         if (table->column_of[LUM_REPLICA.id])
             return table;
     }
@@ -24,7 +25,7 @@ static bool follow_restores(lum_replicas *replicas)
         return true;
     lum_index_free(&replicas->locals, NULL);
     lum_table *table;
-    for (size_t place = 0; (table = next_table(&world->store, &place));) {
+    for (size_t place = 0; (table = next_table(world, &place));) {
         const lum_replica *values = lum_table_values(table, LUM_REPLICA);
         for (uint32_t row = 0; row < table->count; row++)
             if (!lum_index_find(&replicas->locals, values[row].original) &&
@@ -40,7 +41,7 @@ uint64_t lum_replicas_original(void *replicas, uint64_t local)
 {
     const lum_world *world = ((const lum_replicas *)replicas)->world;
     const lum_replica *replica =
-        lum_store_value(&world->store, lum_world_resolve(world, (lum_entity){ local }), LUM_REPLICA.id);
+        lum_world_value(world, lum_world_resolve(world, (lum_entity){ local }), LUM_REPLICA.id);
     return replica ? replica->original : 0;
 }
 
@@ -113,7 +114,7 @@ static void take_change(lum_replicas *replicas, const lum_protocol *protocol, lu
     if (status != LUM_OK)
         lum_reader_abandon(reader);
     else if (!(*code & LUM_REMOVAL))
-        take_fields(replicas, reader, type, lum_store_edit(&world->store, entity, type->id));
+        take_fields(replicas, reader, type, lum_world_edit_value(world, entity, type->id));
 }
 
 static bool take_update(lum_replicas *replicas, const lum_protocol *protocol, lum_reader reader, bool acts)
@@ -141,7 +142,7 @@ lum_status lum_replicas_update(lum_replicas *replicas, const lum_protocol *proto
 void lum_replicas_destroy_all(lum_replicas *replicas)
 {
     const lum_table *table;
-    for (size_t place = 0; (table = next_table(&replicas->world->store, &place));)
+    for (size_t place = 0; (table = next_table(replicas->world, &place));)
         while (table->count)
             lum_entity_destroy_now(replicas->world, lum_table_entities(table)[table->count - 1], NULL, NULL);
     lum_index_free(&replicas->locals, NULL);

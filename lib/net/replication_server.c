@@ -4,6 +4,7 @@
 
 #include "base/memory.h"
 #include "net/pack.h"
+#include "world/access.h"
 
 #include <stdlib.h>
 
@@ -48,7 +49,7 @@ static uint64_t if_replicated(void *data, uint64_t id)
 {
     const survey *work = data;
     lum_index *strangers = &work->publisher->strangers;
-    const lum_table *table = lum_store_table_of(&work->world->store, (lum_entity){ id });
+    const lum_table *table = lum_world_table_of(work->world, (lum_entity){ id });
     if (table && table->column_of[LUM_REPLICATED.id])
         return id;
     if (table && !lum_index_find(strangers, id))
@@ -169,7 +170,7 @@ static bool survey_singletons(survey *work)
     for (size_t i = 0; i < work->protocol->replicated_count; i++) {
         const lum_type *type = work->protocol->replicated[i];
         if (type->kind == LUM_KIND_SINGLETON &&
-            !survey_facet(work, publisher->singletons, i, work->world->store.storages[type->id].values.bytes))
+            !survey_facet(work, publisher->singletons, i, lum_world_singleton(work->world, type->id)))
             return false;
     }
     return true;
@@ -203,10 +204,10 @@ static void bury_the_dead(survey *work)
 /* There is a shadow for each row, so one too many shows a death. */
 static bool survey_tables(survey *work, bool all)
 {
-    const lum_store *store = &work->world->store;
+    const lum_world *world = work->world;
     size_t rows = 0;
-    for (size_t i = 0; i < lum_store_table_count(store); i++) {
-        lum_table *table = lum_store_table_in_order(store, i);
+    for (size_t i = 0; i < lum_world_table_count(world); i++) {
+        lum_table *table = lum_world_table_in_order(world, i);
         for (uint32_t first = 0; table->column_of[LUM_REPLICATED.id] && first < table->count; first += LUM_CHUNK_ROWS) {
             const uint32_t count = LUM_MIN(table->count - first, LUM_CHUNK_ROWS);
             const bool is_due = all || has_changed(work, table, first, count);
@@ -234,7 +235,7 @@ lum_status lum_publisher_survey(lum_publisher *publisher, lum_world *world, cons
         return lum_error_status();
     if (work.is_fresh)
         publisher->most_strangers = 2 * publisher->strangers.count + publisher->living.count + 1024;
-    publisher->clock = world->store.clock++;
+    publisher->clock = lum_world_advance_clock(world);
     publisher->restores = world->restores;
     return LUM_OK;
 }

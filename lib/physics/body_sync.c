@@ -3,6 +3,7 @@
 #include "physics/proxies.h"
 #include "physics/validate.h"
 #include "spatial/pose.h"
+#include "world/access.h"
 
 #include <lumina/trace.h>
 
@@ -23,7 +24,7 @@ typedef struct wanted {
 
 static lum_body *edit_state(const lum_physics *physics, const lum_proxy *proxy)
 {
-    return proxy->has_state ? lum_store_edit(&physics->world->store, proxy->entity, LUM_BODY.id) : NULL;
+    return proxy->has_state ? lum_world_edit_value(physics->world, proxy->entity, LUM_BODY.id) : NULL;
 }
 
 void lum_proxy_wake(lum_physics *physics, lum_proxy *proxy)
@@ -143,7 +144,7 @@ static wanted read_row(const lum_physics *physics, lum_table *table, uint32_t ro
     const bool is_character = table->column_of[LUM_CHARACTER.id];
     const lum_transform *local = transforms ? &transforms[row] : &LUM_TRANSFORM_IDENTITY;
     return (wanted){
-        .pose = families ? lum_pose_of(&physics->world->store, local, &families[row]) : *local,
+        .pose = families ? lum_pose_of(physics->world, local, &families[row]) : *local,
         .state = states ? states[row] : (lum_body){ .kind = is_character ? LUM_BODY_KINEMATIC : LUM_BODY_STATIC },
         .collider = (const lum_collider *)lum_table_values(table, LUM_COLLIDER) + row,
         .has_state = states,
@@ -206,11 +207,8 @@ static lum_proxy *add_proxy(lum_physics *physics, lum_entity entity)
 
 static bool are_sources_new(const lum_physics *physics)
 {
-    const lum_storage *storage = &physics->world->store.storages[LUM_SHAPES.id];
-    bool are_new = physics->tick_version != lum_assets_tick_version(physics->shapes.assets);
-    for (uint32_t i = 0; !are_new && i < storage->slots.count; i++)
-        are_new = lum_storage_body(storage, i)->stamp > physics->clock;
-    return are_new;
+    return physics->tick_version != lum_assets_tick_version(physics->shapes.assets) ||
+           lum_world_buffers_changed(physics->world, LUM_SHAPES.id, physics->clock);
 }
 
 static bool colliders_agree(const lum_collider *a, const lum_collider *b)
@@ -258,10 +256,10 @@ static lum_status update_row(lum_physics *physics, lum_table *table, uint32_t ro
 lum_status lum_mirror_survey(lum_physics *physics, const lum_component *watched, bool all, lum_row_visitor *visit,
                              size_t *count)
 {
-    const lum_store *store = &physics->world->store;
+    const lum_world *world = physics->world;
     *count = 0;
-    for (size_t i = 0; i < lum_store_table_count(store); i++) {
-        lum_table *table = lum_store_table_in_order(store, i);
+    for (size_t i = 0; i < lum_world_table_count(world); i++) {
+        lum_table *table = lum_world_table_in_order(world, i);
         for (uint32_t first = 0; table->column_of[watched->id] && first < table->count; first += LUM_CHUNK_ROWS) {
             const uint32_t rows = LUM_MIN(table->count - first, LUM_CHUNK_ROWS);
             bool is_due = all;
@@ -291,7 +289,7 @@ static lum_status bury_the_dead(lum_physics *physics)
 {
     LUM_LIST_FOR_EACH(link, &physics->proxy_list) {
         lum_proxy *proxy = LUM_CONTAINER_OF(link, lum_proxy, link);
-        if (lum_store_value(&physics->world->store, proxy->entity, LUM_COLLIDER.id))
+        if (lum_world_value(physics->world, proxy->entity, LUM_COLLIDER.id))
             continue;
         if (remove_body(physics, proxy) != LUM_OK)
             return lum_error_status();
@@ -328,7 +326,7 @@ static lum_status update(lum_physics *physics)
             LUM_OK ||
         (physics->proxies.count > count && bury_the_dead(physics) != LUM_OK) || lum_joints_update(physics) != LUM_OK)
         return lum_error_status();
-    physics->clock = physics->world->store.clock++;
+    physics->clock = lum_world_advance_clock(physics->world);
     physics->tick_version = lum_assets_tick_version(physics->shapes.assets);
     return LUM_OK;
 }

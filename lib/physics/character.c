@@ -5,7 +5,7 @@
  * was a wall, try again from a step higher; and then either keep to the ground or fall. */
 #include "physics/proxies.h"
 #include "physics/validate.h"
-#include "world/entity_names.h"
+#include "world/access.h"
 
 enum {
     MOST_SLIDES = 4
@@ -250,7 +250,7 @@ static lum_status take_turn(const lum_batch *batch, lum_entity entity, lum_chara
     const lum_physics *physics = batch->data;
     const lum_proxy *proxy = lum_proxy_of(physics, entity);
     if (!proxy || !lum_check_character(character))
-        return lum_fail(LUM_ERROR_INVALID, "%s cannot move: %s", lum_entity_label_of(&batch->world->store, entity).text,
+        return lum_fail(LUM_ERROR_INVALID, "%s cannot move: %s", lum_world_label(batch->world, entity).text,
                         proxy ? lum_error_message() : "a character needs a LUM_COLLIDER");
     if (!proxy->body || batch->dt < 1e-6f)
         return LUM_OK;

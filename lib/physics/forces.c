@@ -1,8 +1,8 @@
 /* Forces, impulses and teleports. They change only components, so they never meet a step in flight. */
 #include "physics/proxies.h"
 #include "physics/validate.h"
+#include "world/access.h"
 #include "world/access_check.h"
-#include "world/entity_names.h"
 
 typedef struct push {
     lum_vec3 amount, point;
@@ -13,8 +13,8 @@ typedef struct push {
 static lum_vec3 center_of_mass(lum_world *world, lum_entity entity)
 {
     lum_shapes *shapes = &lum_engine_physics(world->engine, __func__)->shapes;
-    const lum_transform *pose = lum_store_value(&world->store, entity, LUM_TRANSFORM.id);
-    const lum_collider *collider = lum_store_value(&world->store, entity, LUM_COLLIDER.id);
+    const lum_transform *pose = lum_world_value(world, entity, LUM_TRANSFORM.id);
+    const lum_collider *collider = lum_world_value(world, entity, LUM_COLLIDER.id);
     pose = pose ? pose : &LUM_TRANSFORM_IDENTITY;
     lum_shared_shape *shape;
     if (!collider || lum_shapes_take(shapes, &collider->shape, pose->scale, &shape) != LUM_OK || !shape)
@@ -28,7 +28,7 @@ static lum_status push_now(lum_world *world, lum_entity entity, const lum_type *
 {
     (void)none;
     const push *given = payload;
-    lum_body *body = lum_store_edit(&world->store, entity, LUM_BODY.id);
+    lum_body *body = lum_world_edit_value(world, entity, LUM_BODY.id);
     if (!body || body->kind != LUM_BODY_DYNAMIC)
         return LUM_OK;
     lum_vec3 *along = given->is_impulse ? &body->impulse : &body->force;
@@ -49,7 +49,7 @@ static bool enter(lum_caller *caller, lum_engine *engine, const char *function)
 static lum_status refuse(const lum_caller *caller, lum_entity entity)
 {
     return lum_fail(LUM_ERROR_INVALID, "%s refuses %s: %s", caller->function,
-                    lum_entity_label_of(&caller->world->store, entity).text, lum_error_message());
+                    lum_world_label(caller->world, entity).text, lum_error_message());
 }
 
 static lum_status apply(lum_engine *engine, lum_entity body, lum_vec3 amount, const lum_vec3 *point, bool is_impulse,
@@ -84,16 +84,16 @@ static lum_status teleport_now(lum_world *world, lum_entity entity, const lum_ty
 {
     (void)none;
     const jump *given = payload;
-    lum_transform *transform = lum_store_edit(&world->store, entity, LUM_TRANSFORM.id);
+    lum_transform *transform = lum_world_edit_value(world, entity, LUM_TRANSFORM.id);
     if (!transform)
         return lum_fail(LUM_ERROR_NOT_FOUND, "cannot teleport %s: it is dead, or has no LUM_TRANSFORM",
-                        lum_entity_label_of(&world->store, entity).text);
+                        lum_world_label(world, entity).text);
     transform->position = given->pose.position;
     transform->rotation = given->turns ? given->pose.rotation : transform->rotation;
 
     const lum_vec3 zero = { 0, 0, 0 };
-    lum_body *body = lum_store_edit(&world->store, entity, LUM_BODY.id);
-    lum_character *character = lum_store_edit(&world->store, entity, LUM_CHARACTER.id);
+    lum_body *body = lum_world_edit_value(world, entity, LUM_BODY.id);
+    lum_character *character = lum_world_edit_value(world, entity, LUM_CHARACTER.id);
     if (body) {
         body->velocity = body->spin = zero;
         body->has_jumped = true;

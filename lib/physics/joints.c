@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "physics/proxies.h"
 #include "physics/validate.h"
+#include "world/access.h"
 
 #include <stdlib.h>
 
@@ -85,7 +86,7 @@ static lum_status make(lum_physics *physics, joint_proxy *joint)
         return LUM_OK;
     if (!value->is_bound) {
         bind(value, place_of(proxies[0]), place_of(proxies[1]));
-        *(lum_joint *)lum_store_edit(&physics->world->store, joint->entity, LUM_JOINT.id) = *value;
+        *(lum_joint *)lum_world_edit_value(physics->world, joint->entity, LUM_JOINT.id) = *value;
     }
     const lum_quat frame = frame_of(value->axis);
     const lum_sim_joint_desc desc = { value,
@@ -146,7 +147,7 @@ lum_status lum_joints_update(lum_physics *physics)
     for (lum_link *link = physics->joint_list.first; physics->joints.count > count;) {
         joint_proxy *joint = LUM_CONTAINER_OF(link, joint_proxy, link);
         link = link->next;
-        if (!lum_store_value(&physics->world->store, joint->entity, LUM_JOINT.id)) {
+        if (!lum_world_value(physics->world, joint->entity, LUM_JOINT.id)) {
             unmake(physics, joint);
             forget(physics, joint);
         }

@@ -1,7 +1,7 @@
 /* Ties physics to a world, which then owns it. */
 #include "base/memory.h"
 #include "physics/proxies.h"
-#include "world/entity_names.h"
+#include "world/access.h"
 
 #include <lumina/log.h>
 
@@ -26,8 +26,7 @@ void lum_physics_refuse(lum_physics *physics, lum_entity entity, uint64_t *flaw)
         return;
     physics->complaints_left--;
     if (entity.id)
-        LUM_LOG_ERROR("physics", "%s is left out: %s", lum_entity_label_of(&physics->world->store, entity).text,
-                      message);
+        LUM_LOG_ERROR("physics", "%s is left out: %s", lum_world_label(physics->world, entity).text, message);
     else
         LUM_LOG_ERROR("physics", "a change to LUM_PHYSICS is undone: %s", message);
 }

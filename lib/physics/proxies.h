@@ -14,6 +14,7 @@
 #include "physics/contact_events.h"
 #include "physics/physics.h"
 #include "physics/shapes.h"
+#include "world/access.h"
 #include "world/defaults.h"
 
 #include <lumina/cast.h>
@@ -53,7 +54,7 @@ struct lum_physics {
     lum_list proxy_list, joint_list;
     lum_list movers; /* kinematic proxies that have moved in this tick or the last */
     lum_physics_settings settings;
-    uint64_t clock, tick_version; /* the store's and the assets', at the last flush */
+    uint64_t clock, tick_version; /* the world's and the assets', at the last flush */
     uint64_t restores;            /* the world's, when the simulation was built */
     bool is_void;
     bool is_building;     /* everything is new, and nothing is to be woken */
@@ -90,7 +91,7 @@ static inline lum_sim_pose lum_proxy_pose(const lum_proxy *proxy)
 
 static inline const lum_physics_settings *lum_physics_settings_of(const lum_world *world)
 {
-    return LUM_ITEMS(&world->store.storages[LUM_PHYSICS.id].values, lum_physics_settings);
+    return lum_world_singleton(world, LUM_PHYSICS.id);
 }
 
 /* Bit for bit, so that a NaN equals itself. None of these types has padding. */

@@ -2,7 +2,7 @@
 #include "job/scheduler.h"
 #include "physics/proxies.h"
 #include "physics/validate.h"
-#include "world/entity_names.h"
+#include "world/access.h"
 
 #include <lumina/log.h>
 #include <lumina/parallel.h>
@@ -64,7 +64,7 @@ static lum_sim_step plan_step(lum_physics *physics)
 {
     const lum_world *world = physics->world;
     const lum_physics_settings *settings = &physics->settings;
-    const float seconds = (float)(world->store.game_time.time_scale / world->store.game_time.tick_rate);
+    const float seconds = (float)(lum_world_game_time(world)->time_scale / lum_world_tick_rate(world));
     const float parts = ceilf(seconds / lum_or_default(settings->longest_step, 1.0f / 60) - 0.01f);
     return (lum_sim_step){ .seconds = seconds > 1e-6f ? seconds : 0,
                            .parts = (uint32_t)fminf(fmaxf(parts, 1), MOST_PARTS),
@@ -132,7 +132,7 @@ static lum_status halt(lum_physics *physics, lum_moved *moved)
     const lum_proxy *proxy = moved->proxy;
     if (lum_throttle_admit(&physics->runaways, &(uint64_t){ 0 }))
         LUM_LOG_WARNING("physics", "%s has gone too far or too fast, and is stopped",
-                        lum_entity_label_of(&physics->world->store, proxy->entity).text);
+                        lum_world_label(physics->world, proxy->entity).text);
     moved->motion = (lum_sim_motion){ lum_proxy_pose(proxy), .is_asleep = true };
     return physics->shapes.driver->set_motion(physics->sim, proxy->body, &moved->motion);
 }
@@ -149,11 +149,11 @@ static void take_motion(lum_transform *pose, lum_body *state, const lum_sim_moti
 }
 
 /* What has been written while the step was in flight stands, and the next flush puts the body back to match it. */
-static void copy_back(const lum_store *store, const lum_moved *moved)
+static void copy_back(lum_world *world, const lum_moved *moved)
 {
     lum_proxy *proxy = moved->proxy;
-    lum_transform *pose = lum_store_edit(store, proxy->entity, LUM_TRANSFORM.id);
-    lum_body *state = lum_store_edit(store, proxy->entity, LUM_BODY.id);
+    lum_transform *pose = lum_world_edit_value(world, proxy->entity, LUM_TRANSFORM.id);
+    lum_body *state = lum_world_edit_value(world, proxy->entity, LUM_BODY.id);
     if (pose && state && lum_poses_agree(pose, &proxy->pose) && lum_bodies_agree(state, &proxy->state))
         take_motion(pose, state, &moved->motion);
     take_motion(&proxy->pose, &proxy->state, &moved->motion);
@@ -170,7 +170,7 @@ lum_status lum_physics_join(lum_physics *physics)
         lum_moved *moved = &LUM_ITEMS(&physics->moved, lum_moved)[i];
         if (!is_sound(&moved->motion) && halt(physics, moved) != LUM_OK)
             return lum_error_status();
-        copy_back(&physics->world->store, moved);
+        copy_back(physics->world, moved);
     }
     return lum_contacts_publish(&physics->contacts, physics->world);
 }

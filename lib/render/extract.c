@@ -2,6 +2,8 @@
  * come to rest. A chunk at rest costs a look at three stamps. */
 #include "render/extract.h"
 
+#include "world/access.h"
+
 #include <lumina/log.h>
 #include <lumina/parallel.h>
 
@@ -44,7 +46,7 @@ lum_status lum_extractor_remember(lum_extractor *extractor, lum_world *world)
     if (!lum_world_tick(world))
         return LUM_OK;
     extractor->tick = lum_world_tick(world) + 1;
-    return lum_previous_poses_take(&extractor->history, &world->store);
+    return lum_previous_poses_take(&extractor->history, world);
 }
 
 static bool add_change(const gathering *work, lum_block_kind kind, uint32_t slot)
@@ -117,15 +119,15 @@ static bool survey_chunk(const gathering *work, lum_block_kind kind, lum_table *
 
 static bool survey(const gathering *work, lum_block_kind kind)
 {
-    const lum_store *store = &work->world->store;
-    const size_t table_count = lum_store_table_end(store);
+    const lum_world *world = work->world;
+    const size_t table_count = lum_world_table_end(world);
     lum_vector *tables = &work->extractor->tables[kind];
     if (!lum_vector_reserve(tables, table_count * sizeof(lum_vector), what))
         return false;
     tables->length = LUM_MAX(tables->length, table_count * sizeof(lum_vector));
 
     for (size_t i = 1; i < LUM_ITEM_COUNT(tables, lum_vector); i++) {
-        lum_table *table = i < table_count ? lum_store_table(store, i) : NULL;
+        lum_table *table = i < table_count ? lum_world_table(world, i) : NULL;
         const lum_column *looks =
             table ? lum_table_column(table, kind == LUM_MODELS ? LUM_MODEL.id : LUM_SPRITE.id) : NULL;
         const size_t wanted = looks && lum_pose_column(table) ? lum_chunks_for(table->count) : 0;
@@ -164,7 +166,7 @@ lum_status lum_extract(lum_extractor *extractor, lum_world *world, float share, 
                          LUM_FOR(.name = "copy proxies", .count = LUM_ITEM_COUNT(&extractor->tasks, task),
                                  .min_batch = 8, .run = copy_chunks, .data = &work)) != LUM_OK)
         return lum_error_status();
-    extractor->clock = world->store.clock++;
+    extractor->clock = lum_world_advance_clock(world);
     return lum_copy_setting(&packet->setting, world, &extractor->history, share);
 }
 

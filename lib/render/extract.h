@@ -11,7 +11,7 @@ typedef struct lum_extractor {
     lum_vector free_slots[LUM_BLOCK_KINDS];
     uint32_t slot_counts[LUM_BLOCK_KINDS];
     lum_vector tasks;
-    uint64_t clock;    /* the store's, at the last gathering */
+    uint64_t clock;    /* the world's, at the last gathering */
     uint64_t restores; /* the world's count, likewise */
     uint64_t tick;     /* the one that the history is from before, or 0 */
     bool warned;

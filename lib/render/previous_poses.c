@@ -1,6 +1,8 @@
 /* An entity is nearly always in the row that it was in. `places` is for one that is not. */
 #include "render/previous_poses.h"
 
+#include "world/access.h"
+
 #include <lumina/scene.h>
 
 static const char what[] = "the poses of the last tick";
@@ -39,23 +41,23 @@ static bool renew(lum_previous_poses *history, lum_table *table, lum_previous_ta
     return true;
 }
 
-lum_status lum_previous_poses_take(lum_previous_poses *history, lum_store *store)
+lum_status lum_previous_poses_take(lum_previous_poses *history, lum_world *world)
 {
-    const size_t size = lum_store_table_end(store) * sizeof(lum_previous_table);
+    const size_t size = lum_world_table_end(world) * sizeof(lum_previous_table);
     if (!lum_vector_reserve(&history->tables, size, what) ||
-        !lum_vector_reserve(&history->places, store->entities.count * sizeof(lum_slot), what))
+        !lum_vector_reserve(&history->places, lum_world_entity_end(world) * sizeof(lum_slot), what))
         return lum_error_status();
     history->tables.length = size;
-    history->places.length = store->entities.count * sizeof(lum_slot);
-    for (size_t i = 0; i < lum_store_table_end(store); i++) {
-        lum_table *table = lum_store_table(store, i);
+    history->places.length = lum_world_entity_end(world) * sizeof(lum_slot);
+    for (size_t i = 0; i < lum_world_table_end(world); i++) {
+        lum_table *table = lum_world_table(world, i);
         lum_previous_table *past = &LUM_ITEMS(&history->tables, lum_previous_table)[i];
         if (!table || !is_shown(table) || !lum_pose_column(table))
             past->count = 0;
         else if (!renew(history, table, past))
             return lum_error_status();
     }
-    history->clock = store->clock++;
+    history->clock = lum_world_advance_clock(world);
     return LUM_OK;
 }
 

@@ -14,11 +14,11 @@ typedef struct lum_previous_table {
 typedef struct lum_previous_poses {
     lum_vector tables; /* of lum_previous_table, by the table's index */
     lum_vector places; /* of lum_slot, by the entity's: where it was */
-    uint64_t clock;    /* the store's, when it was taken */
+    uint64_t clock;    /* the world's, when it was taken */
 } lum_previous_poses;
 
 /* Before the last tick of a frame. */
-lum_status lum_previous_poses_take(lum_previous_poses *history, lum_store *store);
+lum_status lum_previous_poses_take(lum_previous_poses *history, lum_world *world);
 void lum_previous_poses_free(lum_previous_poses *history);
 
 /* For an entity whose row has changed. Returns NULL if it is new. */

@@ -4,6 +4,7 @@
 
 #include "scene/defaults.h"
 #include "spatial/pose.h"
+#include "world/access.h"
 
 enum {
     HIDDEN = UINT16_MAX,
@@ -44,9 +45,9 @@ static LUM_INLINE poser poser_for(const lum_rows *rows)
 
 static LUM_COLD lum_transform first_pose(const poser *from, uint32_t row)
 {
-    const lum_store *store = &from->rows->world->store;
-    const lum_transform *local = lum_store_value(store, from->entities[row], LUM_TRANSFORM.id);
-    return lum_pose_of(store, local ? local : &LUM_TRANSFORM_IDENTITY, &from->unplaced[row]);
+    const lum_world *world = from->rows->world;
+    const lum_transform *local = lum_world_value(world, from->entities[row], LUM_TRANSFORM.id);
+    return lum_pose_of(world, local ? local : &LUM_TRANSFORM_IDENTITY, &from->unplaced[row]);
 }
 
 static LUM_INLINE lum_transform pose_of(const poser *from, uint32_t row, uint32_t flags)
@@ -234,8 +235,8 @@ static bool copy_lights(lum_view_settings *setting, const lum_rows *rows)
 lum_status lum_copy_setting(lum_view_settings *setting, const lum_world *world, const lum_previous_poses *history,
                             float share)
 {
-    for (size_t i = 0; i < lum_store_table_count(&world->store); i++) {
-        lum_table *table = lum_store_table_in_order(&world->store, i);
+    for (size_t i = 0; i < lum_world_table_count(world); i++) {
+        lum_table *table = lum_world_table_in_order(world, i);
         const lum_rows rows = { world, history, table, 0, table->count, share };
         const lum_environment *environment = lum_table_values(table, LUM_ENVIRONMENT);
         if (environment && table->count)

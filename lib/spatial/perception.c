@@ -130,7 +130,7 @@ lum_status lum_perceive(lum_batch *batch)
         const size_t count = LUM_MIN(batch->count - first, GROUP_SIZE);
         for (size_t i = 0, row = first; i < count; i++, row++) {
             const lum_transform pose =
-                families ? lum_pose_of(&batch->world->store, &transforms[row], &families[row]) : transforms[row];
+                families ? lum_pose_of(batch->world, &transforms[row], &families[row]) : transforms[row];
             failed |= gather(&group[i], batch->entities[row], &senses[row], &pose) != LUM_OK;
         }
         for (size_t i = 0; i < count; i++)

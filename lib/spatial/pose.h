@@ -1,23 +1,23 @@
 /* Where an entity is now. LUM_GLOBAL_TRANSFORM would be a tick late. */
 #pragma once
 
-#include "world/world.h"
+#include "world/access.h"
 
 enum {
     LUM_POSE_ANCESTORS = 16 /* those above count as of the last tick, so that a long chain costs no more */
 };
 
 /* Applies the ancestors' transforms to an entity's own. */
-static inline lum_transform lum_pose_of(const lum_store *store, const lum_transform *local, const lum_family *family)
+static inline lum_transform lum_pose_of(const lum_world *world, const lum_transform *local, const lum_family *family)
 {
     lum_transform pose = *local;
     const lum_transform *chain[LUM_POSE_ANCESTORS + 1];
     size_t count = 0;
     for (; family->parent.id && count <= LUM_POSE_ANCESTORS; count++) {
         const lum_component kind = count < LUM_POSE_ANCESTORS ? LUM_TRANSFORM : LUM_GLOBAL_TRANSFORM;
-        const lum_transform *above = lum_store_value(store, family->parent, kind.id);
+        const lum_transform *above = lum_world_value(world, family->parent, kind.id);
         chain[count] = above ? above : &LUM_TRANSFORM_IDENTITY;
-        family = lum_store_value(store, family->parent, LUM_FAMILY.id);
+        family = lum_world_value(world, family->parent, LUM_FAMILY.id);
     }
     if (!count)
         return pose;

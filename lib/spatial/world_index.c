@@ -5,6 +5,7 @@
 #include "spatial/perception.h"
 #include "spatial/pose.h"
 #include "trace/hooks.h"
+#include "world/access.h"
 #include "world/access_check.h"
 #include "world/builtin.h"
 #include "world/query.h"
@@ -29,14 +30,14 @@ typedef struct indexed_table {
     uint32_t first;
 } indexed_table;
 
-static void fetch_rows(const lum_store *store, lum_table *table, uint32_t begin, uint32_t end, lum_site *sites)
+static void fetch_rows(const lum_world *world, lum_table *table, uint32_t begin, uint32_t end, lum_site *sites)
 {
     const lum_transform *transforms = lum_table_values(table, LUM_TRANSFORM);
     const lum_presence *presences = lum_table_values(table, LUM_PRESENCE);
     const lum_family *families = lum_table_values(table, LUM_FAMILY);
     for (uint32_t row = begin; row < end; row++) {
         const lum_vec3 position =
-            families ? lum_pose_of(store, &transforms[row], &families[row]).position : transforms[row].position;
+            families ? lum_pose_of(world, &transforms[row], &families[row]).position : transforms[row].position;
         sites[row] = (lum_site){ lum_table_entities(table)[row], position, presences[row].layers };
     }
 }
@@ -48,7 +49,7 @@ static void fetch_entities(const void *data, uint32_t begin, uint32_t end, lum_s
         const uint32_t stop = LUM_MIN(next->first + next->table->count, end);
         if (begin >= stop)
             continue;
-        fetch_rows(&self->world->store, next->table, begin - next->first, stop - next->first, sites + next->first);
+        fetch_rows(self->world, next->table, begin - next->first, stop - next->first, sites + next->first);
         begin = stop;
     }
 }
@@ -56,11 +57,11 @@ static void fetch_entities(const void *data, uint32_t begin, uint32_t end, lum_s
 /* An entity that is out of bounds makes this fail with LUM_ERROR_INVALID, but the others are in the index. */
 static lum_status rebuild(survey *self, lum_scheduler *scheduler)
 {
-    const lum_store *store = &self->world->store;
+    const lum_world *world = self->world;
     uint32_t count = self->space.count = 0;
     self->tables.length = 0;
-    for (size_t i = 0; i < lum_store_table_count(store); i++) {
-        lum_table *table = lum_store_table_in_order(store, i);
+    for (size_t i = 0; i < lum_world_table_count(world); i++) {
+        lum_table *table = lum_world_table_in_order(world, i);
         if (!table->count || !table->column_of[LUM_PRESENCE.id] || !table->column_of[LUM_TRANSFORM.id])
             continue;
         indexed_table *entry = LUM_PUSH(&self->tables, indexed_table, "a spatial index");

@@ -1,6 +1,7 @@
 /* Shows any component from its description alone. It only reads, so looking at a run does not change it. */
 #include "ui/overlay.h"
 
+#include "world/access.h"
 #include "world/print.h"
 
 #include <lumina/asset.h>
@@ -36,9 +37,9 @@ void lum_describe_leaf(lum_text *text, const lum_world *world, const lum_leaf *l
     lum_text_add_string(text, leaf->count > MOST_ELEMENTS ? " ..." : "");
 }
 
-static void label_row(void *store, size_t index, char *label, size_t size)
+static void label_row(void *world, size_t index, char *label, size_t size)
 {
-    lum_describe_entity(store, lum_store_entity_at(store, index), label, size);
+    lum_world_describe_entity(world, lum_world_entity_at(world, index), label, size);
 }
 
 static void show_value(const lum_toolkit_driver *toolkit, const lum_world *world, const lum_type *type,
@@ -56,20 +57,19 @@ static void show_value(const lum_toolkit_driver *toolkit, const lum_world *world
 
 void lum_inspect(const lum_toolkit_driver *toolkit, const lum_world *world, lum_entity *chosen)
 {
-    const lum_store *store = &world->store;
-    const size_t clicked = toolkit->list(store->entities.live, label_row, (void *)store);
-    if (clicked != SIZE_MAX || !lum_store_table_of(store, *chosen))
-        *chosen = lum_store_entity_at(store, clicked != SIZE_MAX ? clicked : 0);
+    const size_t clicked = toolkit->list(lum_world_entity_count(world), label_row, (void *)world);
+    if (clicked != SIZE_MAX || !lum_world_table_of(world, *chosen))
+        *chosen = lum_world_entity_at(world, clicked != SIZE_MAX ? clicked : 0);
 
-    const lum_table *table = lum_store_table_of(store, *chosen);
+    const lum_table *table = lum_world_table_of(world, *chosen);
     char label[256];
-    lum_describe_entity(store, *chosen, label, sizeof label);
+    lum_world_describe_entity(world, *chosen, label, sizeof label);
     toolkit->text(label, table ? strlen(label) : 0);
     for (size_t i = 1; table && i < table->column_count; i++)
-        show_value(toolkit, world, table->columns[i].type, lum_store_value(store, *chosen, table->columns[i].type->id));
+        show_value(toolkit, world, table->columns[i].type, lum_world_value(world, *chosen, table->columns[i].type->id));
     for (size_t id = LUM_FIRST_USER_TYPE; id < world->type_end; id++) {
         const lum_type *type = lum_world_type_at(world, id);
         if (type && type->kind == LUM_KIND_SINGLETON)
-            show_value(toolkit, world, type, store->storages[id].values.bytes);
+            show_value(toolkit, world, type, lum_world_singleton(world, id));
     }
 }

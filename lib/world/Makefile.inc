@@ -13,6 +13,7 @@ lib_libcore_la_SOURCES += \
 	lib/world/batch.c \
 	lib/world/buffer.c lib/world/buffer.h \
 	lib/world/builtin.c lib/world/builtin.h \
+	lib/world/access.h \
 	lib/world/access_check.c lib/world/access_check.h \
 	lib/world/serialize.c \
 	lib/world/compare.c lib/world/compare.h \
