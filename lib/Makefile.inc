@@ -22,7 +22,7 @@ EXTRA_DIST += lib/lumina.map
 $(lib_LTLIBRARIES) $(driver_LTLIBRARIES): lib/lumina.pc
 
 # The layers, lowest first. A folder includes only folders listed before it.
-LAYERS = base log trace job watchdog io world input asset spatial audio scene physics animation render console ui net save engine drivers
+LAYERS = base log trace job watchdog io world subsystem input simulation controls asset spatial audio scene physics animation render console ui net module save replay service engine drivers
 
 include lib/base/Makefile.inc
 include lib/log/Makefile.inc
@@ -31,9 +31,12 @@ include lib/job/Makefile.inc
 include lib/watchdog/Makefile.inc
 include lib/io/Makefile.inc
 include lib/world/Makefile.inc
+include lib/subsystem/Makefile.inc
 include lib/input/Makefile.inc
-include lib/spatial/Makefile.inc
+include lib/simulation/Makefile.inc
+include lib/controls/Makefile.inc
 include lib/asset/Makefile.inc
+include lib/spatial/Makefile.inc
 include lib/audio/Makefile.inc
 include lib/scene/Makefile.inc
 include lib/physics/Makefile.inc
@@ -42,6 +45,9 @@ include lib/render/Makefile.inc
 include lib/console/Makefile.inc
 include lib/ui/Makefile.inc
 include lib/net/Makefile.inc
+include lib/module/Makefile.inc
 include lib/save/Makefile.inc
+include lib/replay/Makefile.inc
+include lib/service/Makefile.inc
 include lib/engine/Makefile.inc
 include lib/drivers/Makefile.inc

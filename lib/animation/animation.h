@@ -6,8 +6,7 @@
 #include <lumina/animation.h>
 #include <lumina/system.h>
 
-/* Once the world has the scene's types. */
-lum_status lum_animation_declare(lum_world *world, lum_assets *assets);
+extern const lum_subsystem lum_animation_subsystem;
 
 lum_status lum_animators_run(lum_batch *batch);
 lum_status lum_flipbooks_run(lum_batch *batch);

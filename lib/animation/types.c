@@ -82,8 +82,11 @@ static lum_status declare_types(lum_world *world)
     return LUM_OK;
 }
 
-lum_status lum_animation_declare(lum_world *world, lum_assets *assets)
+static lum_status create(void *no_state, lum_engine *engine)
 {
+    (void)no_state;
+    lum_world *world = engine->world;
+    lum_assets *assets = lum_subsystem_state(engine, &lum_assets_subsystem);
     const lum_stage stage = LUM_STAGE_ANIMATION;
     if (declare_types(world) != LUM_OK ||
         lum_system_add(world,
@@ -96,3 +99,5 @@ lum_status lum_animation_declare(lum_world *world, lum_assets *assets)
                                             .stage = stage, .batch_size = 32, .reads = { LUM_ATTACHMENT, LUM_FAMILY },
                                             .writes = { LUM_TRANSFORM }, .reads_others = { LUM_MODEL, LUM_ANIMATOR }));
 }
+
+const lum_subsystem lum_animation_subsystem = { .name = "animation", .create = create };

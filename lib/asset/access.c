@@ -249,6 +249,7 @@ static lum_status change_holds(lum_engine *engine, lum_asset asset, bool adding,
     const bool saved = simulating && atomic_load(&assets->phase) == LUM_ASSETS_RUNNING;
 
     pthread_mutex_lock(&assets->lock);
+    assets->holds_version += saved || entry->saved_holds;
     const bool possible = adding ? entry->holds < LUM_MAX_HOLDS : entry->holds > 0;
     if (possible && adding) {
         entry->holds++;

@@ -1,4 +1,4 @@
-/* Making and destroying the registry. */
+/* Sets up the registry with its roots, and frees it. */
 #include "asset/registry.h"
 
 #include "asset/watch.h"
@@ -38,12 +38,12 @@ static lum_status add_root(lum_assets *assets, const char *folder)
     return root->given && root->real ? LUM_OK : lum_error_status();
 }
 
-static lum_status set_up(lum_assets *assets, const lum_assets_desc *desc)
+static lum_status set_up(lum_assets *assets, const lum_list_option *roots, bool watch)
 {
-    for (size_t i = 0; i < desc->root_count; i++)
-        if (add_root(assets, desc->roots[i]) != LUM_OK)
+    for (size_t i = 0; i < roots->count; i++)
+        if (add_root(assets, roots->values[i]) != LUM_OK)
             return lum_error_status();
-    if (desc->watch && lum_watch_start(assets) != LUM_OK)
+    if (watch && lum_watch_start(assets) != LUM_OK)
         return lum_error_status();
     return lum_world_declare_builtin(
         assets->world, LUM_ASSET_CHANGED,
@@ -52,36 +52,25 @@ static lum_status set_up(lum_assets *assets, const lum_assets_desc *desc)
         NULL);
 }
 
-lum_assets *lum_assets_create(const lum_assets_desc *desc)
+lum_status lum_assets_init(lum_assets *assets, lum_engine *engine, const lum_list_option *roots)
 {
-    lum_assets *assets = lum_allocate(1, sizeof *assets, "the registry of assets");
-    if (!assets)
-        return NULL;
     assets->save_extension = lum_assets_save_extension;
-    assets->world = desc->world;
-    assets->input = desc->input;
-    assets->scheduler = desc->world->scheduler;
+    assets->world = engine->world;
+    assets->input = engine->input;
+    assets->scheduler = engine->scheduler;
     assets->watcher = -1;
     pthread_mutex_init(&assets->lock, NULL);
     lum_listings_init(&assets->listings);
-    if (set_up(assets, desc) != LUM_OK) {
-        lum_assets_destroy(assets);
-        return NULL;
+    if (set_up(assets, roots, engine->options.watch) != LUM_OK) {
+        lum_assets_free(assets);
+        return lum_error_status();
     }
-    desc->world->save_extension = &assets->save_extension;
-    return assets;
+    engine->world->save_extension = &assets->save_extension;
+    return LUM_OK;
 }
 
-void lum_assets_begin_frame(lum_assets *assets)
+void lum_assets_free(lum_assets *assets)
 {
-    lum_assets_sweep(assets);
-    lum_watch_poll(assets);
-}
-
-void lum_assets_destroy(lum_assets *assets)
-{
-    if (!assets)
-        return;
     assets->world->save_extension = NULL;
     lum_watch_stop(assets);
     for (lum_asset_version *version; (version = assets->retired);) {
@@ -101,7 +90,6 @@ void lum_assets_destroy(lum_assets *assets)
     }
     lum_listings_free(&assets->listings);
     lum_vector_free(&assets->roots);
-    free(assets);
 }
 
 lum_world *lum_assets_world(const lum_assets *assets)

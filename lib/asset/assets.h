@@ -2,18 +2,11 @@
 #pragma once
 
 #include "asset/version.h"
+#include "subsystem/engine_state.h"
 
 #include <lumina/input.h>
 
 typedef struct lum_assets lum_assets;
-
-typedef struct lum_assets_desc {
-    lum_world *world;
-    lum_input *input;
-    const char *const *roots; /* copied */
-    size_t root_count;
-    bool watch;
-} lum_assets_desc;
 
 typedef enum lum_assets_phase {
     LUM_ASSETS_DECLARING, /* loads wait for the module's types, unless somebody waits for them */
@@ -21,29 +14,9 @@ typedef enum lum_assets_phase {
     LUM_ASSETS_ENDING, /* the ticks are over */
 } lum_assets_phase;
 
-/* Up to lum_assets_pin, these are for the main thread. This returns NULL after lum_fail. */
-lum_assets *lum_assets_create(const lum_assets_desc *desc);
-
-void lum_assets_enter_phase(lum_assets *assets, lum_assets_phase phase);
-
-/* Cancels what is loading, and waits until no job of the registry is left. Every later load fails. */
-void lum_assets_stop(lum_assets *assets);
-
-/* After lum_assets_stop. Accepts NULL. */
-void lum_assets_destroy(lum_assets *assets);
-
-/* Frees what has been retired, and reloads what has changed on the disk. */
-void lum_assets_begin_frame(lum_assets *assets);
-
-/* Posts what the next tick is to learn. With `patient` it first waits for all that the ticks have asked about. */
-lum_status lum_assets_post_load_events(lum_assets *assets, bool patient);
-
-/* Makes the ticks see what the input record has just told of, waiting for it if need be. */
-void lum_assets_take_load_events(lum_assets *assets);
-
 lum_world *lum_assets_world(const lum_assets *assets);
 
-/* A number that changes whenever what the ticks see does. */
+/* A number that grows whenever what the ticks see changes. For the main thread. */
 uint64_t lum_assets_tick_version(const lum_assets *assets);
 
 /* The asset as it is now: NULL while it loads, and a failure for an unknown handle. It counts as a use, and starts
@@ -63,5 +36,10 @@ lum_status lum_assets_refuse_simulation(const lum_assets *assets, const char *fu
 /* Refuses all but the module's `declare`. */
 lum_status lum_assets_require_declaring(const lum_assets *assets, const char *function);
 
-/* The engine implements this, for the public calls. It returns NULL after lum_fail. */
-lum_assets *lum_engine_assets(const lum_engine *engine, const char *function);
+extern const lum_subsystem lum_assets_subsystem;
+
+/* For the public calls. Returns NULL after lum_fail. */
+static inline lum_assets *lum_engine_assets(const lum_engine *engine, const char *function)
+{
+    return lum_subsystem_require(engine, &lum_assets_subsystem, function);
+}

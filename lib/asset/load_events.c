@@ -5,7 +5,7 @@
  * events, and so waits here for the same assets. */
 #include "asset/registry.h"
 
-#include "world/access.h"
+#include "input/input.h"
 #include "world/event.h"
 
 #include <lumina/log.h>
@@ -127,7 +127,6 @@ static lum_status post_changes(lum_assets *assets)
 /* Others add to the news only at its head, so the rest can be walked without the lock. */
 lum_status lum_assets_post_load_events(lum_assets *assets, bool patient)
 {
-    assets->old_news = lum_world_event_count(assets->world, LUM_ASSET_CHANGED.id);
     pthread_mutex_lock(&assets->lock);
     lum_asset_entry *awaited = patient ? assets->news : NULL;
     pthread_mutex_unlock(&assets->lock);
@@ -145,9 +144,10 @@ lum_status lum_assets_post_load_events(lum_assets *assets, bool patient)
 
 void lum_assets_take_load_events(lum_assets *assets)
 {
-    const lum_asset_changed *events = lum_world_events(assets->world, LUM_ASSET_CHANGED.id);
-    for (size_t i = assets->old_news; i < lum_world_event_count(assets->world, LUM_ASSET_CHANGED.id); i++) {
-        const lum_asset_changed *change = &events[i];
+    size_t count;
+    const lum_asset_changed *changes = lum_input_applied(assets->input, LUM_ASSET_CHANGED, &count);
+    for (size_t i = 0; i < count; i++) {
+        const lum_asset_changed *change = &changes[i];
         lum_asset_entry *entry = lum_entry_find(assets, change->asset);
         if (entry) {
             lum_entry_tell_state(assets, entry, change->state);

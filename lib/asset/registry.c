@@ -213,6 +213,13 @@ void lum_entry_want(lum_assets *assets, lum_asset_entry *entry)
     lum_entry_request(assets, entry);
 }
 
+void lum_entry_set_saved_holds(lum_assets *assets, lum_asset_entry *entry, uint32_t holds)
+{
+    assets->holds_version += holds != entry->saved_holds;
+    entry->holds = entry->holds - entry->saved_holds + holds;
+    entry->saved_holds = holds;
+}
+
 void lum_entry_forget_refusal(lum_assets *assets, lum_asset_entry *entry)
 {
     const lum_asset_version *version = entry->live;

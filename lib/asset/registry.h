@@ -85,6 +85,12 @@ typedef struct lum_root {
     char *real;  /* where it led at first */
 } lum_root;
 
+/* What a reload has set aside. */
+typedef struct lum_former_assets {
+    lum_own_type *types[LUM_MAX_ASSET_TYPES];
+    lum_vector made; /* of pointers to versions */
+} lum_former_assets;
+
 struct lum_assets {
     lum_save_extension save_extension;
     lum_world *world;
@@ -95,7 +101,8 @@ struct lum_assets {
     int watcher;           /* an inotify descriptor, or -1 */
     uint64_t tick_version; /* see lum_assets_tick_version */
     uint64_t declaration;  /* how many reloads have called `declare` */
-    size_t old_news;       /* how many events the world had before the latest input record */
+    lum_former_assets former;
+    struct lum_assets_checkpoint *checkpoint; /* the latest, which the next shares if nothing has changed; or NULL */
 
     _Atomic(lum_asset_table *) table;
     _Atomic(lum_own_type *) types[LUM_MAX_ASSET_TYPES];
@@ -107,6 +114,7 @@ struct lum_assets {
     lum_index watched; /* the real path of each folder, by its watch */
     size_t count;
     uint64_t serial, mark;
+    uint64_t holds_version; /* grows with each change of a saved hold */
     uint32_t loaders;
     bool stopped;
     lum_asset_entry *first_queued, *last_queued;
@@ -114,6 +122,10 @@ struct lum_assets {
     lum_asset_entry *news;      /* wanted, and perhaps not told as they are */
     lum_asset_version *retired;
 };
+
+/* assets.c, for the main thread. A failure of the first leaves nothing to free. */
+lum_status lum_assets_init(lum_assets *assets, lum_engine *engine, const lum_list_option *roots);
+void lum_assets_free(lum_assets *assets);
 
 /* table.c. Finding takes no lock. */
 lum_asset_entry *lum_entry_find(const lum_assets *assets, lum_asset asset);
@@ -131,6 +143,13 @@ void lum_entry_want(lum_assets *assets, lum_asset_entry *entry);
 void lum_entry_set_live(lum_assets *assets, lum_asset_entry *entry, lum_asset_version *version); /* or NULL */
 void lum_entry_forget_refusal(lum_assets *assets, lum_asset_entry *entry); /* after its rights have grown */
 
+void lum_entry_set_saved_holds(lum_assets *assets, lum_asset_entry *entry, uint32_t holds);
+
+/* For the main thread. The second cancels what is loading, and waits until no job of the registry is left; every later
+ * load fails. */
+void lum_assets_enter_phase(lum_assets *assets, lum_assets_phase phase);
+void lum_assets_stop(lum_assets *assets);
+
 /* Returns once it is live. The caller does not hold the lock. May park; can be cancelled. */
 lum_status lum_entry_wait(lum_assets *assets, lum_asset_entry *entry, lum_time deadline);
 
@@ -143,6 +162,11 @@ lum_asset_version *lum_entry_load(lum_assets *assets, lum_asset_entry *entry, lu
 void lum_entry_set_told(lum_asset_entry *entry, lum_asset_version *version);
 void lum_entry_tell_now(lum_assets *assets, lum_asset_entry *entry);
 void lum_entry_tell_state(lum_assets *assets, lum_asset_entry *entry, lum_asset_state state);
+
+/* The first posts what the next tick is to learn; with `patient` it first waits for all that the ticks have asked
+ * about. The second makes the ticks see what the input record has just told of, waiting for it if need be. */
+lum_status lum_assets_post_load_events(lum_assets *assets, bool patient);
+void lum_assets_take_load_events(lum_assets *assets);
 
 /* lum_entry_wait for the main thread, with the watchdog told. */
 void lum_entry_wait_patiently(lum_assets *assets, lum_asset_entry *entry);

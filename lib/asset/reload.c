@@ -1,8 +1,11 @@
-/* A version that is replaced is only retired, and none is freed before the next frame, so it can be brought back. */
+/* Sets aside a module's asset types and made assets for a reload, and drops them or puts them back.
+ *
+ * A version that is replaced is only retired, and none is freed before the next frame, so it can be brought back. */
 #include "asset/reload.h"
 
-lum_status lum_assets_set_aside(lum_assets *assets, lum_former_assets *former)
+lum_status lum_assets_set_aside(lum_assets *assets)
 {
+    lum_former_assets *former = &assets->former;
     bool listed = true;
     pthread_mutex_lock(&assets->lock);
     for (const lum_asset_entry *entry = assets->residents; entry && listed; entry = entry->next_resident)
@@ -73,8 +76,9 @@ static void tell_own_values(lum_assets *assets)
     }
 }
 
-void lum_assets_settle(lum_assets *assets, lum_former_assets *former, bool keeps_new)
+void lum_assets_settle(lum_assets *assets, bool keeps_new)
 {
+    lum_former_assets *former = &assets->former;
     for (size_t i = 0; !keeps_new && i < LUM_ITEM_COUNT(&former->made, lum_asset_version *); i++)
         bring_back(assets, LUM_ITEMS(&former->made, lum_asset_version *)[i]);
     lum_vector_free(&former->made);

@@ -3,17 +3,12 @@
 
 #include "asset/registry.h"
 
-typedef struct lum_former_assets {
-    lum_own_type *types[LUM_MAX_ASSET_TYPES];
-    lum_vector made; /* of pointers to versions */
-} lum_former_assets;
-
-/* `former` starts as zeroes. Unless this fails, lum_assets_settle must follow. */
-lum_status lum_assets_set_aside(lum_assets *assets, lum_former_assets *former);
+/* Unless this fails, lum_assets_settle must follow. */
+lum_status lum_assets_set_aside(lum_assets *assets);
 
 /* Keeps what has been declared since, or puts back what was there. Either way it waits until the ticks see no value
  * that another decoder has made, since its struct may be another too. */
-void lum_assets_settle(lum_assets *assets, lum_former_assets *former, bool keeps_new);
+void lum_assets_settle(lum_assets *assets, bool keeps_new);
 
 /* Whether a value is left that a type of that call of `declare` has decoded. */
 bool lum_assets_have_values_of(const lum_assets *assets, uint64_t declaration);

@@ -80,12 +80,6 @@ static void take_record(lum_assets *assets, lum_reader *reader, lum_vector *reco
         lum_reader_abandon(reader);
 }
 
-static void set_saved_holds(lum_asset_entry *entry, uint32_t holds)
-{
-    entry->holds = entry->holds - entry->saved_holds + holds;
-    entry->saved_holds = holds;
-}
-
 /* Waits for those that the game itself has named, or for the others. */
 static void load(lum_assets *assets, const record *records, size_t count, bool trusted)
 {
@@ -103,14 +97,14 @@ static void commit(lum_assets *assets, const record *records, size_t count)
 {
     pthread_mutex_lock(&assets->lock);
     for (lum_asset_entry *entry = assets->residents; entry; entry = entry->next_resident) {
-        set_saved_holds(entry, 0);
+        lum_entry_set_saved_holds(assets, entry, 0);
         atomic_store(&entry->used, false);
         if (!entry->made)
             lum_entry_tell_state(assets, entry, LUM_ASSET_LOADING);
     }
     for (const record *saved = records; saved < records + count; saved++) {
         saved->entry->waiters--;
-        set_saved_holds(saved->entry, saved->holds);
+        lum_entry_set_saved_holds(assets, saved->entry, saved->holds);
         atomic_store(&saved->entry->used, saved->flags & USED);
         (saved->flags & WANTED ? lum_entry_want : lum_entry_request)(assets, saved->entry);
     }

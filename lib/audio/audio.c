@@ -1,37 +1,26 @@
-/* Opens and closes the output, and drives the voice sync from the engine's ticks and frames. */
+/* Sound as a subsystem: opens and closes the output, and drives the voice sync from the engine's ticks and frames. */
 #include "audio/audio.h"
 
 #include "base/descriptor.h"
-#include "base/memory.h"
 #include "world/access.h"
 
 #include <lumina/log.h>
 #include <lumina/trace.h>
 
-#include <stdlib.h>
-
-lum_audio *lum_audio_create(lum_world *world, lum_assets *assets)
+static lum_status create(void *state, lum_engine *engine)
 {
-    lum_audio *audio = lum_allocate(1, sizeof *audio, "sound");
-    if (!audio)
-        return NULL;
-    audio->world = world;
-    audio->assets = assets;
-    audio->ears = LUM_DEFAULT_LISTENER;
+    lum_audio *audio = state;
+    audio->world = engine->world;
+    audio->assets = lum_subsystem_state(engine, &lum_assets_subsystem);
     lum_buses_init(&audio->buses);
-    if (lum_playback_declare(audio) == LUM_OK)
-        return audio;
-    free(audio);
-    return NULL;
+    return lum_playback_declare(audio);
 }
 
-void lum_audio_destroy(lum_audio *audio)
+static void destroy(void *state)
 {
-    if (!audio)
-        return;
+    lum_audio *audio = state;
     lum_voice_sync_destroy(audio->voice_sync);
     lum_vector_free(&audio->voice_requests);
-    free(audio);
 }
 
 static lum_status connect_output(lum_audio *audio)
@@ -60,65 +49,77 @@ static void connect_device(lum_audio *audio)
     LUM_LOG_WARNING("audio", "%s; the game goes on without sound", lum_error_message());
 }
 
-lum_status lum_audio_open(lum_audio *audio, lum_audio_output output, const char *name)
+static lum_audio_output output_for(const lum_options *options)
 {
-    audio->output = output;
-    audio->name = name;
-    if (output == LUM_AUDIO_DEVICE)
-        connect_device(audio);
-    return output == LUM_AUDIO_FILE ? connect_output(audio) : LUM_OK;
+    if (options->audio_out || options->audio)
+        return options->audio_out ? LUM_AUDIO_FILE : LUM_AUDIO_DEVICE;
+    return options->headless || options->offscreen ? LUM_AUDIO_NOWHERE : LUM_AUDIO_DEVICE_IF_NEEDED;
 }
 
-lum_status lum_audio_close(lum_audio *audio)
+static lum_status open_output(void *state)
 {
+    lum_audio *audio = state;
+    const lum_engine *engine = audio->world->engine;
+    audio->output = output_for(&engine->options);
+    audio->name = audio->output == LUM_AUDIO_FILE ? engine->options.audio_out : engine->name;
+    if (audio->output == LUM_AUDIO_DEVICE)
+        connect_device(audio);
+    return audio->output == LUM_AUDIO_FILE ? connect_output(audio) : LUM_OK;
+}
+
+/* After it no hook runs, and no job or asset is in use. */
+static void close_output(void *state)
+{
+    lum_audio *audio = state;
     lum_voice_sync *voice_sync = audio->voice_sync;
     if (audio->device) {
         lum_voice_sync_silence(voice_sync);
         lum_mixer_flush(lum_voice_sync_mixer(voice_sync));
         lum_device_close(audio->device);
     }
-    lum_error outcome;
-    lum_error_keep(&outcome, lum_wav_output_close(audio->recorder));
+    lum_engine_check_output(audio->world->engine, lum_wav_output_close(audio->recorder));
     if (voice_sync)
         lum_voice_sync_empty(voice_sync);
     audio->device = NULL;
     audio->recorder = NULL;
     audio->output = LUM_AUDIO_NOWHERE;
     atomic_store(&audio->listening, false);
-    return lum_error_raise(&outcome);
 }
 
-static lum_status voice_sync_voice_requests(lum_audio *audio)
+static lum_status sync_voices(lum_audio *audio)
 {
     lum_voice_sync *voice_sync = audio->voice_sync;
-    lum_voice_request *voice_requests = LUM_ITEMS(&audio->voice_requests, lum_voice_request);
+    lum_voice_request *requests = LUM_ITEMS(&audio->voice_requests, lum_voice_request);
     const size_t count = LUM_ITEM_COUNT(&audio->voice_requests, lum_voice_request),
-                 chosen = lum_voice_requests_choose(voice_requests, count);
+                 chosen = lum_voice_requests_choose(requests, count);
     atomic_store(&audio->silenced, (uint32_t)(count - chosen));
     lum_buses_send(&audio->buses, lum_voice_sync_mixer(voice_sync));
-    lum_voice_sync_follow(voice_sync, voice_requests, chosen, audio->tick_time, audio->recorder);
+    lum_voice_sync_follow(voice_sync, requests, chosen, audio->tick_time, audio->recorder);
     if (!audio->recorder)
         return LUM_OK;
     lum_mixer_flush(lum_voice_sync_mixer(voice_sync));
     return lum_wav_output_advance(audio->recorder, audio->time);
 }
 
-lum_status lum_audio_end_tick(lum_audio *audio)
+static void begin_tick(void *state)
 {
+    lum_audio *audio = state;
+    audio->voice_requests.length = 0;
+    audio->ears = LUM_DEFAULT_LISTENER;
+}
+
+/* The mixer is brought to match the latest tick, so ticks that have been run again in between start nothing twice. */
+static void present_tick(void *state)
+{
+    lum_audio *audio = state;
     if (audio->output == LUM_AUDIO_DEVICE_IF_NEEDED && audio->voice_requests.length)
         connect_device(audio);
     audio->tick_time = audio->time;
     audio->time += 1 / lum_world_tick_rate(audio->world);
-    audio->ticked = true;
-
-    lum_status status = LUM_OK;
     if (audio->listening) {
         LUM_ZONE("audio");
-        status = voice_sync_voice_requests(audio);
+        lum_engine_check_output(audio->world->engine, sync_voices(audio));
     }
-    audio->voice_requests.length = 0;
-    audio->ears = LUM_DEFAULT_LISTENER;
-    return status;
 }
 
 /* The callback cannot write to the trace, whose first use on a thread allocates. */
@@ -134,13 +135,14 @@ static void trace(const lum_mixer *mixer)
     lum_trace_counter("audio peak", master.peak);
 }
 
-static void serve_device(lum_audio *audio, bool paused)
+static void serve_device(lum_audio *audio)
 {
+    const lum_engine *engine = audio->world->engine;
     lum_voice_sync *voice_sync = audio->voice_sync;
     lum_mixer *mixer = lum_voice_sync_mixer(voice_sync);
     const bool listening = lum_device_is_listening(audio->device);
     atomic_store(&audio->listening, listening);
-    if (paused || !listening)
+    if (atomic_load(&engine->paused) || !listening)
         lum_voice_sync_silence(voice_sync);
     else
         lum_voice_sync_tidy(voice_sync);
@@ -148,28 +150,58 @@ static void serve_device(lum_audio *audio, bool paused)
         lum_buses_send(&audio->buses, mixer);
         lum_voice_sync_feed_streams(voice_sync, false);
     }
-    if (listening && audio->ticked)
+    if (listening && engine->frame_has_ticked)
         lum_mixer_send(mixer, &(lum_mixer_command){ .verb = LUM_MIXER_SET_TIME, .time = audio->tick_time });
     lum_mixer_flush(mixer);
 }
 
-void lum_audio_end_frame(lum_audio *audio, bool paused)
+static void end_frame(void *state)
 {
+    lum_audio *audio = state;
     if (audio->device)
-        serve_device(audio, paused);
+        serve_device(audio);
     if (audio->listening)
         trace(lum_voice_sync_mixer(audio->voice_sync));
-    audio->ticked = false;
 }
 
-void lum_audio_change_hooks(lum_audio *audio)
+static lum_status begin_reload(void *state)
 {
+    lum_audio *audio = state;
+    lum_buses_set_aside(&audio->buses, &audio->former_buses);
+    return LUM_OK;
+}
+
+static void abort_reload(void *state)
+{
+    lum_audio *audio = state;
+    lum_buses_put_back(&audio->buses, &audio->former_buses);
+}
+
+/* Hands the buses to the mixer now, and waits until no hook of the old code is running. */
+static void commit_reload(void *state)
+{
+    lum_audio *audio = state;
     if (!audio->device || !audio->listening)
         return;
     lum_buses_send(&audio->buses, lum_voice_sync_mixer(audio->voice_sync));
     lum_mixer_flush(lum_voice_sync_mixer(audio->voice_sync));
     lum_device_await_block(audio->device);
 }
+
+const lum_subsystem lum_audio_subsystem = {
+    .name = "sound",
+    .size = sizeof(lum_audio),
+    .create = create,
+    .open = open_output,
+    .close = close_output,
+    .destroy = destroy,
+    .end_frame = end_frame,
+    .present_tick = present_tick,
+    .begin_tick = begin_tick,
+    .begin_reload = begin_reload,
+    .commit_reload = commit_reload,
+    .abort_reload = abort_reload,
+};
 
 /* Returns NULL after lum_fail. */
 static const lum_audio *require_observer(lum_engine *engine, const char *function)

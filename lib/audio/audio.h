@@ -1,8 +1,8 @@
 /* An engine's sound. It has three sides, each of which knows only the next:
  *
- *     the world      voice.c changes voices, and playback.c moves them on in each tick, making a voice request for each
- *     the voice sync      turns the difference between two ticks' voice requests into commands
- *     the mixer      obeys them, driven by device_output.c or wav_output.c
+ *     the world        voice.c changes voices, and playback.c moves them on in each tick, making a request for each
+ *     the voice sync   turns the difference between two ticks' requests into commands
+ *     the mixer        obeys them, driven by device_output.c or wav_output.c
  *
  * Nothing flows back to the first, which runs the same when there is no output and the other two do not exist. */
 #pragma once
@@ -28,9 +28,9 @@ typedef enum lum_audio_output {
 typedef struct lum_audio {
     lum_world *world;
     lum_assets *assets;
-    lum_buses buses;
+    lum_buses buses, former_buses;
 
-    /* Of the tick that is running. Only the two systems touch these, one batch at a time, and then the main thread. */
+    /* Of the latest tick. Only the two systems touch these, one batch at a time, and then the main thread. */
     lum_listener_pose ears;
     lum_vector voice_requests;
     lum_throttle complaints;
@@ -42,34 +42,17 @@ typedef struct lum_audio {
     lum_device *device;
     lum_wav_output *recorder;
     double time, tick_time; /* the game's clock, in seconds of ticks since the output began; and before the last tick */
-    bool ticked;            /* in this frame */
     atomic_bool listening;
     _Atomic uint32_t silenced;
 } lum_audio;
 
-/* Up to lum_engine_audio, these are for the main thread. This returns NULL after lum_fail. */
-lum_audio *lum_audio_create(lum_world *world, lum_assets *assets);
+extern const lum_subsystem lum_audio_subsystem;
 
-/* `name` is the game's or the file's, and must last. */
-lum_status lum_audio_open(lum_audio *audio, lum_audio_output output, const char *name);
-
-/* After it no hook runs, and no job or asset is in use. May park. */
-lum_status lum_audio_close(lum_audio *audio);
-
-/* After lum_audio_close, if it was opened. Accepts NULL. */
-void lum_audio_destroy(lum_audio *audio);
-
-/* It fails only if the file cannot be written. */
-lum_status lum_audio_end_tick(lum_audio *audio);
-
-/* Hands the frame's commands to the mixer. */
-void lum_audio_end_frame(lum_audio *audio, bool paused);
-
-/* Hands the bus table to the mixer now, and waits until no hook that it has replaced is running. */
-void lum_audio_change_hooks(lum_audio *audio);
-
-/* The engine implements this, for the public calls. It returns NULL after lum_fail. */
-lum_audio *lum_engine_audio(const lum_engine *engine, const char *function);
+/* For the public calls. Returns NULL after lum_fail. */
+static inline lum_audio *lum_engine_audio(const lum_engine *engine, const char *function)
+{
+    return lum_subsystem_require(engine, &lum_audio_subsystem, function);
+}
 
 /* playback.c: the built-in types and systems. */
 lum_status lum_playback_declare(lum_audio *audio);

@@ -1,4 +1,6 @@
-/* A bus comes after its parent in the table, so the mixer needs no other order, and there can be no cycle. */
+/* Adds buses, sets their gains and filters, and sends the changes to the mixer.
+ *
+ * A bus comes after its parent in the table, so the mixer needs no other order, and there can be no cycle. */
 #include "audio/audio.h"
 
 #include "base/descriptor.h"
@@ -25,7 +27,7 @@ static lum_bus handle_of(const char *name)
 static void append(lum_buses *buses, const char *name)
 {
     lum_bus_settings *bus = &buses->buses[atomic_load(&buses->count)];
-    *bus = (lum_bus_settings){ .handle = handle_of(name), .gain = 1, .changed = true };
+    *bus = (lum_bus_settings){ .handle = handle_of(name), .gain = 1, .mute_gain = 1, .changed = true };
     memcpy(bus->name, name, strlen(name));
     atomic_fetch_add(&buses->count, 1);
 }
@@ -68,7 +70,7 @@ void lum_buses_send(lum_buses *buses, lum_mixer *mixer)
         if (!atomic_load(&bus->changed) || !atomic_exchange(&bus->changed, false))
             continue;
         const lum_mixer_bus_settings settings = {
-            bus->muted ? 0 : bus->gain, bus->cutoff, bus->send, bus->parent, bus->process, bus->data
+            bus->gain * bus->mute_gain, bus->cutoff, bus->send, bus->parent, bus->process, bus->data
         };
         if (!lum_mixer_send(mixer, &(lum_mixer_command){ .verb = LUM_MIXER_SET_BUS, .index = i, .bus = settings })) {
             atomic_store(&bus->changed, true);
@@ -137,37 +139,54 @@ static lum_bus_settings *require_bus(lum_engine *engine, lum_bus bus, const char
     return index < 0 ? NULL : &audio->buses.buses[index];
 }
 
-static lum_status set(lum_bus_settings *bus, _Atomic float *setting, float value)
+typedef struct setting_change {
+    _Atomic float *setting;
+    float value;
+    atomic_bool *changed;
+} setting_change;
+
+static lum_status apply_change(lum_engine *engine, const lum_effect *effect)
 {
-    if (atomic_exchange(setting, value) != value)
-        atomic_store(&bus->changed, true);
+    (void)engine;
+    const setting_change *change = effect->arguments;
+    if (atomic_exchange(change->setting, change->value) != change->value)
+        atomic_store(change->changed, true);
     return LUM_OK;
+}
+
+static lum_status set(lum_engine *engine, setting_change change)
+{
+    return lum_effect_emit(engine, &(lum_effect){ apply_change, LUM_EFFECT_ARGUMENTS(change) });
 }
 
 lum_status lum_bus_set_gain(lum_engine *engine, lum_bus bus, float gain)
 {
     lum_bus_settings *own = require_bus(engine, bus, __func__);
-    return own && LUM_WITHIN(gain, 0, LUM_MAX_GAIN) ? set(own, &own->gain, gain) : lum_error_status();
+    if (!own || !LUM_WITHIN(gain, 0, LUM_MAX_GAIN))
+        return lum_error_status();
+    return set(engine, (setting_change){ &own->gain, gain, &own->changed });
 }
 
 lum_status lum_bus_set_low_pass(lum_engine *engine, lum_bus bus, float hertz)
 {
     lum_bus_settings *own = require_bus(engine, bus, __func__);
-    return own && (hertz == 0 || LUM_WITHIN(hertz, 10, 100000)) ? set(own, &own->cutoff, hertz) : lum_error_status();
+    if (!own || (hertz != 0 && !LUM_WITHIN(hertz, 10, 100000)))
+        return lum_error_status();
+    return set(engine, (setting_change){ &own->cutoff, hertz, &own->changed });
 }
 
 lum_status lum_bus_set_reverb(lum_engine *engine, lum_bus bus, float send)
 {
     lum_bus_settings *own = require_bus(engine, bus, __func__);
-    return own && LUM_WITHIN(send, 0, 1) ? set(own, &own->send, send) : lum_error_status();
+    if (!own || !LUM_WITHIN(send, 0, 1))
+        return lum_error_status();
+    return set(engine, (setting_change){ &own->send, send, &own->changed });
 }
 
 lum_status lum_bus_set_muted(lum_engine *engine, lum_bus bus, bool muted)
 {
     lum_bus_settings *own = require_bus(engine, bus, __func__);
-    if (own && atomic_exchange(&own->muted, muted) != muted)
-        atomic_store(&own->changed, true);
-    return own ? LUM_OK : lum_error_status();
+    return own ? set(engine, (setting_change){ &own->mute_gain, muted ? 0 : 1, &own->changed }) : lum_error_status();
 }
 
 lum_status lum_audio_set_room(lum_engine *engine, float decay, float damping)
@@ -175,8 +194,7 @@ lum_status lum_audio_set_room(lum_engine *engine, float decay, float damping)
     lum_audio *audio = lum_engine_audio(engine, __func__);
     if (!audio || !LUM_WITHIN(decay, 0.1f, 30) || !LUM_WITHIN(damping, 0, 1))
         return lum_error_status();
-    const bool new_decay = atomic_exchange(&audio->buses.decay, decay) != decay;
-    if (atomic_exchange(&audio->buses.damping, damping) != damping || new_decay)
-        atomic_store(&audio->buses.room_changed, true);
-    return LUM_OK;
+    lum_buses *buses = &audio->buses;
+    const lum_status status = set(engine, (setting_change){ &buses->decay, decay, &buses->room_changed });
+    return status == LUM_OK ? set(engine, (setting_change){ &buses->damping, damping, &buses->room_changed }) : status;
 }

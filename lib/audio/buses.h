@@ -14,8 +14,8 @@ typedef struct lum_bus_settings {
     lum_audio_process *process;
     void *data;
     _Atomic float gain, cutoff, send;
-    atomic_bool muted;
-    atomic_bool changed; /* since the mixer was told */
+    _Atomic float mute_gain; /* 0 if it is muted, and otherwise 1 */
+    atomic_bool changed;     /* since the mixer was told */
 } lum_bus_settings;
 
 typedef struct lum_buses {

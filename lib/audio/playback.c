@@ -1,6 +1,7 @@
 /* Voices as the simulation has them: each tick moves them on by its own length, with no word from the mixer. */
 #include "audio/audio.h"
 
+#include "base/hash.h"
 #include "world/access.h"
 #include "world/builtin.h"
 #include "world/defaults.h"
@@ -11,7 +12,7 @@ _Static_assert(sizeof(lum_voice) == 128 && sizeof(lum_voice_ended) == 32 && size
                    sizeof(lum_listener) == 32,
                "modules compile these sizes in");
 
-/* A voice is cued this many seconds before its start, which gives a stream the time to open. */
+/* The mixer hears of a voice this many seconds before its start, which gives a stream the time to open. */
 static const double notice = 0.5;
 
 /* Less than this is the error of adding up ticks, so that one second at 60 Hz is 60 ticks. */
@@ -54,7 +55,7 @@ static float side_gain(float away)
     return away <= 0 ? 1 : away >= 1 ? 0 : cosf(away * LUM_PI / 2);
 }
 
-static void write_voice_request(const turn *now, lum_voice_request *voice_request)
+static void write_voice_request(const turn *now, lum_voice_request *request)
 {
     const lum_voice *voice = now->voice;
     const lum_buses *buses = &now->audio->buses;
@@ -62,23 +63,25 @@ static void write_voice_request(const turn *now, lum_voice_request *voice_reques
               bus = known < 0 ? lum_buses_find(buses, LUM_BUS_EFFECTS) : known;
     const bool is_music = lum_buses_is_music(buses, (uint32_t)bus);
     const float pan = voice->pan + now->hearing.pan;
-    voice_request->voice = now->entity;
-    voice_request->version = now->version;
-    voice_request->controls.gain = voice->gain;
-    voice_request->controls.target_gain = voice->target_gain;
-    voice_request->controls.fade = voice->fade;
-    voice_request->controls.left = now->hearing.gain * side_gain(pan);
-    voice_request->controls.right = now->hearing.gain * side_gain(-pan);
-    voice_request->controls.pitch = voice->pitch * now->hearing.pitch;
-    voice_request->controls.looping = voice->flags & LUM_VOICE_LOOPING;
-    voice_request->position = voice->position;
-    voice_request->delay = voice->delay;
-    voice_request->priority = voice->priority;
-    voice_request->tick = voice->tick;
-    voice_request->bus = (uint8_t)bus;
-    voice_request->is_music = is_music;
-    voice_request->band_limited = is_music ? !(voice->flags & LUM_VOICE_LINEAR) : voice->flags & LUM_VOICE_BAND_LIMITED;
-    voice_request->placed = voice->is_placed;
+    request->voice = now->entity;
+    const uint64_t origin[] = { voice->tick, voice->sound.id, voice->emitter.id, voice->bus.id };
+    request->key = lum_hash_bytes(origin, sizeof origin);
+    request->version = now->version;
+    request->controls.gain = voice->gain;
+    request->controls.target_gain = voice->target_gain;
+    request->controls.fade = voice->fade;
+    request->controls.left = now->hearing.gain * side_gain(pan);
+    request->controls.right = now->hearing.gain * side_gain(-pan);
+    request->controls.pitch = voice->pitch * now->hearing.pitch;
+    request->controls.looping = voice->flags & LUM_VOICE_LOOPING;
+    request->position = voice->position;
+    request->delay = voice->delay;
+    request->priority = voice->priority;
+    request->tick = voice->tick;
+    request->bus = (uint8_t)bus;
+    request->is_music = is_music;
+    request->band_limited = is_music ? !(voice->flags & LUM_VOICE_LINEAR) : voice->flags & LUM_VOICE_BAND_LIMITED;
+    request->placed = voice->is_placed;
 }
 
 /* Returns how much of the tick is left after the delay. */
@@ -119,23 +122,22 @@ static lum_status play(const turn *now)
         return end(now, LUM_VOICE_FINISHED);
 
     /* A voice request that finds no memory is only a silence, which must not show in the simulation. */
-    lum_voice_request *voice_request =
+    lum_voice_request *request =
         audio->output != LUM_AUDIO_NOWHERE && voice->delay < notice + 1 / lum_world_tick_rate(audio->world)
             ? LUM_PUSH(&audio->voice_requests, lum_voice_request, "the voices")
             : NULL;
-    if (voice_request)
-        write_voice_request(now, voice_request);
+    if (request)
+        write_voice_request(now, request);
     const double seconds = count_down(now);
     fade(voice, (float)seconds);
     voice->position += seconds * voice->pitch * now->hearing.pitch;
     const double unwrapped = voice->position;
     const bool goes_on = wrap(voice, duration);
-    if (voice_request) {
-        voice_request->repetitions =
-            unwrapped == voice->position ? 0 : llround((unwrapped - voice->position) / duration);
-        voice_request->next_position = voice->position;
-        voice_request->next_gain = voice->gain;
-        voice_request->is_last = !goes_on;
+    if (request) {
+        request->repetitions = unwrapped == voice->position ? 0 : llround((unwrapped - voice->position) / duration);
+        request->next_position = voice->position;
+        request->next_gain = voice->gain;
+        request->is_last = !goes_on;
     }
     return goes_on ? LUM_OK : end(now, voice->is_stopping ? LUM_VOICE_STOPPED : LUM_VOICE_FINISHED);
 }

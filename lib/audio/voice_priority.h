@@ -11,6 +11,7 @@ enum {
 
 typedef struct lum_voice_request {
     lum_entity voice;
+    uint64_t key; /* the same for one voice after a rewind, which may give it another handle */
     lum_asset_version *version;
     lum_voice_controls controls; /* as the tick begins */
     double position, delay;
@@ -26,4 +27,4 @@ typedef struct lum_voice_request {
 } lum_voice_request;
 
 /* Moves those that are to be heard to the front, and returns how many they are. */
-size_t lum_voice_requests_choose(lum_voice_request *voice_requests, size_t count);
+size_t lum_voice_requests_choose(lum_voice_request *requests, size_t count);

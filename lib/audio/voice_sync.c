@@ -1,4 +1,6 @@
-/* A channel is the voice sync's record of the player with the same index. It outlasts the voice while the player fades
+/* Matches the voices of a tick with the mixer's players, and sends the difference.
+ *
+ * A channel is the voice sync's record of the player with the same index. It outlasts the voice while the player fades
  * out or catches up, and outlasts the player while the voice catches up. */
 #include "audio/voice_sync.h"
 
@@ -18,6 +20,7 @@ enum {
 
 typedef struct channel {
     lum_entity voice; /* zero once it follows none */
+    uint64_t key;
     lum_asset_version *version;
     lum_stream *stream;
     lum_voice_controls controls; /* as last sent */
@@ -26,7 +29,7 @@ typedef struct channel {
     float next_gain;
     int64_t repetitions;
     bool playing; /* the mixer has not handed it back */
-    bool cued;
+    bool is_matched;
     bool gain_jumps, behind; /* the mixer has yet to hear of it */
     bool must_stop, stopping;
 } channel;
@@ -142,63 +145,75 @@ static uint16_t *look_up(const lum_voice_sync *voice_sync, uint16_t index[1 << I
     return &index[place];
 }
 
-static bool follows_on(const channel *each, const lum_voice_request *voice_request)
+static bool follows_on(const channel *each, const lum_voice_request *request)
 {
     const bool broken = each->stream && atomic_load(&lum_stream_feed(each->stream)->broken);
-    const bool loops_too_late = !each->playing && voice_request->controls.looping && !broken;
-    return each->version == voice_request->version && each->next_position == voice_request->position && !loops_too_late;
+    const bool loops_too_late = !each->playing && request->controls.looping && !broken;
+    return each->key == request->key && each->version == request->version && each->next_position == request->position &&
+           !loops_too_late;
+}
+
+/* One spawn more or less in a tick that is run again changes the handles of the voices after it. A voice that has yet
+ * to sound is not looked for: it may be due at another time, and nobody hears it start again. */
+static bool match_renumbered(const lum_voice_sync *voice_sync, channel *each, lum_voice_request *requests, size_t count)
+{
+    for (lum_voice_request *request = requests; request < requests + count; request++) {
+        if (request->player == NO_PLAYER && request->position > 0 && follows_on(each, request)) {
+            request->player = (uint16_t)index_of(voice_sync, each);
+            each->voice = request->voice;
+            return true;
+        }
+    }
+    return false;
 }
 
 /* Gives each voice request its player if it has one, and stops the rest. */
-static void match(lum_voice_sync *voice_sync, lum_voice_request *voice_requests, size_t count)
+static void match(lum_voice_sync *voice_sync, lum_voice_request *requests, size_t count)
 {
     uint16_t index[1 << INDEX_BITS] = { 0 };
     channel *each;
     FOR_EACH_CHANNEL(each, voice_sync) {
-        each->cued = false;
+        each->is_matched = false;
         if (each->voice.id)
             *look_up(voice_sync, index, each->voice) = (uint16_t)(index_of(voice_sync, each) + 1);
     }
     for (size_t i = 0; i < count; i++) {
-        lum_voice_request *voice_request = &voice_requests[i];
-        const uint16_t found = *look_up(voice_sync, index, voice_request->voice);
-        voice_request->player =
-            found && follows_on(&voice_sync->channels[found - 1], voice_request) ? found - 1 : NO_PLAYER;
-        if (voice_request->player != NO_PLAYER)
-            voice_sync->channels[voice_request->player].cued = true;
+        lum_voice_request *request = &requests[i];
+        const uint16_t found = *look_up(voice_sync, index, request->voice);
+        request->player = found && follows_on(&voice_sync->channels[found - 1], request) ? found - 1 : NO_PLAYER;
+        if (request->player != NO_PLAYER)
+            voice_sync->channels[request->player].is_matched = true;
     }
     FOR_EACH_CHANNEL(each, voice_sync)
-        if (each->voice.id && !each->cued)
+        if (each->voice.id && !each->is_matched && !match_renumbered(voice_sync, each, requests, count))
             let_go(each, true);
 }
 
-static lum_stream *open_stream(lum_voice_sync *voice_sync, const lum_voice_request *voice_request, int64_t frame)
+static lum_stream *open_stream(lum_voice_sync *voice_sync, const lum_voice_request *request, int64_t frame)
 {
-    lum_stream *stream =
-        lum_stream_create(voice_sync->scheduler, voice_request->version, frame, voice_request->controls.pitch);
+    lum_stream *stream = lum_stream_create(voice_sync->scheduler, request->version, frame, request->controls.pitch);
     if (!stream && lum_throttle_admit(&voice_sync->complaints, &(uint64_t){ 0 }))
-        LUM_LOG_ERROR("audio", "cannot play \"%s\": %s", lum_version_name(voice_request->version), lum_error_message());
+        LUM_LOG_ERROR("audio", "cannot play \"%s\": %s", lum_version_name(request->version), lum_error_message());
     return stream;
 }
 
 /* Returns NULL if the voice must try again in the next tick. */
-static channel *start(lum_voice_sync *voice_sync, const lum_voice_request *voice_request, double time, bool exact)
+static channel *start(lum_voice_sync *voice_sync, const lum_voice_request *request, double time, bool exact)
 {
     if (voice_sync->used == LUM_MAX_PLAYERS)
         return NULL;
-    const lum_source_clip clip = lum_clip_of(voice_request->version->sound);
+    const lum_source_clip clip = lum_clip_of(request->version->sound);
     lum_mixer_command command = { .verb = LUM_MIXER_START,
                                   .index = voice_sync->order[voice_sync->used],
-                                  .start = {
-                                      .clip = clip,
-                                      .controls = voice_request->controls,
-                                      .frame = LUM_MIN(llround(voice_request->position * clip.rate), clip.length - 1),
-                                      .time = exact || voice_request->delay > 0 ? time + voice_request->delay : -1,
-                                      .bus = voice_request->bus,
-                                      .band_limited = voice_request->band_limited,
-                                      .folded = voice_request->placed } };
+                                  .start = { .clip = clip,
+                                             .controls = request->controls,
+                                             .frame = LUM_MIN(llround(request->position * clip.rate), clip.length - 1),
+                                             .time = exact || request->delay > 0 ? time + request->delay : -1,
+                                             .bus = request->bus,
+                                             .band_limited = request->band_limited,
+                                             .folded = request->placed } };
     lum_stream *stream = NULL;
-    if (!clip.samples && !(stream = open_stream(voice_sync, voice_request, command.start.frame)))
+    if (!clip.samples && !(stream = open_stream(voice_sync, request, command.start.frame)))
         return NULL;
     command.start.clip.feed = stream ? lum_stream_feed(stream) : NULL;
     if (!lum_mixer_send(voice_sync->mixer, &command)) {
@@ -207,24 +222,25 @@ static channel *start(lum_voice_sync *voice_sync, const lum_voice_request *voice
         return NULL;
     }
 
-    lum_version_pin(voice_request->version);
+    lum_version_pin(request->version);
     voice_sync->used++;
     voice_sync->stream_count += stream != NULL;
     channel *fresh = &voice_sync->channels[command.index];
-    *fresh = (channel){ .voice = voice_request->voice,
-                        .version = voice_request->version,
+    *fresh = (channel){ .voice = request->voice,
+                        .key = request->key,
+                        .version = request->version,
                         .stream = stream,
-                        .controls = voice_request->controls,
-                        .fade_end = time + voice_request->delay + voice_request->controls.fade,
+                        .controls = request->controls,
+                        .fade_end = time + request->delay + request->controls.fade,
                         .playing = true };
     return fresh;
 }
 
 /* The mixer carries a fade through by itself, so one that is on course needs no command. */
-static void update(lum_voice_sync *voice_sync, channel *each, const lum_voice_request *voice_request, double time)
+static void update(lum_voice_sync *voice_sync, channel *each, const lum_voice_request *request, double time)
 {
-    const lum_voice_controls *now = &voice_request->controls, *sent = &each->controls;
-    const double fade_end = time + voice_request->delay + now->fade;
+    const lum_voice_controls *now = &request->controls, *sent = &each->controls;
+    const double fade_end = time + request->delay + now->fade;
     each->gain_jumps |= now->gain != each->next_gain;
     each->behind = each->gain_jumps || now->target_gain != sent->target_gain || now->left != sent->left ||
                    now->right != sent->right || now->pitch != sent->pitch || now->looping != sent->looping ||
@@ -240,26 +256,26 @@ static void update(lum_voice_sync *voice_sync, channel *each, const lum_voice_re
     each->behind = each->gain_jumps = false;
 }
 
-void lum_voice_sync_follow(lum_voice_sync *voice_sync, lum_voice_request *voice_requests, size_t count, double time,
+void lum_voice_sync_follow(lum_voice_sync *voice_sync, lum_voice_request *requests, size_t count, double time,
                            bool exact)
 {
-    match(voice_sync, voice_requests, count);
+    match(voice_sync, requests, count);
     lum_voice_sync_tidy(voice_sync);
     for (size_t i = 0; i < count; i++) {
-        const lum_voice_request *voice_request = &voice_requests[i];
-        channel *each = voice_request->player == NO_PLAYER ? start(voice_sync, voice_request, time, exact)
-                                                           : &voice_sync->channels[voice_request->player];
+        const lum_voice_request *request = &requests[i];
+        channel *each = request->player == NO_PLAYER ? start(voice_sync, request, time, exact)
+                                                     : &voice_sync->channels[request->player];
         if (!each)
             continue;
-        if (voice_request->player != NO_PLAYER)
-            update(voice_sync, each, voice_request, time);
-        each->next_position = voice_request->next_position;
-        each->next_gain = voice_request->next_gain;
-        each->repetitions += voice_request->repetitions;
+        if (request->player != NO_PLAYER)
+            update(voice_sync, each, request, time);
+        each->next_position = request->next_position;
+        each->next_gain = request->next_gain;
+        each->repetitions += request->repetitions;
 
         /* The mixer is a little behind the world, and is left to reach the end itself, if it knows that there is one.
          */
-        if (voice_request->is_last)
+        if (request->is_last)
             let_go(each, each->controls.looping);
     }
 }

@@ -22,7 +22,7 @@ void lum_voice_sync_destroy(lum_voice_sync *voice_sync);
 lum_mixer *lum_voice_sync_mixer(const lum_voice_sync *voice_sync);
 
 /* `time` is that of the tick's beginning. Unless `exact`, a voice with no delay starts as soon as it can. */
-void lum_voice_sync_follow(lum_voice_sync *voice_sync, lum_voice_request *voice_requests, size_t count, double time,
+void lum_voice_sync_follow(lum_voice_sync *voice_sync, lum_voice_request *requests, size_t count, double time,
                            bool exact);
 
 /* Stops every player, even one whose voice has ended. */

@@ -1,4 +1,6 @@
-/* A command that changes the world runs from the record's copy of its line, so that a replay cannot differ. A ticket in
+/* Runs console commands: at once, between ticks, or in a tick.
+ *
+ * A command that changes the world runs from the record's copy of its line, so that a replay cannot differ. A ticket in
  * the record leads back to whoever waits for the answer. */
 #include "console/console.h"
 
@@ -39,12 +41,13 @@ void lum_console_init(lum_console *console, lum_engine *engine, const lum_consol
     *console = (lum_console){ engine, table, .bell = -1, .lock = PTHREAD_MUTEX_INITIALIZER };
 }
 
-lum_status lum_console_attach(lum_console *console, lum_world *world, lum_input *input, lum_assets *assets)
+static lum_status create(void *state, lum_engine *engine)
 {
-    console->world = world;
-    console->input = input;
-    console->assets = assets;
-    return lum_world_declare_builtin(world, LUM_CONSOLE_LINE,
+    lum_console *console = state;
+    console->world = engine->world;
+    console->input = engine->input;
+    console->assets = lum_subsystem_state(engine, &lum_assets_subsystem);
+    return lum_world_declare_builtin(engine->world, LUM_CONSOLE_LINE,
                                      LUM_BUILTIN_NAMED(recorded_line, "lum_console_line", LUM_KIND_EVENT, NULL,
                                                        LUM_FIELD(recorded_line, ticket),
                                                        LUM_FIELD(recorded_line, text)),
@@ -124,7 +127,7 @@ static void finish(lum_console *console, lum_request *request, lum_status status
 lum_status lum_console_post(lum_console *console, const char *line)
 {
     recorded_line event = { .ticket = ++console->last_ticket };
-    if (console->is_replay)
+    if (console->engine->is_replay)
         return lum_fail(LUM_ERROR_WRONG_PLACE, "a replay cannot be changed");
     if (console->posted == LUM_MAX_REQUESTS)
         return lum_fail(LUM_ERROR_LIMIT, "%d commands are waiting for a tick", LUM_MAX_REQUESTS);
@@ -219,7 +222,7 @@ static void dispatch_line(lum_console *console, const recorded_line *line)
         lum_request_release(request);
 }
 
-void lum_console_dispatch(lum_console *console)
+static void dispatch_lines(lum_console *console)
 {
     const size_t id = LUM_CONSOLE_LINE.id;
     console->posted = 0;
@@ -247,3 +250,57 @@ void lum_console_close(lum_console *console)
     }
     lum_registry_free(&console->registry);
 }
+
+static lum_status declared(void *state)
+{
+    const lum_console *console = state;
+    const lum_status status = lum_registry_check_presets(&console->registry, console->presets);
+    if (status != LUM_OK)
+        lum_engine_request_exit(console->engine, LUM_EXIT_WRONG_CALL);
+    return status;
+}
+
+static void close_console(void *console)
+{
+    lum_console_close(console);
+}
+
+static void begin_tick(void *state)
+{
+    lum_console *console = state;
+    atomic_store(&console->engine->activity, "a console command, as the next tick begins");
+    dispatch_lines(console);
+    atomic_store(&console->engine->activity, NULL);
+}
+
+static lum_status begin_reload(void *state)
+{
+    lum_console *console = state;
+    console->former_registry = console->registry;
+    console->registry = (lum_registry){ 0 };
+    return LUM_OK;
+}
+
+static void commit_reload(void *console)
+{
+    lum_registry_free(&((lum_console *)console)->former_registry);
+}
+
+static void abort_reload(void *state)
+{
+    lum_console *console = state;
+    lum_registry_free(&console->registry);
+    console->registry = console->former_registry;
+}
+
+const lum_subsystem lum_console_subsystem = {
+    .name = "the console",
+    .size = sizeof(lum_console),
+    .create = create,
+    .declared = declared,
+    .close = close_console,
+    .begin_tick = begin_tick,
+    .begin_reload = begin_reload,
+    .commit_reload = commit_reload,
+    .abort_reload = abort_reload,
+};

@@ -32,11 +32,10 @@ typedef struct lum_console {
     lum_world *world;
     lum_input *input;
     lum_assets *assets;
-    lum_registry registry;
+    lum_registry registry, former_registry;
     lum_request_list waiting; /* they go on, or have a ticket */
     uint64_t last_ticket;
     size_t posted; /* since the last tick */
-    bool is_replay;
 } lum_console;
 
 void lum_console_init(lum_console *console, lum_engine *engine, const lum_console_entry *table);
@@ -52,17 +51,26 @@ static inline bool lum_request_needs_polling(const lum_request *request)
 }
 
 /* The rest is for the main thread. */
-lum_status lum_console_attach(lum_console *console, lum_world *world, lum_input *input, lum_assets *assets);
 
 /* Has the next tick run a line, for which nobody waits. */
 lum_status lum_console_post(lum_console *console, const char *line);
 
-/* Between two ticks; and once a tick's record has been applied. */
+/* Between two ticks. */
 void lum_console_serve(lum_console *console, bool is_paused);
-void lum_console_dispatch(lum_console *console);
 
-/* Ends what has yet to run, and refuses what comes later. */
+/* Ends what has yet to run, and refuses what comes later. It may be called again. */
 void lum_console_close(lum_console *console);
 
-/* The engine implements this, for the public calls. It returns NULL after lum_fail. */
-lum_console *lum_engine_console(const lum_engine *engine, const char *function);
+extern const lum_subsystem lum_console_subsystem;
+
+/* For the public calls. Returns NULL after lum_fail. */
+static inline lum_console *lum_engine_console(const lum_engine *engine, const char *function)
+{
+    return lum_subsystem_require(engine, &lum_console_subsystem, function);
+}
+
+/* The same before the game has begun, or after it has ended. */
+static inline lum_console *lum_console_of(const lum_engine *engine)
+{
+    return lum_subsystem_state(engine, &lum_console_subsystem);
+}

@@ -1,15 +1,53 @@
-/* The engine as an object, and what a module may ask of it from any thread. */
-#include "engine/engine.h"
-
+/* Creates an engine, and takes it through a run: whole, or in the steps that its host asks for. */
 #include "base/descriptor.h"
-#include "base/folder.h"
 #include "base/memory.h"
-#include "engine/commands.h"
-#include "engine/main_queue.h"
+#include "engine/command_line.h"
+#include "engine/frame_loop.h"
+#include "engine/game.h"
+#include "engine/subsystems.h"
+#include "job/scheduler.h"
+#include "log/output.h"
+#include "module/lifecycle.h"
+#include "replay/determinism.h"
+#include "service/diagnostics.h"
+#include "service/service.h"
+#include "service/signals.h"
+#include "simulation/simulation.h"
+#include "watchdog/hooks.h"
+#include "world/access_check.h"
 
-#include <lumina/log.h>
+#include <lumina/watchdog.h>
 
+#include <errno.h>
+#include <inttypes.h>
 #include <stdlib.h>
+#include <unistd.h>
+
+enum {
+    START_UP_FACTOR = 4 /* starting may take this many times the watchdog's limit, on top of it */
+};
+
+typedef enum run_phase {
+    NEW,
+    RUNNING, /* within one of the calls in this file */
+    BETWEEN_STEPS,
+    ENDED,
+} run_phase;
+
+typedef struct run {
+    lum_engine engine;
+    const lum_module *own_module;
+    bool handles_signals;
+    _Atomic run_phase phase;
+    bool has_begun;
+    lum_frame_loop frames;
+    lum_watchdog_extension idle; /* between steps */
+} run;
+
+static run *run_of(lum_engine *engine)
+{
+    return LUM_CONTAINER_OF(engine, run, engine);
+}
 
 lum_engine *lum_engine_create(const lum_engine_desc *desc)
 {
@@ -24,13 +62,19 @@ lum_engine *lum_engine_create(const lum_engine_desc *desc)
         lum_fail(LUM_ERROR_INVALID, "%s: .argc is %d, which does not go with its .argv", __func__, own.argc);
         return NULL;
     }
-    lum_engine *engine = lum_allocate_aligned(sizeof *engine, "the engine");
-    if (engine && lum_main_queue_init(engine) == LUM_OK) {
-        engine->desc = own;
-        lum_console_init(&engine->console, engine, lum_engine_commands);
+    run *made = lum_allocate_aligned(sizeof *made, "the engine");
+    if (!made)
+        return NULL;
+    lum_engine *engine = &made->engine;
+    made->own_module = own.module;
+    engine->has_own_module = own.module;
+    made->handles_signals = own.flags & LUM_ENGINE_SIGNALS;
+    engine->argc = own.argc;
+    engine->argv = own.argv;
+    lum_effects_init(&engine->effects);
+    if (lum_engine_add_subsystems(engine) == LUM_OK)
         return engine;
-    }
-    free(engine);
+    lum_engine_destroy(engine);
     return NULL;
 }
 
@@ -38,84 +82,231 @@ void lum_engine_destroy(lum_engine *engine)
 {
     if (!engine)
         return;
-    for (size_t i = 0; i < LUM_FRAME_ARENAS; i++)
-        lum_arenas_free(&engine->arenas[i]);
-    lum_vector_free(&engine->arguments);
-    lum_vector_free(&engine->saves.preview);
-    lum_config_free(&engine->service.first);
-    lum_config_free(&engine->service.reread);
-    lum_queue_destroy(engine->commands);
-    free(engine);
+    if (run_of(engine)->phase == BETWEEN_STEPS)
+        lum_engine_stop(engine);
+    lum_subsystems_free(engine);
+    free(run_of(engine));
 }
 
-lum_scheduler *lum_engine_scheduler(const lum_engine *engine)
+static lum_status start_scheduler(lum_engine *engine)
 {
-    LUM_REQUIRE_ARGUMENT(engine, NULL);
-    return engine->scheduler;
+    const lum_options *options = &engine->options;
+    const bool none = options->workers.given && !options->workers.value;
+    engine->scheduler = lum_scheduler_create(
+        LUM_SCHEDULER(.workers = none ? LUM_NO_WORKERS : (int32_t)options->workers.value,
+                      .flags = options->no_pin ? LUM_SCHEDULER_NO_PIN : 0, .chaos_seed = options->chaos.value));
+    if (!engine->scheduler)
+        return lum_error_status();
+    if (!lum_scheduler_runner(engine->scheduler, lum_host_current()))
+        return lum_fail(LUM_ERROR_WRONG_PLACE, "cannot start the engine: this thread already serves another scheduler");
+    return LUM_OK;
 }
 
-lum_world *lum_engine_world(const lum_engine *engine)
+static bool begin_game(run *own)
 {
-    LUM_REQUIRE_ARGUMENT(engine, NULL);
-    return engine->world;
+    lum_engine *engine = &own->engine;
+    const lum_time limit = lum_diagnostics_hang_limit(&engine->options);
+    const lum_watchdog_extension extension =
+        lum_watchdog_extend("start-up", limit == LUM_FOREVER ? 1 : limit * START_UP_FACTOR);
+    const bool is_ready = lum_module_take(engine, own->own_module) == LUM_OK && start_scheduler(engine) == LUM_OK &&
+                          lum_service_start_control(engine) == LUM_OK;
+    const bool begun = is_ready ? lum_game_begin(engine) : lum_engine_fail(engine, LUM_EXIT_FAILURE);
+    lum_watchdog_extension_end(extension);
+    return begun;
 }
 
-lum_input *lum_engine_input(const lum_engine *engine)
+/* After a failure, which has been logged, the engine is quitting. Either way `stop` must follow. */
+static void start(run *own)
 {
-    LUM_REQUIRE_ARGUMENT(engine, NULL);
-    return engine->input;
+    lum_engine *engine = &own->engine;
+    if (own->handles_signals)
+        lum_signals_catch(engine);
+    if ((engine->options.check_determinism && lum_checker_fork(engine) != LUM_OK) ||
+        lum_service_open(engine) != LUM_OK ||
+        lum_diagnostics_start(lum_diagnostics_of(engine), &engine->options) != LUM_OK)
+        lum_engine_fail(engine, LUM_EXIT_FAILURE);
+    else
+        own->has_begun = begin_game(own);
+    if (!atomic_load(&engine->quitting))
+        lum_notifier_send(&lum_service_of(engine)->notifier, "READY=1");
+    lum_frame_loop_init(&own->frames, engine);
 }
 
-size_t lum_engine_argument_count(const lum_engine *engine)
+static void end_game(run *own)
 {
-    return engine ? LUM_ITEM_COUNT(&engine->arguments, const char *) : 0;
-}
-
-const char *lum_engine_argument(const lum_engine *engine, size_t index)
-{
-    return index < lum_engine_argument_count(engine) ? LUM_ITEMS(&engine->arguments, const char *)[index] : NULL;
-}
-
-void lum_engine_quit(lum_engine *engine, int status)
-{
-    if (!engine)
-        return;
-    atomic_compare_exchange_strong(&engine->status, &(int){ 0 },
-                                   status >= 0 && status <= 255 ? status : LUM_EXIT_FAILURE);
+    lum_engine *engine = &own->engine;
+    if (own->has_begun)
+        lum_frame_loop_finish(&own->frames);
     atomic_store(&engine->quitting, true);
+    lum_checker_exit_if_follower(engine);
+    lum_notifier_send(&lum_service_of(engine)->notifier, "STOPPING=1");
+    lum_game_end(engine, own->has_begun);
 }
 
-const char *lum_engine_program(const lum_engine *engine, bool with_folder)
+static void stop(run *own)
 {
-    const char *path = engine->desc.argc ? engine->desc.argv[0] : "lumina-run";
-    return with_folder ? path : lum_base_name(path);
+    lum_engine *engine = &own->engine;
+    lum_diagnostics *diagnostics = lum_diagnostics_of(engine);
+    end_game(own);
+    lum_service_close(engine);
+    lum_diagnostics_print_profile(diagnostics, engine);
+    if (engine->scheduler)
+        lum_scheduler_stop(engine->scheduler);
+    lum_game_free(engine);
+    lum_scheduler_destroy(engine->scheduler);
+    engine->scheduler = NULL;
+    lum_checker_finish(engine);
+    lum_diagnostics_stop(diagnostics, engine);
+    if (own->handles_signals)
+        lum_signals_release();
+    lum_watchdog_set_exit_deadline(LUM_FOREVER, 0, NULL);
 }
 
-bool lum_engine_fail(lum_engine *engine, int status)
+/* A reader that has left wants no more, so that is no failure of the run's. */
+static void flush_stdout(lum_engine *engine)
 {
-    LUM_LOG_ERROR("engine", "%s", lum_error_message());
-    lum_engine_quit(engine, status);
-    return false;
+    errno = EIO;
+    if (fflush(stdout) == 0 && !ferror(stdout))
+        return;
+    const int error = errno;
+    if (lum_output_reader_has_left(STDOUT_FILENO))
+        return;
+    lum_fail_errno(error, "cannot write to stdout");
+    lum_engine_fail(engine, LUM_EXIT_FAILURE);
+    lum_log_flush();
 }
 
-void lum_engine_set_paused(lum_engine *engine, bool paused)
+static int exit_status(run *own)
 {
-    if (engine)
-        atomic_store(&engine->paused, paused);
+    flush_stdout(&own->engine);
+    own->phase = ENDED;
+    return atomic_load(&own->engine.status);
 }
 
-bool lum_engine_paused(const lum_engine *engine)
+static lum_status claim(run *own, const char *function)
 {
-    return engine && atomic_load(&engine->paused);
+    if (lum_require_own_stack(lum_host_current(), function) != LUM_OK || own->phase != NEW)
+        return lum_fail(LUM_ERROR_WRONG_PLACE, "%s is called from a job, or a second time", function);
+    own->phase = RUNNING;
+    return LUM_OK;
 }
 
-uint64_t lum_engine_frame(const lum_engine *engine)
+int lum_engine_run(lum_engine *engine)
 {
-    return engine ? atomic_load(&engine->frame) : 0;
+    LUM_REQUIRE_ARGUMENT(engine, LUM_EXIT_FAILURE);
+    run *own = run_of(engine);
+    if (claim(own, __func__) != LUM_OK) {
+        LUM_LOG_ERROR("engine", "%s", lum_error_message());
+        return LUM_EXIT_FAILURE;
+    }
+    if (lum_command_line_read(engine) != LUM_OK) {
+        atomic_store(&engine->status, lum_command_line_refuse(engine));
+    } else if (lum_command_line_is_task(&engine->options)) {
+        lum_command_line_run_task(engine);
+    } else {
+        start(own);
+        while (!lum_frame_loop_is_over(&own->frames))
+            lum_frame_loop_run_frame(&own->frames);
+        stop(own);
+    }
+    return exit_status(own);
 }
 
-void *lum_frame_allocate(lum_engine *engine, size_t size)
+/* The host may take as long as it likes, in a debugger for instance. */
+static void return_to_host(run *own)
 {
-    LUM_REQUIRE_ARGUMENT(engine, NULL);
-    return lum_arenas_allocate(&engine->arenas[atomic_load(&engine->frame) % LUM_FRAME_ARENAS], size, "frame memory");
+    own->idle = lum_watchdog_extend("waiting for the next step", LUM_FOREVER);
+    own->phase = BETWEEN_STEPS;
+}
+
+static lum_status enter_from_host(run *own, const char *function)
+{
+    const run_phase phase = own->phase;
+    if (phase != BETWEEN_STEPS)
+        return lum_fail(LUM_ERROR_WRONG_PLACE, "%s: the engine %s", function,
+                        phase == NEW     ? "has not been started"
+                        : phase == ENDED ? "has stopped"
+                                         : "is in the middle of a frame");
+    if (lum_caller_require_rest(own->engine.world, function) != LUM_OK)
+        return lum_error_status();
+    own->phase = RUNNING;
+    lum_watchdog_beat();
+    lum_watchdog_extension_end(own->idle);
+    return LUM_OK;
+}
+
+static lum_status read_options_for_steps(lum_engine *engine)
+{
+    lum_options *options = &engine->options;
+    if (lum_command_line_read(engine) != LUM_OK)
+        return lum_error_status();
+    if (lum_command_line_is_task(options) || options->check_determinism)
+        return lum_fail(LUM_ERROR_INVALID,
+                        "lum_engine_start: --help, --version, --new and --check-determinism need lum_engine_run");
+    options->headless |= !options->offscreen;
+    options->fast = true;
+    return LUM_OK;
+}
+
+lum_status lum_engine_start(lum_engine *engine)
+{
+    LUM_REQUIRE_ARGUMENT(engine, LUM_ERROR_INVALID);
+    run *own = run_of(engine);
+    if (claim(own, __func__) != LUM_OK)
+        return lum_error_status();
+    if (read_options_for_steps(engine) != LUM_OK) {
+        atomic_store(&engine->status, LUM_EXIT_WRONG_CALL);
+        own->phase = ENDED;
+        return lum_error_status();
+    }
+    start(own);
+    if (!engine->failure.status) {
+        return_to_host(own);
+        return LUM_OK;
+    }
+    const lum_error failure = engine->failure;
+    stop(own);
+    exit_status(own);
+    return lum_error_raise(&failure);
+}
+
+static lum_status run_ticks(run *own, uint64_t ticks)
+{
+    lum_engine *engine = &own->engine;
+    const uint64_t first = engine->simulation->tick, failures = atomic_load(&engine->world->failures);
+    while (engine->simulation->tick - first < ticks && !engine->failure.status) {
+        if (lum_frame_loop_is_over(&own->frames))
+            return lum_fail(LUM_ERROR_CLOSED, "the game has ended, after tick %" PRIu64, lum_world_tick(engine->world));
+        engine->steps = LUM_MAX(engine->steps, 1);
+        lum_frame_loop_run_frame(&own->frames);
+        if (atomic_load(&engine->world->failures) != failures)
+            return lum_fail(LUM_ERROR_FAILED, "a system failed in tick %" PRIu64 "; the log names it",
+                            lum_world_tick(engine->world));
+    }
+    return lum_error_raise(&engine->failure);
+}
+
+lum_status lum_engine_step(lum_engine *engine, uint64_t ticks)
+{
+    LUM_REQUIRE_ARGUMENT(engine, LUM_ERROR_INVALID);
+    run *own = run_of(engine);
+    if (enter_from_host(own, __func__) != LUM_OK)
+        return lum_error_status();
+    const lum_status status = run_ticks(own, ticks);
+    return_to_host(own);
+    return status;
+}
+
+int lum_engine_stop(lum_engine *engine)
+{
+    LUM_REQUIRE_ARGUMENT(engine, LUM_EXIT_FAILURE);
+    run *own = run_of(engine);
+    if (own->phase == ENDED)
+        return atomic_load(&engine->status);
+    if (enter_from_host(own, __func__) != LUM_OK) {
+        LUM_LOG_ERROR("engine", "%s", lum_error_message());
+        return LUM_EXIT_FAILURE;
+    }
+    stop(own);
+    return exit_status(own);
 }

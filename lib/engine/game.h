@@ -1,7 +1,7 @@
-/* A module's life: from a new world, or a saved one, to its save. */
+/* A game's life: from a new world, or a saved one, to its last save. For the main thread. */
 #pragma once
 
-#include "engine/engine.h"
+#include "subsystem/engine_state.h"
 
 /* Makes the world, and fills it. It needs the module and the scheduler. Returns false after lum_engine_fail. */
 bool lum_game_begin(lum_engine *engine);
@@ -11,6 +11,3 @@ void lum_game_end(lum_engine *engine, bool begun);
 
 /* Destroys the world. No job may be left. */
 void lum_game_free(lum_engine *engine);
-
-/* Calls the module's `declare`, and fails if any of its declarations has. */
-lum_status lum_game_declare(lum_engine *engine);

@@ -5,8 +5,9 @@
 
 #include "base/descriptor.h"
 #include "base/memory.h"
+#include "subsystem/engine_state.h"
+#include "world/access.h"
 #include "world/access_check.h"
-#include "world/event.h"
 #include "world/layout.h"
 #include "world/migration.h"
 
@@ -26,7 +27,8 @@ struct lum_input {
     lum_vector decoded; /* one event */
     lum_migration migration;
     bool has_warned;                /* of what a record has, and this build has no place for */
-    uint32_t counts[LUM_MAX_TYPES]; /* of the world's events, before the record that is being applied */
+    bool has_counts;                /* the latest record was not empty */
+    uint32_t counts[LUM_MAX_TYPES]; /* of the world's events, before that was applied */
 
     pthread_mutex_t lock;
     size_t pending_size;
@@ -71,12 +73,22 @@ static lum_status append(lum_input *input, const lum_type *type, const void *byt
     return LUM_OK;
 }
 
-lum_status lum_input_post_bytes(lum_input *input, lum_component type, const void *bytes, size_t size)
+static lum_status post(lum_input *input, const lum_type *type, const void *bytes, size_t size)
 {
     pthread_mutex_lock(&input->lock);
-    const lum_status status = append(input, lum_world_type(input->world, type), bytes, size);
+    const lum_status status = append(input, type, bytes, size);
     pthread_mutex_unlock(&input->lock);
     return status;
+}
+
+lum_status lum_input_post_bytes(lum_input *input, lum_component type, const void *bytes, size_t size)
+{
+    return post(input, lum_world_type(input->world, type), bytes, size);
+}
+
+static lum_status apply_post(lum_engine *engine, const lum_effect *effect)
+{
+    return post(engine->input, effect->payload_type, effect->payload, effect->payload_size);
 }
 
 lum_status lum_input_post(lum_input *input, lum_component type, const void *event)
@@ -93,11 +105,11 @@ lum_status lum_input_post(lum_input *input, lum_component type, const void *even
                                  "posts %s from within a tick, where the order would depend on timing; use "
                                  "lum_world_emit",
                                  posted->name);
-
-    pthread_mutex_lock(&input->lock);
-    const lum_status status = append(input, posted, event, posted->size);
-    pthread_mutex_unlock(&input->lock);
-    return status;
+    lum_engine *engine = input->world->engine;
+    if (!engine || engine->input != input)
+        return post(input, posted, event, posted->size);
+    return lum_effect_emit(
+        engine, &(lum_effect){ apply_post, .payload = event, .payload_size = posted->size, .payload_type = posted });
 }
 
 /* The caller holds the lock. */
@@ -204,12 +216,12 @@ static bool play(lum_input *input, const void *record, size_t size)
 {
     lum_world *world = input->world;
     for (size_t id = 0; id < world->type_end; id++)
-        input->counts[id] = (uint32_t)lum_events_count(&world->store.storages[id]);
+        input->counts[id] = (uint32_t)lum_world_event_count(world, id);
     lum_reader reader = { record, size, false };
     while (reader.left && !reader.failed)
         take_events(&reader, input);
     for (size_t id = 0; reader.failed && id < world->type_end; id++)
-        if (lum_events_count(&world->store.storages[id]) > input->counts[id])
+        if (lum_world_event_count(world, id) > input->counts[id])
             lum_events_retract(world, lum_world_type_at(world, id), input->counts[id]);
     return !reader.failed;
 }
@@ -220,7 +232,17 @@ lum_status lum_input_apply(lum_input *input, const void *record, size_t size)
     LUM_REQUIRE_ARGUMENT(record || !size, LUM_ERROR_INVALID);
     if (lum_caller_require_rest(input->world, __func__) != LUM_OK)
         return lum_error_status();
+    input->has_counts = size;
     if (!size || play(input, record, size))
         return LUM_OK;
     return lum_fail(lum_error_status(), "cannot apply the input record: %s", lum_error_message());
+}
+
+const void *lum_input_applied(const lum_input *input, lum_component type, size_t *count)
+{
+    const size_t first = input->counts[type.id];
+    *count = input->has_counts ? lum_world_event_count(input->world, type.id) - first : 0;
+    if (!*count)
+        return NULL;
+    return (const char *)lum_world_events(input->world, type.id) + first * lum_world_type(input->world, type)->size;
 }

@@ -14,3 +14,6 @@ void lum_input_drop(lum_input *input);
 
 /* Posts bytes as events of a type that is only bytes, with zeroes to fill the last. */
 lum_status lum_input_post_bytes(lum_input *input, lum_component type, const void *bytes, size_t size);
+
+/* The events of a type that the latest record has brought, until the tick's systems run. NULL if there are none. */
+const void *lum_input_applied(const lum_input *input, lum_component type, size_t *count);

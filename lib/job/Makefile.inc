@@ -9,6 +9,7 @@ pkginclude_HEADERS += \
 	lib/include/lumina/sync.h
 
 lib_libcore_la_SOURCES += \
+	lib/job/command.h \
 	lib/job/cancel.c \
 	lib/job/chaos.c lib/job/chaos.h \
 	lib/job/condition.c \

@@ -8,6 +8,7 @@
 
 #include "base/descriptor.h"
 #include "base/memory.h"
+#include "job/command.h"
 #include "job/loop.h"
 #include "job/submit.h"
 
@@ -18,7 +19,6 @@
 #include <string.h>
 
 enum {
-    MAX_DATA_SIZE = 64 * 1024,
     MAX_BACKLOG = 1 << 28,
     FIRST_CAPACITY = 4096
 };
@@ -237,17 +237,10 @@ lum_status lum_serial_submit(lum_serial *serial, const lum_command_desc *desc)
 {
     LUM_REQUIRE_ARGUMENT(serial, LUM_ERROR_INVALID);
     lum_command_desc own;
-    lum_status status = LUM_DESCRIPTOR_READ(&own, desc);
-    if (status != LUM_OK)
-        return status;
-    if (!own.run || (own.data_size && !own.data))
-        return lum_fail(LUM_ERROR_INVALID, "command \"%s\" has no %s", own.name ? own.name : "",
-                        own.run ? ".data" : ".run");
-    if (own.data_size > MAX_DATA_SIZE)
-        return lum_fail(LUM_ERROR_LIMIT, "command \"%s\" carries %zu bytes; the limit is %d KiB",
-                        own.name ? own.name : "", own.data_size, MAX_DATA_SIZE >> 10);
+    if (lum_command_read(&own, desc) != LUM_OK)
+        return lum_error_status();
     lock(serial);
-    status = record(serial, &own);
+    const lum_status status = record(serial, &own);
     see_to_the_rest(serial);
     unlock(serial);
     return status;

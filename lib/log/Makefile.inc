@@ -4,6 +4,7 @@ lib_libcore_la_SOURCES += \
 	lib/log/backend.c lib/log/backend.h \
 	lib/log/drain.c lib/log/drain.h \
 	lib/log/file.c lib/log/file.h \
+	lib/log/filter.h \
 	lib/log/form.c lib/log/form.h \
 	lib/log/history.c lib/log/history.h \
 	lib/log/layout.c lib/log/layout.h \

@@ -1,7 +1,9 @@
 /* The caller's side of the log: copies a line's arguments into the thread's ring. */
 #include "log/ring.h"
 
+#include "base/hash.h"
 #include "log/backend.h"
+#include "log/filter.h"
 #include "log/short.h"
 
 #include <errno.h>
@@ -17,6 +19,8 @@ lum_roster lum_log_rings;
 _Atomic uint64_t lum_log_overflowed;
 
 static _Atomic lum_log_overflow overflow_policy;
+static _Atomic(lum_log_filter *) line_filter;
+static _Atomic(void *) filter_data;
 
 /* Nothing in this file parks, so its address holds for the length of a call. */
 static _Thread_local lum_log_ring *own_ring;
@@ -109,6 +113,20 @@ static LUM_INLINE char *put_arguments(char *out, const lum_argument *argument, v
     return out;
 }
 
+void lum_log_set_filter(lum_log_filter *filter, void *data)
+{
+    if (filter)
+        atomic_store(&filter_data, data);
+    atomic_store(&line_filter, filter);
+}
+
+static LUM_COLD bool passes_filter(const lum_log_record *record, const char *end)
+{
+    lum_log_filter *filter = atomic_load(&line_filter);
+    const uint64_t arguments = lum_hash_bytes(record->arguments, (size_t)(end - record->arguments));
+    return !filter || filter(atomic_load(&filter_data), lum_hash_step(arguments, (uintptr_t)record->form));
+}
+
 LUM_NOINLINE void lum_log_site_write(lum_log_site *site, const char *format, ...)
 {
     /* Acquire pairs with the store in prepare. This thread alone writes `head`, so it reads it relaxed. */
@@ -130,6 +148,8 @@ LUM_NOINLINE void lum_log_site_write(lum_log_site *site, const char *format, ...
     va_start(values, format);
     const char *end = put_arguments(record->arguments, form->arguments, values);
     va_end(values);
+    if (LUM_UNLIKELY(atomic_load(&line_filter)) && !passes_filter(record, end))
+        return;
     const size_t size = lum_align_up((size_t)(end - (char *)record), _Alignof(lum_log_record));
     record->size = (uint32_t)size;
 

@@ -1,4 +1,6 @@
-/* What has come out of the record is checked again, since it may be a replay's.
+/* Puts what the network has brought in the input record, and hands it to the handlers of messages.
+ *
+ * What has come out of the record is checked again, since it may be a replay's.
  *
  * The roster of peers is part of the world. So a game hears of each peer's coming and going exactly once, even when a
  * save brings back a world whose peers have gone. */
@@ -75,7 +77,7 @@ static void follow_restore(lum_net *net)
     size_t count;
     const uint64_t *peers = roster_of(net, &count);
     const bool is_server = net->links && net->links->is_server;
-    net->restores = net->world->restores;
+    net->is_restored = false;
     if (!is_server && atomic_load(&net->peers)) {
         lum_inbox_keep_only_peer_events(net);
         lum_connections_drop_all(net, LUM_PEER_DISCONNECTED, NULL);
@@ -93,15 +95,9 @@ static void follow_restore(lum_net *net)
     lum_vector_free(&waiting);
 }
 
-static size_t event_bytes(const lum_world *world)
-{
-    return lum_world_event_count(world, LUM_NET_BYTES.id) * lum_world_type(world, LUM_NET_BYTES)->size;
-}
-
 lum_status lum_net_post(lum_net *net)
 {
-    net->old_events = event_bytes(net->world);
-    if (net->restores != net->world->restores && !net->is_offline)
+    if (net->is_restored && !net->is_offline)
         follow_restore(net);
     lum_connections_receive(net);
     size_t size = 0;
@@ -200,11 +196,11 @@ static lum_status take_arrival(lum_net *net, const lum_arrival *arrival, const c
 
 void lum_net_dispatch(lum_net *net)
 {
-    const char *events = lum_world_events(net->world, LUM_NET_BYTES.id);
-    const size_t length = event_bytes(net->world);
+    size_t count;
+    const char *pieces = lum_input_applied(net->input, LUM_NET_BYTES, &count);
     net->delivery.length = 0;
-    if (length <= net->old_events ||
-        !lum_vector_append(&net->delivery, events + net->old_events, length - net->old_events, what))
+    if (!count ||
+        !lum_vector_append(&net->delivery, pieces, count * lum_world_type(net->world, LUM_NET_BYTES)->size, what))
         return;
     LUM_ZONE("messages");
     lum_reader reader = { net->delivery.bytes, net->delivery.length, false };

@@ -1,4 +1,4 @@
-/* Ties the network to an engine, and takes a module's declarations. */
+/* The network as a subsystem, and the calls that declare messages and replication. */
 #include "base/descriptor.h"
 #include "base/memory.h"
 #include "net/connections.h"
@@ -40,26 +40,24 @@ static lum_protocol *make_protocol(void)
     return lum_allocate(1, sizeof(lum_protocol), "the network");
 }
 
-lum_net *lum_net_create(lum_world *world, lum_input *input, lum_assets *assets, const char *game)
+static lum_status create(void *state, lum_engine *engine)
 {
-    lum_net *net = declare_types(world) == LUM_OK ? lum_allocate(1, sizeof *net, "the network") : NULL;
-    if (!net || !(net->protocol = make_protocol())) {
-        free(net);
-        return NULL;
-    }
-    net->world = net->replicas.world = world;
-    net->input = input;
-    net->assets = assets;
-    net->game = game;
+    lum_net *net = state;
+    net->world = net->replicas.world = engine->world;
+    net->input = engine->input;
+    net->assets = lum_subsystem_state(engine, &lum_assets_subsystem);
+    net->game = engine->name;
+    net->is_offline = engine->is_replay;
     pthread_mutex_init(&net->lock, NULL);
-    return net;
+    return declare_types(net->world) == LUM_OK && (net->protocol = make_protocol()) ? LUM_OK : lum_error_status();
 }
 
-lum_status lum_net_open(lum_net *net, const char *address, bool is_offline)
+static lum_status declared(void *state)
 {
-    net->is_offline = is_offline;
+    lum_net *net = state;
+    const char *address = net->world->engine->options.listen;
     atomic_store(&net->hash, lum_protocol_hash(net->protocol, net->game));
-    if (is_offline)
+    if (net->is_offline)
         return LUM_OK;
     if (*net->protocol->address)
         return lum_connections_listen(net, address);
@@ -68,27 +66,25 @@ lum_status lum_net_open(lum_net *net, const char *address, bool is_offline)
     return LUM_OK;
 }
 
-void lum_net_close(lum_net *net)
+/* Sends what is left, and gives the peers a moment to take it. */
+static void finish(void *state)
 {
-    if (!net)
-        return;
+    lum_net *net = state;
     if (net->links)
         lum_net_flush(net, false);
     lum_connections_close(net);
     net->is_offline = true;
 }
 
-void lum_net_destroy(lum_net *net)
+static void destroy(void *state)
 {
-    if (!net)
-        return;
+    lum_net *net = state;
     lum_vector *const vectors[] = { &net->outbox, &net->inbox, &net->outgoing, &net->delivery, &net->scratch };
     for (size_t i = 0; i < LUM_COUNT_OF(vectors); i++)
         lum_vector_free(vectors[i]);
     lum_publisher_clear(&net->publisher);
     lum_index_free(&net->replicas.locals, NULL);
     free(net->protocol);
-    free(net);
 }
 
 static lum_protocol *exchange_protocol(lum_net *net, lum_protocol *protocol)
@@ -100,31 +96,40 @@ static lum_protocol *exchange_protocol(lum_net *net, lum_protocol *protocol)
     return former;
 }
 
-lum_protocol *lum_net_set_aside(lum_net *net)
+static lum_status begin_reload(void *state)
 {
+    lum_net *net = state;
     lum_protocol *blank = make_protocol();
+    if (!blank)
+        return lum_error_status();
     lum_net_flush(net, false);
-    return blank ? exchange_protocol(net, blank) : NULL;
+    net->former_protocol = exchange_protocol(net, blank);
+    net->was_restored = net->is_restored;
+    return LUM_OK;
 }
 
-/* The socket stays as it is, with the room for clients that it was made with. */
-void lum_net_settle(lum_net *net, lum_protocol *former, bool keeps_new)
+static void abort_reload(void *state)
 {
-    if (!keeps_new) {
-        free(exchange_protocol(net, former));
-        pthread_mutex_lock(&net->lock);
-        net->outbox.length = 0;
-        pthread_mutex_unlock(&net->lock);
-        return;
-    }
-    lum_protocol *protocol = net->protocol;
+    lum_net *net = state;
+    free(exchange_protocol(net, net->former_protocol));
+    net->is_restored = net->was_restored;
+    pthread_mutex_lock(&net->lock);
+    net->outbox.length = 0;
+    pthread_mutex_unlock(&net->lock);
+}
+
+/* The socket stays as it is, with the room for clients that it was made with; and the roster has been carried over. */
+static void commit_reload(void *state)
+{
+    lum_net *net = state;
+    lum_protocol *protocol = net->protocol, *former = net->former_protocol;
     if (strcmp(protocol->address, former->address) != 0 || protocol->listen.max_clients > former->listen.max_clients) {
         LUM_LOG_WARNING("net", "it takes a restart to listen elsewhere, or to have more clients");
         memcpy(protocol->address, former->address, sizeof former->address);
         protocol->listen = former->listen;
     }
     free(former);
-    net->restores++;
+    net->is_restored = net->was_restored;
     const uint32_t hash = lum_protocol_hash(protocol, net->game);
     if (atomic_exchange(&net->hash, hash) != hash) {
         lum_inbox_keep_only_peer_events(net);
@@ -132,6 +137,61 @@ void lum_net_settle(lum_net *net, lum_protocol *former, bool keeps_new)
         lum_publisher_clear(&net->publisher);
     }
 }
+
+static lum_status gather_input(void *net)
+{
+    return lum_net_post(net);
+}
+
+static void begin_tick(void *state)
+{
+    lum_net *net = state;
+    atomic_store(&net->world->engine->activity, "a message's handler, as the next tick begins");
+    lum_net_dispatch(net);
+    atomic_store(&net->world->engine->activity, NULL);
+}
+
+static void present_tick(void *net)
+{
+    lum_net_flush(net, true);
+}
+
+static void end_frame(void *state)
+{
+    lum_net *net = state;
+    lum_net_flush(net, false);
+    if (!net->world->engine->frame_has_ticked)
+        lum_connections_receive(net);
+}
+
+static void rewound(void *net)
+{
+    ((lum_net *)net)->replicas.is_current = false;
+}
+
+static void restored(void *net)
+{
+    rewound(net);
+    ((lum_net *)net)->is_restored = true;
+}
+
+const lum_subsystem lum_net_subsystem = {
+    .name = "the network",
+    .size = sizeof(lum_net),
+    .create = create,
+    .declared = declared,
+    .finish = finish,
+    .destroy = destroy,
+    .end_frame = end_frame,
+    .gather_input = gather_input,
+    .present_tick = present_tick,
+    .begin_tick = begin_tick,
+    .rewound = rewound,
+    .restored = restored,
+    .begin_reload = begin_reload,
+    .commit_reload = commit_reload,
+    .abort_reload = abort_reload,
+};
 
 /* Returns NULL after lum_fail, and otherwise with the lock held. */
 static lum_net *begin_declaration(lum_engine *engine, const char *function)

@@ -1,8 +1,8 @@
 /* An engine's network. There is no thread for it: the main thread serves the socket around each tick.
  *
- *     connections.c     connections and their limits, on ENet. What they receive goes to the inbox
- *     inbox.c     puts that in the input record, takes it out again, and calls the handlers
- *     outbox.c    takes what any thread sends, and hands it to the links with the updates of replication_server.c
+ *     connections.c   connections and their limits, on ENet. What they receive goes to the inbox
+ *     inbox.c         puts that in the input record, takes it out again, and calls the handlers
+ *     outbox.c        takes what any thread sends, and sends it with the updates of replication_server.c
  *
  * A replay has the second alone. */
 #pragma once
@@ -43,8 +43,9 @@ typedef struct lum_net {
     struct lum_connections *links; /* NULL until it listens or connects */
     bool is_offline;               /* in a replay */
     lum_vector inbox, outgoing, delivery, scratch;
-    size_t old_events;
-    uint64_t restores; /* the world's, when the roster last agreed with the links */
+    bool is_restored;              /* a snapshot has replaced the roster since it last agreed with the connections */
+    bool was_restored;             /* before a reload */
+    lum_protocol *former_protocol; /* during one */
     lum_publisher publisher;
     lum_replicas replicas;
     lum_throttle complaints;
@@ -55,30 +56,21 @@ typedef struct lum_net {
     _Atomic lum_time round_trip;
 } lum_net;
 
-/* Up to lum_net_read_statistics, these are for the main thread. This returns NULL after lum_fail. */
-lum_net *lum_net_create(lum_world *world, lum_input *input, lum_assets *assets, const char *game);
-
-/* After the first `declare`. `address`, unless NULL, overrides the module's. */
-lum_status lum_net_open(lum_net *net, const char *address, bool is_offline);
-
-/* Sends what is left, and gives the peers a moment to take it. Both accept NULL. */
-void lum_net_close(lum_net *net);
-void lum_net_destroy(lum_net *net);
-
-/* Around a later `declare`. The first returns the protocol that has been, or NULL after lum_fail. */
-lum_protocol *lum_net_set_aside(lum_net *net);
-void lum_net_settle(lum_net *net, lum_protocol *former, bool keeps_new);
-
-/* A tick: before its record is taken; once that has been applied; and at its end. Then the end of a frame. */
+/* For the main thread, with each tick: before its record is taken; once that has been applied; and after it. */
 lum_status lum_net_post(lum_net *net);
 void lum_net_dispatch(lum_net *net);
 void lum_net_flush(lum_net *net, bool has_ticked);
-void lum_net_end_frame(lum_net *net, bool has_ticked);
 
+/* Any thread. */
 lum_net_statistics lum_net_read_statistics(const lum_net *net);
 
-/* The engine implements this, for the public calls. It returns NULL after lum_fail. */
-lum_net *lum_engine_net(const lum_engine *engine, const char *function);
+extern const lum_subsystem lum_net_subsystem;
+
+/* For the public calls. Returns NULL after lum_fail. */
+static inline lum_net *lum_engine_net(const lum_engine *engine, const char *function)
+{
+    return lum_subsystem_require(engine, &lum_net_subsystem, function);
+}
 
 /* inbox.c. The first returns false after lum_fail. */
 bool lum_inbox_add(lum_net *net, uint64_t peer, uint64_t subject, const void *bytes, size_t size);

@@ -1,4 +1,6 @@
-/* A value waits as it was given, since only the main thread can translate its entities. */
+/* Queues what the game sends, and sends it after the tick with the updates of replication.
+ *
+ * A value waits as it was given, since only the main thread can translate its entities. */
 #include "base/descriptor.h"
 #include "net/connections.h"
 #include "net/pack.h"
@@ -12,34 +14,48 @@ enum {
     MOST_FOR_NEWCOMERS = 4 << 20, /* in a tick, but for the update that passes it */
 };
 
-typedef enum verb {
+typedef enum outgoing_kind {
     SEND,
     CONNECT,
     DISCONNECT,
-} verb;
+} outgoing_kind;
 
 /* It is followed by `size` bytes: a value, or an address. */
-typedef struct letter {
+typedef struct outgoing {
     lum_peer to;
     uint64_t subject; /* the hash of a message's name */
-    verb deed;
+    outgoing_kind kind;
     uint32_t size;
-} letter;
+} outgoing;
 
-static lum_status add(lum_net *net, const letter *head, const void *bytes)
+static lum_status apply_add(lum_engine *engine, const lum_effect *effect)
 {
-    pthread_mutex_lock(&net->lock);
+    lum_net *net = lum_subsystem_state(engine, &lum_net_subsystem);
+    const outgoing *head = effect->arguments;
     char *room = NULL;
-    if (head->deed == SEND && !lum_protocol_find(net->protocol, head->subject))
-        lum_fail(LUM_ERROR_INVALID, "lum_net_send: its type has not been added with lum_message_add");
-    else if (net->outbox.length > MAX_OUTBOX_SIZE)
+    pthread_mutex_lock(&net->lock);
+    if (net->outbox.length > MAX_OUTBOX_SIZE)
         lum_fail(LUM_ERROR_LIMIT, "%d MiB of messages have been sent in this tick, which is the limit",
                  MAX_OUTBOX_SIZE >> 20);
     else if ((room = lum_vector_push(&net->outbox, sizeof *head + head->size, "messages")))
-        memcpy(mempcpy(room, head, sizeof *head), bytes, head->size);
+        memcpy(mempcpy(room, head, sizeof *head), effect->payload, head->size);
     atomic_store(&net->has_outgoing, true);
     pthread_mutex_unlock(&net->lock);
     return room ? LUM_OK : lum_error_status();
+}
+
+static lum_status add(lum_engine *engine, outgoing head, const void *bytes, const lum_type *type)
+{
+    return lum_effect_emit(engine, &(lum_effect){ apply_add, LUM_EFFECT_ARGUMENTS(head), .payload = bytes,
+                                                  .payload_size = head.size, .payload_type = type });
+}
+
+static bool is_message(lum_net *net, const lum_type *type)
+{
+    pthread_mutex_lock(&net->lock);
+    const bool is_added = lum_protocol_find(net->protocol, type->name_hash);
+    pthread_mutex_unlock(&net->lock);
+    return is_added;
 }
 
 lum_status lum_net_send(lum_engine *engine, lum_peer to, lum_component type, const void *message)
@@ -52,7 +68,9 @@ lum_status lum_net_send(lum_engine *engine, lum_peer to, lum_component type, con
     const char *flaw = lum_value_flaw(sent, message, false);
     if (flaw)
         return lum_fail(LUM_ERROR_INVALID, "cannot send %s: its .%s is not finite", sent->name, flaw);
-    return add(net, &(letter){ to, sent->name_hash, SEND, sent->size }, message);
+    if (!is_message(net, sent))
+        return lum_fail(LUM_ERROR_INVALID, "%s: its type has not been added with lum_message_add", __func__);
+    return add(engine, (outgoing){ to, sent->name_hash, SEND, sent->size }, message, sent);
 }
 
 lum_status lum_net_connect(lum_engine *engine, const char *address)
@@ -62,13 +80,13 @@ lum_status lum_net_connect(lum_engine *engine, const char *address)
     lum_net *net = lum_engine_net(engine, __func__);
     if (!net || lum_address_split(address, host, &(int){ 0 }) != LUM_OK)
         return lum_error_status();
-    return add(net, &(letter){ .deed = CONNECT, .size = (uint32_t)strlen(address) + 1 }, address);
+    return add(engine, (outgoing){ .kind = CONNECT, .size = (uint32_t)strlen(address) + 1 }, address, NULL);
 }
 
 lum_status lum_net_disconnect(lum_engine *engine, lum_peer peer)
 {
     lum_net *net = lum_engine_net(engine, __func__);
-    return net ? add(net, &(letter){ peer, .deed = DISCONNECT }, "") : lum_error_status();
+    return net ? add(engine, (outgoing){ peer, .kind = DISCONNECT }, "", NULL) : lum_error_status();
 }
 
 static uint64_t lasting(void *net, uint64_t entity)
@@ -87,12 +105,12 @@ static bool pack_message(lum_net *net, const lum_message_kind *kind, const char 
     return room;
 }
 
-static void deliver(lum_net *net, const letter *head, const char *value)
+static void deliver(lum_net *net, const outgoing *head, const char *value)
 {
-    const lum_message_kind *kind = head->deed == SEND ? lum_protocol_find(net->protocol, head->subject) : NULL;
+    const lum_message_kind *kind = head->kind == SEND ? lum_protocol_find(net->protocol, head->subject) : NULL;
     const bool is_for_all = head->to.id == LUM_ALL_CLIENTS.id && net->links->is_server;
     lum_connection *first = is_for_all ? net->links->connections : lum_connections_find(net, head->to.id);
-    if (!first || (head->deed == SEND && (!kind || kind->type->size != head->size || !pack_message(net, kind, value))))
+    if (!first || (head->kind == SEND && (!kind || kind->type->size != head->size || !pack_message(net, kind, value))))
         return;
     for (lum_connection *to = first; to < first + (is_for_all ? net->links->count : 1); to++) {
         if (to->peer.id && kind)
@@ -112,10 +130,10 @@ static void empty_outbox(lum_net *net)
     atomic_store(&net->has_outgoing, false);
     pthread_mutex_unlock(&net->lock);
 
-    letter head;
+    outgoing head;
     for (size_t at = 0; at < full.length && !net->is_offline; at += sizeof head + head.size) {
         memcpy(&head, full.bytes + at, sizeof head);
-        if (head.deed == CONNECT)
+        if (head.kind == CONNECT)
             lum_connections_connect(net, full.bytes + at + sizeof head);
         else if (net->links)
             deliver(net, &head, full.bytes + at + sizeof head);
@@ -188,11 +206,4 @@ void lum_net_flush(lum_net *net, bool has_ticked)
         empty_outbox(net);
     if (net->links && (has_outgoing || sent != atomic_load(&net->messages_sent)))
         enet_host_flush(net->links->host);
-}
-
-void lum_net_end_frame(lum_net *net, bool has_ticked)
-{
-    lum_net_flush(net, false);
-    if (!has_ticked)
-        lum_connections_receive(net);
 }

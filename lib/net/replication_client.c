@@ -18,10 +18,10 @@ static lum_table *next_table(const lum_world *world, size_t *place)
     return NULL;
 }
 
-static bool follow_restores(lum_replicas *replicas)
+static bool update_index(lum_replicas *replicas)
 {
     const lum_world *world = replicas->world;
-    if (replicas->restores == world->restores + 1)
+    if (replicas->is_current)
         return true;
     lum_index_free(&replicas->locals, NULL);
     lum_table *table;
@@ -33,7 +33,7 @@ static bool follow_restores(lum_replicas *replicas)
                                what))
                 return false;
     }
-    replicas->restores = world->restores + 1;
+    replicas->is_current = true;
     return true;
 }
 
@@ -49,7 +49,7 @@ uint64_t lum_replicas_original(void *replicas, uint64_t local)
 uint64_t lum_replicas_local(void *data, uint64_t original)
 {
     lum_replicas *replicas = data;
-    const uint64_t local = follow_restores(replicas) ? (uint64_t)lum_index_find(&replicas->locals, original) : 0;
+    const uint64_t local = update_index(replicas) ? (uint64_t)lum_index_find(&replicas->locals, original) : 0;
     return lum_replicas_original(replicas, local) == original ? local : 0;
 }
 
@@ -133,7 +133,7 @@ static bool take_update(lum_replicas *replicas, const lum_protocol *protocol, lu
 lum_status lum_replicas_update(lum_replicas *replicas, const lum_protocol *protocol, const char *bytes, size_t size)
 {
     const lum_reader reader = { bytes, size, false };
-    if (follow_restores(replicas) && take_update(replicas, protocol, reader, false) &&
+    if (update_index(replicas) && take_update(replicas, protocol, reader, false) &&
         take_update(replicas, protocol, reader, true))
         return LUM_OK;
     return lum_fail(lum_error_status(), "cannot apply an update: %s", lum_error_message());

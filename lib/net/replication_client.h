@@ -8,7 +8,7 @@
 typedef struct lum_replicas {
     lum_world *world;
     lum_index locals;
-    uint64_t restores; /* the world's count + 1, when it was made */
+    bool is_current; /* no restore or rewind has come since it was made */
 } lum_replicas;
 
 /* An update that is damaged is refused whole. */

@@ -1,11 +1,8 @@
-/* Ties physics to a world, which then owns it. */
-#include "base/memory.h"
+/* Physics as a subsystem, and the outlines of its colliders. It loads no driver until the world has one. */
 #include "physics/proxies.h"
 #include "world/access.h"
 
 #include <lumina/log.h>
-
-#include <stdlib.h>
 
 enum {
     COMPLAINTS_AT_ONCE = 16
@@ -46,7 +43,7 @@ static void begin_stage(lum_cache *cache, lum_stage stage)
     physics->world->sight = physics->proxies.count ? &physics->sight : NULL;
 }
 
-lum_status lum_physics_flush(lum_physics *physics)
+static lum_status flush(lum_physics *physics)
 {
     if (physics->failure.status != LUM_OK)
         return lum_error_raise(&physics->failure);
@@ -63,25 +60,68 @@ static void destroy(lum_cache *cache)
     lum_index_free(&physics->joints, NULL);
     lum_vector_free(&physics->moved);
     lum_contacts_free(&physics->contacts);
-    free(physics);
 }
 
-lum_physics *lum_physics_create(lum_world *world, lum_assets *assets)
+static lum_status create(void *state, lum_engine *engine)
 {
-    lum_physics *physics = lum_allocate_aligned(sizeof *physics, "physics");
-    if (!physics)
-        return NULL;
+    lum_physics *physics = state;
+    lum_world *world = engine->world;
     physics->cache = (lum_cache){ .begin_stage = begin_stage, .destroy = destroy, .next = world->caches };
     physics->sight.is_blocked = lum_physics_blocks_sight;
     physics->world = world;
-    physics->shapes = (lum_shapes){ .world = world, .assets = assets };
+    physics->shapes = (lum_shapes){ .world = world, .assets = lum_subsystem_state(engine, &lum_assets_subsystem) };
     physics->is_void = true;
     world->caches = &physics->cache;
     if (lum_physics_declare(physics) != LUM_OK)
-        return NULL;
+        return lum_error_status();
     physics->settings = *lum_physics_settings_of(world);
-    return physics;
+    return LUM_OK;
 }
+
+static lum_status run_phase(lum_physics *physics, lum_status (*phase)(lum_physics *physics))
+{
+    atomic_store(&physics->world->engine->activity, "physics, between two ticks");
+    const lum_status status = phase(physics);
+    atomic_store(&physics->world->engine->activity, NULL);
+    return status;
+}
+
+static lum_status prepare_tick(void *physics)
+{
+    return run_phase(physics, lum_physics_kick);
+}
+
+static lum_status take_input(void *physics)
+{
+    return run_phase(physics, lum_physics_join);
+}
+
+static lum_status end_tick(void *physics)
+{
+    return run_phase(physics, flush);
+}
+
+static void stop(void *physics)
+{
+    lum_physics_stop(physics);
+}
+
+static void restored(void *physics)
+{
+    ((lum_physics *)physics)->is_restored = true;
+}
+
+const lum_subsystem lum_physics_subsystem = {
+    .name = "physics",
+    .size = sizeof(lum_physics),
+    .create = create,
+    .close = stop,
+    .prepare_tick = prepare_tick,
+    .take_input = take_input,
+    .end_tick = end_tick,
+    .rewound = restored,
+    .restored = restored,
+};
 
 typedef struct stroke {
     lum_physics_draw_line *pen;

@@ -55,8 +55,8 @@ struct lum_physics {
     lum_list movers; /* kinematic proxies that have moved in this tick or the last */
     lum_physics_settings settings;
     uint64_t clock, tick_version; /* the world's and the assets', at the last flush */
-    uint64_t restores;            /* the world's, when the simulation was built */
     bool is_void;
+    bool is_restored;     /* the world's state has been replaced since the last kick */
     bool is_building;     /* everything is new, and nothing is to be woken */
     bool is_rebuilt;      /* and has not taken a step since */
     bool sources_are_new; /* a model or a compound may have changed under its colliders */
@@ -141,3 +141,8 @@ bool lum_physics_blocks_sight(const lum_occlusion *sight, lum_entity seer, lum_v
 
 /* character.c */
 lum_status lum_characters_move(lum_batch *batch);
+
+/* step.c. physics.h tells of the first two. The third waits for the step in flight, and drops it. */
+lum_status lum_physics_kick(lum_physics *physics);
+lum_status lum_physics_join(lum_physics *physics);
+void lum_physics_stop(lum_physics *physics);

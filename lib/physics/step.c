@@ -85,8 +85,6 @@ static lum_status await_step(lum_physics *physics)
 
 void lum_physics_stop(lum_physics *physics)
 {
-    if (!physics)
-        return;
     await_step(physics);
     lum_physics_void(physics);
 }
@@ -99,9 +97,8 @@ void lum_physics_void(lum_physics *physics)
 lum_status lum_physics_kick(lum_physics *physics)
 {
     const lum_world *world = physics->world;
-    if (physics->is_void || physics->restores != world->restores) {
-        physics->is_void = false;
-        physics->restores = world->restores;
+    if (physics->is_void || physics->is_restored) {
+        physics->is_void = physics->is_restored = false;
         if (await_step(physics) != LUM_OK || lum_mirror_rebuild(physics) != LUM_OK)
             return lum_error_status();
     }

@@ -1,4 +1,4 @@
-/* The main thread's side of the picture. */
+/* The renderer as a subsystem: opens the window and the GPU, and hands each frame to the render queue. */
 #include "render/render.h"
 
 #include "asset/decode.h"
@@ -9,6 +9,7 @@
 
 #include <lumina/log.h>
 #include <lumina/trace.h>
+#include <lumina/watchdog.h>
 #include <lumina/window.h>
 
 #include <inttypes.h>
@@ -17,31 +18,38 @@
 /* Ticks go on at least this often, whatever the display does. */
 static const lum_time longest_wait = LUM_MILLISECONDS(50);
 
-lum_render *lum_render_create(const lum_render_desc *desc)
+static const lum_time time_for_screenshot = LUM_SECONDS(120);
+
+static lum_render_output output_for(const lum_options *options)
 {
-    lum_render *render = lum_allocate(1, sizeof *render, "the renderer");
-    if (!render)
-        return NULL;
-    render->desc = *desc;
-    render->draw_list.is_wanted = desc->output != LUM_RENDER_NOWHERE;
-    pthread_mutex_init(&render->draw_list.lock, NULL);
-    lum_window_init(&render->window, desc->controls, desc->name);
-    if (lum_render_queue_init(&render->drain, desc->world->scheduler) == LUM_OK)
-        return render;
-    lum_render_destroy(render);
-    return NULL;
+    if (options->offscreen)
+        return LUM_RENDER_OFFSCREEN;
+    return !options->headless ? LUM_RENDER_WINDOW : options->screenshot ? LUM_RENDER_LAST_FRAME : LUM_RENDER_NOWHERE;
 }
 
-void lum_render_destroy(lum_render *render)
+static void destroy(void *state)
 {
-    if (!render)
-        return;
-    lum_render_queue_free(&render->drain);
+    lum_render *render = state;
+    lum_render_queue_free(&render->queue);
     lum_draw_list_free(&render->draw_list);
     lum_extractor_free(&render->extractor);
     lum_packet_clear(&render->packet, &render->pool);
     lum_block_pool_free(&render->pool);
-    free(render);
+}
+
+static lum_status create(void *state, lum_engine *engine)
+{
+    lum_render *render = state;
+    render->world = engine->world;
+    render->assets = lum_subsystem_state(engine, &lum_assets_subsystem);
+    render->output = output_for(&engine->options);
+    render->draw_list.is_wanted = render->output != LUM_RENDER_NOWHERE;
+    pthread_mutex_init(&render->draw_list.lock, NULL);
+    lum_window_init(&render->window, lum_subsystem_state(engine, &lum_controls_subsystem), engine->name);
+    if (lum_render_queue_init(&render->queue, engine->scheduler) == LUM_OK)
+        return LUM_OK;
+    destroy(render);
+    return lum_error_status();
 }
 
 static void complain(void *data, const char *message)
@@ -53,7 +61,7 @@ static void complain(void *data, const char *message)
 
 static lum_status end_picture(lum_render *render)
 {
-    render->desc.output = LUM_RENDER_NOWHERE;
+    render->output = LUM_RENDER_NOWHERE;
     atomic_store(&render->draw_list.is_wanted, false);
     return lum_error_status();
 }
@@ -64,15 +72,20 @@ static lum_status fail_to_draw(lum_render *render)
     return end_picture(render);
 }
 
-lum_status lum_render_open(lum_render *render)
+/* Opens the window and the GPU, as far as the output needs them. */
+static lum_status open_output(void *state)
 {
-    const lum_world *world = render->desc.world;
+    lum_render *render = state;
+    const lum_world *world = render->world;
+    const lum_size_option *size = &world->engine->options.size;
+    if (size->width)
+        lum_window_set_size(world->engine, size->width, size->height);
     lum_gpu_desc desc = {
-        .name = render->desc.name, .validate = world->validate, .complain = complain, .data = render
+        .name = world->engine->name, .validate = world->validate, .complain = complain, .data = render
     };
-    if (render->desc.output == LUM_RENDER_NOWHERE)
+    if (render->output == LUM_RENDER_NOWHERE)
         return LUM_OK;
-    if (render->desc.output == LUM_RENDER_WINDOW && lum_window_open(&render->window, &desc) != LUM_OK)
+    if (render->output == LUM_RENDER_WINDOW && lum_window_open(&render->window, &desc) != LUM_OK)
         return render->window.platform ? fail_to_draw(render) : end_picture(render);
 
     lum_gpu_info info = { 0 };
@@ -81,10 +94,10 @@ lum_status lum_render_open(lum_render *render)
         free(renderer);
         return fail_to_draw(render);
     }
-    renderer->library.assets = render->desc.assets;
+    renderer->library.assets = render->assets;
     renderer->pool = &render->pool;
-    render->drain.renderer = renderer;
-    memcpy(render->drain.device, info.name, sizeof info.name);
+    render->queue.renderer = renderer;
+    memcpy(render->queue.device, info.name, sizeof info.name);
     LUM_LOG_DEBUG("render", "drawing on %s%s", info.name, info.validates ? ", with validation" : "");
     if (world->validate && !info.validates)
         LUM_LOG_INFO("render", "Vulkan is not validated, since its validation layer is not installed");
@@ -92,21 +105,22 @@ lum_status lum_render_open(lum_render *render)
     return LUM_OK;
 }
 
-lum_status lum_render_close(lum_render *render)
+/* It fails if the validation layer has complained. After it the render queue runs each command on the spot. */
+static lum_status close_devices(lum_render *render)
 {
-    lum_renderer *renderer = render->drain.renderer;
+    lum_renderer *renderer = render->queue.renderer;
     end_picture(render);
-    lum_render_queue_stop_painting(&render->drain);
+    lum_render_queue_stop_painting(&render->queue);
     lum_status status = LUM_OK;
     if (renderer) {
         lum_renderer_free(renderer);
         status = renderer->library.driver->close(renderer->library.gpu);
         free(renderer);
     }
-    render->drain.renderer = NULL;
+    render->queue.renderer = NULL;
     if (status == LUM_OK)
         lum_window_close(&render->window);
-    lum_serial_stop(render->drain.queue);
+    lum_serial_stop(render->queue.queue);
     const uint64_t complaints = atomic_load(&render->complaints);
     return complaints
                ? lum_fail(LUM_ERROR_FAILED, "Vulkan's validation layer has complained %" PRIu64 " times", complaints)
@@ -116,8 +130,8 @@ lum_status lum_render_close(lum_render *render)
 static bool is_drawing(const lum_render *render)
 {
     const lum_window_state *state = &render->window.state;
-    return render->desc.output == LUM_RENDER_OFFSCREEN ||
-           (render->desc.output == LUM_RENDER_WINDOW && state->is_visible && state->width && state->height);
+    return render->output == LUM_RENDER_OFFSCREEN ||
+           (render->output == LUM_RENDER_WINDOW && state->is_visible && state->width && state->height);
 }
 
 lum_status lum_render_remember(lum_render *render)
@@ -126,7 +140,7 @@ lum_status lum_render_remember(lum_render *render)
         return LUM_OK;
     LUM_ZONE("remember poses");
     const lum_time start = lum_clock_now();
-    const lum_status status = lum_extractor_remember(&render->extractor, render->desc.world);
+    const lum_status status = lum_extractor_remember(&render->extractor, render->world);
     render->packet.gather_time += lum_clock_now() - start;
     return status == LUM_OK ? LUM_OK : fail_to_draw(render);
 }
@@ -141,7 +155,7 @@ static lum_status gather(lum_render *render, float share, lum_packet_purpose pur
     packet->target = (lum_gpu_target){ LUM_MAX(state->width, 1), LUM_MAX(state->height, 1), render->window.vsync,
                                        render->window.platform && purpose == LUM_PACKET_TO_DRAW };
     const lum_time start = lum_clock_now();
-    const lum_status status = lum_extract(&render->extractor, render->desc.world, share, &render->pool, packet);
+    const lum_status status = lum_extract(&render->extractor, render->world, share, &render->pool, packet);
     packet->gather_time += lum_clock_now() - start;
     return status == LUM_OK ? LUM_OK : fail_to_draw(render);
 }
@@ -152,16 +166,16 @@ lum_status lum_render_gather(lum_render *render, float share)
 }
 
 /* With no display to set the pace, no frame is dropped. */
-lum_status lum_render_end_frame(lum_render *render)
+static lum_status submit_frame(lum_render *render)
 {
-    const lum_render_output output = render->desc.output;
+    const lum_render_output output = render->output;
     if (output == LUM_RENDER_NOWHERE) {
-        lum_render_queue_end_frame(&render->drain, NULL);
+        lum_render_queue_end_frame(&render->queue, NULL);
         return LUM_OK;
     }
     if (lum_draw_list_hand_over(&render->draw_list, &render->packet) != LUM_OK ||
-        (output == LUM_RENDER_OFFSCREEN && lum_render_queue_await(&render->drain, false, LUM_FOREVER) != LUM_OK) ||
-        lum_render_queue_end_frame(&render->drain, &render->packet) != LUM_OK)
+        (output == LUM_RENDER_OFFSCREEN && lum_render_queue_await(&render->queue, false, LUM_FOREVER) != LUM_OK) ||
+        lum_render_queue_end_frame(&render->queue, &render->packet) != LUM_OK)
         return fail_to_draw(render);
     return LUM_OK;
 }
@@ -169,9 +183,9 @@ lum_status lum_render_end_frame(lum_render *render)
 /* The monitor's rate is kept here too, a shade fast, for the displays whose vsync holds nothing back. */
 bool lum_render_keep_pace(lum_render *render)
 {
-    if (render->desc.output != LUM_RENDER_WINDOW || !is_drawing(render))
+    if (render->output != LUM_RENDER_WINDOW || !is_drawing(render))
         return false;
-    lum_render_queue_await(&render->drain, false, longest_wait);
+    lum_render_queue_await(&render->queue, false, longest_wait);
     const lum_time now = lum_clock_now(), wait = render->next_frame - now;
     const float rate = LUM_MAX(lum_positive_or(render->window.state.refresh_rate, 60), 24);
     render->next_frame = LUM_MAX(render->next_frame, now - LUM_MILLISECONDS(2)) + LUM_SECONDS(0.98 / rate);
@@ -182,21 +196,95 @@ bool lum_render_keep_pace(lum_render *render)
     return true;
 }
 
-lum_status lum_render_screenshot(lum_render *render, const char *path)
+/* Draws the world as it is, under what the last frame had over it, and writes that as a PNG file. */
+static lum_status take_screenshot(lum_render *render, const char *path)
 {
-    if (render->desc.output == LUM_RENDER_NOWHERE)
-        return LUM_OK;
-    if (gather(render, 1, LUM_PACKET_TO_CAPTURE) != LUM_OK || lum_render_end_frame(render) != LUM_OK)
+    if (gather(render, 1, LUM_PACKET_TO_CAPTURE) != LUM_OK || submit_frame(render) != LUM_OK)
         return lum_error_status();
-    if (lum_render_queue_await(&render->drain, true, LUM_FOREVER) != LUM_OK)
+    if (lum_render_queue_await(&render->queue, true, LUM_FOREVER) != LUM_OK)
         return fail_to_draw(render);
     lum_bytes file = { 0 };
-    lum_status status = lum_image_encode(render->drain.renderer->captured, &file);
+    lum_status status = lum_image_encode(render->queue.renderer->captured, &file);
     if (status == LUM_OK)
-        status = lum_file_replace(render->desc.world->scheduler, path, file.data, file.size);
+        status = lum_file_replace(render->world->scheduler, path, file.data, file.size);
     lum_bytes_free(&file);
     return status == LUM_OK ? LUM_OK : lum_fail(status, "cannot write the screenshot: %s", lum_error_message());
 }
+
+static void close_output(void *state)
+{
+    lum_render *render = state;
+    lum_engine *engine = render->world->engine;
+    if (engine->options.screenshot && render->queue.renderer && render->output != LUM_RENDER_NOWHERE) {
+        const lum_watchdog_extension extension = lum_watchdog_extend("taking the screenshot", time_for_screenshot);
+        lum_engine_check_output(engine, take_screenshot(render, engine->options.screenshot));
+        lum_watchdog_extension_end(extension);
+    }
+    lum_watchdog_beat();
+    lum_engine_check_output(engine, close_devices(render));
+}
+
+static void begin_frame(void *state)
+{
+    lum_render *render = state;
+    lum_engine *engine = render->world->engine;
+    atomic_store(&engine->activity, "pumping the window's events");
+    lum_window_pump(&render->window);
+    atomic_store(&engine->activity, NULL);
+    if (render->window.state.is_closing)
+        lum_engine_request_exit(engine, 0);
+}
+
+static void end_frame(void *state)
+{
+    lum_render *render = state;
+    lum_engine *engine = render->world->engine;
+    atomic_store(&engine->activity, "waiting for the render queue");
+    lum_engine_check_output(engine, submit_frame(render));
+    atomic_store(&engine->activity, NULL);
+}
+
+/* What a tick draws replaces what the one before drew, so only its last run shows. */
+static void begin_tick(void *render)
+{
+    lum_draw_list_set_in_tick(&((lum_render *)render)->draw_list, true);
+}
+
+static lum_status end_tick(void *render)
+{
+    lum_draw_list_set_in_tick(&((lum_render *)render)->draw_list, false);
+    return LUM_OK;
+}
+
+static lum_status begin_reload(void *state)
+{
+    lum_render *render = state;
+    render->former_made_count = lum_draw_list_count_made(&render->draw_list);
+    render->former_settings = render->window.settings;
+    return LUM_OK;
+}
+
+static void abort_reload(void *state)
+{
+    lum_render *render = state;
+    lum_draw_list_retract_made(&render->draw_list, render->former_made_count);
+    render->window.settings = render->former_settings;
+}
+
+const lum_subsystem lum_render_subsystem = {
+    .name = "the renderer",
+    .size = sizeof(lum_render),
+    .create = create,
+    .open = open_output,
+    .close = close_output,
+    .destroy = destroy,
+    .begin_frame = begin_frame,
+    .end_frame = end_frame,
+    .begin_tick = begin_tick,
+    .end_tick = end_tick,
+    .begin_reload = begin_reload,
+    .abort_reload = abort_reload,
+};
 
 lum_draw_list *lum_engine_draw_list(const lum_engine *engine, const char *function)
 {
@@ -207,13 +295,13 @@ lum_draw_list *lum_engine_draw_list(const lum_engine *engine, const char *functi
 lum_render_queue *lum_engine_render_queue(const lum_engine *engine, const char *function)
 {
     lum_render *render = lum_engine_render(engine, function);
-    return render ? &render->drain : NULL;
+    return render ? &render->queue : NULL;
 }
 
 lum_window *lum_engine_window(const lum_engine *engine, const char *function)
 {
     lum_render *render = lum_engine_render(engine, function);
-    return render && lum_caller_require_main(render->desc.world, function) == LUM_OK ? &render->window : NULL;
+    return render && lum_caller_require_main(render->world, function) == LUM_OK ? &render->window : NULL;
 }
 
 lum_status lum_window_get_info(lum_engine *engine, lum_window_info *info)
@@ -222,7 +310,7 @@ lum_status lum_window_get_info(lum_engine *engine, lum_window_info *info)
     if (!window || lum_assets_refuse_simulation(lum_engine_assets(engine, __func__), __func__) != LUM_OK)
         return lum_error_status();
     const lum_window_state *state = &window->state;
-    const bool has_picture = lum_engine_render(engine, __func__)->desc.output != LUM_RENDER_NOWHERE;
+    const bool has_picture = lum_engine_render(engine, __func__)->output != LUM_RENDER_NOWHERE;
     const lum_window_info own = { sizeof own,
                                   has_picture ? state->width : 0,
                                   has_picture ? state->height : 0,

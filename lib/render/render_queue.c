@@ -7,6 +7,7 @@
 #include "asset/decode.h"
 #include "base/clock.h"
 #include "base/descriptor.h"
+#include "subsystem/engine_state.h"
 
 #include <lumina/log.h>
 
@@ -189,10 +190,16 @@ void lum_render_queue_stop_painting(lum_render_queue *drain)
     lum_serial_flush(drain->queue);
 }
 
+static lum_status apply_submit(lum_engine *engine, const lum_effect *effect)
+{
+    const lum_command_desc command = lum_effect_command(effect);
+    return lum_serial_submit(lum_engine_render_queue(engine, __func__)->queue, &command);
+}
+
 lum_status lum_render_submit(lum_engine *engine, const lum_command_desc *desc)
 {
-    const lum_render_queue *drain = lum_engine_render_queue(engine, __func__);
-    return drain ? lum_serial_submit(drain->queue, desc) : lum_error_status();
+    return lum_engine_render_queue(engine, __func__) ? lum_effect_emit_command(engine, apply_submit, desc)
+                                                     : lum_error_status();
 }
 
 lum_fence lum_render_fence(lum_engine *engine)

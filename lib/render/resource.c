@@ -7,11 +7,28 @@
 #include "render/gpu_resources.h"
 #include "render/mesh.h"
 #include "scene/defaults.h"
+#include "subsystem/engine_state.h"
 #include "world/defaults.h"
 
 #include <stdlib.h>
 
 static const char *const kind_names[] = { "texture", "mesh", "material" };
+
+static lum_status apply_made(lum_engine *engine, const lum_effect *effect)
+{
+    return lum_draw_list_add_made(lum_engine_draw_list(engine, __func__), *(const lum_made *)effect->arguments);
+}
+
+static void discard_made(const lum_effect *effect)
+{
+    free(((const lum_made *)effect->arguments)->value);
+}
+
+/* Takes `made.value` over, whatever happens. */
+static lum_status emit(lum_engine *engine, lum_made made)
+{
+    return lum_effect_emit(engine, &(lum_effect){ apply_made, discard_made, LUM_EFFECT_ARGUMENTS(made) });
+}
 
 /* Returns the id, or 0 after lum_fail. A NULL `value` is the caller's failure to make it. */
 static uint64_t create(lum_engine *engine, lum_made_kind kind, const char *name, void *value, const char *function)
@@ -30,15 +47,14 @@ static uint64_t create(lum_engine *engine, lum_made_kind kind, const char *name,
 
     /* Saves hold these, so this can never change. */
     const uint64_t id = lum_hash_step(lum_hash_string(name), kind) | LUM_MADE_MARK;
-    return lum_draw_list_add_made(draw_list, (lum_made){ id, kind, value }) == LUM_OK ? id : 0;
+    return emit(engine, (lum_made){ id, kind, value }) == LUM_OK ? id : 0;
 }
 
 static lum_status destroy(lum_engine *engine, uint64_t id, const char *function)
 {
-    lum_draw_list *draw_list = lum_engine_draw_list(engine, function);
-    if (!draw_list)
+    if (!lum_engine_draw_list(engine, function))
         return lum_error_status();
-    return lum_source_is_made(id) ? lum_draw_list_add_made(draw_list, (lum_made){ .id = id }) : LUM_OK;
+    return lum_source_is_made(id) ? emit(engine, (lum_made){ .id = id }) : LUM_OK;
 }
 
 lum_texture lum_texture_create(lum_engine *engine, const lum_texture_desc *desc)

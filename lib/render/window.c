@@ -1,4 +1,6 @@
-/* A game's calls only note its wishes, so they work the same before the window opens, and without one. */
+/* Opens the window, and passes its events to the controls.
+ *
+ * A game's calls only note its wishes, so they work the same before the window opens, and without one. */
 #include "render/window.h"
 
 #include "base/descriptor.h"
@@ -103,57 +105,90 @@ void lum_window_pump(lum_window *window)
             lum_controls_report_pad(window->controls, i, &window->state.pads[i]);
 }
 
+typedef enum window_property {
+    TITLE,
+    SIZE,
+    FULLSCREEN,
+    MINIMIZED,
+    VSYNC,
+    CAPTURED,
+} window_property;
+
+typedef struct window_change {
+    window_property property;
+    bool is_on;
+    uint32_t width, height;
+    lum_window *window;
+} window_change;
+
+static lum_status apply_change(lum_engine *engine, const lum_effect *effect)
+{
+    (void)engine;
+    const window_change *change = effect->arguments;
+    lum_window_settings *settings = &change->window->settings;
+    switch (change->property) {
+    case TITLE:
+        set_title(change->window, effect->payload);
+        break;
+    case SIZE:
+        settings->width = change->width;
+        settings->height = change->height;
+        settings->resizes++;
+        break;
+    case FULLSCREEN:
+        settings->fullscreen = change->is_on;
+        break;
+    case MINIMIZED:
+        ++*(change->is_on ? &settings->minimizings : &settings->restores);
+        break;
+    case VSYNC:
+        change->window->vsync = change->is_on;
+        break;
+    case CAPTURED:
+        settings->captured = change->is_on;
+        break;
+    }
+    return LUM_OK;
+}
+
+static lum_status request(lum_engine *engine, window_change change, const char *title, const char *function)
+{
+    if (!(change.window = lum_engine_window(engine, function)))
+        return lum_error_status();
+    return lum_effect_emit(engine, &(lum_effect){ apply_change, LUM_EFFECT_ARGUMENTS(change), .payload = title,
+                                                  .payload_size = title ? strlen(title) + 1 : 0 });
+}
+
 lum_status lum_window_set_title(lum_engine *engine, const char *title)
 {
     LUM_REQUIRE_ARGUMENT(title, LUM_ERROR_INVALID);
-    lum_window *window = lum_engine_window(engine, __func__);
-    if (window)
-        set_title(window, title);
-    return window ? LUM_OK : lum_error_status();
+    return request(engine, (window_change){ .property = TITLE }, title, __func__);
 }
 
 lum_status lum_window_set_size(lum_engine *engine, uint32_t width, uint32_t height)
 {
-    lum_window *window = lum_engine_window(engine, __func__);
-    if (!window)
-        return lum_error_status();
     if (!width || !height || width > LUM_MAX_WINDOW_SIDE || height > LUM_MAX_WINDOW_SIDE)
         return lum_fail(LUM_ERROR_INVALID, "a window cannot be %u x %u; each side is from 1 to %d", width, height,
                         LUM_MAX_WINDOW_SIDE);
-    window->settings.width = width;
-    window->settings.height = height;
-    window->settings.resizes++;
-    return LUM_OK;
+    return request(engine, (window_change){ SIZE, .width = width, .height = height }, NULL, __func__);
 }
 
 lum_status lum_window_set_fullscreen(lum_engine *engine, bool fullscreen)
 {
-    lum_window *window = lum_engine_window(engine, __func__);
-    if (window)
-        window->settings.fullscreen = fullscreen;
-    return window ? LUM_OK : lum_error_status();
+    return request(engine, (window_change){ FULLSCREEN, .is_on = fullscreen }, NULL, __func__);
 }
 
 lum_status lum_window_set_minimized(lum_engine *engine, bool minimized)
 {
-    lum_window *window = lum_engine_window(engine, __func__);
-    if (window)
-        ++*(minimized ? &window->settings.minimizings : &window->settings.restores);
-    return window ? LUM_OK : lum_error_status();
+    return request(engine, (window_change){ MINIMIZED, .is_on = minimized }, NULL, __func__);
 }
 
 lum_status lum_window_set_vsync(lum_engine *engine, bool vsync)
 {
-    lum_window *window = lum_engine_window(engine, __func__);
-    if (window)
-        window->vsync = vsync;
-    return window ? LUM_OK : lum_error_status();
+    return request(engine, (window_change){ VSYNC, .is_on = vsync }, NULL, __func__);
 }
 
 lum_status lum_window_set_captured(lum_engine *engine, bool captured)
 {
-    lum_window *window = lum_engine_window(engine, __func__);
-    if (window)
-        window->settings.captured = captured;
-    return window ? LUM_OK : lum_error_status();
+    return request(engine, (window_change){ CAPTURED, .is_on = captured }, NULL, __func__);
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/driver.h"
-#include "input/controls.h"
+#include "controls/controls.h"
 
 enum {
     LUM_PLATFORM_VERSION = 1,

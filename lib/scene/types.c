@@ -58,3 +58,11 @@ lum_status lum_scene_types_declare(lum_world *world)
     lum_defaults_attach(world, LUM_CAMERA_2D, lum_cameras_2d_resolve);
     return LUM_OK;
 }
+
+static lum_status create(void *no_state, lum_engine *engine)
+{
+    (void)no_state;
+    return lum_scene_types_declare(engine->world);
+}
+
+const lum_subsystem lum_scene_subsystem = { .name = "the scene", .create = create };

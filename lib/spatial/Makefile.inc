@@ -3,11 +3,11 @@ pkginclude_HEADERS += \
 	lib/include/lumina/space.h
 
 lib_libcore_la_SOURCES += \
-	lib/spatial/octree_build.c \
-	lib/spatial/simd.h \
 	lib/spatial/octree.h \
+	lib/spatial/octree_build.c \
+	lib/spatial/octree_search.c lib/spatial/octree_search.h \
 	lib/spatial/perception.c lib/spatial/perception.h \
 	lib/spatial/pose.h \
-	lib/spatial/octree_search.c lib/spatial/octree_search.h \
-	lib/spatial/space.c \
+	lib/spatial/simd.h \
+	lib/spatial/space.c lib/spatial/space.h \
 	lib/spatial/world_index.c

@@ -1,4 +1,5 @@
 /* The public calls of an index: they check what they are given, and turn regions into probes. */
+#include "spatial/space.h"
 #include "base/descriptor.h"
 #include "base/memory.h"
 #include "spatial/octree_search.h"
@@ -146,3 +147,11 @@ lum_status lum_space_find_nearest(const lum_space *space, const lum_region *regi
 {
     return find(__func__, lum_search_nearest, space, region, found, capacity, count);
 }
+
+static lum_status create(void *no_state, lum_engine *engine)
+{
+    (void)no_state;
+    return lum_world_add_space(engine->world);
+}
+
+const lum_subsystem lum_space_subsystem = { .name = "space", .create = create };

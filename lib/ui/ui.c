@@ -1,7 +1,8 @@
-/* The toolkit aborts when it is misused, so every call of a game's is checked here first. */
+/* The debug UI as a subsystem, and the calls of <lumina/ui.h>.
+ *
+ * The toolkit aborts when it is misused, so every call of a game's is checked here first. */
 #include "ui/ui.h"
 
-#include "base/memory.h"
 #include "world/access_check.h"
 
 #include <lumina/log.h>
@@ -40,36 +41,31 @@ static bool intercept(void *data, const lum_control_event *event)
     return ui->has_pointer && (event->kind == LUM_WHEEL_TURNED || (is_press && button < LUM_TOOLKIT_BUTTONS));
 }
 
-lum_ui *lum_ui_create(lum_render *render, lum_console *console)
+static lum_status create(void *state, lum_engine *engine)
 {
-    lum_ui *ui = lum_allocate(1, sizeof *ui, "the debug UI");
-    if (!ui)
-        return NULL;
-    ui->render = render;
-    ui->console = console;
+    lum_ui *ui = state;
+    ui->render = lum_subsystem_state(engine, &lum_render_subsystem);
+    ui->console = lum_subsystem_state(engine, &lum_console_subsystem);
     ui->input.pointer = (lum_vec2){ -1e9f, -1e9f };
-    render->window.intercept = intercept;
-    render->window.interceptor = ui;
-    return ui;
+    ui->render->window.intercept = intercept;
+    ui->render->window.interceptor = ui;
+    return LUM_OK;
 }
 
-void lum_ui_destroy(lum_ui *ui)
+static void destroy(void *state)
 {
-    if (!ui)
-        return;
+    lum_ui *ui = state;
     if (ui->toolkit)
         ui->toolkit->close();
     lum_prompt_free(&ui->prompt);
     free(ui->overlay);
-    free(ui);
 }
 
 static bool open_toolkit(lum_ui *ui)
 {
     if (!ui->toolkit && !ui->has_failed && (ui->toolkit = lum_driver_load(&imgui))) {
         const lum_image_data font = ui->toolkit->open(ui->render->window.state.scale);
-        ui->font =
-            lum_texture_create(ui->render->desc.world->engine, LUM_TEXTURE(.name = "lum_ui_font", .image = &font));
+        ui->font = lum_texture_create(ui->render->world->engine, LUM_TEXTURE(.name = "lum_ui_font", .image = &font));
     }
     if (!ui->has_failed && (ui->has_failed = !ui->font.id))
         LUM_LOG_WARNING("ui", "there is no debug UI: %s", lum_error_message());
@@ -80,7 +76,7 @@ static bool open_toolkit(lum_ui *ui)
 static bool begin_toolkit(lum_ui *ui)
 {
     const lum_window_state *window = &ui->render->window.state;
-    if (ui->has_begun || ui->render->desc.output == LUM_RENDER_NOWHERE || !open_toolkit(ui))
+    if (ui->has_begun || ui->render->output == LUM_RENDER_NOWHERE || !open_toolkit(ui))
         return ui->has_begun;
     lum_toolkit_input input = ui->input;
     input.size = (lum_vec2){ (float)window->width, (float)window->height };
@@ -90,9 +86,10 @@ static bool begin_toolkit(lum_ui *ui)
     return ui->has_begun = true;
 }
 
-void lum_ui_begin_frame(lum_ui *ui, float dt)
+static void begin_frame(void *state)
 {
-    ui->input.dt = dt;
+    lum_ui *ui = state;
+    ui->input.dt = ui->render->world->engine->frame_dt;
     ui->in_frame = true;
 }
 
@@ -133,13 +130,15 @@ static void add_overlay(lum_ui *ui)
         ui->overlay = NULL;
     } else if (begin_toolkit(ui) && (ui->overlay || (ui->overlay = lum_overlay_create()))) {
         LUM_ZONE("overlay");
-        lum_overlay_build(ui->overlay, ui->toolkit, ui->render->desc.world, ui->input.dt, &ui->prompt.is_open);
+        lum_overlay_build(ui->overlay, ui->toolkit, ui->render->world, ui->input.dt, &ui->prompt.is_open);
         lum_prompt_show(&ui->prompt, ui->console, ui->toolkit);
     }
 }
 
-void lum_ui_end_frame(lum_ui *ui)
+/* Adds the overlay, and copies the draw lists into the renderer's packet. */
+static void end_frame(void *state)
 {
+    lum_ui *ui = state;
     for (; ui->depth; ui->depth--)
         ui->toolkit->end_panel();
     add_overlay(ui);
@@ -154,18 +153,27 @@ void lum_ui_end_frame(lum_ui *ui)
     memset(ui->clicked, 0, sizeof ui->clicked);
 }
 
+const lum_subsystem lum_ui_subsystem = {
+    .name = "the debug UI",
+    .size = sizeof(lum_ui),
+    .create = create,
+    .destroy = destroy,
+    .begin_frame = begin_frame,
+    .end_frame = end_frame,
+};
+
 /* Returns NULL after lum_fail. */
 static lum_ui *require_main(lum_engine *engine, const char *function)
 {
     lum_ui *ui = lum_engine_ui(engine, function);
-    return ui && lum_caller_require_main(ui->render->desc.world, function) == LUM_OK ? ui : NULL;
+    return ui && lum_caller_require_main(ui->render->world, function) == LUM_OK ? ui : NULL;
 }
 
 /* The same. */
 static lum_ui *require_frame(lum_engine *engine, const char *function)
 {
     lum_ui *ui = require_main(engine, function);
-    if (!ui || (ui->in_frame && !lum_assets_caller_simulates(ui->render->desc.assets)))
+    if (!ui || (ui->in_frame && !lum_assets_caller_simulates(ui->render->assets)))
         return ui;
     lum_fail(LUM_ERROR_WRONG_PLACE, "%s belongs in a frame but not in a tick, as in a main-thread system in RENDER",
              function);
@@ -248,12 +256,18 @@ void lum_ui_plot(lum_engine *engine, const char *label, const float *values, siz
         toolkit->plot(label, values, (int)LUM_MIN(count, INT32_MAX), 0);
 }
 
+static lum_status apply_overlay(lum_engine *engine, const lum_effect *effect)
+{
+    lum_ui *ui = lum_subsystem_state(engine, &lum_ui_subsystem);
+    ui->shows_overlay = *(const bool *)effect->arguments;
+    return LUM_OK;
+}
+
 lum_status lum_ui_set_overlay(lum_engine *engine, bool shown)
 {
-    lum_ui *ui = require_main(engine, __func__);
-    if (ui)
-        ui->shows_overlay = shown;
-    return ui ? LUM_OK : lum_error_status();
+    if (!require_main(engine, __func__))
+        return lum_error_status();
+    return lum_effect_emit(engine, &(lum_effect){ apply_overlay, LUM_EFFECT_ARGUMENTS(shown) });
 }
 
 bool lum_ui_overlay_shown(lum_engine *engine)

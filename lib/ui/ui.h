@@ -28,16 +28,10 @@ typedef struct lum_ui {
     lum_prompt prompt;
 } lum_ui;
 
-/* Returns NULL after lum_fail. */
-lum_ui *lum_ui_create(lum_render *render, lum_console *console);
+extern const lum_subsystem lum_ui_subsystem;
 
-/* Accepts NULL. */
-void lum_ui_destroy(lum_ui *ui);
-
-void lum_ui_begin_frame(lum_ui *ui, float dt);
-
-/* Adds the overlay, and copies the draw lists into the renderer's packet. */
-void lum_ui_end_frame(lum_ui *ui);
-
-/* The engine implements this, for the public calls. It returns NULL after lum_fail. */
-lum_ui *lum_engine_ui(const lum_engine *engine, const char *function);
+/* For the public calls. Returns NULL after lum_fail. */
+static inline lum_ui *lum_engine_ui(const lum_engine *engine, const char *function)
+{
+    return lum_subsystem_require(engine, &lum_ui_subsystem, function);
+}

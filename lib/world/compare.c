@@ -130,7 +130,7 @@ static bool entities_differ(lum_difference *found, const lum_store *own, const l
     return false;
 }
 
-void lum_stores_compare(const lum_world *world, const lum_store *a, const lum_store *b, lum_difference *found)
+static void compare_stores(const lum_world *world, const lum_store *a, const lum_store *b, lum_difference *found)
 {
     if (entities_differ(found, a, b, false) || entities_differ(found, b, a, true))
         return;
@@ -145,4 +145,15 @@ void lum_stores_compare(const lum_world *world, const lum_store *a, const lum_st
         return;
     SET_SUBJECT(found, "the order of the entities, or the next level,");
     set_words(found, "one thing", "another");
+}
+
+lum_status lum_snapshots_compare(lum_world *world, const lum_snapshot *a, const lum_snapshot *b, lum_difference *found)
+{
+    lum_store stores[2] = { 0 };
+    lum_status status = lum_snapshot_unpack(a, world, &stores[0]);
+    if (status == LUM_OK && (status = lum_snapshot_unpack(b, world, &stores[1])) == LUM_OK)
+        compare_stores(world, &stores[0], &stores[1], found);
+    lum_store_free(&stores[0]);
+    lum_store_free(&stores[1]);
+    return status;
 }

@@ -1,7 +1,7 @@
 /* Finds where two states of one world differ. */
 #pragma once
 
-#include "world/world.h"
+#include "world/snapshot.h"
 
 typedef struct lum_difference {
     const lum_type *type; /* NULL if it is in no value */
@@ -9,5 +9,5 @@ typedef struct lum_difference {
     char values[2][96];
 } lum_difference;
 
-/* Fills `found` with the first difference in what a hash covers. Both stores come from lum_snapshot_unpack. */
-void lum_stores_compare(const lum_world *world, const lum_store *a, const lum_store *b, lum_difference *found);
+/* Fills `found` with the first difference in what a hash covers, by the world's types. The world is left alone. */
+lum_status lum_snapshots_compare(lum_world *world, const lum_snapshot *a, const lum_snapshot *b, lum_difference *found);

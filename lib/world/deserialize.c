@@ -432,6 +432,8 @@ static lum_status unpack(const lum_snapshot *snapshot, lum_world *world, lum_sto
     const lum_status status = build(work, &snapshot->preface, apart ? NULL : world->save_extension);
     if (status == LUM_OK && !apart)
         commit(world, work, &snapshot->preface);
+    if (status == LUM_OK && !apart && world->on_restore)
+        world->on_restore(world);
 
     for (size_t i = 0; i < work->loader_count; i++)
         lum_loader_close(&work->loaders[i]);

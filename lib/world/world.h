@@ -71,10 +71,11 @@ struct lum_world {
 
     /* For the engine. */
     lum_engine *engine;
-    bool started;        /* from now on, state belongs to the ticks */
-    const char *command; /* the name of the posted one that the owner is running, or NULL */
-    lum_vector origin;   /* strings that snapshots carry, each with its terminator: the module's name and arguments */
-    lum_error refusal;   /* of the first declaration that failed */
+    void (*on_restore)(lum_world *world); /* a snapshot has replaced the state; it may be NULL */
+    bool started;                         /* from now on, state belongs to the ticks */
+    const char *command;                  /* the name of the posted one that the owner is running, or NULL */
+    lum_vector origin; /* strings that snapshots carry, each with its terminator: the module's name and arguments */
+    lum_error refusal; /* of the first declaration that failed */
 
     atomic_bool warned_outside_tick;
     _Atomic uint64_t failures; /* of systems */

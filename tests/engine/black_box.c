@@ -1,5 +1,5 @@
 /* What a stray write can reach of the black box. */
-#include "engine/black_box.h"
+#include "replay/black_box.h"
 
 #include "base/memory.h"
 #include "support/test.h"

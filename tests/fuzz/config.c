@@ -5,8 +5,8 @@ static lum_config config;
 
 static void give(lum_engine *engine)
 {
-    lum_registry_check_presets(&engine->console.registry, &config.presets);
-    lum_registry_apply_presets(&engine->console.registry, &config.presets, engine->world);
+    lum_registry_check_presets(&lum_console_of(engine)->registry, &config.presets);
+    lum_registry_apply_presets(&lum_console_of(engine)->registry, &config.presets, engine->world);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

@@ -17,8 +17,8 @@ static void give(lum_engine *engine)
 {
     for (size_t i = 0; i < LUM_COUNT_OF(requests); i++) {
         if (requests[i] && is_harmless(requests[i]->name)) {
-            lum_console_give(&engine->console, requests[i]);
-            lum_console_poll(&engine->console, requests[i]);
+            lum_console_give(lum_console_of(engine), requests[i]);
+            lum_console_poll(lum_console_of(engine), requests[i]);
         }
     }
 }

@@ -2,7 +2,8 @@
  * hundred times as slow. */
 #pragma once
 
-#include "engine/engine.h"
+#include "console/console.h"
+#include "net/net.h"
 
 #include <lumina.h>
 

@@ -1,6 +1,6 @@
 /* A libFuzzer target for --replay, through a whole engine. An input is a recording. For seven lengths in eight, its
  * checks and checksums are first made right, so that they do not stand in the way. */
-#include "engine/replay_file.h"
+#include "replay/replay_file.h"
 
 #include <lumina.h>
 

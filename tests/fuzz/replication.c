@@ -32,13 +32,14 @@ static lum_status declare(lum_engine *engine)
 static void give(lum_engine *engine)
 {
     const uint64_t subjects[] = { LUM_SUBJECT_UPDATE, LUM_SUBJECT_UPDATE, LUM_SUBJECT_PEER_EVENT,
-                                  engine->net->protocol->messages[0].type->name_hash };
-    lum_inbox_tell(engine->net, LUM_SERVER.id, LUM_PEER_DISCONNECTED);
-    lum_inbox_tell(engine->net, LUM_SERVER.id, LUM_PEER_CONNECTED);
+                                  lum_engine_net(engine, __func__)->protocol->messages[0].type->name_hash };
+    lum_inbox_tell(lum_engine_net(engine, __func__), LUM_SERVER.id, LUM_PEER_DISCONNECTED);
+    lum_inbox_tell(lum_engine_net(engine, __func__), LUM_SERVER.id, LUM_PEER_CONNECTED);
     while (input.left >= 2) {
         const uint8_t *head = (const uint8_t *)lum_take(&input, 2, 1);
         const size_t size = LUM_MIN(head[1], input.left);
-        lum_inbox_add(engine->net, LUM_SERVER.id, subjects[head[0] % 4], lum_take(&input, size, 1), size);
+        lum_inbox_add(lum_engine_net(engine, __func__), LUM_SERVER.id, subjects[head[0] % 4], lum_take(&input, size, 1),
+                      size);
     }
 }
 

@@ -1,5 +1,5 @@
 /* Keys, sticks and actions, on their way through the input record. */
-#include "input/controls.h"
+#include "controls/controls.h"
 #include "asset/fixture.h"
 
 static lum_control walk;

@@ -96,6 +96,20 @@ LUM_API void lum_engine_destroy(lum_engine *engine);
  * stderr what went wrong. Once for each engine, and one at a time in a process. */
 LUM_API int lum_engine_run(lum_engine *engine);
 
+/* The same in steps, for a test, which may look at the world between them. The run is headless unless --offscreen is
+ * given, and does not wait for the clock. See lum_engine_step(3). The thread that starts it is the main thread.
+ *
+ * lum_engine_start reads the command line, and calls the module's `declare` and `start`. After a failure it has
+ * stopped again. */
+LUM_API lum_status lum_engine_start(lum_engine *engine);
+
+/* Runs that many ticks, each in a frame of its own, even in a pause. It ends early with LUM_ERROR_FAILED if a system
+ * fails, and with LUM_ERROR_CLOSED if the game has quit. */
+LUM_API lum_status lum_engine_step(lum_engine *engine, uint64_t ticks);
+
+/* Ends the run as lum_engine_run would, and returns the exit status. lum_engine_destroy does it if need be. */
+LUM_API int lum_engine_stop(lum_engine *engine);
+
 LUM_END_DECLS
 
 #endif

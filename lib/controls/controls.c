@@ -1,0 +1,222 @@
+/* Turns what the devices do into input events, and maps it to actions. */
+#include "controls/controls.h"
+
+#include "base/descriptor.h"
+#include "base/hash.h"
+#include "world/access_check.h"
+
+/* A stick or a trigger that is at rest may be this far from zero. */
+static const float dead_zone = 0.15f;
+
+static lum_status post(lum_controls *controls, const lum_control_event *event)
+{
+    const lum_status status = lum_input_post(controls->input, LUM_CONTROL_EVENT, event);
+    if (status == LUM_OK) {
+        lum_control_state_apply(&controls->live, event);
+        lum_control_state_settle(&controls->live);
+    }
+    return status;
+}
+
+static float greatest_of(const lum_controls *controls, const lum_control bindings[LUM_MAX_BINDINGS])
+{
+    float greatest = 0;
+    for (size_t i = 0; i < LUM_MAX_BINDINGS; i++)
+        greatest = fmaxf(greatest, lum_control_state_value(&controls->live, bindings[i]));
+    return greatest;
+}
+
+static void follow_actions(lum_controls *controls)
+{
+    for (size_t i = 0; i < controls->actions.count; i++) {
+        const lum_action *action = &controls->actions.items[i];
+        const float value = greatest_of(controls, action->desc.controls) - greatest_of(controls, action->desc.opposite);
+        if (value != lum_control_state_value(&controls->live, action->control))
+            post(controls, &(lum_control_event){ .control = action->control, .value = value });
+    }
+}
+
+static lum_status set(lum_controls *controls, lum_control control, float value)
+{
+    if (value == lum_control_state_value(&controls->live, control))
+        return LUM_OK;
+    if (controls->live.count == LUM_MAX_ACTIVE_CONTROLS && lum_control_state_value(&controls->live, control) == 0)
+        return lum_fail(LUM_ERROR_LIMIT, "%d controls are away from rest, which is the limit", LUM_MAX_ACTIVE_CONTROLS);
+    const lum_status status = post(controls, &(lum_control_event){ .control = control, .value = value });
+    if (status == LUM_OK)
+        follow_actions(controls);
+    return status;
+}
+
+lum_status lum_controls_report(lum_controls *controls, const lum_control_event *event)
+{
+    if (event->kind == LUM_CONTROL_CHANGED)
+        return set(controls, event->control, event->value);
+    if (event->kind == LUM_WHEEL_TURNED && event->motion.y != 0) {
+        const lum_control step = event->motion.y > 0 ? LUM_WHEEL_UP : LUM_WHEEL_DOWN;
+        set(controls, step, 1);
+        set(controls, step, 0);
+    }
+    return post(controls, event);
+}
+
+/* From 0 at the edge of the dead zone to 1. */
+static float alive(float lean)
+{
+    return fminf(fmaxf((lean - dead_zone) / (1 - dead_zone), 0), 1);
+}
+
+void lum_controls_report_pad(lum_controls *controls, int number, const lum_pad *pad)
+{
+    for (int i = 0; i < LUM_PAD_BUTTONS; i++)
+        set(controls, LUM_PAD(number, LUM_PAD_A + i), pad->buttons[i]);
+    for (int side = 0; side < 2; side++) {
+        const lum_vec2 stick = pad->sticks[side];
+        const float lean = hypotf(stick.x, stick.y), scale = lean > dead_zone ? alive(lean) / lean : 0;
+        const float ways[] = { -stick.x, stick.x, -stick.y, stick.y };
+        for (int way = 0; way < 4; way++)
+            set(controls, LUM_PAD(number, LUM_PAD_LEFT_STICK_LEFT + 4 * side + way), fmaxf(ways[way] * scale, 0));
+        set(controls, LUM_PAD(number, LUM_PAD_LEFT_TRIGGER + side), alive(pad->triggers[side]));
+    }
+}
+
+static void restate(const lum_controls *controls, const lum_control_state *those)
+{
+    const lum_control_state *saved = lum_control_state_of(controls->world);
+    for (uint32_t i = 0; i < LUM_MIN(those->count, LUM_MAX_ACTIVE_CONTROLS); i++) {
+        const lum_control control = (lum_control)those->controls[i];
+        const float value = lum_control_state_value(&controls->live, control),
+                    old = lum_control_state_value(saved, control);
+        if (value != old && (those == saved || old == 0))
+            lum_input_post(controls->input, LUM_CONTROL_EVENT,
+                           &(lum_control_event){ .control = control, .value = value });
+    }
+}
+
+/* After a restore the world may hold keys that nobody does, so this posts whatever makes its state the live one. It
+ * waits for the tick, so a key that a bot has set again by then is held throughout, as in the run that was saved. */
+static lum_status gather_input(void *state)
+{
+    lum_controls *controls = state;
+    if (!controls->is_restored)
+        return LUM_OK;
+    controls->is_restored = false;
+    restate(controls, lum_control_state_of(controls->world));
+    restate(controls, &controls->live);
+    if (controls->has_devices) {
+        post(controls, &(lum_control_event){ .kind = LUM_POINTER_MOVED, .position = controls->live.position });
+        post(controls, &(lum_control_event){ .kind = LUM_WINDOW_RESIZED, .position = controls->live.window });
+    }
+    return LUM_OK;
+}
+
+/* Returns NULL after lum_fail. */
+static lum_controls *require_main(lum_engine *engine, const char *function)
+{
+    lum_controls *controls = lum_engine_controls(engine, function);
+    return controls && lum_caller_require_main(controls->world, function) == LUM_OK ? controls : NULL;
+}
+
+static bool is_physical(lum_control control)
+{
+    return control > LUM_NO_CONTROL && control < LUM_PAD(LUM_MAX_PADS, LUM_PAD_A);
+}
+
+static lum_status apply_set(lum_engine *engine, const lum_effect *effect)
+{
+    const lum_control_event *change = effect->arguments;
+    return set(lum_subsystem_state(engine, &lum_controls_subsystem), change->control, change->value);
+}
+
+lum_status lum_control_set(lum_engine *engine, lum_control control, float value)
+{
+    if (!require_main(engine, __func__))
+        return lum_error_status();
+    if (!is_physical(control) || !(value >= 0 && value <= 1))
+        return lum_fail(LUM_ERROR_INVALID,
+                        "%s takes a key, a button or a stick, and a value from 0 to 1; not %d and %g", __func__,
+                        control, value);
+    const lum_control_event change = { .control = control, .value = value };
+    return lum_effect_emit(engine, &(lum_effect){ apply_set, LUM_EFFECT_ARGUMENTS(change) });
+}
+
+static lum_status check_action(const lum_action_desc *desc)
+{
+    if (!desc->name || !*desc->name)
+        return lum_fail(LUM_ERROR_INVALID, "an action needs a .name");
+    for (size_t i = 0; i < LUM_MAX_BINDINGS; i++)
+        if ((desc->controls[i] && !is_physical(desc->controls[i])) ||
+            (desc->opposite[i] && !is_physical(desc->opposite[i])))
+            return lum_fail(LUM_ERROR_INVALID, "action \"%s\" is bound to what is no key, button or stick", desc->name);
+    return LUM_OK;
+}
+
+static lum_status apply_action(lum_engine *engine, const lum_effect *effect)
+{
+    lum_controls *controls = lum_subsystem_state(engine, &lum_controls_subsystem);
+    lum_action_map *actions = &controls->actions;
+    const lum_action *action = effect->arguments;
+    size_t i = 0;
+    while (i < actions->count && actions->items[i].control != action->control)
+        i++;
+    if (i == LUM_MAX_ACTIONS)
+        return lum_fail(LUM_ERROR_LIMIT, "cannot add action \"%s\": the limit is %d", (const char *)effect->payload,
+                        LUM_MAX_ACTIONS);
+    actions->items[i] = *action;
+    actions->count = LUM_MAX(actions->count, i + 1);
+    return LUM_OK;
+}
+
+/* Its value follows the new bindings from the next change of any control. */
+lum_control lum_action_add(lum_engine *engine, const lum_action_desc *desc)
+{
+    lum_action action;
+    if (!require_main(engine, __func__) || LUM_DESCRIPTOR_READ(&action.desc, desc) != LUM_OK ||
+        check_action(&action.desc) != LUM_OK)
+        return LUM_NO_CONTROL;
+    const char *name = action.desc.name;
+    action.control = (lum_control)(LUM_FIRST_ACTION | (lum_hash_string(name) & (LUM_FIRST_ACTION - 1)));
+    action.desc.name = NULL;
+    const lum_effect effect = { apply_action, LUM_EFFECT_ARGUMENTS(action), .payload = name,
+                                .payload_size = strlen(name) + 1 };
+    return lum_effect_emit(engine, &effect) == LUM_OK ? action.control : LUM_NO_CONTROL;
+}
+
+static lum_status create(void *state, lum_engine *engine)
+{
+    lum_controls *controls = state;
+    controls->world = engine->world;
+    controls->input = engine->input;
+    return lum_control_types_declare(engine->world);
+}
+
+static void restored(void *state)
+{
+    ((lum_controls *)state)->is_restored = true;
+}
+
+static lum_status begin_reload(void *state)
+{
+    lum_controls *controls = state;
+    controls->former_actions = controls->actions;
+    controls->actions.count = 0;
+    return LUM_OK;
+}
+
+static void abort_reload(void *state)
+{
+    lum_controls *controls = state;
+    controls->actions = controls->former_actions;
+}
+
+const lum_subsystem lum_controls_subsystem = {
+    .name = "the controls",
+    .size = sizeof(lum_controls),
+    .create = create,
+    .gather_input = gather_input,
+    .take_input = lum_controls_take_input,
+    .rewound = restored,
+    .restored = restored,
+    .begin_reload = begin_reload,
+    .abort_reload = abort_reload,
+};

@@ -1,0 +1,72 @@
+/* The two sides of the controls. Outside the ticks, the main thread reports what the devices do, and actions are worked
+ * out from that; all of it is posted as events. As a tick begins, the events in its record are folded into a singleton,
+ * which is what the game reads. So a replay needs no bindings, and a player may change them at any time. */
+#pragma once
+
+#include "subsystem/engine_state.h"
+
+#include <lumina/control.h>
+#include <lumina/input.h>
+
+enum {
+    LUM_MAX_ACTIVE_CONTROLS = 96, /* that are away from rest at once */
+    LUM_MAX_ACTIONS = 256,
+    LUM_PAD_BUTTONS = LUM_PAD_LEFT - LUM_PAD_A + 1,
+};
+
+#define LUM_CONTROL_STATE LUM_HANDLE_(lum_component, 81)
+
+typedef struct lum_control_state {
+    uint32_t count;
+    uint32_t controls[LUM_MAX_ACTIVE_CONTROLS];
+    float values[LUM_MAX_ACTIVE_CONTROLS];
+    uint8_t edges[LUM_MAX_ACTIVE_CONTROLS]; /* in this tick */
+    lum_vec2 position, motion, wheel, window;
+} lum_control_state;
+
+typedef struct lum_action {
+    lum_control control;
+    lum_action_desc desc;
+} lum_action;
+
+typedef struct lum_action_map {
+    size_t count;
+    lum_action items[LUM_MAX_ACTIONS];
+} lum_action_map;
+
+typedef struct lum_controls {
+    lum_world *world;
+    lum_input *input;
+    lum_control_state live;
+    bool has_devices;
+    bool is_restored; /* the world's state has been replaced since `live` last agreed with it */
+    lum_action_map actions, former_actions;
+} lum_controls;
+
+/* All zeroes is at rest. */
+typedef struct lum_pad {
+    bool is_connected;
+    bool buttons[LUM_PAD_BUTTONS];
+    lum_vec2 sticks[2]; /* from -1 to 1, with +Y down */
+    float triggers[2];  /* from 0 to 1 */
+} lum_pad;
+
+/* For the main thread. What cannot be posted is dropped. */
+lum_status lum_controls_report(lum_controls *controls, const lum_control_event *event);
+void lum_controls_report_pad(lum_controls *controls, int number, const lum_pad *pad);
+
+extern const lum_subsystem lum_controls_subsystem;
+
+/* For the public calls. Returns NULL after lum_fail. */
+static inline lum_controls *lum_engine_controls(const lum_engine *engine, const char *function)
+{
+    return lum_subsystem_require(engine, &lum_controls_subsystem, function);
+}
+
+/* state.c */
+lum_status lum_control_types_declare(lum_world *world);
+void lum_control_state_apply(lum_control_state *state, const lum_control_event *event);
+void lum_control_state_settle(lum_control_state *state); /* forgets what lasts for one tick */
+float lum_control_state_value(const lum_control_state *state, lum_control control);
+const lum_control_state *lum_control_state_of(const lum_world *world);
+lum_status lum_controls_take_input(void *controls); /* folds the events of the latest record into that */

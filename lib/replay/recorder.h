@@ -1,0 +1,46 @@
+/* Records everything that a replay needs, as it happens. It goes to the black box, and to each output: the file of
+ * --record, and the other runs of --check-determinism. A tick's entry is out before the tick runs. All of this is for
+ * the main thread. */
+#pragma once
+
+#include "replay/black_box.h"
+#include "subsystem/engine_state.h"
+
+#include <lumina/api.h>
+
+enum {
+    LUM_MAX_OUTPUTS = 3,
+    LUM_BLACK_BOX_TICKS = 1800, /* how often the black box starts anew; every run then rebuilds its physics */
+};
+
+typedef struct lum_replay_output {
+    int descriptor;
+    const char *path; /* NULL if its loss is somebody else's to notice */
+} lum_replay_output;
+
+typedef struct lum_recorder {
+    lum_engine *engine;
+    lum_black_box box;
+    lum_replay_output outputs[LUM_MAX_OUTPUTS];
+    size_t output_count;
+    lum_vector entries; /* on their way */
+    uint64_t snapshots; /* the world's count, as far as it has been noted */
+    bool is_restored;   /* a snapshot has replaced the world's state, which has yet to be noted */
+} lum_recorder;
+
+/* Takes the descriptor over. Without a snapshot, its reader has to have reached the same state by itself. */
+void lum_recorder_add_output(lum_engine *engine, lum_replay_output output, bool with_snapshot);
+
+/* Notes the snapshots and restores since the last call, and has the physics rebuilt for them. Before each step. */
+void lum_recorder_catch_up(lum_engine *engine);
+
+/* Once the tick's record has been applied; and once the tick has ended. */
+void lum_recorder_begin_tick(lum_engine *engine, const void *record, size_t size);
+void lum_recorder_end_tick(lum_engine *engine);
+
+extern const lum_subsystem lum_recorder_subsystem;
+
+static inline lum_recorder *lum_recorder_of(const lum_engine *engine)
+{
+    return lum_subsystem_state(engine, &lum_recorder_subsystem);
+}
