@@ -1,6 +1,7 @@
 # These check the project's text and tools. Their results do not depend on the compiler's flags, so CI runs them once.
 PROJECT_TESTS = \
 	tests/project/configure.sh \
+	tests/project/examples.sh \
 	tests/project/harness.sh \
 	tests/project/headers.sh \
 	tests/project/install.sh \
