@@ -11,6 +11,7 @@ PROJECT_TESTS = \
 	tests/project/tutorial.sh
 TESTS += $(PROJECT_TESTS)
 EXTRA_DIST += $(PROJECT_TESTS) \
+	tests/project/calls.awk \
 	tests/project/layers.awk \
 	tests/project/macros.c \
 	tests/project/synopsis.awk \
