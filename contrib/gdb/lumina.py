@@ -46,7 +46,7 @@ def all_fibers() -> Iterator[gdb.Value]:
     schedulers = library_value("schedulers")
     for index in range(schedulers.type.range()[1] + 1):
         scheduler = pointer_in(schedulers[index], "lum_scheduler")
-        fiber = pointer_in(scheduler["stacks"]["newest"], "lum_context") if scheduler else scheduler
+        fiber = pointer_in(scheduler["stacks"]["newest"], "lum_fiber_context") if scheduler else scheduler
         while fiber:
             if not fiber["scheduler"]:
                 raise gdb.GdbError('this core lacks the fibers\' stacks; make it with "lumina gcore", not "gcore"')
@@ -56,7 +56,7 @@ def all_fibers() -> Iterator[gdb.Value]:
 
 def fibers() -> Iterator[gdb.Value]:
     """Those that have a job."""
-    return (fiber for fiber in all_fibers() if fiber["flow"]["identity"])
+    return (fiber for fiber in all_fibers() if fiber["job_stack"]["top"])
 
 
 def number_of(fiber: gdb.Value) -> int:
@@ -81,8 +81,8 @@ def carrier_of(fiber: gdb.Value, threads: dict[int, gdb.InferiorThread]) -> gdb.
     return next((thread for pointer, thread in threads.items() if low <= pointer < high), None)
 
 
-def job_label(identity: gdb.Value) -> str:
-    job = identity["job"]
+def job_label(job_state: gdb.Value) -> str:
+    job = job_state["job"]
     return quoted("job", job["name"]) if job["name"] else f"an unnamed job ({job['run'].format_string(address=False)})"
 
 
@@ -91,18 +91,18 @@ def subject_label(subject: gdb.Value) -> str:
 
 
 def describe(fiber: gdb.Value, thread: gdb.InferiorThread | None) -> str:
-    identity, waiter = fiber["flow"]["identity"], fiber["flow"]["waiter"]
-    parts = [job_label(identity)]
+    job_state, waiter = fiber["job_stack"]["top"], fiber["job_stack"]["waiter"]
+    parts = [job_label(job_state)]
     if thread:
         parts.append(f"running on thread {thread.num}")
     else:
         parts.append(f"waiting for {subject_label(waiter['subject'])}" if waiter else "ready to go on")
-    lock = identity["held"]
+    lock = job_state["held"]
     while lock and len(parts) < 8:
         parts.append(f"holding {subject_label(lock['base']['subject'])}")
         lock = lock["next_held"]
-    if identity["parent"]:
-        parts.append(f"within {job_label(identity['parent'])}")
+    if job_state["parent"]:
+        parts.append(f"within {job_label(job_state['parent'])}")
     return f"fiber {number_of(fiber)}: {', '.join(parts)}"
 
 

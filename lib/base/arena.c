@@ -1,4 +1,5 @@
-/* An arena is a chain of blocks, each twice the size of the last. Recycling keeps only the largest. */
+/* Implements the arena allocator as a chain of blocks, each twice the size of the last. Recycling keeps only the
+ * largest. */
 #include "base/arena.h"
 
 #include "base/memory.h"

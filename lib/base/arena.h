@@ -1,4 +1,4 @@
-/* Memory that is handed out by bumping a pointer, and taken back all at once. Each thread bumps its own. */
+/* An arena allocator: memory is handed out by bumping a pointer, and freed all at once. Each thread bumps its own. */
 #pragma once
 
 #include "base/thread.h"

@@ -1,4 +1,4 @@
-/* Deadlines, the other clocks, and the system's forms of a time. */
+/* Deadline arithmetic, the system's other clocks, and conversion to and from its time types. */
 #pragma once
 
 #include "base/compiler.h"

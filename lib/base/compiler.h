@@ -1,4 +1,4 @@
-/* Short names for what the compiler offers. */
+/* Macros for compiler attributes and builtins. */
 #pragma once
 
 #include <stddef.h>

@@ -1,4 +1,5 @@
-/* Structs that begin with their size, and so can pass between a caller and a library of different ages. */
+/* Descriptors: structs that begin with their size, so that they can pass between a caller and a library of different
+ * versions. */
 #pragma once
 
 #include <lumina/status.h>

@@ -24,15 +24,15 @@ static const lum_driver_host host = {
     .release = free,
 };
 
-typedef struct errand {
+typedef struct start_args {
     lum_status (*call)(void *data);
     void *data;
     lum_error error;
-} errand;
+} start_args;
 
-static void run_errand(void *data)
+static void run_start_args(void *data)
 {
-    errand *order = data;
+    start_args *order = data;
     const uint32_t serial = lum_error_serial();
     order->error.status = order->call(order->data);
     snprintf(order->error.message, sizeof order->error.message, "%s", lum_error_since(serial, order->error.status));
@@ -40,9 +40,9 @@ static void run_errand(void *data)
 
 lum_status lum_driver_call_unpinned(const char *thread_name, lum_status (*call)(void *data), void *data)
 {
-    errand order = { .call = call, .data = data };
+    start_args order = { .call = call, .data = data };
     pthread_t thread;
-    if (lum_thread_start(&thread, thread_name, LUM_UNPINNED, run_errand, &order) != LUM_OK)
+    if (lum_thread_start(&thread, thread_name, LUM_UNPINNED, run_start_args, &order) != LUM_OK)
         return lum_error_status();
     pthread_join(thread, NULL);
     return lum_error_raise(&order.error);

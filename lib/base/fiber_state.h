@@ -1,4 +1,4 @@
-/* A fiber state is one stack's flow of control: a plain thread, or a fiber. It holds what must follow the code from
+/* Fiber-local state: one for each stack, whether a plain thread's or a fiber's. It holds what must follow the code from
  * thread to thread, for the layers that lie below the scheduler and cannot ask it. */
 #pragma once
 

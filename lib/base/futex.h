@@ -1,4 +1,4 @@
-/* Sleeping on a word. Both calls keep errno, and are safe in a signal handler. */
+/* Futex wait and wake. Both calls keep errno, and are safe in a signal handler. */
 #pragma once
 
 #include <lumina/clock.h>

@@ -1,5 +1,5 @@
-/* Each word is scrambled apart from the state, so the processor overlaps many. Each step can be undone, so a change
- * within one word always changes the result. */
+/* Computes the 64-bit hash. Each word is scrambled apart from the state, so the processor overlaps many. Each step can
+ * be undone, so a change within one word always changes the result. */
 #include "base/hash.h"
 
 #include "base/random.h"

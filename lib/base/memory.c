@@ -1,4 +1,4 @@
-/* The allocator's calls, each with a message for its failure. */
+/* Wraps malloc and mmap, with an error message for each failure. */
 #include "base/memory.h"
 
 #include "base/compiler.h"

@@ -1,4 +1,4 @@
-/* The public generator, for a state that is a bare word. */
+/* The public random number generator, for a state that is a bare integer. */
 #pragma once
 
 #include <lumina/random.h>

@@ -1,5 +1,6 @@
-/* Writing to a closed pipe, or past the limit on a file's size, raises a signal that would end the process. Between
- * these two calls it only fails. The caller must not park between them. Safe in a signal handler. */
+/* Blocks SIGPIPE and SIGXFSZ around a write. Writing to a closed pipe, or past the limit on a file's size, raises a
+ * signal that would end the process. Between these two calls it only fails. The caller must not park between them. Safe
+ * in a signal handler. */
 #pragma once
 
 #include <signal.h>

@@ -1,4 +1,4 @@
-/* The slow half of the spinlock. */
+/* The spinlock's contended path. */
 #include "base/spinlock.h"
 
 #include <sched.h>

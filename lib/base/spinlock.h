@@ -1,4 +1,4 @@
-/* A lock for a few instructions' work. All zeroes is unlocked, and unlocking is its last touch of the memory. */
+/* A spinlock, for a few instructions' work. All zeroes is unlocked, and unlocking is its last touch of the memory. */
 #pragma once
 
 #include "base/compiler.h"

@@ -11,7 +11,7 @@
 
 /* Room for a path of PATH_MAX and the words around it. */
 enum {
-    DRAFT_SIZE = 4096 + LUM_MESSAGE_SIZE
+    TEMP_SIZE = 4096 + LUM_MESSAGE_SIZE
 };
 
 static const char *const status_texts[] = {
@@ -107,12 +107,12 @@ lum_status lum_fail(lum_status status, const char *format, ...)
 {
     if (!format)
         return lum_fail_plain(status, lum_status_text(status));
-    char draft[DRAFT_SIZE];
+    char temp_file[TEMP_SIZE];
     va_list arguments;
     va_start(arguments, format);
-    const int length = vsnprintf(draft, sizeof draft, format, arguments);
+    const int length = vsnprintf(temp_file, sizeof temp_file, format, arguments);
     va_end(arguments);
-    return lum_fail_plain(status, length < 0 ? format : draft);
+    return lum_fail_plain(status, length < 0 ? format : temp_file);
 }
 
 static lum_status status_of_errno(int error_number)
@@ -136,12 +136,12 @@ static lum_status status_of_errno(int error_number)
 
 lum_status lum_fail_errno(int error_number, const char *format, ...)
 {
-    char draft[DRAFT_SIZE - 128];
+    char temp_file[TEMP_SIZE - 128];
     char cause[126];
     va_list arguments;
     va_start(arguments, format);
-    const int length = vsnprintf(draft, sizeof draft, format, arguments);
+    const int length = vsnprintf(temp_file, sizeof temp_file, format, arguments);
     va_end(arguments);
-    return lum_fail(status_of_errno(error_number), "%s: %s", length < 0 ? format : draft,
+    return lum_fail(status_of_errno(error_number), "%s: %s", length < 0 ? format : temp_file,
                     strerror_r(error_number, cause, sizeof cause));
 }

@@ -1,4 +1,4 @@
-/* Failures, as the library passes them around. */
+/* Error reporting: returns a status, and sets the caller's error message. */
 #pragma once
 
 #include <lumina/status.h>

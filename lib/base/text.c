@@ -1,4 +1,4 @@
-/* Numbers, dates and escapes for lum_text. */
+/* Formats numbers, dates and escapes into a lum_text. */
 #include "base/text.h"
 
 typedef enum dialect {

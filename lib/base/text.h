@@ -1,4 +1,4 @@
-/* Building text in a caller's buffer, and making users' bytes harmless there. Nothing here allocates, locks or looks
+/* A string builder over the caller's buffer, with escaping for untrusted bytes. Nothing here allocates, locks or looks
  * at the locale, so all of it is safe in a signal handler. */
 #pragma once
 

@@ -1,5 +1,5 @@
-/* A small vector lives on the heap. A large one is a mapping, which grows without being copied, costs nothing for the
- * capacity that it has not touched, and can have huge pages. */
+/* Grows and frees vectors. A small vector lives on the heap. A large one is a mapping, which grows without being
+ * copied, costs nothing for the capacity that it has not touched, and can have huge pages. */
 #include "base/vector.h"
 
 #include "base/memory.h"

@@ -1,4 +1,4 @@
-/* Bytes that grow, on a cache line's boundary. All zeroes is an empty vector. */
+/* A growable array of bytes, aligned to a cache line. All zeroes is an empty vector. */
 #pragma once
 
 #include "base/compiler.h"

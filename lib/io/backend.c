@@ -38,7 +38,7 @@ static lum_io_backend *create(void)
         return backend;
     char reason[LUM_MESSAGE_SIZE];
     snprintf(reason, sizeof reason, "%s", lum_error_message());
-    backend = lum_io_fallback_create();
+    backend = lum_io_thread_pool_create();
     if (backend)
         LUM_LOG_INFO("io", "%s; using threads instead", reason);
     return backend;

@@ -1,16 +1,17 @@
-/* What carries out a scheduler's requests: an io_uring, or threads where there is none. It is the scheduler's poller,
- * so runners reap its completions between jobs, and one idle runner sleeps on it. */
+/* The interface of an I/O backend, which carries out a scheduler's requests: io_uring, or a thread pool where that is
+ * denied. It is the scheduler's poller, so runners reap its completions between jobs, and one idle runner sleeps on
+ * it. */
 #pragma once
 
 #include "io/request.h"
 #include "job/scheduler.h"
 
 /* How long a descriptor stays open, which decides who may wait for it to be closed. */
-typedef enum lum_tenure {
-    LUM_TENURE_BRIEF,   /* for part of one call, which needs nothing but storage to finish */
-    LUM_TENURE_LASTING, /* for as long as the program, or the other end of a pipe, pleases */
-    LUM_TENURE_COUNT
-} lum_tenure;
+typedef enum lum_file_lifetime {
+    LUM_LIFETIME_BRIEF,   /* for part of one call, which needs nothing but storage to finish */
+    LUM_LIFETIME_LASTING, /* for as long as the program, or the other end of a pipe, pleases */
+    LUM_LIFETIME_COUNT
+} lum_file_lifetime;
 
 typedef struct lum_io_places {
     lum_wait_queue queue;
@@ -21,7 +22,7 @@ typedef struct lum_io_places {
 typedef struct lum_io_quota {
     lum_io_places places, coroutine_places;
     lum_wait_queue starved; /* for any descriptor to be closed */
-    _Atomic uint32_t holders[LUM_TENURE_COUNT];
+    _Atomic uint32_t holders[LUM_LIFETIME_COUNT];
     _Atomic uint32_t closes;
 } lum_io_quota;
 
@@ -46,4 +47,4 @@ void lum_io_complete(lum_io_backend *backend, lum_io_request *request);
 
 /* These return NULL after lum_fail. */
 lum_io_backend *lum_io_ring_create(void);
-lum_io_backend *lum_io_fallback_create(void);
+lum_io_backend *lum_io_thread_pool_create(void);

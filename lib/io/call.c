@@ -36,12 +36,12 @@ static void describe(lum_io_call *call, lum_scheduler *scheduler, const char *ve
 {
     call->verb = verb;
     call->subject = (lum_subject){ .kind = LUM_WAIT_FILE, .name = path };
-    const lum_host *host = lum_wait_announce(lum_host_current(), &call->subject, timeout);
+    const lum_thread_state *thread = lum_wait_announce(lum_thread_state_current(), &call->subject, timeout);
     call->deadline = lum_deadline_after(timeout);
-    call->token = host->flow->identity->job->cancel;
+    call->token = thread->job_stack->top->job->cancel;
     call->scheduler = scheduler;
-    call->served = host->runner ? host->runner->scheduler : NULL;
-    call->in_coroutine = host->fiber && host->fiber->coroutine_set;
+    call->served = thread->runner ? thread->runner->scheduler : NULL;
+    call->in_coroutine = thread->fiber && thread->fiber->coroutine_set;
 }
 
 /* A thread whose own scheduler cannot get a backend blocks, like one that has no scheduler. */
@@ -112,7 +112,7 @@ int lum_io_interruption(const lum_io_call *call)
 static bool wait_in(const lum_io_call *call, lum_wait_queue *queue, lum_time deadline, lum_token *token)
 {
     lum_waiter waiter;
-    lum_waiter_init(&waiter, lum_host_current(), &call->subject, LUM_FOREVER);
+    lum_waiter_init(&waiter, lum_thread_state_current(), &call->subject, LUM_FOREVER);
     waiter.deadline = deadline;
     waiter.token = token;
     waiter.scheduler = call->served ? NULL : call->scheduler;

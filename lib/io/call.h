@@ -1,4 +1,4 @@
-/* One public call: what it is about, when it must end, and how it has requests carried out.
+/* The state of one public I/O call: its subject, its deadline, and the submission of its requests.
  *
  * Inside io/ a result is an int, and minus an errno on failure, because errno does not survive a wait. */
 #pragma once

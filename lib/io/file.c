@@ -1,4 +1,4 @@
-/* Files that the program holds open, and facts about files. */
+/* The public calls on open files, and on files' metadata. */
 #include "base/clock.h"
 #include "base/descriptor.h"
 #include "base/memory.h"
@@ -100,7 +100,7 @@ static lum_status open_as_described(lum_file *file, const lum_file_desc *desc)
     if (status != LUM_OK)
         return status;
     const int result = lum_io_open(&call, &file->open, file->path, open_flags(desc->flags),
-                                   desc->mode ? desc->mode : DEFFILEMODE, LUM_TENURE_LASTING);
+                                   desc->mode ? desc->mode : DEFFILEMODE, LUM_LIFETIME_LASTING);
     if (result < 0)
         return lum_io_end(&call, lum_io_status(&call, result));
     status = require_offsets(&call, file->open.descriptor);

@@ -1,4 +1,4 @@
-/* Back-pressure on descriptors, in two steps.
+/* Opens and closes files, with back-pressure on descriptors in two steps.
  *
  * A brief file needs one of a fixed number of places, so a flood of loads leaves most descriptors to the program.
  * Lasting files cannot be rationed like that: their holders may be waiting for each other. A coroutine goes on only
@@ -51,8 +51,8 @@ static bool await_close(const lum_io_call *call, uint32_t closes, lum_time give_
     lum_io_quota *quota = call->quota;
     const lum_time now = lum_clock_now();
     lum_wait_queue_lock(&quota->starved);
-    const bool hopeful = atomic_load(&quota->holders[LUM_TENURE_BRIEF]) ||
-                         (atomic_load(&quota->holders[LUM_TENURE_LASTING]) && now < give_up_at);
+    const bool hopeful = atomic_load(&quota->holders[LUM_LIFETIME_BRIEF]) ||
+                         (atomic_load(&quota->holders[LUM_LIFETIME_LASTING]) && now < give_up_at);
     const bool closed = atomic_load(&quota->closes) != closes;
     if (hopeful && !closed)
         lum_io_wait(call, &quota->starved, now < give_up_at ? give_up_at : now + PATIENCE);
@@ -71,17 +71,17 @@ static bool is_too_early(const lum_io_call *call, const lum_io_request *request)
 }
 
 /* The caller counts as a holder from before the open, when the kernel may already have given it the descriptor. */
-static int open_patiently(const lum_io_call *call, lum_io_request *request, lum_tenure tenure)
+static int open_patiently(const lum_io_call *call, lum_io_request *request, lum_file_lifetime lifetime)
 {
     lum_io_quota *quota = call->quota;
     lum_time give_up_at = 0;
     for (uint32_t earlier_closes = 0;;) {
         const uint32_t closes = atomic_load(&quota->closes);
-        atomic_fetch_add(&quota->holders[tenure], 1);
+        atomic_fetch_add(&quota->holders[lifetime], 1);
         request->result = lum_io_attempt(request);
         if (request->result >= 0 || (request->result == -EAGAIN && lum_io_run(call, request) >= 0))
             return request->result;
-        atomic_fetch_sub(&quota->holders[tenure], 1);
+        atomic_fetch_sub(&quota->holders[lifetime], 1);
 
         if (!give_up_at || closes != earlier_closes)
             give_up_at = lum_deadline_after(PATIENCE);
@@ -97,11 +97,11 @@ static int open_patiently(const lum_io_call *call, lum_io_request *request, lum_
 }
 
 int lum_io_open(const lum_io_call *call, lum_io_file *file, const char *path, int flags, uint32_t mode,
-                lum_tenure tenure)
+                lum_file_lifetime lifetime)
 {
-    *file = (lum_io_file){ .tenure = tenure, .writable = (flags & O_ACCMODE) != O_RDONLY };
-    if (tenure == LUM_TENURE_BRIEF) {
-        file->tenure = call->in_coroutine ? LUM_TENURE_LASTING : LUM_TENURE_BRIEF;
+    *file = (lum_io_file){ .lifetime = lifetime, .writable = (flags & O_ACCMODE) != O_RDONLY };
+    if (lifetime == LUM_LIFETIME_BRIEF) {
+        file->lifetime = call->in_coroutine ? LUM_LIFETIME_LASTING : LUM_LIFETIME_BRIEF;
         file->places = call->in_coroutine ? &call->quota->coroutine_places : &call->quota->places;
         const int interruption = take_place(call, file->places);
         if (interruption)
@@ -110,7 +110,7 @@ int lum_io_open(const lum_io_call *call, lum_io_file *file, const char *path, in
     lum_io_request request = {
         .operation = LUM_IO_OPEN, .path = path, .flags = flags | O_CLOEXEC | O_NOCTTY | O_NONBLOCK, .mode = mode
     };
-    file->descriptor = open_patiently(call, &request, file->tenure);
+    file->descriptor = open_patiently(call, &request, file->lifetime);
     if (file->descriptor < 0)
         leave(call->quota, file);
     return LUM_MIN(file->descriptor, 0);
@@ -118,10 +118,10 @@ int lum_io_open(const lum_io_call *call, lum_io_file *file, const char *path, in
 
 void lum_io_prolong(const lum_io_call *call, lum_io_file *file)
 {
-    atomic_fetch_add(&call->quota->holders[LUM_TENURE_LASTING], 1);
-    atomic_fetch_sub(&call->quota->holders[file->tenure], 1);
+    atomic_fetch_add(&call->quota->holders[LUM_LIFETIME_LASTING], 1);
+    atomic_fetch_sub(&call->quota->holders[file->lifetime], 1);
     give_place(file->places);
-    file->tenure = LUM_TENURE_LASTING;
+    file->lifetime = LUM_LIFETIME_LASTING;
     file->places = NULL;
 }
 
@@ -144,7 +144,7 @@ int lum_io_close(const lum_io_call *call, const lum_io_file *file)
         request.result = lum_io_perform(&request);
     }
     atomic_fetch_add(&call->quota->closes, 1);
-    atomic_fetch_sub(&call->quota->holders[file->tenure], 1);
+    atomic_fetch_sub(&call->quota->holders[file->lifetime], 1);
     leave(call->quota, file);
     return request.result;
 }

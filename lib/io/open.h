@@ -1,4 +1,4 @@
-/* Opening and closing, within the descriptors that the process has. */
+/* Opens and closes files, within the process's limit on descriptors. */
 #pragma once
 
 #include "io/call.h"
@@ -7,7 +7,7 @@
 
 typedef struct lum_io_file {
     int descriptor;
-    lum_tenure tenure;
+    lum_file_lifetime lifetime;
     lum_io_places *places; /* where it holds one, or NULL */
     bool writable;
     bool blocking; /* it is opened with O_NONBLOCK, in case it is a pipe */
@@ -15,7 +15,7 @@ typedef struct lum_io_file {
 
 /* Waits while descriptors are short. A call holds at most one brief file at a time. Returns 0 or a failure. */
 int lum_io_open(const lum_io_call *call, lum_io_file *file, const char *path, int flags, uint32_t mode,
-                lum_tenure tenure);
+                lum_file_lifetime lifetime);
 
 /* For a brief file that has turned out to be a pipe or a device. */
 void lum_io_prolong(const lum_io_call *call, lum_io_file *file);

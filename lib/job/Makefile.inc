@@ -13,41 +13,41 @@ lib_libcore_la_SOURCES += \
 	lib/job/cancel.c \
 	lib/job/chaos.c lib/job/chaos.h \
 	lib/job/condition.c \
-	lib/job/context.c lib/job/context.h \
+	lib/job/coroutine_set.c lib/job/coroutine_set.h \
 	lib/job/counter.c lib/job/counter.h \
+	lib/job/cpu_pinning.c lib/job/cpu_pinning.h \
+	lib/job/cxx_exceptions.c lib/job/cxx_exceptions.h \
 	lib/job/deque.c lib/job/deque.h \
 	lib/job/event.c \
-	lib/job/exceptions.c lib/job/exceptions.h \
-	lib/job/failure.c lib/job/failure.h \
+	lib/job/failure_messages.c lib/job/failure_messages.h \
+	lib/job/fences.h \
+	lib/job/fiber.c lib/job/fiber.h \
 	lib/job/future.c \
-	lib/job/graph.c \
-	lib/job/host.c \
-	lib/job/identity.c lib/job/identity.h \
+	lib/job/global_queue.c lib/job/global_queue.h \
 	lib/job/idle.c lib/job/idle.h \
-	lib/job/inbox.c lib/job/inbox.h \
+	lib/job/job_record.h \
+	lib/job/job_state.c lib/job/job_state.h \
 	lib/job/lock.c lib/job/lock.h \
-	lib/job/loop.c lib/job/loop.h \
-	lib/job/nodes.c lib/job/nodes.h \
-	lib/job/coroutine_set.c lib/job/coroutine_set.h \
-	lib/job/parallel.c \
-	lib/job/pinning.c lib/job/pinning.h \
-	lib/job/processor.h \
+	lib/job/node_pool.c lib/job/node_pool.h \
+	lib/job/parallel_for.c \
 	lib/job/queue.c \
 	lib/job/quiescence.c lib/job/quiescence.h \
-	lib/job/record.h \
+	lib/job/run_loop.c lib/job/run_loop.h \
 	lib/job/runner.c lib/job/runner.h \
 	lib/job/scheduler.c lib/job/scheduler.h \
-	lib/job/search.c lib/job/search.h \
 	lib/job/semaphore.c \
-	lib/job/serial.c lib/job/serial.h \
+	lib/job/serial_queue.c lib/job/serial_queue.h \
 	lib/job/sleep.c \
-	lib/job/stacks.c lib/job/stacks.h \
+	lib/job/stack_pool.c lib/job/stack_pool.h \
 	lib/job/statistics.c \
 	lib/job/submit.c lib/job/submit.h \
 	lib/job/switch.h \
+	lib/job/task_graph.c \
+	lib/job/thread_state.c \
 	lib/job/timers.c lib/job/timers.h \
 	lib/job/wait.c lib/job/wait.h \
-	lib/job/waitable.c lib/job/waitable.h
+	lib/job/waitable.c lib/job/waitable.h \
+	lib/job/work_stealing.c lib/job/work_stealing.h
 
 if NATIVE_FIBER_SWITCH
 lib_libcore_la_SOURCES += lib/job/switch_native.c lib/job/switch_x86_64.S

@@ -24,6 +24,6 @@ void lum_cancel(lum_cancel_token *public_token)
 
 bool lum_cancelled(void)
 {
-    const lum_token *token = lum_host_current()->flow->identity->job->cancel;
+    const lum_token *token = lum_thread_state_current()->job_stack->top->job->cancel;
     return token && atomic_load(&token->cancelled);
 }

@@ -4,12 +4,12 @@
 
 #include <sched.h>
 
-void lum_chaos_dawdle(lum_runner *runner)
+void lum_chaos_delay_randomly(lum_runner *runner)
 {
-    const uint32_t roll = lum_random_below(&runner->random, 64);
-    if (roll == 0)
+    const uint32_t wake_list = lum_random_below(&runner->random, 64);
+    if (wake_list == 0)
         sched_yield();
-    else if (roll < 16)
+    else if (wake_list < 16)
         for (uint32_t spins = lum_random_below(&runner->random, 64); spins; spins--)
             lum_cpu_relax();
 }

@@ -24,21 +24,22 @@ lum_status lum_condition_wait_for(lum_condition *condition, lum_mutex *mutex, lu
     LUM_REQUIRE_ARGUMENT(mutex, LUM_ERROR_INVALID);
     lum_wait_queue *queue = &condition->base.queue;
     const lum_subject *subject = &condition->base.subject;
-    const lum_host *host = lum_wait_announce(lum_host_current(), subject, timeout);
-    lum_identity *identity = host->flow->identity;
-    if (!lum_lock_is_written_by(&mutex->lock, identity))
-        return lum_fail(LUM_ERROR_WRONG_PLACE, "%s waits for %s without holding %s", lum_identity_label(identity).text,
-                        lum_subject_label(subject).text, lum_subject_label(&mutex->lock.base.subject).text);
+    const lum_thread_state *thread = lum_wait_announce(lum_thread_state_current(), subject, timeout);
+    lum_job_state *job_state = thread->job_stack->top;
+    if (!lum_lock_is_written_by(&mutex->lock, job_state))
+        return lum_fail(LUM_ERROR_WRONG_PLACE, "%s waits for %s without holding %s",
+                        lum_job_state_label(job_state).text, lum_subject_label(subject).text,
+                        lum_subject_label(&mutex->lock.base.subject).text);
     if (timeout <= 0)
         return lum_wait_failure(subject, LUM_OUTCOME_TIMED_OUT);
 
     /* It joins the queue before it lets go of the mutex, so no signal can fall in between. */
     lum_waiter waiter;
-    lum_waiter_init(&waiter, host, subject, timeout);
+    lum_waiter_init(&waiter, thread, subject, timeout);
     lum_wait_queue_lock(queue);
     lum_list_append(&queue->waiters, &waiter.link);
     lum_wait_queue_unlock(queue);
-    lum_lock_release(&mutex->lock, identity);
+    lum_lock_release(&mutex->lock, job_state);
 
     const lum_status status = lum_wait_enqueued(queue, &waiter);
     lum_lock_acquire(&mutex->lock, false, LUM_FOREVER);

@@ -1,4 +1,4 @@
-/* Keeps the list of coroutines that can go on, and switches to each in turn. */
+/* Keeps the list of coroutines that are ready, and switches to each in turn. */
 #include "job/coroutine_set.h"
 
 #include "job/counter.h"
@@ -6,11 +6,11 @@
 
 lum_status lum_coroutine_set_start(lum_coroutine_set *coroutine_set, const lum_job *job)
 {
-    lum_context *coroutine = lum_stacks_take(&coroutine_set->scheduler->stacks, job->stack_class);
+    lum_fiber_context *coroutine = lum_stacks_take(&coroutine_set->scheduler->stacks, job->stack_class);
     if (!coroutine)
         return lum_error_status();
     if (job->counter)
-        lum_tally_enlist(job->counter, coroutine_set->scheduler);
+        lum_counter_impl_add_job(job->counter, coroutine_set->scheduler);
     coroutine->coroutine_set = coroutine_set;
     coroutine->node.job = *job;
     coroutine->node.job.cancel = &coroutine_set->cancel;
@@ -20,7 +20,7 @@ lum_status lum_coroutine_set_start(lum_coroutine_set *coroutine_set, const lum_j
     return LUM_OK;
 }
 
-void lum_coroutine_set_make_ready(lum_context *coroutine)
+void lum_coroutine_set_make_ready(lum_fiber_context *coroutine)
 {
     lum_coroutine_set *coroutine_set = coroutine->coroutine_set;
     coroutine->next_free = NULL;
@@ -30,7 +30,7 @@ void lum_coroutine_set_make_ready(lum_context *coroutine)
     lum_spinlock_unlock(&coroutine_set->lock);
 }
 
-void lum_coroutine_set_retire(lum_context *coroutine)
+void lum_coroutine_set_retire(lum_fiber_context *coroutine)
 {
     coroutine->coroutine_set->alive--;
     coroutine->coroutine_set = NULL;
@@ -39,12 +39,12 @@ void lum_coroutine_set_retire(lum_context *coroutine)
 void lum_coroutine_set_run(lum_coroutine_set *coroutine_set)
 {
     lum_spinlock_lock(&coroutine_set->lock);
-    lum_context *coroutine = coroutine_set->first_ready;
+    lum_fiber_context *coroutine = coroutine_set->first_ready;
     coroutine_set->first_ready = NULL;
     lum_spinlock_unlock(&coroutine_set->lock);
 
-    for (lum_context *next; coroutine; coroutine = next) {
+    for (lum_fiber_context *next; coroutine; coroutine = next) {
         next = coroutine->next_free;
-        lum_context_switch(lum_host_current(), coroutine, LUM_PARTING_NONE);
+        lum_fiber_switch(lum_thread_state_current(), coroutine, LUM_SWITCH_NONE);
     }
 }

@@ -10,7 +10,7 @@ struct lum_coroutine_set {
     lum_token cancel; /* every coroutine carries it */
     size_t alive;
     lum_spinlock lock; /* guards the list */
-    lum_context *first_ready, *last_ready;
+    lum_fiber_context *first_ready, *last_ready;
 };
 
 /* It takes its first step in the next lum_coroutine_set_run. `job->cancel` is replaced. */
@@ -20,5 +20,5 @@ lum_status lum_coroutine_set_start(lum_coroutine_set *coroutine_set, const lum_j
 void lum_coroutine_set_run(lum_coroutine_set *coroutine_set);
 
 /* For the scheduler. The first from any thread. */
-void lum_coroutine_set_make_ready(lum_context *coroutine);
-void lum_coroutine_set_retire(lum_context *coroutine);
+void lum_coroutine_set_make_ready(lum_fiber_context *coroutine);
+void lum_coroutine_set_retire(lum_fiber_context *coroutine);

@@ -1,4 +1,4 @@
-/* The deque's locked operations. */
+/* The work-stealing deque's slow paths, which take its lock. */
 #include "job/deque.h"
 
 #include "base/memory.h"
@@ -8,12 +8,12 @@
 
 enum {
     EXTRACT_DEPTH = 1024,
-    HAUL_THRESHOLD = 8, /* a deque shorter than this loses one job at a time */
+    BATCH_STEAL_THRESHOLD = 8, /* a deque shorter than this loses one job at a time */
 };
 
-static uint32_t largest_haul(uint32_t capacity)
+static uint32_t largest_steal(uint32_t capacity)
 {
-    return LUM_MIN(capacity / 4, LUM_DEQUE_MAX_HAUL);
+    return LUM_MIN(capacity / 4, LUM_DEQUE_MAX_STEAL);
 }
 
 lum_status lum_deque_grow(lum_deque *deque, uint32_t first_capacity)
@@ -33,7 +33,7 @@ lum_status lum_deque_grow(lum_deque *deque, uint32_t first_capacity)
         slots[i & (capacity - 1)] = *lum_deque_slot(deque, i);
     deque->slots = slots;
     deque->capacity = capacity;
-    deque->room = capacity - largest_haul(capacity);
+    deque->room = capacity - largest_steal(capacity);
     lum_spinlock_unlock(&deque->thief);
     free(outgrown);
     return LUM_OK;
@@ -55,7 +55,7 @@ bool lum_deque_pop_contended(lum_deque *deque, uint32_t bottom)
     return left;
 }
 
-bool lum_deque_extract(lum_deque *deque, const lum_tally *counter, lum_job *job)
+bool lum_deque_extract(lum_deque *deque, const lum_counter_impl *counter, lum_job *job)
 {
     if (lum_deque_count(deque) <= 0)
         return false;
@@ -78,16 +78,17 @@ bool lum_deque_extract(lum_deque *deque, const lum_tally *counter, lum_job *job)
 }
 
 /* Copies from `top` for as long as the jobs belong together. */
-static uint32_t copy_run(const lum_deque *deque, uint32_t top, const lum_tally *counter, lum_job *jobs, uint32_t most)
+static uint32_t copy_run(const lum_deque *deque, uint32_t top, const lum_counter_impl *counter, lum_job *jobs,
+                         uint32_t most)
 {
-    const lum_tally *wanted = counter ? counter : lum_deque_slot(deque, top)->counter;
+    const lum_counter_impl *wanted = counter ? counter : lum_deque_slot(deque, top)->counter;
     uint32_t taken = 0;
     for (; taken < most && lum_deque_slot(deque, top + taken)->counter == wanted; taken++)
         jobs[taken] = *lum_deque_slot(deque, top + taken);
     return taken;
 }
 
-uint32_t lum_deque_steal(lum_deque *deque, const lum_tally *counter, lum_job *jobs, uint32_t most)
+uint32_t lum_deque_steal(lum_deque *deque, const lum_counter_impl *counter, lum_job *jobs, uint32_t most)
 {
     if (!lum_spinlock_try(&deque->thief))
         return 0;
@@ -95,7 +96,8 @@ uint32_t lum_deque_steal(lum_deque *deque, const lum_tally *counter, lum_job *jo
     const int32_t count = (int32_t)(atomic_load(&deque->bottom) - top);
     uint32_t taken = 0;
     if (count > 0) {
-        const uint32_t share = count < HAUL_THRESHOLD ? 1 : LUM_MIN((uint32_t)count / 2, largest_haul(deque->capacity));
+        const uint32_t share =
+            count < BATCH_STEAL_THRESHOLD ? 1 : LUM_MIN((uint32_t)count / 2, largest_steal(deque->capacity));
         const uint32_t claimed = LUM_MIN(share, most);
         atomic_store(&deque->top, top + claimed);
         if (lum_deque_count(deque) >= 0)

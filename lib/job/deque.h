@@ -9,14 +9,14 @@
 #pragma once
 
 #include "base/spinlock.h"
-#include "job/record.h"
+#include "job/job_record.h"
 
 enum {
-    LUM_DEQUE_MAX_HAUL = 32,
+    LUM_DEQUE_MAX_STEAL = 32,
     LUM_DEQUE_MAX_CAPACITY = 1 << 23,
 };
 
-/* On a line of its own, so that a thief's look at one lane does not slow the owner down in another. */
+/* On a line of its own, so that a thief's look at one priority level does not slow the owner down in another. */
 typedef struct __attribute__((aligned(64))) lum_deque {
     _Atomic uint32_t bottom;
     _Atomic uint32_t top;
@@ -34,11 +34,11 @@ void lum_deque_free(lum_deque *deque);
 bool lum_deque_pop_contended(lum_deque *deque, uint32_t bottom);
 
 /* Takes a job of `counter` from among the newest thousand. The owner's. */
-bool lum_deque_extract(lum_deque *deque, const lum_tally *counter, lum_job *job);
+bool lum_deque_extract(lum_deque *deque, const lum_counter_impl *counter, lum_job *job);
 
 /* Takes up to `most` of the oldest jobs, all of one counter, and of `counter` if that is not NULL. It may find
  * nothing because another thief is at work. Jobs are out of sight during the call, even those that it leaves. */
-uint32_t lum_deque_steal(lum_deque *deque, const lum_tally *counter, lum_job *jobs, uint32_t most);
+uint32_t lum_deque_steal(lum_deque *deque, const lum_counter_impl *counter, lum_job *jobs, uint32_t most);
 
 /* Any thread. Negative while both sides reach for the last job. */
 static inline int32_t lum_deque_count(const lum_deque *deque)

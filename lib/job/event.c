@@ -22,9 +22,9 @@ void lum_event_destroy(lum_event *event)
 lum_status lum_event_wait_for(lum_event *event, lum_time timeout)
 {
     LUM_REQUIRE_ARGUMENT(event, LUM_ERROR_INVALID);
-    const lum_host *host = lum_waitable_enter(&event->base, timeout);
+    const lum_thread_state *thread = lum_waitable_enter(&event->base, timeout);
     if (!event->set)
-        return lum_waitable_wait(&event->base, host, timeout, NULL);
+        return lum_waitable_wait(&event->base, thread, timeout, NULL);
     lum_wait_queue_unlock(&event->base.queue);
     return LUM_OK;
 }

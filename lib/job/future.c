@@ -1,8 +1,8 @@
-/* A future is a job with a counter, a token and a value of its own. */
+/* Futures: each is a job with a counter, a cancellation token and a value of its own. */
 #include "base/descriptor.h"
 #include "base/memory.h"
 #include "job/counter.h"
-#include "job/failure.h"
+#include "job/failure_messages.h"
 #include "job/submit.h"
 
 #include <lumina/future.h>
@@ -16,7 +16,7 @@ enum {
 };
 
 struct lum_future {
-    lum_tally counter;
+    lum_counter_impl counter;
     lum_token token;
     lum_subject subject;
     lum_status (*run)(void *data, void *value);
@@ -43,8 +43,8 @@ lum_future *lum_future_create(lum_scheduler *scheduler, const lum_future_desc *d
     if (LUM_DESCRIPTOR_READ(&own, desc) != LUM_OK)
         return NULL;
     lum_job job = { .run = fulfil, .name = own.name };
-    const lum_host *host = lum_host_current();
-    lum_status status = lum_submit_classify(scheduler, host, &job, own.priority, own.flags, own.stack_size);
+    const lum_thread_state *thread = lum_thread_state_current();
+    lum_status status = lum_submit_classify(scheduler, thread, &job, own.priority, own.flags, own.stack_size);
     if (!own.run)
         status = lum_fail(LUM_ERROR_INVALID, "%s: the future has no .run", __func__);
     else if (own.value_size > MAX_VALUE_SIZE)
@@ -63,7 +63,7 @@ lum_future *lum_future_create(lum_scheduler *scheduler, const lum_future_desc *d
     future->run = own.run;
     future->data = own.data;
     future->value_size = own.value_size;
-    if (lum_submit(scheduler, host, &job, (lum_tally *)own.after) == LUM_OK)
+    if (lum_submit(scheduler, thread, &job, (lum_counter_impl *)own.after) == LUM_OK)
         return future;
     free(future);
     return NULL;
@@ -74,10 +74,10 @@ void lum_future_destroy(lum_future *future)
     if (!future)
         return;
     lum_future_cancel(future);
-    lum_host *host = lum_wait_announce(lum_host_current(), &future->subject, LUM_FOREVER);
-    lum_tally_join(&future->counter, host, &future->subject, LUM_FOREVER, &(lum_verdict){ 0 });
-    if (future->counter.verdict.ticket)
-        lum_failure_abandon(future->counter.verdict.ticket);
+    lum_thread_state *thread = lum_wait_announce(lum_thread_state_current(), &future->subject, LUM_FOREVER);
+    lum_counter_impl_join(&future->counter, thread, &future->subject, LUM_FOREVER, &(lum_job_result){ 0 });
+    if (future->counter.job_result.ticket)
+        lum_failure_abandon(future->counter.job_result.ticket);
     free(future->message);
     free(future);
 }
@@ -85,16 +85,16 @@ void lum_future_destroy(lum_future *future)
 lum_status lum_future_wait_for(lum_future *future, void *value, lum_time timeout)
 {
     LUM_REQUIRE_ARGUMENT(future, LUM_ERROR_INVALID);
-    lum_verdict verdict;
-    lum_host *host = lum_wait_announce(lum_host_current(), &future->subject, timeout);
-    const lum_status status = lum_tally_join(&future->counter, host, &future->subject, timeout, &verdict);
+    lum_job_result job_result;
+    lum_thread_state *thread = lum_wait_announce(lum_thread_state_current(), &future->subject, timeout);
+    const lum_status status = lum_counter_impl_join(&future->counter, thread, &future->subject, timeout, &job_result);
     if (status != LUM_OK)
         return status;
-    if (verdict.status == LUM_OK && value)
+    if (job_result.status == LUM_OK && value)
         memcpy(value, future->value, future->value_size);
-    if (lum_verdict_deliver(verdict) != LUM_OK && future->message)
-        lum_fail(verdict.status, "%s: %s", lum_subject_label(&future->subject).text, future->message);
-    return verdict.status;
+    if (lum_job_result_deliver(job_result) != LUM_OK && future->message)
+        lum_fail(job_result.status, "%s: %s", lum_subject_label(&future->subject).text, future->message);
+    return job_result.status;
 }
 
 lum_status lum_future_wait(lum_future *future, void *value)

@@ -1,8 +1,8 @@
-/* Who sleeps, who wakes them, and who watches the timers and the poller meanwhile. */
+/* Idle threads: their sleep, their waking, and the one that watches the timers and the poller meanwhile. */
 #pragma once
 
 #include "base/spinlock.h"
-#include "job/context.h"
+#include "job/fiber.h"
 
 typedef enum lum_sleep_state {
     LUM_AWAKE,
@@ -15,27 +15,27 @@ typedef struct lum_idle {
     _Atomic uint32_t takers_asleep LUM_CACHE_ALIGNED; /* sleepers that would take a job */
     _Atomic uint32_t workers_asleep;
     _Atomic uint32_t all_asleep;
-    unsigned helper_lanes; /* what threads other than workers run; never changes */
+    unsigned helper_levels; /* what threads other than workers run; never changes */
 
-    _Atomic uint32_t lookouts LUM_CACHE_ALIGNED;
+    _Atomic uint32_t searchers LUM_CACHE_ALIGNED;
 
     lum_spinlock lock LUM_CACHE_ALIGNED;
     lum_list workers, others; /* the sleepers, latest last */
     lum_runner *watcher;
     lum_time watcher_deadline;
-    int bell; /* an eventfd that wakes the watcher */
+    int wake_event; /* an eventfd that wakes the watcher */
 } lum_idle;
 
 lum_status lum_idle_init(lum_idle *idle, uint32_t workers);
 void lum_idle_free(lum_idle *idle);
 
-void lum_idle_notify_sleepers(lum_idle *idle, unsigned lanes);
+void lum_idle_notify_sleepers(lum_idle *idle, unsigned levels);
 
-/* Call after making a job in `lane` visible, with a sequentially consistent store. */
-static inline void lum_idle_notify(lum_idle *idle, lum_lane lane)
+/* Call after making a job in `level` visible, with a sequentially consistent store. */
+static inline void lum_idle_notify(lum_idle *idle, lum_priority_level level)
 {
     if (atomic_load(&idle->takers_asleep))
-        lum_idle_notify_sleepers(idle, 1u << lane);
+        lum_idle_notify_sleepers(idle, 1u << level);
 }
 
 /* Wakes `runner` if it sleeps. Call after making its reason to leave visible. */

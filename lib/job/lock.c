@@ -23,12 +23,12 @@ static bool admits(const lum_lock *lock, bool shared)
     return !lock->writer && (shared || !lock->readers);
 }
 
-static void occupy(lum_lock *lock, lum_identity *identity, bool shared)
+static void occupy(lum_lock *lock, lum_job_state *job_state, bool shared)
 {
     if (shared)
         lock->readers++;
     else
-        lock->writer = identity;
+        lock->writer = job_state;
 }
 
 static void grant_and_unlock(lum_lock *lock)
@@ -43,7 +43,7 @@ static void grant_and_unlock(lum_lock *lock)
             continue;
         request->owned = !waiter->fiber || !waiter->fiber->coroutine_set;
         if (request->owned)
-            occupy(lock, waiter->identity, request->shared);
+            occupy(lock, waiter->job_state, request->shared);
         else
             lock->recalled++;
     }
@@ -51,7 +51,7 @@ static void grant_and_unlock(lum_lock *lock)
 }
 
 /* Returns with the queue locked if it fails. */
-static bool take_if_free(lum_lock *lock, const lum_host *host, bool shared, bool patient)
+static bool take_if_free(lum_lock *lock, const lum_thread_state *thread, bool shared, bool patient)
 {
     for (int round = patient ? SPIN_ROUNDS : 0;; round--) {
         lum_wait_queue_lock(&lock->base.queue);
@@ -65,7 +65,7 @@ static bool take_if_free(lum_lock *lock, const lum_host *host, bool shared, bool
         for (int i = 0; i < SPINS_PER_ROUND; i++)
             lum_cpu_relax();
     }
-    occupy(lock, host->flow->identity, shared);
+    occupy(lock, thread->job_stack->top, shared);
     lum_wait_queue_unlock(&lock->base.queue);
     return true;
 }
@@ -73,10 +73,10 @@ static bool take_if_free(lum_lock *lock, const lum_host *host, bool shared, bool
 static lum_status contend(lum_lock *lock, bool shared, lum_time timeout)
 {
     lum_lock_request request = { .shared = shared };
-    const lum_host *host = lum_host_current();
-    while (!request.owned && !take_if_free(lock, host, shared, timeout > 0)) {
+    const lum_thread_state *thread = lum_thread_state_current();
+    while (!request.owned && !take_if_free(lock, thread, shared, timeout > 0)) {
         lum_waiter waiter;
-        lum_waiter_init(&waiter, host, &lock->base.subject, timeout);
+        lum_waiter_init(&waiter, thread, &lock->base.subject, timeout);
         waiter.detail = &request;
         const lum_status status = lum_wait(&lock->base.queue, &waiter);
         if (status != LUM_OK) {
@@ -96,65 +96,65 @@ static lum_status contend(lum_lock *lock, bool shared, lum_time timeout)
     return LUM_OK;
 }
 
-static lum_lock **find_read(const lum_lock *lock, lum_identity *identity)
+static lum_lock **find_read(const lum_lock *lock, lum_job_state *job_state)
 {
-    for (size_t i = 0; i < identity->read_count; i++)
-        if (identity->read_held[i] == lock)
-            return &identity->read_held[i];
+    for (size_t i = 0; i < job_state->read_count; i++)
+        if (job_state->read_held[i] == lock)
+            return &job_state->read_held[i];
     return NULL;
 }
 
-bool lum_lock_is_written_by(lum_lock *lock, const lum_identity *identity)
+bool lum_lock_is_written_by(lum_lock *lock, const lum_job_state *job_state)
 {
-    if (!identity->held)
+    if (!job_state->held)
         return false;
     lum_wait_queue_lock(&lock->base.queue);
-    const bool writer = lock->writer == identity;
+    const bool writer = lock->writer == job_state;
     lum_wait_queue_unlock(&lock->base.queue);
     return writer;
 }
 
 lum_status lum_lock_acquire(lum_lock *lock, bool shared, lum_time timeout)
 {
-    lum_host *host = lum_host_current();
-    lum_identity *identity = host->flow->identity;
-    const bool reading = find_read(lock, identity) != NULL;
-    if (lum_lock_is_written_by(lock, identity) || (reading && !shared))
-        return lum_fail(LUM_ERROR_DEADLOCK, "%s already holds %s", lum_identity_label(identity).text,
+    lum_thread_state *thread = lum_thread_state_current();
+    lum_job_state *job_state = thread->job_stack->top;
+    const bool reading = find_read(lock, job_state) != NULL;
+    if (lum_lock_is_written_by(lock, job_state) || (reading && !shared))
+        return lum_fail(LUM_ERROR_DEADLOCK, "%s already holds %s", lum_job_state_label(job_state).text,
                         lum_subject_label(&lock->base.subject).text);
-    if (shared && identity->read_count == LUM_MAX_READ_LOCKS)
+    if (shared && job_state->read_count == LUM_MAX_READ_LOCKS)
         return lum_fail(LUM_ERROR_LIMIT, "%s holds %d read locks, which is the limit",
-                        lum_identity_label(identity).text, LUM_MAX_READ_LOCKS);
+                        lum_job_state_label(job_state).text, LUM_MAX_READ_LOCKS);
 
     /* A second read does not queue: it could end up behind a writer that waits for the first. */
-    lum_status status = host->fiber ? LUM_OK : lum_host_watch_exit(host);
+    lum_status status = thread->fiber ? LUM_OK : lum_thread_state_watch_exit(thread);
     if (status == LUM_OK && !reading)
         status = contend(lock, shared, timeout);
     if (status != LUM_OK)
         return status;
     if (shared) {
-        identity->read_held[identity->read_count++] = lock;
+        job_state->read_held[job_state->read_count++] = lock;
     } else {
-        lock->next_held = identity->held;
-        identity->held = lock;
+        lock->next_held = job_state->held;
+        job_state->held = lock;
     }
     return LUM_OK;
 }
 
-lum_status lum_lock_release(lum_lock *lock, lum_identity *identity)
+lum_status lum_lock_release(lum_lock *lock, lum_job_state *job_state)
 {
-    lum_lock **read = find_read(lock, identity);
+    lum_lock **read = find_read(lock, job_state);
     if (read) {
-        *read = identity->read_held[--identity->read_count];
-        if (find_read(lock, identity))
+        *read = job_state->read_held[--job_state->read_count];
+        if (find_read(lock, job_state))
             return LUM_OK;
     } else {
-        lum_lock **held = &identity->held;
+        lum_lock **held = &job_state->held;
         while (*held && *held != lock)
             held = &(*held)->next_held;
         if (!*held)
             return lum_fail(LUM_ERROR_WRONG_PLACE, "%s unlocks %s, which it does not hold",
-                            lum_identity_label(identity).text, lum_subject_label(&lock->base.subject).text);
+                            lum_job_state_label(job_state).text, lum_subject_label(&lock->base.subject).text);
         *held = lock->next_held;
     }
     lum_wait_queue_lock(&lock->base.queue);
@@ -166,13 +166,13 @@ lum_status lum_lock_release(lum_lock *lock, lum_identity *identity)
     return LUM_OK;
 }
 
-void lum_lock_release_forgotten(lum_identity *identity)
+void lum_lock_release_forgotten(lum_job_state *job_state)
 {
-    while (identity->held || identity->read_count) {
-        lum_lock *lock = identity->held ? identity->held : identity->read_held[0];
+    while (job_state->held || job_state->read_count) {
+        lum_lock *lock = job_state->held ? job_state->held : job_state->read_held[0];
         LUM_LOG_ERROR("job", "%s ended while holding %s, which has been released for it",
-                      lum_identity_label(identity).text, lum_subject_label(&lock->base.subject).text);
-        lum_lock_release(lock, identity);
+                      lum_job_state_label(job_state).text, lum_subject_label(&lock->base.subject).text);
+        lum_lock_release(lock, job_state);
     }
 }
 
@@ -185,7 +185,7 @@ static void destroy(lum_lock *lock)
 
 static lum_status announce_and_acquire(lum_lock *lock, bool shared, lum_time timeout)
 {
-    lum_wait_announce(lum_host_current(), &lock->base.subject, timeout);
+    lum_wait_announce(lum_thread_state_current(), &lock->base.subject, timeout);
     return lum_lock_acquire(lock, shared, timeout);
 }
 
@@ -214,7 +214,7 @@ lum_status lum_mutex_lock(lum_mutex *mutex)
 lum_status lum_mutex_unlock(lum_mutex *mutex)
 {
     LUM_REQUIRE_ARGUMENT(mutex, LUM_ERROR_INVALID);
-    return lum_lock_release(&mutex->lock, lum_host_current()->flow->identity);
+    return lum_lock_release(&mutex->lock, lum_thread_state_current()->job_stack->top);
 }
 
 lum_rwlock *lum_rwlock_create(const char *name)
@@ -253,5 +253,5 @@ lum_status lum_rwlock_write(lum_rwlock *rwlock)
 lum_status lum_rwlock_unlock(lum_rwlock *rwlock)
 {
     LUM_REQUIRE_ARGUMENT(rwlock, LUM_ERROR_INVALID);
-    return lum_lock_release(&rwlock->lock, lum_host_current()->flow->identity);
+    return lum_lock_release(&rwlock->lock, lum_thread_state_current()->job_stack->top);
 }

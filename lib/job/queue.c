@@ -1,5 +1,5 @@
-/* A ring of items under a lock. Pushers wait only while it is full and poppers only while it is empty, so they share
- * one queue of waiters; whoever grants a wait also moves the item. */
+/* Bounded blocking queues. A ring of items under a lock. Pushers wait only while it is full and poppers only while it
+ * is empty, so they share one queue of waiters; whoever grants a wait also moves the item. */
 #include "base/descriptor.h"
 #include "base/memory.h"
 #include "job/waitable.h"
@@ -136,13 +136,14 @@ static lum_status unlock_as_closed(lum_queue *queue)
 }
 
 /* A waiter that was woken by lum_queue_close must not touch the queue again: it may be gone. */
-static lum_status wait_for_transfer(lum_queue *queue, const lum_host *host, lum_time timeout, transfer request)
+static lum_status wait_for_transfer(lum_queue *queue, const lum_thread_state *thread, lum_time timeout,
+                                    transfer request)
 {
     if (timeout <= 0) {
         lum_wait_queue_unlock(&queue->base.queue);
         return lum_fail_plain(LUM_ERROR_TIMEOUT, request.source ? "the queue is full" : "the queue is empty");
     }
-    const lum_status status = lum_waitable_wait(&queue->base, host, timeout, &request);
+    const lum_status status = lum_waitable_wait(&queue->base, thread, timeout, &request);
     if (status != LUM_OK || request.status == LUM_OK)
         return status;
     return lum_fail(request.status, "while waiting for a queue: %s", lum_status_text(request.status));
@@ -150,11 +151,11 @@ static lum_status wait_for_transfer(lum_queue *queue, const lum_host *host, lum_
 
 static lum_status push(lum_queue *queue, const void *item, lum_time timeout, size_t capacity)
 {
-    const lum_host *host = lum_waitable_enter(&queue->base, timeout);
+    const lum_thread_state *thread = lum_waitable_enter(&queue->base, timeout);
     if (queue->closed)
         return unlock_as_closed(queue);
     if (queue->held.count >= capacity)
-        return wait_for_transfer(queue, host, timeout, (transfer){ .source = item });
+        return wait_for_transfer(queue, thread, timeout, (transfer){ .source = item });
 
     lum_list granted = { 0 };
     lum_status status = LUM_OK;
@@ -195,11 +196,11 @@ lum_status lum_queue_pop_for(lum_queue *queue, void *item, lum_time timeout)
 {
     LUM_REQUIRE_ARGUMENT(queue, LUM_ERROR_INVALID);
     LUM_REQUIRE_ARGUMENT(item, LUM_ERROR_INVALID);
-    const lum_host *host = lum_waitable_enter(&queue->base, timeout);
+    const lum_thread_state *thread = lum_waitable_enter(&queue->base, timeout);
     ring *held = &queue->held;
     if (!held->count)
         return queue->closed ? unlock_as_closed(queue)
-                             : wait_for_transfer(queue, host, timeout, (transfer){ .target = item });
+                             : wait_for_transfer(queue, thread, timeout, (transfer){ .target = item });
     memcpy(item, item_at(queue, held, 0), queue->item_size);
     held->first = held->first + 1 == held->slots ? 0 : held->first + 1;
     held->count--;

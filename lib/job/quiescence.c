@@ -1,4 +1,4 @@
-/* Wait-for-all, without a count that every job would have to share.
+/* Waits until every job has finished, without a count that every job would have to share.
  *
  * Each runner counts the jobs that it has submitted and those that it has finished, and both only grow. Sum the
  * finished, and then the submitted: if the sums are equal, there was a moment between the two at which every job
@@ -37,24 +37,24 @@ void lum_quiescence_wake(lum_scheduler *scheduler)
 }
 
 /* A serial queue's command counts as a job even when a waiting thread runs it on its own stack. */
-static bool is_in_job_of(const lum_scheduler *scheduler, const lum_host *host)
+static bool is_in_job_of(const lum_scheduler *scheduler, const lum_thread_state *thread)
 {
-    if (host->fiber)
-        return host->fiber->scheduler == scheduler && !host->fiber->coroutine_set;
-    return host->flow->identity != &host->own_identity;
+    if (thread->fiber)
+        return thread->fiber->scheduler == scheduler && !thread->fiber->coroutine_set;
+    return thread->job_stack->top != &thread->own_job_state;
 }
 
 lum_status lum_scheduler_wait_all(lum_scheduler *scheduler)
 {
     static const lum_subject subject = { .kind = LUM_WAIT_ALL };
     LUM_REQUIRE_ARGUMENT(scheduler, LUM_ERROR_INVALID);
-    lum_host *host = lum_host_current();
-    if (is_in_job_of(scheduler, host))
+    lum_thread_state *thread = lum_thread_state_current();
+    if (is_in_job_of(scheduler, thread))
         return lum_fail(LUM_ERROR_DEADLOCK, "%s is called from %s, which would wait for itself; use a counter",
-                        __func__, lum_identity_label(host->flow->identity).text);
+                        __func__, lum_job_state_label(thread->job_stack->top).text);
 
     lum_waiter waiter;
-    lum_waiter_init(&waiter, lum_wait_announce(host, &subject, LUM_FOREVER), &subject, LUM_FOREVER);
+    lum_waiter_init(&waiter, lum_wait_announce(thread, &subject, LUM_FOREVER), &subject, LUM_FOREVER);
     waiter.scheduler = scheduler;
     lum_scheduler_retain(scheduler);
     atomic_fetch_add(&scheduler->quiescence_waiters, 1);

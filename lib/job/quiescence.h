@@ -1,7 +1,7 @@
-/* Noticing that no job is left. */
+/* Detects that a scheduler has no job left. */
 #pragma once
 
-#include "job/processor.h"
+#include "job/fences.h"
 #include "job/scheduler.h"
 
 /* Sums over the runners. `finished` is read first, so it never exceeds `submitted`. */

@@ -26,7 +26,7 @@ lum_runner *lum_runner_create(lum_scheduler *scheduler, lum_role role)
     runner->scheduler = scheduler;
     runner->index = atomic_load(&scheduler->runner_count);
     runner->role = role;
-    runner->lanes = LUM_LANES_ALL;
+    runner->levels = LUM_PRIORITY_LEVELS_ALL;
     runner->chaos = scheduler->chaos_seed != 0;
     runner->random = scheduler->chaos_seed * 0x10001 + runner->index;
     atomic_init(&runner->pin.cpu, LUM_UNPINNED);
@@ -48,13 +48,13 @@ lum_runner *lum_runner_create(lum_scheduler *scheduler, lum_role role)
 
 void lum_runner_destroy(lum_runner *runner)
 {
-    for (lum_lane lane = 0; lane < LUM_LANE_COUNT; lane++)
-        lum_deque_free(&runner->deques[lane]);
+    for (lum_priority_level level = 0; level < LUM_PRIORITY_LEVEL_COUNT; level++)
+        lum_deque_free(&runner->deques[level]);
     lum_nodes_free(runner->nodes);
     free(runner);
 }
 
-bool lum_runner_restock(lum_runner *runner)
+bool lum_runner_refill_spares(lum_runner *runner)
 {
     runner->spare_count =
         (uint32_t)lum_stacks_take_many(&runner->scheduler->stacks, runner->spares, runner->spare_limit / 2);
@@ -66,16 +66,16 @@ bool lum_runner_restock(lum_runner *runner)
 
 /* A large fiber goes back for the next job that needs one, unless it is the only spare. A full storage loses its
  * colder half. */
-void lum_runner_shed_fiber(lum_runner *runner, lum_context *fiber)
+void lum_runner_return_fiber(lum_runner *runner, lum_fiber_context *fiber)
 {
     if (fiber->stack_class && runner->spare_count) {
         lum_stacks_give(&runner->scheduler->stacks, &fiber, 1);
         return;
     }
-    const uint32_t shed = runner->spare_count / 2;
-    lum_stacks_give(&runner->scheduler->stacks, runner->spares, shed);
-    runner->spare_count -= shed;
-    memmove(runner->spares, runner->spares + shed, runner->spare_count * sizeof(lum_context *));
+    const uint32_t surplus = runner->spare_count / 2;
+    lum_stacks_give(&runner->scheduler->stacks, runner->spares, surplus);
+    runner->spare_count -= surplus;
+    memmove(runner->spares, runner->spares + surplus, runner->spare_count * sizeof(lum_fiber_context *));
     runner->spares[runner->spare_count++] = fiber;
 }
 
@@ -92,9 +92,9 @@ static lum_runner *find_or_create(lum_scheduler *scheduler)
     return NULL;
 }
 
-lum_status lum_runner_attach(lum_host *host, lum_scheduler *scheduler, lum_role role)
+lum_status lum_runner_attach(lum_thread_state *thread, lum_scheduler *scheduler, lum_role role)
 {
-    if (lum_thread_register() < 0 || lum_host_watch_exit(host) != LUM_OK)
+    if (lum_thread_register() < 0 || lum_thread_state_watch_exit(thread) != LUM_OK)
         return lum_error_status();
     pthread_mutex_lock(&scheduler->registration);
     lum_runner *runner = find_or_create(scheduler);
@@ -107,42 +107,42 @@ lum_status lum_runner_attach(lum_host *host, lum_scheduler *scheduler, lum_role 
     runner->role = role;
     runner->exceptions.version = 0; /* it describes the last borrower */
     lum_scheduler_retain(scheduler);
-    host->runner = runner;
+    thread->runner = runner;
     return LUM_OK;
 }
 
 /* Jobs left in its deques stay there, for thieves or for the next borrower. */
-void lum_runner_detach(lum_host *host)
+void lum_runner_detach(lum_thread_state *thread)
 {
-    lum_scheduler *scheduler = host->runner->scheduler;
-    atomic_store(&host->runner->taken, false);
-    host->runner = NULL;
+    lum_scheduler *scheduler = thread->runner->scheduler;
+    atomic_store(&thread->runner->taken, false);
+    thread->runner = NULL;
     lum_scheduler_release(scheduler);
 }
 
 lum_status lum_scheduler_register_thread(lum_scheduler *scheduler)
 {
     LUM_REQUIRE_ARGUMENT(scheduler, LUM_ERROR_INVALID);
-    lum_host *host = lum_host_current();
-    if (lum_require_own_stack(host, __func__) != LUM_OK)
+    lum_thread_state *thread = lum_thread_state_current();
+    if (lum_require_own_stack(thread, __func__) != LUM_OK)
         return LUM_ERROR_WRONG_PLACE;
-    if (host->runner && host->runner->scheduler == scheduler)
+    if (thread->runner && thread->runner->scheduler == scheduler)
         return LUM_OK;
-    if (host->runner && !lum_scheduler_has_stopped(host->runner->scheduler))
+    if (thread->runner && !lum_scheduler_has_stopped(thread->runner->scheduler))
         return lum_fail(LUM_ERROR_WRONG_PLACE, "%s: this thread serves another scheduler; unregister it first",
                         __func__);
-    if (host->runner)
-        lum_runner_detach(host);
-    return lum_runner_attach(host, scheduler, scheduler->main_thread == gettid() ? LUM_ROLE_MAIN : LUM_ROLE_EXTERNAL);
+    if (thread->runner)
+        lum_runner_detach(thread);
+    return lum_runner_attach(thread, scheduler, scheduler->main_thread == gettid() ? LUM_ROLE_MAIN : LUM_ROLE_EXTERNAL);
 }
 
 lum_status lum_scheduler_unregister_thread(lum_scheduler *scheduler)
 {
-    lum_host *host = lum_host_current();
-    if (lum_require_own_stack(host, __func__) != LUM_OK)
+    lum_thread_state *thread = lum_thread_state_current();
+    if (lum_require_own_stack(thread, __func__) != LUM_OK)
         return LUM_ERROR_WRONG_PLACE;
-    if (!host->runner || host->runner->scheduler != scheduler)
+    if (!thread->runner || thread->runner->scheduler != scheduler)
         return lum_fail(LUM_ERROR_WRONG_PLACE, "%s: this thread is not registered with that scheduler", __func__);
-    lum_runner_detach(host);
+    lum_runner_detach(thread);
     return LUM_OK;
 }

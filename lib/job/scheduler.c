@@ -1,11 +1,11 @@
 /* Starts a scheduler, stops it, and frees it when its last user has gone. */
 #include "job/scheduler.h"
 
-#include "base/cpus.h"
+#include "base/cpu_topology.h"
 #include "base/descriptor.h"
 #include "base/memory.h"
 #include "base/thread.h"
-#include "job/failure.h"
+#include "job/failure_messages.h"
 #include "job/quiescence.h"
 
 #include <lumina/log.h>
@@ -18,8 +18,8 @@ enum {
     DEFAULT_STACK_SIZE = 256 * 1024,
     DEFAULT_MAX_FIBERS = 1 << 18,
     MAX_FIBERS = 1 << 24,
-    INBOX_CAPACITY = 1024,
-    CHAOS_INBOX_CAPACITY = 4,
+    GLOBAL_QUEUE_CAPACITY = 1024,
+    CHAOS_GLOBAL_QUEUE_CAPACITY = 4,
 };
 
 /* Process-wide, because a crash handler has to find them. */
@@ -75,8 +75,8 @@ void lum_scheduler_release(lum_scheduler *scheduler)
         poller->destroy(poller);
     for (uint32_t i = 0; i < atomic_load(&scheduler->runner_count); i++)
         lum_runner_destroy(scheduler->runners[i]);
-    for (lum_lane lane = 0; lane < LUM_LANE_COUNT; lane++)
-        lum_inbox_free(&scheduler->inboxes[lane]);
+    for (lum_priority_level level = 0; level < LUM_PRIORITY_LEVEL_COUNT; level++)
+        lum_global_queue_free(&scheduler->global_queues[level]);
     lum_nodes_free(scheduler->nodes.idle);
     lum_stacks_free(&scheduler->stacks);
     lum_idle_free(&scheduler->idle);
@@ -84,12 +84,12 @@ void lum_scheduler_release(lum_scheduler *scheduler)
     free(scheduler);
 }
 
-lum_status lum_require_own_stack(const lum_host *host, const char *function)
+lum_status lum_require_own_stack(const lum_thread_state *thread, const char *function)
 {
-    if (host->flow->identity == &host->own_identity)
+    if (thread->job_stack->top == &thread->own_job_state)
         return LUM_OK;
     return lum_fail(LUM_ERROR_WRONG_PLACE, "%s is called from %s; it belongs in a thread's own code, outside any job",
-                    function, lum_identity_label(host->flow->identity).text);
+                    function, lum_job_state_label(thread->job_stack->top).text);
 }
 
 /* Fills in the defaults. */
@@ -129,8 +129,9 @@ static lum_status build(lum_scheduler *scheduler, const lum_scheduler_desc *desc
     lum_status status = lum_idle_init(&scheduler->idle, scheduler->worker_count);
     if (status == LUM_OK)
         status = lum_stacks_init(&scheduler->stacks, scheduler, desc->stack_size, desc->max_fibers);
-    for (lum_lane lane = 0; status == LUM_OK && lane < LUM_LANE_COUNT; lane++)
-        status = lum_inbox_init(&scheduler->inboxes[lane], desc->chaos_seed ? CHAOS_INBOX_CAPACITY : INBOX_CAPACITY);
+    for (lum_priority_level level = 0; status == LUM_OK && level < LUM_PRIORITY_LEVEL_COUNT; level++)
+        status = lum_global_queue_init(&scheduler->global_queues[level],
+                                       desc->chaos_seed ? CHAOS_GLOBAL_QUEUE_CAPACITY : GLOBAL_QUEUE_CAPACITY);
     if (status != LUM_OK)
         return status;
 
@@ -148,13 +149,13 @@ static lum_status build(lum_scheduler *scheduler, const lum_scheduler_desc *desc
 
 static void worker_main(void *data)
 {
-    lum_host *host = lum_host_current();
-    host->runner = data;
-    atomic_store(&host->runner->idle_total, lum_clock_now() - host->runner->scheduler->started_at);
-    lum_context_switch(host, lum_runner_take_spare(host->runner), LUM_PARTING_NONE);
+    lum_thread_state *thread = lum_thread_state_current();
+    thread->runner = data;
+    atomic_store(&thread->runner->idle_total, lum_clock_now() - thread->runner->scheduler->started_at);
+    lum_fiber_switch(thread, lum_runner_take_spare(thread->runner), LUM_SWITCH_NONE);
     /* A stop may have seen its last job counted, and sent it away before it had woken those who waited already. */
-    lum_quiescence_check(host->runner->scheduler);
-    host->runner = NULL;
+    lum_quiescence_check(thread->runner->scheduler);
+    thread->runner = NULL;
 }
 
 static lum_status start_workers(lum_scheduler *scheduler, const lum_cpus *cpus, uint32_t flags)
@@ -178,7 +179,7 @@ static lum_status start_workers(lum_scheduler *scheduler, const lum_cpus *cpus, 
 static void join_workers(lum_scheduler *scheduler)
 {
     pthread_mutex_lock(&scheduler->joining);
-    atomic_store(&scheduler->life, LUM_SCHEDULER_DRAINED);
+    atomic_store(&scheduler->phase, LUM_SCHEDULER_DRAINED);
     for (uint32_t i = 0; i < scheduler->workers_alive; i++)
         lum_idle_wake(scheduler->runners[i]);
     while (scheduler->workers_alive)
@@ -186,28 +187,28 @@ static void join_workers(lum_scheduler *scheduler)
     pthread_mutex_unlock(&scheduler->joining);
 }
 
-static void dismantle(lum_scheduler *scheduler)
+static void free_scheduler(lum_scheduler *scheduler)
 {
-    lum_host *host = lum_host_current();
+    lum_thread_state *thread = lum_thread_state_current();
     join_workers(scheduler);
     replace_entry(scheduler, NULL);
     lum_failures_abandon_all(scheduler);
-    if (lum_scheduler_runner(scheduler, host))
-        lum_runner_detach(host);
+    if (lum_scheduler_runner(scheduler, thread))
+        lum_runner_detach(thread);
     lum_scheduler_release(scheduler);
 }
 
 static lum_status adopt_main_thread(lum_scheduler *scheduler)
 {
-    lum_host *host = lum_host_current();
-    if (host->flow->identity != &host->own_identity)
+    lum_thread_state *thread = lum_thread_state_current();
+    if (thread->job_stack->top != &thread->own_job_state)
         return LUM_OK;
-    if (host->runner && lum_scheduler_has_stopped(host->runner->scheduler))
-        lum_runner_detach(host);
-    if (host->runner)
+    if (thread->runner && lum_scheduler_has_stopped(thread->runner->scheduler))
+        lum_runner_detach(thread);
+    if (thread->runner)
         return LUM_OK;
     scheduler->main_thread = gettid();
-    return lum_runner_attach(host, scheduler, LUM_ROLE_MAIN);
+    return lum_runner_attach(thread, scheduler, LUM_ROLE_MAIN);
 }
 
 lum_scheduler *lum_scheduler_create(const lum_scheduler_desc *desc)
@@ -223,17 +224,17 @@ lum_scheduler *lum_scheduler_create(const lum_scheduler_desc *desc)
     if (build(scheduler, &own) == LUM_OK && adopt_main_thread(scheduler) == LUM_OK &&
         start_workers(scheduler, &cpus, own.flags) == LUM_OK)
         return scheduler;
-    dismantle(scheduler);
+    free_scheduler(scheduler);
     return NULL;
 }
 
 lum_status lum_scheduler_stop(lum_scheduler *scheduler)
 {
     LUM_REQUIRE_ARGUMENT(scheduler, LUM_ERROR_INVALID);
-    if (lum_require_own_stack(lum_host_current(), __func__) != LUM_OK)
+    if (lum_require_own_stack(lum_thread_state_current(), __func__) != LUM_OK)
         return LUM_ERROR_WRONG_PLACE;
     lum_scheduler_retain(scheduler); /* whoever sees it closed may destroy it */
-    atomic_compare_exchange_strong(&scheduler->life, &(lum_stage_of_life){ LUM_SCHEDULER_OPEN },
+    atomic_compare_exchange_strong(&scheduler->phase, &(lum_scheduler_phase){ LUM_SCHEDULER_OPEN },
                                    LUM_SCHEDULER_DRAINING);
     const lum_status status = lum_scheduler_wait_all(scheduler);
     if (status == LUM_OK)
@@ -247,7 +248,7 @@ void lum_scheduler_destroy(lum_scheduler *scheduler)
     if (!scheduler)
         return;
     if (lum_scheduler_stop(scheduler) == LUM_OK)
-        dismantle(scheduler);
+        free_scheduler(scheduler);
     else
         LUM_LOG_ERROR("job", "the scheduler is not destroyed: %s", lum_error_message());
 }

@@ -1,11 +1,11 @@
 /* The scheduler's state. lumina-internals(7) tells how the parts fit together. */
 #pragma once
 
+#include "job/global_queue.h"
 #include "job/idle.h"
-#include "job/inbox.h"
-#include "job/nodes.h"
+#include "job/node_pool.h"
 #include "job/runner.h"
-#include "job/stacks.h"
+#include "job/stack_pool.h"
 #include "job/timers.h"
 #include "job/wait.h"
 
@@ -15,11 +15,11 @@ enum {
     LUM_MAX_SCHEDULERS = 64,
 };
 
-typedef enum lum_stage_of_life {
+typedef enum lum_scheduler_phase {
     LUM_SCHEDULER_OPEN,
     LUM_SCHEDULER_DRAINING, /* only jobs may submit */
     LUM_SCHEDULER_DRAINED,  /* the workers are to leave */
-} lum_stage_of_life;
+} lum_scheduler_phase;
 
 /* A source of events that idle threads sleep on and busy threads glance at. io/ supplies it. */
 typedef struct lum_poller {
@@ -35,17 +35,17 @@ struct lum_scheduler {
     /* Read all the time, and written seldom. */
     uint32_t worker_count;
     _Atomic uint32_t runner_count;
-    lum_runner **runners;    /* the workers first */
-    _Atomic uint32_t chores; /* the library's own jobs that are only waiting, and may do so for ever */
+    lum_runner **runners;         /* the workers first */
+    _Atomic uint32_t daemon_jobs; /* the library's own jobs that are only waiting, and may do so for ever */
     uint64_t chaos_seed;
-    _Atomic lum_stage_of_life life;
+    _Atomic lum_scheduler_phase phase;
     atomic_bool high_hint; /* some deque may hold a high-priority job */
     _Atomic uint32_t quiescence_waiters;
     _Atomic(lum_poller *) poller;
 
     lum_idle idle;
     lum_timers timers;
-    lum_inbox inboxes[LUM_LANE_COUNT];
+    lum_global_queue global_queues[LUM_PRIORITY_LEVEL_COUNT];
     lum_stacks stacks;
     lum_node_pool nodes LUM_CACHE_ALIGNED;
 
@@ -77,15 +77,15 @@ bool lum_scheduler_retain_if_alive(lum_scheduler *scheduler);
 lum_scheduler *lum_scheduler_at(size_t index);
 
 /* Refuses `function` to a job, a coroutine or a serial queue's command. */
-lum_status lum_require_own_stack(const lum_host *host, const char *function);
+lum_status lum_require_own_stack(const lum_thread_state *thread, const char *function);
 
 static inline bool lum_scheduler_has_stopped(const lum_scheduler *scheduler)
 {
-    return atomic_load(&scheduler->life) == LUM_SCHEDULER_DRAINED;
+    return atomic_load(&scheduler->phase) == LUM_SCHEDULER_DRAINED;
 }
 
 /* The calling thread's runner, if it is one of this scheduler's. */
-static inline lum_runner *lum_scheduler_runner(const lum_scheduler *scheduler, const lum_host *host)
+static inline lum_runner *lum_scheduler_runner(const lum_scheduler *scheduler, const lum_thread_state *thread)
 {
-    return host->runner && host->runner->scheduler == scheduler ? host->runner : NULL;
+    return thread->runner && thread->runner->scheduler == scheduler ? thread->runner : NULL;
 }

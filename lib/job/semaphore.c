@@ -25,9 +25,9 @@ void lum_semaphore_destroy(lum_semaphore *semaphore)
 lum_status lum_semaphore_wait_for(lum_semaphore *semaphore, lum_time timeout)
 {
     LUM_REQUIRE_ARGUMENT(semaphore, LUM_ERROR_INVALID);
-    const lum_host *host = lum_waitable_enter(&semaphore->base, timeout);
+    const lum_thread_state *thread = lum_waitable_enter(&semaphore->base, timeout);
     if (!semaphore->permits)
-        return lum_waitable_wait(&semaphore->base, host, timeout, NULL);
+        return lum_waitable_wait(&semaphore->base, thread, timeout, NULL);
     semaphore->permits--;
     lum_wait_queue_unlock(&semaphore->base.queue);
     return LUM_OK;

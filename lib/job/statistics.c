@@ -1,4 +1,4 @@
-/* Sums what the runners count for themselves. */
+/* Sums the runners' counts into the scheduler's statistics. */
 #include "base/descriptor.h"
 #include "job/quiescence.h"
 

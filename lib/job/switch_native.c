@@ -1,4 +1,4 @@
-/* What switch_x86_64.S relies on. */
+/* The C half of the native fiber switch: what switch_x86_64.S relies on. */
 #include "job/switch.h"
 
 #include <stddef.h>

@@ -1,4 +1,4 @@
-/* The portable switch. */
+/* The portable fiber switch, through swapcontext. */
 #include "job/switch.h"
 
 #include "base/compiler.h"

@@ -1,4 +1,4 @@
-/* void lum_switch(ucontext_t *from, ucontext_t *to)
+/* The fiber switch for x86-64: void lum_switch(ucontext_t *from, ucontext_t *to)
  *
  * swapcontext without its system call: saves only what a function must preserve, in the same places.
  * This object has no CET note, on purpose: that keeps shadow stacks off for the library, which this would break. */

@@ -1,9 +1,9 @@
 /* The deadlines of parked fibers. */
 #pragma once
 
-#include "base/heap.h"
+#include "base/pairing_heap.h"
 #include "base/spinlock.h"
-#include "job/identity.h"
+#include "job/job_state.h"
 
 typedef struct lum_timers {
     _Atomic lum_time next LUM_CACHE_ALIGNED; /* the earliest deadline, or LUM_FOREVER */

@@ -6,8 +6,8 @@
 #include "job/chaos.h"
 #include "job/coroutine_set.h"
 #include "job/quiescence.h"
-#include "job/search.h"
 #include "job/submit.h"
+#include "job/work_stealing.h"
 
 #include <lumina/log.h>
 
@@ -42,17 +42,17 @@ lum_label lum_subject_label(const lum_subject *subject)
     return label;
 }
 
-static LUM_COLD void report_guard(const lum_identity *identity, const lum_subject *subject)
+static LUM_COLD void report_guard(const lum_job_state *job_state, const lum_subject *subject)
 {
     LUM_LOG_ERROR("job", "%s waits for %s inside no-park guard \"%s\"; move the wait out of the guard",
-                  lum_identity_label(identity).text, lum_subject_label(subject).text, identity->guard);
+                  lum_job_state_label(job_state).text, lum_subject_label(subject).text, job_state->guard);
 }
 
-LUM_NOINLINE lum_host *lum_wait_announce_with_care(lum_host *host, const lum_subject *subject)
+LUM_NOINLINE lum_thread_state *lum_wait_announce_with_care(lum_thread_state *thread, const lum_subject *subject)
 {
-    if (host->flow->identity->guard_depth)
-        report_guard(host->flow->identity, subject);
-    return host->fiber && host->runner->chaos && !host->fiber->coroutine_set ? lum_wait_yield(host) : host;
+    if (thread->job_stack->top->guard_depth)
+        report_guard(thread->job_stack->top, subject);
+    return thread->fiber && thread->runner->chaos && !thread->fiber->coroutine_set ? lum_wait_yield(thread) : thread;
 }
 
 /* Standing back for a while lets the holder do several operations before the queue's cache lines move. */
@@ -100,65 +100,66 @@ static bool mark_parked(lum_waiter *waiter)
 }
 
 /* A fiber carries every job on its stack, so it may go only where the least urgent of them could. */
-static uint8_t resumption_lane(const lum_identity *identity)
+static uint8_t resumption_level(const lum_job_state *job_state)
 {
-    const unsigned leisurely = identity->lanes & ~(unsigned)LUM_LANES_BRIEF;
-    return (uint8_t)(31 - __builtin_clz(leisurely ? leisurely : identity->lanes));
+    const unsigned leisurely = job_state->levels & ~(unsigned)LUM_PRIORITY_LEVELS_BRIEF;
+    return (uint8_t)(31 - __builtin_clz(leisurely ? leisurely : job_state->levels));
 }
 
 /* Goes to `successor`, or if that is NULL to a spare fiber. Returns the thread that the fiber comes back on. */
-static LUM_INLINE lum_host *step_aside(lum_host *host, const lum_subject *subject, lum_context *successor,
-                                       lum_parting parting)
+static LUM_INLINE lum_thread_state *step_aside(lum_thread_state *thread, const lum_subject *subject,
+                                               lum_fiber_context *successor, lum_switch_reason reason)
 {
-    lum_context *self = host->fiber;
-    const lum_identity *identity = self->flow.identity;
+    lum_fiber_context *self = thread->fiber;
+    const lum_job_state *job_state = self->job_stack.top;
     self->node.scheduler = self->scheduler;
-    self->node.job = (lum_job){ .data = self, .counter = identity->job->counter, .lane = resumption_lane(identity) };
-    self->evasions = 0;
-    if (LUM_UNLIKELY(self->flow.trace.job))
-        lum_trace_park(&self->flow.trace, lum_wait_noun(subject->kind), subject->name);
+    self->node.job =
+        (lum_job){ .data = self, .counter = job_state->job->counter, .level = resumption_level(job_state) };
+    self->forced_migrations = 0;
+    if (LUM_UNLIKELY(self->job_stack.trace.job))
+        lum_trace_park(&self->job_stack.trace, lum_wait_noun(subject->kind), subject->name);
     self->fiber_state.parks++;
-    lum_statistic_add(&host->runner->parks, 1);
-    host = lum_context_switch(host, successor || self->coroutine_set ? successor : lum_runner_take_spare(host->runner),
-                              parting);
-    lum_statistic_add(&host->runner->resumptions, 1);
-    lum_trace_resume(&self->flow.trace);
-    return host;
+    lum_statistic_add(&thread->runner->parks, 1);
+    thread = lum_fiber_switch(
+        thread, successor || self->coroutine_set ? successor : lum_runner_take_spare(thread->runner), reason);
+    lum_statistic_add(&thread->runner->resumptions, 1);
+    lum_trace_resume(&self->job_stack.trace);
+    return thread;
 }
 
-static void resume(const lum_host *host, lum_context *fiber)
+static void resume(const lum_thread_state *thread, lum_fiber_context *fiber)
 {
     if (fiber->coroutine_set)
         lum_coroutine_set_make_ready(fiber);
     else
-        lum_submit_node(host, &fiber->node);
+        lum_submit_node(thread, &fiber->node);
 }
 
-void lum_wait_commit(lum_host *host, lum_context *fiber)
+void lum_wait_commit(lum_thread_state *thread, lum_fiber_context *fiber)
 {
-    lum_chaos_delay(host->runner);
-    if (!mark_parked(fiber->flow.waiter))
-        resume(host, fiber);
+    lum_chaos_delay(thread->runner);
+    if (!mark_parked(fiber->job_stack.waiter))
+        resume(thread, fiber);
 }
 
-void lum_wait_requeue(lum_host *host, lum_context *fiber)
+void lum_wait_requeue(lum_thread_state *thread, lum_fiber_context *fiber)
 {
     if (fiber->coroutine_set)
         lum_coroutine_set_make_ready(fiber);
     else
-        lum_submit_node_last(host->runner, &fiber->node);
+        lum_submit_node_last(thread->runner, &fiber->node);
 }
 
-lum_host *lum_wait_yield(lum_host *host)
+lum_thread_state *lum_wait_yield(lum_thread_state *thread)
 {
     static const lum_subject turn = { .kind = LUM_WAIT_YIELD };
-    return step_aside(host, &turn, NULL, LUM_PARTING_YIELD);
+    return step_aside(thread, &turn, NULL, LUM_SWITCH_YIELD);
 }
 
-static void wake_thread(const lum_host *host, lum_waiter *waiter)
+static void wake_thread(const lum_thread_state *thread, lum_waiter *waiter)
 {
     lum_runner *runner = waiter->runner;
-    lum_scheduler *foreign = runner && !lum_scheduler_runner(runner->scheduler, host) ? runner->scheduler : NULL;
+    lum_scheduler *foreign = runner && !lum_scheduler_runner(runner->scheduler, thread) ? runner->scheduler : NULL;
     if (foreign)
         lum_scheduler_retain(foreign);
     atomic_store(&waiter->phase, LUM_PHASE_WOKEN);
@@ -170,98 +171,98 @@ static void wake_thread(const lum_host *host, lum_waiter *waiter)
         lum_scheduler_release(foreign);
 }
 
-static LUM_NOINLINE void wake_anyone(const lum_host *host, lum_waiter *waiter)
+static LUM_NOINLINE void wake_anyone(const lum_thread_state *thread, lum_waiter *waiter)
 {
-    lum_chaos_delay(host->runner);
+    lum_chaos_delay(thread->runner);
     if (waiter->fiber)
-        lum_trace_wake(&waiter->fiber->flow.trace);
+        lum_trace_wake(&waiter->fiber->job_stack.trace);
     uint32_t phase = atomic_load(&waiter->phase);
     if (phase == LUM_PHASE_ARRIVING && atomic_compare_exchange_strong(&waiter->phase, &phase, LUM_PHASE_WOKEN))
         return;
     if (waiter->fiber)
-        resume(host, waiter->fiber);
+        resume(thread, waiter->fiber);
     else
-        wake_thread(host, waiter);
+        wake_thread(thread, waiter);
 }
 
 /* The usual waiter is an unnamed normal job that has left its stack, and goes straight into the waker's deque. */
-static LUM_INLINE void wake(const lum_host *host, lum_waiter *waiter)
+static LUM_INLINE void wake(const lum_thread_state *thread, lum_waiter *waiter)
 {
-    lum_runner *runner = host->runner;
-    const lum_context *fiber = waiter->fiber;
+    lum_runner *runner = thread->runner;
+    const lum_fiber_context *fiber = waiter->fiber;
     if (LUM_UNLIKELY(!runner || !fiber || atomic_load(&waiter->phase) != LUM_PHASE_PARKED || runner->chaos ||
-                     fiber->scheduler != runner->scheduler || fiber->coroutine_set || fiber->flow.trace.job ||
-                     fiber->node.job.lane != LUM_LANE_NORMAL ||
-                     !lum_deque_has_room(&runner->deques[LUM_LANE_NORMAL]))) {
-        wake_anyone(host, waiter);
+                     fiber->scheduler != runner->scheduler || fiber->coroutine_set || fiber->job_stack.trace.job ||
+                     fiber->node.job.level != LUM_PRIORITY_LEVEL_NORMAL ||
+                     !lum_deque_has_room(&runner->deques[LUM_PRIORITY_LEVEL_NORMAL]))) {
+        wake_anyone(thread, waiter);
         return;
     }
-    *lum_deque_next_slot(&runner->deques[LUM_LANE_NORMAL]) = fiber->node.job;
-    lum_deque_publish(&runner->deques[LUM_LANE_NORMAL]);
-    lum_idle_notify(&runner->scheduler->idle, LUM_LANE_NORMAL);
+    *lum_deque_next_slot(&runner->deques[LUM_PRIORITY_LEVEL_NORMAL]) = fiber->node.job;
+    lum_deque_publish(&runner->deques[LUM_PRIORITY_LEVEL_NORMAL]);
+    lum_idle_notify(&runner->scheduler->idle, LUM_PRIORITY_LEVEL_NORMAL);
 }
 
 void lum_waiter_wake(lum_waiter *waiter)
 {
-    wake(lum_host_current(), waiter);
+    wake(lum_thread_state_current(), waiter);
 }
 
 /* The fiber that the thread would resume next, if resuming one is what it would do. */
-static LUM_INLINE lum_context *take_successor(lum_runner *runner, lum_time now)
+static LUM_INLINE lum_fiber_context *take_successor(lum_runner *runner, lum_time now)
 {
     const lum_job *next = lum_search_shortcut(runner, now);
     lum_job job;
     return next && lum_job_is_resumption(next) && lum_search_take_shortcut(runner, &job) ? job.data : NULL;
 }
 
-static LUM_INLINE void park(lum_host *host, lum_waiter *waiter, lum_parting parting)
+static LUM_INLINE void park(lum_thread_state *thread, lum_waiter *waiter, lum_switch_reason reason)
 {
-    lum_context *successor = host->fiber->coroutine_set ? NULL : take_successor(host->runner, waiter->since);
-    step_aside(host, waiter->subject, successor, parting);
+    lum_fiber_context *successor = thread->fiber->coroutine_set ? NULL : take_successor(thread->runner, waiter->since);
+    step_aside(thread, waiter->subject, successor, reason);
 }
 
-static void park_with_deadline(lum_host *host, lum_waiter *waiter)
+static void park_with_deadline(lum_thread_state *thread, lum_waiter *waiter)
 {
-    lum_scheduler *scheduler = host->fiber->scheduler;
+    lum_scheduler *scheduler = thread->fiber->scheduler;
     lum_timers_add(scheduler, waiter);
-    park(host, waiter, LUM_PARTING_PARK);
+    park(thread, waiter, LUM_SWITCH_PARK);
     if (atomic_load(&waiter->outcome) != LUM_OUTCOME_TIMED_OUT)
         lum_timers_remove(&scheduler->timers, waiter);
 }
 
-static void run_errand(lum_host *host, lum_waiter *waiter, unsigned lanes)
+static void run_jobs_while_waiting(lum_thread_state *thread, lum_waiter *waiter, unsigned levels)
 {
-    lum_runner *runner = host->runner;
-    runner->errand = waiter;
-    runner->lanes = lanes;
-    lum_context_switch(host, lum_runner_take_spare(runner), LUM_PARTING_NONE);
-    runner->errand = NULL;
+    lum_runner *runner = thread->runner;
+    runner->own_wait = waiter;
+    runner->levels = levels;
+    lum_fiber_switch(thread, lum_runner_take_spare(runner), LUM_SWITCH_NONE);
+    runner->own_wait = NULL;
     lum_quiescence_check(runner->scheduler);
 }
 
 /* A job could outlast a deadline, so a timed wait runs jobs only when nobody else will. It can still be the watcher. */
-static void assist(lum_host *host, lum_waiter *waiter)
+static void assist(lum_thread_state *thread, lum_waiter *waiter)
 {
-    lum_runner *runner = host->runner;
+    lum_runner *runner = thread->runner;
     waiter->runner = runner;
     if (!mark_parked(waiter))
         return;
     const bool abstains = waiter->deadline != LUM_FOREVER && runner->scheduler->worker_count;
-    run_errand(host, waiter, abstains ? 0 : runner->scheduler->idle.helper_lanes);
+    run_jobs_while_waiting(thread, waiter, abstains ? 0 : runner->scheduler->idle.helper_levels);
 }
 
-void lum_wait_behind_job(lum_host *host, lum_waiter *waiter, const lum_job *job)
+void lum_wait_behind_job(lum_thread_state *thread, lum_waiter *waiter, const lum_job *job)
 {
-    lum_runner *runner = host->runner;
-    lum_context *fiber = runner->spares[runner->spare_count - 1];
+    lum_runner *runner = thread->runner;
+    lum_fiber_context *fiber = runner->spares[runner->spare_count - 1];
     fiber->node.job = *job;
     fiber->assigned = true;
     waiter->runner = runner;
     waiter->since = lum_clock_coarse();
     atomic_init(&waiter->phase, LUM_PHASE_PARKED);
-    host->own_flow.waiter = waiter;
-    run_errand(host, waiter, runner->scheduler->idle.helper_lanes);
-    host->own_flow.waiter = NULL;
+    thread->own_job_stack.waiter = waiter;
+    run_jobs_while_waiting(thread, waiter, runner->scheduler->idle.helper_levels);
+    thread->own_job_stack.waiter = NULL;
 }
 
 static void sleep_until_over(lum_waiter *waiter)
@@ -275,29 +276,29 @@ static void sleep_until_over(lum_waiter *waiter)
 
 /* The jobs of a scheduler without workers run only on those who wait for them, registered or not. A thread that cannot
  * get a runner tries again shortly: its wait must not fail, since its stack may hold what the jobs use. */
-static void assist_as_guest(lum_host *host, lum_waiter *waiter)
+static void assist_as_guest(lum_thread_state *thread, lum_waiter *waiter)
 {
-    lum_runner *own = host->runner;
-    host->runner = NULL;
+    lum_runner *own = thread->runner;
+    thread->runner = NULL;
     while (!lum_waiter_is_over(waiter)) {
-        if (lum_runner_attach(host, waiter->scheduler, LUM_ROLE_EXTERNAL) == LUM_OK) {
-            assist(host, waiter);
-            lum_runner_detach(host);
+        if (lum_runner_attach(thread, waiter->scheduler, LUM_ROLE_EXTERNAL) == LUM_OK) {
+            assist(thread, waiter);
+            lum_runner_detach(thread);
         } else {
             lum_futex_wait(&waiter->phase, LUM_PHASE_ARRIVING, lum_deadline_after(LUM_MILLISECONDS(1)));
         }
     }
-    host->runner = own;
+    thread->runner = own;
 }
 
-static void block_thread(lum_host *host, lum_waiter *waiter)
+static void block_thread(lum_thread_state *thread, lum_waiter *waiter)
 {
     lum_scheduler *other = waiter->scheduler;
-    const bool foreign = other && !lum_scheduler_runner(other, host) && lum_scheduler_retain_if_alive(other);
+    const bool foreign = other && !lum_scheduler_runner(other, thread) && lum_scheduler_retain_if_alive(other);
     if (foreign && !other->worker_count)
-        assist_as_guest(host, waiter);
-    else if (host->runner)
-        assist(host, waiter);
+        assist_as_guest(thread, waiter);
+    else if (thread->runner)
+        assist(thread, waiter);
     else
         sleep_until_over(waiter);
     if (foreign)
@@ -327,17 +328,17 @@ lum_outcome lum_wait_block(lum_waiter *waiter)
 {
     if (waiter->token && !join_token(waiter))
         return LUM_OUTCOME_CANCELLED;
-    lum_host *host = lum_host_current();
-    lum_flow *flow = host->flow;
+    lum_thread_state *thread = lum_thread_state_current();
+    lum_job_stack *job_stack = thread->job_stack;
     waiter->since = lum_clock_coarse();
-    flow->waiter = waiter;
-    if (!host->fiber)
-        block_thread(host, waiter);
+    job_stack->waiter = waiter;
+    if (!thread->fiber)
+        block_thread(thread, waiter);
     else if (waiter->deadline == LUM_FOREVER)
-        park(host, waiter, LUM_PARTING_PARK);
+        park(thread, waiter, LUM_SWITCH_PARK);
     else
-        park_with_deadline(host, waiter);
-    flow->waiter = NULL;
+        park_with_deadline(thread, waiter);
+    job_stack->waiter = NULL;
 
     const lum_outcome outcome = atomic_load(&waiter->outcome);
     if (waiter->token && outcome != LUM_OUTCOME_CANCELLED)
@@ -368,8 +369,8 @@ lum_status lum_wait_enqueued(lum_wait_queue *queue, lum_waiter *waiter)
  * with it. After a switch every return is mispredicted, so it is no call deeper than it must be. */
 static LUM_INLINE void park_until_granted(lum_wait_queue *queue, lum_waiter *waiter)
 {
-    lum_context *self = waiter->fiber;
-    lum_runner *runner = self->host->runner;
+    lum_fiber_context *self = waiter->fiber;
+    lum_runner *runner = self->thread->runner;
     const lum_waiter **recent = &runner->recent_waiters[atomic_load(&runner->parks) % LUM_WAITER_LOOK_AHEAD];
     waiter->ahead = *recent;
     *recent = waiter;
@@ -377,9 +378,9 @@ static LUM_INLINE void park_until_granted(lum_wait_queue *queue, lum_waiter *wai
 
     waiter->locked = queue;
     waiter->since = lum_clock_coarse();
-    self->flow.waiter = waiter;
-    park(self->host, waiter, LUM_PARTING_UNLOCK);
-    self->flow.waiter = NULL;
+    self->job_stack.waiter = waiter;
+    park(self->thread, waiter, LUM_SWITCH_UNLOCK);
+    self->job_stack.waiter = NULL;
 }
 
 static LUM_INLINE lum_status wait_in(lum_wait_queue *queue, lum_waiter *waiter)
@@ -400,11 +401,11 @@ lum_status lum_wait(lum_wait_queue *queue, lum_waiter *waiter)
     return wait_in(queue, waiter);
 }
 
-lum_status lum_wait_simply(lum_wait_queue *queue, const lum_host *host, const lum_subject *subject, lum_time timeout,
-                           void *detail)
+lum_status lum_wait_simply(lum_wait_queue *queue, const lum_thread_state *thread, const lum_subject *subject,
+                           lum_time timeout, void *detail)
 {
     lum_waiter waiter;
-    lum_waiter_init(&waiter, host, subject, timeout);
+    lum_waiter_init(&waiter, thread, subject, timeout);
     waiter.detail = detail;
     return wait_in(queue, &waiter);
 }

@@ -1,6 +1,6 @@
 /* The one way to wait, on which every lock, counter and queue is built.
  *
- *     host = lum_wait_announce(...);          the no-park guard's moment
+ *     thread = lum_wait_announce(...);          the no-park guard's moment
  *     lum_wait_queue_lock(queue);
  *     if (it is there for the taking) { take it; unlock; return; }
  *     lum_waiter_init(&waiter, ...);
@@ -13,7 +13,7 @@
 #pragma once
 
 #include "base/clock.h"
-#include "base/heap.h"
+#include "base/pairing_heap.h"
 #include "base/spinlock.h"
 #include "job/runner.h"
 
@@ -61,16 +61,16 @@ struct lum_waiter {
     lum_link link;            /* in the object's queue, and then in its list of granted waiters */
     _Atomic uint32_t phase;   /* a lum_phase; a plain thread sleeps on it */
     _Atomic uint32_t outcome; /* a lum_outcome */
-    lum_context *fiber;       /* NULL on a thread's own stack */
+    lum_fiber_context *fiber; /* NULL on a thread's own stack */
     lum_time deadline;
     lum_token *token;        /* if the wait can be cancelled */
     const lum_waiter *ahead; /* one to prefetch; see lum_wait_queue_grant_all */
     lum_runner *runner;      /* the one that the thread assists with meanwhile, or NULL */
-    lum_identity *identity;
+    lum_job_state *job_state;
     const lum_subject *subject;
     lum_time since;
     struct lum_wait_queue *locked; /* for lum_wait_commit_and_unlock */
-    lum_tally *counter;            /* whose jobs it waits for, or NULL */
+    lum_counter_impl *counter;     /* whose jobs it waits for, or NULL */
     lum_scheduler *scheduler;      /* whose jobs must run for it to end, or NULL; it may have been destroyed */
     void *detail;                  /* the object's to use */
     bool polls;                    /* it has not joined the queue of `counter`, and reads the count instead */
@@ -96,25 +96,26 @@ const char *lum_wait_noun(lum_wait_kind kind);
 /* Such as `mutex "world"`. */
 lum_label lum_subject_label(const lum_subject *subject);
 
-lum_host *lum_wait_announce_with_care(lum_host *host, const lum_subject *subject);
+lum_thread_state *lum_wait_announce_with_care(lum_thread_state *thread, const lum_subject *subject);
 
 /* Begins every call that may park, whether or not it will. Returns the thread, which chaos may have changed. */
-static inline lum_host *lum_wait_announce(lum_host *host, const lum_subject *subject, lum_time timeout)
+static inline lum_thread_state *lum_wait_announce(lum_thread_state *thread, const lum_subject *subject,
+                                                  lum_time timeout)
 {
-    if (LUM_UNLIKELY(host->flow->identity->guard_depth || (host->fiber && host->runner->chaos)) && timeout > 0)
-        return lum_wait_announce_with_care(host, subject);
-    return host;
+    if (LUM_UNLIKELY(thread->job_stack->top->guard_depth || (thread->fiber && thread->runner->chaos)) && timeout > 0)
+        return lum_wait_announce_with_care(thread, subject);
+    return thread;
 }
 
-static inline void lum_waiter_init(lum_waiter *waiter, const lum_host *host, const lum_subject *subject,
+static inline void lum_waiter_init(lum_waiter *waiter, const lum_thread_state *thread, const lum_subject *subject,
                                    lum_time timeout)
 {
     atomic_init(&waiter->phase, LUM_PHASE_ARRIVING);
     atomic_init(&waiter->outcome, LUM_OUTCOME_PENDING);
-    waiter->fiber = host->fiber;
-    waiter->identity = host->flow->identity;
+    waiter->fiber = thread->fiber;
+    waiter->job_state = thread->job_stack->top;
     waiter->deadline = timeout > 0 ? lum_deadline_after(timeout) : 0;
-    waiter->token = subject->kind >= LUM_WAIT_FIRST_CANCELLABLE ? waiter->identity->job->cancel : NULL;
+    waiter->token = subject->kind >= LUM_WAIT_FIRST_CANCELLABLE ? waiter->job_state->job->cancel : NULL;
     waiter->ahead = NULL;
     waiter->runner = NULL;
     waiter->subject = subject;
@@ -128,8 +129,8 @@ static inline void lum_waiter_init(lum_waiter *waiter, const lum_host *host, con
 lum_status lum_wait(lum_wait_queue *queue, lum_waiter *waiter);
 
 /* lum_waiter_init and lum_wait in one, with `detail` for whoever grants the wait. */
-lum_status lum_wait_simply(lum_wait_queue *queue, const lum_host *host, const lum_subject *subject, lum_time timeout,
-                           void *detail);
+lum_status lum_wait_simply(lum_wait_queue *queue, const lum_thread_state *thread, const lum_subject *subject,
+                           lum_time timeout, void *detail);
 
 /* The second half of lum_wait, for a waiter that has joined the queue and unlocked it. */
 lum_status lum_wait_enqueued(lum_wait_queue *queue, lum_waiter *waiter);
@@ -139,17 +140,17 @@ lum_outcome lum_wait_block(lum_waiter *waiter);
 lum_status lum_wait_failure(const lum_subject *subject, lum_outcome outcome);
 
 /* For a registered thread on its own stack: runs `job`, and then assists until `waiter`, which polls, is over. */
-void lum_wait_behind_job(lum_host *host, lum_waiter *waiter, const lum_job *job);
+void lum_wait_behind_job(lum_thread_state *thread, lum_waiter *waiter, const lum_job *job);
 
 /* Wakes a waiter that the caller has claimed. Hold no lock that the waiter might want. */
 void lum_waiter_wake(lum_waiter *waiter);
 
 /* For the switch: the halves of a park and a yield that come after the fiber has left its stack. */
-void lum_wait_commit(lum_host *host, lum_context *fiber);
-void lum_wait_requeue(lum_host *host, lum_context *fiber);
+void lum_wait_commit(lum_thread_state *thread, lum_fiber_context *fiber);
+void lum_wait_requeue(lum_thread_state *thread, lum_fiber_context *fiber);
 
 /* Sends the calling fiber to the back of the queue. Returns the thread that it comes back on. */
-lum_host *lum_wait_yield(lum_host *host);
+lum_thread_state *lum_wait_yield(lum_thread_state *thread);
 
 static inline bool lum_waiter_claim(lum_waiter *waiter, lum_outcome outcome)
 {
@@ -191,9 +192,9 @@ static inline void lum_wait_queue_unlock(lum_wait_queue *queue)
 }
 
 /* For the switch. No waker can reach the waiter before the unlock; the release pairs with a report's look at it. */
-static inline void lum_wait_commit_and_unlock(const lum_context *fiber)
+static inline void lum_wait_commit_and_unlock(const lum_fiber_context *fiber)
 {
-    lum_waiter *waiter = fiber->flow.waiter;
+    lum_waiter *waiter = fiber->job_stack.waiter;
     atomic_store_explicit(&waiter->phase, LUM_PHASE_PARKED, memory_order_release);
     lum_wait_queue_unlock(waiter->locked);
 }
@@ -256,8 +257,8 @@ static inline void lum_wait_queue_unlock_and_wake(lum_wait_queue *queue, const l
  * normal job before it locks (see deque.h), so that the fibers that it resumes are queued without a fence each. */
 static inline lum_deque *lum_wait_queue_begin_waking(lum_wait_queue *queue)
 {
-    lum_runner *runner = lum_host_current()->runner;
-    lum_deque *promiser = runner ? &runner->deques[LUM_LANE_NORMAL] : NULL;
+    lum_runner *runner = lum_thread_state_current()->runner;
+    lum_deque *promiser = runner ? &runner->deques[LUM_PRIORITY_LEVEL_NORMAL] : NULL;
     if (promiser)
         lum_deque_promise(promiser, true);
     lum_wait_queue_lock(queue);

@@ -1,4 +1,4 @@
-/* What locks, events and queues have in common. */
+/* Creates and destroys what locks, events and queues have in common: a name and a queue of waiters. */
 #include "job/waitable.h"
 
 #include "base/memory.h"

@@ -20,15 +20,16 @@ bool lum_waitable_unlock_if_unused(lum_waitable *object, bool busy);
 void lum_waitable_destroy(lum_waitable *object);
 
 /* Begins a waiting call: announces it and takes the lock. */
-static inline lum_host *lum_waitable_enter(lum_waitable *object, lum_time timeout)
+static inline lum_thread_state *lum_waitable_enter(lum_waitable *object, lum_time timeout)
 {
-    lum_host *host = lum_wait_announce(lum_host_current(), &object->subject, timeout);
+    lum_thread_state *thread = lum_wait_announce(lum_thread_state_current(), &object->subject, timeout);
     lum_wait_queue_lock(&object->queue);
-    return host;
+    return thread;
 }
 
 /* Ends it by waiting, with `detail` for whoever grants the wait. */
-static inline lum_status lum_waitable_wait(lum_waitable *object, const lum_host *host, lum_time timeout, void *detail)
+static inline lum_status lum_waitable_wait(lum_waitable *object, const lum_thread_state *thread, lum_time timeout,
+                                           void *detail)
 {
-    return lum_wait_simply(&object->queue, host, &object->subject, timeout, detail);
+    return lum_wait_simply(&object->queue, thread, &object->subject, timeout, detail);
 }

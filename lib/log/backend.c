@@ -12,7 +12,7 @@
 #include "base/futex.h"
 #include "base/thread.h"
 #include "log/drain.h"
-#include "log/output.h"
+#include "log/safe_write.h"
 #include "log/sink.h"
 #include "log/spool.h"
 
@@ -52,8 +52,8 @@ static struct LUM_CACHE_ALIGNED {
     atomic_bool exiting;
     pthread_t thread;
     _Atomic int32_t thread_id;
-    lum_time (*_Atomic chore)(void);
-    _Atomic uint32_t bell;              /* the backend sleeps on this */
+    lum_time (*_Atomic task)(void);
+    _Atomic uint32_t wake_word;         /* the backend sleeps on this */
     _Atomic int32_t drainer;            /* the id of the thread in a pass, or 0 */
     _Atomic uint32_t passes;            /* those who wait for a pass sleep on this */
     _Atomic uint64_t requested, served; /* flushes */
@@ -63,8 +63,8 @@ static struct LUM_CACHE_ALIGNED {
 
 void lum_backend_wake(void)
 {
-    backend.bell++;
-    lum_futex_wake(&backend.bell);
+    backend.wake_word++;
+    lum_futex_wake(&backend.wake_word);
 }
 
 /* Returns false if another thread is in a pass. */
@@ -101,17 +101,17 @@ static void run_backend(void *unused)
     (void)unused;
     backend.thread_id = gettid();
     lum_time active_at = 0, asked_at = 0;
-    for (uint32_t bell = backend.bell; backend.state != ABSENT; bell = backend.bell) {
+    for (uint32_t wake_word = backend.wake_word; backend.state != ABSENT; wake_word = backend.wake_word) {
         const bool last_look = asked_at && lum_clock_now() - asked_at >= NAP;
         size_t lines = 0;
         const bool active = !try_pass(&lines) || lines > 0;
         const lum_time nap_end = plan_sleep(active, &active_at, &asked_at);
         const lum_time rings_due = last_look && asked_at ? LUM_FOREVER : nap_end;
 
-        lum_time (*chore)(void) = backend.chore;
-        const lum_time chore_due = chore ? chore() : LUM_FOREVER;
+        lum_time (*task)(void) = backend.task;
+        const lum_time task_due = task ? task() : LUM_FOREVER;
         if (lines < BUSY_PASS)
-            lum_futex_wait(&backend.bell, bell, LUM_MIN(rings_due, chore_due));
+            lum_futex_wait(&backend.wake_word, wake_word, LUM_MIN(rings_due, task_due));
     }
 }
 
@@ -145,9 +145,9 @@ LUM_COLD void lum_backend_tell(void)
     errno = saved_errno;
 }
 
-lum_status lum_backend_set_chore(lum_time (*chore)(void))
+lum_status lum_backend_set_task(lum_time (*task)(void))
 {
-    backend.chore = chore;
+    backend.task = task;
     const lum_status status = start_backend(backend.state == ABSENT ? ABSENT : UNSTARTED);
     lum_backend_wake();
     return status;
@@ -227,7 +227,7 @@ static void rescue_lines(lum_time deadline)
         return;
     }
     const int32_t drainer = atomic_exchange(&backend.drainer, gettid());
-    lum_sinks_seize(drainer != 0 && drainer != gettid(), deadline);
+    lum_sinks_take_over(drainer != 0 && drainer != gettid(), deadline);
     lum_log_drain();
     backend.rescue = RESCUE_DONE;
     lum_futex_wake(&backend.rescue);

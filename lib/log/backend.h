@@ -26,9 +26,9 @@ static inline void lum_backend_notify(void)
 /* Makes the backend, if there is one, go round at once. Safe in a signal handler. */
 void lum_backend_wake(void);
 
-/* Starts the backend, and has it call `chore` each time round. The chore returns when it next wants to be called, or
+/* Starts the backend, and has it call `task` each time round. The task returns when it next wants to be called, or
  * LUM_FOREVER. There is room for one, which is the trace's. */
-lum_status lum_backend_set_chore(lum_time (*chore)(void));
+lum_status lum_backend_set_task(lum_time (*task)(void));
 
 /* Whether lines may be left to a spool. If not, they must be written before the pass ends. */
 bool lum_backend_may_spool(void);

@@ -9,8 +9,8 @@
 
 #include "base/clock.h"
 #include "base/memory.h"
-#include "log/output.h"
 #include "log/ring.h"
+#include "log/safe_write.h"
 #include "log/sink.h"
 
 #include <sys/mman.h>
@@ -64,9 +64,9 @@ static pass begin_pass(void)
     if (current.scale.time < latest_time - LUM_SECONDS(1))
         latest_time = 0;
 
-    const unsigned count = lum_roster_count(&lum_log_rings);
+    const unsigned count = lum_thread_buffers_count(&lum_log_rings);
     for (unsigned i = 0; i < count; i++) {
-        heap[i] = lum_roster_at(&lum_log_rings, i);
+        heap[i] = lum_thread_buffers_at(&lum_log_rings, i);
         heap[i]->end = heap[i]->head;
     }
     current.heads_read = lum_stamp_in_order();
@@ -92,7 +92,7 @@ static void deliver_next(const pass *current, lum_log_ring *ring)
     ring->next += record->size;
 
     lum_text message = lum_text_in(message_buffer, LUM_LOG_MAX_MESSAGE + 1);
-    lum_form_print(record->form, record->arguments, &message);
+    lum_parsed_format_print(record->parsed, record->arguments, &message);
     if (message.cut) {
         message.capacity = sizeof message_buffer - 1;
         lum_text_add_string(&message, CUT_MARK);
@@ -101,10 +101,10 @@ static void deliver_next(const pass *current, lum_log_ring *ring)
     }
     lum_log_line line = { .size = sizeof line,
                           .time = line_time(current, record->stamp),
-                          .level = record->form->level,
-                          .thread_id = ring->seat.thread_id,
-                          .thread_name = ring->seat.thread_name,
-                          .category = record->form->category,
+                          .level = record->parsed->level,
+                          .thread_id = ring->buffer.thread_id,
+                          .thread_name = ring->buffer.thread_name,
+                          .category = record->parsed->category,
                           .message = lum_text_string(&message),
                           .message_length = message.length };
     /* Pairs with the loads in make_room. */
@@ -130,13 +130,13 @@ static void report_overflow(lum_time time)
 /* Gives the memory of exited threads' rings back to the system, and the rings to later threads. */
 static void reclaim_rings(void)
 {
-    for (unsigned i = 0; i < lum_roster_count(&lum_log_rings); i++) {
-        lum_log_ring *ring = lum_roster_at(&lum_log_rings, i);
-        if (ring->seat.state != LUM_SEAT_LEFT || ring->next != ring->head)
+    for (unsigned i = 0; i < lum_thread_buffers_count(&lum_log_rings); i++) {
+        lum_log_ring *ring = lum_thread_buffers_at(&lum_log_rings, i);
+        if (ring->buffer.state != LUM_THREAD_BUFFER_LEFT || ring->next != ring->head)
             continue;
         const size_t kept = lum_page_size();
         madvise((char *)ring + kept, sizeof *ring - kept, MADV_DONTNEED);
-        ring->seat.state = LUM_SEAT_FREE;
+        ring->buffer.state = LUM_THREAD_BUFFER_FREE;
     }
 }
 

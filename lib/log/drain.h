@@ -1,4 +1,5 @@
-/* One pass over the rings. The backend sees to it that one thread at a time makes one. */
+/* Drains the threads' rings into the sinks, one pass at a time. The backend sees to it that one thread at a time makes
+ * one. */
 #pragma once
 
 #include <stddef.h>

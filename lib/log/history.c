@@ -1,4 +1,5 @@
-/* A ring of lines that a reader copies without a lock, and then checks for having been overwritten. */
+/* Keeps the latest lines in a ring, which a reader copies without a lock and then checks for having been
+ * overwritten. */
 #include "log/history.h"
 
 #include "base/text.h"

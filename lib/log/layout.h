@@ -1,8 +1,8 @@
-/* How a line looks. Safe in a signal handler. */
+/* Formats a log line as text or as JSON. Safe in a signal handler. */
 #pragma once
 
 #include "base/text.h"
-#include "log/form.h"
+#include "log/format_parser.h"
 
 typedef enum lum_layout {
     LUM_LAYOUT_TEXT,

@@ -2,7 +2,7 @@
 #include "log/level.h"
 
 #include "base/descriptor.h"
-#include "base/word.h"
+#include "base/word_parser.h"
 
 #include <pthread.h>
 

@@ -4,7 +4,7 @@
 #include "base/hash.h"
 #include "log/backend.h"
 #include "log/filter.h"
-#include "log/short.h"
+#include "log/short_string.h"
 
 #include <errno.h>
 #include <stdarg.h>
@@ -15,7 +15,7 @@ enum {
     PREFETCH_DISTANCE = 512
 };
 
-lum_roster lum_log_rings;
+lum_thread_buffers lum_log_rings;
 _Atomic uint64_t lum_log_overflowed;
 
 static _Atomic lum_log_overflow overflow_policy;
@@ -47,20 +47,21 @@ static bool make_room(lum_log_ring *ring)
     return head - tail < CAPACITY;
 }
 
-/* Sees to whatever the fast path lacks: the form, the ring, or room in it. Returns false if the line is dropped. */
+/* Sees to whatever the fast path lacks: the parsed format, the ring, or room in it. Returns false if the line is
+ * dropped. */
 static LUM_COLD bool prepare(lum_log_site *site, const char *format)
 {
     const int saved_errno = errno;
-    const lum_form *form = __atomic_load_n(&site->form, __ATOMIC_SEQ_CST);
-    if (!form && (form = lum_form_find(__atomic_load_n(&site->gate, __ATOMIC_SEQ_CST), format)))
-        __atomic_store_n(&site->form, form, __ATOMIC_SEQ_CST);
+    const lum_parsed_format *parsed = __atomic_load_n(&site->form, __ATOMIC_SEQ_CST);
+    if (!parsed && (parsed = lum_parsed_format_find(__atomic_load_n(&site->gate, __ATOMIC_SEQ_CST), format)))
+        __atomic_store_n(&site->form, parsed, __ATOMIC_SEQ_CST);
     if (!own_ring)
-        own_ring = lum_roster_take(&lum_log_rings, sizeof *own_ring);
+        own_ring = lum_thread_buffers_take(&lum_log_rings, sizeof *own_ring);
     /* A pass frees the rings of threads that have exited. */
     if (!own_ring && wait_for_backend() && !own_ring)
-        own_ring = lum_roster_take(&lum_log_rings, sizeof *own_ring);
+        own_ring = lum_thread_buffers_take(&lum_log_rings, sizeof *own_ring);
 
-    const bool ready = form && own_ring && make_room(own_ring);
+    const bool ready = parsed && own_ring && make_room(own_ring);
     if (!ready) {
         lum_log_overflowed++;
         lum_backend_notify();
@@ -124,29 +125,29 @@ static LUM_COLD bool passes_filter(const lum_log_record *record, const char *end
 {
     lum_log_filter *filter = atomic_load(&line_filter);
     const uint64_t arguments = lum_hash_bytes(record->arguments, (size_t)(end - record->arguments));
-    return !filter || filter(atomic_load(&filter_data), lum_hash_step(arguments, (uintptr_t)record->form));
+    return !filter || filter(atomic_load(&filter_data), lum_hash_step(arguments, (uintptr_t)record->parsed));
 }
 
 LUM_NOINLINE void lum_log_site_write(lum_log_site *site, const char *format, ...)
 {
     /* Acquire pairs with the store in prepare. This thread alone writes `head`, so it reads it relaxed. */
-    const lum_form *form = __atomic_load_n(&site->form, __ATOMIC_ACQUIRE);
+    const lum_parsed_format *parsed = __atomic_load_n(&site->form, __ATOMIC_ACQUIRE);
     lum_log_ring *ring = own_ring;
-    if (LUM_UNLIKELY(!form || !ring || atomic_load_explicit(&ring->head, memory_order_relaxed) >= ring->checkpoint)) {
+    if (LUM_UNLIKELY(!parsed || !ring || atomic_load_explicit(&ring->head, memory_order_relaxed) >= ring->checkpoint)) {
         if (!prepare(site, format))
             return;
-        form = __atomic_load_n(&site->form, __ATOMIC_ACQUIRE);
+        parsed = __atomic_load_n(&site->form, __ATOMIC_ACQUIRE);
         ring = own_ring;
     }
     const uint64_t head = atomic_load_explicit(&ring->head, memory_order_relaxed);
     lum_log_record *record = lum_log_record_at(ring, head);
     __builtin_prefetch(lum_log_record_at(ring, head + PREFETCH_DISTANCE), 1);
     record->stamp = lum_stamp_now();
-    record->form = form;
+    record->parsed = parsed;
 
     va_list values;
     va_start(values, format);
-    const char *end = put_arguments(record->arguments, form->arguments, values);
+    const char *end = put_arguments(record->arguments, parsed->arguments, values);
     va_end(values);
     if (LUM_UNLIKELY(atomic_load(&line_filter)) && !passes_filter(record, end))
         return;
@@ -161,7 +162,7 @@ LUM_NOINLINE void lum_log_site_write(lum_log_site *site, const char *format, ...
 static void leave_ring(void *ring)
 {
     own_ring = NULL;
-    ((lum_log_ring *)ring)->seat.state = LUM_SEAT_LEFT;
+    ((lum_log_ring *)ring)->buffer.state = LUM_THREAD_BUFFER_LEFT;
     lum_backend_wake();
 }
 
@@ -169,15 +170,15 @@ static void leave_ring(void *ring)
 static void empty_rings_in_child(void)
 {
     own_ring = NULL;
-    lum_roster_vacate(&lum_log_rings);
-    for (unsigned i = 0; i < lum_roster_count(&lum_log_rings); i++) {
-        lum_log_ring *ring = lum_roster_at(&lum_log_rings, i);
+    lum_thread_buffers_release_all(&lum_log_rings);
+    for (unsigned i = 0; i < lum_thread_buffers_count(&lum_log_rings); i++) {
+        lum_log_ring *ring = lum_thread_buffers_at(&lum_log_rings, i);
         ring->tail = ring->next = ring->end = ring->head;
     }
 }
 
 __attribute__((constructor(101))) static void set_up_rings(void)
 {
-    lum_roster_init(&lum_log_rings, leave_ring);
+    lum_thread_buffers_init(&lum_log_rings, leave_ring);
     pthread_atfork(NULL, NULL, empty_rings_in_child);
 }

@@ -4,9 +4,9 @@
  * into spare room instead of wrapping, so every record is contiguous. */
 #pragma once
 
-#include "log/form.h"
-#include "log/roster.h"
-#include "log/stamp.h"
+#include "log/format_parser.h"
+#include "log/thread_buffers.h"
+#include "log/timestamp.h"
 
 enum {
     LUM_LOG_RING_SIZE = 256 * 1024,
@@ -15,13 +15,13 @@ enum {
 
 typedef struct lum_log_record {
     lum_stamp stamp;
-    const lum_form *form;
+    const lum_parsed_format *parsed;
     uint32_t size; /* of the whole record */
     char arguments[];
 } lum_log_record;
 
 typedef struct lum_log_ring {
-    lum_seat seat;
+    lum_thread_buffer buffer;
     LUM_CACHE_ALIGNED _Atomic uint64_t head; /* the end of the finished records */
     uint64_t checkpoint;                     /* the writer need not look at `tail` until `head` reaches this */
     LUM_CACHE_ALIGNED _Atomic uint64_t tail; /* the writer may reuse all before this */
@@ -29,7 +29,7 @@ typedef struct lum_log_ring {
     LUM_CACHE_ALIGNED char bytes[LUM_LOG_RING_SIZE + LUM_LOG_MAX_RECORD];
 } lum_log_ring;
 
-extern lum_roster lum_log_rings;
+extern lum_thread_buffers lum_log_rings;
 
 /* Lines that their callers dropped. */
 extern _Atomic uint64_t lum_log_overflowed;

@@ -1,12 +1,12 @@
-/* The table of sinks. Any thread may fill a free place in it, but only the draining thread empties one, so neither
- * needs a lock, and a stuck sink holds none. */
+/* Adds and removes sinks, and delivers lines to them. They are kept in a table. Any thread may fill a free place in it,
+ * but only the draining thread empties one, so neither needs a lock, and a stuck sink holds none. */
 #include "log/sink.h"
 
 #include "base/clock.h"
 #include "base/descriptor.h"
 #include "base/futex.h"
 #include "log/backend.h"
-#include "log/file.h"
+#include "log/file_sink.h"
 #include "log/history.h"
 #include "log/layout.h"
 #include "log/ring.h"
@@ -42,7 +42,7 @@ static _Atomic uint64_t last_serial = DEFAULT_ID / MAX_SINKS;
 static atomic_size_t places_used = 1;
 static bool default_sink_ready;
 
-static _Atomic int32_t seized_by; /* a thread id */
+static _Atomic int32_t taken_over_by; /* a thread id */
 static _Atomic uint32_t drainer_stopped;
 
 static lum_layout choose_layout(lum_log_format format, int descriptor)
@@ -64,9 +64,9 @@ static void prepare_default_sink(void)
     default_sink_ready = true;
 }
 
-static void stop_if_seized(void)
+static void stop_if_taken_over(void)
 {
-    if (LUM_LIKELY(!seized_by) || seized_by == gettid())
+    if (LUM_LIKELY(!taken_over_by) || taken_over_by == gettid())
         return;
     drainer_stopped = 1;
     lum_futex_wake(&drainer_stopped);
@@ -75,12 +75,12 @@ static void stop_if_seized(void)
 }
 
 /* Whether the sink is open, and either takes callbacks or does not. A file that was being written to when the sinks
- * were seized is stuck. */
+ * were taken over is stuck. */
 static bool is_usable(size_t place, bool callback)
 {
     if (ids[place] < DEFAULT_ID || (sinks[place].callback != NULL) != callback)
         return false;
-    return !seized_by || (!callback && !sinks[place].file.writing);
+    return !taken_over_by || (!callback && !sinks[place].file.writing);
 }
 
 /* `texts` holds the layouts made of this line so far. */
@@ -121,7 +121,7 @@ void lum_sinks_deliver(lum_log_line *line)
         lum_backend_note_progress();
         sinks[i].callback(sinks[i].data, line);
     }
-    stop_if_seized();
+    stop_if_taken_over();
 }
 
 void lum_sinks_warn(lum_text *message, lum_time time)
@@ -135,7 +135,7 @@ static void write_batches(void)
     for (size_t i = 0; i < places_used; i++) {
         if (is_usable(i, false))
             lum_log_file_write(&sinks[i].file);
-        stop_if_seized();
+        stop_if_taken_over();
     }
 }
 
@@ -145,9 +145,9 @@ void lum_sinks_finish_pass(lum_time time)
     write_batches();
     for (size_t i = 0; i < places_used; i++) {
         lum_text news = LUM_TEXT_IN(buffer);
-        if (is_usable(i, false) && lum_log_file_news(&sinks[i].file, &news))
+        if (is_usable(i, false) && lum_log_file_status_change(&sinks[i].file, &news))
             lum_sinks_warn(&news, time);
-        if (ids[i] == REMOVED && !seized_by) {
+        if (ids[i] == REMOVED && !taken_over_by) {
             lum_log_file_write(&sinks[i].file);
             lum_log_file_close(&sinks[i].file);
             ids[i] = VACANT;
@@ -156,9 +156,9 @@ void lum_sinks_finish_pass(lum_time time)
     write_batches();
 }
 
-void lum_sinks_seize(bool from_other_thread, lum_time deadline)
+void lum_sinks_take_over(bool from_other_thread, lum_time deadline)
 {
-    seized_by = gettid();
+    taken_over_by = gettid();
     /* A drainer that is only slow stops within a line. */
     const lum_time now = lum_clock_now();
     while (from_other_thread && !drainer_stopped && lum_futex_wait(&drainer_stopped, 0, now + (deadline - now) / 4))

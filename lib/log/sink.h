@@ -16,7 +16,7 @@ void lum_sinks_finish_pass(lum_time time);
 
 /* Takes the sinks from the thread that was draining, which stops for good when it next touches them. From then on the
  * calls above are safe in a signal handler: they skip callbacks, and wait no longer than `deadline`. */
-void lum_sinks_seize(bool from_other_thread, lum_time deadline);
+void lum_sinks_take_over(bool from_other_thread, lum_time deadline);
 
 /* For any thread: a number that grows with each sink, and the removal of those added between two of its readings. */
 uint64_t lum_sinks_added(void);

@@ -12,7 +12,7 @@
 #include "base/memory.h"
 #include "base/thread.h"
 #include "log/backend.h"
-#include "log/output.h"
+#include "log/safe_write.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -39,8 +39,8 @@ struct lum_spool {
     _Atomic uint64_t added, done; /* bytes; a dropped one is done too */
     _Atomic uint64_t refused;     /* lines */
     _Atomic lum_time credit;
-    _Atomic uint32_t bell;   /* the spool's thread sleeps on this */
-    _Atomic uint32_t writes; /* those who wait for it sleep on this */
+    _Atomic uint32_t wake_word; /* the spool's thread sleeps on this */
+    _Atomic uint32_t writes;    /* those who wait for it sleep on this */
     lum_layout layout;
 
     pthread_mutex_t lock; /* of the rest */
@@ -150,20 +150,20 @@ static void run_spool(void *data)
     lum_spool *spool = data;
     lum_output output = lum_output_to(spool->descriptor);
     for (bool closed = false; !closed;) {
-        const uint32_t bell = spool->bell;
+        const uint32_t wake_word = spool->wake_word;
         closed = spool->closed;
         while (write_next(spool, &output))
             continue;
         if (!closed)
-            lum_futex_wait(&spool->bell, bell, LUM_FOREVER);
+            lum_futex_wait(&spool->wake_word, wake_word, LUM_FOREVER);
     }
     vacate(spool);
 }
 
 static void ring(lum_spool *spool)
 {
-    spool->bell++;
-    lum_futex_wake(&spool->bell);
+    spool->wake_word++;
+    lum_futex_wake(&spool->wake_word);
 }
 
 /* A standard descriptor is not copied, so that the log follows when the program redirects it. */

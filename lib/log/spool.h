@@ -1,4 +1,4 @@
-/* Lines on their way to a pipe, a socket or a terminal, whose reader may be slow. */
+/* Buffers log lines for a pipe, a socket or a terminal, whose reader may be slow. */
 #pragma once
 
 #include "log/layout.h"

@@ -1,7 +1,7 @@
-/* What the layers above tell the trace. */
+/* The calls by which the scheduler and the engine record jobs and frames in the trace. */
 #pragma once
 
-#include "log/stamp.h"
+#include "log/timestamp.h"
 
 #include <lumina/trace.h>
 

@@ -7,10 +7,10 @@
 #include "base/status.h"
 #include "base/text.h"
 #include "log/backend.h"
-#include "log/form.h"
-#include "log/output.h"
-#include "trace/read.h"
-#include "trace/task.h"
+#include "log/format_parser.h"
+#include "log/safe_write.h"
+#include "trace/background_task.h"
+#include "trace/ring_reader.h"
 
 #include <inttypes.h>
 #include <stdio.h>

@@ -1,4 +1,4 @@
-/* A profile of what the rings still hold, for an operator. */
+/* Summarises the zones that the rings still hold as a profile. */
 #pragma once
 
 #include <lumina/clock.h>

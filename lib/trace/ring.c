@@ -19,7 +19,7 @@ enum {
     BLOCKS_PER_WAKE = 32
 };
 
-lum_roster lum_trace_rings;
+lum_thread_buffers lum_trace_rings;
 atomic_bool lum_trace_followed;
 
 /* Nothing in this file parks, and its entry points are never inlined into code that does. */
@@ -60,8 +60,8 @@ static LUM_NOINLINE uint64_t begin_block(lum_trace_ring *ring)
 
     _Atomic uint64_t *block = &ring->words[start % LUM_TRACE_RING_WORDS];
     PUT(&block[LUM_BLOCK_SERIAL], ring->serial);
-    PUT(&block[LUM_BLOCK_THREAD_ID], (uint64_t)ring->seat.thread_id);
-    put_name(&block[LUM_BLOCK_THREAD_NAME], ring->seat.thread_name, LUM_THREAD_NAME_SIZE);
+    PUT(&block[LUM_BLOCK_THREAD_ID], (uint64_t)ring->owner.thread_id);
+    put_name(&block[LUM_BLOCK_THREAD_NAME], ring->owner.thread_name, LUM_THREAD_NAME_SIZE);
     atomic_store_explicit(&ring->head, start + LUM_BLOCK_EVENTS, memory_order_release);
     ring->block_end = start + LUM_TRACE_BLOCK_WORDS;
     if (ring->block_end / LUM_TRACE_BLOCK_WORDS % BLOCKS_PER_WAKE == 0 && lum_trace_followed)
@@ -72,7 +72,7 @@ static LUM_NOINLINE uint64_t begin_block(lum_trace_ring *ring)
 /* The events of an earlier owner stay, in blocks that bear its name. */
 static LUM_COLD lum_trace_ring *take_ring(void)
 {
-    lum_trace_ring *ring = own_ring = lum_roster_take(&lum_trace_rings, sizeof *ring);
+    lum_trace_ring *ring = own_ring = lum_thread_buffers_take(&lum_trace_rings, sizeof *ring);
     if (ring)
         begin_block(ring);
     return ring;
@@ -230,19 +230,19 @@ static void leave_ring(void *ring)
 {
     own_ring = NULL;
     forget_open_zones(ring);
-    ((lum_trace_ring *)ring)->seat.state = LUM_SEAT_FREE;
+    ((lum_trace_ring *)ring)->owner.state = LUM_THREAD_BUFFER_FREE;
 }
 
 static void leave_rings_in_child(void)
 {
     own_ring = NULL;
-    for (unsigned i = 0; i < lum_roster_count(&lum_trace_rings); i++)
-        forget_open_zones(lum_roster_at(&lum_trace_rings, i));
-    lum_roster_vacate(&lum_trace_rings);
+    for (unsigned i = 0; i < lum_thread_buffers_count(&lum_trace_rings); i++)
+        forget_open_zones(lum_thread_buffers_at(&lum_trace_rings, i));
+    lum_thread_buffers_release_all(&lum_trace_rings);
 }
 
 __attribute__((constructor(101))) static void set_up_rings(void)
 {
-    lum_roster_init(&lum_trace_rings, leave_ring);
+    lum_thread_buffers_init(&lum_trace_rings, leave_ring);
     pthread_atfork(NULL, NULL, leave_rings_in_child);
 }

@@ -1,4 +1,4 @@
-/* Each thread's record of events. It alone writes, over the oldest events, and never waits for a reader.
+/* Each thread's ring buffer of trace events. It alone writes, over the oldest events, and never waits for a reader.
  *
  * The ring is made of blocks, and no event crosses from one to the next, so a reader can start at any of them. It
  * copies a block, then checks that the writer has not come round to it meanwhile. Positions count words and only grow.
@@ -6,7 +6,7 @@
  * A zone is one event, written when it ends. Until then it is in a small table, for reports of a hang or a crash. */
 #pragma once
 
-#include "log/roster.h"
+#include "log/thread_buffers.h"
 #include "trace/hooks.h"
 
 enum {
@@ -61,7 +61,7 @@ typedef struct lum_open_zone {
 } lum_open_zone;
 
 typedef struct lum_trace_ring {
-    lum_seat seat;
+    lum_thread_buffer owner;
     _Atomic uint64_t head; /* the end of the finished events */
     uint64_t block_end, serial;
     uint32_t open_count, arrow_count;
@@ -69,7 +69,7 @@ typedef struct lum_trace_ring {
     LUM_CACHE_ALIGNED _Atomic uint64_t words[LUM_TRACE_RING_WORDS];
 } lum_trace_ring;
 
-extern lum_roster lum_trace_rings;
+extern lum_thread_buffers lum_trace_rings;
 
 /* While set, a writer wakes the log's backend every so many blocks. */
 extern atomic_bool lum_trace_followed;

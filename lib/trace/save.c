@@ -1,11 +1,11 @@
-/* Snapshots of the rings. */
+/* Saves a snapshot of the rings to a file. */
 #include "trace/save.h"
 
 #include "base/descriptor.h"
-#include "base/draft.h"
 #include "base/memory.h"
 #include "base/status.h"
-#include "trace/json.h"
+#include "base/temp_file.h"
+#include "trace/chrome_json.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -76,14 +76,14 @@ lum_status lum_trace_save_from(const char *directory, const char *path, lum_stam
     lum_trace_json *json = lum_allocate(1, sizeof *json, "a trace file's buffer");
     if (!json)
         return lum_error_status();
-    lum_draft draft;
-    int error = lum_draft_create(&draft, directory, 0666);
+    lum_temp_file temp_file;
+    int error = lum_temp_file_create(&temp_file, directory, 0666);
     if (!error) {
-        lum_trace_json_begin(json, draft.descriptor, false);
+        lum_trace_json_begin(json, temp_file.descriptor, false);
         json->output.background = true;
         json->size_limit = size_limit;
         error = write_snapshot(json, from);
-        const int naming_error = lum_draft_finish(&draft, error ? NULL : path);
+        const int naming_error = lum_temp_file_finish(&temp_file, error ? NULL : path);
         error = error ? error : naming_error;
     }
     free(json);

@@ -1,7 +1,7 @@
 /* Writing out what the rings still hold. */
 #pragma once
 
-#include "log/stamp.h"
+#include "log/timestamp.h"
 
 #include <lumina/status.h>
 

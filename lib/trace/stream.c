@@ -1,11 +1,11 @@
-/* Follows the rings into a file, for the length of a run. */
+/* Streams the rings to a file, for the length of a run. */
 #include "base/clock.h"
 #include "base/descriptor.h"
 #include "base/memory.h"
 #include "base/status.h"
-#include "trace/json.h"
+#include "trace/background_task.h"
+#include "trace/chrome_json.h"
 #include "trace/save.h"
-#include "trace/task.h"
 
 #include <lumina/log.h>
 

@@ -9,25 +9,25 @@ lib_libcore_la_LIBADD += $(UNWIND_LIBS:-lunwind=-lunwind-generic) $(DW_LIBS)
 lib_liblumina_la_LDFLAGS += -Wl,--push-state,--no-as-needed,-lgcc_s,--pop-state
 
 lib_libcore_la_SOURCES += \
-	lib/watchdog/archive.c lib/watchdog/archive.h \
-	lib/watchdog/census.c lib/watchdog/census.h \
 	lib/watchdog/crash.c lib/watchdog/crash.h \
-	lib/watchdog/dump.c lib/watchdog/dump.h \
-	lib/watchdog/errand.c lib/watchdog/errand.h \
-	lib/watchdog/extension.c lib/watchdog/extension.h \
-	lib/watchdog/finding.c lib/watchdog/finding.h \
-	lib/watchdog/freeze.c lib/watchdog/freeze.h \
+	lib/watchdog/deadlock_search.c lib/watchdog/deadlock_search.h \
+	lib/watchdog/debug_info.c lib/watchdog/debug_info.h \
+	lib/watchdog/diagnosis.c lib/watchdog/diagnosis.h \
+	lib/watchdog/freeze_threads.c lib/watchdog/freeze_threads.h \
+	lib/watchdog/helper_thread.c lib/watchdog/helper_thread.h \
 	lib/watchdog/hooks.c lib/watchdog/hooks.h \
-	lib/watchdog/lines.c lib/watchdog/lines.h \
-	lib/watchdog/objects.c lib/watchdog/objects.h \
-	lib/watchdog/peek.c lib/watchdog/peek.h \
-	lib/watchdog/prose.c lib/watchdog/prose.h \
+	lib/watchdog/loaded_objects.c lib/watchdog/loaded_objects.h \
+	lib/watchdog/process_dump.c lib/watchdog/process_dump.h \
 	lib/watchdog/report.c lib/watchdog/report.h \
-	lib/watchdog/reporter.c lib/watchdog/reporter.h \
+	lib/watchdog/report_directory.c lib/watchdog/report_directory.h \
+	lib/watchdog/report_sections.c lib/watchdog/report_sections.h \
+	lib/watchdog/report_text.c lib/watchdog/report_text.h \
 	lib/watchdog/retention.c lib/watchdog/retention.h \
-	lib/watchdog/sections.c lib/watchdog/sections.h \
+	lib/watchdog/safe_read.c lib/watchdog/safe_read.h \
 	lib/watchdog/signals.h \
 	lib/watchdog/symbols.c \
+	lib/watchdog/timeout_extension.c lib/watchdog/timeout_extension.h \
 	lib/watchdog/unwind.c lib/watchdog/unwind.h \
-	lib/watchdog/waits.c lib/watchdog/waits.h \
+	lib/watchdog/user_reporters.c lib/watchdog/user_reporters.h \
+	lib/watchdog/wait_graph.c lib/watchdog/wait_graph.h \
 	lib/watchdog/watchdog.c

@@ -3,10 +3,9 @@
 
 #include "base/clock.h"
 #include "base/futex.h"
-#include "job/context.h"
+#include "job/fiber.h"
 #include "log/backend.h"
-#include "log/output.h"
-#include "watchdog/report.h"
+#include "log/safe_write.h"
 #include "watchdog/signals.h"
 
 #include <lumina/assert.h>
@@ -25,7 +24,7 @@ static struct sigaction previous_actions[LUM_COUNT_OF(fatal_signals)];
 
 static struct {
     _Atomic pid_t process, thread;
-    _Atomic(_Atomic uint32_t *) bell;
+    _Atomic(_Atomic uint32_t *) wake_word;
 } server;
 
 static struct {
@@ -34,7 +33,7 @@ static struct {
     _Atomic uint32_t reported;
 } first;
 
-static _Thread_local sigjmp_buf *shield;
+static _Thread_local sigjmp_buf *catch_point;
 
 static void add_address(lum_text *text, uintptr_t address)
 {
@@ -89,12 +88,12 @@ static void report_in_one_line(const lum_crash *crash)
 /* Returns false if there is no watchdog in this process, or it has failed. */
 static bool have_reported(const lum_crash *crash)
 {
-    _Atomic uint32_t *bell = server.bell;
-    if (!bell || server.process != getpid() || server.thread == crash->thread)
+    _Atomic uint32_t *wake_word = server.wake_word;
+    if (!wake_word || server.process != getpid() || server.thread == crash->thread)
         return false;
     first.crash = crash;
-    ++*bell;
-    lum_futex_wake(bell);
+    ++*wake_word;
+    lum_futex_wake(wake_word);
     const lum_time deadline = lum_deadline_after(PATIENCE);
     while (!first.reported && lum_futex_wait(&first.reported, 0, deadline))
         continue;
@@ -126,9 +125,9 @@ static void report(const lum_crash *crash)
 /* The signal is sent again, and arrives as the handler returns. So a core dump shows the fault, and not the handler. */
 static void handle_fatal_signal(int number, siginfo_t *signal, void *registers)
 {
-    if (shield && (signal->si_code > 0 || signal->si_pid == getpid()))
-        siglongjmp(*shield, 1);
-    report(&(lum_crash){ .thread = gettid(), .answer = { registers, lum_host_peek() }, .signal = *signal });
+    if (catch_point && (signal->si_code > 0 || signal->si_pid == getpid()))
+        siglongjmp(*catch_point, 1);
+    report(&(lum_crash){ .thread = gettid(), .answer = { registers, lum_thread_state_peek() }, .signal = *signal });
     lum_sigaction(number, &(struct sigaction){ .sa_handler = SIG_DFL }, NULL);
     if (syscall(SYS_rt_tgsigqueueinfo, getpid(), gettid(), number, signal) != 0)
         tgkill(getpid(), gettid(), number);
@@ -151,11 +150,11 @@ void lum_crash_remove_handlers(void)
     }
 }
 
-void lum_crash_serve(_Atomic uint32_t *bell)
+void lum_crash_serve(_Atomic uint32_t *wake_word)
 {
     server.process = getpid();
-    server.thread = bell ? gettid() : 0;
-    server.bell = bell;
+    server.thread = wake_word ? gettid() : 0;
+    server.wake_word = wake_word;
 }
 
 const lum_crash *lum_crash_pending(void)
@@ -170,16 +169,16 @@ void lum_crash_reported(void)
     await_death();
 }
 
-bool lum_crash_shield(void (*run)(void *data), void *data)
+bool lum_crash_catch(void (*run)(void *data), void *data)
 {
     sigjmp_buf landing;
     if (sigsetjmp(landing, true) != 0) {
-        shield = NULL;
+        catch_point = NULL;
         return false;
     }
-    shield = &landing;
+    catch_point = &landing;
     run(data);
-    shield = NULL;
+    catch_point = NULL;
     return true;
 }
 
@@ -213,12 +212,12 @@ void lum_assert_fail(const char *condition, const char *file, int line)
     lum_text_add_string(&text, ":");
     lum_text_add_signed(&text, line);
 
-    if (shield)
-        siglongjmp(*shield, 1);
+    if (catch_point)
+        siglongjmp(*catch_point, 1);
     ucontext_t registers;
     getcontext(&registers);
     report(&(lum_crash){
-        .thread = gettid(), .answer = { &registers, lum_host_peek() }, .assertion = lum_text_string(&text) });
+        .thread = gettid(), .answer = { &registers, lum_thread_state_peek() }, .assertion = lum_text_string(&text) });
     abort();
 }
 

@@ -1,4 +1,5 @@
-/* The report context. A report never waits for it: one that finds it being changed goes without. */
+/* Keeps the report context, through which the engine adds its location and a replay to a report. A report never waits
+ * for it: one that finds it being changed goes without. */
 #include "watchdog/hooks.h"
 
 #include "base/spinlock.h"
@@ -24,7 +25,7 @@ void lum_watchdog_locate(lum_text *text)
     if (!lum_spinlock_try(&lock))
         return;
     if (current.locate)
-        lum_crash_shield(call_locator, text);
+        lum_crash_catch(call_locator, text);
     lum_spinlock_unlock(&lock);
 }
 
@@ -39,7 +40,7 @@ uint64_t lum_watchdog_replay_size(void)
     if (!lum_spinlock_try(&lock))
         return 0;
     if (current.replay_size)
-        lum_crash_shield(call_measurer, &size);
+        lum_crash_catch(call_measurer, &size);
     lum_spinlock_unlock(&lock);
     return size;
 }
@@ -61,7 +62,7 @@ bool lum_watchdog_write_replay(int descriptor, const char *path, lum_text *comma
     if (!lum_spinlock_try(&lock))
         return false;
     if (current.write_replay)
-        lum_crash_shield(call_writer, &order);
+        lum_crash_catch(call_writer, &order);
     if (order.written) {
         lum_text_add_string(command, current.before_replay);
         lum_text_add_shell(command, path);

@@ -1,24 +1,25 @@
-/* The order of a report's steps.
+/* Writes a hang or crash report, step by step.
  *
  * The watchdog's own thread takes no lock and allocates nothing, so nothing that a stuck thread holds can stop it. That
  * is enough for the stacks, the waits and the symbols, which go to the file at once. Files and lines, and the users'
- * sections, are errands. What they have found by the deadline goes into the final text, which replaces the first. */
+ * sections, run on helper threads. What they have found by the deadline goes into the final text, which replaces the
+ * first. */
 #include "watchdog/report.h"
 
 #include "base/clock.h"
 #include "base/memory.h"
 #include "log/backend.h"
-#include "log/output.h"
+#include "log/safe_write.h"
 #include "log/spool.h"
-#include "watchdog/census.h"
-#include "watchdog/errand.h"
-#include "watchdog/finding.h"
-#include "watchdog/lines.h"
-#include "watchdog/objects.h"
-#include "watchdog/peek.h"
-#include "watchdog/prose.h"
-#include "watchdog/reporter.h"
-#include "watchdog/sections.h"
+#include "watchdog/debug_info.h"
+#include "watchdog/diagnosis.h"
+#include "watchdog/helper_thread.h"
+#include "watchdog/loaded_objects.h"
+#include "watchdog/report_sections.h"
+#include "watchdog/report_text.h"
+#include "watchdog/safe_read.h"
+#include "watchdog/user_reporters.h"
+#include "watchdog/wait_graph.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -29,9 +30,9 @@
 #define ANSWERS_DUE LUM_SECONDS(1)
 #define DUMP_DUE (LUM_FREEZE_LIMIT - LUM_MILLISECONDS(500))
 #define SYMBOLS_DUE LUM_SECONDS(4)
-#define ERRANDS_DUE LUM_SECONDS(5)
+#define HELPERS_DUE LUM_SECONDS(5)
 
-/* For the log, the reporters, and the start of an errand. */
+/* For the log, the reporters, and the start of a helper thread. */
 #define STEP_LIMIT LUM_SECONDS(1)
 
 enum {
@@ -41,20 +42,20 @@ enum {
 };
 
 typedef enum edition {
-    EDITION_FIRST, /* before the errands */
+    EDITION_FIRST, /* before the helper threads */
     EDITION_FINAL,
     EDITION_TERMINAL /* where the top will have scrolled away, and so is said again */
 } edition;
 
-typedef struct draft {
+typedef struct temp_file {
     lum_time start;
     const char *kind;
     lum_report_file *file;
-    lum_finding finding;
+    lum_diagnosis diagnosis;
     lum_groups groups;
     const char *trace_path, *replay_command; /* or NULL */
     bool has_lines;
-} draft;
+} temp_file;
 
 static lum_dump *dump;
 static char *text_buffer;
@@ -77,7 +78,7 @@ static void release_spares(void)
 
 lum_status lum_report_open(const char *directory)
 {
-    if (lum_archive_open(directory) != LUM_OK || lum_freeze_prepare() != LUM_OK || lum_peek_open() != LUM_OK ||
+    if (lum_report_directory_open(directory) != LUM_OK || lum_freeze_prepare() != LUM_OK || lum_peek_open() != LUM_OK ||
         lum_unwind_open() != LUM_OK || !(dump = lum_dump_create()) ||
         !(text_buffer = lum_map_pages(TEXT_SIZE, "the watchdog's reports")))
         return lum_error_status();
@@ -101,13 +102,13 @@ void lum_report_close(void)
 static bool serves_report(const char *thread_name)
 {
     return strcmp(thread_name, LUM_BACKEND_NAME) == 0 || strcmp(thread_name, LUM_SPOOL_THREAD_NAME) == 0 ||
-           strcmp(thread_name, LUM_ERRAND_THREAD_NAME) == 0;
+           strcmp(thread_name, LUM_HELPER_THREAD_NAME) == 0;
 }
 
 /* After a crash only the threads that the report needs go on. The rest would work on with damaged state. */
-static void take_dump(draft *report, const lum_occasion *occasion)
+static void take_dump(temp_file *report, const lum_report_trigger *trigger)
 {
-    const lum_crash *crash = occasion->crash;
+    const lum_crash *crash = trigger->crash;
     const lum_time deadline = report->start + DUMP_DUE;
     const size_t count =
         lum_freeze(crash ? crash->thread : 0, crash ? crash->answer : (lum_answer){ 0 }, report->start + ANSWERS_DUE);
@@ -115,27 +116,27 @@ static void take_dump(draft *report, const lum_occasion *occasion)
     lum_objects_list(dump, deadline);
     lum_unwind_begin(dump);
     for (size_t i = 0; i < count && lum_dump_may_grow(dump, deadline); i++) {
-        lum_captive captive;
-        if (!lum_freeze_captive(i, &captive))
+        lum_frozen_thread frozen;
+        if (!lum_freeze_thread_at(i, &frozen))
             continue;
-        lum_census_thread(dump, &captive, LUM_MIN(deadline, lum_deadline_after(LUM_MILLISECONDS(500))));
-        if (serves_report(captive.name))
+        lum_wait_graph_add_thread(dump, &frozen, LUM_MIN(deadline, lum_deadline_after(LUM_MILLISECONDS(500))));
+        if (serves_report(frozen.name))
             lum_thaw_one(i);
     }
-    lum_census_schedulers(dump, deadline);
-    lum_finding_make(&report->finding, dump, occasion);
+    lum_wait_graph_add_schedulers(dump, deadline);
+    lum_diagnosis_make(&report->diagnosis, dump, trigger);
     if (!crash)
         lum_thaw_all();
 }
 
-static void print_title(lum_text *text, const draft *report)
+static void print_title(lum_text *text, const temp_file *report)
 {
     lum_print(text, "==== %s report: ", report->kind);
     lum_print_escaped(text, program_invocation_short_name);
     lum_print(text, ", process %d, Lumina %s, %s ====\n", getpid(), lum_version(), report->file->time);
 }
 
-static void print_ending(lum_text *text, const draft *report)
+static void print_ending(lum_text *text, const temp_file *report)
 {
     const lum_report_file *file = report->file;
     lum_print(text, "\n==== end of the report ====\n%s", file->error ? "not saved" : "saved");
@@ -157,11 +158,11 @@ static void print_ending(lum_text *text, const draft *report)
     lum_print(text, "\n");
 }
 
-static lum_text compose(const draft *report, edition which)
+static lum_text compose(const temp_file *report, edition which)
 {
     lum_text text = lum_text_in(text_buffer, TEXT_SIZE - ENDING_SIZE);
     print_title(&text, report);
-    lum_finding_print(&text, &report->finding);
+    lum_diagnosis_print(&text, &report->diagnosis);
     if (dump->incomplete)
         lum_print(&text, "note: there was no time or no room to list every thread and fiber\n");
     if (!report->has_lines)
@@ -180,20 +181,20 @@ static lum_text compose(const draft *report, edition which)
         lum_print(&text, "\n(the rest does not fit)\n");
     if (which == EDITION_TERMINAL) {
         lum_print_heading(&text, "in short");
-        lum_finding_print(&text, &report->finding);
+        lum_diagnosis_print(&text, &report->diagnosis);
     }
     print_ending(&text, report);
     return text;
 }
 
-static void save(const draft *report, edition which)
+static void save(const temp_file *report, edition which)
 {
     const lum_text text = compose(report, which);
-    lum_archive_write(report->file, &text);
+    lum_report_file_write(report->file, &text);
 }
 
 /* A reader that is too slow for all of it still gets the ending, which says where the rest is. */
-static void show(const draft *report)
+static void show(const temp_file *report)
 {
     lum_text text = compose(report, isatty(STDERR_FILENO) ? EDITION_TERMINAL : EDITION_FINAL);
     lum_output output = lum_output_to(STDERR_FILENO);
@@ -208,36 +209,36 @@ static void show(const draft *report)
     lum_output_write(&output, text.bytes, text.length);
 }
 
-/* After a crash a frozen thread may hold a lock that the errands need, until it goes on by itself. */
-static void run_errands(draft *report, const lum_occasion *occasion)
+/* After a crash a frozen thread may hold a lock that the helper threads need, until it goes on by itself. */
+static void run_helpers(temp_file *report, const lum_report_trigger *trigger)
 {
-    const lum_time deadline = report->start + ERRANDS_DUE;
+    const lum_time deadline = report->start + HELPERS_DUE;
     const lum_time soon = LUM_MIN(lum_deadline_after(STEP_LIMIT), deadline);
     lum_lines_begin(dump);
     lum_reporters_begin();
-    if (occasion->crash)
+    if (trigger->crash)
         lum_log_crash_flush(soon);
     else
         lum_log_flush_until(soon);
-    report->trace_path = lum_archive_save_trace(report->file, deadline);
-    report->has_lines = lum_lines_await(occasion->crash ? deadline : soon, deadline);
+    report->trace_path = lum_report_file_save_trace(report->file, deadline);
+    report->has_lines = lum_lines_await(trigger->crash ? deadline : soon, deadline);
     lum_reporters_await(soon);
 }
 
-void lum_report_write(const lum_occasion *occasion, lum_report_file *file)
+void lum_report_write(const lum_report_trigger *trigger, lum_report_file *file)
 {
-    draft report = { .start = lum_clock_now(), .file = file };
-    report.kind = occasion->crash ? "crash" : occasion->reason ? LUM_REQUESTED_KIND : "hang";
+    temp_file report = { .start = lum_clock_now(), .file = file };
+    report.kind = trigger->crash ? "crash" : trigger->reason ? LUM_REQUESTED_KIND : "hang";
     release_spares();
-    take_dump(&report, occasion);
-    lum_groups_make(&report.groups, dump, report.finding.thread);
+    take_dump(&report, trigger);
+    lum_groups_make(&report.groups, dump, report.diagnosis.thread);
     lum_objects_name_places(dump, report.start + SYMBOLS_DUE);
-    lum_archive_create(file, report.kind);
+    lum_report_file_create(file, report.kind);
     save(&report, EDITION_FIRST);
-    lum_archive_mark_if_first(file, report.kind);
+    lum_report_file_mark_if_first(file, report.kind);
 
-    report.replay_command = lum_archive_save_replay(file);
-    run_errands(&report, occasion);
+    report.replay_command = lum_report_file_save_replay(file);
+    run_helpers(&report, trigger);
     save(&report, EDITION_FINAL);
     show(&report);
 
@@ -259,8 +260,8 @@ static bool runs_code_of(const lum_actor *actor, const lum_object *object)
 
 void lum_report_name_jobs(uintptr_t code, lum_text *names)
 {
-    draft report = { .start = lum_clock_now() };
-    take_dump(&report, &(lum_occasion){ .reason = "" });
+    temp_file report = { .start = lum_clock_now() };
+    take_dump(&report, &(lum_report_trigger){ .reason = "" });
     lum_objects_name_places(dump, report.start + SYMBOLS_DUE);
     const lum_object *object = lum_dump_object(dump, code);
     LUM_LIST_FOR_EACH(link, &dump->actors) {

@@ -8,9 +8,9 @@
 #include "watchdog/retention.h"
 
 #include "base/compiler.h"
-#include "base/disk.h"
-#include "base/draft.h"
-#include "base/listing.h"
+#include "base/directory_listing.h"
+#include "base/disk_space.h"
+#include "base/temp_file.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -160,7 +160,7 @@ lum_allowance lum_retention_make_room(const char *directory, uint64_t replay_siz
     inventory found = { .folder = open(directory, O_RDONLY | O_DIRECTORY | O_CLOEXEC) };
     if (found.folder < 0)
         return (lum_allowance){ 0 };
-    lum_drafts_remove_abandoned(found.folder);
+    lum_temp_files_remove_abandoned(found.folder);
     find_first(&found);
     find_others(&found);
     lum_allowance allowance = share_out(&found, replay_size);

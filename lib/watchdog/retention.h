@@ -22,7 +22,7 @@ typedef struct lum_allowance {
     bool begins_series; /* no failure has been reported lately */
 } lum_allowance;
 
-/* Removes old reports, with their traces and replays, and abandoned drafts, but no other file. */
+/* Removes old reports, with their traces and replays, and abandoned temporary files, but no other file. */
 lum_allowance lum_retention_make_room(const char *directory, uint64_t replay_size);
 
 /* Keeps this report, whatever follows it, until its series ends. Returns false where there are no links. */

@@ -1,4 +1,4 @@
-/* Signal handlers that run when the kernel delivers the signal. */
+/* A sigaction whose handlers run as soon as the kernel delivers the signal, even under ThreadSanitizer. */
 #pragma once
 
 #include "base/compiler.h"

@@ -1,7 +1,7 @@
 /* Names places from the symbol tables of the files on disk. It reads them rather than map them, since a build may cut
  * one short at any moment. */
 #include "base/text.h"
-#include "watchdog/objects.h"
+#include "watchdog/loaded_objects.h"
 
 #include <fcntl.h>
 #include <link.h>

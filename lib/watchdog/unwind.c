@@ -1,10 +1,10 @@
-/* Has libunwind treat this process as a remote one.
+/* Unwinds stacks with libunwind, which treats this process as a remote one.
  *
  * Unwinding locally, it would take the dynamic loader's lock, which a stuck thread may hold, and would trust whatever a
  * smashed stack says. This way it finds unwind tables in the dump's objects, and reads memory through lum_peek. */
 #include "watchdog/unwind.h"
 
-#include "watchdog/peek.h"
+#include "watchdog/safe_read.h"
 
 #include <dwarf.h>
 #include <libunwind.h>

@@ -1,7 +1,7 @@
 /* Walks stacks that are standing still, from the watchdog's thread. */
 #pragma once
 
-#include "watchdog/dump.h"
+#include "watchdog/process_dump.h"
 
 #include <ucontext.h>
 

@@ -6,13 +6,13 @@
 #include "base/descriptor.h"
 #include "base/futex.h"
 #include "base/status.h"
-#include "log/output.h"
-#include "watchdog/errand.h"
-#include "watchdog/extension.h"
+#include "log/safe_write.h"
+#include "watchdog/helper_thread.h"
 #include "watchdog/hooks.h"
-#include "watchdog/prose.h"
 #include "watchdog/report.h"
+#include "watchdog/report_text.h"
 #include "watchdog/signals.h"
+#include "watchdog/timeout_extension.h"
 
 #include <lumina/log.h>
 #include <lumina/watchdog.h>
@@ -41,14 +41,14 @@ typedef struct request {
 } request;
 
 /* What the thread knows of the heartbeat. */
-typedef struct pulse {
+typedef struct heartbeat {
     pid_t thread;
     lum_time looked_at;
     lum_time silence; /* since the last beat */
     lum_time counted; /* the part of it that no extension covered */
     bool reported;
     lum_report_file file;
-} pulse;
+} heartbeat;
 
 static struct {
     pthread_mutex_t control; /* for starting, stopping and asking */
@@ -58,7 +58,7 @@ static struct {
     pid_t starter;
     struct sigaction previous_quit_action;
 
-    _Atomic uint32_t bell, listening;
+    _Atomic uint32_t wake_word, listening;
     atomic_bool stopping, quit_signalled;
     _Atomic(request *) request;
 
@@ -66,7 +66,7 @@ static struct {
     _Atomic int last_signal;
     _Atomic(const char *) last_reason;
 
-    lum_errand log_errand;
+    lum_helper_thread log_helper;
     char log_line[PATH_MAX + 64];
 } watchdog = { .control = PTHREAD_MUTEX_INITIALIZER, .exit_deadline = LUM_FOREVER };
 
@@ -84,8 +84,8 @@ LUM_NOINLINE void lum_watchdog_beat(void)
 
 static void ring(void)
 {
-    watchdog.bell++;
-    lum_futex_wake(&watchdog.bell);
+    watchdog.wake_word++;
+    lum_futex_wake(&watchdog.wake_word);
 }
 
 static void write_log_line(void *line)
@@ -93,23 +93,23 @@ static void write_log_line(void *line)
     LUM_LOG_WARNING("watchdog", "%s", (const char *)line);
 }
 
-/* Logging may allocate or block, so it is an errand. */
+/* Logging may allocate or block, so it runs on a helper thread. */
 static void log_span(const char *before, lum_time span, const char *after, const char *path)
 {
-    if (lum_errand_is_busy(&watchdog.log_errand))
+    if (lum_helper_thread_is_busy(&watchdog.log_helper))
         return;
     lum_text text = LUM_TEXT_IN(watchdog.log_line);
     lum_print(&text, "%s ", before);
     lum_print_span(&text, span);
     lum_print(&text, "%s%s", after, path);
     lum_text_string(&text);
-    lum_errand_send(&watchdog.log_errand, write_log_line, watchdog.log_line);
-    lum_errand_await(&watchdog.log_errand, lum_deadline_after(LOG_PATIENCE));
+    lum_helper_thread_start(&watchdog.log_helper, write_log_line, watchdog.log_line);
+    lum_helper_thread_await(&watchdog.log_helper, lum_deadline_after(LOG_PATIENCE));
 }
 
-static void report_hang(pulse *heart)
+static void report_hang(heartbeat *heart)
 {
-    lum_report_write(&(lum_occasion){ .thread = heart->thread, .silence = heart->silence }, &heart->file);
+    lum_report_write(&(lum_report_trigger){ .thread = heart->thread, .silence = heart->silence }, &heart->file);
     heart->reported = true;
     const bool saved = heart->file.error == 0;
     log_span("no heartbeat for", heart->silence, saved ? "; see " : "", saved ? heart->file.path : "");
@@ -117,7 +117,7 @@ static void report_hang(pulse *heart)
         lum_crash_end_by(SIGABRT);
 }
 
-static void note_recovery(const pulse *heart)
+static void note_recovery(const heartbeat *heart)
 {
     char line[64];
     lum_text text = LUM_TEXT_IN(line);
@@ -133,7 +133,7 @@ static void note_recovery(const pulse *heart)
     log_span("recovered after", heart->silence, " without a heartbeat", "");
 }
 
-static void look(pulse *heart, lum_time interval)
+static void look(heartbeat *heart, lum_time interval)
 {
     const lum_time now = lum_clock_now();
     const lum_time elapsed = now - heart->looked_at;
@@ -162,21 +162,22 @@ static void serve_crash(void)
     const lum_crash *crash = lum_crash_pending();
     if (!crash)
         return;
-    lum_report_write(&(lum_occasion){ .thread = crash->thread, .crash = crash }, &(lum_report_file){ 0 });
+    lum_report_write(&(lum_report_trigger){ .thread = crash->thread, .crash = crash }, &(lum_report_file){ 0 });
     lum_crash_reported();
 }
 
-static void serve_requests(const pulse *heart)
+static void serve_requests(const heartbeat *heart)
 {
     if (atomic_exchange(&watchdog.quit_signalled, false))
-        lum_report_write(&(lum_occasion){ .thread = heart->thread, .reason = "SIGQUIT" }, &(lum_report_file){ 0 });
+        lum_report_write(&(lum_report_trigger){ .thread = heart->thread, .reason = "SIGQUIT" },
+                         &(lum_report_file){ 0 });
     request *asked = atomic_exchange(&watchdog.request, NULL);
     if (!asked)
         return;
     if (asked->names)
         lum_report_name_jobs((uintptr_t)asked->code, asked->names);
     else
-        lum_report_write(&(lum_occasion){ .thread = heart->thread, .reason = asked->reason }, &asked->file);
+        lum_report_write(&(lum_report_trigger){ .thread = heart->thread, .reason = asked->reason }, &asked->file);
     asked->served = 1;
     lum_futex_wake(&asked->served);
 }
@@ -192,11 +193,11 @@ bool lum_watchdog_set_exit_deadline(lum_time deadline, int number, const char *r
     return watchdog.listening;
 }
 
-static void serve_exit_deadline(const pulse *heart)
+static void serve_exit_deadline(const heartbeat *heart)
 {
     if (heart->looked_at < watchdog.exit_deadline)
         return;
-    lum_report_write(&(lum_occasion){ .thread = heart->thread, .reason = watchdog.last_reason },
+    lum_report_write(&(lum_report_trigger){ .thread = heart->thread, .reason = watchdog.last_reason },
                      &(lum_report_file){ 0 });
     lum_crash_end_by(watchdog.last_signal);
 }
@@ -206,17 +207,17 @@ static void watch(void *unused)
     (void)unused;
     const lum_time limit = watchdog.desc.limit;
     const lum_time interval = LUM_MAX(LUM_MIN(limit / LOOKS_PER_LIMIT, LONGEST_INTERVAL), SHORTEST_INTERVAL);
-    pulse heart = { .thread = watchdog.starter, .looked_at = lum_clock_now() };
-    lum_crash_serve(&watchdog.bell);
+    heartbeat heart = { .thread = watchdog.starter, .looked_at = lum_clock_now() };
+    lum_crash_serve(&watchdog.wake_word);
     watchdog.listening = 1;
     lum_futex_wake(&watchdog.listening);
-    for (uint32_t bell = watchdog.bell; !watchdog.stopping; bell = watchdog.bell) {
+    for (uint32_t wake_word = watchdog.wake_word; !watchdog.stopping; wake_word = watchdog.wake_word) {
         serve_crash();
         look(&heart, interval);
         serve_requests(&heart);
         serve_exit_deadline(&heart);
         const lum_time next_look = limit == LUM_FOREVER ? LUM_FOREVER : lum_deadline_after(interval);
-        lum_futex_wait(&watchdog.bell, bell, LUM_MIN(next_look, atomic_load(&watchdog.exit_deadline)));
+        lum_futex_wait(&watchdog.wake_word, wake_word, LUM_MIN(next_look, atomic_load(&watchdog.exit_deadline)));
     }
     watchdog.listening = 0;
     lum_crash_serve(NULL);
@@ -229,8 +230,8 @@ static LUM_UNINSTRUMENTED void handle_quit(int number)
 {
     (void)number;
     watchdog.quit_signalled = true;
-    watchdog.bell++;
-    lum_futex_wake(&watchdog.bell);
+    watchdog.wake_word++;
+    lum_futex_wake(&watchdog.wake_word);
 }
 
 static void install_handlers(void)
@@ -253,10 +254,10 @@ static void remove_handlers(void)
 static lum_status start_threads(void)
 {
     watchdog.listening = 0;
-    if (lum_errands_open() != LUM_OK)
+    if (lum_helper_threads_open() != LUM_OK)
         return lum_error_status();
     if (lum_thread_start(&watchdog.thread, "lumina-watchdog", LUM_UNPINNED, watch, NULL) != LUM_OK) {
-        lum_errands_close();
+        lum_helper_threads_close();
         return lum_error_status();
     }
     while (!watchdog.listening)
@@ -309,7 +310,7 @@ void lum_watchdog_stop(void)
         ring();
         pthread_join(watchdog.thread, NULL);
         remove_handlers();
-        lum_errands_close();
+        lum_helper_threads_close();
         lum_report_close();
         watchdog.running = false;
     }

@@ -4,7 +4,7 @@ tests_test_base_SOURCES = \
 	tests/base/cpus.c \
 	tests/base/descriptor.c \
 	tests/base/heap.c \
-	tests/base/index.c \
+	tests/base/id_map.c \
 	tests/base/initializer.c \
 	tests/base/status.c \
 	tests/base/thread.c \

@@ -1,5 +1,5 @@
 /* The CPU topology and the cgroup quota, read from imitations of /proc and /sys. */
-#include "base/cpus.h"
+#include "base/cpu_topology.h"
 #include "log/capture.h"
 
 #include <stdio.h>

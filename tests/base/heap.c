@@ -1,6 +1,6 @@
 /* The priority queue, against a plain search. */
-#include "base/heap.h"
 #include "base/compiler.h"
+#include "base/pairing_heap.h"
 #include "base/random.h"
 #include "support/test.h"
 

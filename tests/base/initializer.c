@@ -1,5 +1,5 @@
 /* Reading the text of an initializer. */
-#include "base/initializer.h"
+#include "base/initializer_parser.h"
 #include "log/capture.h"
 
 #include <stdio.h>

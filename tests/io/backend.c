@@ -136,9 +136,9 @@ IO_TEST_ANY_POOL(files_work_through_a_scheduler_that_the_caller_does_not_serve)
     scheduler = own;
 }
 
-static lum_status read_pipe_and_tell(void *flow)
+static lum_status read_pipe_and_tell(void *job_stack)
 {
-    *(const lum_flow **)flow = lum_host_current()->flow;
+    *(const lum_job_stack **)job_stack = lum_thread_state_current()->job_stack;
     return read_file("pipe");
 }
 
@@ -146,14 +146,14 @@ static void name_the_wait(void)
 {
     lum_counter done = { 0 };
     lum_cancel_token token = { 0 };
-    const lum_flow *flow = NULL;
+    const lum_job_stack *job_stack = NULL;
     REQUIRE_EQUAL(mkfifo("pipe", 0600), 0);
-    REQUIRE_OK(lum_job_submit(scheduler,
-                              LUM_JOB(.run = read_pipe_and_tell, .data = &flow, .counter = &done, .cancel = &token)));
+    REQUIRE_OK(lum_job_submit(
+        scheduler, LUM_JOB(.run = read_pipe_and_tell, .data = &job_stack, .counter = &done, .cancel = &token)));
     do
         await_requests(1);
-    while (!flow || !flow->waiter);
-    REQUIRE_TEXT(lum_subject_label(flow->waiter->subject).text, "file \"pipe\"");
+    while (!job_stack || !job_stack->waiter);
+    REQUIRE_TEXT(lum_subject_label(job_stack->waiter->subject).text, "file \"pipe\"");
     lum_cancel(&token);
     REQUIRE_STATUS(lum_counter_wait(&done), LUM_ERROR_CANCELLED);
 }

@@ -189,7 +189,7 @@ TEST_EACH(reads_succeed_after_the_thread_that_submitted_them_has_exited, 2)
 
 static void *feed_pipe_once_stopping(void *data)
 {
-    AWAIT(atomic_load(&scheduler->life) != LUM_SCHEDULER_OPEN);
+    AWAIT(atomic_load(&scheduler->phase) != LUM_SCHEDULER_OPEN);
     put_text("pipe", "word");
     return data;
 }

@@ -89,7 +89,7 @@ static lum_status read_slow_file(void *data)
     (void)data;
     lum_bytes bytes;
     const lum_status status = lum_file_read(scheduler, "slow", 0, &bytes);
-    REQUIRE(atomic_load(&lum_io_backend_of(scheduler)->quota.holders[LUM_TENURE_BRIEF]) <= DESCRIPTOR_LIMIT / 4);
+    REQUIRE(atomic_load(&lum_io_backend_of(scheduler)->quota.holders[LUM_LIFETIME_BRIEF]) <= DESCRIPTOR_LIMIT / 4);
     REQUIRE(status != LUM_OK || bytes.size == LUM_IO_BRIEF_SIZE);
     lum_bytes_free(&bytes);
     return status;
@@ -178,7 +178,9 @@ IO_TEST(first_call_without_descriptors_fails_and_a_later_one_works)
 IO_TEST_ANY_POOL(coroutines_leave_descriptors_for_the_thread_that_runs_them)
 {
     lum_coroutine_set coroutine_set = { .scheduler = scheduler };
-    const lum_job job = { .run = read_slow_file, .counter = (lum_tally *)&done, .lane = LUM_LANE_NORMAL };
+    const lum_job job = { .run = read_slow_file,
+                          .counter = (lum_counter_impl *)&done,
+                          .level = LUM_PRIORITY_LEVEL_NORMAL };
     prepare();
     put_slow_file();
     const int descriptors = count_entries("/proc/self/fd");

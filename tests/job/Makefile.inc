@@ -7,9 +7,9 @@ tests_test_job_SOURCES = \
 	tests/job/fairness.c \
 	tests/job/future.c \
 	tests/job/graph.c \
-	tests/job/identity.c \
+	tests/job/job_state.c \
 	tests/job/lock.c \
-	tests/job/nursery.c \
+	tests/job/coroutine_set.c \
 	tests/job/parallel.c \
 	tests/job/pinning.c \
 	tests/job/pool.c tests/job/pool.h \

@@ -1,6 +1,6 @@
 /* Exception state stays with its owner. Two imitations of a C++ runtime stand in here; cxx.sh has real ones. */
-#include "job/exceptions.h"
 #include "job/coroutine_set.h"
+#include "job/cxx_exceptions.h"
 #include "job/pool.h"
 
 static _Thread_local lum_exception_state first_state, second_state;

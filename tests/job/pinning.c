@@ -1,6 +1,6 @@
 /* When workers are pinned, and when they let go. */
-#include "job/pinning.h"
 #include "base/thread.h"
+#include "job/cpu_pinning.h"
 #include "job/pool.h"
 
 #include <unistd.h>

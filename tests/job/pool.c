@@ -40,27 +40,27 @@ lum_status run_job(lum_job_function *run, void *data)
     return lum_counter_wait(&done);
 }
 
-typedef struct errand {
+typedef struct body_call {
     void (*body)(void);
     lum_counter done;
-} errand;
+} body_call;
 
 static lum_status errand_in_job(void *data)
 {
-    ((errand *)data)->body();
+    ((body_call *)data)->body();
     return LUM_OK;
 }
 
 static void errand_on_thread(void *data)
 {
-    errand *task = data;
+    body_call *task = data;
     task->body();
     REQUIRE_OK(lum_counter_subtract(&task->done, 1));
 }
 
 void run_everywhere(void (*body)(void))
 {
-    errand task = { .body = body };
+    body_call task = { .body = body };
     body();
     REQUIRE_OK(run_job(errand_in_job, &task));
 

@@ -1,6 +1,6 @@
 /* A scheduler's life: starting, lending threads, waiting for everything, and stopping. */
 #include "job/scheduler.h"
-#include "base/cpus.h"
+#include "base/cpu_topology.h"
 #include "job/pool.h"
 
 #include <dirent.h>

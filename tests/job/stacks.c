@@ -1,5 +1,5 @@
 /* Fibers' stacks: their sizes, their guards, how many there can be, and what happens when there are no more. */
-#include "base/kernel_file.h"
+#include "base/procfs.h"
 #include "job/pool.h"
 #include "support/deny.h"
 

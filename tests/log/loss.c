@@ -111,6 +111,6 @@ static void log_to_a_closed_pipe(void)
 TEST_EACH(closed_pipe_does_not_kill_the_program, 2)
 {
     if (_i)
-        REQUIRE_OK(lum_backend_set_chore(NULL));
+        REQUIRE_OK(lum_backend_set_task(NULL));
     REQUIRE_EQUAL(in_child(log_to_a_closed_pipe), 0);
 }

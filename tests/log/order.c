@@ -64,7 +64,7 @@ TEST(threads_that_exit_keep_their_lines_and_hand_on_their_ring)
         on_thread("brief", log_once);
         REQUIRE_TEXT(captured(), "line");
     }
-    REQUIRE_EQUAL(lum_roster_count(&lum_log_rings), 1);
+    REQUIRE_EQUAL(lum_thread_buffers_count(&lum_log_rings), 1);
 }
 
 static atomic_int arrived;

@@ -1,11 +1,11 @@
 /* The sleep and wake protocol of lib/job/idle.c, under the same names.
  *
- * Two workers and a waiting main thread hunt for jobs, each of which runs for ever. Once nothing more can happen,
+ * Two workers and a waiting main thread search for jobs, each of which runs for ever. Once nothing more can happen,
  * nobody may be asleep who has a reason to be awake. Define one of these to choose the reason:
  *
- *     JOBS    another thread submits two jobs
- *     TIMERS  it adds a deadline, while runners are woken for jobs and leave with them
- *     ERRAND  it ends the main thread's wait
+ *     JOBS      another thread submits two jobs
+ *     TIMERS    it adds a deadline, while runners are woken for jobs and leave with them
+ *     OWN_WAIT  it ends the main thread's wait
  *
  * Each step is sequentially consistent, and what is done under the idle lock is one step. All queues are one count.
  * Each case leaves out the steps that only the others need. A PLANT_ macro takes out one part of the protocol, to show
@@ -24,29 +24,29 @@
 
 bool asleep[RUNNERS];
 bool on_futex[RUNNERS]; /* in the kernel, until it is signalled */
-bool lookout[RUNNERS];
-byte lookouts;
+bool searcher[RUNNERS];
+byte searchers;
 byte watcher = NOBODY;
 byte watcher_deadline = FOREVER;
-bool bell;
+bool wake_event;
 
 byte queued;
 bool promised;
 byte next_timer = FOREVER;
 bool near_has_come;
-bool errand_over;
+bool own_wait_over;
 
 #define workers_asleep (asleep[0] || asleep[1])
 #define anyone_asleep (workers_asleep || asleep[MAIN])
 #define needs_watcher (next_timer != FOREVER)
-#define must_leave(me) (me == MAIN && errand_over)
+#define must_leave(me) (me == MAIN && own_wait_over)
 
-/* `roll` has a bit for each runner's futex, and this one. */
-#define RING_BELL (1 << RUNNERS)
+/* `wake_list` has a bit for each runner's futex, and this one. */
+#define SET_WAKE_EVENT (1 << RUNNERS)
 
-inline rouse(runner) {
+inline mark_woken(runner) {
     asleep[runner] = false;
-    roll = roll | (runner == watcher -> RING_BELL : 1 << runner)
+    wake_list = wake_list | (runner == watcher -> SET_WAKE_EVENT : 1 << runner)
 }
 
 /* Any order of the list is possible, but the watcher comes last. */
@@ -59,13 +59,13 @@ inline choose_worker() {
 
 inline signal() {
     if
-    :: roll ->
+    :: wake_list ->
         d_step {
-            on_futex[0] = on_futex[0] && !(roll & 1);
-            on_futex[1] = on_futex[1] && !(roll & 2);
-            on_futex[MAIN] = on_futex[MAIN] && !(roll & 4);
-            bell = bell || (roll & RING_BELL);
-            roll = 0
+            on_futex[0] = on_futex[0] && !(wake_list & 1);
+            on_futex[1] = on_futex[1] && !(wake_list & 2);
+            on_futex[MAIN] = on_futex[MAIN] && !(wake_list & 4);
+            wake_event = wake_event || (wake_list & SET_WAKE_EVENT);
+            wake_list = 0
         }
     :: else
     fi
@@ -74,15 +74,15 @@ inline signal() {
 inline wake_for_work(wanted) {
     atomic {
         if
-        :: !workers_asleep && asleep[MAIN] -> rouse(MAIN)
+        :: !workers_asleep && asleep[MAIN] -> mark_woken(MAIN)
         :: else
         fi;
         do
-        :: workers_asleep && lookouts < wanted ->
+        :: workers_asleep && searchers < wanted ->
             choose_worker();
-            lookout[chosen] = true;
-            lookouts++;
-            rouse(chosen)
+            searcher[chosen] = true;
+            searchers++;
+            mark_woken(chosen)
         :: else -> break
         od;
         chosen = 0
@@ -94,7 +94,7 @@ inline idle_notify() {
     if
     :: workers_asleep ->
         if
-        :: lookouts == 0 -> wake_for_work(1)
+        :: searchers == 0 -> wake_for_work(1)
         :: else
         fi
     :: !workers_asleep && asleep[MAIN] -> wake_for_work(1)
@@ -105,7 +105,7 @@ inline idle_notify() {
 inline idle_wake(runner) {
     d_step {
         if
-        :: asleep[runner] -> rouse(runner)
+        :: asleep[runner] -> mark_woken(runner)
         :: else
         fi
     }
@@ -115,9 +115,9 @@ inline idle_wake(runner) {
 inline idle_watch(deadline) {
     atomic {
         if
-        :: watcher != NOBODY && anyone_asleep -> roll = (deadline < watcher_deadline -> RING_BELL : 0)
-        :: watcher == NOBODY && workers_asleep -> choose_worker(); rouse(chosen); chosen = 0
-        :: watcher == NOBODY && !workers_asleep && asleep[MAIN] -> rouse(MAIN)
+        :: watcher != NOBODY && anyone_asleep -> wake_list = (deadline < watcher_deadline -> SET_WAKE_EVENT : 0)
+        :: watcher == NOBODY && workers_asleep -> choose_worker(); mark_woken(chosen); chosen = 0
+        :: watcher == NOBODY && !workers_asleep && asleep[MAIN] -> mark_woken(MAIN)
         :: else
         fi
     }
@@ -125,21 +125,21 @@ inline idle_watch(deadline) {
 }
 
 /* The promise is read first. */
-inline survey() {
+inline count_backlog() {
     backlog = promised;
     backlog = (queued > backlog -> queued : backlog)
 }
 
-inline take_title() {
-    lookout[me] = true;
-    lookouts++
+inline start_searching() {
+    searcher[me] = true;
+    searchers++
 }
 
-inline resign() {
-    d_step { resigned = lookout[me]; lookouts = lookouts - resigned; lookout[me] = false }
+inline stop_searching() {
+    d_step { was_searcher = searcher[me]; searchers = searchers - was_searcher; searcher[me] = false }
 }
 
-inline lie_down() {
+inline add_sleeper() {
     d_step {
         asleep[me] = true;
         if
@@ -151,14 +151,14 @@ inline lie_down() {
 
 inline block() {
     if
-    :: d_step { watcher == me && bell; bell = false }
+    :: d_step { watcher == me && wake_event; wake_event = false }
     :: d_step { watcher == me && watcher_deadline == NEAR; near_has_come = true }
     :: d_step { watcher != me; on_futex[me] = asleep[me] }
         !on_futex[me]
     fi
 }
 
-inline get_up() {
+inline end_sleep() {
     d_step {
         asleep[me] = false;
 #if TIMERS
@@ -173,29 +173,29 @@ inline get_up() {
 
 inline idle_sleep() {
 #if JOBS
-    resign();
-    lie_down();
+    stop_searching();
+    add_sleeper();
 #ifndef PLANT_NO_SECOND_LOOK
-    survey();
+    count_backlog();
 #endif
     if
     :: backlog == 0 -> block()
     :: else
     fi;
-    get_up();
+    end_sleep();
     atomic {
 #ifndef PLANT_TITLE_NOT_RESUMED
         if
-        :: resigned && backlog > 0 && !lookout[me] -> take_title()
+        :: was_searcher && backlog > 0 && !searcher[me] -> start_searching()
         :: else
         fi;
 #endif
-        resigned = false;
+        was_searcher = false;
         backlog = 0
     }
 #else
-    lie_down();
-#ifdef PLANT_ERRAND_NOT_RECHECKED
+    add_sleeper();
+#ifdef PLANT_OWN_WAIT_NOT_RECHECKED
     block();
 #else
     if
@@ -203,18 +203,18 @@ inline idle_sleep() {
     :: else -> block()
     fi;
 #endif
-    get_up()
+    end_sleep()
 #endif
 }
 
 inline idle_end() {
 #if JOBS
-    resign();
+    stop_searching();
 #ifndef PLANT_NO_SUCCESSORS
     if
-    :: resigned && anyone_asleep ->
+    :: was_searcher && anyone_asleep ->
         if
-        :: survey()
+        :: count_backlog()
         :: backlog = WAKE_FAN_OUT /* as in a large pool */
         fi;
         if
@@ -224,7 +224,7 @@ inline idle_end() {
     :: else
     fi;
 #endif
-    d_step { resigned = false; backlog = 0 }
+    d_step { was_searcher = false; backlog = 0 }
 #elif !defined(PLANT_WATCH_NOT_HANDED_ON)
     if
     :: slept && needs_watcher -> idle_watch(FOREVER)
@@ -235,13 +235,13 @@ inline idle_end() {
 }
 
 active [RUNNERS] proctype runner() {
-    byte me = _pid, roll, chosen, backlog;
-    bool slept, resigned;
+    byte me = _pid, wake_list, chosen, backlog;
+    bool slept, was_searcher;
     do
     :: idle_sleep()
 #if JOBS
     :: d_step { queued > 0; queued-- } break
-    :: me != MAIN && !lookout[me] && workers_asleep && lookouts == 0 -> atomic { take_title() }
+    :: me != MAIN && !searcher[me] && workers_asleep && searchers == 0 -> atomic { start_searching() }
 #elif TIMERS
     :: d_step { next_timer == NEAR && near_has_come; next_timer = FAR }
     :: break
@@ -254,7 +254,7 @@ active [RUNNERS] proctype runner() {
 
 #if JOBS
 active proctype submitter() {
-    byte roll, chosen, left = 2;
+    byte wake_list, chosen, left = 2;
     do
     :: left > 0 ->
         left--;
@@ -284,7 +284,7 @@ active proctype submitter() {
 
 #if TIMERS
 active proctype timer_adder() {
-    byte roll, chosen;
+    byte wake_list, chosen;
     if
     :: next_timer = FAR; idle_watch(FAR)
     :: skip
@@ -294,7 +294,7 @@ active proctype timer_adder() {
 }
 
 active proctype waker() {
-    byte roll;
+    byte wake_list;
     if
     :: idle_wake(0)
     :: idle_wake(MAIN)
@@ -302,10 +302,10 @@ active proctype waker() {
 }
 #endif
 
-#if ERRAND
-active proctype errand_granter() {
-    byte roll;
-    errand_over = true;
+#if OWN_WAIT
+active proctype own_wait_granter() {
+    byte wake_list;
+    own_wait_over = true;
     idle_wake(MAIN)
 }
 #endif
@@ -317,8 +317,8 @@ active proctype judge() {
         timeout;
         assert(!anyone_asleep || queued == 0);
         assert(!anyone_asleep || next_timer != NEAR);
-        assert(!asleep[MAIN] || !errand_over);
+        assert(!asleep[MAIN] || !own_wait_over);
         assert(asleep[0] == is_stuck(0) && asleep[1] == is_stuck(1) && asleep[MAIN] == is_stuck(MAIN));
-        assert(lookouts == 0)
+        assert(searchers == 0)
     }
 }

@@ -8,10 +8,10 @@ verifier_options=(-E)
 
 holds sleep.pml -DJOBS
 holds sleep.pml -DTIMERS
-holds sleep.pml -DERRAND
+holds sleep.pml -DOWN_WAIT
 is_caught 'queued==0' sleep.pml -DJOBS -DPLANT_NO_SECOND_LOOK
 is_caught 'queued==0' sleep.pml -DJOBS -DPLANT_NO_PROMISE
 is_caught 'queued==0' sleep.pml -DJOBS -DPLANT_NO_SUCCESSORS
 is_caught 'queued==0' sleep.pml -DJOBS -DPLANT_TITLE_NOT_RESUMED
 is_caught 'next_timer' sleep.pml -DTIMERS -DPLANT_WATCH_NOT_HANDED_ON
-is_caught 'errand_over' sleep.pml -DERRAND -DPLANT_ERRAND_NOT_RECHECKED
+is_caught 'own_wait_over' sleep.pml -DOWN_WAIT -DPLANT_OWN_WAIT_NOT_RECHECKED

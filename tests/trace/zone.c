@@ -1,6 +1,6 @@
 /* Zones and counters, as a saved trace shows them. */
 #include "trace/query.h"
-#include "trace/read.h"
+#include "trace/ring_reader.h"
 #include "trace/save.h"
 
 #include <fcntl.h>
@@ -105,7 +105,7 @@ TEST(exited_threads_keep_their_events_and_hand_on_their_ring)
 {
     on_thread("first", add_one_zone);
     on_thread("second", add_one_zone);
-    REQUIRE_EQUAL(lum_roster_count(&lum_trace_rings), 1);
+    REQUIRE_EQUAL(lum_thread_buffers_count(&lum_trace_rings), 1);
     save_trace();
     REQUIRE_TEXT(query("trace.json", "slices | map(track)"), "[\"first\",\"second\"]");
 }

@@ -1,7 +1,7 @@
 /* Starting and stopping the watchdog, extensions, reporters, and the directory of reports. */
 #include "support/test.h"
-#include "watchdog/extension.h"
 #include "watchdog/hooks.h"
+#include "watchdog/timeout_extension.h"
 
 #include <fcntl.h>
 #include <ftw.h>
