@@ -30,9 +30,9 @@ endif
 if WITH_SNDFILE
 driver_LTLIBRARIES += lib/drivers/sndfile.la
 lib_drivers_sndfile_la_SOURCES = \
-	lib/drivers/sndfile/input.c lib/drivers/sndfile/input.h \
-	lib/drivers/sndfile/sndfile.c \
-	lib/drivers/sndfile/survey.c lib/drivers/sndfile/survey.h
+	lib/drivers/sndfile/buffered_input.c lib/drivers/sndfile/buffered_input.h \
+	lib/drivers/sndfile/probe.c lib/drivers/sndfile/probe.h \
+	lib/drivers/sndfile/sndfile.c
 lib_drivers_sndfile_la_CPPFLAGS = $(PRIVATE_CPPFLAGS) $(SNDFILE_CFLAGS)
 lib_drivers_sndfile_la_CFLAGS = $(PRODUCT_CFLAGS)
 lib_drivers_sndfile_la_LDFLAGS = $(DRIVER_LDFLAGS)
@@ -43,15 +43,16 @@ if WITH_ASSIMP
 driver_LTLIBRARIES += lib/drivers/assimp.la
 lib_drivers_assimp_la_SOURCES = \
 	lib/drivers/assimp/animation.c \
-	lib/drivers/assimp/assimp.c lib/drivers/assimp/work.h \
+	lib/drivers/assimp/assimp.c \
+	lib/drivers/assimp/decoder.c lib/drivers/assimp/decoder.h \
 	lib/drivers/assimp/gltf.c \
+	lib/drivers/assimp/gltf_accessors.c \
+	lib/drivers/assimp/gltf_validate.c \
 	lib/drivers/assimp/import.cpp lib/drivers/assimp/import.h \
-	lib/drivers/assimp/limits.c \
 	lib/drivers/assimp/material.c \
 	lib/drivers/assimp/mesh.c \
 	lib/drivers/assimp/node.c \
-	lib/drivers/assimp/obj.c \
-	lib/drivers/assimp/supply.c
+	lib/drivers/assimp/obj.c
 lib_drivers_assimp_la_CPPFLAGS = $(PRIVATE_CPPFLAGS) $(ASSIMP_CFLAGS)
 lib_drivers_assimp_la_CFLAGS = $(PRODUCT_CFLAGS)
 lib_drivers_assimp_la_CXXFLAGS = $(PRODUCT_CXXFLAGS)
@@ -100,7 +101,8 @@ endif
 if WITH_BULLET
 driver_LTLIBRARIES += lib/drivers/bullet.la
 lib_drivers_bullet_la_SOURCES = \
-	lib/drivers/bullet/body.cpp lib/drivers/bullet/bullet.h \
+	lib/drivers/bullet/body.cpp \
+	lib/drivers/bullet/bullet.cpp lib/drivers/bullet/bullet.h \
 	lib/drivers/bullet/joint.cpp \
 	lib/drivers/bullet/query.cpp \
 	lib/drivers/bullet/shape.cpp \

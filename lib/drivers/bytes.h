@@ -1,4 +1,4 @@
-/* Numbers in a file's bytes. */
+/* Reads little-endian and big-endian integers from a file's bytes. */
 #pragma once
 
 #include <stdint.h>

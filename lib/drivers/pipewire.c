@@ -1,4 +1,5 @@
-/* A playback stream, which leaves the device, the rate and the block size to the server. */
+/* Audio output through PipeWire: one playback stream, which leaves the device, the rate and the block size to the
+ * server. */
 #include "audio/sound_driver.h"
 #include "base/compiler.h"
 

@@ -1,6 +1,6 @@
-/* Animations. assimp has the keys, but forgets how to go between them and adds tracks of its own, so the list of tracks
- * comes from the glTF. */
-#include "drivers/assimp/work.h"
+/* Converts animations. assimp has the keys, but forgets how to go between them and adds tracks of its own, so the list
+ * of tracks comes from the glTF. */
+#include "drivers/assimp/decoder.h"
 
 #include <string.h>
 
@@ -27,11 +27,12 @@ static double take_key(const struct aiNodeAnim *source, lum_track_target target,
 }
 
 /* A key that is not later than the one before replaces it. */
-static bool take_keys(lum_model_work *work, lum_track_data *track, const struct aiNodeAnim *source, double tick_rate)
+static bool take_keys(lum_model_decoder *decoder, lum_track_data *track, const struct aiNodeAnim *source,
+                      double tick_rate)
 {
     const uint32_t count = key_count(source, track->target);
-    float *times = lum_work_keep(work, count, sizeof *times);
-    lum_vec4 *values = lum_work_keep(work, count, sizeof *values);
+    float *times = lum_decoder_keep(decoder, count, sizeof *times);
+    lum_vec4 *values = lum_decoder_keep(decoder, count, sizeof *values);
     track->times = times;
     track->values = values;
     for (uint32_t i = 0; times && values && i < count; i++) {
@@ -45,12 +46,12 @@ static bool take_keys(lum_model_work *work, lum_track_data *track, const struct 
 }
 
 /* `by_node` has the source's keys for each node of the glTF. A channel's node may lie outside the scene. */
-static bool take_tracks(lum_model_work *work, lum_animation_data *animation, const json_t *json,
+static bool take_tracks(lum_model_decoder *decoder, lum_animation_data *animation, const json_t *json,
                         const struct aiNodeAnim *const *by_node, double tick_rate)
 {
     static const char *const paths[] = { "translation", "rotation", "scale" };
     const json_t *channels = json_object_get(json, "channels"), *samplers = json_object_get(json, "samplers");
-    lum_track_data *tracks = lum_work_keep(work, json_array_size(channels), sizeof *tracks);
+    lum_track_data *tracks = lum_decoder_keep(decoder, json_array_size(channels), sizeof *tracks);
     animation->tracks = tracks;
     for (size_t i = 0; tracks && i < json_array_size(channels); i++) {
         const json_t *channel = json_array_get(channels, i), *target = json_object_get(channel, "target");
@@ -59,48 +60,50 @@ static bool take_tracks(lum_model_work *work, lum_animation_data *animation, con
         lum_track_target part = 0;
         while (part < LUM_COUNT_OF(paths) && strcmp(lum_json_text(target, "path"), paths[part]) != 0)
             part++;
-        if (part == LUM_COUNT_OF(paths) || node >= json_array_size(work->node_names) || !by_node[node] ||
-            work->node_places[node] == LUM_NO_INDEX || !key_count(by_node[node], part))
+        if (part == LUM_COUNT_OF(paths) || node >= json_array_size(decoder->node_names) || !by_node[node] ||
+            decoder->node_places[node] == LUM_NO_INDEX || !key_count(by_node[node], part))
             continue;
 
         lum_track_data *track = &tracks[animation->track_count++];
-        *track = (lum_track_data){ .node = work->node_places[node], .target = part };
+        *track = (lum_track_data){ .node = decoder->node_places[node], .target = part };
         if (strcmp(lum_json_text(sampler, "interpolation"), "STEP") == 0)
             track->interpolation = LUM_INTERPOLATION_STEP;
-        if (!take_keys(work, track, by_node[node], tick_rate))
+        if (!take_keys(decoder, track, by_node[node], tick_rate))
             return false;
         animation->duration = fmaxf(animation->duration, track->times[track->key_count - 1]);
     }
     return tracks;
 }
 
-static void index_channels(const lum_model_work *work, const struct aiAnimation *source,
+static void index_channels(const lum_model_decoder *decoder, const struct aiAnimation *source,
                            const struct aiNodeAnim **by_node, bool clear)
 {
     for (uint32_t i = 0; i < source->mNumChannels; i++) {
-        const uint32_t node = lum_gltf_node_named(work, &source->mChannels[i]->mNodeName);
+        const uint32_t node = lum_gltf_node_named(decoder, &source->mChannels[i]->mNodeName);
         if (node != LUM_NO_INDEX)
             by_node[node] = clear ? NULL : source->mChannels[i];
     }
 }
 
-bool lum_convert_animations(lum_model_work *work)
+bool lum_convert_animations(lum_model_decoder *decoder)
 {
-    const json_t *list = json_object_get(work->gltf, "animations");
-    const uint32_t count = (uint32_t)LUM_MIN(json_array_size(list), work->scene->mNumAnimations);
-    lum_animation_data *animations = lum_work_keep(work, count, sizeof *animations);
-    const struct aiNodeAnim **by_node = lum_work_allocate(work, json_array_size(work->node_names), sizeof *by_node);
-    work->model->animations = animations;
-    work->model->animation_count = count;
+    const json_t *list = json_object_get(decoder->gltf, "animations");
+    const uint32_t count = (uint32_t)LUM_MIN(json_array_size(list), decoder->scene->mNumAnimations);
+    lum_animation_data *animations = lum_decoder_keep(decoder, count, sizeof *animations);
+    const struct aiNodeAnim **by_node =
+        lum_decoder_allocate(decoder, json_array_size(decoder->node_names), sizeof *by_node);
+    decoder->model->animations = animations;
+    decoder->model->animation_count = count;
     bool taken = animations && by_node;
     for (uint32_t i = 0; taken && i < count; i++) {
-        const struct aiAnimation *source = work->scene->mAnimations[i];
+        const struct aiAnimation *source = decoder->scene->mAnimations[i];
         const json_t *json = json_array_get(list, i);
-        index_channels(work, source, by_node, false);
-        taken = (animations[i].name = lum_work_keep_text(work, lum_json_text(json, "name"))) &&
-                take_tracks(work, &animations[i], json, by_node, source->mTicksPerSecond) && lum_work_proceeds(work);
-        index_channels(work, source, by_node, true);
+        index_channels(decoder, source, by_node, false);
+        taken = (animations[i].name = lum_decoder_keep_text(decoder, lum_json_text(json, "name"))) &&
+                take_tracks(decoder, &animations[i], json, by_node, source->mTicksPerSecond) &&
+                lum_decoder_proceeds(decoder);
+        index_channels(decoder, source, by_node, true);
     }
-    work->host->release(by_node);
+    decoder->host->release(by_node);
     return taken;
 }

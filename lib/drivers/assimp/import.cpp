@@ -1,4 +1,4 @@
-/* The only C++ of this driver: an importer whose file system is an array. */
+/* Runs assimp's C++ importer, with a file system that is an array in memory. */
 #include "drivers/assimp/import.h"
 
 #include <assimp/Importer.hpp>

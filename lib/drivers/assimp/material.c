@@ -1,5 +1,5 @@
-/* Materials, and the list of the textures that they use. */
-#include "drivers/assimp/work.h"
+/* Converts materials, and lists the textures that they use. */
+#include "drivers/assimp/decoder.h"
 
 #include <assimp/GltfMaterial.h>
 #include <assimp/material.h>
@@ -13,7 +13,7 @@ enum {
 };
 
 typedef struct listing {
-    lum_model_work *work;
+    lum_model_decoder *decoder;
     lum_texture_data *textures;
     json_t *places; /* the index of each, by its path */
 } listing;
@@ -41,22 +41,22 @@ static lum_vec4 color(const struct aiMaterial *source, const char *key, unsigned
 
 static bool add_texture(listing *list, const struct aiString *path, uint32_t *index)
 {
-    lum_model_work *work = list->work;
+    lum_model_decoder *decoder = list->decoder;
     const json_t *known = json_object_get(list->places, path->data);
-    *index = known ? (uint32_t)json_integer_value(known) : work->model->texture_count;
+    *index = known ? (uint32_t)json_integer_value(known) : decoder->model->texture_count;
     if (known)
         return true;
     if (json_object_set_new_nocheck(list->places, path->data, json_integer(*index)) != 0)
-        return lum_work_lacks_memory(work);
+        return lum_decoder_lacks_memory(decoder);
 
-    lum_texture_data *texture = &list->textures[work->model->texture_count++];
-    const size_t inside = work->gltf && path->data[0] == '*' ? strtoul(path->data + 1, NULL, 10) : SIZE_MAX;
-    if (inside >= work->scene->mNumTextures)
-        return (texture->path = lum_work_keep_text(work, path->data));
-    const struct aiTexture *file = work->scene->mTextures[inside];
-    texture->image = work->task->decode_image(work->task, file->pcData, file->mWidth);
-    if (!texture->image && lum_work_proceeds(work))
-        work->status = LUM_ERROR_NO_MEMORY;
+    lum_texture_data *texture = &list->textures[decoder->model->texture_count++];
+    const size_t inside = decoder->gltf && path->data[0] == '*' ? strtoul(path->data + 1, NULL, 10) : SIZE_MAX;
+    if (inside >= decoder->scene->mNumTextures)
+        return (texture->path = lum_decoder_keep_text(decoder, path->data));
+    const struct aiTexture *file = decoder->scene->mTextures[inside];
+    texture->image = decoder->task->decode_image(decoder->task, file->pcData, file->mWidth);
+    if (!texture->image && lum_decoder_proceeds(decoder))
+        decoder->status = LUM_ERROR_NO_MEMORY;
     return texture->image;
 }
 
@@ -122,12 +122,12 @@ static bool take_material(listing *list, lum_material_data *material, const stru
 {
     /* The key is a type and an index. */
     static const unsigned metallic_roughness[] = { AI_MATKEY_GLTF_PBRMETALLICROUGHNESS_METALLICROUGHNESS_TEXTURE };
-    const bool is_gltf = list->work->gltf;
+    const bool is_gltf = list->decoder->gltf;
     struct aiString name = { 0 };
     aiGetMaterialString(source, AI_MATKEY_NAME, &name);
     const lum_vec4 emissive = color(source, AI_MATKEY_COLOR_EMISSIVE, 0);
     *material = (lum_material_data){
-        .name = lum_work_keep_text(list->work, name.data),
+        .name = lum_decoder_keep_text(list->decoder, name.data),
         .base_color = color(source, AI_MATKEY_COLOR_DIFFUSE, 1),
         .emissive = { emissive.x, emissive.y, emissive.z },
         .normal_scale = real(source, AI_MATKEY_GLTF_TEXTURE_SCALE(aiTextureType_NORMALS, 0), 1),
@@ -144,17 +144,17 @@ static bool take_material(listing *list, lum_material_data *material, const stru
     return true;
 }
 
-bool lum_convert_materials(lum_model_work *work)
+bool lum_convert_materials(lum_model_decoder *decoder)
 {
-    const uint32_t count = work->scene->mNumMaterials;
-    lum_material_data *materials = lum_work_keep(work, count, sizeof *materials);
-    listing list = { work, lum_work_keep(work, (size_t)count * MAPS, sizeof *list.textures), json_object() };
+    const uint32_t count = decoder->scene->mNumMaterials;
+    lum_material_data *materials = lum_decoder_keep(decoder, count, sizeof *materials);
+    listing list = { decoder, lum_decoder_keep(decoder, (size_t)count * MAPS, sizeof *list.textures), json_object() };
     bool taken = materials && list.textures;
     for (uint32_t i = 0; taken && i < count; i++)
-        taken = take_material(&list, &materials[i], work->scene->mMaterials[i]);
+        taken = take_material(&list, &materials[i], decoder->scene->mMaterials[i]);
     json_decref(list.places);
-    work->model->materials = materials;
-    work->model->material_count = count;
-    work->model->textures = list.textures;
-    return taken && lum_work_within(work, work->model->texture_count, LUM_MAX_MODEL_PARTS, "textures");
+    decoder->model->materials = materials;
+    decoder->model->material_count = count;
+    decoder->model->textures = list.textures;
+    return taken && lum_decoder_within(decoder, decoder->model->texture_count, LUM_MAX_MODEL_PARTS, "textures");
 }

@@ -1,8 +1,9 @@
-/* Meshes: their triangles, the attributes of their vertices, and the normals and tangents that a file leaves out. */
-#include "drivers/assimp/work.h"
+/* Converts meshes: their triangles, the attributes of their vertices, and the normals and tangents that a file leaves
+ * out. */
+#include "drivers/assimp/decoder.h"
 
 typedef struct shaping {
-    lum_model_work *work;
+    lum_model_decoder *decoder;
     const struct aiMesh *source;
     lum_mesh_data *mesh;
     const uint32_t *origins; /* for each vertex, the source's; NULL if they are the same */
@@ -15,7 +16,7 @@ static uint32_t origin_of(const shaping *shape, uint32_t vertex)
 
 static void *keep_each(const shaping *shape, size_t size)
 {
-    return lum_work_keep(shape->work, shape->mesh->vertex_count, size);
+    return lum_decoder_keep(shape->decoder, shape->mesh->vertex_count, size);
 }
 
 static lum_vec3 unit_or(lum_vec3 v, lum_vec3 otherwise)
@@ -42,7 +43,7 @@ static uint32_t count_triangles(const struct aiMesh *source)
 static bool take_indices(shaping *shape, uint32_t *origins)
 {
     const struct aiMesh *source = shape->source;
-    uint32_t *indices = lum_work_keep(shape->work, shape->mesh->triangle_count, 3 * sizeof *indices), count = 0;
+    uint32_t *indices = lum_decoder_keep(shape->decoder, shape->mesh->triangle_count, 3 * sizeof *indices), count = 0;
     for (uint32_t i = 0; indices && i < source->mNumFaces; i++) {
         for (int k = 0; k < 3 && is_triangle(source, &source->mFaces[i]); k++, count++) {
             indices[count] = count;
@@ -131,7 +132,8 @@ static bool take_tangents(const shaping *shape)
     const struct aiMesh *source = shape->source;
     const bool given = source->mTangents && source->mBitangents && !shape->origins;
     lum_vec4 *tangents = keep_each(shape, sizeof *tangents);
-    lum_vec3(*axes)[2] = tangents ? lum_work_allocate(shape->work, shape->mesh->vertex_count, sizeof *axes) : NULL;
+    lum_vec3(*axes)[2] =
+        tangents ? lum_decoder_allocate(shape->decoder, shape->mesh->vertex_count, sizeof *axes) : NULL;
     if (!axes)
         return false;
     if (!given)
@@ -144,7 +146,7 @@ static bool take_tangents(const shaping *shape)
                                    (lum_vec3){ 1, 0, 0 });
         tangents[i] = (lum_vec4){ t.x, t.y, t.z, lum_vec3_dot(lum_vec3_cross(normal, t), top) < 0 ? -1 : 1 };
     }
-    shape->work->host->release(axes);
+    shape->decoder->host->release(axes);
     shape->mesh->tangents = tangents;
     return true;
 }
@@ -166,7 +168,8 @@ static bool take_influences(const shaping *shape)
 {
     const struct aiMesh *source = shape->source;
     lum_influence *influences = keep_each(shape, sizeof *influences);
-    lum_influence *found = influences ? lum_work_allocate(shape->work, source->mNumVertices, sizeof *found) : NULL;
+    lum_influence *found =
+        influences ? lum_decoder_allocate(shape->decoder, source->mNumVertices, sizeof *found) : NULL;
     if (!found)
         return false;
     for (uint32_t joint = 0; joint < source->mNumBones; joint++) {
@@ -182,45 +185,47 @@ static bool take_influences(const shaping *shape)
         for (int k = 0; k < 4; k++)
             weights[k] = isnormal(sum) ? weights[k] / sum : (float)(k == 0);
     }
-    shape->work->host->release(found);
+    shape->decoder->host->release(found);
     shape->mesh->influences = influences;
     return true;
 }
 
 static bool take_mesh(shaping *shape)
 {
-    lum_model_work *work = shape->work;
+    lum_model_decoder *decoder = shape->decoder;
     const struct aiMesh *source = shape->source;
     lum_mesh_data *mesh = shape->mesh;
-    if (source->mMaterialIndex >= work->model->material_count)
-        return LUM_REFUSE(work, LUM_ERROR_INVALID, "the model is damaged: a mesh has a material that is missing");
+    if (source->mMaterialIndex >= decoder->model->material_count)
+        return LUM_REFUSE(decoder, LUM_ERROR_INVALID, "the model is damaged: a mesh has a material that is missing");
     mesh->material = source->mMaterialIndex;
     const bool has_uvs = source->mTextureCoords[0];
-    const bool bumpy = has_uvs && work->model->materials[mesh->material].normal_map.texture != LUM_NO_INDEX;
+    const bool bumpy = has_uvs && decoder->model->materials[mesh->material].normal_map.texture != LUM_NO_INDEX;
 
-    uint32_t *origins = source->mNormals ? NULL : lum_work_allocate(work, mesh->triangle_count, 3 * sizeof *origins);
-    const bool taken = (source->mNormals || origins) && (mesh->name = lum_work_keep_text(work, source->mName.data)) &&
+    uint32_t *origins =
+        source->mNormals ? NULL : lum_decoder_allocate(decoder, mesh->triangle_count, 3 * sizeof *origins);
+    const bool taken = (source->mNormals || origins) &&
+                       (mesh->name = lum_decoder_keep_text(decoder, source->mName.data)) &&
                        take_indices(shape, origins) && take_surface(shape) && (!has_uvs || take_uvs(shape)) &&
                        (!source->mColors[0] || take_colors(shape)) && (!bumpy || take_tangents(shape)) &&
                        (!source->mNumBones || take_influences(shape));
-    work->host->release(origins);
+    decoder->host->release(origins);
     return taken;
 }
 
 /* Points and lines are left out. */
-bool lum_convert_meshes(lum_model_work *work)
+bool lum_convert_meshes(lum_model_decoder *decoder)
 {
-    const struct aiScene *scene = work->scene;
-    lum_mesh_data *meshes = lum_work_keep(work, scene->mNumMeshes, sizeof *meshes);
-    work->model->meshes = meshes;
-    if (!meshes || !(work->mesh_places = lum_work_allocate(work, scene->mNumMeshes + 1, sizeof(uint32_t))))
+    const struct aiScene *scene = decoder->scene;
+    lum_mesh_data *meshes = lum_decoder_keep(decoder, scene->mNumMeshes, sizeof *meshes);
+    decoder->model->meshes = meshes;
+    if (!meshes || !(decoder->mesh_places = lum_decoder_allocate(decoder, scene->mNumMeshes + 1, sizeof(uint32_t))))
         return false;
     for (uint32_t i = 0; i < scene->mNumMeshes; i++) {
-        shaping shape = { work, scene->mMeshes[i], &meshes[work->model->mesh_count], NULL };
+        shaping shape = { decoder, scene->mMeshes[i], &meshes[decoder->model->mesh_count], NULL };
         shape.mesh->triangle_count = count_triangles(shape.source);
-        if (shape.mesh->triangle_count && (!lum_work_proceeds(work) || !take_mesh(&shape)))
+        if (shape.mesh->triangle_count && (!lum_decoder_proceeds(decoder) || !take_mesh(&shape)))
             return false;
-        work->mesh_places[i + 1] = work->model->mesh_count += shape.mesh->triangle_count != 0;
+        decoder->mesh_places[i + 1] = decoder->model->mesh_count += shape.mesh->triangle_count != 0;
     }
     return true;
 }

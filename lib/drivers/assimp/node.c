@@ -1,12 +1,12 @@
-/* The tree of nodes, the skins that bind meshes to it, and the bounds of the whole. */
-#include "drivers/assimp/work.h"
+/* Converts the tree of nodes and the skins that bind meshes to it, and computes the model's bounds. */
+#include "drivers/assimp/decoder.h"
 
 #include <assimp/cimport.h>
 
 #include <string.h>
 
 typedef struct tree {
-    lum_model_work *work;
+    lum_model_decoder *decoder;
     lum_node_data *nodes;
     lum_skin_data *skins;
     const struct aiMesh **boned; /* for each node, its first mesh, if all of them have the same number of bones */
@@ -46,33 +46,33 @@ static lum_transform transform_of(const struct aiNode *source, const json_t *nod
 
 static bool take_meshes(tree *all, uint32_t index, const struct aiNode *source)
 {
-    lum_model_work *work = all->work;
+    lum_model_decoder *decoder = all->decoder;
     const uint32_t first = source->mMeshes[0];
     for (uint32_t i = 0; i < source->mNumMeshes; i++) {
-        if (source->mMeshes[i] != first + i || first + i >= work->scene->mNumMeshes)
-            return LUM_REFUSE(work, LUM_ERROR_INVALID, "the model is damaged: a node's meshes are out of order");
-        const struct aiMesh *mesh = work->scene->mMeshes[first + i];
-        if (i == 0 || mesh->mNumBones != work->scene->mMeshes[first]->mNumBones)
+        if (source->mMeshes[i] != first + i || first + i >= decoder->scene->mNumMeshes)
+            return LUM_REFUSE(decoder, LUM_ERROR_INVALID, "the model is damaged: a node's meshes are out of order");
+        const struct aiMesh *mesh = decoder->scene->mMeshes[first + i];
+        if (i == 0 || mesh->mNumBones != decoder->scene->mMeshes[first]->mNumBones)
             all->boned[index] = i == 0 && mesh->mNumBones ? mesh : NULL;
     }
-    all->nodes[index].first_mesh = work->mesh_places[first];
-    all->nodes[index].mesh_count = work->mesh_places[first + source->mNumMeshes] - work->mesh_places[first];
+    all->nodes[index].first_mesh = decoder->mesh_places[first];
+    all->nodes[index].mesh_count = decoder->mesh_places[first + source->mNumMeshes] - decoder->mesh_places[first];
     return true;
 }
 
 static bool take_node(tree *all, const struct aiNode *source, uint32_t parent)
 {
-    lum_model_work *work = all->work;
-    const uint32_t index = work->model->node_count++;
+    lum_model_decoder *decoder = all->decoder;
+    const uint32_t index = decoder->model->node_count++;
     /* assimp adds a root of its own where the scene has several. */
-    const uint32_t origin = work->gltf ? lum_gltf_node_named(work, &source->mName) : LUM_NO_INDEX;
-    const json_t *node = json_array_get(json_object_get(work->gltf, "nodes"), origin);
-    const char *name = work->gltf               ? json_string_value(json_array_get(work->node_names, origin))
+    const uint32_t origin = decoder->gltf ? lum_gltf_node_named(decoder, &source->mName) : LUM_NO_INDEX;
+    const json_t *node = json_array_get(json_object_get(decoder->gltf, "nodes"), origin);
+    const char *name = decoder->gltf            ? json_string_value(json_array_get(decoder->node_names, origin))
                        : parent == LUM_NO_INDEX ? NULL
                                                 : source->mName.data;
     if (node)
-        work->node_places[origin] = index;
-    all->nodes[index] = (lum_node_data){ .name = lum_work_keep_text(work, name),
+        decoder->node_places[origin] = index;
+    all->nodes[index] = (lum_node_data){ .name = lum_decoder_keep_text(decoder, name),
                                          .transform = transform_of(source, node),
                                          .parent = parent,
                                          .skin = LUM_NO_INDEX };
@@ -92,14 +92,14 @@ static bool take_node(tree *all, const struct aiNode *source, uint32_t parent)
 /* Neighbours that have the same joints share a skin. */
 static bool take_skin(tree *all, uint32_t index)
 {
-    lum_model_work *work = all->work;
+    lum_model_decoder *decoder = all->decoder;
     const struct aiMesh *mesh = all->boned[index];
-    lum_joint_data *joints = lum_work_keep(work, mesh->mNumBones, sizeof *joints);
+    lum_joint_data *joints = lum_decoder_keep(decoder, mesh->mNumBones, sizeof *joints);
     for (uint32_t i = 0; joints && i < mesh->mNumBones; i++) {
-        const uint32_t origin = lum_gltf_node_named(work, &mesh->mBones[i]->mName);
-        joints[i].node = origin == LUM_NO_INDEX ? LUM_NO_INDEX : work->node_places[origin];
+        const uint32_t origin = lum_gltf_node_named(decoder, &mesh->mBones[i]->mName);
+        joints[i].node = origin == LUM_NO_INDEX ? LUM_NO_INDEX : decoder->node_places[origin];
         if (joints[i].node == LUM_NO_INDEX)
-            return LUM_DAMAGED(work, "a joint is not in its scene");
+            return LUM_DAMAGED(decoder, "a joint is not in its scene");
         float rows[16];
         memcpy(rows, &mesh->mBones[i]->mOffsetMatrix, sizeof rows);
         for (int k = 0; k < 16; k++)
@@ -107,7 +107,7 @@ static bool take_skin(tree *all, uint32_t index)
     }
     if (!joints)
         return false;
-    uint32_t *count = &work->model->skin_count;
+    uint32_t *count = &decoder->model->skin_count;
     if (!*count || all->skins[*count - 1].joint_count != mesh->mNumBones ||
         /* NOLINTNEXTLINE(bugprone-suspicious-memory-comparison): the same bits are what counts */
         memcmp(all->skins[*count - 1].joints, joints, mesh->mNumBones * sizeof *joints) != 0)
@@ -132,7 +132,7 @@ static lum_vec3 place_point(const tree *all, uint32_t index, lum_vec3 p)
 
 static void measure_node(const tree *all, uint32_t index)
 {
-    lum_model_data *model = all->work->model;
+    lum_model_data *model = all->decoder->model;
     const lum_node_data *node = &all->nodes[index];
     for (uint32_t i = 0; i < node->mesh_count; i++) {
         const lum_mesh_data *mesh = &model->meshes[node->first_mesh + i];
@@ -145,24 +145,26 @@ static void measure_node(const tree *all, uint32_t index)
     }
 }
 
-bool lum_convert_nodes(lum_model_work *work)
+bool lum_convert_nodes(lum_model_decoder *decoder)
 {
-    const struct aiNode *root = work->scene->mRootNode;
-    const size_t count = root ? count_nodes(root) : 0, origins = json_array_size(work->node_names);
-    tree all = { work, lum_work_keep(work, count, sizeof *all.nodes), lum_work_keep(work, count, sizeof *all.skins),
-                 lum_work_allocate(work, count, sizeof *all.boned), lum_work_allocate(work, count, sizeof *all.poses) };
-    work->model->nodes = all.nodes;
-    work->model->skins = all.skins;
-    work->node_places = lum_work_allocate(work, origins, sizeof(uint32_t));
-    bool taken = all.nodes && all.skins && all.boned && all.poses && work->node_places;
+    const struct aiNode *root = decoder->scene->mRootNode;
+    const size_t count = root ? count_nodes(root) : 0, origins = json_array_size(decoder->node_names);
+    tree all = { decoder, lum_decoder_keep(decoder, count, sizeof *all.nodes),
+                 lum_decoder_keep(decoder, count, sizeof *all.skins),
+                 lum_decoder_allocate(decoder, count, sizeof *all.boned),
+                 lum_decoder_allocate(decoder, count, sizeof *all.poses) };
+    decoder->model->nodes = all.nodes;
+    decoder->model->skins = all.skins;
+    decoder->node_places = lum_decoder_allocate(decoder, origins, sizeof(uint32_t));
+    bool taken = all.nodes && all.skins && all.boned && all.poses && decoder->node_places;
     for (size_t i = 0; taken && i < origins; i++)
-        work->node_places[i] = LUM_NO_INDEX;
+        decoder->node_places[i] = LUM_NO_INDEX;
     taken = taken && (!root || take_node(&all, root, LUM_NO_INDEX));
     for (uint32_t i = 0; taken && i < count; i++) {
         taken = !all.boned[i] || take_skin(&all, i);
         measure_node(&all, i);
     }
-    work->host->release(all.boned);
-    work->host->release(all.poses);
+    decoder->host->release(all.boned);
+    decoder->host->release(all.poses);
     return taken;
 }

@@ -1,7 +1,7 @@
 /* Rewrites an OBJ file and its materials as plain lines, holding them against the limits on the way. assimp drops a
  * line that is indented, trips over a comment at the end of one, takes a byte order mark for part of a word, and .5 for
  * no number. */
-#include "drivers/assimp/work.h"
+#include "drivers/assimp/decoder.h"
 
 #include <string.h>
 
@@ -10,9 +10,9 @@ enum {
     MAX_GROUPS = 1 << 14, /* assimp compares each one's name with all the others */
 };
 
-typedef struct tally {
+typedef struct obj_counts {
     uint64_t vertices, attributes, triangles, groups, libraries;
-} tally;
+} obj_counts;
 
 static bool is_blank(char letter)
 {
@@ -81,28 +81,28 @@ static char *after(char *line, const char *keyword)
 }
 
 /* Makes room for the lines of `size` more bytes of a file, and returns its end. */
-static char *extend(lum_model_work *work, size_t file, size_t size)
+static char *extend(lum_model_decoder *decoder, size_t file, size_t size)
 {
-    return lum_work_extend(work, file, size + size / 2 + 2);
+    return lum_decoder_extend(decoder, file, size + size / 2 + 2);
 }
 
-static bool add_library(lum_model_work *work, const char *reference, tally *counts)
+static bool add_library(lum_model_decoder *decoder, const char *reference, obj_counts *counts)
 {
     lum_bytes bytes;
-    if (!lum_work_within(work, ++counts->libraries, MAX_LIBRARIES, "material files"))
+    if (!lum_decoder_within(decoder, ++counts->libraries, MAX_LIBRARIES, "material files"))
         return false;
-    if (work->task->read(work->task, reference, &bytes) != LUM_OK)
-        return lum_work_succeeds(work, work->task->forgive(work->task));
-    char *end = extend(work, 1, bytes.size);
+    if (decoder->task->read(decoder->task, reference, &bytes) != LUM_OK)
+        return lum_decoder_succeeds(decoder, decoder->task->forgive(decoder->task));
+    char *end = extend(decoder, 1, bytes.size);
     for (lum_import_file text = { bytes.data, bytes.size }; end && text.size; *end++ = '\n')
         counts->groups += after(copy_line(&text, &end), "newmtl") != NULL;
-    work->host->release(bytes.data);
+    decoder->host->release(bytes.data);
     if (end)
-        work->files[1].size = (size_t)(end - work->owned[1]);
+        decoder->files[1].size = (size_t)(end - decoder->owned[1]);
     return end;
 }
 
-static bool survey_line(lum_model_work *work, char *line, tally *counts)
+static bool count_line(lum_model_decoder *decoder, char *line, obj_counts *counts)
 {
     const char *rest;
     if ((rest = after(line, "f")) || (rest = after(line, "l")) || (rest = after(line, "p"))) {
@@ -112,30 +112,31 @@ static bool survey_line(lum_model_work *work, char *line, tally *counts)
             rest += strspn(rest, " \t");
         }
         counts->triangles += corners > 2 ? corners - 2 : 1;
-        return lum_work_within(work, corners, LUM_MAX_FACE_CORNERS, "corners in a face");
+        return lum_decoder_within(decoder, corners, LUM_MAX_FACE_CORNERS, "corners in a face");
     }
     counts->vertices += after(line, "v") != NULL;
     counts->attributes += after(line, "vt") || after(line, "vn");
     counts->groups += after(line, "o") || after(line, "g") || after(line, "usemtl");
-    return !(rest = after(line, "mtllib")) || add_library(work, rest, counts);
+    return !(rest = after(line, "mtllib")) || add_library(decoder, rest, counts);
 }
 
-bool lum_obj_prepare(lum_model_work *work)
+bool lum_obj_prepare(lum_model_decoder *decoder)
 {
-    tally counts = { 0 };
-    lum_import_file text = { work->task->bytes, work->task->size };
-    char *end = lum_work_reserve_files(work, 2) && extend(work, 1, 0) ? extend(work, 0, text.size) : NULL;
+    obj_counts counts = { 0 };
+    lum_import_file text = { decoder->task->bytes, decoder->task->size };
+    char *end = lum_decoder_reserve_files(decoder, 2) && extend(decoder, 1, 0) ? extend(decoder, 0, text.size) : NULL;
     if (!end)
         return false;
     for (uint32_t lines = 1; text.size; lines++, *end++ = '\n')
-        if (!survey_line(work, copy_line(&text, &end), &counts) || (lines % 4096 == 0 && !lum_work_proceeds(work)))
+        if (!count_line(decoder, copy_line(&text, &end), &counts) ||
+            (lines % 4096 == 0 && !lum_decoder_proceeds(decoder)))
             return false;
-    work->files[0].size = (size_t)(end - work->owned[0]);
+    decoder->files[0].size = (size_t)(end - decoder->owned[0]);
     if (!counts.triangles)
-        return LUM_REFUSE(work, LUM_ERROR_INVALID, "the OBJ file has no faces; is it truncated?");
-    return lum_work_within(work, counts.vertices, LUM_MAX_VERTICES, "vertices") &&
-           lum_work_within(work, counts.attributes, 2 * (uint64_t)LUM_MAX_VERTICES,
-                           "normals and texture coordinates") &&
-           lum_work_within(work, counts.triangles, LUM_MAX_TRIANGLES, "triangles") &&
-           lum_work_within(work, counts.groups, MAX_GROUPS, "objects, groups and materials");
+        return LUM_REFUSE(decoder, LUM_ERROR_INVALID, "the OBJ file has no faces; is it truncated?");
+    return lum_decoder_within(decoder, counts.vertices, LUM_MAX_VERTICES, "vertices") &&
+           lum_decoder_within(decoder, counts.attributes, 2 * (uint64_t)LUM_MAX_VERTICES,
+                              "normals and texture coordinates") &&
+           lum_decoder_within(decoder, counts.triangles, LUM_MAX_TRIANGLES, "triangles") &&
+           lum_decoder_within(decoder, counts.groups, MAX_GROUPS, "objects, groups and materials");
 }

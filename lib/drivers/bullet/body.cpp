@@ -1,14 +1,7 @@
-/* Bodies, and the driver's table. */
+/* Adds, moves and removes rigid bodies. */
 #include "drivers/bullet/bullet.h"
 
-#include <BulletCollision/CollisionDispatch/btCollisionObjectWrapper.h>
-#include <BulletCollision/CollisionDispatch/btInternalEdgeUtility.h>
-
-#include <cstdlib>
-
 using namespace bullet;
-
-const lum_driver_host *bullet::host;
 
 namespace
 {
@@ -21,47 +14,18 @@ btVector3 freedom(uint32_t locks)
     return { locks & 1 ? 0.0f : 1.0f, locks & 2 ? 0.0f : 1.0f, locks & 4 ? 0.0f : 1.0f };
 }
 
-/* Bullet lets the seams of a mesh trip what slides over them. */
-bool smooth_seams(btManifoldPoint &contact, const btCollisionObjectWrapper *a, int, int,
-                  const btCollisionObjectWrapper *b, int b_part, int b_index)
+void place(lum_sim_body &body, const lum_sim_motion &motion)
 {
-    btAdjustInternalEdgeContacts(contact, b, a, b_part, b_index);
-    return true;
+    body.start = to_bullet(motion.pose) * btTransform(btMatrix3x3::getIdentity(), body.desc.shape->center);
+    body.setLinearVelocity(to_bullet(motion.velocity) * body.getLinearFactor());
+    body.setAngularVelocity(to_bullet(motion.spin) * body.getAngularFactor());
+    body.setCenterOfMassTransform(body.start);
 }
 
-/* Bullet never looks at what it is given, so running out has to be an exception. */
-void *allocate(size_t size)
-{
-    void *memory = std::malloc(size);
-    if (!memory)
-        throw std::bad_alloc();
-    return memory;
-}
-
-lum_status start(const lum_driver_host *given)
-{
-    host = given;
-    gContactAddedCallback = smooth_seams;
-    btAlignedAllocSetCustom(allocate, std::free);
-    return LUM_OK;
-}
-
-lum_sim *create()
-{
-    lum_sim *sim = nullptr;
-    guarded(nullptr, [&] { sim = new lum_sim; });
-    return sim;
-}
-
-/* There is no telling what an exception has left behind, so that memory is given up. */
-void destroy(lum_sim *sim)
-{
-    if (sim && !sim->is_broken)
-        delete sim;
-}
+} // namespace
 
 /* A trigger is always awake, so that it notices what sleeps. What else is not dynamic never is. */
-void set_sleep(lum_sim_body &body, bool is_asleep, float rest_time)
+void bullet::set_sleep(lum_sim_body &body, bool is_asleep, float rest_time)
 {
     if (body.desc.kind != LUM_BODY_DYNAMIC)
         body.forceActivationState(body.desc.is_trigger ? DISABLE_DEACTIVATION : ISLAND_SLEEPING);
@@ -72,15 +36,7 @@ void set_sleep(lum_sim_body &body, bool is_asleep, float rest_time)
     body.setDeactivationTime(rest_time);
 }
 
-void place(lum_sim_body &body, const lum_sim_motion &motion)
-{
-    body.start = to_bullet(motion.pose) * btTransform(btMatrix3x3::getIdentity(), body.desc.shape->center);
-    body.setLinearVelocity(to_bullet(motion.velocity) * body.getLinearFactor());
-    body.setAngularVelocity(to_bullet(motion.spin) * body.getAngularFactor());
-    body.setCenterOfMassTransform(body.start);
-}
-
-lum_sim_body *add_body(lum_sim *sim, const lum_sim_body_desc *desc, const lum_sim_motion *motion)
+lum_sim_body *bullet::add_body(lum_sim *sim, const lum_sim_body_desc *desc, const lum_sim_motion *motion)
 {
     lum_sim_body *body = nullptr;
     const lum_status status = guarded(sim, [&] {
@@ -94,20 +50,18 @@ lum_sim_body *add_body(lum_sim *sim, const lum_sim_body_desc *desc, const lum_si
     return status == LUM_OK ? body : nullptr;
 }
 
-void remove_body(lum_sim *sim, lum_sim_body *body)
+void bullet::remove_body(lum_sim *sim, lum_sim_body *body)
 {
     sim->removeRigidBody(body);
     delete body;
 }
 
-lum_status set_motion(lum_sim *sim, lum_sim_body *body, const lum_sim_motion *motion)
+lum_status bullet::set_motion(lum_sim *sim, lum_sim_body *body, const lum_sim_motion *motion)
 {
     place(*body, *motion);
     set_sleep(*body, motion->is_asleep, motion->rest_time);
     return guarded(sim, [&] { sim->updateSingleAabb(body); });
 }
-
-} // namespace
 
 /* Friction is the product of two bodies', and damping the share of a speed that is lost in a second. */
 lum_sim_body::lum_sim_body(const lum_sim_body_desc &wanted)
@@ -129,23 +83,3 @@ lum_sim_body::lum_sim_body(const lum_sim_body_desc &wanted)
     if (turn_locks)
         setFlags(0); /* the gyroscopic term heeds no lock */
 }
-
-extern "C" LUM_DRIVER_EXPORT const lum_simulator lum_driver_table = {
-    LUM_DRIVER_HEADER(lum_simulator, LUM_SIMULATOR_VERSION, start),
-    make_shape,
-    [](lum_sim_shape *shape) { delete shape; },
-    outline,
-    create,
-    destroy,
-    add_body,
-    remove_body,
-    set_motion,
-    [](lum_sim_body *body, const lum_sim_load *load) { body->load = *load; },
-    [](lum_sim_body *body) { set_sleep(*body, false, 0); },
-    add_joint,
-    remove_joint,
-    [](lum_sim *sim, const lum_sim_step *step) { return guarded(sim, [&] { sim->run(*step); }); },
-    neighbors,
-    cast,
-    overlap,
-};

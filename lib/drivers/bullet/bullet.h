@@ -54,8 +54,8 @@ struct Filter : btOverlapFilterCallback {
 };
 
 /* What a world needs before it is made and after it is destroyed. */
-struct Machinery {
-    Machinery();
+struct WorldParts {
+    WorldParts();
 
     btDefaultCollisionConfiguration configuration;
     Dispatcher dispatcher{ &configuration };
@@ -65,7 +65,7 @@ struct Machinery {
     btRigidBody ground{ 0, nullptr, nullptr }; /* what a joint to the world holds */
 };
 
-struct lum_sim final : Machinery, btDiscreteDynamicsWorld {
+struct lum_sim final : WorldParts, btDiscreteDynamicsWorld {
     lum_sim();
     lum_sim(const lum_sim &) = delete;
     ~lum_sim() override;
@@ -85,7 +85,7 @@ struct lum_sim final : Machinery, btDiscreteDynamicsWorld {
 namespace bullet
 {
 
-extern const lum_driver_host *host;
+inline const lum_driver_host *host;
 
 inline btVector3 to_bullet(lum_vec3 v)
 {
@@ -124,6 +124,12 @@ template <typename Work> lum_status guarded(lum_sim *sim, Work work)
 /* shape.cpp */
 lum_sim_shape *make_shape(const lum_sim_part *parts, size_t count, lum_vec3 *center_of_mass);
 void outline(const lum_sim_shape *shape, lum_sim_pose pose, lum_sim_pen *function, void *data);
+
+/* body.cpp */
+lum_sim_body *add_body(lum_sim *sim, const lum_sim_body_desc *desc, const lum_sim_motion *motion);
+void remove_body(lum_sim *sim, lum_sim_body *body);
+lum_status set_motion(lum_sim *sim, lum_sim_body *body, const lum_sim_motion *motion);
+void set_sleep(lum_sim_body &body, bool is_asleep, float rest_time);
 
 /* joint.cpp */
 lum_sim_joint *add_joint(lum_sim *sim, const lum_sim_joint_desc *desc);

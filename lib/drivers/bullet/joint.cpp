@@ -1,4 +1,4 @@
-/* Joints. Bullet measures its second body against its first, so `other` goes first. */
+/* Adds and removes joints. Bullet measures its second body against its first, so `other` goes first. */
 #include "drivers/bullet/bullet.h"
 
 #include <algorithm>

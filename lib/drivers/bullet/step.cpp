@@ -1,4 +1,4 @@
-/* A simulation and its step. */
+/* Creates Bullet's dynamics world, steps it, and reports its contacts. */
 #include "drivers/bullet/bullet.h"
 
 using namespace bullet;
@@ -91,7 +91,7 @@ bool Filter::needBroadphaseCollision(btBroadphaseProxy *first, btBroadphaseProxy
     return a.kind == LUM_BODY_DYNAMIC || b.kind == LUM_BODY_DYNAMIC;
 }
 
-Machinery::Machinery() : configuration(small_pools())
+WorldParts::WorldParts() : configuration(small_pools())
 {
 }
 

@@ -1,6 +1,6 @@
 /* WAV, FLAC, Ogg Vorbis, Opus and MP3 sounds, through libsndfile. */
 #include "base/compiler.h"
-#include "drivers/sndfile/survey.h"
+#include "drivers/sndfile/probe.h"
 
 #include <sndfile.h>
 #include <string.h>
@@ -11,7 +11,7 @@ enum {
     VORBIS_PAGE_FRAMES = 256 * 1024, /* more than a page holds, with blocks of the usual size */
 };
 
-const lum_driver_host *host;
+static const lum_driver_host *host;
 
 /* libsndfile leaves the reason for a failed open in a global. The lock is let go wherever the source may park. */
 static pthread_mutex_t opening = PTHREAD_MUTEX_INITIALIZER;
@@ -19,7 +19,7 @@ static pthread_mutex_t opening = PTHREAD_MUTEX_INITIALIZER;
 struct lum_sound_file {
     SNDFILE *decoder; /* NULL after a failure, which leaves it in no state to go on */
     SF_INFO info;
-    survey found;
+    probe found;
     bool is_opening;
     sf_count_t offset, frame;
     input bytes;
@@ -44,7 +44,7 @@ static sf_count_t on_seek(sf_count_t distance, int whence, void *data)
     return file->offset = offset;
 }
 
-static void amend(const amendment *change, uint64_t offset, uint8_t *buffer, size_t size)
+static void apply_override(const field_override *change, uint64_t offset, uint8_t *buffer, size_t size)
 {
     for (uint32_t i = 0; i < change->size; i++)
         if (change->offset + i - offset < size)
@@ -60,8 +60,8 @@ static sf_count_t on_read(void *buffer, sf_count_t size, void *data)
     const size_t done = input_copy(&file->bytes, offset, buffer, (size_t)LUM_MAX(size, 0));
     if (file->is_opening)
         pthread_mutex_lock(&opening);
-    amend(&file->found.sample_bits, offset, buffer, done);
-    amend(&file->found.data_size, offset, buffer, done);
+    apply_override(&file->found.sample_bits, offset, buffer, done);
+    apply_override(&file->found.data_size, offset, buffer, done);
     file->offset += (sf_count_t)done;
     return (sf_count_t)done;
 }
@@ -188,8 +188,9 @@ static lum_sound_file *open_file(const lum_sound_source *source, lum_format form
     lum_sound_file *file = host->allocate(1, sizeof *file, "the sound decoder");
     if (!file)
         return NULL;
+    file->bytes.host = host;
     file->bytes.source = *source;
-    if (survey_file(&file->bytes, format, &file->found) != LUM_OK || rewind_decoder(file) != LUM_OK ||
+    if (probe_file(&file->bytes, format, &file->found) != LUM_OK || rewind_decoder(file) != LUM_OK ||
         settle_length(file) != LUM_OK) {
         close_file(file);
         return NULL;

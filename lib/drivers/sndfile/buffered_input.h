@@ -7,9 +7,8 @@ enum {
     INPUT_WINDOW_SIZE = 65 * 1024 /* room for the longest Ogg page */
 };
 
-extern const lum_driver_host *host;
-
 typedef struct input {
+    const lum_driver_host *host;
     lum_sound_source source;
     lum_status status; /* of the source's failure, after which nothing is read until this is cleared */
     uint64_t window_start;

@@ -1,5 +1,5 @@
-/* The window on a sound file. */
-#include "drivers/sndfile/input.h"
+/* Reads a sound file through a read-ahead buffer. */
+#include "drivers/sndfile/buffered_input.h"
 
 #include "base/compiler.h"
 

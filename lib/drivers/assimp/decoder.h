@@ -1,8 +1,8 @@
 /* The decoding of one model.
  *
  * assimp trusts the counts in a file, and cannot park. So the file is first held against the limits and its other files
- * are read (gltf.c, limits.c, supply.c, obj.c); then assimp parses it all from memory; and then its scene becomes the
- * model. */
+ * are read (gltf.c, gltf_validate.c, gltf_accessors.c, obj.c); then assimp parses it all from memory; and then its
+ * scene becomes the model. */
 #pragma once
 
 #include "asset/codec.h"
@@ -12,7 +12,7 @@
 #include <jansson.h>
 #include <math.h>
 
-typedef struct lum_model_work {
+typedef struct lum_model_decoder {
     const lum_driver_host *host;
     lum_model_task *task;
     lum_model_data *model;
@@ -28,42 +28,42 @@ typedef struct lum_model_work {
     const struct aiScene *scene;
     uint32_t *mesh_places; /* for each of the scene's meshes, how many before it have triangles; and then the total */
     uint32_t *node_places; /* for each node of the glTF, its index in the model, or LUM_NO_INDEX */
-} lum_model_work;
+} lum_model_decoder;
 
 /* Each step returns false after LUM_REFUSE, or after a call below has failed. */
-bool lum_gltf_prepare(lum_model_work *work);
-bool lum_gltf_check(lum_model_work *work);
-bool lum_gltf_supply(lum_model_work *work); /* fills the last of the files */
-bool lum_obj_prepare(lum_model_work *work);
-bool lum_convert_materials(lum_model_work *work);
-bool lum_convert_meshes(lum_model_work *work);
-bool lum_convert_nodes(lum_model_work *work);
-bool lum_convert_animations(lum_model_work *work);
+bool lum_gltf_prepare(lum_model_decoder *decoder);
+bool lum_gltf_validate(lum_model_decoder *decoder);
+bool lum_gltf_expand_accessors(lum_model_decoder *decoder); /* fills the last of the files */
+bool lum_obj_prepare(lum_model_decoder *decoder);
+bool lum_convert_materials(lum_model_decoder *decoder);
+bool lum_convert_meshes(lum_model_decoder *decoder);
+bool lum_convert_nodes(lum_model_decoder *decoder);
+bool lum_convert_animations(lum_model_decoder *decoder);
 
-#define LUM_REFUSE(work, ...) ((work)->status = (work)->host->fail(__VA_ARGS__), false)
-#define LUM_DAMAGED(work, ...) LUM_REFUSE(work, LUM_ERROR_INVALID, "the glTF file is damaged: " __VA_ARGS__)
+#define LUM_REFUSE(decoder, ...) ((decoder)->status = (decoder)->host->fail(__VA_ARGS__), false)
+#define LUM_DAMAGED(decoder, ...) LUM_REFUSE(decoder, LUM_ERROR_INVALID, "the glTF file is damaged: " __VA_ARGS__)
 
-bool lum_work_succeeds(lum_model_work *work, lum_status status);
-bool lum_work_proceeds(lum_model_work *work);
-bool lum_work_lacks_memory(lum_model_work *work); /* always fails */
+bool lum_decoder_succeeds(lum_model_decoder *decoder, lum_status status);
+bool lum_decoder_proceeds(lum_model_decoder *decoder);
+bool lum_decoder_lacks_memory(lum_model_decoder *decoder); /* always fails */
 
 /* Fails with "it has COUNT WHAT, past the limit of LIMIT". */
-bool lum_work_within(lum_model_work *work, uint64_t count, uint64_t limit, const char *what);
+bool lum_decoder_within(lum_model_decoder *decoder, uint64_t count, uint64_t limit, const char *what);
 
 /* Zeroed memory: the model's, or for the host's release. */
-void *lum_work_keep(lum_model_work *work, size_t count, size_t size);
-void *lum_work_allocate(lum_model_work *work, size_t count, size_t size);
+void *lum_decoder_keep(lum_model_decoder *decoder, size_t count, size_t size);
+void *lum_decoder_allocate(lum_model_decoder *decoder, size_t count, size_t size);
 
 /* NULL is kept as "". */
-const char *lum_work_keep_text(lum_model_work *work, const char *text);
+const char *lum_decoder_keep_text(lum_model_decoder *decoder, const char *text);
 
-bool lum_work_reserve_files(lum_model_work *work, size_t count);
+bool lum_decoder_reserve_files(lum_model_decoder *decoder, size_t count);
 
 /* Makes room for `size` more bytes of a file, and returns its end. Its size stays as it is. */
-char *lum_work_extend(lum_model_work *work, size_t file, size_t size);
+char *lum_decoder_extend(lum_model_decoder *decoder, size_t file, size_t size);
 
 /* The index in the glTF of the node that assimp calls `name`, or LUM_NO_INDEX. */
-uint32_t lum_gltf_node_named(const lum_model_work *work, const struct aiString *name);
+uint32_t lum_gltf_node_named(const lum_model_decoder *decoder, const struct aiString *name);
 
 /* What is not a whole number, or is negative, gives SIZE_MAX. */
 static inline size_t lum_json_index(const json_t *value)
@@ -86,9 +86,9 @@ static inline const char *lum_json_text(const json_t *object, const char *key)
 }
 
 /* The item of one of the glTF's lists that `index` names, or NULL. */
-static inline json_t *lum_gltf_item(const lum_model_work *work, const char *list, const json_t *index)
+static inline json_t *lum_gltf_item(const lum_model_decoder *decoder, const char *list, const json_t *index)
 {
-    return json_array_get(json_object_get(work->gltf, list), lum_json_index(index));
+    return json_array_get(json_object_get(decoder->gltf, list), lum_json_index(index));
 }
 
 /* The values of a "componentType". */

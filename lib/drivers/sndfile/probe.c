@@ -1,5 +1,5 @@
-/* What each container says of its own length and samples. */
-#include "drivers/sndfile/survey.h"
+/* Reads the length and the sample format from the headers of each kind of sound file. */
+#include "drivers/sndfile/probe.h"
 
 #include "base/compiler.h"
 #include "drivers/bytes.h"
@@ -20,11 +20,11 @@ static bool has_at(input *file, uint64_t offset, const char *mark)
     return bytes && memcmp(bytes, mark, strlen(mark)) == 0;
 }
 
-static lum_status refuse(const input *file, const survey *found, const char *flaw)
+static lum_status refuse(const input *file, const probe *found, const char *flaw)
 {
     if (file->status != LUM_OK)
         return file->status;
-    return host->fail(LUM_ERROR_INVALID, "the %s file %s", found->format_name, flaw);
+    return file->host->fail(LUM_ERROR_INVALID, "the %s file %s", found->format_name, flaw);
 }
 
 /* The standard puts 24 bits at the top of four bytes, but some programs put them at the bottom. Then the lowest byte is
@@ -42,7 +42,7 @@ static bool is_low_aligned(input *file, uint64_t start, uint64_t size)
 }
 
 /* Sets `low_aligned` if the samples could be. */
-static lum_status survey_wav_format(input *file, uint64_t start, uint32_t size, survey *found)
+static lum_status probe_wav_format(input *file, uint64_t start, uint32_t size, probe *found)
 {
     const uint8_t *format = input_view(file, start, size >= 40 ? 40 : 16);
     if (!format)
@@ -58,11 +58,11 @@ static lum_status survey_wav_format(input *file, uint64_t start, uint32_t size, 
 
     if (encoding == WAV_PCM && frame_size == channels * 4 && (bits == 24 || bits == 32)) {
         found->low_aligned = bits == 24 || (extensible && little16(format + 18) == 24);
-        found->sample_bits = (amendment){ start + 14, 2, 32 };
+        found->sample_bits = (field_override){ start + 14, 2, 32 };
     } else if (frame_size > channels * ((bits + 7) / 8)) {
-        return host->fail(LUM_ERROR_INVALID,
-                          "the WAV file's header is ambiguous: %u channels of %u bits in frames of %u bytes", channels,
-                          bits, frame_size);
+        return file->host->fail(LUM_ERROR_INVALID,
+                                "the WAV file's header is ambiguous: %u channels of %u bits in frames of %u bytes",
+                                channels, bits, frame_size);
     }
     return LUM_OK;
 }
@@ -81,12 +81,12 @@ static bool is_chunk(input *file, uint64_t at)
     return is_chunk_name(chunk) && little32(chunk + 4) <= file->source.size - at - 8;
 }
 
-static lum_status survey_wav_data(input *file, uint64_t start, uint64_t size, bool wide, survey *found)
+static lum_status probe_wav_data(input *file, uint64_t start, uint64_t size, bool wide, probe *found)
 {
     const uint64_t rest = file->source.size - start;
     if (!wide && (size ? size >= WAV_UNKNOWN_SIZE && size > rest : !is_chunk(file, start))) {
         size = LUM_MIN(rest, UINT32_MAX);
-        found->data_size = (amendment){ start - 4, 4, (uint32_t)size };
+        found->data_size = (field_override){ start - 4, 4, (uint32_t)size };
     }
     if (size > rest)
         return refuse(file, found, "is truncated");
@@ -94,7 +94,7 @@ static lum_status survey_wav_data(input *file, uint64_t start, uint64_t size, bo
     return LUM_OK;
 }
 
-static lum_status survey_wav(input *file, survey *found)
+static lum_status probe_wav(input *file, probe *found)
 {
     if (has_at(file, 0, "RIFX"))
         return refuse(file, found, "is big-endian, which is not supported");
@@ -106,8 +106,8 @@ static lum_status survey_wav(input *file, survey *found)
     for (uint64_t at = 12; (chunk = input_view(file, at, 8));) {
         const uint32_t size = little32(chunk + 4);
         if (memcmp(chunk, "data", 4) == 0)
-            return survey_wav_data(file, at + 8, wide ? wide_size : size, wide, found);
-        const lum_status status = memcmp(chunk, "fmt ", 4) == 0 ? survey_wav_format(file, at + 8, size, found) : LUM_OK;
+            return probe_wav_data(file, at + 8, wide ? wide_size : size, wide, found);
+        const lum_status status = memcmp(chunk, "fmt ", 4) == 0 ? probe_wav_format(file, at + 8, size, found) : LUM_OK;
         if (status != LUM_OK)
             return status;
         at += 8 + (uint64_t)size + size % 2;
@@ -117,7 +117,7 @@ static lum_status survey_wav(input *file, survey *found)
 
 /* Many programs never mark the last page as such, so a file counts as whole if some page of its tail ends it or is
  * marked. */
-static lum_status survey_ogg(input *file, survey *found)
+static lum_status probe_ogg(input *file, probe *found)
 {
     const size_t size = (size_t)LUM_MIN(file->source.size, INPUT_WINDOW_SIZE);
     const uint8_t *tail = input_view(file, file->source.size - size, size);
@@ -170,7 +170,7 @@ static uint64_t skip_tags(input *file)
 }
 
 /* Most encoders put the length in the first frame. Without that, only counting gives it. */
-static lum_status survey_mp3(input *file, survey *found)
+static lum_status probe_mp3(input *file, probe *found)
 {
     uint64_t at = skip_tags(file);
     mp3_frame frame = mp3_frame_at(file, at);
@@ -190,20 +190,20 @@ static lum_status survey_mp3(input *file, survey *found)
     return at > file->source.size ? refuse(file, found, "is truncated") : LUM_OK;
 }
 
-lum_status survey_file(input *file, lum_format format, survey *found)
+lum_status probe_file(input *file, lum_format format, probe *found)
 {
     if (format == LUM_FORMAT_MP3 && has_at(file, skip_tags(file), "fLaC"))
         format = LUM_FORMAT_FLAC;
     switch (format) {
     case LUM_FORMAT_WAV:
         found->format_name = "WAV";
-        return survey_wav(file, found);
+        return probe_wav(file, found);
     case LUM_FORMAT_OGG:
         found->format_name = "Ogg";
-        return survey_ogg(file, found);
+        return probe_ogg(file, found);
     case LUM_FORMAT_MP3:
         found->format_name = "MP3";
-        return survey_mp3(file, found);
+        return probe_mp3(file, found);
     default:
         found->format_name = "FLAC";
         return LUM_OK;
