@@ -113,9 +113,9 @@ lib_drivers_bullet_la_LDFLAGS = $(DRIVER_LDFLAGS)
 lib_drivers_bullet_la_LIBADD = $(BULLET_LIBS)
 endif
 
-SHADERS = flat.frag mesh.frag mesh.vert plain.vert shadow.frag sky.frag sky.vert sprite.vert
+SHADERS = draw_2d.frag lines_and_ui.vert mesh.frag mesh.vert shadow.frag sky.frag sky.vert sprite.vert
 SHADER_FILES = $(SHADERS:%=lib/drivers/vulkan/shaders/%) lib/drivers/vulkan/shaders/color.glsl \
-	lib/drivers/vulkan/shaders/flat.glsl lib/drivers/vulkan/shaders/scene.glsl
+	lib/drivers/vulkan/shaders/draw_2d.glsl lib/drivers/vulkan/shaders/scene.glsl
 EXTRA_DIST += $(SHADER_FILES)
 
 if WITH_VULKAN
@@ -123,12 +123,13 @@ driver_LTLIBRARIES += lib/drivers/vulkan.la
 lib_drivers_vulkan_la_SOURCES = \
 	lib/drivers/vulkan/barrier.c \
 	lib/drivers/vulkan/device.h \
+	lib/drivers/vulkan/errors.c \
+	lib/drivers/vulkan/frame_resources.c \
 	lib/drivers/vulkan/instance.c \
 	lib/drivers/vulkan/memory.c \
 	lib/drivers/vulkan/passes.c \
 	lib/drivers/vulkan/pipelines.c \
 	lib/drivers/vulkan/resource.c \
-	lib/drivers/vulkan/slot.c \
 	lib/drivers/vulkan/swapchain.c \
 	lib/drivers/vulkan/upload.c \
 	lib/drivers/vulkan/vulkan.c

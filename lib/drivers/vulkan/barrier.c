@@ -1,4 +1,4 @@
-/* The uses of images and of memory, and the barriers between them. */
+/* Records pipeline barriers between the uses of images and of memory. */
 #include "drivers/vulkan/device.h"
 
 const use COPY_FROM = { VK_PIPELINE_STAGE_2_TRANSFER_BIT, VK_ACCESS_2_TRANSFER_READ_BIT,

@@ -1,6 +1,6 @@
 /* The Vulkan driver's state.
  *
- * A frame is one command buffer on one queue: its uploads, the shadow map, the 3D scene with MSAA, what lies flat over
+ * A frame is one command buffer on one queue: its uploads, the shadow map, the 3D scene with MSAA, the 2D draws over
  * that, and a copy to the window or back to memory. Every frame is drawn into the same image, so a window changes only
  * that last step. One timeline semaphore counts the frames that have finished, and tells when anything may be reused.
  */
@@ -183,7 +183,7 @@ void image_barrier(const lum_gpu *gpu, VkImage image, VkImageAspectFlags aspect,
 void color_barrier(const lum_gpu *gpu, VkImage image, use before, use after);
 void memory_barrier(const lum_gpu *gpu, use before, use after);
 
-/* slot.c */
+/* frame_resources.c */
 bool make_slots(lum_gpu *gpu);
 void destroy_slots(lum_gpu *gpu);
 bool begin_slot(lum_gpu *gpu);
@@ -215,5 +215,5 @@ void destroy_swapchain(lum_gpu *gpu);
 /* passes.c. It leaves the target as a COLOR_TARGET. */
 bool record_passes(lum_gpu *gpu, const lum_gpu_frame *frame);
 
-/* vulkan.c */
+/* errors.c */
 lum_status count_finished(const lum_gpu *gpu, uint64_t *finished);

@@ -1,4 +1,4 @@
-/* The instance, the choice of a device, and the device. */
+/* Creates the Vulkan instance, chooses a physical device, and opens it. */
 #include "drivers/vulkan/device.h"
 
 #include <dlfcn.h>

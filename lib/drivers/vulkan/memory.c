@@ -1,5 +1,5 @@
-/* Devices allow only a few thousand allocations, so resources share large blocks. A block lists the ranges that are in
- * use, in order, and a new one takes the last gap that fits. */
+/* Suballocates device memory. Devices allow only a few thousand allocations, so resources share large blocks. A block
+ * lists the ranges that are in use, in order, and a new one takes the last gap that fits. */
 #include "drivers/vulkan/device.h"
 
 #include <string.h>

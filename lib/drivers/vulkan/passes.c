@@ -1,4 +1,4 @@
-/* Records a frame's lists of draws. */
+/* Records a frame's render passes: the shadow map, the 3D scene and the 2D draws. */
 #include "drivers/vulkan/device.h"
 
 #include <string.h>

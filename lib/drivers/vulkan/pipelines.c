@@ -1,4 +1,4 @@
-/* Every pipeline and sampler, made as the device opens, so that no frame waits for a compiler. */
+/* Creates every pipeline and sampler as the device opens, so that no frame waits for a compiler. */
 #include "drivers/vulkan/device.h"
 
 #include "drivers/vulkan/spirv.h"
@@ -177,7 +177,7 @@ static bool make_scene_pipelines(lum_gpu *gpu)
 static bool make_flat_pipeline(lum_gpu *gpu, lum_draw_2d_kind kind, shader vertex, const vertex_layout *layout,
                                VkPrimitiveTopology topology)
 {
-    return make_pipeline(gpu, (recipe){ FLAT_PASS, vertex, SHADER(flat_frag), layout, topology, .blends = true },
+    return make_pipeline(gpu, (recipe){ FLAT_PASS, vertex, SHADER(draw_2d_frag), layout, topology, .blends = true },
                          &gpu->pipelines.flat[kind]);
 }
 
@@ -254,9 +254,9 @@ bool make_pipelines(lum_gpu *gpu)
            make_layouts(gpu) && make_samplers(gpu) && make_scene_pipelines(gpu) &&
            make_flat_pipeline(gpu, LUM_FLAT_SPRITES, SHADER(sprite_vert), &sprites,
                               VK_PRIMITIVE_TOPOLOGY_TRIANGLE_STRIP) &&
-           make_flat_pipeline(gpu, LUM_FLAT_LINES, SHADER(plain_vert), &line_vertices,
+           make_flat_pipeline(gpu, LUM_FLAT_LINES, SHADER(lines_and_ui_vert), &line_vertices,
                               VK_PRIMITIVE_TOPOLOGY_LINE_LIST) &&
-           make_flat_pipeline(gpu, LUM_FLAT_TRIANGLES, SHADER(plain_vert), &ui_vertices,
+           make_flat_pipeline(gpu, LUM_FLAT_TRIANGLES, SHADER(lines_and_ui_vert), &ui_vertices,
                               VK_PRIMITIVE_TOPOLOGY_TRIANGLE_LIST);
 }
 

@@ -1,4 +1,4 @@
-/* Buffers and images, from their making to the end of the last frame that uses them. */
+/* Creates buffers and images, and destroys each once the last frame that uses it has finished. */
 #include "drivers/vulkan/device.h"
 
 static void destroy(lum_gpu *gpu, resource *unwanted)

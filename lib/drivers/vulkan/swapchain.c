@@ -1,5 +1,5 @@
-/* The window's images. Nothing here waits for the display, which may have hidden the window and want no more of them.
- */
+/* Creates the swapchain, and acquires and presents its images. Nothing here waits for the display, which may have
+ * hidden the window and want no more of them. */
 #include "drivers/vulkan/device.h"
 
 enum {

@@ -1,4 +1,4 @@
-/* Textures, meshes and instances go to the device's own memory, by copies at the head of the frame. */
+/* Uploads textures, meshes and instances to device memory, by copies at the start of the frame. */
 #include "drivers/vulkan/device.h"
 
 #include <string.h>

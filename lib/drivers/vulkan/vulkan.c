@@ -10,34 +10,6 @@ static const use VERTICES = { VK_PIPELINE_STAGE_2_VERTEX_INPUT_BIT | VK_PIPELINE
                                   VK_ACCESS_2_SHADER_READ_BIT,
                               VK_IMAGE_LAYOUT_UNDEFINED };
 
-const lum_driver_host *host;
-
-bool succeeds(VkResult result, const char *deed)
-{
-    if (result >= VK_SUCCESS)
-        return true;
-    if (result == VK_ERROR_OUT_OF_HOST_MEMORY || result == VK_ERROR_OUT_OF_DEVICE_MEMORY)
-        host->fail(LUM_ERROR_NO_MEMORY, "cannot %s: the GPU is out of memory", deed);
-    else if (result == VK_ERROR_DEVICE_LOST)
-        host->fail(LUM_ERROR_CLOSED, "cannot %s: the Vulkan device is lost", deed);
-    else if (result == VK_ERROR_SURFACE_LOST_KHR)
-        host->fail(LUM_ERROR_SYSTEM, "cannot %s: the window is gone", deed);
-    else if (result == VK_ERROR_INCOMPATIBLE_DRIVER)
-        host->fail(LUM_ERROR_NOT_FOUND, "there is no Vulkan device");
-    else
-        host->fail(LUM_ERROR_SYSTEM, "cannot %s: Vulkan gives the error %d", deed, result);
-    return false;
-}
-
-/* Some drivers tell of a reset only by a count that cannot be. */
-lum_status count_finished(const lum_gpu *gpu, uint64_t *finished)
-{
-    VkResult result = vkGetSemaphoreCounterValue(gpu->device, gpu->timeline, finished);
-    if (result == VK_SUCCESS && *finished > gpu->submitted)
-        result = VK_ERROR_DEVICE_LOST;
-    return succeeds(result, "finish a frame") ? LUM_OK : host->failure();
-}
-
 static void discard_targets(lum_gpu *gpu)
 {
     discard(gpu, gpu->target);

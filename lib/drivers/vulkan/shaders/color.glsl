@@ -1,4 +1,4 @@
-// Colours arrive as sRGB, and the target turns linear ones back into that.
+// Converts sRGB to linear. Colours arrive as sRGB, and the target turns linear ones back into that.
 
 vec3 linear_from(vec3 srgb)
 {

@@ -1,3 +1,4 @@
+// Transforms and skins a mesh's vertices, for the scene or for the shadow map.
 #version 450
 #extension GL_GOOGLE_include_directive : require
 #include "color.glsl"

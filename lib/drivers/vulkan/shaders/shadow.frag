@@ -1,4 +1,4 @@
-// Only a masked material needs this in the shadow pass.
+// Discards the cut-out texels of a masked material in the shadow pass. No other material needs it.
 #version 450
 #extension GL_GOOGLE_include_directive : require
 #include "scene.glsl"

@@ -1,3 +1,4 @@
+// Colours the sky by the direction of view.
 #version 450
 #extension GL_GOOGLE_include_directive : require
 #include "scene.glsl"

@@ -2,7 +2,7 @@
 #version 450
 #extension GL_GOOGLE_include_directive : require
 #include "color.glsl"
-#include "flat.glsl"
+#include "draw_2d.glsl"
 
 layout(location = 0) in vec3 position;
 layout(location = 1) in vec2 uv;

@@ -1,3 +1,4 @@
+// Colours sprites, lines and the debug UI from a texture and a tint.
 #version 450
 
 layout(set = 1, binding = 0) uniform sampler2D picture;

@@ -1,5 +1,5 @@
-/* What a frame uses up: commands, host memory and descriptor sets. All are handed out in order and taken back at once,
- * so none needs a lifetime of its own. */
+/* The resources of each frame in flight: commands, host memory and descriptor sets. All are handed out in order and
+ * taken back at once, so none needs a lifetime of its own. */
 #include "drivers/vulkan/device.h"
 
 enum {
