@@ -114,6 +114,10 @@ test_file_of_no_layer_is_caught() {
     require_refusal lib/include/lumina/stray.h 'int a;' "no layer's Makefile.inc lists"
 }
 
+test_every_call_respects_the_layers_and_makes_no_cycle() {
+    check_calls "$top_srcdir" "$top_builddir"
+}
+
 test_call_to_a_later_layer_is_caught() {
     plant_function lib/engine/high.c high low
     plant_function lib/job/low.c low
@@ -151,6 +155,10 @@ test_build_without_objects_is_refused() {
     mkdir build
     require_status 1 check_calls "$top_srcdir" build
     require_contains stdout 'there are no objects to check'
+}
+
+test_only_the_world_uses_its_store() {
+    check_store "$top_srcdir"
 }
 
 test_use_of_the_store_outside_the_world_is_caught() {
