@@ -6,7 +6,7 @@
 #include "base/hash.h"
 #include "base/memory.h"
 #include "base/vector.h"
-#include "base/word.h"
+#include "base/word_parser.h"
 
 #include <dirent.h>
 #include <stdlib.h>
@@ -39,7 +39,7 @@ static void destroy(void *value)
 
 void lum_listings_free(lum_listings *listings)
 {
-    lum_index_free(&listings->folders, destroy);
+    lum_id_map_free(&listings->folders, destroy);
     listings->size = 0;
 }
 
@@ -98,7 +98,7 @@ static listing *add(lum_listings *listings, uint64_t id)
     if (listings->size > MAX_SIZE)
         lum_listings_free(listings);
     listing *list = lum_allocate(1, sizeof *list, "a folder's names");
-    if (!list || !lum_index_add(&listings->folders, id, list, "a folder's names")) {
+    if (!list || !lum_id_map_add(&listings->folders, id, list, "a folder's names")) {
         free(list);
         return NULL;
     }
@@ -110,7 +110,7 @@ static listing *add(lum_listings *listings, uint64_t id)
 static const listing *listing_of(lum_listings *listings, const char *path, const struct stat *folder)
 {
     const uint64_t id = lum_hash_string(path);
-    listing *list = lum_index_find(&listings->folders, id);
+    listing *list = lum_id_map_find(&listings->folders, id);
     if (!list && !(list = add(listings, id)))
         return NULL;
     if (is_current(list, folder))

@@ -1,16 +1,16 @@
 /* Finding a file without regard to the case of its name. */
 #pragma once
 
-#include "base/index.h"
+#include "base/id_map.h"
 
 #include <pthread.h>
 
 /* The names in the folders that have been searched. */
 typedef struct lum_listings {
     pthread_mutex_t lock;
-    lum_index folders; /* by a hash of the path */
-    size_t size;       /* in bytes */
-    uint64_t reads;    /* how many times a folder has been read */
+    lum_id_map folders; /* by a hash of the path */
+    size_t size;        /* in bytes */
+    uint64_t reads;     /* how many times a folder has been read */
 } lum_listings;
 
 void lum_listings_init(lum_listings *listings);

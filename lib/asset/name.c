@@ -1,8 +1,8 @@
 /* Joining paths, and undoing what exporters do to them. */
 #include "asset/name.h"
 
-#include "base/folder.h"
-#include "base/word.h"
+#include "base/paths.h"
+#include "base/word_parser.h"
 
 #include <stdio.h>
 #include <string.h>

@@ -111,7 +111,7 @@ struct lum_assets {
     lum_cancel_token cancel;
 
     pthread_mutex_t lock;
-    lum_index watched; /* the real path of each folder, by its watch */
+    lum_id_map watched; /* the real path of each folder, by its watch */
     size_t count;
     uint64_t serial, mark;
     uint64_t holds_version; /* grows with each change of a saved hold */

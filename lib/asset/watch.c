@@ -7,9 +7,9 @@
 #include "asset/watch.h"
 
 #include "base/hash.h"
+#include "base/log_throttle.h"
 #include "base/memory.h"
-#include "base/throttle.h"
-#include "base/word.h"
+#include "base/word_parser.h"
 
 #include <lumina/log.h>
 
@@ -37,7 +37,7 @@ void lum_watch_stop(lum_assets *assets)
 {
     if (assets->watcher >= 0)
         close(assets->watcher);
-    lum_index_free(&assets->watched, free);
+    lum_id_map_free(&assets->watched, free);
 }
 
 static uint64_t key_of(int watch, const char *name, size_t length)
@@ -59,20 +59,20 @@ static void add_key(lum_asset_entry *entry, uint64_t key)
 
 static void forget_folder(lum_assets *assets, int watch)
 {
-    char *path = lum_index_find(&assets->watched, (uint64_t)watch);
+    char *path = lum_id_map_find(&assets->watched, (uint64_t)watch);
     if (path)
-        lum_index_remove(&assets->watched, (uint64_t)watch);
+        lum_id_map_remove(&assets->watched, (uint64_t)watch);
     free(path);
 }
 
 static void note_folder(lum_assets *assets, int watch, const char *path)
 {
-    const char *known = lum_index_find(&assets->watched, (uint64_t)watch);
+    const char *known = lum_id_map_find(&assets->watched, (uint64_t)watch);
     if (known && strcmp(known, path) == 0)
         return;
     forget_folder(assets, watch);
     char *copy = lum_copy_string(path, "a watch");
-    if (copy && !lum_index_add(&assets->watched, (uint64_t)watch, copy, "a watch"))
+    if (copy && !lum_id_map_add(&assets->watched, (uint64_t)watch, copy, "a watch"))
         free(copy);
 }
 
@@ -159,7 +159,7 @@ static bool is_whole(const lum_assets *assets, const struct inotify_event *event
         return true;
     char path[2 * LUM_NAME_SIZE];
     struct stat file;
-    const char *folder = lum_index_find(&assets->watched, (uint64_t)event->wd);
+    const char *folder = lum_id_map_find(&assets->watched, (uint64_t)event->wd);
     return folder && snprintf(path, sizeof path, "%s/%s", folder, event->name) > 0 && lstat(path, &file) == 0 &&
            (S_ISLNK(file.st_mode) || file.st_nlink > 1);
 }

@@ -5,8 +5,8 @@
 #include "audio/voice_sync.h"
 
 #include "audio/stream.h"
+#include "base/log_throttle.h"
 #include "base/memory.h"
-#include "base/throttle.h"
 
 #include <lumina/log.h>
 

@@ -1,7 +1,7 @@
 /* Whatever comes from a user or a module is escaped here, for JSON or for a terminal. */
 #include "console/reply.h"
 
-#include "log/form.h"
+#include "log/format_parser.h"
 #include "world/print.h"
 
 #include <stdarg.h>

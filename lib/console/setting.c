@@ -1,7 +1,7 @@
 /* Numbers are parted by blanks, or by commas if there are to be several. */
 #include "console/setting.h"
 
-#include "base/word.h"
+#include "base/word_parser.h"
 #include "world/print.h"
 
 #include <float.h>

@@ -6,7 +6,7 @@
 #include "engine/game.h"
 #include "engine/subsystems.h"
 #include "job/scheduler.h"
-#include "log/output.h"
+#include "log/safe_write.h"
 #include "module/lifecycle.h"
 #include "replay/determinism.h"
 #include "service/diagnostics.h"
@@ -97,7 +97,7 @@ static lum_status start_scheduler(lum_engine *engine)
                       .flags = options->no_pin ? LUM_SCHEDULER_NO_PIN : 0, .chaos_seed = options->chaos.value));
     if (!engine->scheduler)
         return lum_error_status();
-    if (!lum_scheduler_runner(engine->scheduler, lum_host_current()))
+    if (!lum_scheduler_runner(engine->scheduler, lum_thread_state_current()))
         return lum_fail(LUM_ERROR_WRONG_PLACE, "cannot start the engine: this thread already serves another scheduler");
     return LUM_OK;
 }
@@ -185,7 +185,7 @@ static int exit_status(run *own)
 
 static lum_status claim(run *own, const char *function)
 {
-    if (lum_require_own_stack(lum_host_current(), function) != LUM_OK || own->phase != NEW)
+    if (lum_require_own_stack(lum_thread_state_current(), function) != LUM_OK || own->phase != NEW)
         return lum_fail(LUM_ERROR_WRONG_PLACE, "%s is called from a job, or a second time", function);
     own->phase = RUNNING;
     return LUM_OK;

@@ -1,7 +1,7 @@
 /* The frame loop. For the main thread, once the game has begun. */
 #pragma once
 
-#include "base/throttle.h"
+#include "base/log_throttle.h"
 #include "engine/pacer.h"
 #include "subsystem/engine_state.h"
 

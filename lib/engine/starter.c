@@ -1,9 +1,9 @@
 /* lumina-tutorial(7) edits this module line by line, and its test fails if the two drift apart. */
 #include "engine/starter.h"
 
-#include "base/folder.h"
+#include "base/paths.h"
 #include "base/status.h"
-#include "base/word.h"
+#include "base/word_parser.h"
 
 #include <errno.h>
 #include <limits.h>

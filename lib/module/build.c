@@ -4,8 +4,8 @@
  * that it has started, and the ones that they start in turn. */
 #include "module/build.h"
 
-#include "base/kernel_file.h"
 #include "base/memory.h"
+#include "base/procfs.h"
 
 #include <dirent.h>
 #include <dlfcn.h>

@@ -20,17 +20,17 @@ static lum_status apply_start(lum_engine *engine, const lum_effect *effect)
 {
     lum_running_module *module = lum_module_of(engine);
     const lum_coroutine_desc own = *(const lum_coroutine_desc *)effect->arguments;
-    const lum_host *host = lum_host_current();
+    const lum_thread_state *thread = lum_thread_state_current();
 
     /* A command that a replaced build has posted starts its coroutine in the generation of the running one. */
     if (module->watch.copy.build)
         lum_builds_keep(module->watch.copy.build->older, (uintptr_t)own.run);
 
-    lum_job job = { .run = own.run, .data = own.data, .name = own.name, .counter = (lum_tally *)own.counter };
+    lum_job job = { .run = own.run, .data = own.data, .name = own.name, .counter = (lum_counter_impl *)own.counter };
     const lum_status status =
-        lum_submit_classify(engine->scheduler, host, &job, LUM_PRIORITY_NORMAL, 0, own.stack_size);
+        lum_submit_classify(engine->scheduler, thread, &job, LUM_PRIORITY_NORMAL, 0, own.stack_size);
     lum_coroutine_set *coroutine_set =
-        host->fiber ? host->fiber->coroutine_set : &lum_coroutines_of(engine)->generation->coroutine_set;
+        thread->fiber ? thread->fiber->coroutine_set : &lum_coroutines_of(engine)->generation->coroutine_set;
     return status == LUM_OK ? lum_coroutine_set_start(coroutine_set, &job) : status;
 }
 
@@ -42,7 +42,7 @@ lum_status lum_coroutine_start(lum_engine *engine, const lum_coroutine_desc *des
         return LUM_ERROR_INVALID;
     if (!lum_on_main_thread())
         return lum_fail(LUM_ERROR_WRONG_PLACE, "%s is called from %s; it belongs on the main thread", __func__,
-                        lum_identity_label(lum_host_current()->flow->identity).text);
+                        lum_job_state_label(lum_thread_state_current()->job_stack->top).text);
     if (!own.run)
         return lum_fail(LUM_ERROR_INVALID, "coroutine \"%s\" has no .run", own.name ? own.name : "");
     return lum_effect_emit(engine, &(lum_effect){ apply_start, LUM_EFFECT_ARGUMENTS(own) });
@@ -51,13 +51,13 @@ lum_status lum_coroutine_start(lum_engine *engine, const lum_coroutine_desc *des
 static lum_status wait_until(lum_heap *heap, uint64_t due, lum_wait_kind kind, const char *function)
 {
     const lum_subject subject = { .kind = kind };
-    lum_host *host = lum_host_current();
-    if (!host->fiber || !host->fiber->coroutine_set || !lum_on_main_thread())
+    lum_thread_state *thread = lum_thread_state_current();
+    if (!thread->fiber || !thread->fiber->coroutine_set || !lum_on_main_thread())
         return lum_fail(LUM_ERROR_WRONG_PLACE, "%s is called from %s; it belongs in a coroutine", function,
-                        lum_identity_label(host->flow->identity).text);
+                        lum_job_state_label(thread->job_stack->top).text);
 
     sleeper next = { .is_woken = false };
-    lum_waiter_init(&next.waiter, lum_wait_announce(host, &subject, LUM_FOREVER), &subject, LUM_FOREVER);
+    lum_waiter_init(&next.waiter, lum_wait_announce(thread, &subject, LUM_FOREVER), &subject, LUM_FOREVER);
     lum_heap_insert(heap, &next.node, (int64_t)LUM_MIN(due, INT64_MAX));
     const lum_outcome outcome = lum_wait_block(&next.waiter);
     if (!next.is_woken)

@@ -1,7 +1,7 @@
 /* Gives the scheduler's coroutines frames and ticks to wait for. */
 #pragma once
 
-#include "base/heap.h"
+#include "base/pairing_heap.h"
 #include "job/coroutine_set.h"
 #include "subsystem/engine_state.h"
 

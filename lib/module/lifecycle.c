@@ -2,7 +2,7 @@
 #include "module/lifecycle.h"
 
 #include "log/sink.h"
-#include "watchdog/reporter.h"
+#include "watchdog/user_reporters.h"
 
 #include <lumina/log.h>
 

@@ -1,8 +1,8 @@
 /* The loader's own messages are cryptic, and it crashes on a truncated file. So a file is looked at first. */
 #include "module/module.h"
 
-#include "base/folder.h"
 #include "base/hash.h"
+#include "base/paths.h"
 #include "base/status.h"
 #include "base/text.h"
 

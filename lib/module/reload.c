@@ -20,7 +20,7 @@
 #include "module/lifecycle.h"
 #include "module/main_queue.h"
 #include "watchdog/hooks.h"
-#include "watchdog/reporter.h"
+#include "watchdog/user_reporters.h"
 #include "world/reload.h"
 
 #include <lumina/log.h>
@@ -52,9 +52,9 @@ static void unregister(const lum_registrations between[2])
 /* A chore is counted only while it is also pending, so a count that holds before and after is not too high. */
 static bool is_quiet(const lum_engine *engine)
 {
-    const uint32_t chores = atomic_load(&engine->scheduler->chores);
+    const uint32_t chores = atomic_load(&engine->scheduler->daemon_jobs);
     const lum_totals jobs = lum_quiescence_totals(engine->scheduler);
-    return jobs.submitted - jobs.finished <= LUM_MIN(chores, atomic_load(&engine->scheduler->chores)) &&
+    return jobs.submitted - jobs.finished <= LUM_MIN(chores, atomic_load(&engine->scheduler->daemon_jobs)) &&
            !lum_queue_count(lum_main_queue_of(engine)->commands);
 }
 
@@ -199,7 +199,7 @@ static uint64_t count_strays(const lum_engine *engine)
 static bool is_in_use(const lum_build *build, void *data)
 {
     const lum_engine *engine = data;
-    return build->strays != count_strays(engine) || lum_host_current()->own_identity.locals ||
+    return build->strays != count_strays(engine) || lum_thread_state_current()->own_job_state.locals ||
            (build->declaration && lum_assets_have_values_of(lum_engine_assets(engine, __func__), build->declaration));
 }
 

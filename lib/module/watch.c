@@ -2,7 +2,7 @@
  * matter how a build replaces it, or its whole folder. */
 #include "module/watch.h"
 
-#include "base/folder.h"
+#include "base/paths.h"
 #include "base/sigpipe.h"
 #include "base/status.h"
 

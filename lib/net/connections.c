@@ -105,7 +105,7 @@ lum_status lum_connections_listen(lum_net *net, const char *address)
 
 static bool admit(lum_net *net, lum_connection *connection, uint64_t peer)
 {
-    if (!lum_index_add(&net->links->by_peer, peer, connection, "a connection"))
+    if (!lum_id_map_add(&net->links->by_peer, peer, connection, "a connection"))
         return false;
     connection->peer.id = peer;
     connection->tokens = (double)BURST_SECONDS * net->protocol->listen.max_rate;
@@ -150,7 +150,7 @@ static void forget(lum_net *net, lum_connection *connection, lum_peer_event_kind
     if (!connection->peer.id)
         return;
     lum_inbox_tell(net, connection->peer.id, news);
-    lum_index_remove(&net->links->by_peer, connection->peer.id);
+    lum_id_map_remove(&net->links->by_peer, connection->peer.id);
     connection->peer.id = 0;
     atomic_store(&net->peers, net->links->by_peer.count);
 }
@@ -401,7 +401,7 @@ void lum_connections_close(lum_net *net)
         if (enet_host_service(links->host, &event, 2) > 0 && event.type == ENET_EVENT_TYPE_RECEIVE)
             enet_packet_destroy(event.packet);
     enet_host_destroy(links->host);
-    lum_index_free(&links->by_peer, NULL);
+    lum_id_map_free(&links->by_peer, NULL);
     lum_vector_free(&links->held);
     free(links);
     net->links = NULL;

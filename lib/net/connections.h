@@ -24,7 +24,7 @@ typedef struct lum_connections {
     ENetHost *host;
     bool is_server;
     char address[LUM_ADDRESS_SIZE]; /* as it was asked for */
-    lum_index by_peer;
+    lum_id_map by_peer;
     uint64_t next_peer;
     lum_time served_at;
     lum_vector held; /* a client's reliable messages from before it has connected, each after its size_t length */
@@ -52,5 +52,5 @@ void lum_connections_close(lum_net *net);
 /* NULL if it has gone. */
 static inline lum_connection *lum_connections_find(const lum_net *net, uint64_t peer)
 {
-    return net->links ? lum_index_find(&net->links->by_peer, peer) : NULL;
+    return net->links ? lum_id_map_find(&net->links->by_peer, peer) : NULL;
 }

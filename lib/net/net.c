@@ -83,7 +83,7 @@ static void destroy(void *state)
     for (size_t i = 0; i < LUM_COUNT_OF(vectors); i++)
         lum_vector_free(vectors[i]);
     lum_publisher_clear(&net->publisher);
-    lum_index_free(&net->replicas.locals, NULL);
+    lum_id_map_free(&net->replicas.locals, NULL);
     free(net->protocol);
 }
 

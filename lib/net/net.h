@@ -8,7 +8,7 @@
 #pragma once
 
 #include "asset/assets.h"
-#include "base/throttle.h"
+#include "base/log_throttle.h"
 #include "net/replication_client.h"
 
 #include <pthread.h>

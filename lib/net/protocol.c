@@ -1,7 +1,7 @@
 /* Checks and keeps a module's declarations. */
 #include "net/protocol.h"
 
-#include "base/word.h"
+#include "base/word_parser.h"
 #include "world/layout.h"
 
 #include <stdlib.h>

@@ -23,14 +23,14 @@ static bool update_index(lum_replicas *replicas)
     const lum_world *world = replicas->world;
     if (replicas->is_current)
         return true;
-    lum_index_free(&replicas->locals, NULL);
+    lum_id_map_free(&replicas->locals, NULL);
     lum_table *table;
     for (size_t place = 0; (table = next_table(world, &place));) {
         const lum_replica *values = lum_table_values(table, LUM_REPLICA);
         for (uint32_t row = 0; row < table->count; row++)
-            if (!lum_index_find(&replicas->locals, values[row].original) &&
-                !lum_index_add(&replicas->locals, values[row].original, (void *)lum_table_entities(table)[row].id,
-                               what))
+            if (!lum_id_map_find(&replicas->locals, values[row].original) &&
+                !lum_id_map_add(&replicas->locals, values[row].original, (void *)lum_table_entities(table)[row].id,
+                                what))
                 return false;
     }
     replicas->is_current = true;
@@ -49,15 +49,15 @@ uint64_t lum_replicas_original(void *replicas, uint64_t local)
 uint64_t lum_replicas_local(void *data, uint64_t original)
 {
     lum_replicas *replicas = data;
-    const uint64_t local = update_index(replicas) ? (uint64_t)lum_index_find(&replicas->locals, original) : 0;
+    const uint64_t local = update_index(replicas) ? (uint64_t)lum_id_map_find(&replicas->locals, original) : 0;
     return lum_replicas_original(replicas, local) == original ? local : 0;
 }
 
 static void bury(lum_replicas *replicas, uint64_t original)
 {
     lum_entity_destroy_now(replicas->world, (lum_entity){ lum_replicas_local(replicas, original) }, NULL, NULL);
-    if (lum_index_find(&replicas->locals, original))
-        lum_index_remove(&replicas->locals, original);
+    if (lum_id_map_find(&replicas->locals, original))
+        lum_id_map_remove(&replicas->locals, original);
 }
 
 static bool bear(lum_replicas *replicas, uint64_t original)
@@ -68,7 +68,7 @@ static bool bear(lum_replicas *replicas, uint64_t original)
         return false;
     }
     const lum_entity local = LUM_SPAWN(replicas->world, { LUM_REPLICA, &(lum_replica){ .original = original } });
-    return local.id && lum_index_add(&replicas->locals, original, (void *)local.id, what);
+    return local.id && lum_id_map_add(&replicas->locals, original, (void *)local.id, what);
 }
 
 /* `value` may be NULL, to skip them. */
@@ -145,5 +145,5 @@ void lum_replicas_destroy_all(lum_replicas *replicas)
     for (size_t place = 0; (table = next_table(replicas->world, &place));)
         while (table->count)
             lum_entity_destroy_now(replicas->world, lum_table_entities(table)[table->count - 1], NULL, NULL);
-    lum_index_free(&replicas->locals, NULL);
+    lum_id_map_free(&replicas->locals, NULL);
 }

@@ -7,7 +7,7 @@
  * zeroes. */
 typedef struct lum_replicas {
     lum_world *world;
-    lum_index locals;
+    lum_id_map locals;
     bool is_current; /* no restore or rewind has come since it was made */
 } lum_replicas;
 

@@ -48,12 +48,12 @@ static char *packed_of(const facet *part, const lum_type *type)
 static uint64_t if_replicated(void *data, uint64_t id)
 {
     const survey *work = data;
-    lum_index *strangers = &work->publisher->strangers;
+    lum_id_map *strangers = &work->publisher->strangers;
     const lum_table *table = lum_world_table_of(work->world, (lum_entity){ id });
     if (table && table->column_of[LUM_REPLICATED.id])
         return id;
-    if (table && !lum_index_find(strangers, id))
-        lum_index_add(strangers, id, strangers, what);
+    if (table && !lum_id_map_find(strangers, id))
+        lum_id_map_add(strangers, id, strangers, what);
     return 0;
 }
 
@@ -63,7 +63,7 @@ static bool names_newborn(const survey *work, const lum_leaf *leaf, const char *
     for (size_t i = 0; work->has_late_birth && leaf->scalar == LUM_TYPE_ENTITY && i < leaf->count; i++) {
         uint64_t id;
         memcpy(&id, packed + i * sizeof id, sizeof id);
-        const shadow *named = id ? lum_index_find(&work->publisher->living, id) : NULL;
+        const shadow *named = id ? lum_id_map_find(&work->publisher->living, id) : NULL;
         if (named && named->birth == work->round)
             return true;
     }
@@ -114,11 +114,11 @@ static shadow *add_shadow(survey *work, lum_entity entity)
         return NULL;
     }
     shadow *added = make_shadow(work, entity);
-    if (!added || !lum_index_add(&publisher->living, entity.id, added, what)) {
+    if (!added || !lum_id_map_add(&publisher->living, entity.id, added, what)) {
         free(added);
         return NULL;
     }
-    work->has_late_birth |= work->is_fresh || lum_index_find(&publisher->strangers, entity.id);
+    work->has_late_birth |= work->is_fresh || lum_id_map_find(&publisher->strangers, entity.id);
     added->birth = work->round;
     lum_list_append(&publisher->shadows, &added->link);
     touch(work, added);
@@ -145,7 +145,7 @@ static bool survey_facet(survey *work, shadow *own, size_t index, const char *va
 static bool survey_row(survey *work, lum_table *table, uint32_t row)
 {
     const lum_entity entity = lum_table_entities(table)[row];
-    shadow *own = lum_index_find(&work->publisher->living, entity.id);
+    shadow *own = lum_id_map_find(&work->publisher->living, entity.id);
     if (!own && !(own = add_shadow(work, entity)))
         return false;
     for (size_t i = 0; i < own->facet_count; i++) {
@@ -194,7 +194,7 @@ static void bury_the_dead(survey *work)
         shadow *own = LUM_CONTAINER_OF(link, shadow, link);
         if (own == publisher->singletons || if_replicated(work, own->entity.id))
             continue;
-        lum_index_remove(&publisher->living, own->entity.id);
+        lum_id_map_remove(&publisher->living, own->entity.id);
         lum_list_remove(&publisher->shadows, link);
         lum_list_append(&publisher->graves, link);
         own->round = publisher->round = work->round;
@@ -229,7 +229,7 @@ lum_status lum_publisher_survey(lum_publisher *publisher, lum_world *world, cons
                     .is_fresh = !publisher->clock || publisher->restores != world->restores ||
                                 publisher->strangers.count > publisher->most_strangers };
     if (work.is_fresh)
-        lum_index_free(&publisher->strangers, NULL);
+        lum_id_map_free(&publisher->strangers, NULL);
     if (!lum_vector_reserve(&publisher->packed, LUM_MAX_VALUE_SIZE, what) || !survey_tables(&work, work.is_fresh) ||
         (work.has_late_birth && publisher->clock && !survey_tables(&work, true)) || !survey_singletons(&work))
         return lum_error_status();
@@ -316,8 +316,8 @@ void lum_publisher_clear(lum_publisher *publisher)
 {
     free_up_to(&publisher->graves, UINT64_MAX);
     free_up_to(&publisher->shadows, UINT64_MAX);
-    lum_index_free(&publisher->living, NULL);
-    lum_index_free(&publisher->strangers, NULL);
+    lum_id_map_free(&publisher->living, NULL);
+    lum_id_map_free(&publisher->strangers, NULL);
     lum_vector_free(&publisher->packed);
     *publisher = (lum_publisher){ 0 };
 }

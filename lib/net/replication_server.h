@@ -9,7 +9,7 @@
  * Singletons are the components of one more shadow, whose handle is zero and which is never born and never dies. */
 #pragma once
 
-#include "base/index.h"
+#include "base/id_map.h"
 #include "base/list.h"
 #include "net/protocol.h"
 
@@ -20,13 +20,13 @@ enum {
 
 /* All zeroes is empty. */
 typedef struct lum_publisher {
-    lum_index living;
+    lum_id_map living;
     lum_list shadows, graves; /* each with its latest last */
     struct lum_shadow *singletons;
     uint64_t round;           /* the latest in which anything has changed */
     uint64_t clock, restores; /* the world's, at the last survey */
     lum_vector packed;
-    lum_index strangers; /* entities that live and are not replicated, to which a shadow may refer */
+    lum_id_map strangers; /* entities that live and are not replicated, to which a shadow may refer */
     size_t most_strangers;
 } lum_publisher;
 

@@ -196,7 +196,7 @@ static lum_status move(lum_physics *physics, lum_proxy *proxy, const wanted *nex
 static lum_proxy *add_proxy(lum_physics *physics, lum_entity entity)
 {
     lum_proxy *proxy = lum_allocate(1, sizeof *proxy, "a body");
-    if (!proxy || !lum_index_add(&physics->proxies, entity.id, proxy, "a body")) {
+    if (!proxy || !lum_id_map_add(&physics->proxies, entity.id, proxy, "a body")) {
         free(proxy);
         return NULL;
     }
@@ -281,7 +281,7 @@ static void forget(lum_physics *physics, lum_proxy *proxy)
     if (proxy->is_mover)
         lum_list_remove(&physics->movers, &proxy->mover_link);
     lum_list_remove(&physics->proxy_list, &proxy->link);
-    lum_index_remove(&physics->proxies, proxy->entity.id);
+    lum_id_map_remove(&physics->proxies, proxy->entity.id);
     free(proxy);
 }
 

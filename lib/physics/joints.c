@@ -110,10 +110,10 @@ static lum_status update_row(lum_physics *physics, lum_table *table, uint32_t ro
 {
     const lum_entity entity = lum_table_entities(table)[row];
     const lum_joint *value = (const lum_joint *)lum_table_values(table, LUM_JOINT) + row;
-    joint_proxy *joint = lum_index_find(&physics->joints, entity.id);
+    joint_proxy *joint = lum_id_map_find(&physics->joints, entity.id);
     if (!joint) {
         if (!(joint = lum_allocate(1, sizeof *joint, "a joint")) ||
-            !lum_index_add(&physics->joints, entity.id, joint, "a joint")) {
+            !lum_id_map_add(&physics->joints, entity.id, joint, "a joint")) {
             free(joint);
             return lum_error_status();
         }
@@ -133,7 +133,7 @@ static lum_status update_row(lum_physics *physics, lum_table *table, uint32_t ro
 static void forget(lum_physics *physics, joint_proxy *joint)
 {
     lum_list_remove(&physics->joint_list, &joint->link);
-    lum_index_remove(&physics->joints, joint->entity.id);
+    lum_id_map_remove(&physics->joints, joint->entity.id);
     free(joint);
 }
 

@@ -55,9 +55,9 @@ static void destroy(lum_cache *cache)
     lum_physics *physics = LUM_CONTAINER_OF(cache, lum_physics, cache);
     lum_physics_clear(physics);
     lum_shapes_sweep(&physics->shapes);
-    lum_index_free(&physics->shapes.index, NULL);
-    lum_index_free(&physics->proxies, NULL);
-    lum_index_free(&physics->joints, NULL);
+    lum_id_map_free(&physics->shapes.index, NULL);
+    lum_id_map_free(&physics->proxies, NULL);
+    lum_id_map_free(&physics->joints, NULL);
     lum_vector_free(&physics->moved);
     lum_contacts_free(&physics->contacts);
 }

@@ -9,7 +9,7 @@
  * is lost is the driver's cache of contacts. */
 #pragma once
 
-#include "base/index.h"
+#include "base/id_map.h"
 #include "base/list.h"
 #include "physics/contact_events.h"
 #include "physics/physics.h"
@@ -50,7 +50,7 @@ struct lum_physics {
     lum_sim *sim;      /* NULL until there is a collider */
     lum_error failure; /* of a flush within a tick, kept for its end */
 
-    lum_index proxies, joints;
+    lum_id_map proxies, joints;
     lum_list proxy_list, joint_list;
     lum_list movers; /* kinematic proxies that have moved in this tick or the last */
     lum_physics_settings settings;
@@ -76,7 +76,7 @@ struct lum_physics {
 
 static inline lum_proxy *lum_proxy_of(const lum_physics *physics, lum_entity entity)
 {
-    return lum_index_find(&physics->proxies, entity.id);
+    return lum_id_map_find(&physics->proxies, entity.id);
 }
 
 static inline bool lum_proxy_is_dynamic(const lum_proxy *proxy)

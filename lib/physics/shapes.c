@@ -207,9 +207,9 @@ lum_status lum_shapes_take(lum_shapes *shapes, const lum_shape *shape, lum_vec3 
     if (status != LUM_OK || work.is_loading)
         return status;
     const uint64_t key = lum_hasher_result(&work.key);
-    lum_shared_shape *shared = lum_index_find(&shapes->index, key);
+    lum_shared_shape *shared = lum_id_map_find(&shapes->index, key);
     if (!shared && (load_driver(shapes) != LUM_OK || !(shared = lum_allocate(1, sizeof *shared, what)) ||
-                    build(shapes, &work, shared) != LUM_OK || !lum_index_add(&shapes->index, key, shared, what))) {
+                    build(shapes, &work, shared) != LUM_OK || !lum_id_map_add(&shapes->index, key, shared, what))) {
         destroy(shapes, shared);
         return lum_error_status();
     }
@@ -233,7 +233,7 @@ void lum_shapes_sweep(lum_shapes *shapes)
         lum_shared_shape *shape = LUM_CONTAINER_OF(link, lum_shared_shape, idle_link);
         shape->is_idle = false;
         if (!shape->users) {
-            lum_index_remove(&shapes->index, shape->key);
+            lum_id_map_remove(&shapes->index, shape->key);
             destroy(shapes, shape);
         }
     }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "asset/assets.h"
-#include "base/index.h"
+#include "base/id_map.h"
 #include "base/list.h"
 #include "physics/physics_driver.h"
 
@@ -19,7 +19,7 @@ typedef struct lum_shapes {
     const lum_world *world;
     lum_assets *assets;
     const lum_simulator *driver; /* NULL until it is needed */
-    lum_index index;
+    lum_id_map index;
     lum_list idle; /* those that have been without a user */
 } lum_shapes;
 

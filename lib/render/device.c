@@ -2,9 +2,9 @@
  * driver may trust whatever it is given. */
 #include "render/device.h"
 
-#include "base/folder.h"
 #include "base/hash.h"
 #include "base/memory.h"
+#include "base/paths.h"
 
 #include <lumina/file.h>
 #include <lumina/log.h>

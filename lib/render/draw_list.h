@@ -2,7 +2,7 @@
  */
 #pragma once
 
-#include "base/throttle.h"
+#include "base/log_throttle.h"
 #include "render/frame_packet.h"
 
 #include <pthread.h>

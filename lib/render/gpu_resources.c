@@ -40,7 +40,7 @@ static void empty(const lum_gpu_resources *library, lum_source *source)
 static void drop(lum_gpu_resources *library, lum_source *source)
 {
     empty(library, source);
-    lum_index_remove(&library->index, source->id);
+    lum_id_map_remove(&library->index, source->id);
     lum_list_remove(&library->sources, &source->link);
     free(source);
 }
@@ -48,11 +48,11 @@ static void drop(lum_gpu_resources *library, lum_source *source)
 /* Returns NULL after lum_fail. */
 static lum_source *find_or_add(lum_gpu_resources *library, uint64_t id)
 {
-    lum_source *source = lum_index_find(&library->index, id);
+    lum_source *source = lum_id_map_find(&library->index, id);
     if (source)
         return source;
     if (!(source = lum_allocate(1, sizeof *source, "a resource")) ||
-        !lum_index_add(&library->index, id, source, "a resource")) {
+        !lum_id_map_add(&library->index, id, source, "a resource")) {
         free(source);
         return NULL;
     }
@@ -129,7 +129,7 @@ void lum_gpu_resources_free(lum_gpu_resources *library)
 {
     LUM_LIST_FOR_EACH(link, &library->sources)
         drop(library, LUM_CONTAINER_OF(link, lum_source, link));
-    lum_index_free(&library->index, NULL);
+    lum_id_map_free(&library->index, NULL);
 }
 
 /* What it has is kept while a collected asset loads again. */

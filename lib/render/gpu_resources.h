@@ -4,7 +4,7 @@
 #pragma once
 
 #include "asset/assets.h"
-#include "base/index.h"
+#include "base/id_map.h"
 #include "base/list.h"
 #include "render/frame_packet.h"
 
@@ -50,7 +50,7 @@ typedef struct lum_gpu_resources {
     const lum_gpu_driver *driver;
     lum_gpu *gpu;
     lum_assets *assets;
-    lum_index index;
+    lum_id_map index;
     lum_list sources;
     uint64_t frame;
     uint64_t awaited; /* an asset that this frame has asked for and that is loading, or 0 */

@@ -9,11 +9,11 @@ static const char what[] = "the scene";
 
 static lum_draw_batch *look_for(lum_proxies *proxies, const lum_key *key)
 {
-    lum_draw_batch *look = lum_index_find(&proxies->index, lum_key_hash(key));
+    lum_draw_batch *look = lum_id_map_find(&proxies->index, lum_key_hash(key));
     if (look)
         return look;
     if (!(look = lum_allocate(1, sizeof *look, what)) ||
-        !lum_index_add(&proxies->index, lum_key_hash(key), look, what)) {
+        !lum_id_map_add(&proxies->index, lum_key_hash(key), look, what)) {
         free(look);
         return NULL;
     }
@@ -29,7 +29,7 @@ static void release(lum_proxies *proxies, lum_block *block, lum_block_pool *pool
         proxies->count -= block->runs[i].count;
         if ((look->count -= block->runs[i].count))
             continue;
-        lum_index_remove(&proxies->index, lum_key_hash(&look->key));
+        lum_id_map_remove(&proxies->index, lum_key_hash(&look->key));
         lum_list_remove(&proxies->looks, &look->link);
         lum_vector_free(&look->seen);
         lum_vector_free(&look->casting);
@@ -64,5 +64,5 @@ void lum_proxies_free(lum_proxies *proxies, lum_block_pool *pool)
     for (size_t slot = 0; slot < lum_proxies_slot_count(proxies); slot++)
         release(proxies, lum_proxies_block(proxies, slot), pool);
     lum_vector_free(&proxies->blocks);
-    lum_index_free(&proxies->index, NULL);
+    lum_id_map_free(&proxies->index, NULL);
 }

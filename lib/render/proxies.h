@@ -20,7 +20,7 @@ typedef struct lum_draw_batch {
 /* All zeroes is empty. */
 typedef struct lum_proxies {
     lum_vector blocks; /* of pointers, which may be NULL */
-    lum_index index;
+    lum_id_map index;
     lum_list looks;
     size_t count;
 } lum_proxies;

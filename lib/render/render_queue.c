@@ -34,9 +34,9 @@ static lum_status submit_try(lum_render_queue *drain, lum_job_function *run)
 static lum_status run_timer(void *data)
 {
     lum_render_queue *drain = data;
-    atomic_fetch_add(&drain->scheduler->chores, 1);
+    atomic_fetch_add(&drain->scheduler->daemon_jobs, 1);
     lum_sleep(atomic_load(&drain->patience));
-    atomic_fetch_sub(&drain->scheduler->chores, 1);
+    atomic_fetch_sub(&drain->scheduler->daemon_jobs, 1);
     return submit_try(drain, try_again);
 }
 

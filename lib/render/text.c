@@ -54,11 +54,11 @@ static bool start(lum_typesetter *setter)
 /* A font that is broken gives way to the default. */
 static lum_face *face_of(lum_typesetter *setter, lum_source *source)
 {
-    lum_face *face = source->bytes ? lum_index_find(&setter->faces, source->version->serial) : NULL;
+    lum_face *face = source->bytes ? lum_id_map_find(&setter->faces, source->version->serial) : NULL;
     if (face || source->is_misused)
         return face;
     if (source->bytes && (face = setter->driver->load(setter->foundry, source->bytes->data, source->bytes->size)))
-        return lum_index_add(&setter->faces, source->version->serial, face, "a font") ? face : NULL;
+        return lum_id_map_add(&setter->faces, source->version->serial, face, "a font") ? face : NULL;
     lum_source_complain(source, "a font");
     return NULL;
 }
@@ -91,10 +91,10 @@ static const glyph *glyph_of(const setting *work, uint32_t character)
 {
     lum_typesetter *setter = work->setter;
     const uint64_t id = lum_hash_step((uintptr_t)work->face, (uint64_t)work->size << 32 | character);
-    glyph *made = lum_index_find(&setter->glyphs, id);
+    glyph *made = lum_id_map_find(&setter->glyphs, id);
     if (made)
         return made;
-    if (!(made = lum_allocate(1, sizeof *made, "glyphs")) || !lum_index_add(&setter->glyphs, id, made, "glyphs")) {
+    if (!(made = lum_allocate(1, sizeof *made, "glyphs")) || !lum_id_map_add(&setter->glyphs, id, made, "glyphs")) {
         free(made);
         return NULL;
     }
@@ -210,7 +210,7 @@ lum_status lum_typeset(lum_typesetter *setter, lum_gpu_resources *library, const
 
 void lum_typesetter_clear(lum_typesetter *setter)
 {
-    lum_index_free(&setter->glyphs, free);
+    lum_id_map_free(&setter->glyphs, free);
     memset(setter->atlas, 0, (size_t)ATLAS_SIDE * ATLAS_SIDE);
     setter->shelf_top = setter->shelf_height = setter->shelf_end = setter->first_new_row = 0;
     setter->is_full = false;
@@ -239,7 +239,7 @@ void lum_typesetter_free(lum_typesetter *setter, const lum_gpu_resources *librar
     if (setter->foundry)
         setter->driver->close(setter->foundry);
     library->driver->destroy_texture(library->gpu, setter->texture);
-    lum_index_free(&setter->faces, NULL);
-    lum_index_free(&setter->glyphs, free);
+    lum_id_map_free(&setter->faces, NULL);
+    lum_id_map_free(&setter->glyphs, free);
     free(setter->atlas);
 }

@@ -9,7 +9,7 @@ typedef struct lum_typesetter {
     const lum_font_driver *driver;
     lum_foundry *foundry;
     bool has_failed, has_warned;
-    lum_index faces, glyphs;
+    lum_id_map faces, glyphs;
 
     uint8_t *atlas;
     lum_gpu_texture *texture;

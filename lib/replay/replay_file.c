@@ -2,7 +2,7 @@
  * so the check stops after its header. */
 #include "replay/replay_file.h"
 
-#include "log/output.h"
+#include "log/safe_write.h"
 
 #include <errno.h>
 #include <inttypes.h>

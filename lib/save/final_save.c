@@ -1,7 +1,7 @@
 /* Copies the world after its last tick, and writes it where the options say. */
 #include "save/final_save.h"
 
-#include "base/folder.h"
+#include "base/paths.h"
 #include "save/saves.h"
 
 #include <lumina/log.h>

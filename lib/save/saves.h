@@ -2,7 +2,7 @@
  * copy, and a serial queue does the rest. What comes of it reaches the ticks through the input record. */
 #pragma once
 
-#include "base/throttle.h"
+#include "base/log_throttle.h"
 #include "save/autosaves.h"
 #include "subsystem/engine_state.h"
 

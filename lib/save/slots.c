@@ -2,7 +2,7 @@
 #include "save/slots.h"
 
 #include "base/clock.h"
-#include "base/folder.h"
+#include "base/paths.h"
 
 #include <dirent.h>
 #include <errno.h>

@@ -3,8 +3,8 @@
  * quotes, so the value comes from the line itself. */
 #include "service/config.h"
 
-#include "base/folder.h"
 #include "base/memory.h"
+#include "base/paths.h"
 #include "base/status.h"
 #include "console/setting.h"
 

@@ -1,7 +1,7 @@
 /* Starts and stops the log files, the watchdog and the trace, and tells reports where the engine is. */
 #include "service/diagnostics.h"
 
-#include "log/output.h"
+#include "log/safe_write.h"
 #include "module/lifecycle.h"
 #include "replay/recorder.h"
 #include "watchdog/hooks.h"

@@ -1,5 +1,5 @@
 /* The console commands that show entities, and show or change settings. */
-#include "base/word.h"
+#include "base/word_parser.h"
 #include "console/console.h"
 #include "service/commands.h"
 #include "world/access.h"

@@ -3,8 +3,8 @@
  * One list of figures makes both the status and the metrics. The relaxed stores here guard no data. */
 #include "service/metrics.h"
 
-#include "base/kernel_file.h"
 #include "base/memory.h"
+#include "base/procfs.h"
 #include "console/request.h"
 #include "net/net.h"
 #include "world/access.h"

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/text.h"
-#include "base/word.h"
+#include "base/word_parser.h"
 #include "subsystem/options.h"
 
 #include <lumina/status.h>

@@ -4,8 +4,8 @@
  * so that they replay. */
 #include "service/service.h"
 
-#include "base/folder.h"
-#include "base/word.h"
+#include "base/paths.h"
+#include "base/word_parser.h"
 #include "module/lifecycle.h"
 #include "module/reload.h"
 #include "replay/determinism.h"

@@ -138,7 +138,7 @@ const lum_space *lum_world_space(lum_world *world)
     }
     if (!atomic_load(&world->schedule.running)) {
         /* A coroutine must not park here, for the world would go on without it. */
-        const lum_status status = rebuild(self, lum_host_current()->fiber ? NULL : world->scheduler);
+        const lum_status status = rebuild(self, lum_thread_state_current()->fiber ? NULL : world->scheduler);
         return status == LUM_OK ? &self->space : NULL;
     }
     caller.visit = caller.visit ? caller.visit : world->visit;

@@ -31,7 +31,7 @@ static held_effect *held_at(lum_link *link)
 /* While a tick runs. */
 static bool is_caller_in_tick(const lum_engine *engine)
 {
-    return lum_host_peek()->flow && (lum_caller_is_owner(engine->world) || lum_caller_visit(engine->world));
+    return lum_thread_state_peek()->job_stack && (lum_caller_is_owner(engine->world) || lum_caller_visit(engine->world));
 }
 
 static lum_effect_mode mode_for_caller(const lum_engine *engine)

@@ -1,7 +1,7 @@
 /* Stops a run, and keeps its exit status. */
 #include "subsystem/engine_state.h"
 
-#include "base/folder.h"
+#include "base/paths.h"
 
 #include <lumina/log.h>
 

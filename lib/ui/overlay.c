@@ -5,7 +5,7 @@
 #include "base/memory.h"
 #include "log/history.h"
 #include "physics/physics.h"
-#include "trace/read.h"
+#include "trace/ring_reader.h"
 
 #include <lumina/draw.h>
 #include <lumina/render.h>

@@ -9,7 +9,7 @@
 
 lum_system_call *lum_caller_visit(const lum_world *world)
 {
-    const lum_job *job = lum_host_current()->flow->identity->job;
+    const lum_job *job = lum_thread_state_current()->job_stack->top->job;
     lum_system_call *visit = job->data;
     if (job->run == lum_system_call_job && visit->batch.world == world)
         return visit;
@@ -26,7 +26,7 @@ lum_system_call *lum_caller_find_visit(lum_world *world, const char *function)
     lum_fail(
         LUM_ERROR_WRONG_PLACE,
         "%s is called from %s; it belongs on the main thread or in a system, so use lum_engine_post or lum_input_post",
-        function, lum_identity_label(lum_host_current()->flow->identity).text);
+        function, lum_job_state_label(lum_thread_state_current()->job_stack->top).text);
     if (lum_throttle_admit(&world->wrong_calls, &(uint64_t){ 0 }))
         LUM_LOG_ERROR("world", "%s", lum_error_message());
     return NULL;
@@ -40,14 +40,15 @@ static lum_system_call *visit_of(const lum_caller *caller)
 static lum_label label_of(const lum_caller *caller)
 {
     const lum_system_call *visit = visit_of(caller);
-    const lum_identity *identity = lum_host_current()->flow->identity;
+    const lum_job_state *job_state = lum_thread_state_current()->job_stack->top;
     lum_label label = { "the main thread" };
     if (visit)
         snprintf(label.text, sizeof label.text, "system \"%.100s\"", visit->system->name);
     else if (caller->world->command)
         snprintf(label.text, sizeof label.text, "command \"%.100s\"", caller->world->command);
-    else if (identity->job->run)
-        snprintf(label.text, sizeof label.text, "coroutine \"%.99s\"", identity->job->name ? identity->job->name : "");
+    else if (job_state->job->run)
+        snprintf(label.text, sizeof label.text, "coroutine \"%.99s\"",
+                 job_state->job->name ? job_state->job->name : "");
     return label;
 }
 

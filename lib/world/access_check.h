@@ -4,7 +4,7 @@
  * is a job of its own, whose identity leads to its visit, and so to what it has declared. Everyone else is refused. */
 #pragma once
 
-#include "job/context.h"
+#include "job/fiber.h"
 #include "world/world.h"
 
 typedef struct lum_caller {
@@ -42,8 +42,8 @@ lum_status lum_world_note_refusal(lum_world *world);
 
 static inline bool lum_caller_is_owner(const lum_world *world)
 {
-    const lum_host *host = lum_host_current();
-    return host == world->owner && host->flow->identity->on_main;
+    const lum_thread_state *thread = lum_thread_state_current();
+    return thread == world->owner && thread->job_stack->top->on_main;
 }
 
 /* Begins every call on a world. It and the rest return false or NULL after lum_fail. */

@@ -1,7 +1,7 @@
 /* Makes today's values from saved ones. A number converts to another type only where it stays the same. What does not
  * fit is left to the type's migration function, and is refused if that does not read it. */
 #include "base/descriptor.h"
-#include "job/loop.h"
+#include "job/run_loop.h"
 #include "world/defaults.h"
 #include "world/former_names.h"
 #include "world/migration.h"
@@ -204,9 +204,9 @@ static bool call_functions(const lum_packed_value *parts, size_t part_count, cha
             if (has_call(part + 1, parts + part_count, call->prefix))
                 continue;
             invocation work = { { sizeof work.saved, entity, call->version }, call, parts, part_count, value, LUM_OK };
-            lum_flow *flow = lum_host_current()->flow;
-            lum_loop_run_apart(flow, &(lum_job){ .run = invoke, .data = &work, .lane = flow->identity->job->lane },
-                               NULL);
+            lum_job_stack *job_stack = lum_thread_state_current()->job_stack;
+            lum_loop_run_apart(job_stack,
+                               &(lum_job){ .run = invoke, .data = &work, .level = job_stack->top->job->level }, NULL);
             if (work.status != LUM_OK)
                 return false;
         }
@@ -271,7 +271,7 @@ static lum_leaf_match *find_match(const lum_migration *migration, const char *pr
     char path[LUM_MAX_PATH_LENGTH + 1];
     snprintf(path, sizeof path, "%s%s", prefix, name);
     lum_former_translate(&migration->type->renamings, path);
-    return lum_index_find(&migration->by_path, lum_hash_string(path));
+    return lum_id_map_find(&migration->by_path, lum_hash_string(path));
 }
 
 /* Finds a field in the last part that has it. NULL if none does. */

@@ -16,9 +16,9 @@ static const char what[] = "saved state";
 
 typedef struct matcher {
     lum_migration *migration;
-    lum_vector reversals; /* of lum_renaming */
-    lum_index substructs; /* the saved ones, by the hash of their paths in today's names */
-    lum_index called;     /* the hashes of the calls' prefixes */
+    lum_vector reversals;  /* of lum_renaming */
+    lum_id_map substructs; /* the saved ones, by the hash of their paths in today's names */
+    lum_id_map called;     /* the hashes of the calls' prefixes */
 } matcher;
 
 static bool rename_path(const matcher *work, const char *saved, char path[LUM_MAX_PATH_LENGTH + 1])
@@ -28,9 +28,9 @@ static bool rename_path(const matcher *work, const char *saved, char path[LUM_MA
     return lum_former_translate(&work->migration->type->renamings, path);
 }
 
-static bool index_once(lum_index *index, uint64_t hash, void *value)
+static bool index_once(lum_id_map *index, uint64_t hash, void *value)
 {
-    return lum_index_find(index, hash) || lum_index_add(index, hash, value, what);
+    return lum_id_map_find(index, hash) || lum_id_map_add(index, hash, value, what);
 }
 
 static bool index_substructs(matcher *work)
@@ -57,11 +57,11 @@ static bool match_versions(matcher *work, lum_leaf_match *match, const char *pre
     }
     match->is_migrated |= saved_version < today->version;
     const uint64_t hash = lum_hash_string(prefix);
-    if (saved_version == today->version || !today->migrate || lum_index_find(&work->called, hash))
+    if (saved_version == today->version || !today->migrate || lum_id_map_find(&work->called, hash))
         return true;
     lum_migration_call call = { today->migrate, today->offset, saved_version, "" };
     snprintf(call.prefix, sizeof call.prefix, "%s", prefix);
-    return lum_index_add(&work->called, hash, work, what) &&
+    return lum_id_map_add(&work->called, hash, work, what) &&
            lum_vector_append(&work->migration->calls, &call, sizeof call, what);
 }
 
@@ -79,7 +79,7 @@ static bool move_struct(matcher *work, lum_leaf_match *match, const char *path, 
     static const lum_substruct single = { .count = 1 };
     const char *bracket = begin + strcspn(begin, "[.");
     lum_text_add(moved, begin, (size_t)(bracket - begin));
-    const lum_substruct *from = lum_index_find(&work->substructs, lum_hash_bytes(path, (size_t)(bracket - path))),
+    const lum_substruct *from = lum_id_map_find(&work->substructs, lum_hash_bytes(path, (size_t)(bracket - path))),
                         *to =
                             lum_type_find_substruct(work->migration->type, lum_hash_bytes(moved->bytes, moved->length));
     uint32_t index = *bracket == '[' ? (uint32_t)strtoul(bracket + 1, NULL, 10) : 0;
@@ -179,8 +179,8 @@ static bool plan(lum_migration *migration, bool is_lenient)
     matcher work = { .migration = migration };
     const bool is_matched = match_leaves(&work, is_lenient);
     lum_vector_free(&work.reversals);
-    lum_index_free(&work.substructs, NULL);
-    lum_index_free(&work.called, NULL);
+    lum_id_map_free(&work.substructs, NULL);
+    lum_id_map_free(&work.called, NULL);
     return is_matched;
 }
 
@@ -238,6 +238,6 @@ void lum_migration_free(lum_migration *migration)
     lum_type_destroy(migration->parsed);
     lum_vector_free(&migration->matches);
     lum_vector_free(&migration->calls);
-    lum_index_free(&migration->by_path, NULL);
+    lum_id_map_free(&migration->by_path, NULL);
     *migration = (lum_migration){ 0 };
 }

@@ -2,7 +2,7 @@
  * once; convert.c then makes each value, and calls the game's migration functions. */
 #pragma once
 
-#include "base/index.h"
+#include "base/id_map.h"
 #include "world/stream.h"
 
 typedef enum lum_leaf_fate {
@@ -40,7 +40,7 @@ typedef struct lum_migration {
     lum_type *parsed;      /* `saved`, where that is the migration's own */
     lum_vector matches;    /* of lum_leaf_match, for each saved leaf */
     lum_vector calls;      /* of lum_migration_call, the innermost first */
-    lum_index by_path;     /* the matches, by the hash of the path that each would have today */
+    lum_id_map by_path;    /* the matches, by the hash of the path that each would have today */
 } lum_migration;
 
 /* Reads what lum_put_layout wrote, in the place of what the migration had. With `is_lenient`, a type or a field that

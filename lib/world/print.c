@@ -1,8 +1,8 @@
 /* Prints a value from its description alone. */
 #include "world/print.h"
 
-#include "base/word.h"
-#include "log/form.h"
+#include "base/word_parser.h"
+#include "log/format_parser.h"
 
 #include <lumina/entity.h>
 

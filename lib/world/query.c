@@ -2,7 +2,7 @@
 #include "world/query.h"
 
 #include "base/descriptor.h"
-#include "job/loop.h"
+#include "job/run_loop.h"
 #include "world/access_check.h"
 
 #include <lumina/log.h>
@@ -131,7 +131,7 @@ static void call_and_report(lum_system_call *visit)
 lum_status lum_system_call_job(void *data)
 {
     lum_system_call *visit = data;
-    lum_job *job = (lum_job *)lum_host_current()->flow->identity->job;
+    lum_job *job = (lum_job *)lum_thread_state_current()->job_stack->top->job;
     job->name = visit->system->name;
     call_and_report(visit);
     job->name = NULL;
@@ -141,9 +141,9 @@ lum_status lum_system_call_job(void *data)
 void lum_query_visit_apart(lum_world *world, lum_system *system, lum_batch_range *piece)
 {
     lum_system_call visit = visit_for(world, system, piece);
-    lum_flow *flow = lum_host_current()->flow;
-    lum_job job = { .run = lum_system_call_job, .data = &visit, .lane = flow->identity->job->lane };
-    lum_loop_run_apart(flow, &job, NULL);
+    lum_job_stack *job_stack = lum_thread_state_current()->job_stack;
+    lum_job job = { .run = lum_system_call_job, .data = &visit, .level = job_stack->top->job->level };
+    lum_loop_run_apart(job_stack, &job, NULL);
     if (piece->outbox.changes.first || piece->outbox.events.first)
         atomic_store(&system->has_outgoing, true);
 }
@@ -207,7 +207,7 @@ lum_status lum_system_run(lum_world *world, const lum_system_desc *desc)
     }
 
     /* A coroutine that waited here would leave the world half walked for the next tick. */
-    const bool in_coroutine = lum_host_current()->fiber;
+    const bool in_coroutine = lum_thread_state_current()->fiber;
     if (in_coroutine)
         lum_no_park_begin(system.name);
     const uint64_t failures = atomic_load(&world->failures);

@@ -4,7 +4,7 @@
  * with. This follows from the declarations alone, so nothing that happens to entities can change the order. */
 #pragma once
 
-#include "base/throttle.h"
+#include "base/log_throttle.h"
 #include "world/defer.h"
 #include "world/table.h"
 

@@ -1,6 +1,6 @@
 /* Turns a system's descriptor into a query and a table of access. */
 #include "base/hash.h"
-#include "base/initializer.h"
+#include "base/initializer_parser.h"
 #include "world/world.h"
 
 #include <lumina/log.h>

@@ -113,13 +113,13 @@ static void dismantle(lum_world *world)
 lum_world *lum_world_create(const lum_world_desc *desc)
 {
     lum_world_desc own = { 0 };
-    if (lum_require_own_stack(lum_host_current(), __func__) != LUM_OK ||
+    if (lum_require_own_stack(lum_thread_state_current(), __func__) != LUM_OK ||
         (desc && LUM_DESCRIPTOR_READ(&own, desc) != LUM_OK) || complete(&own) != LUM_OK)
         return NULL;
     lum_world *world = lum_allocate_aligned(sizeof *world, "a world");
     if (!world)
         return NULL;
-    world->owner = lum_host_current();
+    world->owner = lum_thread_state_current();
     world->scheduler = own.scheduler;
     world->validate = own.flags & LUM_WORLD_VALIDATE;
     world->type_end = LUM_FIRST_USER_TYPE;

@@ -11,7 +11,7 @@
 #include <lumina/buffer.h>
 #include <lumina/entity.h>
 
-typedef struct lum_host lum_host;
+typedef struct lum_thread_state lum_thread_state;
 
 /* A layer above that keeps something derived from the world's state. The owner calls it while no system runs. */
 typedef struct lum_cache lum_cache;
@@ -48,7 +48,7 @@ typedef struct lum_observer {
 
 struct lum_world {
     lum_store store;
-    const lum_host *owner;
+    const lum_thread_state *owner;
     lum_system_call *visit; /* the innermost on the owner's own stack, or NULL */
     uint32_t iterating;     /* how many of those walk tables, so that the owner's changes must be deferred too */
     bool outside_tick;      /* a write now would not replay */
