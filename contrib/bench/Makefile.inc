@@ -19,6 +19,7 @@ contrib_bench_lumina_bench_SOURCES = \
 	contrib/bench/round.cpp \
 	contrib/bench/round.h \
 	contrib/bench/workloads/assets_frame.cpp \
+	contrib/bench/workloads/checkpoint.cpp \
 	contrib/bench/workloads/drawing.cpp \
 	contrib/bench/workloads/ecs_create.cpp \
 	contrib/bench/workloads/ecs_gather.cpp \

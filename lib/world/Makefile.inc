@@ -15,6 +15,11 @@ lib_libcore_la_SOURCES += \
 	lib/world/builtin.c lib/world/builtin.h \
 	lib/world/access.h \
 	lib/world/access_check.c lib/world/access_check.h \
+	lib/world/checkpoint.c lib/world/checkpoint.h lib/world/checkpoint_data.h \
+	lib/world/chunked_array.c lib/world/chunked_array.h \
+	lib/world/radix_tree.c lib/world/radix_tree.h \
+	lib/world/rewind.c lib/world/rewind_migration.c \
+	lib/world/versions.c lib/world/versions.h \
 	lib/world/serialize.c \
 	lib/world/compare.c lib/world/compare.h \
 	lib/world/convert.c \

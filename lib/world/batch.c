@@ -32,7 +32,7 @@ void *lum_batch_write(lum_batch *batch, lum_component component)
 {
     lum_caller caller;
     const lum_type *type = declared(&caller, batch, __func__, component, LUM_KIND_COMPONENT, LUM_ACCESS_WRITE);
-    const lum_column *column = type ? lum_table_column(caller.visit->piece->table, type->id) : NULL;
+    lum_column *column = type ? lum_table_column(caller.visit->piece->table, type->id) : NULL;
     if (!column)
         return NULL;
     /* Under validation this fails the run, but a system does not expect NULL for a column that it has declared. */
@@ -40,7 +40,7 @@ void *lum_batch_write(lum_batch *batch, lum_component component)
     lum_caller_note_write(&caller, type);
     const lum_batch_range *piece = caller.visit->piece;
     if (lum_caller_marks_change(&caller, type))
-        lum_column_stamp_rows(column, piece->first, piece->count, batch->world->store.clock);
+        lum_store_stamp_rows(&batch->world->store, column, piece->first, piece->count);
     return lum_column_value(column, piece->first);
 }
 
@@ -81,5 +81,5 @@ void *lum_singleton_write(lum_world *world, lum_component singleton)
 {
     lum_caller caller;
     const lum_type *type = lum_caller_open(&caller, world, __func__, singleton, LUM_KIND_SINGLETON, LUM_ACCESS_WRITE);
-    return type ? world->store.storages[type->id].values.bytes : NULL;
+    return type ? lum_store_edit_singleton(&world->store, type->id) : NULL;
 }

@@ -32,11 +32,25 @@ static bool resize(lum_buffer_body *body, const lum_type *type, size_t count)
     return true;
 }
 
-static void release(lum_storage *storage, uint32_t index)
+/* A buffer of one chunk never needs memory for its versions. */
+void lum_buffer_note_write(const lum_store *store, const lum_type *type, lum_buffer_body *body, size_t first,
+                           size_t count)
 {
-    lum_buffer_body *body = lum_storage_body(storage, index);
-    lum_vector_free(&body->values);
-    *body = (lum_buffer_body){ 0 };
+    lum_storage *storage = &store->storages[type->id];
+    const uint64_t version = lum_store_version(store);
+    lum_versions_raise_one(&storage->versions, (size_t)(body - lum_storage_body(storage, 0)), version);
+    if (count == SIZE_MAX || body->values.length <= LUM_CHUNK_BYTES) {
+        lum_versions_raise_all(&body->versions, version);
+        return;
+    }
+    const size_t length = lum_chunk_length_of(type);
+    lum_versions_raise(&body->versions, first / length, (first + count + length - 1) / length, version);
+}
+
+static void release(const lum_store *store, lum_storage *storage, uint32_t index)
+{
+    lum_buffer_body_free(lum_storage_body(storage, index));
+    lum_versions_raise_one(&storage->versions, index, lum_store_version(store));
     lum_slots_release(&storage->slots, index);
 }
 
@@ -44,12 +58,15 @@ static void release(lum_storage *storage, uint32_t index)
 static lum_buffer add_buffer(lum_world *world, const lum_type *element, size_t count, lum_entity owner)
 {
     lum_storage *storage = &world->store.storages[element->id];
-    lum_buffer_body body = { .owner = lum_world_resolve(world, owner), .stamp = world->store.clock };
+    lum_buffer_body body = { .owner = lum_world_resolve(world, owner),
+                             .stamp = world->store.clock,
+                             .serial = world->store.serial };
     if (!lum_vector_reserve(&storage->bodies, (storage->slots.count + 1) * sizeof body, "buffers") ||
         !lum_slots_reserve(&storage->slots, 1, "buffers") || !resize(&body, element, count))
         return (lum_buffer){ 0 };
     const uint64_t handle = lum_slots_take(&storage->slots, 1, 0);
     *lum_storage_body(storage, (uint32_t)handle) = body;
+    lum_buffer_note_write(&world->store, element, lum_storage_body(storage, (uint32_t)handle), 0, SIZE_MAX);
     return (lum_buffer){ handle | (element->name_hash & TYPE_MARK) };
 }
 
@@ -78,7 +95,10 @@ lum_buffer_body *lum_buffer_resize_sole(lum_world *world, lum_component type, si
     if (!lum_buffer_sole(world, type) && !add_buffer(world, element, 0, (lum_entity){ 0 }).id)
         return NULL;
     lum_buffer_body *body = lum_buffer_sole(world, type);
-    return body && lum_buffer_body_resize(body, element, count) ? body : NULL;
+    if (!body || !lum_buffer_body_resize(body, element, count))
+        return NULL;
+    lum_buffer_note_write(&world->store, element, body, 0, SIZE_MAX);
+    return body;
 }
 
 lum_buffer lum_buffer_create(lum_world *world, lum_component type, size_t count, lum_entity owner)
@@ -108,24 +128,32 @@ static lum_buffer_body *open_body(lum_world *world, const char *function, lum_co
                  buffer.id, element->name);
         return NULL;
     }
-    if (wanted == LUM_ACCESS_WRITE)
-        body->stamp = world->store.clock;
     return body;
+}
+
+static void stamp(lum_world *world, lum_component type, lum_buffer_body *body, size_t first, size_t count)
+{
+    body->stamp = world->store.clock;
+    lum_buffer_note_write(&world->store, lum_world_type(world, type), body, first, count);
 }
 
 lum_status lum_buffer_destroy(lum_world *world, lum_buffer buffer, lum_component type)
 {
     if (!open_body(world, __func__, type, buffer, LUM_ACCESS_WRITE))
         return lum_error_status();
-    release(&world->store.storages[type.id], (uint32_t)buffer.id);
+    release(&world->store, &world->store.storages[type.id], (uint32_t)buffer.id);
     return LUM_OK;
 }
 
 lum_status lum_buffer_resize(lum_world *world, lum_buffer buffer, lum_component type, size_t count)
 {
     lum_buffer_body *body = open_body(world, __func__, type, buffer, LUM_ACCESS_WRITE);
-    if (!body || !resize(body, lum_world_type(world, type), count))
+    if (!body)
         return lum_error_status();
+    const size_t kept = LUM_MIN(count, body->values.length / lum_world_type(world, type)->size);
+    if (!resize(body, lum_world_type(world, type), count))
+        return lum_error_status();
+    stamp(world, type, body, kept, count - kept);
     lum_store_forget_unknown(&world->store, lum_world_type(world, type), buffer.id & ~TYPE_MARK, count);
     return LUM_OK;
 }
@@ -144,7 +172,26 @@ const void *lum_buffer_read(lum_world *world, lum_buffer buffer, lum_component t
 
 void *lum_buffer_write(lum_world *world, lum_buffer buffer, lum_component type, size_t *count)
 {
-    return elements_of(world, type, open_body(world, __func__, type, buffer, LUM_ACCESS_WRITE), count);
+    lum_buffer_body *body = open_body(world, __func__, type, buffer, LUM_ACCESS_WRITE);
+    if (body)
+        stamp(world, type, body, 0, SIZE_MAX);
+    return elements_of(world, type, body, count);
+}
+
+void *lum_buffer_write_range(lum_world *world, lum_buffer buffer, lum_component type, size_t first, size_t count)
+{
+    lum_buffer_body *body = open_body(world, __func__, type, buffer, LUM_ACCESS_WRITE);
+    if (!body)
+        return NULL;
+    const lum_type *element = lum_world_type(world, type);
+    const size_t length = body->values.length / element->size;
+    if (first > length || count > length - first) {
+        lum_fail(LUM_ERROR_INVALID, "%s: %zu elements from index %zu do not fit in a buffer of %zu %s; resize it first",
+                 __func__, count, first, length, element->name);
+        return NULL;
+    }
+    stamp(world, type, body, first, count);
+    return body->values.bytes + first * element->size;
 }
 
 void lum_buffers_sweep(lum_world *world)
@@ -155,7 +202,7 @@ void lum_buffers_sweep(lum_world *world)
         for (uint32_t i = 0; i < storage->slots.count; i++) {
             const lum_entity owner = lum_storage_body(storage, i)->owner;
             if (owner.id && !lum_slots_find(&store->entities, owner.id))
-                release(storage, i);
+                release(store, storage, i);
         }
     }
     store->deaths = false;

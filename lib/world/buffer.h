@@ -7,6 +7,10 @@
 /* Gives a body `count` elements, without setting the new ones. Returns false after lum_fail. */
 bool lum_buffer_body_resize(lum_buffer_body *body, const lum_type *type, size_t count);
 
+/* Raises the versions of `count` elements from `first` on, and of their buffer. The count may be SIZE_MAX, for all. */
+void lum_buffer_note_write(const lum_store *store, const lum_type *type, lum_buffer_body *body, size_t first,
+                           size_t count);
+
 /* NULL if it has been destroyed, or is of another type. */
 lum_buffer_body *lum_buffer_find(const lum_world *world, const lum_type *element, lum_buffer buffer);
 
@@ -14,6 +18,6 @@ lum_buffer_body *lum_buffer_find(const lum_world *world, const lum_type *element
 void lum_buffers_sweep(lum_world *world);
 
 /* For a hidden type that has one buffer at most, which is made when it is first resized. The first returns NULL until
- * then, and the second after lum_fail. */
+ * then, and the second after lum_fail. Only the second counts as a write. */
 lum_buffer_body *lum_buffer_sole(const lum_world *world, lum_component type);
 lum_buffer_body *lum_buffer_resize_sole(lum_world *world, lum_component type, size_t count);

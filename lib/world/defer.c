@@ -1,5 +1,5 @@
 /* Keeps deferred changes, applies them, and replaces provisional handles. */
-#include "world/world.h"
+#include "world/buffer.h"
 
 #include <stdalign.h>
 
@@ -15,10 +15,6 @@ struct lum_change {
     uint32_t type_id, size;
     alignas(16) char payload[];
 };
-
-typedef struct birth {
-    lum_entity provisional, lasting;
-} birth;
 
 void *lum_defer(lum_world *world, lum_change_list *list, lum_apply *apply, lum_entity entity, const lum_type *type,
                 size_t size)
@@ -51,40 +47,44 @@ lum_entity lum_defer_promise(lum_world *world, uint64_t salt)
     return (lum_entity){ LUM_PROVISIONAL | salt >> 32 << 32 | atomic_fetch_add(&world->deferral.promised, 1) };
 }
 
-static birth *place_of(const lum_vector *ring, lum_entity provisional)
+static lum_birth *place_of(const lum_vector *ring, lum_entity provisional)
 {
-    return ring->length ? &LUM_ITEMS(ring, birth)[provisional.id & (LUM_ITEM_COUNT(ring, birth) - 1)] : NULL;
+    return ring->length ? &LUM_ITEMS(ring, lum_birth)[provisional.id & (LUM_ITEM_COUNT(ring, lum_birth) - 1)] : NULL;
 }
 
 void lum_defer_fulfil(lum_world *world, lum_entity provisional, lum_entity lasting)
 {
-    birth *place = place_of(&world->deferral.births, provisional);
-    if (place)
-        *place = (birth){ provisional, lasting };
+    lum_birth *place = place_of(&world->deferral.births, provisional);
+    if (!place)
+        return;
+    *place = (lum_birth){ provisional, lasting };
+    const size_t index = (size_t)(place - LUM_ITEMS(&world->deferral.births, lum_birth));
+    lum_versions_raise_one(&world->deferral.versions, index / LUM_CHUNK_ROWS, lum_store_version(&world->store));
 }
 
 lum_entity lum_defer_look_up(const lum_world *world, lum_entity provisional)
 {
-    const birth *place = place_of(&world->deferral.births, provisional);
+    const lum_birth *place = place_of(&world->deferral.births, provisional);
     return place && place->provisional.id == provisional.id ? place->lasting : provisional;
 }
 
 /* Keeps the latest births that fit. Returns false after lum_fail. */
-static bool resize_ring(lum_deferral *deferral, size_t count)
+static bool resize_ring(lum_deferral *deferral, size_t count, uint64_t version)
 {
     lum_vector ring = { 0 };
-    if (!lum_vector_reserve(&ring, count * sizeof(birth), "deferred entities"))
+    if (!lum_vector_reserve(&ring, count * sizeof(lum_birth), "deferred entities"))
         return false;
     ring.length = ring.capacity;
-    const size_t old_count = LUM_ITEM_COUNT(&deferral->births, birth);
+    const size_t old_count = LUM_ITEM_COUNT(&deferral->births, lum_birth);
     const uint32_t next = atomic_load(&deferral->promised);
     for (size_t i = 0; i < old_count; i++) {
-        const birth *old = &LUM_ITEMS(&deferral->births, birth)[i];
-        if (old->provisional.id && next - (uint32_t)old->provisional.id <= LUM_ITEM_COUNT(&ring, birth))
-            LUM_ITEMS(&ring, birth)[old->provisional.id & (LUM_ITEM_COUNT(&ring, birth) - 1)] = *old;
+        const lum_birth *old = &LUM_ITEMS(&deferral->births, lum_birth)[i];
+        if (old->provisional.id && next - (uint32_t)old->provisional.id <= LUM_ITEM_COUNT(&ring, lum_birth))
+            LUM_ITEMS(&ring, lum_birth)[old->provisional.id & (LUM_ITEM_COUNT(&ring, lum_birth) - 1)] = *old;
     }
     lum_vector_free(&deferral->births);
     deferral->births = ring;
+    lum_versions_raise_all(&deferral->versions, version);
     return true;
 }
 
@@ -93,15 +93,16 @@ void lum_defer_open_barrier(lum_world *world, lum_system *system)
 {
     lum_deferral *deferral = &world->deferral;
     const size_t due = atomic_load(&deferral->promised) - deferral->settled;
-    if (due && due + REMEMBERED_BIRTHS > LUM_ITEM_COUNT(&deferral->births, birth) &&
-        !resize_ring(deferral, due + REMEMBERED_BIRTHS))
+    if (due && due + REMEMBERED_BIRTHS > LUM_ITEM_COUNT(&deferral->births, lum_birth) &&
+        !resize_ring(deferral, due + REMEMBERED_BIRTHS, lum_store_version(&world->store)))
         lum_system_report(world, system);
 }
 
-void lum_defer_resolve_values(const lum_world *world, const lum_type *type, void *values, size_t count)
+bool lum_defer_resolve_values(const lum_world *world, const lum_type *type, void *values, size_t count)
 {
     const uint32_t *offsets = LUM_ITEMS(&type->references, uint32_t);
     const size_t offset_count = LUM_ITEM_COUNT(&type->references, uint32_t);
+    bool replaced = false;
     for (size_t i = 0; offset_count && i < count; i++) {
         for (size_t j = 0; j < offset_count; j++) {
             char *place = (char *)values + i * type->size + offsets[j];
@@ -110,32 +111,48 @@ void lum_defer_resolve_values(const lum_world *world, const lum_type *type, void
             if (LUM_UNLIKELY(entity.id & LUM_PROVISIONAL)) {
                 entity = lum_defer_look_up(world, entity);
                 memcpy(place, &entity, sizeof entity);
+                replaced |= !(entity.id & LUM_PROVISIONAL);
             }
+        }
+    }
+    return replaced;
+}
+
+static void resolve_table(const lum_world *world, lum_table *table, uint64_t since)
+{
+    for (lum_column *column = table->columns + 1; column < table->columns + table->column_count; column++) {
+        for (uint32_t row = 0; column->type->references.length && row < table->count; row += LUM_CHUNK_ROWS) {
+            const uint32_t count = LUM_MIN(table->count - row, LUM_CHUNK_ROWS);
+            if (lum_table_changed(table, column, row, count, since - 1) &&
+                lum_defer_resolve_values(world, column->type, lum_column_value(column, row), count))
+                lum_versions_raise_one(&column->versions, row / LUM_CHUNK_ROWS, lum_store_version(&world->store));
         }
     }
 }
 
-static void resolve_table(const lum_world *world, const lum_table *table, uint64_t since)
+static void resolve_buffer(const lum_world *world, const lum_type *type, lum_buffer_body *body)
 {
-    for (const lum_column *column = table->columns + 1; column < table->columns + table->column_count; column++) {
-        for (uint32_t row = 0; column->type->references.length && row < table->count; row += LUM_CHUNK_ROWS) {
-            const uint32_t count = LUM_MIN(table->count - row, LUM_CHUNK_ROWS);
-            if (lum_table_changed(table, column, row, count, since - 1))
-                lum_defer_resolve_values(world, column->type, lum_column_value(column, row), count);
-        }
-    }
+    const lum_entity owner = lum_world_resolve(world, body->owner);
+    if (owner.id != body->owner.id)
+        lum_buffer_note_write(&world->store, type, body, 0, 0);
+    body->owner = owner;
+    const size_t count = type->references.length ? body->values.length / type->size : 0,
+                 length = lum_chunk_length_of(type);
+    for (size_t first = 0; first < count; first += length)
+        if (lum_defer_resolve_values(world, type, body->values.bytes + first * type->size,
+                                     LUM_MIN(length, count - first)))
+            lum_buffer_note_write(&world->store, type, body, first, 1);
 }
 
 static void resolve_storage(const lum_world *world, const lum_type *type, uint64_t since)
 {
-    const lum_storage *storage = &world->store.storages[type->id];
-    lum_defer_resolve_values(world, type, storage->values.bytes, storage->values.length / type->size);
+    lum_storage *storage = &world->store.storages[type->id];
+    if (lum_defer_resolve_values(world, type, storage->values.bytes, storage->values.length / type->size))
+        lum_versions_raise_all(&storage->versions, lum_store_version(&world->store));
     for (uint32_t i = 0; i < storage->slots.count; i++) {
         lum_buffer_body *body = lum_storage_body(storage, i);
-        if (body->stamp >= since) {
-            body->owner = lum_world_resolve(world, body->owner);
-            lum_defer_resolve_values(world, type, body->values.bytes, body->values.length / type->size);
-        }
+        if (body->stamp >= since)
+            resolve_buffer(world, type, body);
     }
 }
 
@@ -152,6 +169,7 @@ void lum_defer_close_barrier(lum_world *world, uint64_t since)
         if (type && type->kind != LUM_KIND_COMPONENT)
             resolve_storage(world, type, since);
     }
+    lum_store_advance_version(&world->store); /* chunks have got this version without a stamp */
 }
 
 void lum_deferral_recycle(lum_deferral *deferral)
@@ -162,14 +180,14 @@ void lum_deferral_recycle(lum_deferral *deferral)
     lum_arenas_recycle(&deferral->arenas);
 }
 
-void lum_deferral_trim(lum_deferral *deferral)
+void lum_deferral_trim(lum_deferral *deferral, uint64_t version)
 {
     if (deferral->peak_load > 4 * deferral->recent_load + BURST) {
         lum_arenas_free(&deferral->arenas);
         memset(&deferral->arenas, 0, sizeof deferral->arenas);
         deferral->peak_load = 0;
-        if (LUM_ITEM_COUNT(&deferral->births, birth) > 2 * REMEMBERED_BIRTHS)
-            resize_ring(deferral, 2 * REMEMBERED_BIRTHS); /* on failure the larger one serves */
+        if (LUM_ITEM_COUNT(&deferral->births, lum_birth) > 2 * REMEMBERED_BIRTHS)
+            resize_ring(deferral, 2 * REMEMBERED_BIRTHS, version); /* on failure the larger one serves */
     }
     deferral->recent_load = 0;
 }
@@ -177,5 +195,6 @@ void lum_deferral_trim(lum_deferral *deferral)
 void lum_deferral_free(lum_deferral *deferral)
 {
     lum_vector_free(&deferral->births);
+    lum_versions_free(&deferral->versions);
     lum_arenas_free(&deferral->arenas);
 }

@@ -10,6 +10,7 @@
 
 #include "base/arena.h"
 #include "world/type.h"
+#include "world/versions.h"
 
 typedef struct lum_system lum_system;
 typedef struct lum_system_call lum_system_call;
@@ -30,9 +31,14 @@ typedef struct lum_outbox {
     uint32_t births;
 } lum_outbox;
 
+typedef struct lum_birth {
+    lum_entity provisional, lasting;
+} lum_birth;
+
 typedef struct lum_deferral {
     lum_outbox owners_outbox;
     lum_vector births;             /* a ring of provisional and lasting handles */
+    lum_versions versions;         /* of the ring */
     uint32_t settled;              /* `promised`, as of the last barrier */
     size_t load;                   /* the bytes of changes applied since the arenas were last recycled */
     size_t peak_load, recent_load; /* the greatest since the arenas were made, and since the last trim */
@@ -58,14 +64,14 @@ void lum_defer_fulfil(lum_world *world, lum_entity provisional, lum_entity lasti
 
 lum_entity lum_defer_look_up(const lum_world *world, lum_entity provisional);
 
-/* Replaces the provisional handles, whose entities have been born, in `count` values. */
-void lum_defer_resolve_values(const lum_world *world, const lum_type *type, void *values, size_t count);
+/* Replaces the provisional handles, whose entities have been born, in `count` values. Returns whether it has. */
+bool lum_defer_resolve_values(const lum_world *world, const lum_type *type, void *values, size_t count);
 
 /* Takes back the memory of all lists, which have been applied. */
 void lum_deferral_recycle(lum_deferral *deferral);
 
 /* Frees what only a burst of changes needed, if there has been none like it since the last call. Between ticks. */
-void lum_deferral_trim(lum_deferral *deferral);
+void lum_deferral_trim(lum_deferral *deferral, uint64_t version);
 
 void lum_deferral_free(lum_deferral *deferral);
 

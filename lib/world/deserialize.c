@@ -15,6 +15,7 @@ typedef struct restoration {
     const lum_world *world;
     lum_reader reader;
     lum_store store;
+    uint64_t version;     /* of all that is loaded */
     lum_reader last_runs; /* checked, and left until the end */
     size_t loader_count, type_count;
     lum_loader *types;                          /* the last of the loaders, after those of the unknown values */
@@ -84,6 +85,8 @@ static void take_buffers(restoration *work, lum_loader *loader, lum_storage *sto
         slot->table = 1;
         lum_buffer_body *body = lum_storage_body(storage, (uint32_t)handle);
         body->owner.id = lum_take_u64(reader);
+        body->serial = work->store.serial;
+        lum_versions_raise_all(&body->versions, work->version);
         const uint32_t count = lum_take_value_count(reader, migration);
         if (!reader->failed && migration->type && !lum_buffer_body_resize(body, migration->type, count))
             lum_reader_abandon(reader);
@@ -121,6 +124,7 @@ static void take_storage(restoration *work, lum_loader *loader, lum_storage *sto
     const lum_type *type = loader->migration.type;
     const lum_component_kind kind = loader->migration.saved->kind;
     lum_storage_free(storage);
+    lum_versions_raise_all(&storage->versions, work->version);
     if (type && lum_storage_init(storage, type) != LUM_OK)
         lum_reader_abandon(&work->reader);
     else if (kind == LUM_KIND_SINGLETON)
@@ -278,17 +282,17 @@ static lum_table *take_components(restoration *work, lum_loader **components, ui
 
 /* Tables that differed only in an unknown component become one. Their chunks no longer line up, so the later ones count
  * as changed. */
-static void take_stamps(restoration *work, const lum_column *column, uint32_t first, uint32_t count)
+static void take_stamps(restoration *work, lum_column *column, uint32_t first, uint32_t count)
 {
     for (size_t chunk = 0; chunk < lum_chunks_for(count); chunk++) {
         const uint64_t stamp = lum_take_u64(&work->reader);
         if (stamp > work->store.clock)
             lum_reader_refuse(&work->reader, "a change lies in the future");
         if (column && !first)
-            lum_column_stamp_row(column, chunk * LUM_CHUNK_ROWS, stamp);
+            lum_column_set_chunks(column, chunk, chunk + 1, stamp, work->version);
     }
     if (column && first)
-        lum_column_stamp_rows(column, first, count, work->store.clock);
+        lum_store_stamp_rows(&work->store, column, first, count);
 }
 
 /* Returns its number of rows. */
@@ -317,7 +321,7 @@ static uint32_t take_table(restoration *work)
     take_stamps(work, &table->columns[0], first, count);
     for (uint32_t i = 0; i < component_count; i++) {
         const lum_migration *migration = &components[i]->migration;
-        const lum_column *column = migration->type ? lum_table_column(table, migration->type->id) : NULL;
+        lum_column *column = migration->type ? lum_table_column(table, migration->type->id) : NULL;
         const char *packed = lum_take(reader, count, migration->saved->packed_size);
         if (packed && !lum_loader_load_column(components[i], lum_table_entities(table) + first, packed,
                                               column ? lum_column_value(column, first) : NULL, count))
@@ -352,6 +356,7 @@ static void take_clocks(restoration *work)
     game_time->next_level = lum_take_u64(reader);
     game_time->time = lum_take_double(reader);
     const uint64_t clock = work->store.clock = lum_take_u64(reader);
+    lum_store_set_version(&work->store, work->version + 1);
     bool possible =
         lum_time_scale_is_valid(game_time->time_scale) && isfinite(game_time->time) && clock && clock <= INT64_MAX;
 
@@ -366,6 +371,9 @@ static void take_clocks(restoration *work)
 static lum_status build(restoration *work, const lum_preface *preface, lum_save_extension *save_extension)
 {
     lum_status status = lum_store_init(&work->store, preface->tick_rate);
+    work->version = lum_store_version(&work->world->store) + 1;
+    lum_store_set_version(&work->store, work->version);
+    work->store.serial = work->store.first_serial = work->world->store.serial + 1;
     if (status == LUM_OK &&
         !lum_vector_append(&work->store.preview, preface->preview, preface->preview_size, "a preview"))
         status = lum_error_status();
@@ -421,24 +429,24 @@ static void commit(lum_world *world, restoration *work, const lum_preface *prefa
     }
 }
 
-/* It takes the place of the world's store, unless it is wanted in `apart`. */
-static lum_status unpack(const lum_snapshot *snapshot, lum_world *world, lum_store *apart)
+/* The store that the world does not end up with goes to `other`, or is freed if that is NULL. */
+static lum_status unpack(const lum_snapshot *snapshot, lum_world *world, bool replaces, lum_store *other)
 {
     restoration *work = lum_allocate(1, sizeof *work, "restoring a snapshot");
     if (!work)
         return lum_error_status();
     work->world = world;
     work->reader = snapshot->state;
-    const lum_status status = build(work, &snapshot->preface, apart ? NULL : world->save_extension);
-    if (status == LUM_OK && !apart)
+    const lum_status status = build(work, &snapshot->preface, other ? NULL : world->save_extension);
+    if (status == LUM_OK && replaces)
         commit(world, work, &snapshot->preface);
     if (status == LUM_OK && !apart && world->on_restore)
         world->on_restore(world);
 
     for (size_t i = 0; i < work->loader_count; i++)
         lum_loader_close(&work->loaders[i]);
-    if (apart)
-        *apart = work->store;
+    if (other)
+        *other = work->store;
     else
         lum_store_free(&work->store);
     free(work);
@@ -447,12 +455,17 @@ static lum_status unpack(const lum_snapshot *snapshot, lum_world *world, lum_sto
 
 lum_status lum_snapshot_unpack(const lum_snapshot *snapshot, lum_world *world, lum_store *store)
 {
-    return unpack(snapshot, world, store);
+    return unpack(snapshot, world, false, store);
 }
 
 lum_status lum_snapshot_bring_back(const lum_snapshot *snapshot, lum_world *world)
 {
-    return unpack(snapshot, world, NULL);
+    return unpack(snapshot, world, true, NULL);
+}
+
+lum_status lum_snapshot_replace_store(const lum_snapshot *snapshot, lum_world *world, lum_store *replaced)
+{
+    return unpack(snapshot, world, true, replaced);
 }
 
 lum_status lum_snapshot_restore(const lum_snapshot *snapshot, lum_world *world)

@@ -101,11 +101,19 @@ static LUM_INLINE const lum_entity *create_now(lum_world *world, recipe *plan, s
         return NULL;
 
     const uint32_t first = table->count;
-    table->count += (uint32_t)count;
     lum_entity *entities = lum_table_entities(table) + first;
-    for (uint32_t i = 0; i < count; i++)
-        entities[i].id = lum_slots_take(&store->entities, table->index, first + i);
-    lum_column_stamp_rows(&table->columns[0], first, count, store->clock);
+    if (!store->entities.free && store->serial == store->first_serial) {
+        for (uint32_t i = 0; i < count; i++)
+            entities[i].id = lum_slots_append(&store->entities, table->index, first + i);
+    } else if (!lum_store_take_slots(store, table, first, count)) {
+        return NULL;
+    }
+    table->count += (uint32_t)count;
+    if (count == 1)
+        lum_store_stamp_filled(store, table, first);
+    else
+        lum_table_set_chunks(table, first / LUM_CHUNK_ROWS, lum_chunks_for(table->count), store->clock,
+                             lum_store_version(store));
 
     for (size_t i = 0; i < plan->count; i++) {
         const lum_type *type = plan->types[i];
@@ -259,10 +267,10 @@ lum_status lum_entity_set_now(lum_world *world, lum_entity entity, const lum_typ
     if (LUM_UNLIKELY(!slot))
         return lum_entity_refuse_dead(entity, "set", type->name);
     lum_table *table = lum_store_table(&world->store, slot->table);
-    const lum_column *column = lum_table_column(table, type->id);
+    lum_column *column = lum_table_column(table, type->id);
     if (!column)
         return add_value(world, slot, table, type, value);
-    lum_column_stamp_row(column, slot->row, world->store.clock);
+    lum_store_stamp_row(&world->store, column, slot->row);
     void *place = memmove(lum_column_value(column, slot->row), value, type->size);
     lum_defaults_resolve(type, place, 1);
     lum_defer_resolve_values(world, type, place, 1);

@@ -66,6 +66,28 @@ static lum_status enter_table(lum_store *store, lum_table *table)
     return LUM_OK;
 }
 
+bool lum_names_reserve(lum_store *store, size_t count)
+{
+    return lum_vector_reserve(&store->names, (count + 1) * 2 * sizeof(entry), "the index of names");
+}
+
+static bool is_full(const lum_store *store)
+{
+    return store->names_used >= LUM_ITEM_COUNT(&store->names, entry) / 4 * 3;
+}
+
+void lum_names_index_chunk(lum_store *store, lum_table *table, size_t chunk)
+{
+    const lum_column *names = lum_table_column(table, LUM_NAME.id);
+    for (size_t row = chunk * LUM_CHUNK_ROWS; row < LUM_MIN((chunk + 1) * LUM_CHUNK_ROWS, table->count); row++) {
+        entry *place;
+        if (is_full(store))
+            lum_names_rebuild(store);
+        if (!search(store, lum_column_value(names, row), &place).id && place)
+            enter(store, place, lum_table_entities(table)[row], lum_column_value(names, row));
+    }
+}
+
 lum_status lum_names_rebuild(lum_store *store)
 {
     size_t count = 0;
@@ -73,7 +95,7 @@ lum_status lum_names_rebuild(lum_store *store)
         const lum_table *table = lum_store_table_in_order(store, i);
         count += table->column_of[LUM_NAME.id] ? table->count : 0;
     }
-    if (!lum_vector_reserve(&store->names, (count + 1) * 2 * sizeof(entry), "the index of names"))
+    if (!lum_names_reserve(store, count))
         return lum_error_status();
     store->names.length = store->names.capacity;
     store->names_used = 0;
@@ -90,7 +112,7 @@ static lum_status set_name_now(lum_world *world, lum_entity entity, const lum_ty
     lum_store *store = &world->store;
     if (!lum_slots_find(&store->entities, entity.id))
         return lum_entity_refuse_dead(entity, "set", "a name");
-    if (store->names_used >= LUM_ITEM_COUNT(&store->names, entry) / 4 * 3 && lum_names_rebuild(store) != LUM_OK)
+    if (is_full(store) && lum_names_rebuild(store) != LUM_OK)
         return lum_error_status();
     entry *place;
     const lum_entity holder = search(store, name, &place);

@@ -63,6 +63,10 @@ static bool is_wanted(const lum_system *system, const lum_batch_range *piece)
         const lum_column *column = lum_table_column(piece->table, system->watched.ids[i]);
         if (column && lum_table_changed(piece->table, column, piece->first, piece->count, system->last_run))
             return true;
+        const size_t end = lum_chunks_for((size_t)piece->first + piece->count);
+        if (column && system->rewound_since &&
+            lum_versions_next(&column->versions, system->rewound_since, piece->first / LUM_CHUNK_ROWS, end) < end)
+            return true;
     }
     return !system->watched.count;
 }
@@ -180,8 +184,10 @@ lum_status lum_query_run_here(lum_world *world, lum_system *system, bool added)
         world->visit = outer;
     }
     world->iterating -= system->has_query;
-    if (added)
+    if (added) {
         system->last_run = world->store.clock++;
+        system->rewound_since = 0;
+    }
     empty_owners_outbox(world, system, since);
     return status;
 }

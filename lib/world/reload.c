@@ -8,6 +8,7 @@ static void swap_declarations(lum_world *world, lum_former_world *former)
     const lum_store store = world->store;
     world->schedule = former->schedule;
     world->store = former->store;
+    lum_store_set_version(&world->store, lum_store_version(&store) + 1);
     former->schedule = schedule;
     former->store = store;
     for (size_t id = LUM_FIRST_USER_TYPE; id < world->type_end; id++)
@@ -31,6 +32,7 @@ static void release(lum_world *world, lum_former_world *former)
 static lum_status prepare(const lum_world *world, lum_former_world *blank)
 {
     lum_status status = lum_store_init(&blank->store, world->store.game_time.tick_rate);
+    blank->store.serial = blank->store.first_serial = world->store.serial + 1;
     for (size_t id = 0; status == LUM_OK && id < LUM_FIRST_USER_TYPE; id++)
         if (lum_world_type_at(world, id))
             status = lum_store_storage(&blank->store, lum_world_type_at(world, id));
@@ -62,9 +64,11 @@ lum_status lum_world_carry_over(lum_world *world, lum_former_world *former)
     world->save_extension = NULL;
     const lum_status status = lum_snapshot_bring_back(&former->state, world);
     world->save_extension = save_extension;
-    if (status == LUM_OK)
-        release(world, former);
-    return status;
+    if (status != LUM_OK)
+        return status;
+    lum_store_take_serials(&world->store, &former->store);
+    release(world, former);
+    return LUM_OK;
 }
 
 void lum_world_put_back(lum_world *world, lum_former_world *former)

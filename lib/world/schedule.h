@@ -51,11 +51,12 @@ struct lum_system {
     uint32_t group;
     lum_system *next_added, *next_to_run; /* in its stage */
     uint64_t last_run;                    /* by the store's clock */
-    lum_vector tables;                    /* of pointers: those that match */
-    uint64_t tables_seen;                 /* how many the store had made when that was found, or 0 */
-    lum_vector pieces;                    /* of its latest run */
-    size_t first_task, task_count;        /* within its group */
-    double cost;                          /* the first of a group: nanoseconds for each entity, or 0 if unknown */
+    uint64_t rewound_since;        /* in a frame's stage: the version before a rewind that it has yet to see, or 0 */
+    lum_vector tables;             /* of pointers: those that match */
+    uint64_t tables_seen;          /* how many the store had made when that was found, or 0 */
+    lum_vector pieces;             /* of its latest run */
+    size_t first_task, task_count; /* within its group */
+    double cost;                   /* the first of a group: nanoseconds for each entity, or 0 if unknown */
 
     _Atomic uint32_t running LUM_CACHE_ALIGNED; /* for hang reports */
     atomic_bool has_outgoing;                   /* some piece's outbox is not empty */

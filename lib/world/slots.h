@@ -54,18 +54,25 @@ __attribute__((nonnull)) static inline bool lum_slots_reserve(lum_slots *slots, 
            lum_slots_grow(slots, count, what);
 }
 
+/* Takes a slot that has never been used. */
+static inline uint64_t lum_slots_append(lum_slots *slots, uint16_t table, uint32_t row)
+{
+    const uint32_t index = slots->count++;
+    *lum_slots_at(slots, index) = (lum_slot){ row, table, 1 };
+    slots->live++;
+    return UINT64_C(1) << 32 | index;
+}
+
 static inline uint64_t lum_slots_take(lum_slots *slots, uint16_t table, uint32_t row)
 {
-    const uint32_t index = slots->free ? slots->free - 1 : slots->count++;
+    if (!slots->free)
+        return lum_slots_append(slots, table, row);
+    const uint32_t index = slots->free - 1;
     lum_slot *slot = lum_slots_at(slots, index);
-    uint16_t generation = 1;
-    if (slots->free) {
-        generation = slot->generation;
-        slots->free = slot->row;
-    }
-    *slot = (lum_slot){ row, table, generation };
+    slots->free = slot->row;
+    *slot = (lum_slot){ row, table, slot->generation };
     slots->live++;
-    return (uint64_t)generation << 32 | index;
+    return (uint64_t)slot->generation << 32 | index;
 }
 
 static inline void lum_slots_release(lum_slots *slots, uint64_t handle)

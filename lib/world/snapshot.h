@@ -51,6 +51,10 @@ void lum_snapshot_seal(const lum_snapshot *snapshot);
 /* lum_snapshot_restore for the engine, which keeps the record itself. */
 lum_status lum_snapshot_bring_back(const lum_snapshot *snapshot, lum_world *world);
 
+/* The same without what higher layers add, since they carry on. The old store goes to `replaced`, which starts as
+ * zeroes and is the caller's to free. */
+lum_status lum_snapshot_replace_store(const lum_snapshot *snapshot, lum_world *world, lum_store *replaced);
+
 /* Builds a store apart from the world's. `store` starts as zeroes, and is the caller's to free even after a failure. */
 lum_status lum_snapshot_unpack(const lum_snapshot *snapshot, lum_world *world, lum_store *store);
 

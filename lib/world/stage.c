@@ -130,6 +130,7 @@ static void deliver_events(const group *work)
     const uint64_t clock = work->world->store.clock++;
     for (lum_system *system = work->first; system != work->end; system = system->next_to_run) {
         system->last_run = clock;
+        system->rewound_since = 0;
         for (size_t i = 0; atomic_load(&system->has_outgoing) && i < piece_count(system); i++)
             lum_defer_apply(work->world, &LUM_ITEMS(&system->pieces, lum_batch_range)[i].outbox.events, system);
     }

@@ -3,6 +3,7 @@
 
 #include "base/memory.h"
 #include "base/status.h"
+#include "world/radix_tree.h"
 #include "world/unknown_fields.h"
 
 #include <stdlib.h>
@@ -50,7 +51,7 @@ static void reclaim_empty_tables(lum_store *store, const lum_table *spared)
     size_t kept = 0;
     for (size_t i = 0; i < lum_store_table_count(store); i++) {
         lum_table *table = lum_store_table_in_order(store, i);
-        if (table->count || table == spared || table == lum_store_bare_table(store))
+        if (table->count || table->is_pinned || table == spared || table == lum_store_bare_table(store))
             LUM_ITEMS(&store->order, lum_table *)[kept++] = table;
         else
             free_table(store, table);
@@ -153,7 +154,7 @@ static LUM_INLINE void vacate(lum_store *store, lum_table *table, uint32_t row)
     const lum_entity moved = lum_table_entities(table)[last];
     lum_table_entities(table)[row] = moved;
     lum_slots_at(&store->entities, (uint32_t)moved.id)->row = row;
-    lum_column_stamp_row(&table->columns[0], row, store->clock);
+    lum_store_stamp_filled(store, table, row);
     for (const lum_column *column = table->columns + 1; column < table->columns + table->column_count; column++)
         lum_copy_value(lum_column_value(column, row), lum_column_value(column, last), column->size);
 }
@@ -162,7 +163,7 @@ void lum_store_move(lum_store *store, lum_slot *slot, lum_table *from, lum_table
 {
     const uint32_t old_row = slot->row, row = to->count++;
     lum_table_entities(to)[row] = lum_table_entities(from)[old_row];
-    lum_column_stamp_row(&to->columns[0], row, store->clock);
+    lum_store_stamp_filled(store, to, row);
     for (const lum_column *column = from->columns + 1; column < from->columns + from->column_count; column++) {
         const lum_column *kept = lum_table_column(to, column->type->id);
         if (kept)
@@ -179,6 +180,63 @@ void lum_store_erase(lum_store *store, lum_entity entity)
     vacate(store, lum_store_table(store, slot->table), slot->row);
     lum_slots_release(&store->entities, entity.id);
     store->deaths = true;
+    lum_versions_raise_one(&store->slot_versions, (uint32_t)entity.id / LUM_CHUNK_ROWS, lum_store_version(store));
+}
+
+/* Extends the serials with zeroes. */
+static bool cover_serials(lum_store *store, size_t slot_count)
+{
+    lum_vector *serials = &store->serials;
+    const size_t more = slot_count * sizeof(uint64_t) - LUM_MIN(serials->length, slot_count * sizeof(uint64_t));
+    void *added = more ? lum_vector_push(serials, more, "entities") : NULL;
+    if (added)
+        memset(added, 0, more);
+    return added || !more;
+}
+
+bool lum_store_take_slots(lum_store *store, lum_table *table, uint32_t first, size_t count)
+{
+    const bool has_serials = store->serial != store->first_serial;
+    if (has_serials && !cover_serials(store, store->entities.count + count))
+        return false;
+    for (uint32_t row = first; row < first + count; row++) {
+        const uint64_t handle = lum_table_entities(table)[row].id = lum_slots_take(&store->entities, table->index, row);
+        lum_versions_raise_one(&store->slot_versions, (uint32_t)handle / LUM_CHUNK_ROWS, lum_store_version(store));
+        if (has_serials)
+            LUM_ITEMS(&store->serials, uint64_t)[(uint32_t)handle] = store->serial;
+    }
+    return true;
+}
+
+void lum_store_take_serials(lum_store *store, lum_store *from)
+{
+    lum_vector_free(&store->serials);
+    store->serials = from->serials;
+    store->first_serial = from->first_serial;
+    from->serials = (lum_vector){ 0 };
+    for (size_t id = 0; id < LUM_MAX_TYPES; id++) {
+        const lum_storage *storage = &store->storages[id], *old = &from->storages[id];
+        for (uint32_t i = 0; i < LUM_MIN(storage->slots.count, old->slots.count); i++)
+            lum_storage_body(storage, i)->serial = lum_storage_body(old, i)->serial;
+    }
+}
+
+uint64_t lum_store_serial_of(const lum_store *store, lum_entity entity)
+{
+    if (!lum_slots_find(&store->entities, entity.id))
+        return 0;
+    const uint32_t index = (uint32_t)entity.id;
+    const uint64_t serial =
+        index < LUM_ITEM_COUNT(&store->serials, uint64_t) ? LUM_ITEMS(&store->serials, uint64_t)[index] : 0;
+    return serial ? serial : store->first_serial;
+}
+
+void lum_store_set_base(lum_store *store, const struct lum_world_checkpoint *checkpoint)
+{
+    const struct lum_world_checkpoint *old = store->base;
+    store->base = lum_shared_retain(checkpoint);
+    store->base_version = lum_store_advance_version(store);
+    lum_shared_release(old);
 }
 
 lum_status lum_storage_init(lum_storage *storage, const lum_type *type)
@@ -194,20 +252,30 @@ lum_status lum_storage_init(lum_storage *storage, const lum_type *type)
 
 lum_status lum_store_storage(lum_store *store, const lum_type *type)
 {
+    lum_versions_raise_all(&store->storages[type->id].versions, lum_store_version(store));
     return lum_storage_init(&store->storages[type->id], type);
 }
 
 lum_status lum_store_init(lum_store *store, double tick_rate)
 {
     *store = (lum_store){ .first_vacant = 1, .clock = 1, .game_time = { .tick_rate = tick_rate, .time_scale = 1 } };
+    store->serial = store->first_serial = 1;
     store->storages = lum_allocate(LUM_MAX_TYPES, sizeof *store->storages, "a world");
     return store->storages && add_table(store, NULL, 0, NULL) ? LUM_OK : lum_error_status();
+}
+
+void lum_buffer_body_free(lum_buffer_body *body)
+{
+    lum_vector_free(&body->values);
+    lum_versions_free(&body->versions);
+    *body = (lum_buffer_body){ 0 };
 }
 
 void lum_storage_free(lum_storage *storage)
 {
     for (uint32_t i = 0; i < storage->slots.count; i++)
-        lum_vector_free(&lum_storage_body(storage, i)->values);
+        lum_buffer_body_free(lum_storage_body(storage, i));
+    lum_versions_free(&storage->versions);
     lum_vector_free(&storage->bodies);
     lum_vector_free(&storage->slots.records);
     lum_vector_free(&storage->stamps);
@@ -224,6 +292,9 @@ void lum_store_free(lum_store *store)
     for (size_t i = 0; i < lum_store_unknown_count(store); i++)
         lum_unknown_destroy(lum_store_unknown(store, i));
     free(store->storages);
+    lum_shared_release(store->base);
+    lum_versions_free(&store->slot_versions);
+    lum_vector_free(&store->serials);
     lum_vector_free(&store->unknown);
     lum_vector_free(&store->preview);
     lum_vector_free(&store->names);

@@ -31,6 +31,7 @@ void lum_table_destroy(lum_table *table)
     for (size_t i = 0; table && i < table->column_count; i++) {
         lum_vector_free(&table->columns[i].values);
         lum_vector_free(&table->columns[i].stamps);
+        lum_versions_free(&table->columns[i].versions);
     }
     free(table);
 }
@@ -45,7 +46,8 @@ bool lum_table_grow(lum_table *table, size_t more)
         lum_column *column = &table->columns[i];
         const char *what = column->type ? column->type->name : "entities";
         if (!lum_vector_reserve(&column->values, LUM_MAX(capacity * column->size, 1), what) ||
-            !lum_vector_reserve(&column->stamps, lum_chunks_for(capacity) * sizeof(lum_stamp_cell), what))
+            !lum_vector_reserve(&column->stamps, lum_chunks_for(capacity) * sizeof(lum_stamp_cell), what) ||
+            !lum_versions_reserve(&column->versions, lum_chunks_for(capacity)))
             return false;
     }
     table->capacity = (uint32_t)capacity;
@@ -63,6 +65,20 @@ void lum_table_trim(lum_table *table)
         if (end >= begin + WORTH_TRIMMING)
             madvise(column->values.bytes + (begin - start), end - begin, MADV_DONTNEED);
     }
+}
+
+void lum_column_set_chunks(lum_column *column, size_t first, size_t end, uint64_t stamp, uint64_t version)
+{
+    lum_stamp_cell *stamps = LUM_ITEMS(&column->stamps, lum_stamp_cell);
+    for (size_t chunk = first; chunk < end; chunk++)
+        atomic_store_explicit(&stamps[chunk], stamp, memory_order_relaxed);
+    lum_versions_raise(&column->versions, first, end, version);
+}
+
+void lum_table_set_chunks(lum_table *table, size_t first, size_t end, uint64_t stamp, uint64_t version)
+{
+    for (size_t i = 0; i < table->column_count; i++)
+        lum_column_set_chunks(&table->columns[i], first, end, stamp, version);
 }
 
 bool lum_table_changed(const lum_table *table, const lum_column *column, uint32_t first, uint32_t count, uint64_t since)

@@ -1,9 +1,11 @@
 /* A table holds the entities that have one set of components, with a contiguous column for each component.
  *
- * For change detection a column has a stamp for each chunk of rows: the store's clock when it was last written. */
+ * For change detection a column has a stamp for each chunk of rows: the store's clock when it was last written.
+ * It also has a version for each; see versions.h. Filling a row counts as writing all its columns. */
 #pragma once
 
 #include "world/type.h"
+#include "world/versions.h"
 
 #include <stdatomic.h>
 
@@ -20,12 +22,14 @@ typedef struct lum_column {
     size_t size; /* of one value */
     const lum_type *type;
     lum_vector stamps; /* of lum_stamp_cell */
+    lum_versions versions;
 } lum_column;
 
 typedef struct lum_table {
     uint32_t count, capacity; /* in rows */
     uint16_t index;           /* in the store */
     uint16_t column_count;
+    bool is_pinned;                     /* it is not to be freed, even if it is empty */
     uint64_t signature;                 /* the sum of its components' name hashes */
     uint8_t column_of[LUM_MAX_TYPES];   /* 0 for a type that it lacks */
     uint16_t neighbours[LUM_MAX_TYPES]; /* the table that differs by that type alone, or 0 if not yet looked for */
@@ -42,6 +46,12 @@ bool lum_table_grow(lum_table *table, size_t more);
 
 /* Gives the system back the pages of a large table that lie past its rows. Nothing moves, and the capacity stays. */
 void lum_table_trim(lum_table *table);
+
+/* Gives the chunks from `first` up to `end` a stamp and a version. */
+void lum_column_set_chunks(lum_column *column, size_t first, size_t end, uint64_t stamp, uint64_t version);
+
+/* The same for every column. */
+void lum_table_set_chunks(lum_table *table, size_t first, size_t end, uint64_t stamp, uint64_t version);
 
 /* Whether the column, or the set of entities, has changed in these rows since the clock read `since`. */
 bool lum_table_changed(const lum_table *table, const lum_column *column, uint32_t first, uint32_t count,
@@ -84,16 +94,4 @@ static inline char *lum_column_value(const lum_column *column, size_t row)
 static inline uint64_t lum_column_stamp_of(const lum_column *column, size_t chunk)
 {
     return atomic_load_explicit(&LUM_ITEMS(&column->stamps, lum_stamp_cell)[chunk], memory_order_relaxed);
-}
-
-static inline void lum_column_stamp_row(const lum_column *column, size_t row, uint64_t clock)
-{
-    atomic_store_explicit(&LUM_ITEMS(&column->stamps, lum_stamp_cell)[row / LUM_CHUNK_ROWS], clock,
-                          memory_order_relaxed);
-}
-
-static inline void lum_column_stamp_rows(const lum_column *column, size_t first, size_t count, uint64_t clock)
-{
-    for (size_t row = first - first % LUM_CHUNK_ROWS; row < first + count; row += LUM_CHUNK_ROWS)
-        lum_column_stamp_row(column, row, clock);
 }

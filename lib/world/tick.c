@@ -55,7 +55,7 @@ static void trim(lum_world *world)
 {
     for (size_t i = 0; i < lum_store_table_count(&world->store); i++)
         lum_table_trim(lum_store_table_in_order(&world->store, i));
-    lum_deferral_trim(&world->deferral);
+    lum_deferral_trim(&world->deferral, lum_store_version(&world->store));
 }
 
 void lum_tick_run(lum_world *world)

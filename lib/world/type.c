@@ -43,6 +43,18 @@ void lum_type_fill(const lum_type *type, void *values, size_t count)
         lum_copy_value((char *)values + i * type->size, type->initial, type->size);
 }
 
+void lum_type_copy_state(const lum_type *type, void *to, const void *from, size_t count)
+{
+    if (!type->has_transient) {
+        memcpy(to, from, count * type->size);
+        return;
+    }
+    const lum_span *spans = LUM_ITEMS(&type->spans, lum_span);
+    for (size_t at = 0; at < count * type->size; at += type->size)
+        for (size_t i = 0; i < LUM_ITEM_COUNT(&type->spans, lum_span); i++)
+            lum_copy_value((char *)to + at + spans[i].offset, (const char *)from + at + spans[i].offset, spans[i].size);
+}
+
 static bool find_stray_bools(const lum_type *type, const uint8_t *values, size_t count, uint8_t *mended)
 {
     uint8_t seen = 0;
@@ -141,7 +153,7 @@ lum_status lum_type_add_substruct(lum_type *type, const char *path, lum_substruc
 
 void lum_type_destroy(lum_type *type)
 {
-    if (!type)
+    if (!type || type->sharers--)
         return;
     for (size_t i = 0; i < LUM_ITEM_COUNT(&type->leaves, lum_leaf); i++)
         free(LUM_ITEMS(&type->leaves, lum_leaf)[i].path);

@@ -67,6 +67,7 @@ typedef struct lum_type {
     uint32_t version;
     lum_migrate_function *migrate; /* or NULL */
     struct lum_type *next_retired;
+    size_t sharers; /* besides its first owner; each calls lum_type_destroy */
     void *initial;
     uint64_t name_hash;
     char name[LUM_MAX_NAME_LENGTH + 1];
@@ -98,6 +99,9 @@ const char *lum_kind_name(lum_component_kind kind);
 
 /* Writes `count` initial values. */
 void lum_type_fill(const lum_type *type, void *values, size_t count);
+
+/* Copies `count` values, and leaves the transient fields of `to` as they are. */
+void lum_type_copy_state(const lum_type *type, void *to, const void *from, size_t count);
 
 /* A memset can leave another byte than 0 or 1 in a bool. It counts as true, which the second makes it. */
 bool lum_type_has_stray_bools(const lum_type *type, const void *values, size_t count);

@@ -21,10 +21,11 @@ lum_unknown *lum_unknown_create(lum_type *type, bool is_whole)
 
 void lum_unknown_destroy(lum_unknown *unknown)
 {
-    if (!unknown)
+    if (!unknown || unknown->sharers--)
         return;
     lum_type_destroy(unknown->type);
     lum_vector_free(&unknown->entries);
+    lum_versions_free(&unknown->versions);
     lum_vector_free(&unknown->values);
     lum_storage_free(&unknown->storage);
     free(unknown);
@@ -76,10 +77,13 @@ bool lum_store_add_unknown(lum_store *store, lum_unknown *unknown)
 void lum_store_forget_unknown(const lum_store *store, const lum_type *type, uint64_t key, size_t kept)
 {
     for (size_t i = 0; i < lum_store_unknown_count(store); i++) {
-        const lum_unknown *unknown = lum_store_unknown(store, i);
+        lum_unknown *unknown = lum_store_unknown(store, i);
         lum_unknown_entry *entry = unknown->owner == type->id ? lum_unknown_find(unknown, key) : NULL;
-        if (entry && kept < entry->count)
-            entry->count = (uint32_t)kept;
+        if (!entry || kept >= entry->count)
+            continue;
+        entry->count = (uint32_t)kept;
+        const size_t index = (size_t)(entry - lum_unknown_entry_at(unknown, 0));
+        lum_versions_raise_one(&unknown->versions, index / LUM_CHUNK_ROWS, lum_store_version(store));
     }
 }
 

@@ -29,8 +29,10 @@ typedef struct lum_unknown {
     bool is_whole;      /* the type itself was unknown, and not only these fields of it */
     bool is_superseded; /* by a later copy */
     uint16_t owner;     /* otherwise the declared type that they belong to, or 0 */
+    size_t sharers;     /* checkpoints and stores besides the first; each calls lum_unknown_destroy */
     lum_vector entries, values;
-    lum_storage storage; /* in their place, for a whole type that is no component */
+    lum_versions versions; /* of the entries */
+    lum_storage storage;   /* in their place, for a whole type that is no component */
 } lum_unknown;
 
 /* Takes the type over, even if it fails, and takes NULL for a failure. Returns NULL after lum_fail. */

@@ -2,6 +2,8 @@ check_PROGRAMS += tests/test-world
 TESTS += tests/test-world
 tests_test_world_SOURCES = \
 	tests/world/access.c \
+	tests/world/checkpoint.c \
+	tests/world/checkpoint_model.c \
 	tests/world/component.c \
 	tests/world/defaults.c \
 	tests/world/defer.c \

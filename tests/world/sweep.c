@@ -2,6 +2,8 @@
 #include "sweep/sweep.h"
 #include "sweep/faults.h"
 
+#include "world/checkpoint.h"
+
 typedef struct link {
     lum_entity next;
 } link;
@@ -65,6 +67,40 @@ SWEEP_COPING(world_ticks_and_is_restored)
             succeeded(lum_snapshot_restore(snapshot, world));
         REQUIRE(lum_entity_count(world) == 5 && lum_entity_find(world, "child").id);
         lum_snapshot_destroy(snapshot);
+    }
+    lum_input_destroy(input);
+    lum_world_destroy(world);
+}
+
+static uint64_t hash_of(lum_world *world)
+{
+    uint64_t hash;
+    REQUIRE_OK(lum_world_hash(world, &hash));
+    return hash;
+}
+
+static void rewind_or_stay(lum_world *world, const lum_world_checkpoint *checkpoint, uint64_t hash_there)
+{
+    const uint64_t hash_here = hash_of(world);
+    const bool has_moved = succeeded(lum_world_rewind(world, checkpoint));
+    REQUIRE_EQUAL(hash_of(world), has_moved ? hash_there : hash_here);
+}
+
+/* A type that is declared late makes the second rewind migrate. */
+SWEEP_COPING(failed_rewind_leaves_the_world_as_it_was)
+{
+    lum_world *world = lum_world_create(NULL);
+    lum_input *input = made(world) ? lum_input_create(world) : NULL;
+    if (world && made(input) && use(world, input)) {
+        const uint64_t hash = hash_of(world);
+        lum_world_checkpoint *checkpoint = lum_world_checkpoint_create(world);
+        if (made(checkpoint) && succeeded(lum_entity_destroy(world, lum_entity_find(world, "child"))) &&
+            succeeded(run_tick(world, input))) {
+            rewind_or_stay(world, checkpoint, hash);
+            if (succeeded(LUM_TAG(world, "late").id ? LUM_OK : lum_error_status()) && succeeded(run_tick(world, input)))
+                rewind_or_stay(world, checkpoint, hash);
+        }
+        lum_world_checkpoint_destroy(checkpoint);
     }
     lum_input_destroy(input);
     lum_world_destroy(world);

@@ -21,9 +21,15 @@ LUM_API lum_status lum_buffer_destroy(lum_world *world, lum_buffer buffer, lum_c
 LUM_API lum_status lum_buffer_resize(lum_world *world, lum_buffer buffer, lum_component type, size_t count);
 
 /* The elements in place, aligned to 64 bytes, until the buffer is resized or destroyed. `count`, if not NULL, gets
- * their number. They return NULL only on failure. */
+ * their number. They return NULL only on failure. Write through the pointer only until the tick ends or, outside a
+ * tick, the next one begins. */
 LUM_API const void *lum_buffer_read(lum_world *world, lum_buffer buffer, lum_component type, size_t *count);
 LUM_API void *lum_buffer_write(lum_world *world, lum_buffer buffer, lum_component type, size_t *count);
+
+/* lum_buffer_write for `count` elements from index `first` on, so that a checkpoint copies only that part. Returns the
+ * element at `first`, or NULL on failure. */
+LUM_API void *lum_buffer_write_range(lum_world *world, lum_buffer buffer, lum_component type, size_t first,
+                                     size_t count);
 
 LUM_END_DECLS
 
