@@ -49,6 +49,13 @@ contrib_bench_lumina_bench_LDFLAGS = -no-install
 contrib_bench_lumina_bench_LDADD = lib/liblumina.la -ltbb -lboost_fiber -lboost_context -lfmt -lopenal $(BULLET_LIBS) \
 	$(ENET_LIBS)
 
+EXTRA_PROGRAMS += contrib/bench/checkpoints
+CLEANFILES += contrib/bench/checkpoints
+contrib_bench_checkpoints_SOURCES = contrib/bench/checkpoints.c
+contrib_bench_checkpoints_CPPFLAGS = $(PRIVATE_CPPFLAGS)
+contrib_bench_checkpoints_CFLAGS = $(PRODUCT_CFLAGS)
+contrib_bench_checkpoints_LDADD = lib/libcore.la
+
 EXTRA_LTLIBRARIES = contrib/bench/empty.la
 CLEANFILES += contrib/bench/empty.la
 contrib_bench_empty_la_SOURCES = contrib/bench/empty.c
@@ -61,7 +68,8 @@ contrib_bench_empty_la_LIBADD = lib/liblumina.la
 .PHONY: bench bench-build
 bench-build:
 	@bash $(top_srcdir)/contrib/bench/require-peers $(CXX) -std=gnu++17 $(CPPFLAGS) $(CXXFLAGS)
-	@$(MAKE) $(AM_MAKEFLAGS) contrib/bench/lumina-bench contrib/bench/empty.la bin/lumina-run >&2
+	@$(MAKE) $(AM_MAKEFLAGS) contrib/bench/lumina-bench contrib/bench/checkpoints contrib/bench/empty.la \
+		bin/lumina-run >&2
 
 bench: bench-build
 	@contrib/bench/lumina-bench $(BENCH)
