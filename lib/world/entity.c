@@ -91,6 +91,27 @@ static LUM_COLD bool grow_under(lum_table *table, size_t more, const char **valu
     return grown;
 }
 
+/* For the rows after a table's last. Returns false after lum_fail, with nothing changed. */
+static LUM_INLINE bool take_slots(lum_store *store, const lum_table *table, lum_entity *entities, size_t count)
+{
+    const bool has_serials = store->serial != store->first_serial;
+    if (!has_serials && !store->entities.free) {
+        for (uint32_t i = 0; i < count; i++)
+            entities[i].id = lum_slots_append(&store->entities, table->index, table->count + i);
+        return true;
+    }
+    if (has_serials && !lum_store_reserve_serials(store, count))
+        return false;
+    for (uint32_t i = 0; i < count; i++) {
+        const lum_entity entity = { lum_slots_take(&store->entities, table->index, table->count + i) };
+        entities[i] = entity;
+        if (has_serials)
+            LUM_ITEMS(&store->serials, uint64_t)[(uint32_t)entity.id] = store->serial;
+        lum_store_note_slot(store, entity);
+    }
+    return true;
+}
+
 /* Returns the new entities, in their table, or NULL after lum_fail. `count` is not 0. */
 static LUM_INLINE const lum_entity *create_now(lum_world *world, recipe *plan, size_t count)
 {
@@ -102,12 +123,8 @@ static LUM_INLINE const lum_entity *create_now(lum_world *world, recipe *plan, s
 
     const uint32_t first = table->count;
     lum_entity *entities = lum_table_entities(table) + first;
-    if (!store->entities.free && store->serial == store->first_serial) {
-        for (uint32_t i = 0; i < count; i++)
-            entities[i].id = lum_slots_append(&store->entities, table->index, first + i);
-    } else if (!lum_store_take_slots(store, table, first, count)) {
+    if (!take_slots(store, table, entities, count))
         return NULL;
-    }
     table->count += (uint32_t)count;
     if (count == 1)
         lum_store_stamp_filled(store, table, first);

@@ -72,7 +72,7 @@ const void *lum_entity_read(lum_world *world, lum_entity entity, lum_component c
     return LUM_LIKELY(value) ? value : get_checked(world, entity, component);
 }
 
-static void *open_value(const lum_caller *caller, lum_entity entity, const lum_type *type)
+static LUM_INLINE void *open_value(const lum_caller *caller, lum_entity entity, const lum_type *type)
 {
     const lum_store *store = &caller->world->store;
     lum_caller_note_write(caller, type);

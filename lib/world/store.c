@@ -154,58 +154,45 @@ static LUM_INLINE void vacate(lum_store *store, lum_table *table, uint32_t row)
     const lum_entity moved = lum_table_entities(table)[last];
     lum_table_entities(table)[row] = moved;
     lum_slots_at(&store->entities, (uint32_t)moved.id)->row = row;
-    lum_store_stamp_filled(store, table, row);
-    for (const lum_column *column = table->columns + 1; column < table->columns + table->column_count; column++)
+    const lum_column *end = table->columns + table->column_count;
+    for (const lum_column *column = table->columns + 1; column < end; column++)
         lum_copy_value(lum_column_value(column, row), lum_column_value(column, last), column->size);
+    lum_store_stamp_filled(store, table, row);
 }
 
 void lum_store_move(lum_store *store, lum_slot *slot, lum_table *from, lum_table *to)
 {
     const uint32_t old_row = slot->row, row = to->count++;
+    *slot = (lum_slot){ row, to->index, slot->generation };
     lum_table_entities(to)[row] = lum_table_entities(from)[old_row];
     lum_store_stamp_filled(store, to, row);
-    for (const lum_column *column = from->columns + 1; column < from->columns + from->column_count; column++) {
+    const lum_column *end = from->columns + from->column_count;
+    for (const lum_column *column = from->columns + 1; column < end; column++) {
         const lum_column *kept = lum_table_column(to, column->type->id);
         if (kept)
             lum_copy_value(lum_column_value(kept, row), lum_column_value(column, old_row), column->size);
     }
-    slot->table = to->index;
-    slot->row = row;
     vacate(store, from, old_row);
 }
 
 void lum_store_erase(lum_store *store, lum_entity entity)
 {
-    const lum_slot *slot = lum_slots_at(&store->entities, (uint32_t)entity.id);
-    vacate(store, lum_store_table(store, slot->table), slot->row);
+    const lum_slot slot = *lum_slots_at(&store->entities, (uint32_t)entity.id);
     lum_slots_release(&store->entities, entity.id);
     store->deaths = true;
-    lum_versions_raise_one(&store->slot_versions, (uint32_t)entity.id / LUM_CHUNK_ROWS, lum_store_version(store));
+    lum_store_note_slot(store, entity);
+    vacate(store, lum_store_table(store, slot.table), slot.row);
 }
 
-/* Extends the serials with zeroes. */
-static bool cover_serials(lum_store *store, size_t slot_count)
+bool lum_store_reserve_serials(lum_store *store, size_t count)
 {
     lum_vector *serials = &store->serials;
-    const size_t more = slot_count * sizeof(uint64_t) - LUM_MIN(serials->length, slot_count * sizeof(uint64_t));
+    const size_t size = (store->entities.count + count) * sizeof(uint64_t),
+                 more = size - LUM_MIN(serials->length, size);
     void *added = more ? lum_vector_push(serials, more, "entities") : NULL;
     if (added)
         memset(added, 0, more);
     return added || !more;
-}
-
-bool lum_store_take_slots(lum_store *store, lum_table *table, uint32_t first, size_t count)
-{
-    const bool has_serials = store->serial != store->first_serial;
-    if (has_serials && !cover_serials(store, store->entities.count + count))
-        return false;
-    for (uint32_t row = first; row < first + count; row++) {
-        const uint64_t handle = lum_table_entities(table)[row].id = lum_slots_take(&store->entities, table->index, row);
-        lum_versions_raise_one(&store->slot_versions, (uint32_t)handle / LUM_CHUNK_ROWS, lum_store_version(store));
-        if (has_serials)
-            LUM_ITEMS(&store->serials, uint64_t)[(uint32_t)handle] = store->serial;
-    }
-    return true;
 }
 
 void lum_store_take_serials(lum_store *store, lum_store *from)

@@ -84,9 +84,8 @@ void lum_buffer_body_free(lum_buffer_body *body);
 /* Notes that the store equals a checkpoint, and keeps a reference to that. */
 void lum_store_set_base(lum_store *store, const struct lum_world_checkpoint *checkpoint);
 
-/* Takes `count` entities' slots for the rows from `first` on, where slots are reused or serials differ. The slots have
- * been reserved. Returns false after lum_fail, with nothing changed. */
-bool lum_store_take_slots(lum_store *store, lum_table *table, uint32_t first, size_t count);
+/* Extends `serials` with zeroes, for `count` more entities. Returns false after lum_fail. */
+bool lum_store_reserve_serials(lum_store *store, size_t count);
 
 /* For a store that has been loaded with the entities of `from`, which loses its serials. */
 void lum_store_take_serials(lum_store *store, lum_store *from);
@@ -131,6 +130,12 @@ static inline void lum_store_stamp_filled(const lum_store *store, lum_table *tab
     const size_t chunk = row / LUM_CHUNK_ROWS;
     if (LUM_UNLIKELY(lum_versions_at(&table->columns[0].versions, chunk) != lum_store_version(store)))
         lum_table_set_chunks(table, chunk, chunk + 1, store->clock, lum_store_version(store));
+}
+
+/* Call as an entity's slot is released or taken again, or gets a serial. */
+static inline void lum_store_note_slot(lum_store *store, lum_entity entity)
+{
+    lum_versions_raise_one(&store->slot_versions, (uint32_t)entity.id / LUM_CHUNK_ROWS, lum_store_version(store));
 }
 
 /* A singleton, for writing. */
@@ -215,8 +220,9 @@ static inline void *lum_store_edit(const lum_store *store, lum_entity entity, si
     lum_column *column = slot ? lum_table_column(lum_store_table(store, slot->table), type_id) : NULL;
     if (!column)
         return NULL;
+    void *value = lum_column_value(column, slot->row);
     lum_store_stamp_row(store, column, slot->row);
-    return lum_column_value(column, slot->row);
+    return value;
 }
 
 /* The body of a live buffer, or of a slot that is not in use, which is all zeroes. */

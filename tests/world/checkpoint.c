@@ -149,7 +149,9 @@ static size_t rows_that_a_frame_sees(void)
 
 TEST_IN_A_WORLD(frame_system_sees_a_rewind_as_a_change)
 {
+    world->engine = (lum_engine *)world; /* only a world that has one accepts a frame's system */
     ADD_SYSTEM(count_rows, .stage = LUM_STAGE_RENDER, .changed = { HEALTH });
+    world->engine = NULL;
     const lum_entity first = spawn_many(3 * LUM_CHUNK_ROWS);
     rows_that_a_frame_sees();
     lum_world_checkpoint *before = checkpoint();
