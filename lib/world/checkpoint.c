@@ -167,7 +167,8 @@ static bool capture_buffers(lum_storage_copy *copy, const lum_storage_copy *base
     return true;
 }
 
-/* Singletons and events are small, and the library writes them in place, so they are compared. */
+/* A singleton is one chunk, and is compared, since it may be written through a pointer that has been kept. Events are
+ * copied, since few outlast a tick. */
 static bool capture_storage(lum_storage_copy *copy, const lum_storage_copy *base, const lum_store *store,
                             const lum_type *type)
 {
@@ -178,8 +179,8 @@ static bool capture_storage(lum_storage_copy *copy, const lum_storage_copy *base
         return true;
     const lum_array_view values = lum_view_of_values(&storage->values, type, NULL),
                          stamps = lum_view_of(&storage->stamps, sizeof(uint64_t), NULL);
-    return lum_chunked_capture(&copy->values, &base->values, &values, 0) &&
-           lum_chunked_capture(&copy->stamps, &base->stamps, &stamps, 0);
+    return lum_chunked_capture(&copy->values, type->kind == LUM_KIND_EVENT ? &no_array : &base->values, &values, 0) &&
+           lum_chunked_capture(&copy->stamps, &no_array, &stamps, 0);
 }
 
 static bool capture_storages(lum_world_checkpoint *copy, const lum_world_checkpoint *base, const lum_store *store)

@@ -267,11 +267,10 @@ static void restore_tables(rewind_plan *plan)
         index_names(plan->store, &changes[i]);
 }
 
-/* The elements that `present` has keep their transient fields. Returns whether a chunk has changed. */
-static bool restore_values(lum_vector *values, const lum_type *type, const lum_chunked_array *present,
-                           const lum_chunked_array *target, lum_versions *versions, uint64_t version)
+/* The elements that `present` has keep their transient fields. */
+static void restore_values(lum_vector *values, const lum_type *type, const lum_chunked_array *present,
+                           const lum_chunked_array *target)
 {
-    bool changed = false;
     if (type->has_transient && target->count > present->count)
         lum_type_fill(type, values->bytes + present->count * type->size, target->count - present->count);
     LUM_FOR_EACH_DIFFERENCE(index, &present->chunks, &target->chunks) {
@@ -279,12 +278,8 @@ static bool restore_values(lum_vector *values, const lum_type *type, const lum_c
         if (chunk)
             lum_type_copy_state(type, values->bytes + index * lum_chunk_length_of(type) * type->size, chunk->bytes,
                                 chunk->count);
-        if (versions)
-            lum_versions_raise(versions, index, index + 1, version);
-        changed = true;
     }
     values->length = target->count * type->size;
-    return changed;
 }
 
 static void restore_buffer(lum_store *store, buffer_change *change)
@@ -297,15 +292,16 @@ static void restore_buffer(lum_store *store, buffer_change *change)
     if (target)
         *lum_slots_at(&storage->slots, change->index) = target->slot;
     if (lives_on(change)) {
-        restore_values(&body->values, change->type, &change->present->values, &target->values, &body->versions,
-                       version);
+        restore_values(&body->values, change->type, &change->present->values, &target->values);
+        LUM_FOR_EACH_DIFFERENCE(index, &change->present->values.chunks, &target->values.chunks)
+            lum_versions_raise_one(&body->versions, index, version);
     } else {
         lum_buffer_body_free(body);
         if (!is_in_use(target))
             return;
         body->values = change->fresh;
         change->fresh = (lum_vector){ 0 };
-        restore_values(&body->values, change->type, &no_array, &target->values, NULL, version);
+        restore_values(&body->values, change->type, &no_array, &target->values);
         lum_versions_raise_all(&body->versions, version);
     }
     body->owner = target->owner;
@@ -325,9 +321,10 @@ static void restore_storages(const rewind_plan *plan)
         if (type->kind == LUM_KIND_BUFFER) {
             restore_lists(&storage->slots, &target->slots);
         } else if (type->kind == LUM_KIND_EVENT) {
-            restore_values(&storage->values, type, &no_array, &target->values, NULL, 0);
+            restore_values(&storage->values, type, &no_array, &target->values);
             restore_vector(&storage->stamps, sizeof(uint64_t), &no_array, &target->stamps);
-        } else if (restore_values(&storage->values, type, &present->values, &target->values, NULL, 0)) {
+        } else if (lum_chunked_at(&present->values, 0) != lum_chunked_at(&target->values, 0)) {
+            restore_values(&storage->values, type, &present->values, &target->values);
             lum_versions_raise_all(&storage->versions, lum_store_version(plan->store));
         }
     }
