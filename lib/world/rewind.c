@@ -289,16 +289,16 @@ static void restore_buffer(lum_store *store, buffer_change *change)
     const lum_buffer_copy *target = change->target;
     const uint64_t version = lum_store_version(store);
     lum_versions_raise_one(&storage->versions, change->index, version);
-    if (target)
-        *lum_slots_at(&storage->slots, change->index) = target->slot;
+    if (!lives_on(change))
+        lum_buffer_body_free(body);
+    if (!target)
+        return;
+    *lum_slots_at(&storage->slots, change->index) = target->slot;
     if (lives_on(change)) {
         restore_values(&body->values, change->type, &change->present->values, &target->values);
         LUM_FOR_EACH_DIFFERENCE(index, &change->present->values.chunks, &target->values.chunks)
             lum_versions_raise_one(&body->versions, index, version);
-    } else {
-        lum_buffer_body_free(body);
-        if (!is_in_use(target))
-            return;
+    } else if (is_in_use(target)) {
         body->values = change->fresh;
         change->fresh = (lum_vector){ 0 };
         restore_values(&body->values, change->type, &no_array, &target->values);
