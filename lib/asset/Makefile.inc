@@ -11,7 +11,7 @@ lib_libcore_la_SOURCES += \
 	lib/asset/file_type.c \
 	lib/asset/garbage_collection.c \
 	lib/asset/image.c \
-	lib/asset/load.c \
+	lib/asset/load.c lib/asset/load.h \
 	lib/asset/load_events.c \
 	lib/asset/locate.c lib/asset/locate.h \
 	lib/asset/model.c \

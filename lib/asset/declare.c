@@ -1,5 +1,6 @@
 /* What a module adds in `declare`: assets from memory, and types of its own. */
 #include "asset/decode.h"
+#include "asset/load.h"
 #include "asset/registry.h"
 #include "base/descriptor.h"
 #include "base/memory.h"
@@ -42,7 +43,7 @@ static lum_status decode_bytes(void *data)
     if (!copy.data)
         return lum_error_status();
     memcpy(copy.data, work->desc->bytes, size);
-    work->version = lum_entry_load(work->assets, work->entry, &copy);
+    work->version = lum_entry_load(work->assets, work->entry, &copy, lum_entry_request_dependency);
     return work->version->status == LUM_OK ? LUM_OK : lum_fail(work->version->status, "%s", work->version->reason);
 }
 

@@ -1,4 +1,6 @@
 /* What a loader does for one asset: find its file, choose a decoder, and request what the file refers to. */
+#include "asset/load.h"
+
 #include "asset/decode.h"
 #include "asset/locate.h"
 #include "base/descriptor.h"
@@ -19,6 +21,7 @@ typedef struct loading {
     lum_assets *assets;
     lum_asset_entry *entry;
     lum_asset_version *version;
+    lum_dependency_request *request;
     lum_rights rights; /* of what it refers to */
     char home[LUM_NAME_SIZE];
 } loading;
@@ -161,10 +164,10 @@ static lum_asset request_reference(loading *work, const char *reference, bool ra
     pthread_mutex_lock(&assets->lock);
     lum_asset_entry *entry = lum_entry_intern(assets, name, raw);
     if (entry) {
-        if (!entry->home && work->rights.home && (entry->home = lum_copy_string(work->rights.home, "an asset")))
-            lum_entry_forget_refusal(assets, entry);
+        const bool has_new_rights =
+            !entry->home && work->rights.home && (entry->home = lum_copy_string(work->rights.home, "an asset"));
         entry->referrer = entry->referrer ? entry->referrer : work->entry;
-        lum_entry_request(assets, entry);
+        work->request(assets, entry, has_new_rights);
     }
     pthread_mutex_unlock(&assets->lock);
     return (lum_asset){ entry ? entry->id : 0 };
@@ -263,9 +266,10 @@ static lum_status decode(loading *work, lum_bytes *bytes)
     return version->value ? LUM_OK : lum_error_status();
 }
 
-lum_asset_version *lum_entry_load(lum_assets *assets, lum_asset_entry *entry, lum_bytes *made)
+lum_asset_version *lum_entry_load(lum_assets *assets, lum_asset_entry *entry, lum_bytes *made,
+                                  lum_dependency_request *request)
 {
-    loading work = { .assets = assets, .entry = entry, .version = lum_version_create(entry) };
+    loading work = { .assets = assets, .entry = entry, .request = request, .version = lum_version_create(entry) };
     lum_bytes bytes = made ? *made : (lum_bytes){ 0 };
     const bool loaded = work.version && (made || read_own_file(&work, &bytes) == LUM_OK) &&
                         (work.version->path || decode(&work, &bytes) == LUM_OK);

@@ -2,6 +2,7 @@
 #include "asset/registry.h"
 
 #include "asset/decode.h"
+#include "asset/load.h"
 #include "base/compiler.h"
 
 #include <lumina/log.h>
@@ -139,7 +140,7 @@ static void fail_queued(lum_assets *assets, lum_status status, const char *cause
     }
 }
 
-static void hire_loader(lum_assets *assets)
+static void start_loader(lum_assets *assets)
 {
     if (assets->stopped) {
         fail_queued(assets, LUM_ERROR_CANCELLED, "the engine is stopping");
@@ -162,16 +163,16 @@ static void log_outcome(const lum_asset_entry *entry, const lum_asset_version *v
         LUM_LOG_WARNING("asset", "%s%s", version->reason, before == LUM_ASSET_READY ? "; the old version stays" : "");
 }
 
-/* Each loader hires another while there is a queue, so their number follows the work. */
+/* Each loader starts another while there is a queue, so their number follows the work. */
 static lum_status run_loader(void *data)
 {
     lum_assets *assets = data;
     pthread_mutex_lock(&assets->lock);
     for (lum_asset_entry *entry; (entry = dequeue(assets));) {
-        hire_loader(assets);
+        start_loader(assets);
         const bool trusted = entry->trusted, had_home = entry->home;
         pthread_mutex_unlock(&assets->lock);
-        lum_asset_version *version = lum_entry_load(assets, entry, NULL);
+        lum_asset_version *version = lum_entry_load(assets, entry, NULL, lum_entry_request_dependency);
         lum_yield();
         pthread_mutex_lock(&assets->lock);
 
@@ -196,7 +197,7 @@ void lum_entry_reload(lum_assets *assets, lum_asset_entry *entry)
     else
         enqueue(assets, entry);
     if (atomic_load(&assets->phase) != LUM_ASSETS_DECLARING)
-        hire_loader(assets);
+        start_loader(assets);
 }
 
 void lum_entry_request(lum_assets *assets, lum_asset_entry *entry)
@@ -229,6 +230,13 @@ void lum_entry_forget_refusal(lum_assets *assets, lum_asset_entry *entry)
     }
 }
 
+void lum_entry_request_dependency(lum_assets *assets, lum_asset_entry *entry, bool has_new_rights)
+{
+    if (has_new_rights)
+        lum_entry_forget_refusal(assets, entry);
+    lum_entry_request(assets, entry);
+}
+
 lum_status lum_entry_wait(lum_assets *assets, lum_asset_entry *entry, lum_time deadline)
 {
     lum_status status = LUM_OK;
@@ -241,7 +249,7 @@ lum_status lum_entry_wait(lum_assets *assets, lum_asset_entry *entry, lum_time d
         lum_event *has_settled = entry->has_settled;
         lum_entry_request(assets, entry);
         if (!assets->loaders)
-            hire_loader(assets);
+            start_loader(assets);
         pthread_mutex_unlock(&assets->lock);
 
         const lum_time left = deadline == LUM_FOREVER ? LUM_FOREVER : LUM_MAX(deadline - lum_clock_now(), 0);
@@ -256,7 +264,7 @@ void lum_assets_enter_phase(lum_assets *assets, lum_assets_phase phase)
 {
     pthread_mutex_lock(&assets->lock);
     atomic_store(&assets->phase, phase);
-    hire_loader(assets);
+    start_loader(assets);
     pthread_mutex_unlock(&assets->lock);
 }
 

@@ -141,6 +141,7 @@ void lum_entry_request(lum_assets *assets, lum_asset_entry *entry); /* unless it
 void lum_entry_reload(lum_assets *assets, lum_asset_entry *entry);
 void lum_entry_want(lum_assets *assets, lum_asset_entry *entry);
 void lum_entry_set_live(lum_assets *assets, lum_asset_entry *entry, lum_asset_version *version); /* or NULL */
+void lum_entry_request_dependency(lum_assets *assets, lum_asset_entry *entry, bool has_new_rights);
 void lum_entry_forget_refusal(lum_assets *assets, lum_asset_entry *entry); /* after its rights have grown */
 
 void lum_entry_set_saved_holds(lum_assets *assets, lum_asset_entry *entry, uint32_t holds);
@@ -152,10 +153,6 @@ void lum_assets_stop(lum_assets *assets);
 
 /* Returns once it is live. The caller does not hold the lock. May park; can be cancelled. */
 lum_status lum_entry_wait(lum_assets *assets, lum_asset_entry *entry, lum_time deadline);
-
-/* load.c. Reads and decodes a file, or with `made` decodes those bytes, which it frees. It needs LUM_DECODE_STACK_SIZE
- * of stack, and always returns a version. */
-lum_asset_version *lum_entry_load(lum_assets *assets, lum_asset_entry *entry, lum_bytes *made);
 
 /* load_events.c, for the main thread between ticks. The first makes ticks see `version`, which may be NULL; the second
  * makes them see an entry, and all that it depends on, as they are; the third makes them see what a record has said. */

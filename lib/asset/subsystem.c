@@ -66,7 +66,7 @@ static void destroy(void *assets)
 static void begin_frame(void *assets)
 {
     lum_assets_sweep(assets);
-    lum_watch_poll(assets);
+    lum_watch_poll(assets, lum_entry_reload);
 }
 
 static lum_status gather_input(void *assets)

@@ -164,7 +164,7 @@ static bool is_whole(const lum_assets *assets, const struct inotify_event *event
            (S_ISLNK(file.st_mode) || file.st_nlink > 1);
 }
 
-void lum_watch_poll(lum_assets *assets)
+void lum_watch_poll(lum_assets *assets, void (*reload)(lum_assets *assets, lum_asset_entry *entry))
 {
     alignas(struct inotify_event) char events[READ_SIZE];
     const ssize_t size = assets->watcher < 0 ? 0 : read(assets->watcher, events, sizeof events);
@@ -186,6 +186,6 @@ void lum_watch_poll(lum_assets *assets)
     qsort(keys, count, sizeof *keys, compare_keys);
     for (lum_asset_entry *entry = count || lost_some ? assets->residents : NULL; entry; entry = entry->next_resident)
         if (!entry->made && (entry->live || entry->busy) && (lost_some || has_any(entry, keys, count)))
-            lum_entry_reload(assets, entry);
+            reload(assets, entry);
     pthread_mutex_unlock(&assets->lock);
 }

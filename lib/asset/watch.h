@@ -9,5 +9,5 @@ void lum_watch_stop(lum_assets *assets);
 /* Call before reading `path`, a full one that need not exist. `entry` may be NULL. Any thread. */
 void lum_watch_add(lum_assets *assets, lum_asset_entry *entry, const char *path);
 
-/* The main thread. */
-void lum_watch_poll(lum_assets *assets);
+/* Calls `reload`, under the registry's lock, for each entry whose files have changed. The main thread. */
+void lum_watch_poll(lum_assets *assets, void (*reload)(lum_assets *assets, lum_asset_entry *entry));

@@ -120,13 +120,13 @@ static void write_report(void *data, lum_report *report)
 lum_status lum_render_queue_init(lum_render_queue *drain, lum_scheduler *scheduler)
 {
     drain->scheduler = scheduler;
-    drain->queue = lum_serial_create(scheduler, LUM_SERIAL(.name = "render drain", .stack_size = LUM_DECODE_STACK_SIZE,
+    drain->queue = lum_serial_create(scheduler, LUM_SERIAL(.name = "render queue", .stack_size = LUM_DECODE_STACK_SIZE,
                                                            .priority = LUM_PRIORITY_HIGH,
                                                            .flags = LUM_SERIAL_NO_PARK | LUM_JOB_LONG));
     if (!drain->queue || !(drain->progress = lum_event_create("a frame has been drawn")))
         return lum_error_status();
     drain->last_frame = lum_serial_fence(drain->queue);
-    drain->reporter = lum_reporter_add(LUM_REPORTER(.name = "render drain", .write = write_report, .data = drain));
+    drain->reporter = lum_reporter_add(LUM_REPORTER(.name = "render queue", .write = write_report, .data = drain));
     return drain->reporter.id ? LUM_OK : lum_error_status();
 }
 

@@ -1,5 +1,5 @@
-/* The simulation: the world, and the subsystems that take part in a tick. It steps with an input record, makes
- * checkpoints, and rewinds to them. It uses no clock, file, window, device or socket, so the same records give the same
+/* The simulation: the world, and the subsystems that take part in a tick. It steps with an input record, and
+ * can be rewound (checkpoint.h). It uses no clock, file, window, device or socket, so the same records give the same
  * states.
  *
  * Whoever drives it is a stepper, which chooses the records, when to rewind, and when a tick is confirmed. All of this

@@ -67,7 +67,7 @@ static inline const void *lum_world_singleton(const lum_world *world, size_t typ
 
 static inline void *lum_world_edit_singleton(lum_world *world, size_t type_id)
 {
-    return world->store.storages[type_id].values.bytes;
+    return lum_store_edit_singleton(&world->store, type_id);
 }
 
 /* Whether a live buffer of the type has been written since the clock read `since`. */

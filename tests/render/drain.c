@@ -1,4 +1,4 @@
-/* The render drain, and the calls that belong on the main thread. */
+/* The render queue, and the calls that belong on the main thread. */
 #include "render/fixture.h"
 
 #include <stdatomic.h>
@@ -90,7 +90,7 @@ TEST(command_that_waits_is_reported_by_the_guard)
 {
     prepare(1);
     PLAY(.start = submit_a_sleeper, .options = "--ticks 1");
-    REQUIRE_CONTAINS(captured(), "\"render drain\"");
+    REQUIRE_CONTAINS(captured(), "\"render queue\"");
 }
 
 static int period;

@@ -1,4 +1,4 @@
-/* What RENDER copies for the drain, and what the drain makes of it from frame to frame. */
+/* What RENDER copies for the render queue, and what the render queue makes of it from frame to frame. */
 #include "render/proxies.h"
 #include "render/extract.h"
 #include "render/fixture.h"

@@ -1,5 +1,6 @@
 /* Lumina's own time for a frame, on one thread and without the time in Vulkan: keeping the last tick's poses, copying
- * what has changed, and all that the drain does with it. The engine goes by the clock, so every frame is interpolated.
+ * what has changed, and all that the render queue does with it. The engine goes by the clock, so every frame is
+ * interpolated.
  */
 #include "contestant.h"
 

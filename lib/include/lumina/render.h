@@ -1,4 +1,4 @@
-/* The render drain: the serial queue on which frames are recorded and submitted. See lum_render_submit(3). It is there
+/* The render queue: the serial queue on which frames are recorded and submitted. See lum_render_submit(3). It is there
  * even when nothing is drawn. */
 #ifndef LUMINA_RENDER_H
 #define LUMINA_RENDER_H
@@ -17,7 +17,7 @@ LUM_API lum_fence lum_render_fence(lum_engine *engine);
 LUM_API lum_status lum_render_wait(lum_engine *engine, lum_fence fence);
 LUM_API lum_status lum_render_flush(lum_engine *engine);
 
-/* Whether the caller is one of the drain's commands. */
+/* Whether the caller is one of the render queue's commands. */
 LUM_API bool lum_in_render_drain(const lum_engine *engine);
 
 typedef struct lum_render_statistics {
@@ -28,7 +28,7 @@ typedef struct lum_render_statistics {
     uint64_t models, visible_models, sprites;
     uint64_t copied;      /* models and sprites that had changed */
     lum_time gather_time; /* to copy those out of the world */
-    lum_time drain_time;  /* on the drain, without the time in Vulkan */
+    lum_time drain_time;  /* on the render queue, without the time in Vulkan */
 } lum_render_statistics;
 
 /* Any thread, but not `start` or a system of a tick, which must not depend on the picture. */
