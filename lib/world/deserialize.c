@@ -440,7 +440,7 @@ static lum_status unpack(const lum_snapshot *snapshot, lum_world *world, bool re
     const lum_status status = build(work, &snapshot->preface, other ? NULL : world->save_extension);
     if (status == LUM_OK && replaces)
         commit(world, work, &snapshot->preface);
-    if (status == LUM_OK && !apart && world->on_restore)
+    if (status == LUM_OK && !other && world->on_restore)
         world->on_restore(world);
 
     for (size_t i = 0; i < work->loader_count; i++)
