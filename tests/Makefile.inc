@@ -46,6 +46,7 @@ include tests/watchdog/Makefile.inc
 include tests/io/Makefile.inc
 include tests/world/Makefile.inc
 include tests/engine/Makefile.inc
+include tests/simulation/Makefile.inc
 include tests/asset/Makefile.inc
 include tests/audio/Makefile.inc
 include tests/physics/Makefile.inc

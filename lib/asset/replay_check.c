@@ -1,4 +1,6 @@
-/* A name that comes from a recording gets no more trust than one from a save, and so stays within the roots. */
+/* Notes the assets of a recording, and warns if a replay finds others.
+ *
+ * A name that comes from a recording gets no more trust than one from a save, and so stays within the roots. */
 #include "asset/replay_check.h"
 
 #include "asset/registry.h"

@@ -1,4 +1,6 @@
-/* Whatever keeps the sound from a speaker, the mixer then stands still, so that is what this watches. */
+/* Connects the mixer to the sound server, and reconnects it.
+ *
+ * Whatever keeps the sound from a speaker, the mixer then stands still, so that is what this watches. */
 #include "audio/device_output.h"
 
 #include "audio/sound_driver.h"

@@ -1,4 +1,6 @@
-/* Velocities are how far things have moved since the last tick, so the game need not keep any. */
+/* Works out a voice's attenuation, panning and Doppler shift.
+ *
+ * Velocities are how far things have moved since the last tick, so the game need not keep any. */
 #include "audio/spatialization.h"
 
 #include "spatial/pose.h"

@@ -1,4 +1,6 @@
-/* A stream always goes round from the sound's end to its beginning. Whether to follow it there is the mixer's choice.
+/* Decodes a long sound ahead of the mixer.
+ *
+ * A stream always goes round from the sound's end to its beginning. Whether to follow it there is the mixer's choice.
  */
 #include "audio/stream.h"
 

@@ -1,4 +1,6 @@
-/* The mixer is driven here as a device would drive it, except that it waits for the streams. So nothing depends on how
+/* Writes the mixer's output to a WAV file.
+ *
+ * The mixer is driven here as a device would drive it, except that it waits for the streams. So nothing depends on how
  * fast the machine is. */
 #include "audio/wav_output.h"
 

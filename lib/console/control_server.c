@@ -1,4 +1,6 @@
-/* A client sends one line, gets one answer, and is closed. Nothing here blocks on a client. */
+/* Serves the control socket.
+ *
+ * A client sends one line, gets one answer, and is closed. Nothing here blocks on a client. */
 #include "console/control_server.h"
 
 #include "base/memory.h"

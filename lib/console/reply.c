@@ -1,4 +1,6 @@
-/* Whatever comes from a user or a module is escaped here, for JSON or for a terminal. */
+/* Formats a command's answer.
+ *
+ * Whatever comes from a user or a module is escaped here, for JSON or for a terminal. */
 #include "console/reply.h"
 
 #include "log/format_parser.h"

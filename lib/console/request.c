@@ -1,4 +1,6 @@
-/* Blanks part the words of a line, except between double quotes. There, a backslash makes the next character plain. */
+/* Splits a command line into words, and keeps its outcome.
+ *
+ * Blanks part the words of a line, except between double quotes. There, a backslash makes the next character plain. */
 #include "console/request.h"
 
 #include "base/memory.h"

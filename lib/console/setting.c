@@ -1,4 +1,6 @@
-/* Numbers are parted by blanks, or by commas if there are to be several. */
+/* Parses and prints the values of settings.
+ *
+ * Numbers are parted by blanks, or by commas if there are to be several. */
 #include "console/setting.h"
 
 #include "base/word_parser.h"

@@ -1,4 +1,6 @@
-/* A socket that is bound but does not listen yet looks stale, so the folder is locked for that moment. */
+/* Creates and removes the control socket.
+ *
+ * A socket that is bound but does not listen yet looks stale, so the folder is locked for that moment. */
 #include "console/socket.h"
 
 #include "base/status.h"

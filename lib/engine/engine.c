@@ -44,6 +44,9 @@ typedef struct run {
     lum_watchdog_extension idle; /* between steps */
 } run;
 
+/* The watchdog, the handlers of signals and the trace are the process's, so engines take turns. */
+static atomic_bool is_one_running;
+
 static run *run_of(lum_engine *engine)
 {
     return LUM_CONTAINER_OF(engine, run, engine);
@@ -176,10 +179,12 @@ static void flush_stdout(lum_engine *engine)
     lum_log_flush();
 }
 
-static int exit_status(run *own)
+/* Undoes `claim`, and returns the exit status. */
+static int release(run *own)
 {
     flush_stdout(&own->engine);
     own->phase = ENDED;
+    atomic_store(&is_one_running, false);
     return atomic_load(&own->engine.status);
 }
 
@@ -187,6 +192,8 @@ static lum_status claim(run *own, const char *function)
 {
     if (lum_require_own_stack(lum_thread_state_current(), function) != LUM_OK || own->phase != NEW)
         return lum_fail(LUM_ERROR_WRONG_PLACE, "%s is called from a job, or a second time", function);
+    if (atomic_exchange(&is_one_running, true))
+        return lum_fail(LUM_ERROR_WRONG_PLACE, "%s: another engine is running in this process", function);
     own->phase = RUNNING;
     return LUM_OK;
 }
@@ -209,7 +216,7 @@ int lum_engine_run(lum_engine *engine)
             lum_frame_loop_run_frame(&own->frames);
         stop(own);
     }
-    return exit_status(own);
+    return release(own);
 }
 
 /* The host may take as long as it likes, in a debugger for instance. */
@@ -254,27 +261,28 @@ lum_status lum_engine_start(lum_engine *engine)
     run *own = run_of(engine);
     if (claim(own, __func__) != LUM_OK)
         return lum_error_status();
-    if (read_options_for_steps(engine) != LUM_OK) {
+    const bool starts = read_options_for_steps(engine) == LUM_OK;
+    if (starts) {
+        start(own);
+    } else {
+        lum_error_keep(&engine->failure, lum_error_status());
         atomic_store(&engine->status, LUM_EXIT_WRONG_CALL);
-        own->phase = ENDED;
-        return lum_error_status();
     }
-    start(own);
-    if (!engine->failure.status) {
+    if (engine->failure.status == LUM_OK) {
         return_to_host(own);
         return LUM_OK;
     }
-    const lum_error failure = engine->failure;
-    stop(own);
-    exit_status(own);
-    return lum_error_raise(&failure);
+    if (starts)
+        stop(own);
+    release(own);
+    return lum_error_raise(&engine->failure);
 }
 
 static lum_status run_ticks(run *own, uint64_t ticks)
 {
     lum_engine *engine = &own->engine;
     const uint64_t first = engine->simulation->tick, failures = atomic_load(&engine->world->failures);
-    while (engine->simulation->tick - first < ticks && !engine->failure.status) {
+    while (engine->simulation->tick - first < ticks && engine->failure.status == LUM_OK) {
         if (lum_frame_loop_is_over(&own->frames))
             return lum_fail(LUM_ERROR_CLOSED, "the game has ended, after tick %" PRIu64, lum_world_tick(engine->world));
         engine->steps = LUM_MAX(engine->steps, 1);
@@ -308,5 +316,5 @@ int lum_engine_stop(lum_engine *engine)
         return LUM_EXIT_FAILURE;
     }
     stop(own);
-    return exit_status(own);
+    return release(own);
 }

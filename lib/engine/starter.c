@@ -1,4 +1,6 @@
-/* lumina-tutorial(7) edits this module line by line, and its test fails if the two drift apart. */
+/* Writes the starter module of lumina-run --new.
+ *
+ * lumina-tutorial(7) edits this module line by line, and its test fails if the two drift apart. */
 #include "engine/starter.h"
 
 #include "base/paths.h"

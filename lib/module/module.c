@@ -1,4 +1,6 @@
-/* The loader's own messages are cryptic, and it crashes on a truncated file. So a file is looked at first. */
+/* Finds a module's file, checks it, and loads it.
+ *
+ * The loader's own messages are cryptic, and it crashes on a truncated file. So a file is looked at first. */
 #include "module/module.h"
 
 #include "base/hash.h"

@@ -1,4 +1,6 @@
-/* ENet passes one number when a peer connects, which is the protocol's hash, and one when it leaves, which is the news.
+/* Accepts, limits and drops connections, on ENet.
+ *
+ * ENet passes one number when a peer connects, which is the protocol's hash, and one when it leaves, which is the news.
  * It gives zero for a timeout. */
 #include "net/connections.h"
 

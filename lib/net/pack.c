@@ -1,4 +1,6 @@
-/* One function serves both ways, so what is checked on the way in is what was made on the way out. */
+/* Packs values for the wire, and unpacks them.
+ *
+ * One function serves both ways, so what is checked on the way in is what was made on the way out. */
 #include "net/pack.h"
 
 #include "world/defer.h"

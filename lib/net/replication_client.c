@@ -1,4 +1,6 @@
-/* An update is read twice: once to check it, and once to act on it. */
+/* Applies a server's updates to a client's replicas.
+ *
+ * An update is read twice: once to check it, and once to act on it. */
 #include "net/replication_client.h"
 
 #include "net/pack.h"

@@ -1,4 +1,6 @@
-/* Only the chunks that have been written are looked at, and only what then differs counts. But an entity that
+/* Finds what has changed in the replicated entities, and writes the updates.
+ *
+ * Only the chunks that have been written are looked at, and only what then differs counts. But an entity that
  * begins to be replicated late in its life gives a meaning to handles that nobody has written, so then all are. */
 #include "net/replication_server.h"
 

@@ -1,4 +1,6 @@
-/* Events go by their pairs' handles, so their order owes nothing to the driver's. */
+/* Turns a step's contacts into begin and end events.
+ *
+ * Events go by their pairs' handles, so their order owes nothing to the driver's. */
 #include "physics/contact_events.h"
 
 #include "world/buffer.h"

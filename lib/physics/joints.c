@@ -1,4 +1,6 @@
-/* Joints have proxies as colliders do. The driver keeps nothing of a joint between steps, so any change makes it anew.
+/* Keeps the driver's joints in step with the components.
+ *
+ * Joints have proxies as colliders do. The driver keeps nothing of a joint between steps, so any change makes it anew.
  */
 #include "base/memory.h"
 #include "physics/proxies.h"

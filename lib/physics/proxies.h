@@ -1,4 +1,6 @@
-/* The simulation is a mirror of the components, which are the state.
+/* The driver's bodies and joints, as proxies of the components.
+ *
+ * The simulation is a mirror of the components, which are the state.
  *
  * Each collider has a proxy, which remembers its components as the simulation has them. A flush looks only at the
  * chunks of the world that have been written, and tells the driver only of what differs from the proxy; a join copies

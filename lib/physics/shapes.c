@@ -1,4 +1,6 @@
-/* A shape is known by a hash of all that it is made from: its fields, its scale, its parts and its models' versions. */
+/* Makes and caches the collision shapes.
+ *
+ * A shape is known by a hash of all that it is made from: its fields, its scale, its parts and its models' versions. */
 #include "physics/shapes.h"
 
 #include "base/memory.h"

@@ -1,4 +1,6 @@
-/* From the pointer back into the world. */
+/* Converts between the screen and the world, for picking.
+ *
+ * From the pointer back into the world. */
 #include "render/camera.h"
 
 /* Along the camera's own axes, in a view that reaches `half_height` up from its middle. */

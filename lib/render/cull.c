@@ -1,4 +1,6 @@
-/* A block that lies wholly inside or outside is settled by its own sphere. The rest go four instances at a time. */
+/* Culls instances against a frustum.
+ *
+ * A block that lies wholly inside or outside is settled by its own sphere. The rest go four instances at a time. */
 #include "render/cull.h"
 
 lum_frustum lum_frustum_of(const lum_projection *to_clip)

@@ -1,4 +1,6 @@
-/* The cache only saves time, so no trouble with it is more than a line in the debug log. It ends with a hash, since a
+/* Opens the GPU, and loads and saves its pipeline cache.
+ *
+ * The cache only saves time, so no trouble with it is more than a line in the debug log. It ends with a hash, since a
  * driver may trust whatever it is given. */
 #include "render/device.h"
 

@@ -1,4 +1,6 @@
-/* Sprites are copied into the frame's memory look by look, so that a texture in a layer is one draw. */
+/* Sorts and batches sprites, lines and overlays into draws.
+ *
+ * Sprites are copied into the frame's memory look by look, so that a texture in a layer is one draw. */
 #include "render/draw_2d.h"
 
 #include "render/proxy_copy.h"

@@ -1,4 +1,6 @@
-/* Each mesh of a look is one instanced draw. What is transparent is instead drawn one by one, from the back. */
+/* Sorts and batches models into draws.
+ *
+ * Each mesh of a look is one instanced draw. What is transparent is instead drawn one by one, from the back. */
 #include "render/draw_3d.h"
 
 #include "scene/nodes.h"

@@ -1,4 +1,6 @@
-/* A chunk is sent when it has been written; in every frame while it is between two poses; and once more when it has
+/* Copies the chunks that have changed into the frame's packet.
+ *
+ * A chunk is sent when it has been written; in every frame while it is between two poses; and once more when it has
  * come to rest. A chunk at rest costs a look at three stamps. */
 #include "render/extract.h"
 

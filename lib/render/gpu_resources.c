@@ -1,4 +1,6 @@
-/* An asset is looked up again in each frame that uses it, which is all that reloading needs. */
+/* Uploads textures, meshes and materials, and frees those that are no longer used.
+ *
+ * An asset is looked up again in each frame that uses it, which is all that reloading needs. */
 #include "render/gpu_resources.h"
 
 #include "asset/decode.h"

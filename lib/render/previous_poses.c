@@ -1,4 +1,6 @@
-/* An entity is nearly always in the row that it was in. `places` is for one that is not. */
+/* Keeps the poses of the tick before, for interpolation.
+ *
+ * An entity is nearly always in the row that it was in. `places` is for one that is not. */
 #include "render/previous_poses.h"
 
 #include "world/access.h"

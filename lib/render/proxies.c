@@ -1,4 +1,6 @@
-/* A new block's looks are counted before the old one's are let go, so that a look that both have stays. */
+/* Keeps the renderer's copy of the scene.
+ *
+ * A new block's looks are counted before the old one's are let go, so that a look that both have stays. */
 #include "render/proxies.h"
 
 #include "base/memory.h"

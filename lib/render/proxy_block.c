@@ -1,4 +1,6 @@
-/* The pool keeps as many blocks as a frame in which everything moves can want, and frees the rest. */
+/* Allocates blocks of proxies from a pool.
+ *
+ * The pool keeps as many blocks as a frame in which everything moves can want, and frees the rest. */
 #include "render/proxy_block.h"
 
 #include "base/memory.h"

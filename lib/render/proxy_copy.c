@@ -1,4 +1,6 @@
-/* A chunk is read twice, while it is in the cache: to sort its rows into runs by what they look like, and to write each
+/* Turns the rows of one chunk into proxies.
+ *
+ * A chunk is read twice, while it is in the cache: to sort its rows into runs by what they look like, and to write each
  * in its run. So however the world mixes them, the render queue has one run for each look in a block. */
 #include "render/proxy_copy.h"
 

@@ -4,7 +4,8 @@
  *     FRAME_END          the packet also gets what has been left on the draw list, and goes to the render queue
  *     the render queue   renderer.c takes it into its scene, plans the draws, and has the driver record them
  *
- * Nothing flows back to the world, which runs the same when there is no picture. */
+ * Tone mapping is in the shader of each mesh, before the samples are averaged, which keeps bright edges smooth and
+ * needs no second pass. Nothing flows back to the world, which runs the same when there is no picture. */
 #pragma once
 
 #include "render/draw_list.h"

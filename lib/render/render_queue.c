@@ -1,4 +1,6 @@
-/* When the renderer finds something not ready, a job sleeps for a moment and submits another try. So no worker ever
+/* Submits frames and the game's commands to the render queue.
+ *
+ * When the renderer finds something not ready, a job sleeps for a moment and submits another try. So no worker ever
  * waits for the GPU or the display, and the commands that come after go ahead. */
 #include "render/render_queue.h"
 

@@ -1,4 +1,6 @@
-/* Poses are sampled here, on the render queue, so that only those in sight cost anything, and each is sampled from the
+/* Computes the skinning matrices of a frame.
+ *
+ * Poses are sampled here, on the render queue, so that only those in sight cost anything, and each is sampled from the
  * very version of the model that is drawn. */
 #include "render/skin_palette.h"
 

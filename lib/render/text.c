@@ -1,4 +1,6 @@
-/* Characters are set one after another, with kerning but no shaping, and lines break at spaces. */
+/* Lays out text, and keeps the glyph atlas.
+ *
+ * Characters are set one after another, with kerning but no shaping, and lines break at spaces. */
 #include "render/text.h"
 
 #include "base/hash.h"

@@ -1,4 +1,6 @@
-/* Depth runs backward, from 1 at the near plane, so that floats are dense where perspective makes depths sparse. A
+/* Computes the view and projection matrices, the lights and the shadow's frustum.
+ *
+ * Depth runs backward, from 1 at the near plane, so that floats are dense where perspective makes depths sparse. A
  * number in a component that makes no sense counts as its default. */
 #include "render/view.h"
 

@@ -1,4 +1,6 @@
-/* Two segments take turns, so that one is whole while the other gets its snapshot. The box never asks for a snapshot of
+/* Keeps the latest snapshot and replay entries in memory, for a crash report.
+ *
+ * Two segments take turns, so that one is whole while the other gets its snapshot. The box never asks for a snapshot of
  * its own accord, since that would rebuild the physics, and so change the game.
  *
  * The crash that the box is to explain may come from a stray write. So a segment lies between guard pages, and its

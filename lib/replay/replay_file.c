@@ -1,4 +1,6 @@
-/* An entry is a word with its kind and size, its contents, and a check of both. A snapshot has a checksum of its own,
+/* Writes and reads the entries of a replay.
+ *
+ * An entry is a word with its kind and size, its contents, and a check of both. A snapshot has a checksum of its own,
  * so the check stops after its header. */
 #include "replay/replay_file.h"
 

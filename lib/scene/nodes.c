@@ -1,4 +1,6 @@
-/* A node comes after its parent, so one pass places them all. */
+/* Computes the matrices of a model's nodes.
+ *
+ * A node comes after its parent, so one pass places them all. */
 #include "scene/nodes.h"
 
 void lum_nodes_place(const lum_model_data *model, const lum_transform *locals, lum_affine *places)

@@ -1,4 +1,6 @@
-/* inih finds the sections and the keys. It is handed one trimmed line at a time, since it would take an indented line
+/* Reads the configuration file, and merges it with the command line.
+ *
+ * inih finds the sections and the keys. It is handed one trimmed line at a time, since it would take an indented line
  * for the rest of the last value, and knows no line numbers. It cuts a value at 200 bytes, and at a semicolon within
  * quotes, so the value comes from the line itself. */
 #include "service/config.h"

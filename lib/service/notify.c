@@ -1,4 +1,6 @@
-/* The protocol is one datagram of text, which is not worth a dependency on libsystemd. */
+/* Sends readiness and watchdog notifications to systemd.
+ *
+ * The protocol is one datagram of text, which is not worth a dependency on libsystemd. */
 #include "service/notify.h"
 
 #include "base/word_parser.h"

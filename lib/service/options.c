@@ -1,4 +1,6 @@
-/* An option is spelled out in full: an abbreviation that works today would stop working when another is added. */
+/* Lists the options, parses them, and prints their help.
+ *
+ * An option is spelled out in full: an abbreviation that works today would stop working when another is added. */
 #include "service/options.h"
 
 #include "log/level.h"

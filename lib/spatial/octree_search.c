@@ -1,4 +1,6 @@
-/* Both searches go depth first, and test four children or four points at once.
+/* Finds the points in a region, and the nearest ones.
+ *
+ * Both searches go depth first, and test four children or four points at once.
  *
  * A child has a rank too, from the distance to its bounds and its least index. Rounding keeps order, so no point in it
  * ranks lower. The search for the nearest drops every child that ranks above the worst point that it has kept, and so

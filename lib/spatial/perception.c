@@ -1,4 +1,6 @@
-/* Each batch gathers its agents' senses into probes, searches the index with them, and writes the results back. A group
+/* Finds what each agent sees and hears.
+ *
+ * Each batch gathers its agents' senses into probes, searches the index with them, and writes the results back. A group
  * of agents goes through each step together, so that their cache misses overlap. */
 #include "spatial/perception.h"
 

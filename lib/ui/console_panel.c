@@ -1,4 +1,6 @@
-/* The key to the left of 1 opens it, whatever the layout prints on that. */
+/* Edits and shows the overlay's command line.
+ *
+ * The key to the left of 1 opens it, whatever the layout prints on that. */
 #include "ui/console_panel.h"
 
 #include <stdio.h>

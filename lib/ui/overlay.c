@@ -1,4 +1,6 @@
-/* Times come from the trace, which is always running, so the overlay measures nothing itself. */
+/* Draws the debug overlay.
+ *
+ * Times come from the trace, which is always running, so the overlay measures nothing itself. */
 #include "ui/overlay.h"
 
 #include "base/hash.h"

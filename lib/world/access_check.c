@@ -1,4 +1,6 @@
-/* The refusals, each of which names the caller, the thing and the cure. */
+/* Refuses a call on the world from the wrong place, or with undeclared access.
+ *
+ * The refusals, each of which names the caller, the thing and the cure. */
 #include "world/access_check.h"
 
 #include "world/defaults.h"

@@ -1,4 +1,6 @@
-/* Each function returns true once it has found a difference. Values come before the order of entities, which a wrong
+/* Finds the first difference between two snapshots.
+ *
+ * Each function returns true once it has found a difference. Values come before the order of entities, which a wrong
  * value may have upset. */
 #include "world/compare.h"
 

@@ -1,4 +1,6 @@
-/* The index is a hash table of entities' slots, keyed by the names that they had when they were entered. Nothing is
+/* Finds entities by name.
+ *
+ * The index is a hash table of entities' slots, keyed by the names that they had when they were entered. Nothing is
  * ever taken out: an entry that is dead or renamed just fails to match, until its name is given again or the table
  * fills up and is built anew. */
 #include "world/entity_names.h"

@@ -1,4 +1,6 @@
-/* The state goes over as a snapshot, so a reload follows the same rules of migration as a save. What higher layers add
+/* Sets a world's types and systems aside for a reload, and carries its state over or puts it back.
+ *
+ * The state goes over as a snapshot, so a reload follows the same rules of migration as a save. What higher layers add
  * to one stays out of it, since they carry on. */
 #include "world/reload.h"
 

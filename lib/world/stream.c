@@ -1,4 +1,6 @@
-/* Numbers are little-endian and unaligned, and a string ends with a zero byte. */
+/* Encodes and decodes numbers, strings and values.
+ *
+ * Numbers are little-endian and unaligned, and a string ends with a zero byte. */
 #include "world/stream.h"
 
 #include "base/status.h"

@@ -9,6 +9,7 @@ tests_test_engine_SOURCES = \
 	tests/engine/pacer.c \
 	tests/engine/post.c \
 	tests/engine/redeclare.c \
+	tests/engine/step.c \
 	tests/log/capture.c tests/log/capture.h
 tests_test_engine_CPPFLAGS = $(TEST_CPPFLAGS)
 tests_test_engine_CFLAGS = $(TEST_CFLAGS)

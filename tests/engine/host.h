@@ -16,6 +16,9 @@ const char *workers(int round);
 /* Runs a command line, headless, whose words are split at spaces, and returns the exit status. */
 int run_module(const lum_module *module, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
+/* The same with lum_engine_start, which must succeed. */
+void start_module(const lum_module *module, const char *format, ...) __attribute__((format(printf, 2, 3)));
+
 #define MODULE(...) \
     (&(const lum_module){ .size = sizeof(lum_module), .abi_version = LUM_ABI_VERSION, .name = "test", __VA_ARGS__ })
 

@@ -1,4 +1,6 @@
-/* The filter is a state-variable one with trapezoidal integrators, which stays quiet while its cutoff moves. */
+/* Filters, fades and meters a bus.
+ *
+ * The filter is a state-variable one with trapezoidal integrators, which stays quiet while its cutoff moves. */
 #include "audio/mixer/bus.h"
 
 #include "base/compiler.h"

@@ -1,4 +1,6 @@
-/* A sound that dies away passes through denormal numbers, which some processors take a hundred times as long over. */
+/* Flushes denormal numbers to zero.
+ *
+ * A sound that dies away passes through denormal numbers, which some processors take a hundred times as long over. */
 #pragma once
 
 #include <stdint.h>

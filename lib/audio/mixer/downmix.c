@@ -1,4 +1,6 @@
-/* The front pair passes unchanged, and every other speaker is 3 dB down on its own side, or on both. */
+/* Mixes a sound's channels down to stereo.
+ *
+ * The front pair passes unchanged, and every other speaker is 3 dB down on its own side, or on both. */
 #include "audio/mixer/downmix.h"
 
 #include <lumina/media.h>

@@ -1,4 +1,6 @@
-/* The gain between two quanta suits both, so the straight line from one boundary to the next suits the quantum between.
+/* Limits the output's peaks.
+ *
+ * The gain between two quanta suits both, so the straight line from one boundary to the next suits the quantum between.
  * It holds for longer than half a cycle of the lowest tone, which therefore keeps its shape. */
 #include "audio/mixer/limiter.h"
 

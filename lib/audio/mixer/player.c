@@ -1,4 +1,6 @@
-/* For each quantum a player finds a window of its source, resamples that, and adds it to its bus. The window is the
+/* Plays one voice.
+ *
+ * For each quantum a player finds a window of its source, resamples that, and adds it to its bus. The window is the
  * sound's own memory where possible; across a loop's seam, past an end, or for several channels, it is a copy. */
 #include "audio/mixer/player.h"
 

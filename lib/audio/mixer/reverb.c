@@ -1,4 +1,6 @@
-/* A feedback delay network. Eight lines of unrelated lengths feed one another through a Hadamard matrix, which keeps
+/* Computes the reverb.
+ *
+ * A feedback delay network. Eight lines of unrelated lengths feed one another through a Hadamard matrix, which keeps
  * energy, so a line's own gain and low-pass alone decide how fast the sound dies. Before them, two all-pass filters on
  * each side smear a click into many. */
 #include "audio/mixer/reverb.h"
