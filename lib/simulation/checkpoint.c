@@ -47,13 +47,14 @@ lum_checkpoint *lum_simulation_checkpoint(lum_simulation *simulation)
 lum_status lum_simulation_rewind(lum_simulation *simulation, const lum_checkpoint *checkpoint)
 {
     lum_engine *engine = simulation->engine;
+    const uint64_t failures_of_frames = atomic_load(&engine->world->failures) - simulation->failures;
     if (lum_world_rewind(engine->world, checkpoint->world) != LUM_OK)
         return lum_error_status();
     LUM_FOR_EACH_SUBSYSTEM(slot, engine, rewind)
         slot->table->rewind(slot->state, checkpoint->copies[index_of(engine, slot)]);
     LUM_NOTIFY_SUBSYSTEMS(engine, rewound);
     lum_effects_rewind(&engine->effects, checkpoint->tick);
-    atomic_fetch_sub(&engine->world->failures, simulation->failures - checkpoint->failures);
+    atomic_store(&engine->world->failures, failures_of_frames + checkpoint->failures);
     simulation->failures = checkpoint->failures;
     simulation->tick = checkpoint->tick;
     return LUM_OK;

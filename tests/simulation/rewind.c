@@ -10,7 +10,8 @@ enum {
     SEEDS = 2 * WORKER_ROUNDS,
     TICKS = 300, /* several collections of assets */
     SLOTS = 48,
-    FILES = 12,
+    CROWD = 700,
+    FILES = 12, /* of which two are missing */
     CHANGES = 6, /* in a tick */
 };
 
@@ -53,6 +54,14 @@ static lum_status note_post(void *value)
     return LUM_OK;
 }
 
+static lum_status spawn_crowd(lum_world *world, size_t count)
+{
+    lum_lifetime lifetimes[CROWD];
+    for (size_t i = 0; i < count; i++)
+        lifetimes[i] = (lum_lifetime){ .seconds = 0.05 * (1 + i % 7) };
+    return lum_entity_create_many(world, (lum_part[]){ { MASS, NULL }, { LUM_LIFETIME, lifetimes } }, 2, NULL, count);
+}
+
 static lum_status change_entity(lum_world *world, game *state, lum_random *random, uint32_t slot)
 {
     lum_entity *own = &state->entities[slot];
@@ -81,8 +90,7 @@ static lum_status change_entity(lum_world *world, game *state, lum_random *rando
         ((lum_transform *)lum_entity_write(world, *own, LUM_TRANSFORM))->position.x += 1;
         return LUM_OK;
     default:
-        return lum_entity_create_many(world, (lum_part[]){ { MASS, &value }, { LUM_LIFETIME, &(lum_lifetime){ .seconds = 0.3 } } },
-                                      2, NULL, lum_random_index(random, 700));
+        return spawn_crowd(world, lum_random_index(random, CROWD));
     }
 }
 
