@@ -61,6 +61,13 @@ lum_asset_entry *lum_assets_walk_world(lum_assets *assets)
     return self.walk;
 }
 
+void lum_assets_walk_local(lum_assets *assets, lum_asset_entry **walk)
+{
+    marker self = { { keeps_assets, mark_values }, assets, *walk };
+    lum_world_visit_values(assets->world->local, &self.visitor);
+    *walk = self.walk;
+}
+
 lum_asset_entry *lum_assets_walk_input(lum_assets *assets)
 {
     lum_asset_entry *walk = NULL;
@@ -106,6 +113,7 @@ static void mark_in_use(lum_assets *assets)
         if (entry->mark == needed_by_ticks || entry->holds || entry->busy || now < entry->kept_until)
             lum_walk_add(assets, &walk, entry);
     }
+    lum_assets_walk_local(assets, &walk);
     for (const lum_asset_entry *entry; (entry = lum_walk_take(&walk));) {
         lum_walk_add_dependencies(assets, &walk, entry->live);
         lum_walk_add_dependencies(assets, &walk, entry->draft);

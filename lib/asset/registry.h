@@ -171,6 +171,9 @@ void lum_entry_wait_patiently(lum_assets *assets, lum_asset_entry *entry);
 /* garbage_collection.c, for the main thread. The first three need the lock; the first starts a walk with every entry
  * that the world refers to. */
 lum_asset_entry *lum_assets_walk_world(lum_assets *assets);
+
+/* Adds to a walk those that local state refers to. */
+void lum_assets_walk_local(lum_assets *assets, lum_asset_entry **walk);
 lum_asset_entry *lum_assets_walk_input(lum_assets *assets); /* the same for the latest record's events */
 lum_status lum_assets_collect(lum_assets *assets);
 void lum_assets_sweep(lum_assets *assets);

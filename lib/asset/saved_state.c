@@ -25,6 +25,7 @@ static int compare_records(const void *a, const void *b)
 static bool list_entries(lum_assets *assets, lum_vector *records)
 {
     lum_asset_entry *walk = lum_assets_walk_world(assets);
+    lum_assets_walk_local(assets, &walk);
     for (lum_asset_entry *entry = assets->residents; entry; entry = entry->next_resident)
         if (entry->told || entry->saved_holds || atomic_load(&entry->wanted))
             lum_walk_add(assets, &walk, entry);

@@ -14,6 +14,7 @@ static lum_status post(lum_controls *controls, const lum_control_event *event)
     if (status == LUM_OK) {
         lum_control_state_apply(&controls->live, event);
         lum_control_state_settle(&controls->live);
+        lum_control_state_apply(&controls->frame, event);
     }
     return status;
 }
@@ -190,6 +191,12 @@ static lum_status create(void *state, lum_engine *engine)
     return lum_control_types_declare(engine->world);
 }
 
+static void begin_frame(void *state)
+{
+    lum_controls *controls = state;
+    controls->frame = controls->live;
+}
+
 static void restored(void *state)
 {
     ((lum_controls *)state)->is_restored = true;
@@ -213,6 +220,7 @@ const lum_subsystem lum_controls_subsystem = {
     .name = "the controls",
     .size = sizeof(lum_controls),
     .create = create,
+    .begin_frame = begin_frame,
     .gather_input = gather_input,
     .take_input = lum_controls_take_input,
     .rewound = restored,

@@ -13,6 +13,8 @@ enum {
     RELEASED = 1 << 1,
 };
 
+static const lum_control_state at_rest;
+
 static bool is_down(float value)
 {
     return fabsf(value) >= 0.5f;
@@ -105,7 +107,6 @@ lum_status lum_controls_take_input(void *controls)
 /* No system declares it, since nothing changes it while any runs. */
 static const lum_control_state *state_for(lum_engine *engine, const char *function)
 {
-    static const lum_control_state at_rest;
     const lum_controls *controls = lum_engine_controls(engine, function);
     return controls && lum_caller_enter(&(lum_caller){ 0 }, controls->world, function)
                ? lum_control_state_of(controls->world)
@@ -138,10 +139,53 @@ bool lum_control_released(lum_engine *engine, lum_control control)
     return has_edge(state_for(engine, __func__), control, RELEASED);
 }
 
+static lum_pointer pointer_of(const lum_control_state *state)
+{
+    return (lum_pointer){ state->position, state->motion, state->wheel, state->window };
+}
+
 lum_pointer lum_pointer_get(lum_engine *engine)
 {
-    const lum_control_state *state = state_for(engine, __func__);
-    return (lum_pointer){ state->position, state->motion, state->wheel, state->window };
+    return pointer_of(state_for(engine, __func__));
+}
+
+/* The input record does not have this state, so the simulation is refused it. */
+static const lum_control_state *frame_state_for(lum_engine *engine, const char *function)
+{
+    const lum_controls *controls = lum_engine_controls(engine, function);
+    lum_caller caller;
+    if (!controls || !lum_caller_enter(&caller, controls->world, function))
+        return &at_rest;
+    if (controls->world->outside_tick)
+        return &controls->frame;
+    lum_caller_refuse(&caller, "calls %s outside a frame's stages, which would not replay; use %.*s", function,
+                      (int)(strlen(function) - strlen("_now")), function);
+    return &at_rest;
+}
+
+float lum_control_value_now(lum_engine *engine, lum_control control)
+{
+    return lum_control_state_value(frame_state_for(engine, __func__), control);
+}
+
+bool lum_control_down_now(lum_engine *engine, lum_control control)
+{
+    return is_down(lum_control_state_value(frame_state_for(engine, __func__), control));
+}
+
+bool lum_control_pressed_now(lum_engine *engine, lum_control control)
+{
+    return has_edge(frame_state_for(engine, __func__), control, PRESSED);
+}
+
+bool lum_control_released_now(lum_engine *engine, lum_control control)
+{
+    return has_edge(frame_state_for(engine, __func__), control, RELEASED);
+}
+
+lum_pointer lum_pointer_get_now(lum_engine *engine)
+{
+    return pointer_of(frame_state_for(engine, __func__));
 }
 
 /* The state is saved but not hashed: a game that ignores the mouse has the same hash with a window as without. */

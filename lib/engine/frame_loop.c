@@ -67,6 +67,11 @@ static uint64_t ticks_due(lum_frame_loop *frames, lum_time now)
     return due;
 }
 
+static bool is_in_query(const lum_world *world)
+{
+    return world->visit || world->local->visit;
+}
+
 static void start_frame(lum_engine *engine, float dt)
 {
     atomic_fetch_add(&engine->frame, 1);
@@ -76,7 +81,7 @@ static void start_frame(lum_engine *engine, float dt)
     lum_saves_serve(engine, false);
     lum_saves_deliver(engine);
     LUM_NOTIFY_SUBSYSTEMS(engine, begin_frame);
-    if (engine->world->visit) {
+    if (is_in_query(engine->world)) {
         lum_fail(LUM_ERROR_WRONG_PLACE, "a coroutine waits inside lum_system_run, so the world cannot go on");
         lum_engine_fail(engine, LUM_EXIT_FAILURE);
     } else {
@@ -103,7 +108,7 @@ static void run_frame(lum_frame_loop *frames)
     lum_notifier_feed(&lum_service_of(engine)->notifier, now);
 
     start_frame(engine, dt);
-    if (engine->world->visit)
+    if (is_in_query(engine->world))
         return;
     for (uint64_t due = ticks_due(frames, now); due && !lum_frame_loop_is_over(frames) && !is_halted(engine); due--) {
         if (due == 1 && !engine->options.fast)

@@ -24,6 +24,7 @@ typedef struct task {
 
 typedef struct gathering {
     lum_extractor *extractor;
+    lum_extracted_world *extracted;
     lum_world *world;
     float share;
     bool anew; /* the stamps are those of another store */
@@ -32,23 +33,23 @@ typedef struct gathering {
 } gathering;
 
 /* A restore brings a store whose tables and stamps have nothing to do with the old one's. */
-static void follow_restores(lum_extractor *extractor, const lum_world *world)
+static void follow_restores(lum_extracted_world *extracted, const lum_world *world)
 {
-    if (extractor->restores == world->restores)
+    if (extracted->restores == world->restores)
         return;
-    extractor->restores = world->restores;
-    extractor->clock = extractor->tick = 0;
-    lum_previous_poses_free(&extractor->history);
+    extracted->restores = world->restores;
+    extracted->clock = extracted->tick = 0;
+    lum_previous_poses_free(&extracted->history);
 }
 
 /* Before the first tick, a child does not have its place in the world yet. */
 lum_status lum_extractor_remember(lum_extractor *extractor, lum_world *world)
 {
-    follow_restores(extractor, world);
+    follow_restores(&extractor->simulation, world);
     if (!lum_world_tick(world))
         return LUM_OK;
-    extractor->tick = lum_world_tick(world) + 1;
-    return lum_previous_poses_take(&extractor->history, world);
+    extractor->simulation.tick = lum_world_tick(world) + 1;
+    return lum_previous_poses_take(&extractor->simulation.history, world);
 }
 
 static bool add_change(const gathering *work, lum_block_kind kind, uint32_t slot)
@@ -102,19 +103,19 @@ static bool has_moved(lum_table *table, uint32_t first, uint32_t count, uint64_t
 static bool survey_chunk(const gathering *work, lum_block_kind kind, lum_table *table, const lum_column *looks,
                          uint32_t first, sent_chunk *sent)
 {
-    lum_extractor *extractor = work->extractor;
+    const lum_extracted_world *extracted = work->extracted;
     const uint32_t count = LUM_MIN(table->count - first, LUM_CHUNK_ROWS);
-    const bool moving = work->share < 1 && has_moved(table, first, count, extractor->history.clock);
+    const bool moving = work->share < 1 && has_moved(table, first, count, extracted->history.clock);
     if (!work->anew && !moving && !sent->moving && count == sent->count &&
-        !has_moved(table, first, count, extractor->clock) &&
-        !lum_table_changed(table, looks, first, count, extractor->clock))
+        !has_moved(table, first, count, extracted->clock) &&
+        !lum_table_changed(table, looks, first, count, extracted->clock))
         return true;
     sent->count = count;
     sent->moving = moving;
     work->packet->copied += count;
-    task *copying = LUM_PUSH(&extractor->tasks, task, what);
+    task *copying = LUM_PUSH(&work->extractor->tasks, task, what);
     if (copying)
-        *copying = (task){ { work->world, &extractor->history, table, first, count, moving ? work->share : 1 },
+        *copying = (task){ { work->world, &extracted->history, table, first, count, moving ? work->share : 1 },
                            LUM_ITEM_COUNT(&work->packet->changes, lum_block_change) };
     return copying && add_change(work, kind, sent->slot);
 }
@@ -123,7 +124,7 @@ static bool survey(const gathering *work, lum_block_kind kind)
 {
     const lum_world *world = work->world;
     const size_t table_count = lum_world_table_end(world);
-    lum_vector *tables = &work->extractor->tables[kind];
+    lum_vector *tables = &work->extracted->tables[kind];
     if (!lum_vector_reserve(tables, table_count * sizeof(lum_vector), what))
         return false;
     tables->length = LUM_MAX(tables->length, table_count * sizeof(lum_vector));
@@ -156,30 +157,49 @@ static lum_status copy_chunks(void *data, size_t begin, size_t end)
     return LUM_OK;
 }
 
+static lum_status extract_blocks(gathering *work)
+{
+    lum_extractor *extractor = work->extractor;
+    extractor->tasks.length = 0;
+    work->anew = !work->extracted->clock;
+    if (!survey(work, LUM_MODELS) || !survey(work, LUM_SPRITES) ||
+        lum_parallel_for(work->world->scheduler,
+                         LUM_FOR(.name = "copy proxies", .count = LUM_ITEM_COUNT(&extractor->tasks, task),
+                                 .min_batch = 8, .run = copy_chunks, .data = work)) != LUM_OK)
+        return lum_error_status();
+    work->extracted->clock = lum_world_advance_clock(work->world);
+    return LUM_OK;
+}
+
 lum_status lum_extract(lum_extractor *extractor, lum_world *world, float share, lum_block_pool *pool,
                        lum_packet *packet)
 {
-    follow_restores(extractor, world);
-    share = extractor->tick == lum_world_tick(world) ? share : 1;
-    gathering work = { extractor, world, share, !extractor->clock, pool, packet };
-    extractor->tasks.length = 0;
-    if (!survey(&work, LUM_MODELS) || !survey(&work, LUM_SPRITES) ||
-        lum_parallel_for(world->scheduler,
-                         LUM_FOR(.name = "copy proxies", .count = LUM_ITEM_COUNT(&extractor->tasks, task),
-                                 .min_batch = 8, .run = copy_chunks, .data = &work)) != LUM_OK)
+    follow_restores(&extractor->simulation, world);
+    follow_restores(&extractor->local, world->local);
+    share = extractor->simulation.tick == lum_world_tick(world) ? share : 1;
+    if (extract_blocks(&(gathering){ extractor, &extractor->simulation, world, share, .pool = pool,
+                                     .packet = packet }) != LUM_OK ||
+        extract_blocks(&(gathering){ extractor, &extractor->local, world->local, 1, .pool = pool, .packet = packet }) !=
+            LUM_OK)
         return lum_error_status();
-    extractor->clock = lum_world_advance_clock(world);
-    return lum_copy_setting(&packet->setting, world, &extractor->history, share);
+    return lum_copy_setting(&packet->setting, world, &extractor->simulation.history, share);
+}
+
+static void free_extracted(lum_extracted_world *extracted)
+{
+    lum_previous_poses_free(&extracted->history);
+    for (int kind = 0; kind < LUM_BLOCK_KINDS; kind++) {
+        for (size_t i = 0; i < LUM_ITEM_COUNT(&extracted->tables[kind], lum_vector); i++)
+            lum_vector_free(&LUM_ITEMS(&extracted->tables[kind], lum_vector)[i]);
+        lum_vector_free(&extracted->tables[kind]);
+    }
 }
 
 void lum_extractor_free(lum_extractor *extractor)
 {
-    lum_previous_poses_free(&extractor->history);
-    for (int kind = 0; kind < LUM_BLOCK_KINDS; kind++) {
-        for (size_t i = 0; i < LUM_ITEM_COUNT(&extractor->tables[kind], lum_vector); i++)
-            lum_vector_free(&LUM_ITEMS(&extractor->tables[kind], lum_vector)[i]);
-        lum_vector_free(&extractor->tables[kind]);
+    free_extracted(&extractor->simulation);
+    free_extracted(&extractor->local);
+    for (int kind = 0; kind < LUM_BLOCK_KINDS; kind++)
         lum_vector_free(&extractor->free_slots[kind]);
-    }
     lum_vector_free(&extractor->tasks);
 }

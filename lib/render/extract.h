@@ -4,16 +4,21 @@
 
 #include "render/proxy_copy.h"
 
-/* All zeroes is ready for use. */
-typedef struct lum_extractor {
+/* What has been extracted from one world. */
+typedef struct lum_extracted_world {
     lum_previous_poses history;
     lum_vector tables[LUM_BLOCK_KINDS]; /* of lum_vector, by the table's index: what has been sent of each chunk */
+    uint64_t clock;                     /* the world's, at the last gathering */
+    uint64_t restores;                  /* the world's count, likewise */
+    uint64_t tick;                      /* the one that the history is from before, or 0 */
+} lum_extracted_world;
+
+/* All zeroes is ready for use. */
+typedef struct lum_extractor {
+    lum_extracted_world simulation, local; /* frames move the second, so it has no history */
     lum_vector free_slots[LUM_BLOCK_KINDS];
     uint32_t slot_counts[LUM_BLOCK_KINDS];
     lum_vector tasks;
-    uint64_t clock;    /* the world's, at the last gathering */
-    uint64_t restores; /* the world's count, likewise */
-    uint64_t tick;     /* the one that the history is from before, or 0 */
     bool warned;
 } lum_extractor;
 

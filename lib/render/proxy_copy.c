@@ -234,21 +234,40 @@ static bool copy_lights(lum_view_settings *setting, const lum_rows *rows)
     return true;
 }
 
-lum_status lum_copy_setting(lum_view_settings *setting, const lum_world *world, const lum_previous_poses *history,
-                            float share)
+static bool copy_cameras_and_lights(lum_view_settings *setting, const lum_world *world,
+                                    const lum_previous_poses *history, float share)
 {
     for (size_t i = 0; i < lum_world_table_count(world); i++) {
         lum_table *table = lum_world_table_in_order(world, i);
         const lum_rows rows = { world, history, table, 0, table->count, share };
-        const lum_environment *environment = lum_table_values(table, LUM_ENVIRONMENT);
-        if (environment && table->count)
-            setting->environment = *environment;
         if (!table->count || !lum_pose_column(table))
             continue;
         copy_cameras(setting, &rows);
         if (!copy_lights(setting, &rows))
-            return lum_error_status();
+            return false;
     }
+    return true;
+}
+
+static void copy_environment(lum_view_settings *setting, const lum_world *world)
+{
+    for (size_t i = 0; i < lum_world_table_count(world); i++) {
+        lum_table *table = lum_world_table_in_order(world, i);
+        const lum_environment *environment = lum_table_values(table, LUM_ENVIRONMENT);
+        if (environment && table->count)
+            setting->environment = *environment;
+    }
+}
+
+/* The local world wins a tie: the first of equal cameras and suns is used, and the last environment. */
+lum_status lum_copy_setting(lum_view_settings *setting, const lum_world *world, const lum_previous_poses *history,
+                            float share)
+{
+    if (!copy_cameras_and_lights(setting, world->local, history, 1) ||
+        !copy_cameras_and_lights(setting, world, history, share))
+        return lum_error_status();
+    copy_environment(setting, world);
+    copy_environment(setting, world->local);
     lum_environments_resolve(&setting->environment, 1);
     lum_cameras_2d_resolve(&setting->camera_2d, 1);
     return LUM_OK;

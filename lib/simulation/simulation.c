@@ -54,6 +54,7 @@ lum_status lum_simulation_run_tick(lum_simulation *simulation)
     lum_engine *engine = simulation->engine;
     lum_effects_begin_tick(engine, ++simulation->tick);
     engine->world->outside_tick = false;
+    engine->world->in_tick = true;
     LUM_NOTIFY_SUBSYSTEMS(engine, begin_tick);
     lum_tick_run(engine->world);
     lum_error outcome;

@@ -34,6 +34,8 @@ lib_libcore_la_SOURCES += \
 	lib/world/former_names.c lib/world/former_names.h \
 	lib/world/layout.c lib/world/layout.h \
 	lib/world/value_loader.c lib/world/value_loader.h \
+	lib/world/local.c lib/world/local.h \
+	lib/world/local_references.c \
 	lib/world/lookup.c \
 	lib/world/migration.c lib/world/migration.h \
 	lib/world/entity_names.c lib/world/entity_names.h \

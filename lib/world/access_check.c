@@ -7,6 +7,7 @@
 
 #include <lumina/log.h>
 
+#include <inttypes.h>
 #include <stdarg.h>
 
 lum_system_call *lum_caller_visit(const lum_world *world)
@@ -36,18 +37,21 @@ lum_system_call *lum_caller_find_visit(lum_world *world, const char *function)
 
 static lum_system_call *visit_of(const lum_caller *caller)
 {
-    return caller->visit ? caller->visit : caller->world->visit;
+    if (caller->visit)
+        return caller->visit;
+    return caller->world->visit ? caller->world->visit : lum_world_other(caller->world)->visit;
 }
 
 static lum_label label_of(const lum_caller *caller)
 {
     const lum_system_call *visit = visit_of(caller);
     const lum_job_state *job_state = lum_thread_state_current()->job_stack->top;
+    const char *command = lum_world_simulation(caller->world)->command;
     lum_label label = { "the main thread" };
     if (visit)
         snprintf(label.text, sizeof label.text, "system \"%.100s\"", visit->system->name);
-    else if (caller->world->command)
-        snprintf(label.text, sizeof label.text, "command \"%.100s\"", caller->world->command);
+    else if (command)
+        snprintf(label.text, sizeof label.text, "command \"%.100s\"", command);
     else if (job_state->job->run)
         snprintf(label.text, sizeof label.text, "coroutine \"%.99s\"",
                  job_state->job->name ? job_state->job->name : "");
@@ -71,7 +75,7 @@ lum_status lum_caller_refuse(const lum_caller *caller, const char *format, ...)
     return LUM_ERROR_WRONG_PLACE;
 }
 
-lum_status lum_caller_require_rest(lum_world *world, const char *function)
+lum_status lum_caller_require_no_system(lum_world *world, const char *function)
 {
     lum_caller caller;
     if (!lum_caller_enter(&caller, world, function))
@@ -79,7 +83,31 @@ lum_status lum_caller_require_rest(lum_world *world, const char *function)
     if (visit_of(&caller))
         return lum_caller_refuse(&caller, "calls %s, which belongs outside any system; use lum_engine_post", function);
     lum_defaults_resolve_pending(world);
+    lum_defaults_resolve_pending(lum_world_other(world));
     return LUM_OK;
+}
+
+lum_status lum_caller_require_simulation(lum_world *world, const char *function)
+{
+    if (!world || !world->simulation)
+        return LUM_OK;
+    return lum_fail(LUM_ERROR_INVALID, "%s is not for the local world; give it the simulation's", function);
+}
+
+lum_status lum_caller_require_rest(lum_world *world, const char *function)
+{
+    const lum_status status = lum_caller_require_simulation(world, function);
+    return status == LUM_OK ? lum_caller_require_no_system(world, function) : status;
+}
+
+bool lum_caller_check_entity_slowly(lum_world *world, const char *function, lum_entity entity)
+{
+    if (!entity.id || lum_entity_is_local(entity) == (world->simulation != NULL))
+        return true;
+    lum_caller_refuse(&(lum_caller){ world, lum_caller_visit(world), function },
+                      "calls %s on %s with entity %#" PRIx64 ", which belongs to %s; give it that world", function,
+                      lum_world_name(world), entity.id, lum_world_name(lum_world_other(world)));
+    return false;
 }
 
 lum_status lum_caller_require_main(lum_world *world, const char *function)
@@ -96,9 +124,14 @@ lum_status lum_caller_require_main(lum_world *world, const char *function)
 void lum_caller_refuse_type(const lum_caller *caller, lum_component component, lum_component_kind kind)
 {
     const lum_type *type = lum_world_type(caller->world, component);
+    const lum_world *other = lum_world_other(caller->world);
+    const lum_type *foreign = lum_world_type(other, component);
     if (type)
         lum_caller_refuse(caller, "gives %s to %s, which takes %s, not %s", type->name, caller->function,
                           lum_kind_name(kind), lum_kind_name(type->kind));
+    else if (foreign)
+        lum_caller_refuse(caller, "calls %s on %s with %s, which belongs to %s; give it that world", caller->function,
+                          lum_world_name(caller->world), foreign->name, lum_world_name(other));
     else
         lum_caller_refuse(caller, "gives %s a type that this world has not declared", caller->function);
     lum_fail_plain(LUM_ERROR_INVALID, lum_error_message());
@@ -148,6 +181,7 @@ const lum_type *lum_caller_open(lum_caller *caller, lum_world *world, const char
 
 lum_status lum_world_note_refusal(lum_world *world)
 {
+    world = lum_world_simulation(world);
     if (world->refusal.status == LUM_OK)
         lum_error_keep(&world->refusal, lum_error_status());
     return lum_error_status();

@@ -5,7 +5,7 @@
 #pragma once
 
 #include "job/fiber.h"
-#include "world/world.h"
+#include "world/local.h"
 
 typedef struct lum_caller {
     lum_world *world;
@@ -26,8 +26,13 @@ lum_system_call *lum_caller_find_visit(lum_world *world, const char *function);
  * "writes %s, which it does not declare". */
 lum_status lum_caller_refuse(const lum_caller *caller, const char *format, ...) LUM_PRINTF(2, 3) __attribute__((cold));
 
-/* Refuses everyone but the owner, and the owner while a system or a query runs. A world at rest has no unresolved
- * defaults, so that it hashes as its snapshot will once restored. */
+/* Refuses everyone but the owner, and the owner while a system or a query of either world runs. */
+lum_status lum_caller_require_no_system(lum_world *world, const char *function);
+
+/* Refuses the local world, for a call that is about the simulation as a whole. */
+lum_status lum_caller_require_simulation(lum_world *world, const char *function);
+
+/* Both of those. A world at rest has no unresolved defaults, so that it hashes as its snapshot will once restored. */
 lum_status lum_caller_require_rest(lum_world *world, const char *function);
 
 /* Refuses everyone but the owner, for a call that is not about the world. */
@@ -35,6 +40,7 @@ lum_status lum_caller_require_main(lum_world *world, const char *function);
 
 void lum_caller_refuse_type(const lum_caller *caller, lum_component component, lum_component_kind kind);
 void lum_caller_refuse_access(const lum_caller *caller, const lum_type *type, lum_access wanted);
+bool lum_caller_check_entity_slowly(lum_world *world, const char *function, lum_entity entity);
 bool lum_caller_write_outside_tick(const lum_caller *caller);
 
 /* Keeps the caller's error as the world's first failed declaration, and returns its status. */
@@ -54,7 +60,18 @@ static LUM_INLINE bool lum_caller_enter(lum_caller *caller, lum_world *world, co
         lum_fail(LUM_ERROR_INVALID, "%s: world is NULL", function);
         return false;
     }
-    return LUM_LIKELY(lum_caller_is_owner(world)) || (caller->visit = lum_caller_find_visit(world, function));
+    if (LUM_LIKELY(lum_caller_is_owner(world)))
+        return true;
+    if (LUM_UNLIKELY(world->simulation))
+        return lum_local_admit_caller(world, function);
+    return (caller->visit = lum_caller_find_visit(world, function));
+}
+
+/* Refuses a local entity in the simulation's world, and the reverse. */
+static LUM_INLINE bool lum_caller_check_entity(const lum_caller *caller, lum_entity entity)
+{
+    return LUM_LIKELY(entity.id >> 62 == caller->world->store.entities.tag >> 62) ||
+           lum_caller_check_entity_slowly(caller->world, caller->function, entity);
 }
 
 static LUM_INLINE const lum_type *lum_caller_type(const lum_caller *caller, lum_component component,
@@ -86,7 +103,7 @@ static inline bool lum_caller_marks_change(const lum_caller *caller, const lum_t
 static inline void lum_caller_note_write(const lum_caller *caller, const lum_type *type)
 {
     lum_world *world = caller->world;
-    if (type->resolve_defaults && lum_caller_is_owner(world) && !world->unresolved_since)
+    if (type->resolve_defaults && lum_caller_is_owner(lum_world_simulation(world)) && !world->unresolved_since)
         world->unresolved_since = world->store.clock;
 }
 
@@ -112,7 +129,7 @@ static inline lum_outbox *lum_caller_outbox(const lum_caller *caller)
 static LUM_INLINE lum_status lum_caller_change(const lum_caller *caller, lum_apply *apply, lum_entity entity,
                                                const lum_type *type, const void *payload, size_t size)
 {
-    if (!lum_caller_may_write(caller, NULL))
+    if (!lum_caller_check_entity(caller, entity) || !lum_caller_may_write(caller, NULL))
         return LUM_ERROR_WRONG_PLACE;
     lum_outbox *outbox = lum_caller_outbox(caller);
     if (!outbox)

@@ -7,7 +7,8 @@
 
 #include <inttypes.h>
 
-/* The top of a handle is that of its type's name hash, which catches most handles given with the wrong type. */
+/* The top of a handle is that of its type's name hash, which catches most handles given with the wrong type. One
+ * bit of it is inverted in the local world. */
 #define TYPE_MARK (UINT64_C(0xffff) << 48)
 
 bool lum_buffer_body_resize(lum_buffer_body *body, const lum_type *type, size_t count)
@@ -67,12 +68,13 @@ static lum_buffer add_buffer(lum_world *world, const lum_type *element, size_t c
     const uint64_t handle = lum_slots_take(&storage->slots, 1, 0);
     *lum_storage_body(storage, (uint32_t)handle) = body;
     lum_buffer_note_write(&world->store, element, lum_storage_body(storage, (uint32_t)handle), 0, SIZE_MAX);
-    return (lum_buffer){ handle | (element->name_hash & TYPE_MARK) };
+    return (lum_buffer){ handle | ((element->name_hash ^ world->store.entities.tag) & TYPE_MARK) };
 }
 
 lum_buffer_body *lum_buffer_find(const lum_world *world, const lum_type *element, lum_buffer buffer)
 {
     const lum_storage *storage = &world->store.storages[element->id];
+    buffer.id ^= world->store.entities.tag;
     const bool is_marked =
         !((buffer.id ^ element->name_hash) & TYPE_MARK) || lum_former_is_name(element, buffer.id, TYPE_MARK);
     return is_marked && lum_slots_find(&storage->slots, buffer.id & ~TYPE_MARK)
@@ -105,7 +107,7 @@ lum_buffer lum_buffer_create(lum_world *world, lum_component type, size_t count,
 {
     lum_caller caller;
     const lum_type *element = lum_caller_open(&caller, world, __func__, type, LUM_KIND_BUFFER, LUM_ACCESS_WRITE);
-    if (!element)
+    if (!element || !lum_caller_check_entity(&caller, owner))
         return (lum_buffer){ 0 };
     if (owner.id && !lum_entity_alive(world, owner)) {
         lum_fail(LUM_ERROR_NOT_FOUND, "cannot make a buffer of %s: its owner is dead", element->name);
@@ -124,8 +126,8 @@ static lum_buffer_body *open_body(lum_world *world, const char *function, lum_co
         return NULL;
     lum_buffer_body *body = lum_buffer_find(world, element, buffer);
     if (!body) {
-        lum_fail(LUM_ERROR_NOT_FOUND, "%s: buffer %#" PRIx64 " has been destroyed, or is not of %s", function,
-                 buffer.id, element->name);
+        lum_fail(LUM_ERROR_NOT_FOUND, "%s: buffer %#" PRIx64 " has been destroyed, or is not of %s in %s", function,
+                 buffer.id, element->name, lum_world_name(world));
         return NULL;
     }
     return body;

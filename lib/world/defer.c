@@ -44,7 +44,12 @@ void lum_defer_apply(lum_world *world, lum_change_list *list, lum_system *system
 
 lum_entity lum_defer_promise(lum_world *world, uint64_t salt)
 {
-    return (lum_entity){ LUM_PROVISIONAL | salt >> 32 << 32 | atomic_fetch_add(&world->deferral.promised, 1) };
+    uint64_t upper = LUM_PROVISIONAL | salt >> 32 << 32;
+    if (world->simulation)
+        upper = LUM_LOCAL_PROVISIONAL;
+    else if (upper == LUM_LOCAL_PROVISIONAL)
+        upper = LUM_PROVISIONAL;
+    return (lum_entity){ upper | atomic_fetch_add(&world->deferral.promised, 1) };
 }
 
 static lum_birth *place_of(const lum_vector *ring, lum_entity provisional)

@@ -17,6 +17,7 @@ typedef struct lum_system_call lum_system_call;
 typedef struct lum_change lum_change;
 
 #define LUM_PROVISIONAL (UINT64_C(1) << 63)
+#define LUM_LOCAL_PROVISIONAL (UINT64_C(3) << 62) /* the whole upper half of such a handle in the local world */
 
 /* LUM_ERROR_NOT_FOUND means that the entity is dead. */
 typedef lum_status lum_apply(lum_world *world, lum_entity entity, const lum_type *type, const void *payload);

@@ -13,6 +13,7 @@
 
 typedef struct restoration {
     const lum_world *world;
+    struct restoration *local; /* NULL unless the local world is restored too */
     lum_reader reader;
     lum_store store;
     uint64_t version;     /* of all that is loaded */
@@ -34,7 +35,7 @@ static void take_values(lum_reader *reader, lum_loader *loader, uint64_t key, vo
 /* A slot is unclaimed while its generation is zero. Each must be claimed exactly once. */
 static lum_slot *claim(lum_reader *reader, const lum_slots *slots, uint64_t handle)
 {
-    const uint64_t generation = handle >> 32;
+    const uint64_t generation = (handle ^ slots->tag) >> 32;
     lum_slot *slot = (uint32_t)handle < slots->count ? lum_slots_at(slots, (uint32_t)handle) : NULL;
     if (!slot || slot->generation || !generation || generation > LUM_LAST_GENERATION) {
         lum_reader_refuse(reader, "a handle is impossible, or comes twice");
@@ -368,9 +369,9 @@ static void take_clocks(restoration *work)
         lum_reader_refuse(reader, "its clocks are impossible");
 }
 
-static lum_status build(restoration *work, const lum_preface *preface, lum_save_extension *save_extension)
+static lum_status init_store(restoration *work, const lum_preface *preface)
 {
-    lum_status status = lum_store_init(&work->store, preface->tick_rate);
+    lum_status status = lum_world_init_store(work->world, &work->store, preface->tick_rate);
     work->version = lum_store_version(&work->world->store) + 1;
     lum_store_set_version(&work->store, work->version);
     work->store.serial = work->store.first_serial = work->world->store.serial + 1;
@@ -380,15 +381,51 @@ static lum_status build(restoration *work, const lum_preface *preface, lum_save_
     for (size_t id = 0; status == LUM_OK && id < work->world->type_end; id++)
         if (lum_world_type_at(work->world, id))
             status = lum_store_storage(&work->store, lum_world_type_at(work->world, id));
-    if (status != LUM_OK)
-        return status;
+    return status;
+}
 
+static void take_store(restoration *work, const lum_preface *preface)
+{
     take_clocks(work);
     if (preface->version > 1)
         take_unknown(work);
     take_types(work);
     if (!work->reader.failed)
         take_tables(work);
+}
+
+/* The local world has no seed, tick or preview. */
+static lum_preface local_preface(const lum_preface *preface)
+{
+    return (lum_preface){ .version = preface->version, .tick_rate = preface->tick_rate };
+}
+
+/* A save without local state leaves that store empty. */
+static void take_local_state(restoration *work, const lum_preface *preface)
+{
+    const size_t size = preface->version > 1 ? lum_take_u64(&work->reader) : 0;
+    const char *bytes = lum_take(&work->reader, size, 1);
+    restoration *local = work->local;
+    if (!local || work->reader.failed)
+        return;
+    const lum_preface own = local_preface(preface);
+    local->reader = (lum_reader){ bytes, size, false };
+    if (init_store(local, &own) != LUM_OK)
+        lum_reader_abandon(&local->reader);
+    else if (size)
+        take_store(local, &own);
+    if (local->reader.left)
+        lum_reader_refuse(&local->reader, "something follows its local state");
+    if (local->reader.failed)
+        lum_reader_abandon(&work->reader);
+}
+
+static lum_status build(restoration *work, const lum_preface *preface, lum_save_extension *save_extension)
+{
+    if (init_store(work, preface) != LUM_OK)
+        return lum_error_status();
+    take_store(work, preface);
+    take_local_state(work, preface);
     if (work->reader.left) {
         const uint64_t size = lum_take_u64(&work->reader);
         if (!size || size != work->reader.left)
@@ -403,7 +440,7 @@ static lum_status build(restoration *work, const lum_preface *preface, lum_save_
 static void commit(lum_world *world, restoration *work, const lum_preface *preface)
 {
     const lum_store old = world->store;
-    work->store.is_migrated = old.is_migrated || preface->version < LUM_SAVE_VERSION;
+    work->store.is_migrated |= old.is_migrated || preface->version < LUM_SAVE_VERSION;
     for (const lum_loader *loader = work->loaders; loader < work->loaders + work->loader_count; loader++) {
         work->store.is_migrated |= loader->drops;
         if (loader->leftover)
@@ -421,7 +458,7 @@ static void commit(lum_world *world, restoration *work, const lum_preface *prefa
 
     LUM_FOR_EACH_SYSTEM(system, &world->schedule)
         system->last_run = system->tables_seen = 0;
-    for (const char *name; (name = lum_take_string(&work->last_runs)) && *name;) {
+    for (const char *name; work->last_runs.left && (name = lum_take_string(&work->last_runs)) && *name;) {
         lum_system *system = lum_schedule_find(&world->schedule, name);
         const uint64_t last_run = lum_take_u64(&work->last_runs);
         if (system && lum_stage_is_of_tick(system->stage))
@@ -429,27 +466,54 @@ static void commit(lum_world *world, restoration *work, const lum_preface *prefa
     }
 }
 
-/* The store that the world does not end up with goes to `other`, or is freed if that is NULL. */
-static lum_status unpack(const lum_snapshot *snapshot, lum_world *world, bool replaces, lum_store *other)
+static restoration *create_restoration(const lum_world *world)
 {
     restoration *work = lum_allocate(1, sizeof *work, "restoring a snapshot");
-    if (!work)
+    if (work)
+        work->world = world;
+    return work;
+}
+
+/* Its store goes to `kept`, or is freed if that is NULL. */
+static void destroy_restoration(restoration *work, lum_store *kept)
+{
+    for (size_t i = 0; i < work->loader_count; i++)
+        lum_loader_close(&work->loaders[i]);
+    if (kept)
+        *kept = work->store;
+    else
+        lum_store_free(&work->store);
+    free(work);
+}
+
+static void commit_local(lum_world *world, restoration *work, const lum_preface *preface)
+{
+    const lum_preface own = local_preface(preface);
+    commit(world->local, work->local, &own);
+    work->store.is_migrated = world->local->store.is_migrated;
+    world->local->store.is_migrated = false;
+}
+
+/* The store that the world does not end up with goes to `other`. If that is NULL the whole save is loaded, with the
+ * local state and what higher layers add. */
+static lum_status unpack(const lum_snapshot *snapshot, lum_world *world, bool replaces, lum_store *other)
+{
+    restoration *work = create_restoration(world);
+    if (!work || (!other && !(work->local = create_restoration(world->local)))) {
+        free(work);
         return lum_error_status();
-    work->world = world;
+    }
     work->reader = snapshot->state;
     const lum_status status = build(work, &snapshot->preface, other ? NULL : world->save_extension);
+    if (status == LUM_OK && work->local)
+        commit_local(world, work, &snapshot->preface);
     if (status == LUM_OK && replaces)
         commit(world, work, &snapshot->preface);
     if (status == LUM_OK && !other && world->on_restore)
         world->on_restore(world);
-
-    for (size_t i = 0; i < work->loader_count; i++)
-        lum_loader_close(&work->loaders[i]);
-    if (other)
-        *other = work->store;
-    else
-        lum_store_free(&work->store);
-    free(work);
+    if (work->local)
+        destroy_restoration(work->local, NULL);
+    destroy_restoration(work, other);
     return status;
 }
 

@@ -115,7 +115,7 @@ static lum_status set_parent_now(lum_world *world, lum_entity child, const lum_t
 lum_status lum_entity_set_parent(lum_world *world, lum_entity child, lum_entity parent)
 {
     lum_caller caller;
-    if (!lum_caller_enter(&caller, world, __func__))
+    if (!lum_caller_enter(&caller, world, __func__) || !lum_caller_check_entity(&caller, parent))
         return lum_error_status();
     return lum_caller_change(&caller, set_parent_now, child, NULL, &parent, sizeof parent);
 }

@@ -10,7 +10,7 @@ enum {
 bool lum_entity_alive(lum_world *world, lum_entity entity)
 {
     lum_caller caller;
-    if (!lum_caller_enter(&caller, world, __func__))
+    if (!lum_caller_enter(&caller, world, __func__) || !lum_caller_check_entity(&caller, entity))
         return false;
     entity = lum_world_resolve(world, entity);
     const uint32_t settled = world->deferral.settled;
@@ -28,7 +28,8 @@ size_t lum_entity_count(lum_world *world)
 bool lum_entity_has(lum_world *world, lum_entity entity, lum_component component)
 {
     lum_caller caller;
-    return lum_caller_enter(&caller, world, __func__) && lum_caller_type(&caller, component, LUM_KIND_COMPONENT) &&
+    return lum_caller_enter(&caller, world, __func__) && lum_caller_check_entity(&caller, entity) &&
+           lum_caller_type(&caller, component, LUM_KIND_COMPONENT) &&
            lum_store_value(&world->store, lum_world_resolve(world, entity), component.id);
 }
 
@@ -55,7 +56,7 @@ static bool may_read(const lum_caller *caller, lum_entity entity, const lum_type
 static LUM_NOINLINE const void *get_checked(lum_world *world, lum_entity entity, lum_component component)
 {
     lum_caller caller;
-    if (!lum_caller_enter(&caller, world, "lum_entity_read"))
+    if (!lum_caller_enter(&caller, world, "lum_entity_read") || !lum_caller_check_entity(&caller, entity))
         return NULL;
     const lum_type *type = lum_caller_type(&caller, component, LUM_KIND_COMPONENT);
     entity = lum_world_resolve(world, entity);
@@ -85,7 +86,7 @@ void *lum_entity_write(lum_world *world, lum_entity entity, lum_component compon
     lum_caller caller;
     const lum_type *type =
         lum_caller_enter(&caller, world, __func__) ? lum_caller_type(&caller, component, LUM_KIND_COMPONENT) : NULL;
-    if (!type)
+    if (!type || !lum_caller_check_entity(&caller, entity))
         return NULL;
     entity = lum_world_resolve(world, entity);
     if (type->setter)
@@ -101,20 +102,24 @@ void *lum_entity_write(lum_world *world, lum_entity entity, lum_component compon
 }
 
 /* Asks for all the slots before it reads any, and for each value as soon as its place is known. */
-static void gather(const lum_world *world, const lum_entity *entities, size_t count, size_t type_id,
+static bool gather(const lum_caller *caller, const lum_entity *entities, size_t count, size_t type_id,
                    const void **restrict values)
 {
-    const lum_store *store = &world->store;
+    const lum_store *store = &caller->world->store;
     for (size_t i = 0; i < count; i++)
         if ((uint32_t)entities[i].id < store->entities.count)
             __builtin_prefetch(lum_slots_at(&store->entities, (uint32_t)entities[i].id));
     for (size_t i = 0; i < count; i++) {
         const void *value = lum_store_value(store, entities[i], type_id);
-        if (LUM_UNLIKELY(!value))
-            value = lum_store_value(store, lum_world_resolve(world, entities[i]), type_id);
+        if (LUM_UNLIKELY(!value)) {
+            if (!lum_caller_check_entity(caller, entities[i]))
+                return false;
+            value = lum_store_value(store, lum_world_resolve(caller->world, entities[i]), type_id);
+        }
         __builtin_prefetch(value);
         values[i] = value;
     }
+    return true;
 }
 
 lum_status lum_entity_read_many(lum_world *world, const lum_entity *entities, size_t count, lum_component component,
@@ -131,6 +136,7 @@ lum_status lum_entity_read_many(lum_world *world, const lum_entity *entities, si
         if (!may_read(&caller, lum_world_resolve(world, entities[i]), type))
             return LUM_ERROR_WRONG_PLACE;
     for (size_t done = 0; done < count; done += PREFETCH_GROUP)
-        gather(world, entities + done, LUM_MIN(count - done, PREFETCH_GROUP), type->id, values + done);
+        if (!gather(&caller, entities + done, LUM_MIN(count - done, PREFETCH_GROUP), type->id, values + done))
+            return LUM_ERROR_WRONG_PLACE;
     return LUM_OK;
 }

@@ -96,15 +96,16 @@ bool lum_query_next(lum_cursor *cursor, lum_batch_range *piece)
 
 static lum_system_call visit_for(lum_world *world, lum_system *system, lum_batch_range *piece)
 {
+    const lum_world *simulation = lum_world_simulation(world);
     const lum_batch batch = {
         .size = sizeof batch,
         .count = piece->count,
         .entities = piece->table ? lum_table_entities(piece->table) + piece->first : NULL,
         .world = world,
-        .engine = world->engine,
+        .engine = simulation->engine,
         .data = system->data,
-        .tick = atomic_load(&world->tick),
-        .time = world->store.game_time.time,
+        .tick = atomic_load(&simulation->tick),
+        .time = simulation->store.game_time.time,
         .dt = world->schedule.dt,
     };
     return (lum_system_call){ batch, system, piece, false };
@@ -216,11 +217,12 @@ lum_status lum_system_run(lum_world *world, const lum_system_desc *desc)
     const bool in_coroutine = lum_thread_state_current()->fiber;
     if (in_coroutine)
         lum_no_park_begin(system.name);
-    const uint64_t failures = atomic_load(&world->failures);
+    const lum_world *simulation = lum_world_simulation(world);
+    const uint64_t failures = atomic_load(&simulation->failures);
     const lum_status status = lum_query_run_here(world, &system, false);
     if (in_coroutine)
         lum_no_park_end();
-    if (status != LUM_OK || atomic_load(&world->failures) == failures)
+    if (status != LUM_OK || atomic_load(&simulation->failures) == failures)
         return status;
     return lum_fail(LUM_ERROR_FAILED, "a call or a deferred change failed in \"%s\"; the log names it", system.name);
 }

@@ -7,10 +7,14 @@
 
 #include "world/snapshot.h"
 
-typedef struct lum_former_world {
+typedef struct lum_declarations {
     lum_type *types[LUM_MAX_TYPES]; /* the module's own, by id */
     lum_schedule schedule;
     lum_store store;
+} lum_declarations;
+
+typedef struct lum_former_world {
+    lum_declarations simulation, local;
     lum_snapshot state;
     uint64_t failures, restores, snapshots;
 } lum_former_world;
@@ -32,5 +36,5 @@ typedef struct lum_type_expiry {
  * was retired, but keeps it only for the length of a call that does not park. */
 void lum_world_expire_types(lum_world *world, lum_type_expiry *expiry, lum_time now);
 
-/* The id for a new type, or 0 if none is left. */
+/* The id for a new type of the simulation or of its local world, or 0 if none is left. */
 size_t lum_world_choose_id(const lum_world *world, const lum_type *type);

@@ -197,7 +197,7 @@ static void restore_vector(lum_vector *vector, size_t element_size, const lum_ch
 
 static void restore_lists(lum_slots *slots, const lum_slot_lists *lists)
 {
-    *slots = (lum_slots){ slots->records, lists->count, lists->live, lists->free, lists->retired };
+    *slots = (lum_slots){ slots->records, lists->count, lists->live, lists->free, lists->retired, slots->tag };
 }
 
 /* An entity that is alive on both sides keeps its place here. Those that move get theirs with their rows. */
@@ -435,10 +435,14 @@ lum_status lum_world_rewind(lum_world *world, const lum_world_checkpoint *checkp
         return lum_error_status();
     if (checkpoint->world != world)
         return lum_fail(LUM_ERROR_INVALID, "cannot rewind: the checkpoint is of another world; use a snapshot");
+    lum_local_references references = { 0 };
+    if (lum_local_references_collect(&references, world) != LUM_OK)
+        return lum_error_status();
     const uint64_t version = lum_world_version_advance(world);
     const lum_status status = lum_type_set_is_current(checkpoint->types, world)
                                   ? rewind_in_place(world, checkpoint)
                                   : lum_rewind_migrating(world, checkpoint);
+    lum_local_references_validate(&references, world);
     if (status != LUM_OK)
         return lum_fail(status, "cannot rewind to tick %llu: %s", (unsigned long long)checkpoint->tick,
                         lum_error_message());

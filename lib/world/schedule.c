@@ -66,7 +66,12 @@ static lum_status admit(const lum_world *world, const lum_system *system)
         return lum_fail(LUM_ERROR_INVALID, "there is already a system named \"%s\"", system->name);
     if (world->schedule.count == LUM_MAX_SYSTEMS)
         return lum_fail(LUM_ERROR_LIMIT, "cannot add system \"%s\": the limit is %d", system->name, LUM_MAX_SYSTEMS);
-    if (!world->engine && !lum_stage_is_of_tick(system->stage))
+    if (world->simulation && lum_stage_is_of_tick(system->stage))
+        return lum_fail(LUM_ERROR_INVALID,
+                        "system \"%s\" is in stage %s of the local world, which no tick may use; set its .stage to "
+                        "FRAME_START, RENDER or FRAME_END",
+                        system->name, lum_stage_name(system->stage));
+    if (!lum_world_simulation(world)->engine && !lum_stage_is_of_tick(system->stage))
         return lum_fail(LUM_ERROR_INVALID, "system \"%s\" is in stage %s, but a world without an engine has no frames",
                         system->name, lum_stage_name(system->stage));
     return LUM_OK;
@@ -75,7 +80,7 @@ static lum_status admit(const lum_world *world, const lum_system *system)
 lum_status lum_system_add(lum_world *world, const lum_system_desc *desc)
 {
     lum_system_desc own;
-    if (lum_caller_require_rest(world, __func__) != LUM_OK)
+    if (lum_caller_require_no_system(world, __func__) != LUM_OK)
         return lum_error_status();
     lum_system *system =
         LUM_DESCRIPTOR_READ(&own, desc) == LUM_OK ? lum_allocate_aligned(sizeof *system, "a system") : NULL;
@@ -142,12 +147,12 @@ static void add_reason(lum_text *line, const lum_world *world, const lum_system 
         add_name(line, writes ? "writes " : "reads ", name, writes ? ", which that reads" : ", which that writes");
 }
 
-void lum_schedule_print(const lum_world *world, FILE *file)
+static void print_stages(const lum_world *world, FILE *file)
 {
     for (size_t i = 0; i < LUM_STAGE_COUNT; i++) {
         const lum_system *system = world->schedule.stages[lum_stage_order[i]].first_to_run;
         if (system)
-            fprintf(file, "stage %s\n", lum_stage_name(system->stage));
+            fprintf(file, "stage %s%s\n", lum_stage_name(system->stage), world->simulation ? " (local)" : "");
         for (const lum_system *previous = NULL; system; previous = system, system = system->next_to_run) {
             char buffer[LUM_MAX_NAME_LENGTH * LUM_TERMINAL_GROWTH * 4];
             lum_text line = LUM_TEXT_IN(buffer);
@@ -162,4 +167,10 @@ void lum_schedule_print(const lum_world *world, FILE *file)
             fprintf(file, "    %s\n", lum_text_string(&line));
         }
     }
+}
+
+void lum_schedule_print(const lum_world *world, FILE *file)
+{
+    print_stages(world, file);
+    print_stages(world->local, file);
 }

@@ -191,7 +191,7 @@ static void put_save_extension(lum_writer *writer, lum_save_extension *save_exte
     }
 }
 
-void lum_put_state(lum_writer *writer, const lum_world *world)
+static void put_store(lum_writer *writer, const lum_world *world)
 {
     const lum_game_time *game_time = &world->store.game_time;
     lum_put_double(writer, game_time->time_scale);
@@ -208,6 +208,34 @@ void lum_put_state(lum_writer *writer, const lum_world *world)
     for (size_t i = 0; i < used.count; i++)
         put_type(writer, used.types[i], &world->store.storages[used.types[i]->id], undelivered(world, used.types[i]));
     put_tables(writer, &world->store, &used);
-    if (world->save_extension && !writer->hashing)
+}
+
+static bool is_unused(const lum_world *world)
+{
+    roster used;
+    list_used_types(&used, world, false);
+    return !used.count && !world->store.entities.count && !world->store.unknown.length;
+}
+
+/* Its size goes first, so that a rewind or a comparison can skip it. */
+static void put_local_state(lum_writer *writer, const lum_world *local)
+{
+    lum_put_u64(writer, 0);
+    if (!local || is_unused(local))
+        return;
+    const size_t start = writer->bytes->length;
+    put_store(writer, local);
+    const uint64_t size = writer->bytes->length - start;
+    if (!writer->failed)
+        memcpy(writer->bytes->bytes + start - sizeof size, &size, sizeof size);
+}
+
+void lum_put_state(lum_writer *writer, const lum_world *world)
+{
+    put_store(writer, world);
+    if (writer->hashing)
+        return;
+    put_local_state(writer, world->local);
+    if (world->save_extension)
         put_save_extension(writer, world->save_extension);
 }

@@ -18,12 +18,16 @@ typedef struct lum_slot {
     uint16_t generation; /* of its handle, or in a free slot of its next one */
 } lum_slot;
 
+/* In each handle of the local world, so that none is also one of the simulation's. */
+#define LUM_LOCAL_HANDLE (UINT64_C(1) << 62)
+
 /* All zeroes is empty. */
 typedef struct lum_slots {
     lum_vector records;
     uint32_t count;
     uint32_t live;
     uint32_t free, retired; /* the first one's index + 1, or 0 */
+    uint64_t tag;           /* LUM_LOCAL_HANDLE, or 0 */
 } lum_slots;
 
 bool lum_slots_grow(lum_slots *slots, size_t count, const char *what);
@@ -35,7 +39,7 @@ static inline lum_slot *lum_slots_at(const lum_slots *slots, uint32_t index)
 
 static inline uint64_t lum_slots_handle(const lum_slots *slots, uint32_t index)
 {
-    return (uint64_t)lum_slots_at(slots, index)->generation << 32 | index;
+    return slots->tag | (uint64_t)lum_slots_at(slots, index)->generation << 32 | index;
 }
 
 /* NULL unless the handle is alive. */
@@ -44,7 +48,7 @@ static inline lum_slot *lum_slots_find(const lum_slots *slots, uint64_t handle)
     if ((uint32_t)handle >= slots->count)
         return NULL;
     lum_slot *slot = lum_slots_at(slots, (uint32_t)handle);
-    return slot->generation == handle >> 32 && slot->table ? slot : NULL;
+    return slot->generation == (handle ^ slots->tag) >> 32 && slot->table ? slot : NULL;
 }
 
 /* Makes sure that lum_slots_take can be called `count` times. Returns false after lum_fail has named `what`. */
@@ -60,7 +64,7 @@ static inline uint64_t lum_slots_append(lum_slots *slots, uint16_t table, uint32
     const uint32_t index = slots->count++;
     *lum_slots_at(slots, index) = (lum_slot){ row, table, 1 };
     slots->live++;
-    return UINT64_C(1) << 32 | index;
+    return slots->tag | UINT64_C(1) << 32 | index;
 }
 
 static inline uint64_t lum_slots_take(lum_slots *slots, uint16_t table, uint32_t row)
@@ -72,7 +76,7 @@ static inline uint64_t lum_slots_take(lum_slots *slots, uint16_t table, uint32_t
     slots->free = slot->row;
     *slot = (lum_slot){ row, table, slot->generation };
     slots->live++;
-    return (uint64_t)slot->generation << 32 | index;
+    return lum_slots_handle(slots, index);
 }
 
 static inline void lum_slots_release(lum_slots *slots, uint64_t handle)

@@ -5,6 +5,7 @@
 #include "job/scheduler.h"
 #include "trace/hooks.h"
 #include "world/defaults.h"
+#include "world/local.h"
 #include "world/query.h"
 #include "world/validate.h"
 
@@ -196,7 +197,7 @@ static void run_on_main(lum_world *world, lum_system *system)
     lum_zone_end(zone);
 }
 
-void lum_stage_run(lum_world *world, lum_stage stage, float dt)
+static void run_systems(lum_world *world, lum_stage stage, float dt)
 {
     lum_system *system = world->schedule.stages[stage].first_to_run;
     lum_defaults_resolve_pending(world);
@@ -225,11 +226,19 @@ void lum_stage_run(lum_world *world, lum_stage stage, float dt)
     lum_zone_end(zone);
 }
 
+void lum_stage_run(lum_world *world, lum_stage stage, float dt)
+{
+    run_systems(world, stage, dt);
+    if (world->local && !lum_stage_is_of_tick(stage))
+        lum_local_run_stage(world->local, stage, dt);
+}
+
 void lum_stage_locate(const lum_world *world, lum_text *text)
 {
+    world = atomic_load(&world->local->schedule.running) ? world->local : world;
     const int running = atomic_load(&world->schedule.running);
     lum_text_add_string(text, "tick ");
-    lum_text_add_unsigned(text, atomic_load(&world->tick), 0);
+    lum_text_add_unsigned(text, lum_world_tick(world), 0);
     if (!running)
         return;
     lum_text_add_string(text, ", stage ");

@@ -41,11 +41,24 @@ static bool is_built_in(const lum_system *system)
     return strncmp(system->name, "lum_", 4) == 0;
 }
 
-static lum_status add_term(lum_system *system, const lum_type *type, const clause *from, const lum_id_list *optional)
+static lum_status refuse_term(const lum_system *system, const lum_world *world, lum_component term, const clause *from)
 {
-    if (!type)
+    const lum_type *foreign = lum_world_type(lum_world_other(world), term);
+    if (!foreign)
         return lum_fail(LUM_ERROR_INVALID, "system \"%s\" has a handle in .%s that this world has not declared",
                         system->name, from->name);
+    return lum_fail(LUM_ERROR_INVALID, "system \"%s\" has %s in .%s, which belongs to %s; %s", system->name,
+                    foreign->name, from->name, lum_world_name(lum_world_other(world)),
+                    world->simulation ? "leave it out, and read it through the simulation's world"
+                                      : "add the system to that world, in a frame's stage");
+}
+
+static lum_status add_term(lum_system *system, const lum_world *world, lum_component term, const clause *from,
+                           const lum_id_list *optional)
+{
+    const lum_type *type = lum_world_type(world, term);
+    if (!type)
+        return refuse_term(system, world, term, from);
     if (!(from->kinds & 1u << type->kind))
         return lum_fail(LUM_ERROR_INVALID, "system \"%s\" has %s in .%s, but it is %s; put it in .reads or .writes",
                         system->name, type->name, from->name, lum_kind_name(type->kind));
@@ -141,7 +154,7 @@ static lum_status add_terms(lum_system *system, const lum_world *world, const lu
         return LUM_ERROR_INVALID;
     for (const clause *next = clauses; next < clauses + LUM_COUNT_OF(clauses); next++)
         for (size_t i = 0; next->present >> i; i++)
-            if (next->terms[i].id && add_term(system, lum_world_type(world, next->terms[i]), next, &optional) != LUM_OK)
+            if (next->terms[i].id && add_term(system, world, next->terms[i], next, &optional) != LUM_OK)
                 return LUM_ERROR_INVALID;
 
     for (size_t i = 0; i < system->excluded.count; i++)
@@ -183,7 +196,7 @@ lum_status lum_system_init(lum_system *system, const lum_world *world, const lum
     system->data = desc->data;
     system->stage = desc->stage;
     system->batch_size = (uint32_t)LUM_MIN(desc->batch_size, LUM_MAX_SLOTS);
-    system->on_main = desc->flags & LUM_SYSTEM_MAIN_THREAD;
+    system->on_main = desc->flags & LUM_SYSTEM_MAIN_THREAD || world->simulation;
     const lum_status status = add_terms(system, world, desc);
     system->unsplit = desc->flags & LUM_SYSTEM_UNSPLIT || writes_what_batches_share(system, world);
     return status;
@@ -193,7 +206,7 @@ void lum_system_report(lum_world *world, lum_system *system)
 {
     const unsigned long long tick = lum_world_tick(world);
     uint64_t skipped;
-    atomic_fetch_add(&world->failures, 1);
+    atomic_fetch_add(&lum_world_simulation(world)->failures, 1);
     if (!lum_throttle_admit(system->is_query ? &world->query_complaints : &system->complaints, &skipped))
         return;
     if (skipped)

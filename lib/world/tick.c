@@ -66,6 +66,7 @@ void lum_tick_run(lum_world *world)
     atomic_fetch_add(&world->tick, 1);
 
     world->outside_tick = false;
+    world->in_tick = true;
     for (size_t i = 0; i < LUM_STAGE_COUNT; i++)
         if (lum_stage_is_of_tick(lum_stage_order[i]))
             lum_stage_run(world, lum_stage_order[i], (float)world->schedule.step);
@@ -78,6 +79,7 @@ void lum_tick_run(lum_world *world)
     if (lum_world_tick(world) % TICKS_BETWEEN_TRIMS == 0)
         trim(world);
     world->outside_tick = world->started;
+    world->in_tick = false;
 }
 
 lum_status lum_world_step(lum_world *world)
@@ -88,6 +90,7 @@ lum_status lum_world_step(lum_world *world)
         return lum_fail(LUM_ERROR_WRONG_PLACE, "%s: this world's engine runs its ticks", __func__);
     const uint64_t failures = atomic_load(&world->failures);
     lum_tick_run(world);
+    lum_local_end_frame(world->local);
     if (atomic_load(&world->failures) == failures)
         return LUM_OK;
     return lum_fail(LUM_ERROR_FAILED, "a system failed in tick %llu; the log names it",
@@ -104,7 +107,7 @@ static lum_status set_time_scale_now(lum_world *world, lum_entity none, const lu
 lum_status lum_world_set_time_scale(lum_world *world, double scale)
 {
     lum_caller caller;
-    if (!lum_caller_enter(&caller, world, __func__))
+    if (lum_caller_require_simulation(world, __func__) != LUM_OK || !lum_caller_enter(&caller, world, __func__))
         return lum_error_status();
     if (!lum_time_scale_is_valid(scale))
         return lum_fail(LUM_ERROR_INVALID, "the time scale cannot be %g; the limits are 0 and 1,000", scale);
@@ -114,7 +117,7 @@ lum_status lum_world_set_time_scale(lum_world *world, double scale)
 double lum_world_time_scale(lum_world *world)
 {
     lum_caller caller;
-    return lum_caller_enter(&caller, world, __func__) ? world->store.game_time.time_scale : 0;
+    return lum_caller_enter(&caller, world, __func__) ? lum_world_simulation(world)->store.game_time.time_scale : 0;
 }
 
 static lum_status change_level_now(lum_world *world, lum_entity none, const lum_type *no_type, const void *level)
@@ -128,7 +131,7 @@ static lum_status change_level_now(lum_world *world, lum_entity none, const lum_
 lum_status lum_world_change_level(lum_world *world, uint64_t level)
 {
     lum_caller caller;
-    if (!lum_caller_enter(&caller, world, __func__))
+    if (lum_caller_require_simulation(world, __func__) != LUM_OK || !lum_caller_enter(&caller, world, __func__))
         return lum_error_status();
     return lum_caller_change(&caller, change_level_now, (lum_entity){ 0 }, NULL, &level, sizeof level);
 }

@@ -4,6 +4,7 @@
 #include "base/memory.h"
 #include "job/scheduler.h"
 #include "world/access_check.h"
+#include "world/local.h"
 #include "world/reload.h"
 
 #include <stdlib.h>
@@ -29,7 +30,9 @@ static lum_status install(lum_world *world, lum_type *type, size_t id)
         return lum_error_status();
     }
     atomic_store(&world->types[id], type);
-    world->type_end = LUM_MAX(world->type_end, (uint32_t)id + 1);
+    world->type_end = lum_world_other(world)->type_end = LUM_MAX(world->type_end, (uint32_t)id + 1);
+    if (world->local)
+        lum_local_share_type(world, type);
     return LUM_OK;
 }
 
@@ -56,11 +59,14 @@ static size_t declare(lum_world *world, const lum_component_desc *desc)
                  "cannot declare %s: names that begin with lum_ are the library's, so give the "
                  "struct a typedef of your own",
                  type->name);
+    else if (!namesake && lum_world_type_named(lum_world_other(world), type->name))
+        lum_fail(LUM_ERROR_INVALID, "cannot declare %s in %s: it belongs to %s, so give this one another name",
+                 type->name, lum_world_name(world), lum_world_name(lum_world_other(world)));
     else if (namesake && !lum_types_agree(namesake, type))
         lum_fail(LUM_ERROR_INVALID, "%s has already been declared, with other fields or as another kind", type->name);
     else if (namesake)
         id = namesake->id;
-    else if (!(id = lum_world_choose_id(world, type)))
+    else if (!(id = lum_world_choose_id(lum_world_simulation(world), type)))
         lum_fail(LUM_ERROR_LIMIT, "cannot declare %s: the limit is %d types", type->name,
                  LUM_MAX_TYPES - LUM_FIRST_USER_TYPE);
     else
@@ -72,7 +78,7 @@ static size_t declare(lum_world *world, const lum_component_desc *desc)
 lum_component lum_component_declare(lum_world *world, const lum_component_desc *desc)
 {
     lum_component_desc own;
-    if (lum_caller_require_rest(world, __func__) != LUM_OK)
+    if (lum_caller_require_no_system(world, __func__) != LUM_OK)
         return (lum_component){ 0 };
     const size_t id = LUM_DESCRIPTOR_READ(&own, desc) == LUM_OK ? declare(world, &own) : 0;
     if (!id)
@@ -89,6 +95,13 @@ static lum_status complete(lum_world_desc *desc)
     if (desc->flags & ~(uint32_t)LUM_WORLD_VALIDATE)
         return lum_fail(LUM_ERROR_INVALID, "the world's .flags, %#x, has an unknown flag", desc->flags);
     return LUM_OK;
+}
+
+lum_status lum_world_init_store(const lum_world *world, lum_store *store, double tick_rate)
+{
+    const lum_status status = lum_store_init(store, tick_rate);
+    store->entities.tag = world->simulation ? LUM_LOCAL_HANDLE : 0;
+    return status;
 }
 
 static void dismantle(lum_world *world)
@@ -110,6 +123,13 @@ static void dismantle(lum_world *world)
     free(world);
 }
 
+static void dismantle_both(lum_world *world)
+{
+    if (world->local)
+        dismantle(world->local);
+    dismantle(world);
+}
+
 lum_world *lum_world_create(const lum_world_desc *desc)
 {
     lum_world_desc own = { 0 };
@@ -124,9 +144,10 @@ lum_world *lum_world_create(const lum_world_desc *desc)
     world->validate = own.flags & LUM_WORLD_VALIDATE;
     world->type_end = LUM_FIRST_USER_TYPE;
     atomic_init(&world->seed, own.seed);
-    if (lum_store_init(&world->store, own.tick_rate) == LUM_OK && lum_world_declare_builtins(world) == LUM_OK)
+    if (lum_store_init(&world->store, own.tick_rate) == LUM_OK && lum_local_create(world) == LUM_OK &&
+        lum_world_declare_builtins(world) == LUM_OK)
         return world;
-    dismantle(world);
+    dismantle_both(world);
     return NULL;
 }
 
@@ -137,17 +158,18 @@ void lum_world_destroy(lum_world *world)
     if (world->engine)
         lum_fail(LUM_ERROR_WRONG_PLACE, "%s: this world is its engine's to destroy", __func__);
     else
-        dismantle(world);
+        dismantle_both(world);
 }
 
 uint64_t lum_world_tick(const lum_world *world)
 {
-    return world ? atomic_load(&world->tick) : 0;
+    return world ? atomic_load(&lum_world_simulation(world)->tick) : 0;
 }
 
 lum_random lum_world_random(const lum_world *world, uint64_t purpose)
 {
     LUM_REQUIRE_ARGUMENT(world, (lum_random){ 0 });
+    world = lum_world_simulation(world);
     const uint64_t moment = lum_hash_step(lum_hash_step(0, atomic_load(&world->seed)), atomic_load(&world->tick));
     return (lum_random){ lum_hash_step(moment, purpose) };
 }

@@ -52,6 +52,7 @@ struct lum_world {
     lum_system_call *visit; /* the innermost on the owner's own stack, or NULL */
     uint32_t iterating;     /* how many of those walk tables, so that the owner's changes must be deferred too */
     bool outside_tick;      /* a write now would not replay */
+    bool in_tick;           /* the game's code that runs now is part of a tick */
     bool validate;
     uint64_t unresolved_since; /* the clock at the first write that defaults.h has yet to look at, or 0 */
 
@@ -68,6 +69,9 @@ struct lum_world {
     lum_observer *observer;                /* or NULL */
     const struct lum_former_world *former; /* while it is declared anew */
     lum_type *retired_types;               /* another thread may still be looking at one */
+
+    /* See local.h. Each world has one of these. */
+    lum_world *local, *simulation;
 
     /* For the engine. */
     lum_engine *engine;
@@ -95,6 +99,32 @@ lum_status lum_world_declare_builtin(lum_world *world, lum_component id, const l
                                      const char *setter);
 lum_status lum_world_declare_each(lum_world *world, const lum_builtin *builtins, size_t count);
 lum_status lum_world_declare_builtins(lum_world *world);
+
+/* An empty store, whose handles are those of that world. */
+lum_status lum_world_init_store(const lum_world *world, lum_store *store, double tick_rate);
+
+/* The world itself, unless it is a local one. That has no engine, tick, seed or failures of its own. */
+static inline lum_world *lum_world_simulation(const lum_world *world)
+{
+    return world->simulation ? world->simulation : (lum_world *)world;
+}
+
+/* The simulation's world for the local one, and the reverse. */
+static inline lum_world *lum_world_other(const lum_world *world)
+{
+    return world->simulation ? world->simulation : world->local;
+}
+
+/* For a message. */
+static inline const char *lum_world_name(const lum_world *world)
+{
+    return world->simulation ? "the local world" : "the simulation";
+}
+
+static inline bool lum_entity_is_local(lum_entity entity)
+{
+    return entity.id >> 48 << 48 == LUM_LOCAL_HANDLE || entity.id >> 32 << 32 == LUM_LOCAL_PROVISIONAL;
+}
 
 /* NULL if none has that name. The owner, or a system. */
 const lum_type *lum_world_type_named(const lum_world *world, const char *name);

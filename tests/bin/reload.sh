@@ -139,6 +139,44 @@ stop_game() {
     require_equal "$(find . -name '.lumina-copy*')" ''
 }
 
+test_local_state_is_migrated_and_gets_the_new_systems() {
+    for version in 1 2; do
+        build_module "v$version" -DVERSION=$version <<'END'
+#if VERSION == 1
+typedef struct { int8_t row; } menu;
+#else
+typedef struct { int64_t row; } menu;
+#endif
+static lum_component MENU;
+static lum_status show(lum_batch *batch)
+{
+    LUM_LOG_INFO("game", "v%d shows row %d", VERSION, (int)((const menu *)lum_batch_read(batch, MENU))->row);
+    return LUM_OK;
+}
+static lum_status declare(lum_engine *engine)
+{
+    lum_world *local = lum_world_local(lum_engine_world(engine));
+    MENU = LUM_COMPONENT(local, menu, LUM_FIELD(menu, row));
+    return lum_system_add(local, LUM_SYSTEM(.name = "show", .run = show, .stage = LUM_STAGE_RENDER, .reads = { MENU }));
+}
+static lum_status start(lum_engine *engine)
+{
+    LUM_LOG_INFO("game", "new world");
+    LUM_SPAWN(lum_world_local(lum_engine_world(engine)), { MENU, &(menu){ 7 } });
+    return LUM_OK;
+}
+LUM_MODULE(.name = "game", .declare = declare, .start = start);
+END
+    done
+    cp v1.so game.so
+    "$lumina_run" --headless --watch --validate game.so >stdout 2>log &
+    game=$!
+    logs 'v1 shows row 7'
+    cp v2.so game.so
+    logs 'v2 shows row 7'
+    stop_game
+}
+
 test_rebuilt_module_takes_over_with_old_values_kept_and_a_new_field_at_its_default() {
     start_game --trace trace.json
     build_version 2 -DGROWN -o game.so

@@ -102,3 +102,56 @@ TEST(control_past_the_limit_is_refused)
     prepare(1);
     PLAY(.story = hold_too_many, .options = "--fast");
 }
+
+static void tell_frame(void)
+{
+    const lum_pointer pointer = lum_pointer_get_now(engine);
+    tell("%g%s%s%s,%g+%g,%g ", lum_control_value_now(engine, walk), lum_control_down_now(engine, walk) ? "d" : "",
+         lum_control_pressed_now(engine, walk) ? "p" : "", lum_control_released_now(engine, walk) ? "r" : "",
+         pointer.position.x, pointer.motion.x, pointer.wheel.y);
+    REQUIRE_OK(lum_coroutine_wait_frame(engine));
+}
+
+static void look_about_in_a_pause(void)
+{
+    lum_controls *controls = lum_engine_controls(engine, "test");
+    const lum_control_event moved = { .kind = LUM_POINTER_MOVED, .position = { 9, 0 }, .motion = { 2, 0 } };
+    lum_engine_set_paused(engine, true);
+    REQUIRE_OK(lum_control_set(engine, LUM_KEY_D, 1));
+    REQUIRE_OK(lum_controls_report(controls, &moved));
+    REQUIRE_OK(lum_controls_report(controls, &moved));
+    REQUIRE_OK(lum_controls_report(controls, &(lum_control_event){ .kind = LUM_WHEEL_TURNED, .motion = { 0, 3 } }));
+    tell_frame();
+    tell_frame();
+    REQUIRE_OK(lum_control_set(engine, LUM_KEY_D, 0));
+    tell_frame();
+    lum_engine_set_paused(engine, false);
+    WAIT_TICKS(1);
+    lum_engine_set_paused(engine, true);
+    REQUIRE(lum_pointer_get(engine).motion.x == 4);
+}
+
+TEST(paused_frames_see_input_as_it_comes_and_the_next_tick_sees_all_of_it)
+{
+    prepare(1);
+    PLAY(.declare = declare, .tick = tell_walk, .story = look_about_in_a_pause, .options = "--fast");
+    REQUIRE_TEXT(story, "1dp,9+4,3 1d,9+0,0 0r,9+0,0 1:0pr ");
+}
+
+static void peek_in_start(void)
+{
+    REQUIRE_OK(lum_control_set(engine, LUM_KEY_D, 1));
+    REQUIRE_FAILURE(STATUS_OF(lum_control_down_now(engine, LUM_KEY_D)), LUM_ERROR_WRONG_PLACE, "use lum_control_down");
+}
+
+static void peek_in_tick(lum_batch *batch)
+{
+    REQUIRE(lum_control_value(batch->engine, LUM_KEY_D) == 1 && lum_control_value_now(batch->engine, LUM_KEY_D) == 0);
+}
+
+TEST(start_and_ticks_are_refused_the_input_of_the_frame)
+{
+    prepare(1);
+    REQUIRE_EQUAL(play(&(script){ .start = peek_in_start, .tick = peek_in_tick, .options = "--fast --ticks 1" }), 1);
+    REQUIRE_CONTAINS(captured(), "system \"tick\" calls lum_control_value_now outside a frame's stages");
+}

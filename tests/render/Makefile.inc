@@ -12,6 +12,7 @@ tests_test_render_SOURCES = \
 	tests/render/drain.c \
 	tests/render/fixture.c tests/render/fixture.h \
 	tests/render/flat.c \
+	tests/render/local.c \
 	tests/render/models.c \
 	tests/render/proxies.c \
 	tests/render/ui.c \

@@ -10,6 +10,7 @@ tests_test_world_SOURCES = \
 	tests/world/entity.c \
 	tests/world/fixture.c tests/world/fixture.h \
 	tests/world/former.c \
+	tests/world/local.c \
 	tests/world/migration.c \
 	tests/world/model.c \
 	tests/world/schedule.c \

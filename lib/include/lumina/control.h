@@ -1,6 +1,6 @@
 /* The keyboard, the mouse, gamepads, and actions that are bound to them. See lum_control_down(3).
  *
- * All of it reaches the game through the input record, so it changes only between ticks, and replays. */
+ * All of it reaches the simulation through the input record, so it changes only between ticks, and replays. */
 #ifndef LUMINA_CONTROL_H
 #define LUMINA_CONTROL_H
 
@@ -69,6 +69,14 @@ typedef struct lum_pointer {
 } lum_pointer;
 
 LUM_API lum_pointer lum_pointer_get(lum_engine *engine);
+
+/* The same as of this frame, even in a pause. Presses, releases, motion and the wheel count since the frame before.
+ * The main thread between ticks, and any system of a frame's stage; `start` and ticks are refused, and get zeroes. */
+LUM_API float lum_control_value_now(lum_engine *engine, lum_control control);
+LUM_API bool lum_control_down_now(lum_engine *engine, lum_control control);
+LUM_API bool lum_control_pressed_now(lum_engine *engine, lum_control control);
+LUM_API bool lum_control_released_now(lum_engine *engine, lum_control control);
+LUM_API lum_pointer lum_pointer_get_now(lum_engine *engine);
 
 /* Its value is the greatest of `controls` less the greatest of `opposite`, and it is down at 0.5 either way. */
 typedef struct lum_action_desc {

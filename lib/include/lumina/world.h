@@ -31,6 +31,11 @@ typedef struct lum_world_desc {
 LUM_API lum_world *lum_world_create(const lum_world_desc *desc);
 LUM_API void lum_world_destroy(lum_world *world);
 
+/* The world for what belongs to this machine, such as a camera or a menu. It is saved with `world` and destroyed with
+ * it, but never hashed or rewound. This is for any thread; the result is for the main thread, outside ticks. See
+ * lum_world_local(3). */
+LUM_API lum_world *lum_world_local(lum_world *world);
+
 /* Runs the stages of one tick, and fails if a system did; the others have still run. Outside any system. May park. */
 LUM_API lum_status lum_world_step(lum_world *world);
 
