@@ -10,4 +10,5 @@ EXTRA_DIST += \
 	tests/released/freeze \
 	tests/released/growth.suppressions \
 	tests/released/layouts.awk \
+	tests/released/opaque.awk \
 	tests/released/private.suppressions

@@ -25,8 +25,20 @@ check_layouts() {
 
 # check_abi FILE
 check_abi() {
-    "$here/describe-abi" "$library" >today.abi
-    abidiff --no-added-syms --no-default-suppression --suppressions "$here/growth.suppressions" "$1" today.abi >&2
+    "$here/describe-abi" "$library" >whole.abi
+    awk -f "$here/opaque.awk" whole.abi whole.abi >today.abi
+    awk -f "$here/opaque.awk" "$1" "$1" >released.abi
+    abidiff --no-added-syms --no-default-suppression --suppressions "$here/growth.suppressions" released.abi today.abi >&2
+}
+
+# check_prototypes INCLUDE: declares each released function again, after the headers.
+check_prototypes() {
+    for release in "$here"/*/; do
+        "${cc[@]}" -E -P -I"$release/include" "$release/include/lumina.h" |
+            awk 'BEGIN { RS = ";" } match($0, /__attribute__\(\(visibility/) { print substr($0, RSTART) ";" }' >again.c
+        require_contains again.c 'lum_engine_quit('
+        "${cc[@]}" -fsyntax-only -I"$1" -include lumina.h again.c || return
+    done
 }
 
 needs_comparable_library() {
@@ -61,6 +73,13 @@ test_abi_is_as_released() {
     for release in "$here"/*/; do
         check_abi "$release/liblumina.abi"
     done
+}
+
+test_prototypes_are_as_released() {
+    check_prototypes "$top_srcdir/lib/include"
+    edit_headers engine.h 's/lum_engine_quit(lum_engine/lum_engine_quit(lum_world/'
+    require_status 1 check_prototypes include
+    require_contains stderr lum_engine_quit
 }
 
 test_changed_layout_or_constant_is_caught() {

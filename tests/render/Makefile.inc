@@ -5,7 +5,7 @@ tests_test_render_SOURCES = \
 	tests/animation/rig.c tests/animation/rig.h \
 	tests/asset/fixture.c tests/asset/fixture.h \
 	tests/engine/host.c tests/engine/host.h \
-	tests/input/controls.c \
+	tests/controls/controls.c \
 	tests/log/capture.c tests/log/capture.h \
 	tests/render/animated.c \
 	tests/render/camera.c \
