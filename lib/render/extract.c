@@ -1,10 +1,11 @@
 /* Copies the chunks that have changed into the frame's packet.
  *
  * A chunk is sent when it has been written; in every frame while it is between two poses; and once more when it has
- * come to rest. A chunk at rest costs a look at three stamps. */
+ * come to rest. A chunk at rest costs a look at three versions. */
 #include "render/extract.h"
 
 #include "world/access.h"
+#include "world/checkpoint.h"
 
 #include <lumina/log.h>
 #include <lumina/parallel.h>
@@ -14,7 +15,7 @@ static const char what[] = "what is to be drawn";
 typedef struct sent_chunk {
     uint32_t slot;
     uint32_t count;
-    bool moving;
+    bool is_provisional; /* it has to be sent again, even if it does not change */
 } sent_chunk;
 
 typedef struct task {
@@ -27,29 +28,23 @@ typedef struct gathering {
     lum_extracted_world *extracted;
     lum_world *world;
     float share;
-    bool anew; /* the stamps are those of another store */
+    bool is_unplaced; /* no tick has run, so the pose of a child comes from its parents' chunks too */
     lum_block_pool *pool;
     lum_packet *packet;
 } gathering;
 
-/* A restore brings a store whose tables and stamps have nothing to do with the old one's. */
-static void follow_restores(lum_extracted_world *extracted, const lum_world *world)
-{
-    if (extracted->restores == world->restores)
-        return;
-    extracted->restores = world->restores;
-    extracted->clock = extracted->tick = 0;
-    lum_previous_poses_free(&extracted->history);
-}
-
 /* Before the first tick, a child does not have its place in the world yet. */
 lum_status lum_extractor_remember(lum_extractor *extractor, lum_world *world)
 {
-    follow_restores(&extractor->simulation, world);
     if (!lum_world_tick(world))
         return LUM_OK;
     extractor->simulation.tick = lum_world_tick(world) + 1;
     return lum_previous_poses_take(&extractor->simulation.history, world);
+}
+
+void lum_extractor_forget(lum_extractor *extractor)
+{
+    extractor->simulation.tick = 0;
 }
 
 static bool add_change(const gathering *work, lum_block_kind kind, uint32_t slot)
@@ -93,25 +88,25 @@ static bool add_chunks(lum_extractor *extractor, lum_block_kind kind, lum_vector
     return true;
 }
 
-static bool has_moved(lum_table *table, uint32_t first, uint32_t count, uint64_t since)
+static bool has_moved(lum_table *table, uint32_t chunk, uint64_t since)
 {
     const lum_column *animators = lum_table_column(table, LUM_ANIMATOR.id);
-    return lum_table_changed(table, lum_pose_column(table), first, count, since) ||
-           (animators && lum_table_changed(table, animators, first, count, since));
+    return lum_column_changed_since(lum_pose_column(table), chunk, since) ||
+           (animators && lum_column_changed_since(animators, chunk, since));
 }
 
 static bool survey_chunk(const gathering *work, lum_block_kind kind, lum_table *table, const lum_column *looks,
-                         uint32_t first, sent_chunk *sent)
+                         uint32_t chunk, sent_chunk *sent)
 {
     const lum_extracted_world *extracted = work->extracted;
-    const uint32_t count = LUM_MIN(table->count - first, LUM_CHUNK_ROWS);
-    const bool moving = work->share < 1 && has_moved(table, first, count, extracted->history.clock);
-    if (!work->anew && !moving && !sent->moving && count == sent->count &&
-        !has_moved(table, first, count, extracted->clock) &&
-        !lum_table_changed(table, looks, first, count, extracted->clock))
+    const uint32_t first = chunk * LUM_CHUNK_ROWS, count = LUM_MIN(table->count - first, LUM_CHUNK_ROWS);
+    const bool moving = work->share < 1 && has_moved(table, chunk, extracted->history.version);
+    const bool is_provisional = moving || (work->is_unplaced && table->column_of[LUM_FAMILY.id]);
+    if (!is_provisional && !sent->is_provisional && count == sent->count &&
+        !has_moved(table, chunk, extracted->version) && !lum_column_changed_since(looks, chunk, extracted->version))
         return true;
     sent->count = count;
-    sent->moving = moving;
+    sent->is_provisional = is_provisional;
     work->packet->copied += count;
     task *copying = LUM_PUSH(&work->extractor->tasks, task, what);
     if (copying)
@@ -138,7 +133,7 @@ static bool survey(const gathering *work, lum_block_kind kind)
         if (!drop_chunks(work, kind, chunks, wanted) || !add_chunks(work->extractor, kind, chunks, wanted))
             return false;
         for (uint32_t chunk = 0; wanted && chunk < LUM_ITEM_COUNT(chunks, sent_chunk); chunk++)
-            if (!survey_chunk(work, kind, table, looks, chunk * LUM_CHUNK_ROWS, &LUM_ITEMS(chunks, sent_chunk)[chunk]))
+            if (!survey_chunk(work, kind, table, looks, chunk, &LUM_ITEMS(chunks, sent_chunk)[chunk]))
                 return false;
     }
     return true;
@@ -161,21 +156,19 @@ static lum_status extract_blocks(gathering *work)
 {
     lum_extractor *extractor = work->extractor;
     extractor->tasks.length = 0;
-    work->anew = !work->extracted->clock;
+    work->is_unplaced = !lum_world_tick(work->world);
     if (!survey(work, LUM_MODELS) || !survey(work, LUM_SPRITES) ||
         lum_parallel_for(work->world->scheduler,
                          LUM_FOR(.name = "copy proxies", .count = LUM_ITEM_COUNT(&extractor->tasks, task),
                                  .min_batch = 8, .run = copy_chunks, .data = work)) != LUM_OK)
         return lum_error_status();
-    work->extracted->clock = lum_world_advance_clock(work->world);
+    work->extracted->version = lum_world_version_advance(work->world);
     return LUM_OK;
 }
 
 lum_status lum_extract(lum_extractor *extractor, lum_world *world, float share, lum_block_pool *pool,
                        lum_packet *packet)
 {
-    follow_restores(&extractor->simulation, world);
-    follow_restores(&extractor->local, world->local);
     share = extractor->simulation.tick == lum_world_tick(world) ? share : 1;
     if (extract_blocks(&(gathering){ extractor, &extractor->simulation, world, share, .pool = pool,
                                      .packet = packet }) != LUM_OK ||

@@ -8,8 +8,7 @@
 typedef struct lum_extracted_world {
     lum_previous_poses history;
     lum_vector tables[LUM_BLOCK_KINDS]; /* of lum_vector, by the table's index: what has been sent of each chunk */
-    uint64_t clock;                     /* the world's, at the last gathering */
-    uint64_t restores;                  /* the world's count, likewise */
+    uint64_t version;                   /* the world's, at the last gathering */
     uint64_t tick;                      /* the one that the history is from before, or 0 */
 } lum_extracted_world;
 
@@ -24,6 +23,10 @@ typedef struct lum_extractor {
 
 /* Before the last tick of a frame that is to be interpolated. */
 lum_status lum_extractor_remember(lum_extractor *extractor, lum_world *world);
+
+/* After a rewind or a load. The remembered poses are of another timeline, so nothing is interpolated until the next
+ * lum_extractor_remember. */
+void lum_extractor_forget(lum_extractor *extractor);
 
 /* Fills the packet's changes and its setting. May park. */
 lum_status lum_extract(lum_extractor *extractor, lum_world *world, float share, lum_block_pool *pool,

@@ -4,6 +4,7 @@
 #include "render/previous_poses.h"
 
 #include "world/access.h"
+#include "world/checkpoint.h"
 
 #include <lumina/scene.h>
 
@@ -32,10 +33,11 @@ static bool renew(lum_previous_poses *history, lum_table *table, lum_previous_ta
         return false;
     for (uint32_t first = 0; first < table->count; first += LUM_CHUNK_ROWS) {
         const uint32_t end = LUM_MIN(first + LUM_CHUNK_ROWS, table->count), chunk = first / LUM_CHUNK_ROWS;
-        const bool reordered = end > past->count || lum_column_stamp_of(&table->columns[0], chunk) > history->clock;
+        const bool reordered =
+            end > past->count || lum_column_changed_since(&table->columns[0], chunk, history->version);
         if (reordered)
             note_rows(history, table, past, first, end);
-        if (reordered || lum_column_stamp_of(poses, chunk) > history->clock)
+        if (reordered || lum_column_changed_since(poses, chunk, history->version))
             memcpy(LUM_ITEMS(&past->poses, lum_transform) + first, lum_column_value(poses, first),
                    (end - first) * sizeof(lum_transform));
     }
@@ -49,17 +51,17 @@ lum_status lum_previous_poses_take(lum_previous_poses *history, lum_world *world
     if (!lum_vector_reserve(&history->tables, size, what) ||
         !lum_vector_reserve(&history->places, lum_world_entity_end(world) * sizeof(lum_slot), what))
         return lum_error_status();
-    history->tables.length = size;
+    history->tables.length = LUM_MAX(history->tables.length, size); /* a load may leave fewer tables */
     history->places.length = lum_world_entity_end(world) * sizeof(lum_slot);
-    for (size_t i = 0; i < lum_world_table_end(world); i++) {
-        lum_table *table = lum_world_table(world, i);
+    for (size_t i = 0; i < LUM_ITEM_COUNT(&history->tables, lum_previous_table); i++) {
+        lum_table *table = i < lum_world_table_end(world) ? lum_world_table(world, i) : NULL;
         lum_previous_table *past = &LUM_ITEMS(&history->tables, lum_previous_table)[i];
         if (!table || !is_shown(table) || !lum_pose_column(table))
             past->count = 0;
         else if (!renew(history, table, past))
             return lum_error_status();
     }
-    history->clock = lum_world_advance_clock(world);
+    history->version = lum_world_version_advance(world);
     return LUM_OK;
 }
 
@@ -71,7 +73,7 @@ void lum_previous_poses_free(lum_previous_poses *history)
     }
     lum_vector_free(&history->tables);
     lum_vector_free(&history->places);
-    history->clock = 0;
+    history->version = 0;
 }
 
 const lum_transform *lum_previous_poses_search(const lum_previous_poses *history, lum_entity entity)

@@ -14,7 +14,7 @@ typedef struct lum_previous_table {
 typedef struct lum_previous_poses {
     lum_vector tables; /* of lum_previous_table, by the table's index */
     lum_vector places; /* of lum_slot, by the entity's: where it was */
-    uint64_t clock;    /* the world's, when it was taken */
+    uint64_t version;  /* the world's, when it was taken */
 } lum_previous_poses;
 
 /* Before the last tick of a frame. */

@@ -256,6 +256,11 @@ static lum_status end_tick(void *render)
     return LUM_OK;
 }
 
+static void forget_poses(void *render)
+{
+    lum_extractor_forget(&((lum_render *)render)->extractor);
+}
+
 static lum_status begin_reload(void *state)
 {
     lum_render *render = state;
@@ -282,6 +287,8 @@ const lum_subsystem lum_render_subsystem = {
     .end_frame = end_frame,
     .begin_tick = begin_tick,
     .end_tick = end_tick,
+    .rewound = forget_poses,
+    .restored = forget_poses,
     .begin_reload = begin_reload,
     .abort_reload = abort_reload,
 };

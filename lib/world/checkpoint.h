@@ -37,6 +37,8 @@ static inline size_t lum_column_next_changed(const lum_column *column, uint64_t 
     return lum_versions_next(&column->versions, since, first, end);
 }
 
+/* Filling a row changes its chunk in every column, and a load changes every chunk. So a cache that goes by a table's
+ * index also notices when that has become another table's. */
 static inline bool lum_column_changed_since(const lum_column *column, size_t chunk, uint64_t since)
 {
     return lum_versions_at(&column->versions, chunk) > since;

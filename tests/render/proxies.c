@@ -1,14 +1,15 @@
 /* What RENDER copies for the render queue, and what the render queue makes of it from frame to frame. */
 #include "render/proxies.h"
-#include "render/extract.h"
 #include "render/fixture.h"
+#include "render/render.h"
 #include "scene/types.h"
+#include "world/checkpoint.h"
 
 #include <stdlib.h>
 
 typedef struct mirror {
     lum_world *world;
-    lum_extractor extractor;
+    lum_render render; /* only its extractor is used */
     lum_block_pool pool;
     lum_proxies sprites;
     uint64_t copied;
@@ -17,7 +18,7 @@ typedef struct mirror {
 static void follow(mirror *scene, float share)
 {
     lum_packet packet = { 0 };
-    REQUIRE_OK(lum_extract(&scene->extractor, scene->world, share, &scene->pool, &packet));
+    REQUIRE_OK(lum_extract(&scene->render.extractor, scene->world, share, &scene->pool, &packet));
     for (size_t i = 0; i < LUM_ITEM_COUNT(&packet.changes, lum_block_change); i++) {
         lum_block_change *change = &LUM_ITEMS(&packet.changes, lum_block_change)[i];
         REQUIRE_OK(lum_proxies_put(&scene->sprites, change->slot, change->block, &scene->pool));
@@ -25,6 +26,13 @@ static void follow(mirror *scene, float share)
     }
     scene->copied = packet.copied;
     lum_packet_clear(&packet, &scene->pool);
+}
+
+static void free_mirror(mirror *scene)
+{
+    lum_proxies_free(&scene->sprites, &scene->pool);
+    lum_extractor_free(&scene->render.extractor);
+    lum_block_pool_free(&scene->pool);
 }
 
 enum {
@@ -92,7 +100,7 @@ TEST_EACH(proxies_follow_births_deaths_and_moves_between_tables_and_are_interpol
         const int changes = (int[]){ 2000, 1, 0, 40, 3, 0, 0, 0 }[frame % 8];
         if (frame % 5 == 0)
             stir(scene.world, &random, changes);
-        REQUIRE_OK(lum_extractor_remember(&scene.extractor, scene.world));
+        REQUIRE_OK(lum_extractor_remember(&scene.render.extractor, scene.world));
         stir(scene.world, &random, changes);
         for (int quarter = 1; quarter <= 1 + frame % 4; quarter++) {
             follow(&scene, quarter / 4.0f);
@@ -116,11 +124,176 @@ TEST_EACH(proxies_follow_births_deaths_and_moves_between_tables_and_are_interpol
     require_mirrored(&scene, 1);
 
     lum_snapshot_destroy(snapshot);
-    lum_proxies_free(&scene.sprites, &scene.pool);
-    lum_extractor_free(&scene.extractor);
-    lum_block_pool_free(&scene.pool);
+    free_mirror(&scene);
     lum_world_destroy(scene.world);
     lum_scheduler_destroy(scheduler);
+}
+
+static lum_world *start_scene(mirror *scene)
+{
+    lum_scheduler *scheduler = lum_scheduler_create(LUM_SCHEDULER(.workers = LUM_NO_WORKERS));
+    *scene = (mirror){ .world = lum_world_create(LUM_WORLD(.scheduler = scheduler)) };
+    REQUIRE_OK(lum_scene_types_declare(scene->world));
+    return scene->world;
+}
+
+static void stop_scene(mirror *scene)
+{
+    lum_scheduler *scheduler = scene->world->scheduler;
+    free_mirror(scene);
+    lum_world_destroy(scene->world);
+    lum_scheduler_destroy(scheduler);
+}
+
+/* A moment to go back to, either way. */
+typedef struct moment {
+    lum_world_checkpoint *checkpoint;
+    lum_snapshot *save;
+    char model[sizeof model];
+} moment;
+
+static void keep_moment(moment *kept, lum_world *world)
+{
+    REQUIRE(kept->checkpoint = lum_world_checkpoint_create(world));
+    REQUIRE(kept->save = lum_snapshot_create(world));
+    memcpy(kept->model, model, sizeof model);
+}
+
+static void drop_moment(const moment *kept)
+{
+    lum_world_checkpoint_destroy(kept->checkpoint);
+    lum_snapshot_destroy(kept->save);
+}
+
+/* It tells the renderer as the simulation does. */
+static void go_back(mirror *scene, const moment *kept, bool loads)
+{
+    REQUIRE_OK(loads ? lum_snapshot_restore(kept->save, scene->world)
+                     : lum_world_rewind(scene->world, kept->checkpoint));
+    (loads ? lum_render_subsystem.restored : lum_render_subsystem.rewound)(&scene->render);
+    memcpy(model, kept->model, sizeof model);
+}
+
+static void require_fresh_mirror_agrees(lum_world *world)
+{
+    mirror fresh = { .world = world };
+    follow(&fresh, 1);
+    require_mirrored(&fresh, 1);
+    free_mirror(&fresh);
+}
+
+TEST(proxies_and_previous_poses_are_right_among_rewinds_and_loads)
+{
+    static moment kept[3];
+    mirror scene;
+    lum_world *world = start_scene(&scene);
+    lum_random random = lum_world_random(world, 0);
+    for (size_t i = 0; i < LUM_COUNT_OF(kept); i++) {
+        keep_moment(&kept[i], world);
+        stir(world, &random, 1000);
+    }
+    for (int frame = 0; frame < 200; frame++) {
+        moment *other = &kept[lum_random_index(&random, LUM_COUNT_OF(kept))];
+        const size_t deed = lum_random_index(&random, 8);
+        if (deed < 4) {
+            go_back(&scene, other, deed == 0);
+        } else if (deed < 6 && other != kept) {
+            drop_moment(other);
+            keep_moment(other, world);
+        }
+        if (frame % 2) {
+            follow(&scene, 1);
+            require_mirrored(&scene, 1);
+            require_fresh_mirror_agrees(world);
+        }
+        REQUIRE_OK(lum_extractor_remember(&scene.render.extractor, world));
+        stir(world, &random, frame % 7 ? 2 : 700);
+        follow(&scene, 0.5f);
+        require_mirrored(&scene, 0.5f);
+    }
+    for (size_t i = 0; i < LUM_COUNT_OF(kept); i++)
+        drop_moment(&kept[i]);
+    stop_scene(&scene);
+}
+
+/* The tick's number and the handles agree on both timelines, and the poses do not. */
+TEST_EACH(nothing_is_interpolated_from_another_timeline, 2)
+{
+    static moment start;
+    mirror scene;
+    lum_world *world = start_scene(&scene);
+    lum_random random = lum_world_random(world, 0);
+    stir(world, &random, 500);
+    keep_moment(&start, world);
+    stir(world, &random, 500);
+    REQUIRE_OK(lum_extractor_remember(&scene.render.extractor, world));
+    stir(world, &random, 500);
+    follow(&scene, 0.5f);
+
+    go_back(&scene, &start, _i);
+    stir(world, &random, 500);
+    stir(world, &random, 500);
+    follow(&scene, 0.5f);
+    require_mirrored(&scene, 1);
+    drop_moment(&start);
+    stop_scene(&scene);
+}
+
+static float *x_of(lum_world *world, lum_entity entity)
+{
+    return &((lum_transform *)lum_entity_write(world, entity, LUM_TRANSFORM))->position.x;
+}
+
+static lum_entity spawn_sprite(lum_world *world)
+{
+    return LUM_SPAWN(world, { LUM_TRANSFORM, NULL }, { LUM_SPRITE, NULL });
+}
+
+TEST(rewind_has_only_the_chunks_that_it_changes_copied)
+{
+    static moment start;
+    mirror scene;
+    lum_world *world = start_scene(&scene);
+    const lum_entity walker = spawn_sprite(world);
+    for (int i = 1; i < 4 * LUM_CHUNK_ROWS; i++)
+        spawn_sprite(world);
+    REQUIRE_OK(lum_world_step(world));
+    keep_moment(&start, world);
+    *x_of(world, walker) = 1;
+    REQUIRE_OK(lum_extractor_remember(&scene.render.extractor, world));
+    follow(&scene, 1);
+
+    go_back(&scene, &start, false);
+    follow(&scene, 1);
+    REQUIRE_EQUAL(scene.copied, LUM_CHUNK_ROWS);
+
+    /* A mark in the previous poses lasts only if its chunk is left alone. */
+    const lum_previous_poses *history = &scene.render.extractor.history;
+    const lum_entity idler = { walker.id + LUM_CHUNK_ROWS };
+    ((lum_transform *)lum_previous_poses_search(history, idler))->position.x = -1;
+    REQUIRE_OK(lum_extractor_remember(&scene.render.extractor, world));
+    REQUIRE(lum_previous_poses_search(history, walker)->position.x == 0);
+    REQUIRE(lum_previous_poses_search(history, idler)->position.x == -1);
+    drop_moment(&start);
+    stop_scene(&scene);
+}
+
+TEST(child_follows_its_parent_through_a_rewind_before_the_first_tick)
+{
+    static moment start;
+    mirror scene;
+    lum_world *world = start_scene(&scene);
+    const lum_entity parent = LUM_SPAWN(world, { LUM_TRANSFORM, NULL });
+    REQUIRE_OK(lum_entity_set_parent(world, spawn_sprite(world), parent));
+    *x_of(world, parent) = 1;
+    keep_moment(&start, world);
+    *x_of(world, parent) = 2;
+    follow(&scene, 1);
+    go_back(&scene, &start, false);
+    follow(&scene, 1);
+    REQUIRE(lum_proxies_block(&scene.sprites, 0)->sprites[0].position.x == 1);
+    drop_moment(&start);
+    stop_scene(&scene);
 }
 
 static lum_entity mover;
