@@ -1,12 +1,14 @@
 /* Finds what has changed in the replicated entities, and writes the updates.
  *
- * Only the chunks that have been written are looked at, and only what then differs counts. But an entity that
- * begins to be replicated late in its life gives a meaning to handles that nobody has written, so then all are. */
+ * Only the chunks whose versions have risen are looked at, and only what then differs counts. But an entity may be born
+ * to the clients after a value has mentioned its handle: it begins to be replicated late, or a rewind brings it back.
+ * That changes the meaning of values that nobody has written, so then all that can hold a handle are looked at. */
 #include "net/replication_server.h"
 
 #include "base/memory.h"
 #include "net/pack.h"
 #include "world/access.h"
+#include "world/checkpoint.h"
 
 #include <stdlib.h>
 
@@ -22,6 +24,7 @@ typedef struct facet {
 typedef struct lum_shadow {
     lum_link link;
     lum_entity entity;
+    uint64_t serial; /* of the entity */
     uint64_t birth, round;
     size_t facet_count;
     facet *facets[];
@@ -32,7 +35,7 @@ typedef struct survey {
     lum_world *world;
     const lum_protocol *protocol;
     uint64_t round;
-    bool is_fresh;       /* nothing is known of the strangers */
+    bool is_fresh;       /* nothing is known of earlier mentions */
     bool has_late_birth; /* of an entity to which older shadows may refer */
 } survey;
 
@@ -46,25 +49,60 @@ static char *packed_of(const facet *part, const lum_type *type)
     return (char *)(part->leaf_rounds + leaf_count(type));
 }
 
-/* A client could make nothing of any other. */
-static uint64_t if_replicated(void *data, uint64_t id)
+static bool is_replicated(const lum_world *world, lum_entity entity)
+{
+    const lum_table *table = lum_world_table_of(world, entity);
+    return table && table->column_of[LUM_REPLICATED.id];
+}
+
+/* Stands for this survey among the mentions. Its round would not do, since one that finds no change shares it. */
+static void *mark_of(const survey *work)
+{
+    return (void *)(uintptr_t)(work->publisher->version + 1);
+}
+
+static void note_mention(const survey *work, uint64_t id)
+{
+    lum_id_map *mentions = &work->publisher->mentions;
+    if (id && !lum_id_map_find(mentions, id))
+        lum_id_map_add(mentions, id, mark_of(work), what);
+}
+
+static uint64_t handle_at(const char *packed, size_t index)
+{
+    uint64_t id;
+    memcpy(&id, packed + index * sizeof id, sizeof id);
+    return id;
+}
+
+static void note_mentions(const survey *work, const lum_leaf *leaf, const char *packed)
+{
+    for (size_t i = 0; leaf->scalar == LUM_TYPE_ENTITY && i < leaf->count; i++)
+        note_mention(work, handle_at(packed, i));
+}
+
+/* A client could make nothing of an entity that is not replicated. The mention of one that is can wait until its leaf
+ * is found to differ, unless all are being noted afresh. */
+static uint64_t translate(void *data, uint64_t id)
 {
     const survey *work = data;
-    lum_id_map *strangers = &work->publisher->strangers;
-    const lum_table *table = lum_world_table_of(work->world, (lum_entity){ id });
-    if (table && table->column_of[LUM_REPLICATED.id])
-        return id;
-    if (table && !lum_id_map_find(strangers, id))
-        lum_id_map_add(strangers, id, strangers, what);
-    return 0;
+    const bool has_replica = is_replicated(work->world, (lum_entity){ id });
+    if (!has_replica || work->is_fresh)
+        note_mention(work, id);
+    return has_replica ? id : 0;
+}
+
+static bool was_mentioned_earlier(const survey *work, lum_entity entity)
+{
+    const void *mark = lum_id_map_find(&work->publisher->mentions, entity.id);
+    return work->is_fresh || (mark && mark != mark_of(work));
 }
 
 /* The client has a new handle for such an entity, even if the server has not. */
 static bool names_newborn(const survey *work, const lum_leaf *leaf, const char *packed)
 {
     for (size_t i = 0; work->has_late_birth && leaf->scalar == LUM_TYPE_ENTITY && i < leaf->count; i++) {
-        uint64_t id;
-        memcpy(&id, packed + i * sizeof id, sizeof id);
+        const uint64_t id = handle_at(packed, i);
         const shadow *named = id ? lum_id_map_find(&work->publisher->living, id) : NULL;
         if (named && named->birth == work->round)
             return true;
@@ -81,18 +119,20 @@ static void touch(survey *work, shadow *changed)
 
 static bool compare_leaves(survey *work, facet *part, const lum_type *type, const char *value)
 {
+    const lum_translator translator = { translate, work };
+    const lum_leaf *leaf = LUM_ITEMS(&type->leaves, lum_leaf);
     char *now = work->publisher->packed.bytes, *before = packed_of(part, type);
     bool differs = !part->is_present;
-    lum_value_pack(type, value, now, &(lum_translator){ if_replicated, work });
-    for (size_t i = 0, at = 0; i < leaf_count(type); i++) {
-        const lum_leaf *leaf = &LUM_ITEMS(&type->leaves, lum_leaf)[i];
+    for (size_t i = 0, count = leaf_count(type); i < count; i++, leaf++) {
         const size_t size = lum_leaf_size(leaf);
-        if (!part->is_present || memcmp(before + at, now + at, size) != 0 || names_newborn(work, leaf, now + at)) {
-            memcpy(before + at, now + at, size);
+        lum_leaf_convey(leaf, value + leaf->offset, now, &translator);
+        if (!part->is_present || memcmp(before, now, size) != 0 || names_newborn(work, leaf, now)) {
+            memcpy(before, now, size);
+            note_mentions(work, leaf, now);
             part->leaf_rounds[i] = work->round;
             differs = true;
         }
-        at += size;
+        before += size;
     }
     return differs;
 }
@@ -120,11 +160,33 @@ static shadow *add_shadow(survey *work, lum_entity entity)
         free(added);
         return NULL;
     }
-    work->has_late_birth |= work->is_fresh || lum_id_map_find(&publisher->strangers, entity.id);
+    work->has_late_birth |= was_mentioned_earlier(work, entity);
+    added->serial = lum_world_serial_of(work->world, entity);
     added->birth = work->round;
     lum_list_append(&publisher->shadows, &added->link);
     touch(work, added);
     return added;
+}
+
+static void bury(const survey *work, shadow *own)
+{
+    lum_publisher *publisher = work->publisher;
+    lum_id_map_remove(&publisher->living, own->entity.id);
+    lum_list_remove(&publisher->shadows, &own->link);
+    lum_list_append(&publisher->graves, &own->link);
+    own->round = publisher->round = work->round;
+}
+
+/* A rewind or a load gives out handles again, and so refills the chunk. The shadow of an earlier holder dies, so that
+ * what a client has attached to that one does not pass to the next. Returns NULL after lum_fail. */
+static shadow *shadow_for(survey *work, lum_entity entity, bool is_refilled)
+{
+    shadow *own = lum_id_map_find(&work->publisher->living, entity.id);
+    if (own && (!is_refilled || own->serial == lum_world_serial_of(work->world, entity)))
+        return own;
+    if (own)
+        bury(work, own);
+    return add_shadow(work, entity);
 }
 
 /* `value` is NULL if it lacks the type. */
@@ -144,12 +206,8 @@ static bool survey_facet(survey *work, shadow *own, size_t index, const char *va
     return true;
 }
 
-static bool survey_row(survey *work, lum_table *table, uint32_t row)
+static bool survey_row(survey *work, shadow *own, lum_table *table, uint32_t row)
 {
-    const lum_entity entity = lum_table_entities(table)[row];
-    shadow *own = lum_id_map_find(&work->publisher->living, entity.id);
-    if (!own && !(own = add_shadow(work, entity)))
-        return false;
     for (size_t i = 0; i < own->facet_count; i++) {
         const lum_column *column = lum_table_column(table, work->protocol->replicated[i]->id);
         const char *value = !column ? NULL : column->size ? lum_column_value(column, row) : "";
@@ -159,7 +217,17 @@ static bool survey_row(survey *work, lum_table *table, uint32_t row)
     return true;
 }
 
-/* Nothing notes a write to one, so they are compared in every round. */
+static bool survey_rows(survey *work, lum_table *table, uint32_t first, uint32_t count, bool is_refilled)
+{
+    for (uint32_t row = first; row < first + count; row++) {
+        shadow *own = shadow_for(work, lum_table_entities(table)[row], is_refilled);
+        if (!own || !survey_row(work, own, table, row))
+            return false;
+    }
+    return true;
+}
+
+/* One may be written through a pointer that has been kept, so they are compared in every round. */
 static bool survey_singletons(survey *work)
 {
     lum_publisher *publisher = work->publisher;
@@ -178,67 +246,85 @@ static bool survey_singletons(survey *work)
     return true;
 }
 
-static bool has_changed(survey *work, lum_table *table, uint32_t first, uint32_t count)
+static bool has_changed(const survey *work, lum_table *table, uint32_t chunk)
 {
-    const uint64_t since = work->publisher->clock;
-    bool changed = lum_table_changed(table, &table->columns[0], first, count, since);
-    for (size_t i = 0; !changed && i < work->protocol->replicated_count; i++) {
+    for (size_t i = 0; i < work->protocol->replicated_count; i++) {
         const lum_column *column = lum_table_column(table, work->protocol->replicated[i]->id);
-        changed = column && lum_table_changed(table, column, first, count, since);
+        if (column && lum_column_changed_since(column, chunk, work->publisher->version))
+            return true;
     }
-    return changed;
+    return false;
 }
 
-static void bury_the_dead(survey *work)
+static bool survey_changes(survey *work, lum_table *table)
 {
-    lum_publisher *publisher = work->publisher;
-    LUM_LIST_FOR_EACH(link, &publisher->shadows) {
+    for (uint32_t chunk = 0, first = 0; first < table->count; chunk++, first += LUM_CHUNK_ROWS) {
+        const uint32_t count = LUM_MIN(table->count - first, LUM_CHUNK_ROWS);
+        const bool is_refilled = lum_column_changed_since(&table->columns[0], chunk, work->publisher->version);
+        if ((is_refilled || work->is_fresh || has_changed(work, table, chunk)) &&
+            !survey_rows(work, table, first, count, is_refilled))
+            return false;
+    }
+    return true;
+}
+
+static void bury_the_dead(const survey *work)
+{
+    LUM_LIST_FOR_EACH(link, &work->publisher->shadows) {
         shadow *own = LUM_CONTAINER_OF(link, shadow, link);
-        if (own == publisher->singletons || if_replicated(work, own->entity.id))
-            continue;
-        lum_id_map_remove(&publisher->living, own->entity.id);
-        lum_list_remove(&publisher->shadows, link);
-        lum_list_append(&publisher->graves, link);
-        own->round = publisher->round = work->round;
+        if (own != work->publisher->singletons && !is_replicated(work->world, own->entity))
+            bury(work, own);
     }
 }
 
 /* There is a shadow for each row, so one too many shows a death. */
-static bool survey_tables(survey *work, bool all)
+static bool survey_tables(survey *work)
 {
-    const lum_world *world = work->world;
     size_t rows = 0;
-    for (size_t i = 0; i < lum_world_table_count(world); i++) {
-        lum_table *table = lum_world_table_in_order(world, i);
-        for (uint32_t first = 0; table->column_of[LUM_REPLICATED.id] && first < table->count; first += LUM_CHUNK_ROWS) {
-            const uint32_t count = LUM_MIN(table->count - first, LUM_CHUNK_ROWS);
-            const bool is_due = all || has_changed(work, table, first, count);
-            for (uint32_t row = first; is_due && row < first + count; row++)
-                if (!survey_row(work, table, row))
-                    return false;
-            rows += count;
-        }
+    for (size_t i = 0; i < lum_world_table_count(work->world); i++) {
+        lum_table *table = lum_world_table_in_order(work->world, i);
+        if (!table->column_of[LUM_REPLICATED.id])
+            continue;
+        if (!survey_changes(work, table))
+            return false;
+        rows += table->count;
     }
     if (work->publisher->living.count > rows)
         bury_the_dead(work);
     return true;
 }
 
-/* Starting afresh now and then sheds the strangers that have died. */
+static bool can_mention(const lum_protocol *protocol, const lum_table *table)
+{
+    for (size_t i = 0; table->column_of[LUM_REPLICATED.id] && i < protocol->replicated_count; i++)
+        if (table->column_of[protocol->replicated[i]->id] && protocol->replicated[i]->references.length)
+            return true;
+    return false;
+}
+
+static bool survey_mentions(survey *work)
+{
+    for (size_t i = 0; i < lum_world_table_count(work->world); i++) {
+        lum_table *table = lum_world_table_in_order(work->world, i);
+        if (can_mention(work->protocol, table) && !survey_rows(work, table, 0, table->count, false))
+            return false;
+    }
+    return true;
+}
+
+/* Starting afresh now and then sheds the mentions that no value holds any more. */
 lum_status lum_publisher_survey(lum_publisher *publisher, lum_world *world, const lum_protocol *protocol)
 {
     survey work = { publisher, world, protocol, publisher->round + 1,
-                    .is_fresh = !publisher->clock || publisher->restores != world->restores ||
-                                publisher->strangers.count > publisher->most_strangers };
+                    .is_fresh = !publisher->version || publisher->mentions.count > publisher->most_mentions };
     if (work.is_fresh)
-        lum_id_map_free(&publisher->strangers, NULL);
-    if (!lum_vector_reserve(&publisher->packed, LUM_MAX_VALUE_SIZE, what) || !survey_tables(&work, work.is_fresh) ||
-        (work.has_late_birth && publisher->clock && !survey_tables(&work, true)) || !survey_singletons(&work))
+        lum_id_map_free(&publisher->mentions, NULL);
+    if (!lum_vector_reserve(&publisher->packed, LUM_MAX_VALUE_SIZE, what) || !survey_tables(&work) ||
+        (work.has_late_birth && publisher->version && !survey_mentions(&work)) || !survey_singletons(&work))
         return lum_error_status();
     if (work.is_fresh)
-        publisher->most_strangers = 2 * publisher->strangers.count + publisher->living.count + 1024;
-    publisher->clock = lum_world_advance_clock(world);
-    publisher->restores = world->restores;
+        publisher->most_mentions = 2 * publisher->mentions.count + publisher->living.count + 1024;
+    publisher->version = lum_world_version_advance(world);
     return LUM_OK;
 }
 
@@ -319,7 +405,7 @@ void lum_publisher_clear(lum_publisher *publisher)
     free_up_to(&publisher->graves, UINT64_MAX);
     free_up_to(&publisher->shadows, UINT64_MAX);
     lum_id_map_free(&publisher->living, NULL);
-    lum_id_map_free(&publisher->strangers, NULL);
+    lum_id_map_free(&publisher->mentions, NULL);
     lum_vector_free(&publisher->packed);
     *publisher = (lum_publisher){ 0 };
 }

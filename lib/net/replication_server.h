@@ -23,11 +23,11 @@ typedef struct lum_publisher {
     lum_id_map living;
     lum_list shadows, graves; /* each with its latest last */
     struct lum_shadow *singletons;
-    uint64_t round;           /* the latest in which anything has changed */
-    uint64_t clock, restores; /* the world's, at the last survey */
+    uint64_t round;   /* the latest in which anything has changed */
+    uint64_t version; /* the world's, at the last survey */
     lum_vector packed;
-    lum_id_map strangers; /* entities that live and are not replicated, to which a shadow may refer */
-    size_t most_strangers;
+    lum_id_map mentions; /* the handles that replicated values have held, each with the first survey that saw it */
+    size_t most_mentions;
 } lum_publisher;
 
 /* Brings the shadows up to date. After a failure they are good only for clearing. */
