@@ -450,7 +450,6 @@ static void commit(lum_world *world, restoration *work, const lum_preface *prefa
     }
     world->store = work->store;
     world->store.deaths = true;
-    world->restores++;
     work->store = old;
     atomic_store(&world->seed, preface->seed);
     atomic_store(&world->tick, preface->tick);

@@ -372,7 +372,6 @@ static void commit(rewind_plan *plan)
     store->deaths = target->deaths;
     atomic_store(&plan->world->seed, target->seed);
     atomic_store(&plan->world->tick, target->tick);
-    plan->world->restores++;
     lum_store_set_base(store, target);
 }
 

@@ -63,7 +63,6 @@ struct lum_world {
     lum_schedule schedule;
     lum_save_extension *save_extension; /* or NULL */
     lum_cache *caches;
-    uint64_t restores;                     /* how many times the store has been replaced or rewound */
     uint64_t snapshots;                    /* how many have been taken */
     lum_occlusion *sight;                  /* or NULL */
     lum_observer *observer;                /* or NULL */

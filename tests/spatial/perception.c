@@ -1,6 +1,8 @@
 /* A world's own index, and what its agents perceive. */
 #include "world/fixture.h"
 
+#include "world/checkpoint.h"
+
 static lum_entity stand(float x, float z, uint32_t layers)
 {
     lum_transform transform = LUM_TRANSFORM_IDENTITY;
@@ -44,6 +46,27 @@ TEST_IN_A_WORLD(child_perceives_from_where_its_parent_has_just_put_it)
     ((lum_transform *)lum_entity_write(world, body, LUM_TRANSFORM))->rotation =
         lum_quat_facing(lum_vec3_make(-1, 0, 0));
     REQUIRE_EQUAL(perceive(head, senses)->entities[0].id, prey.id);
+}
+
+TEST_IN_A_WORLD(agent_perceives_after_a_rewind_or_a_load_what_it_did_the_first_time)
+{
+    const lum_senses senses = { .hearing_range = 5 };
+    const lum_entity agent = stand(0, 0, 0), leaver = stand(1, 0, 0), victim = stand(2, 0, 0);
+    lum_world_checkpoint *checkpoint = lum_world_checkpoint_create(world);
+    lum_snapshot *save = lum_snapshot_create(world);
+    REQUIRE_EQUAL(perceive(agent, senses)->count, 2);
+    const uint64_t first_time = hash();
+    for (int loads = 0; loads < 2; loads++) {
+        ((lum_transform *)lum_entity_write(world, leaver, LUM_TRANSFORM))->position.x = 100;
+        REQUIRE_OK(lum_entity_destroy(world, victim));
+        stand(3, 0, 0);
+        REQUIRE_EQUAL(perceive(agent, senses)->count, 1);
+        REQUIRE_OK(loads ? lum_snapshot_restore(save, world) : lum_world_rewind(world, checkpoint));
+        REQUIRE_EQUAL(perceive(agent, senses)->count, 2);
+        REQUIRE_EQUAL(hash(), first_time);
+    }
+    lum_snapshot_destroy(save);
+    lum_world_checkpoint_destroy(checkpoint);
 }
 
 TEST_IN_A_WORLD(entity_that_is_nowhere_is_named_and_the_others_go_on)
