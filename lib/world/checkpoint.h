@@ -45,7 +45,7 @@ static inline bool lum_column_changed_since(const lum_column *column, size_t chu
 }
 
 /* Whether a singleton, or any buffer of a type, has changed. */
-static inline bool lum_storage_changed_since(const lum_world *world, lum_component type, uint64_t since)
+static inline bool lum_type_changed_since(const lum_world *world, lum_component type, uint64_t since)
 {
     return lum_versions_latest(&world->store.storages[type.id].versions) > since;
 }

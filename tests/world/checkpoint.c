@@ -47,12 +47,12 @@ TEST_IN_A_WORLD(rewind_raises_the_versions_of_only_what_it_changes)
 
     uint64_t since = lum_world_version_advance(world);
     rewind_and_destroy(unscored);
-    REQUIRE(lum_storage_changed_since(world, SCORE, since) && !lum_buffer_changed_since(body, since));
+    REQUIRE(lum_type_changed_since(world, SCORE, since) && !lum_buffer_changed_since(body, since));
     REQUIRE(lum_column_next_changed(column, since, 0, 100) == 100);
 
     since = lum_world_version_advance(world);
     rewind_and_destroy(before);
-    REQUIRE(!lum_storage_changed_since(world, SCORE, since) && lum_storage_changed_since(world, LUM_BYTES, since));
+    REQUIRE(!lum_type_changed_since(world, SCORE, since) && lum_type_changed_since(world, LUM_BYTES, since));
     REQUIRE(lum_column_next_changed(column, since, 0, 100) == 70);
     REQUIRE(lum_column_next_changed(column, since, 71, 100) == 100);
     REQUIRE(lum_versions_next(&body->versions, since, 0, 10) == 3);
@@ -69,7 +69,7 @@ TEST_IN_A_WORLD(load_gives_everything_a_new_version)
     const uint64_t since = lum_world_version_advance(world);
     REQUIRE_OK(lum_snapshot_restore(snapshot, world));
     REQUIRE(lum_column_changed_since(column_of(entity, HEALTH), 0, since));
-    REQUIRE(lum_storage_changed_since(world, SCORE, since));
+    REQUIRE(lum_type_changed_since(world, SCORE, since));
     REQUIRE(lum_buffer_changed_since(lum_buffer_find(world, lum_world_type(world, ITEM), bag), since));
     lum_snapshot_destroy(snapshot);
 }
