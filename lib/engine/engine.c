@@ -87,6 +87,10 @@ void lum_engine_destroy(lum_engine *engine)
         return;
     if (run_of(engine)->phase == BETWEEN_STEPS)
         lum_engine_stop(engine);
+    if (run_of(engine)->phase != NEW && run_of(engine)->phase != ENDED) {
+        LUM_LOG_ERROR("engine", "%s: the engine is running, and is left alone", __func__);
+        return;
+    }
     lum_subsystems_free(engine);
     free(run_of(engine));
 }

@@ -118,8 +118,9 @@ static void run_frame(lum_frame_loop *frames)
         engine->frame_has_ticked |= has_run;
         engine->steps -= engine->steps > 0;
     }
+    render->share = share_of_tick(frames, now);
     lum_stage_run(engine->world, LUM_STAGE_RENDER, dt);
-    lum_engine_check_output(engine, lum_render_gather(render, share_of_tick(frames, now)));
+    lum_engine_check_output(engine, lum_render_gather(render));
     lum_stage_run(engine->world, LUM_STAGE_FRAME_END, dt);
     LUM_NOTIFY_SUBSYSTEMS_REVERSED(engine, end_frame);
     lum_events_drop_delivered(engine->world);

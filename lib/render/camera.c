@@ -1,6 +1,4 @@
-/* Converts between the screen and the world, for picking.
- *
- * From the pointer back into the world. */
+/* Converts between the screen and the world, for picking. */
 #include "render/camera.h"
 
 /* Along the camera's own axes, in a view that reaches `half_height` up from its middle. */

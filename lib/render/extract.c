@@ -4,6 +4,7 @@
  * come to rest. A chunk at rest costs a look at three versions. */
 #include "render/extract.h"
 
+#include "spatial/pose.h"
 #include "world/access.h"
 #include "world/checkpoint.h"
 
@@ -176,6 +177,41 @@ lum_status lum_extract(lum_extractor *extractor, lum_world *world, float share, 
             LUM_OK)
         return lum_error_status();
     return lum_copy_setting(&packet->setting, world, &extractor->simulation.history, share);
+}
+
+static bool jumps(const lum_world *world, lum_entity entity)
+{
+    const lum_model *model = lum_world_value(world, entity, LUM_MODEL.id);
+    const lum_sprite *sprite = lum_world_value(world, entity, LUM_SPRITE.id);
+    const lum_camera *camera = lum_world_value(world, entity, LUM_CAMERA.id);
+    const lum_camera_2d *camera_2d = lum_world_value(world, entity, LUM_CAMERA_2D.id);
+    const lum_light *light = lum_world_value(world, entity, LUM_LIGHT.id);
+    return LUM_DRAW_JUMPS & ((model ? model->flags : 0) | (sprite ? sprite->flags : 0) | (camera ? camera->flags : 0) |
+                             (camera_2d ? camera_2d->flags : 0) | (light ? light->flags : 0));
+}
+
+bool lum_extract_pose(const lum_extractor *extractor, const lum_world *world, float share, lum_entity entity,
+                      lum_transform *pose)
+{
+    const lum_transform *own = lum_world_value(world, entity, LUM_TRANSFORM.id);
+    const lum_transform *global = lum_world_value(world, entity, LUM_GLOBAL_TRANSFORM.id);
+    const lum_family *family = lum_world_value(world, entity, LUM_FAMILY.id);
+    if (!own && !global)
+        return false;
+    if (family && !lum_world_tick(world))
+        *pose = lum_pose_of(world, own ? own : &LUM_TRANSFORM_IDENTITY, family);
+    else
+        *pose = global ? *global : *own;
+    const lum_extracted_world *extracted = &extractor->simulation;
+    const bool moves = share < 1 && extracted->tick == lum_world_tick(world) && !jumps(world, entity);
+    const lum_transform *before = moves ? lum_previous_poses_search(&extracted->history, entity) : NULL;
+    if (before) {
+        const lum_transform between = lum_pose_between(before, pose, share);
+        pose->position = between.position;
+        pose->rotation = lum_quat_normalize(between.rotation);
+        pose->scale = between.scale;
+    }
+    return true;
 }
 
 static void free_extracted(lum_extracted_world *extracted)

@@ -32,4 +32,8 @@ void lum_extractor_forget(lum_extractor *extractor);
 lum_status lum_extract(lum_extractor *extractor, lum_world *world, float share, lum_block_pool *pool,
                        lum_packet *packet);
 
+/* The pose that lum_extract gives one entity. Returns false if it has none. */
+bool lum_extract_pose(const lum_extractor *extractor, const lum_world *world, float share, lum_entity entity,
+                      lum_transform *pose);
+
 void lum_extractor_free(lum_extractor *extractor);

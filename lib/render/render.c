@@ -5,6 +5,7 @@
 #include "base/descriptor.h"
 #include "base/memory.h"
 #include "render/device.h"
+#include "world/access.h"
 #include "world/access_check.h"
 
 #include <lumina/log.h>
@@ -160,9 +161,9 @@ static lum_status gather(lum_render *render, float share, lum_packet_purpose pur
     return status == LUM_OK ? LUM_OK : fail_to_draw(render);
 }
 
-lum_status lum_render_gather(lum_render *render, float share)
+lum_status lum_render_gather(lum_render *render)
 {
-    return is_drawing(render) ? gather(render, share, LUM_PACKET_TO_DRAW) : LUM_OK;
+    return is_drawing(render) ? gather(render, render->share, LUM_PACKET_TO_DRAW) : LUM_OK;
 }
 
 /* With no display to set the pace, no frame is dropped. */
@@ -338,4 +339,17 @@ lum_status lum_render_get_statistics(lum_engine *engine, lum_render_statistics *
     const lum_render_statistics own = drain->statistics;
     lum_spinlock_unlock(&drain->statistics_lock);
     return LUM_DESCRIPTOR_WRITE(statistics, &own);
+}
+
+lum_status lum_entity_get_drawn_transform(lum_engine *engine, lum_entity entity, lum_transform *transform)
+{
+    LUM_REQUIRE_ARGUMENT(transform, LUM_ERROR_INVALID);
+    const lum_render *render = lum_engine_render(engine, __func__);
+    if (!render || lum_caller_require_main(render->world, __func__) != LUM_OK ||
+        lum_assets_refuse_simulation(render->assets, __func__) != LUM_OK)
+        return lum_error_status();
+    if (lum_extract_pose(&render->extractor, render->world, render->share, entity, transform))
+        return LUM_OK;
+    return lum_fail(LUM_ERROR_NOT_FOUND, "%s: %s is not in the simulation, or has no transform", __func__,
+                    lum_world_label(render->world, entity).text);
 }

@@ -30,6 +30,7 @@ typedef struct lum_render {
     lum_block_pool pool;
     lum_extractor extractor;
     lum_packet packet; /* of the frame under way */
+    float share;       /* how far that is from before the last tick to after it */
     lum_time next_frame;
     _Atomic uint64_t complaints; /* of the validation layer */
 
@@ -39,9 +40,9 @@ typedef struct lum_render {
 } lum_render;
 
 /* For the frame loop. A failure of one of these ends the picture for good. The first is for the last tick of a frame
- * that is to be interpolated; and `share` is how far the frame is from before that tick to after it. */
+ * that is to be interpolated. */
 lum_status lum_render_remember(lum_render *render);
-lum_status lum_render_gather(lum_render *render, float share);
+lum_status lum_render_gather(lum_render *render);
 
 /* If a display is taking the frames, waits until it is time for the next, and returns true. */
 bool lum_render_keep_pace(lum_render *render);

@@ -1,6 +1,4 @@
-/* Finds an entity's pose in the world.
- *
- * Where an entity is now. LUM_GLOBAL_TRANSFORM would be a tick late. */
+/* Finds an entity's pose in the world as it is now. LUM_GLOBAL_TRANSFORM would be a tick late. */
 #pragma once
 
 #include "world/access.h"

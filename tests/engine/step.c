@@ -147,6 +147,7 @@ TEST_EACH(start_refuses_options_that_are_wrong_or_run_no_game, 3)
 static lum_status step_within(lum_batch *batch)
 {
     REQUIRE_FAILURE(lum_engine_step(batch->engine, 1), LUM_ERROR_WRONG_PLACE, "in the middle of a frame");
+    lum_engine_destroy(batch->engine);
     tell("refused");
     return LUM_OK;
 }
@@ -154,6 +155,7 @@ static lum_status step_within(lum_batch *batch)
 static void step_elsewhere(void)
 {
     REQUIRE_STATUS(lum_engine_step(engine, 1), LUM_ERROR_WRONG_PLACE);
+    lum_engine_destroy(engine);
 }
 
 TEST(steps_out_of_turn_are_refused_and_the_engine_goes_on)

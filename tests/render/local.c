@@ -1,6 +1,7 @@
 /* The local world in an engine's frames, saves, replays and pictures. */
 #include "console/console.h"
 #include "render/fixture.h"
+#include "render/render.h"
 #include "world/access.h"
 
 typedef struct frame_count {
@@ -302,4 +303,47 @@ TEST(local_camera_moves_in_a_pause_and_sees_the_models_and_sprites_of_both_world
     REQUIRE(is_mostly(WIDTH / 2, HEIGHT / 2 - 30, 8));
     REQUIRE_PIXEL(WIDTH / 2 - 10, HEIGHT / 2 - 30, 0, 0);
     REQUIRE_PIXEL(WIDTH / 2 + 40, HEIGHT / 2, 0x0000ff, 0);
+}
+
+static lum_entity runner;
+static int frames_between_ticks;
+
+static void spawn_runner(void)
+{
+    runner = put(LUM_MODEL, NULL, 0, 0, 0, 1);
+    REQUIRE_FAILURE(lum_entity_get_drawn_transform(engine, runner, &(lum_transform){ 0 }), LUM_ERROR_WRONG_PLACE,
+                    "lum_entity_get_drawn_transform");
+}
+
+static void move_runner(lum_batch *batch)
+{
+    transform_of(runner)->position.x = (float)batch->tick;
+}
+
+static lum_status follow_runner(lum_batch *batch)
+{
+    lum_transform drawn;
+    REQUIRE_OK(lum_entity_get_drawn_transform(engine, runner, &drawn));
+    const float share = batch->tick > 1 ? lum_engine_render(engine, __func__)->share : 1;
+    REQUIRE(fabsf(drawn.position.x - ((float)batch->tick - 1 + share)) < 1e-3f);
+    REQUIRE_FAILURE(lum_entity_get_drawn_transform(engine, lum_entity_create(local()), &drawn), LUM_ERROR_NOT_FOUND,
+                    "is not in the simulation");
+    frames_between_ticks += share < 0.9f;
+    if (frames_between_ticks == 3)
+        lum_engine_quit(engine, 0);
+    return LUM_OK;
+}
+
+static void declare_follower(void)
+{
+    REQUIRE_OK(lum_system_add(local(), LUM_SYSTEM(.name = "follow", .run = follow_runner, .stage = LUM_STAGE_RENDER)));
+}
+
+TEST(drawn_transform_lies_between_two_ticks_as_the_picture_does)
+{
+    needs_drivers("vulkan");
+    prepare(1);
+    PLAY(.declare = declare_follower, .start = spawn_runner, .tick = move_runner,
+         .options = "--offscreen --size 16x16 --tick-rate 20");
+    REQUIRE_EQUAL(frames_between_ticks, 3);
 }

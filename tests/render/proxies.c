@@ -268,7 +268,7 @@ TEST(rewind_has_only_the_chunks_that_it_changes_copied)
     REQUIRE_EQUAL(scene.copied, LUM_CHUNK_ROWS);
 
     /* A mark in the previous poses lasts only if its chunk is left alone. */
-    const lum_previous_poses *history = &scene.render.extractor.history;
+    const lum_previous_poses *history = &scene.render.extractor.simulation.history;
     const lum_entity idler = { walker.id + LUM_CHUNK_ROWS };
     ((lum_transform *)lum_previous_poses_search(history, idler))->position.x = -1;
     REQUIRE_OK(lum_extractor_remember(&scene.render.extractor, world));

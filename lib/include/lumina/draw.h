@@ -53,6 +53,10 @@ LUM_API lum_status lum_draw_picture(lum_engine *engine, const lum_picture_desc *
  * the sprites. A colour of all zeroes is white. */
 LUM_API lum_status lum_draw_line(lum_engine *engine, lum_vec3 from, lum_vec3 to, lum_color color);
 
+/* Where the frame shows an entity of the simulation, in world space: between its transforms before and after the last
+ * tick. The main thread, outside ticks. See lum_entity_get_drawn_transform(3). */
+LUM_API lum_status lum_entity_get_drawn_transform(lum_engine *engine, lum_entity entity, lum_transform *transform);
+
 LUM_END_DECLS
 
 #endif
