@@ -1,4 +1,4 @@
-/* Animation is three systems, and keeps nothing of its own. The data of each is the registry of assets. */
+/* Animation as a subsystem: three systems, with no state of their own. The data of each is the registry of assets. */
 #pragma once
 
 #include "asset/assets.h"

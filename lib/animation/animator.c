@@ -1,10 +1,10 @@
 /* Starts a model's clips, and moves them on. */
 #include "animation/animation.h"
 #include "animation/playhead.h"
-#include "base/descriptor.h"
-#include "world/access.h"
+#include "base/sized_struct.h"
 #include "world/access_check.h"
 #include "world/entity.h"
+#include "world/raw_access.h"
 
 #include <strings.h>
 

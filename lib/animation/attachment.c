@@ -2,7 +2,7 @@
 #include "animation/animation.h"
 #include "animation/playhead.h"
 #include "animation/pose.h"
-#include "world/access.h"
+#include "world/raw_access.h"
 
 #include <strings.h>
 

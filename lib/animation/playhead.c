@@ -1,7 +1,7 @@
 /* Moves playheads, and tells of what they pass. */
 #include "animation/playhead.h"
 
-#include "world/access.h"
+#include "world/raw_access.h"
 
 /* Less than this is the error of floats and of adding up ticks, so that a mark at 0.1 s is passed in tick 6. */
 static const double negligible = 1e-5;

@@ -2,7 +2,7 @@
 #include "animation/pose.h"
 
 #include "base/memory.h"
-#include "scene/nodes.h"
+#include "scene/node_transforms.h"
 
 #include <stdlib.h>
 

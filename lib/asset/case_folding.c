@@ -5,8 +5,8 @@
 #include "base/clock.h"
 #include "base/hash.h"
 #include "base/memory.h"
+#include "base/value_parser.h"
 #include "base/vector.h"
-#include "base/word_parser.h"
 
 #include <dirent.h>
 #include <stdlib.h>

@@ -1,4 +1,4 @@
-/* What the decoding layer and its drivers share. */
+/* The table of a codec's driver, and what that may ask of the library. */
 #pragma once
 
 #include "asset/decode.h"

@@ -3,7 +3,7 @@
  * The world holds plain handles, with no counts to keep, so this marks from the world as a garbage collector would. */
 #include "asset/registry.h"
 
-#include "world/access.h"
+#include "world/raw_access.h"
 
 static const lum_time time_to_keep = LUM_SECONDS(1);
 

@@ -3,9 +3,9 @@
 
 #include "asset/decode.h"
 #include "asset/locate.h"
-#include "base/descriptor.h"
 #include "base/hash.h"
 #include "base/memory.h"
+#include "base/sized_struct.h"
 
 #include <lumina/log.h>
 

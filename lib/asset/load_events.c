@@ -1,11 +1,11 @@
-/* What ticks know of assets.
+/* Tells the ticks of assets that have loaded, through the input record.
  *
  * A tick that asks about an asset makes it wanted. Before each tick, every wanted asset that has changed is posted as
  * an event, and only when that event comes back out of the input record do ticks see the change. A replay has the same
  * events, and so waits here for the same assets. */
 #include "asset/registry.h"
 
-#include "input/input.h"
+#include "input/input_record.h"
 #include "world/event.h"
 
 #include <lumina/log.h>

@@ -2,7 +2,7 @@
 #include "asset/name.h"
 
 #include "base/paths.h"
-#include "base/word_parser.h"
+#include "base/value_parser.h"
 
 #include <stdio.h>
 #include <string.h>

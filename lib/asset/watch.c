@@ -9,7 +9,7 @@
 #include "base/hash.h"
 #include "base/log_throttle.h"
 #include "base/memory.h"
-#include "base/word_parser.h"
+#include "base/value_parser.h"
 
 #include <lumina/log.h>
 

@@ -1,8 +1,8 @@
 /* Sound as a subsystem: opens and closes the output, and drives the voice sync from the engine's ticks and frames. */
 #include "audio/audio.h"
 
-#include "base/descriptor.h"
-#include "world/access.h"
+#include "base/sized_struct.h"
+#include "world/raw_access.h"
 
 #include <lumina/log.h>
 #include <lumina/trace.h>

@@ -1,8 +1,8 @@
 /* An engine's sound. It has three sides, each of which knows only the next:
  *
- *     the world        voice.c changes voices, and playback.c moves them on in each tick, making a request for each
- *     the voice sync   turns the difference between two ticks' requests into commands
- *     the mixer        obeys them, driven by device_output.c or wav_output.c
+ *     the world        voice_api.c changes voices, and voice_tick.c moves them on in each tick, making a request for
+ * each the voice sync   turns the difference between two ticks' requests into commands the mixer        obeys them,
+ * driven by device_output.c or wav_output.c
  *
  * Nothing flows back to the first, which runs the same when there is no output and the other two do not exist. */
 #pragma once
@@ -54,7 +54,7 @@ static inline lum_audio *lum_engine_audio(const lum_engine *engine, const char *
     return lum_subsystem_require(engine, &lum_audio_subsystem, function);
 }
 
-/* playback.c: the built-in types and systems. */
+/* voice_tick.c: the built-in types and systems. */
 lum_status lum_playback_declare(lum_audio *audio);
 
 /* Whether a number is in its range, and so is not NaN. If not, it has called lum_fail. */

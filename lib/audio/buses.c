@@ -3,8 +3,8 @@
  * A bus comes after its parent in the table, so the mixer needs no other order, and there can be no cycle. */
 #include "audio/audio.h"
 
-#include "base/descriptor.h"
 #include "base/hash.h"
+#include "base/sized_struct.h"
 
 #include <inttypes.h>
 #include <string.h>

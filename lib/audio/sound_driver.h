@@ -1,4 +1,4 @@
-/* What the audio layer and a sound driver share. */
+/* The table of a driver for a sound server. */
 #pragma once
 
 #include "base/driver.h"

@@ -3,8 +3,8 @@
  * Velocities are how far things have moved since the last tick, so the game need not keep any. */
 #include "audio/spatialization.h"
 
-#include "spatial/pose.h"
-#include "world/access.h"
+#include "spatial/world_pose.h"
+#include "world/raw_access.h"
 
 #include <inttypes.h>
 

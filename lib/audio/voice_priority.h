@@ -1,4 +1,4 @@
-/* What one voice asks of the mixer in one tick. */
+/* What a voice asks of the mixer in one tick, and which voices are heard when there are too many. */
 #pragma once
 
 #include "asset/version.h"

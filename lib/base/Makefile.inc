@@ -10,7 +10,6 @@ lib_libcore_la_SOURCES += \
 	lib/base/clock.c lib/base/clock.h \
 	lib/base/compiler.h \
 	lib/base/cpu_topology.c lib/base/cpu_topology.h \
-	lib/base/descriptor.c lib/base/descriptor.h \
 	lib/base/directory_listing.h \
 	lib/base/disk_space.h \
 	lib/base/driver.c lib/base/driver.h \
@@ -27,11 +26,12 @@ lib_libcore_la_SOURCES += \
 	lib/base/procfs.c lib/base/procfs.h \
 	lib/base/random.h \
 	lib/base/sigpipe.h \
+	lib/base/sized_struct.c lib/base/sized_struct.h \
 	lib/base/spinlock.c lib/base/spinlock.h \
 	lib/base/status.c lib/base/status.h \
 	lib/base/temp_file.c lib/base/temp_file.h \
 	lib/base/text.c lib/base/text.h \
 	lib/base/thread.c lib/base/thread.h \
+	lib/base/value_parser.c lib/base/value_parser.h \
 	lib/base/vector.c lib/base/vector.h \
-	lib/base/version.c \
-	lib/base/word_parser.c lib/base/word_parser.h
+	lib/base/version.c

@@ -4,9 +4,9 @@
  * the record leads back to whoever waits for the answer. */
 #include "console/console.h"
 
-#include "world/access.h"
 #include "world/builtin.h"
 #include "world/event.h"
+#include "world/raw_access.h"
 
 #include <lumina/input.h>
 #include <lumina/log.h>

@@ -1,6 +1,6 @@
 /* Takes a module's commands and settings, and finds them. */
-#include "base/descriptor.h"
-#include "base/word_parser.h"
+#include "base/sized_struct.h"
+#include "base/value_parser.h"
 #include "console/console.h"
 #include "world/access_check.h"
 

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "base/vector.h"
-#include "world/type.h"
+#include "world/type_info.h"
 
 enum {
     LUM_MAX_REPLY_SIZE = 16 << 20

@@ -3,7 +3,7 @@
  * Numbers are parted by blanks, or by commas if there are to be several. */
 #include "console/setting.h"
 
-#include "base/word_parser.h"
+#include "base/value_parser.h"
 #include "world/print.h"
 
 #include <float.h>

@@ -1,7 +1,7 @@
 /* A field of a singleton that users can set, and its values as text. */
 #pragma once
 
-#include "world/access.h"
+#include "world/raw_access.h"
 
 #include <lumina/console.h>
 

@@ -1,5 +1,5 @@
 pkginclude_HEADERS += lib/include/lumina/control.h
 
 lib_libcore_la_SOURCES += \
-	lib/controls/controls.c lib/controls/controls.h \
-	lib/controls/state.c
+	lib/controls/control_state.c \
+	lib/controls/controls.c lib/controls/controls.h

@@ -1,8 +1,8 @@
 /* Turns what the devices do into input events, and maps it to actions. */
 #include "controls/controls.h"
 
-#include "base/descriptor.h"
 #include "base/hash.h"
+#include "base/sized_struct.h"
 #include "world/access_check.h"
 
 /* A stick or a trigger that is at rest may be this far from zero. */

@@ -1,6 +1,7 @@
-/* The two sides of the controls. Outside the ticks, the main thread reports what the devices do, and actions are worked
- * out from that; all of it is posted as events. As a tick begins, the events in its record are folded into a singleton,
- * which is what the game reads. So a replay needs no bindings, and a player may change them at any time. */
+/* Keys, buttons, sticks and actions, on their way from the devices to the ticks. Outside the ticks, the main thread
+ * reports what the devices do, and actions are worked out from that; all of it is posted as events. As a tick begins,
+ * the events in its record are folded into a singleton, which is what the game reads. So a replay needs no bindings,
+ * and a player may change them at any time. */
 #pragma once
 
 #include "subsystem/engine_state.h"
@@ -64,7 +65,7 @@ static inline lum_controls *lum_engine_controls(const lum_engine *engine, const 
     return lum_subsystem_require(engine, &lum_controls_subsystem, function);
 }
 
-/* state.c */
+/* control_state.c */
 lum_status lum_control_types_declare(lum_world *world);
 void lum_control_state_apply(lum_control_state *state, const lum_control_event *event);
 void lum_control_state_settle(lum_control_state *state); /* forgets what lasts for one tick */

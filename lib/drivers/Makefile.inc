@@ -44,15 +44,15 @@ driver_LTLIBRARIES += lib/drivers/assimp.la
 lib_drivers_assimp_la_SOURCES = \
 	lib/drivers/assimp/animation.c \
 	lib/drivers/assimp/assimp.c \
-	lib/drivers/assimp/decoder.c lib/drivers/assimp/decoder.h \
-	lib/drivers/assimp/gltf.c \
-	lib/drivers/assimp/gltf_accessors.c \
+	lib/drivers/assimp/decode_context.c lib/drivers/assimp/decode_context.h \
+	lib/drivers/assimp/gltf_preprocess.c \
+	lib/drivers/assimp/gltf_unpack_accessors.c \
 	lib/drivers/assimp/gltf_validate.c \
 	lib/drivers/assimp/import.cpp lib/drivers/assimp/import.h \
 	lib/drivers/assimp/material.c \
 	lib/drivers/assimp/mesh.c \
 	lib/drivers/assimp/node.c \
-	lib/drivers/assimp/obj.c
+	lib/drivers/assimp/obj_preprocess.c
 lib_drivers_assimp_la_CPPFLAGS = $(PRIVATE_CPPFLAGS) $(ASSIMP_CFLAGS)
 lib_drivers_assimp_la_CFLAGS = $(PRODUCT_CFLAGS)
 lib_drivers_assimp_la_CXXFLAGS = $(PRODUCT_CXXFLAGS)

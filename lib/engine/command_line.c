@@ -1,7 +1,7 @@
 /* Checks the options against each other, and prints the help, the version or an error. */
 #include "engine/command_line.h"
 
-#include "engine/starter.h"
+#include "engine/project_template.h"
 #include "service/service.h"
 
 #include <sys/stat.h>

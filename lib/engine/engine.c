@@ -1,9 +1,9 @@
 /* Creates an engine, and takes it through a run: whole, or in the steps that its host asks for. */
-#include "base/descriptor.h"
 #include "base/memory.h"
+#include "base/sized_struct.h"
 #include "engine/command_line.h"
 #include "engine/frame_loop.h"
-#include "engine/game.h"
+#include "engine/game_lifecycle.h"
 #include "engine/subsystems.h"
 #include "job/scheduler.h"
 #include "log/safe_write.h"
@@ -13,7 +13,7 @@
 #include "service/service.h"
 #include "service/signals.h"
 #include "simulation/simulation.h"
-#include "watchdog/hooks.h"
+#include "watchdog/engine_hooks.h"
 #include "world/access_check.h"
 
 #include <lumina/watchdog.h>

@@ -2,21 +2,21 @@
  *
  *     heartbeat; reload, serve the console, save or load; the subsystems begin the frame, and pump events
  *     FRAME_START     posted commands, coroutines, systems
- *     each due tick   see stepper.c
+ *     each due tick   see tick_runner.c
  *     RENDER          systems, and then what has changed is copied for the renderer
  *     FRAME_END       systems, and then the network, the mixer and the render queue get the frame
  *     wait for the display or the next tick, running jobs meanwhile if there are no workers */
 #include "engine/frame_loop.h"
 
-#include "engine/stepper.h"
+#include "engine/tick_runner.h"
 #include "job/scheduler.h"
 #include "render/render.h"
 #include "save/saves.h"
 #include "service/diagnostics.h"
 #include "service/metrics.h"
 #include "service/service.h"
-#include "world/access.h"
-#include "world/stage.h"
+#include "world/raw_access.h"
+#include "world/run_stage.h"
 
 #include <lumina/log.h>
 #include <lumina/trace.h>

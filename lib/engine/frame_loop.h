@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/log_throttle.h"
-#include "engine/pacer.h"
+#include "engine/fixed_timestep.h"
 #include "subsystem/engine_state.h"
 
 typedef struct lum_frame_loop {

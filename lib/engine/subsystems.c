@@ -17,7 +17,7 @@
 #include "service/diagnostics.h"
 #include "service/metrics.h"
 #include "service/service.h"
-#include "spatial/space.h"
+#include "spatial/space_api.h"
 #include "ui/ui.h"
 
 static const lum_subsystem *const subsystems[] = {

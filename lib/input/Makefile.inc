@@ -1,4 +1,4 @@
 pkginclude_HEADERS += lib/include/lumina/input.h
 
 lib_libcore_la_SOURCES += \
-	lib/input/input.c lib/input/input.h
+	lib/input/input_record.c lib/input/input_record.h

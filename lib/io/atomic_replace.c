@@ -3,9 +3,9 @@
  * The new contents go to a temporary file in the same folder, which is synced and renamed over the file; then the
  * folder is synced. Where the file system allows, the temporary file has no name until it is whole, so a kill seldom
  * leaves one behind. A later replacement in the folder removes any that it does. */
-#include "base/descriptor.h"
 #include "base/hash.h"
 #include "base/paths.h"
+#include "base/sized_struct.h"
 #include "base/temp_file.h"
 #include "io/transfer.h"
 

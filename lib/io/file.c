@@ -1,7 +1,7 @@
 /* The public calls on open files, and on files' metadata. */
 #include "base/clock.h"
-#include "base/descriptor.h"
 #include "base/memory.h"
+#include "base/sized_struct.h"
 #include "base/status.h"
 #include "io/transfer.h"
 

@@ -1,7 +1,7 @@
 /* Opens and closes files, within the process's limit on descriptors. */
 #pragma once
 
-#include "io/call.h"
+#include "io/submit_and_wait.h"
 
 #include <sys/stat.h>
 

@@ -1,5 +1,5 @@
 /* Waiting for a descriptor that the program opened itself. */
-#include "base/descriptor.h"
+#include "base/sized_struct.h"
 #include "io/transfer.h"
 
 #include <poll.h>

@@ -1,5 +1,5 @@
 /* Reading a whole file. Its stated size is only a first guess: /proc says 0, /sys says a page, and files grow. */
-#include "base/descriptor.h"
+#include "base/sized_struct.h"
 #include "io/transfer.h"
 
 #include <lumina/file.h>

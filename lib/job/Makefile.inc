@@ -9,9 +9,9 @@ pkginclude_HEADERS += \
 	lib/include/lumina/sync.h
 
 lib_libcore_la_SOURCES += \
-	lib/job/command.h \
 	lib/job/cancel.c \
 	lib/job/chaos.c lib/job/chaos.h \
+	lib/job/command_check.h \
 	lib/job/condition.c \
 	lib/job/coroutine_set.c lib/job/coroutine_set.h \
 	lib/job/counter.c lib/job/counter.h \
@@ -25,15 +25,14 @@ lib_libcore_la_SOURCES += \
 	lib/job/future.c \
 	lib/job/global_queue.c lib/job/global_queue.h \
 	lib/job/idle.c lib/job/idle.h \
+	lib/job/job_locals.c lib/job/job_locals.h \
 	lib/job/job_record.h \
-	lib/job/job_state.c lib/job/job_state.h \
 	lib/job/lock.c lib/job/lock.h \
 	lib/job/node_pool.c lib/job/node_pool.h \
 	lib/job/parallel_for.c \
 	lib/job/queue.c \
 	lib/job/quiescence.c lib/job/quiescence.h \
 	lib/job/run_loop.c lib/job/run_loop.h \
-	lib/job/runner.c lib/job/runner.h \
 	lib/job/scheduler.c lib/job/scheduler.h \
 	lib/job/semaphore.c \
 	lib/job/serial_queue.c lib/job/serial_queue.h \
@@ -47,7 +46,8 @@ lib_libcore_la_SOURCES += \
 	lib/job/timers.c lib/job/timers.h \
 	lib/job/wait.c lib/job/wait.h \
 	lib/job/waitable.c lib/job/waitable.h \
-	lib/job/work_stealing.c lib/job/work_stealing.h
+	lib/job/work_stealing.c lib/job/work_stealing.h \
+	lib/job/worker_context.c lib/job/worker_context.h
 
 if NATIVE_FIBER_SWITCH
 lib_libcore_la_SOURCES += lib/job/switch_native.c lib/job/switch_x86_64.S

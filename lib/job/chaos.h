@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/random.h"
-#include "job/runner.h"
+#include "job/worker_context.h"
 
 void lum_chaos_delay_randomly(lum_runner *runner);
 

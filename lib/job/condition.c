@@ -1,5 +1,5 @@
 /* Condition variables. They never wake without a signal. */
-#include "base/descriptor.h"
+#include "base/sized_struct.h"
 #include "job/lock.h"
 
 #include <lumina/sync.h>

@@ -5,7 +5,7 @@
  * then stores zero, and only then wakes them. They are handed their result, and never look at the counter again. */
 #include "job/counter.h"
 
-#include "base/descriptor.h"
+#include "base/sized_struct.h"
 #include "job/failure_messages.h"
 #include "job/run_loop.h"
 #include "job/submit.h"

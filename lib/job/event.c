@@ -1,5 +1,5 @@
 /* Events, which stay set until they are reset. */
-#include "base/descriptor.h"
+#include "base/sized_struct.h"
 #include "job/waitable.h"
 
 #include <lumina/sync.h>

@@ -2,9 +2,9 @@
 #include "job/fiber.h"
 
 #include "job/run_loop.h"
-#include "job/runner.h"
 #include "job/switch.h"
 #include "job/wait.h"
+#include "job/worker_context.h"
 
 #if LUM_ASAN
 #include <sanitizer/asan_interface.h>

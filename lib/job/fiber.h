@@ -3,7 +3,7 @@
 
 #include "base/fiber_state.h"
 #include "job/fences.h"
-#include "job/job_state.h"
+#include "job/job_locals.h"
 
 #include <ucontext.h>
 

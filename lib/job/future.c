@@ -1,6 +1,6 @@
 /* Futures: each is a job with a counter, a cancellation token and a value of its own. */
-#include "base/descriptor.h"
 #include "base/memory.h"
+#include "base/sized_struct.h"
 #include "job/counter.h"
 #include "job/failure_messages.h"
 #include "job/submit.h"

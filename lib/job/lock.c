@@ -5,7 +5,7 @@
  * frame, and the main thread may want the lock before then. */
 #include "job/lock.h"
 
-#include "base/descriptor.h"
+#include "base/sized_struct.h"
 
 #include <lumina/log.h>
 #include <lumina/sync.h>

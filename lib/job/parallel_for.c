@@ -6,8 +6,8 @@
  * jobs, an unbalanced one evens itself out, and no cache line is written by all.
  *
  * The counter counts batches rather than jobs, so a split does not touch it. */
-#include "base/descriptor.h"
 #include "base/memory.h"
+#include "base/sized_struct.h"
 #include "job/counter.h"
 #include "job/submit.h"
 #include "job/work_stealing.h"

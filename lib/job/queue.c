@@ -1,7 +1,7 @@
 /* Bounded blocking queues. A ring of items under a lock. Pushers wait only while it is full and poppers only while it
  * is empty, so they share one queue of waiters; whoever grants a wait also moves the item. */
-#include "base/descriptor.h"
 #include "base/memory.h"
+#include "base/sized_struct.h"
 #include "job/waitable.h"
 
 #include <lumina/queue.h>

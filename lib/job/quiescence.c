@@ -5,7 +5,7 @@
  * submitted had finished. A job's children are submitted before it finishes, so none can slip through. */
 #include "job/quiescence.h"
 
-#include "base/descriptor.h"
+#include "base/sized_struct.h"
 
 lum_totals lum_quiescence_totals(const lum_scheduler *scheduler)
 {

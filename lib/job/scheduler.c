@@ -2,8 +2,8 @@
 #include "job/scheduler.h"
 
 #include "base/cpu_topology.h"
-#include "base/descriptor.h"
 #include "base/memory.h"
+#include "base/sized_struct.h"
 #include "base/thread.h"
 #include "job/failure_messages.h"
 #include "job/quiescence.h"

@@ -4,10 +4,10 @@
 #include "job/global_queue.h"
 #include "job/idle.h"
 #include "job/node_pool.h"
-#include "job/runner.h"
 #include "job/stack_pool.h"
 #include "job/timers.h"
 #include "job/wait.h"
+#include "job/worker_context.h"
 
 enum {
     LUM_MAX_WORKERS = 1024,

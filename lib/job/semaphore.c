@@ -1,5 +1,5 @@
 /* Counting semaphores. A permit goes straight to the first waiter. */
-#include "base/descriptor.h"
+#include "base/sized_struct.h"
 #include "job/waitable.h"
 
 #include <lumina/sync.h>

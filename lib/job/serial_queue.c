@@ -6,9 +6,9 @@
  * that stops with commands left arms a job again, and wakes the waiters so that one of them can take over. */
 #include "job/serial_queue.h"
 
-#include "base/descriptor.h"
 #include "base/memory.h"
-#include "job/command.h"
+#include "base/sized_struct.h"
+#include "job/command_check.h"
 #include "job/run_loop.h"
 #include "job/submit.h"
 

@@ -1,5 +1,5 @@
 /* Sleeping, yielding, and running one queued job on request. */
-#include "base/descriptor.h"
+#include "base/sized_struct.h"
 #include "job/quiescence.h"
 #include "job/work_stealing.h"
 

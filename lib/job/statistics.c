@@ -1,5 +1,5 @@
 /* Sums the runners' counts into the scheduler's statistics. */
-#include "base/descriptor.h"
+#include "base/sized_struct.h"
 #include "job/quiescence.h"
 
 static lum_worker_statistics read_worker(const lum_scheduler *scheduler, const lum_runner *worker, lum_time now)

@@ -1,7 +1,7 @@
 /* Submits jobs. A runner pushes onto its own deque; any other thread uses the global queue. */
 #include "job/submit.h"
 
-#include "base/descriptor.h"
+#include "base/sized_struct.h"
 #include "job/chaos.h"
 #include "job/counter.h"
 #include "job/fences.h"

@@ -1,6 +1,6 @@
 /* Task graphs. Each task counts down its successors when it succeeds, and submits those that reach zero. */
-#include "base/descriptor.h"
 #include "base/memory.h"
+#include "base/sized_struct.h"
 #include "job/counter.h"
 #include "job/submit.h"
 

@@ -1,7 +1,7 @@
 /* Keeps the scheduler's thread-local state, and cleans it up when the thread exits. */
 #include "base/status.h"
 #include "job/fiber.h"
-#include "job/runner.h"
+#include "job/worker_context.h"
 
 #include <pthread.h>
 

@@ -3,7 +3,7 @@
 
 #include "base/pairing_heap.h"
 #include "base/spinlock.h"
-#include "job/job_state.h"
+#include "job/job_locals.h"
 
 typedef struct lum_timers {
     _Atomic lum_time next LUM_CACHE_ALIGNED; /* the earliest deadline, or LUM_FOREVER */

@@ -15,7 +15,7 @@
 #include "base/clock.h"
 #include "base/pairing_heap.h"
 #include "base/spinlock.h"
-#include "job/runner.h"
+#include "job/worker_context.h"
 
 typedef enum lum_wait_kind {
     LUM_WAIT_COUNTER,

@@ -3,7 +3,7 @@
 
 #include "base/fiber_state.h"
 #include "base/memory.h"
-#include "log/level.h"
+#include "log/category_levels.h"
 
 #include <errno.h>
 #include <stdatomic.h>

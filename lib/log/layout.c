@@ -1,7 +1,7 @@
 /* Lays a line out as text or as JSON. */
 #include "log/layout.h"
 
-#include "log/level.h"
+#include "log/category_levels.h"
 
 #include <unistd.h>
 

@@ -3,7 +3,7 @@
 
 #include "base/hash.h"
 #include "log/backend.h"
-#include "log/filter.h"
+#include "log/repeat_filter.h"
 #include "log/short_string.h"
 
 #include <errno.h>

@@ -3,8 +3,8 @@
 #include "log/sink.h"
 
 #include "base/clock.h"
-#include "base/descriptor.h"
 #include "base/futex.h"
+#include "base/sized_struct.h"
 #include "log/backend.h"
 #include "log/file_sink.h"
 #include "log/history.h"

@@ -1,8 +1,8 @@
 /* Starts coroutines, and parks them until a frame or a tick. */
 #include "module/coroutine.h"
 
-#include "base/descriptor.h"
 #include "base/memory.h"
+#include "base/sized_struct.h"
 #include "job/submit.h"
 #include "module/lifecycle.h"
 

@@ -1,5 +1,5 @@
 /* What a module may ask of its engine from any thread: its parts, its arguments, quitting and pausing. */
-#include "base/descriptor.h"
+#include "base/sized_struct.h"
 #include "module/lifecycle.h"
 
 lum_scheduler *lum_engine_scheduler(const lum_engine *engine)

@@ -3,7 +3,7 @@
 #include "module/frame_memory.h"
 
 #include "base/arena.h"
-#include "base/descriptor.h"
+#include "base/sized_struct.h"
 #include "subsystem/engine_state.h"
 
 #include <lumina/engine.h>

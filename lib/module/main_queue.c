@@ -1,8 +1,8 @@
 /* Posts commands from any thread, and runs them on the main one. */
 #include "module/main_queue.h"
 
-#include "base/descriptor.h"
 #include "base/memory.h"
+#include "base/sized_struct.h"
 
 #include <lumina/engine.h>
 #include <lumina/log.h>

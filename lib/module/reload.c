@@ -13,13 +13,13 @@
 
 #include "asset/reload.h"
 #include "base/memory.h"
-#include "input/input.h"
+#include "input/input_record.h"
 #include "job/quiescence.h"
 #include "log/sink.h"
 #include "module/coroutine.h"
 #include "module/lifecycle.h"
 #include "module/main_queue.h"
-#include "watchdog/hooks.h"
+#include "watchdog/engine_hooks.h"
 #include "watchdog/user_reporters.h"
 #include "world/reload.h"
 

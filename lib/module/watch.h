@@ -7,7 +7,7 @@
  * that it has. It is loaded from a copy beside the module, or in memory where that folder takes none. */
 #pragma once
 
-#include "module/build.h"
+#include "module/loaded_builds.h"
 #include "module/module.h"
 #include "world/reload.h"
 

@@ -4,12 +4,12 @@
  *
  * The roster of peers is part of the world. So a game hears of each peer's coming and going exactly once, even when a
  * save brings back a world whose peers have gone. */
-#include "input/input.h"
+#include "input/input_record.h"
 #include "net/connections.h"
 #include "net/pack.h"
-#include "world/access.h"
 #include "world/buffer.h"
 #include "world/event.h"
+#include "world/raw_access.h"
 
 #include <lumina/log.h>
 #include <lumina/trace.h>

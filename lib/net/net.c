@@ -1,6 +1,6 @@
 /* The network as a subsystem, and the calls that declare messages and replication. */
-#include "base/descriptor.h"
 #include "base/memory.h"
+#include "base/sized_struct.h"
 #include "net/connections.h"
 #include "world/access_check.h"
 #include "world/builtin.h"

@@ -1,7 +1,7 @@
 /* Queues what the game sends, and sends it after the tick with the updates of replication.
  *
  * A value waits as it was given, since only the main thread can translate its entities. */
-#include "base/descriptor.h"
+#include "base/sized_struct.h"
 #include "net/connections.h"
 #include "net/pack.h"
 

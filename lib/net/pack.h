@@ -2,7 +2,7 @@
  * translated, and a buffer becomes none. */
 #pragma once
 
-#include "world/type.h"
+#include "world/type_info.h"
 
 typedef struct lum_translator {
     uint64_t (*translate)(void *data, uint64_t entity);

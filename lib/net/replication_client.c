@@ -4,9 +4,9 @@
 #include "net/replication_client.h"
 
 #include "net/pack.h"
-#include "world/access.h"
 #include "world/defaults.h"
 #include "world/entity.h"
+#include "world/raw_access.h"
 
 static const char what[] = "replicas";
 

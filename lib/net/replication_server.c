@@ -7,8 +7,8 @@
 
 #include "base/memory.h"
 #include "net/pack.h"
-#include "world/access.h"
 #include "world/checkpoint.h"
+#include "world/raw_access.h"
 
 #include <stdlib.h>
 

@@ -11,7 +11,7 @@
 
 #include "base/id_map.h"
 #include "base/list.h"
-#include "net/protocol.h"
+#include "net/message_schema.h"
 
 enum {
     LUM_REMOVAL = 0x80, /* with a component's index */

@@ -2,8 +2,8 @@
 #include "base/memory.h"
 #include "physics/proxies.h"
 #include "physics/validate.h"
-#include "spatial/pose.h"
-#include "world/access.h"
+#include "spatial/world_pose.h"
+#include "world/raw_access.h"
 
 #include <lumina/trace.h>
 

@@ -1,5 +1,5 @@
 /* Casts and overlaps. The simulation changes only between stages, and a query changes nothing, so none takes a lock. */
-#include "base/descriptor.h"
+#include "base/sized_struct.h"
 #include "physics/proxies.h"
 #include "physics/validate.h"
 #include "world/access_check.h"

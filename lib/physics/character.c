@@ -5,7 +5,7 @@
  * was a wall, try again from a step higher; and then either keep to the ground or fall. */
 #include "physics/proxies.h"
 #include "physics/validate.h"
-#include "world/access.h"
+#include "world/raw_access.h"
 
 enum {
     MOST_SLIDES = 4

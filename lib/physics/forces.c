@@ -1,8 +1,8 @@
 /* Forces, impulses and teleports. They change only components, so they never meet a step in flight. */
 #include "physics/proxies.h"
 #include "physics/validate.h"
-#include "world/access.h"
 #include "world/access_check.h"
+#include "world/raw_access.h"
 
 typedef struct push {
     lum_vec3 amount, point;

@@ -5,7 +5,7 @@
 #include "base/memory.h"
 #include "physics/proxies.h"
 #include "physics/validate.h"
-#include "world/access.h"
+#include "world/raw_access.h"
 
 #include <stdlib.h>
 

@@ -1,6 +1,6 @@
 /* Physics as a subsystem, and the outlines of its colliders. It loads no driver until the world has one. */
 #include "physics/proxies.h"
-#include "world/access.h"
+#include "world/raw_access.h"
 
 #include <lumina/log.h>
 

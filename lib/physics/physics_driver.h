@@ -1,4 +1,4 @@
-/* What physics and its driver share. The driver integrates bodies and measures distances; it knows no entity, event or
+/* The table of the physics driver. The driver integrates bodies and measures distances; it knows no entity, event or
  * save. Everything that reaches it has been checked, and has had its defaults filled in. */
 #pragma once
 

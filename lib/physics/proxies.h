@@ -16,8 +16,8 @@
 #include "physics/contact_events.h"
 #include "physics/physics.h"
 #include "physics/shapes.h"
-#include "world/access.h"
 #include "world/defaults.h"
+#include "world/raw_access.h"
 
 #include <lumina/cast.h>
 #include <lumina/character.h>

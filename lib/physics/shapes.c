@@ -5,7 +5,7 @@
 
 #include "base/memory.h"
 #include "physics/validate.h"
-#include "scene/nodes.h"
+#include "scene/node_transforms.h"
 #include "world/buffer.h"
 
 #include <stdlib.h>

@@ -2,7 +2,7 @@
 #include "job/scheduler.h"
 #include "physics/proxies.h"
 #include "physics/validate.h"
-#include "world/access.h"
+#include "world/raw_access.h"
 
 #include <lumina/log.h>
 #include <lumina/parallel.h>

@@ -1,7 +1,7 @@
-/* The calls of <lumina/draw.h>. */
+/* Collects the texts, pictures and lines of <lumina/draw.h>. */
 #include "render/draw_list.h"
 
-#include "base/descriptor.h"
+#include "base/sized_struct.h"
 #include "scene/defaults.h"
 #include "world/defaults.h"
 

@@ -4,9 +4,9 @@
  * come to rest. A chunk at rest costs a look at three versions. */
 #include "render/extract.h"
 
-#include "spatial/pose.h"
-#include "world/access.h"
+#include "spatial/world_pose.h"
 #include "world/checkpoint.h"
+#include "world/raw_access.h"
 
 #include <lumina/log.h>
 #include <lumina/parallel.h>

@@ -1,4 +1,4 @@
-/* What the renderer and the font driver share. One caller at a time. */
+/* The table of the font driver. One caller at a time. */
 #pragma once
 
 #include "base/driver.h"

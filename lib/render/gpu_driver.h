@@ -1,4 +1,4 @@
-/* What the renderer and its driver share. The renderer decides what is drawn and in what order; the driver owns the
+/* The table of the GPU driver. The renderer decides what is drawn and in what order; the driver owns the
  * device, its memory and its shaders. A struct with "the shaders'" in its comment is laid out as they read it. */
 #pragma once
 

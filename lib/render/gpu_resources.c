@@ -6,7 +6,7 @@
 #include "asset/decode.h"
 #include "base/memory.h"
 #include "render/mesh.h"
-#include "scene/nodes.h"
+#include "scene/node_transforms.h"
 
 #include <lumina/log.h>
 

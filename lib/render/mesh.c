@@ -3,7 +3,7 @@
 
 #include "asset/decode.h"
 #include "base/memory.h"
-#include "render/geometry.h"
+#include "render/render_math.h"
 
 #include <stdlib.h>
 

@@ -3,8 +3,8 @@
  * An entity is nearly always in the row that it was in. `places` is for one that is not. */
 #include "render/previous_poses.h"
 
-#include "world/access.h"
 #include "world/checkpoint.h"
+#include "world/raw_access.h"
 
 #include <lumina/scene.h>
 

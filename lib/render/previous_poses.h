@@ -2,7 +2,7 @@
  * their columns, in which only the chunks that have changed are renewed, and it is no part of the world's state. */
 #pragma once
 
-#include "render/geometry.h"
+#include "render/render_math.h"
 #include "world/world.h"
 
 typedef struct lum_previous_table {

@@ -1,10 +1,11 @@
-/* The proxies. A block stands for one chunk of one of the world's tables, which is also what the world tracks changes
- * by. RENDER fills a new block for each chunk that has changed, and from then on it is the render queue's. */
+/* Blocks of proxies, which are the renderer's copies of models and sprites. A block stands for one chunk of one of the
+ * world's tables, which is also what the world tracks changes by. RENDER fills a new block for each chunk that has
+ * changed, and from then on it is the render queue's. */
 #pragma once
 
 #include "animation/pose.h"
 #include "base/spinlock.h"
-#include "render/geometry.h"
+#include "render/render_math.h"
 #include "world/table.h"
 
 typedef enum lum_block_kind {

@@ -5,8 +5,8 @@
 #include "render/proxy_copy.h"
 
 #include "scene/defaults.h"
-#include "spatial/pose.h"
-#include "world/access.h"
+#include "spatial/world_pose.h"
+#include "world/raw_access.h"
 
 enum {
     HIDDEN = UINT16_MAX,

@@ -2,11 +2,11 @@
 #include "render/render.h"
 
 #include "asset/decode.h"
-#include "base/descriptor.h"
 #include "base/memory.h"
+#include "base/sized_struct.h"
 #include "render/device.h"
-#include "world/access.h"
 #include "world/access_check.h"
+#include "world/raw_access.h"
 
 #include <lumina/log.h>
 #include <lumina/trace.h>

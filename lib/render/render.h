@@ -1,4 +1,4 @@
-/* An engine's picture. A frame goes three steps:
+/* The renderer as a subsystem. A frame goes three steps:
  *
  *     RENDER             extract.c copies what has changed in the world into a packet, in parallel
  *     FRAME_END          the packet also gets what has been left on the draw list, and goes to the render queue

@@ -8,7 +8,7 @@
 
 #include "asset/decode.h"
 #include "base/clock.h"
-#include "base/descriptor.h"
+#include "base/sized_struct.h"
 #include "subsystem/engine_state.h"
 
 #include <lumina/log.h>

@@ -5,8 +5,8 @@
  * nothing up, and nothing piles up behind it. */
 #pragma once
 
-#include "render/draw_2d.h"
-#include "render/draw_3d.h"
+#include "render/batch_2d.h"
+#include "render/batch_3d.h"
 
 typedef enum lum_renderer_step {
     LUM_RENDERER_IS_IDLE,

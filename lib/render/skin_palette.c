@@ -4,7 +4,7 @@
  * very version of the model that is drawn. */
 #include "render/skin_palette.h"
 
-#include "scene/nodes.h"
+#include "scene/node_transforms.h"
 
 enum {
     MAX_MATRICES = 1 << 21 /* which fit the largest buffer that every device can bind */

@@ -3,7 +3,7 @@
  * A game's calls only note its wishes, so they work the same before the window opens, and without one. */
 #include "render/window.h"
 
-#include "base/descriptor.h"
+#include "base/sized_struct.h"
 
 #include <lumina/window.h>
 

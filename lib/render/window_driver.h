@@ -1,4 +1,4 @@
-/* What the window layer and its driver share. All calls are for the main thread. */
+/* The table of the window driver. All calls are for the main thread. */
 #pragma once
 
 #include "base/driver.h"

@@ -9,7 +9,7 @@
  * the second has run as many ticks as the first, the first stays first in line, for the newer build to find. */
 #include "save/autosaves.h"
 
-#include "base/word_parser.h"
+#include "base/value_parser.h"
 #include "save/preview.h"
 
 #include <lumina/log.h>

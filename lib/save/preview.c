@@ -1,8 +1,8 @@
 /* Encodes a save's preview, and reads it back without the rest of the file. */
 #include "save/preview.h"
 
-#include "base/descriptor.h"
 #include "base/memory.h"
+#include "base/sized_struct.h"
 #include "world/snapshot.h"
 
 #include <lumina/file.h>

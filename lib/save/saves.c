@@ -3,11 +3,11 @@
 #include "save/saves.h"
 
 #include "asset/assets.h"
-#include "base/descriptor.h"
 #include "base/memory.h"
+#include "base/sized_struct.h"
 #include "save/preview.h"
-#include "world/access.h"
 #include "world/builtin.h"
+#include "world/raw_access.h"
 
 #include <lumina/log.h>
 #include <lumina/trace.h>

@@ -3,7 +3,7 @@
  * Those that run at once may be on the control thread while all the others hang, and so touch only atomics. */
 #include "service/commands.h"
 
-#include "log/level.h"
+#include "log/category_levels.h"
 #include "save/saves.h"
 #include "service/diagnostics.h"
 #include "service/metrics.h"

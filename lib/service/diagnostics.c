@@ -4,8 +4,8 @@
 #include "log/safe_write.h"
 #include "module/lifecycle.h"
 #include "replay/recorder.h"
-#include "watchdog/hooks.h"
-#include "world/stage.h"
+#include "watchdog/engine_hooks.h"
+#include "world/run_stage.h"
 
 #include <lumina/trace.h>
 #include <lumina/watchdog.h>

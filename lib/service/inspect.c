@@ -1,9 +1,9 @@
 /* The console commands that show entities, and show or change settings. */
-#include "base/word_parser.h"
+#include "base/value_parser.h"
 #include "console/console.h"
 #include "service/commands.h"
-#include "world/access.h"
 #include "world/print.h"
+#include "world/raw_access.h"
 
 #include <inttypes.h>
 

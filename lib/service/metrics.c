@@ -7,7 +7,7 @@
 #include "base/procfs.h"
 #include "console/request.h"
 #include "net/net.h"
-#include "world/access.h"
+#include "world/raw_access.h"
 
 #include <lumina/engine.h>
 #include <lumina/log.h>

@@ -3,7 +3,7 @@
  * The protocol is one datagram of text, which is not worth a dependency on libsystemd. */
 #include "service/notify.h"
 
-#include "base/word_parser.h"
+#include "base/value_parser.h"
 
 #include <lumina/log.h>
 

@@ -3,8 +3,8 @@
  * An option is spelled out in full: an abbreviation that works today would stop working when another is added. */
 #include "service/options.h"
 
-#include "log/level.h"
-#include "net/protocol.h"
+#include "log/category_levels.h"
+#include "net/message_schema.h"
 #include "render/window.h"
 
 #include <inttypes.h>

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "base/text.h"
-#include "base/word_parser.h"
-#include "subsystem/options.h"
+#include "base/value_parser.h"
+#include "subsystem/run_options.h"
 
 #include <lumina/status.h>
 

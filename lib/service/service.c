@@ -5,7 +5,7 @@
 #include "service/service.h"
 
 #include "base/paths.h"
-#include "base/word_parser.h"
+#include "base/value_parser.h"
 #include "module/lifecycle.h"
 #include "module/reload.h"
 #include "replay/determinism.h"

@@ -4,8 +4,8 @@
 
 #include "service/service.h"
 #include "watchdog/crash.h"
-#include "watchdog/hooks.h"
-#include "watchdog/signals.h"
+#include "watchdog/engine_hooks.h"
+#include "watchdog/raw_sigaction.h"
 
 #include <errno.h>
 

@@ -5,7 +5,7 @@
 #include "spatial/perception.h"
 
 #include "spatial/octree_search.h"
-#include "spatial/pose.h"
+#include "spatial/world_pose.h"
 
 #include <inttypes.h>
 

@@ -3,12 +3,12 @@
 #include "base/memory.h"
 #include "spatial/octree.h"
 #include "spatial/perception.h"
-#include "spatial/pose.h"
+#include "spatial/world_pose.h"
 #include "trace/hooks.h"
-#include "world/access.h"
 #include "world/access_check.h"
 #include "world/builtin.h"
 #include "world/query.h"
+#include "world/raw_access.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

@@ -2,8 +2,8 @@
  * subsystems' own states. */
 #pragma once
 
-#include "subsystem/effects.h"
-#include "subsystem/options.h"
+#include "subsystem/run_options.h"
+#include "subsystem/side_effects.h"
 #include "subsystem/subsystem.h"
 #include "world/world.h"
 

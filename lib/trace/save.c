@@ -1,8 +1,8 @@
 /* Saves a snapshot of the rings to a file. */
 #include "trace/save.h"
 
-#include "base/descriptor.h"
 #include "base/memory.h"
+#include "base/sized_struct.h"
 #include "base/status.h"
 #include "base/temp_file.h"
 #include "trace/chrome_json.h"

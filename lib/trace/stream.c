@@ -1,7 +1,7 @@
 /* Streams the rings to a file, for the length of a run. */
 #include "base/clock.h"
-#include "base/descriptor.h"
 #include "base/memory.h"
+#include "base/sized_struct.h"
 #include "base/status.h"
 #include "trace/background_task.h"
 #include "trace/chrome_json.h"

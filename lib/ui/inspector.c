@@ -1,8 +1,8 @@
 /* Shows any component from its description alone. It only reads, so looking at a run does not change it. */
 #include "ui/overlay.h"
 
-#include "world/access.h"
 #include "world/print.h"
+#include "world/raw_access.h"
 
 #include <lumina/asset.h>
 

@@ -1,4 +1,4 @@
-/* What the debug UI and its driver share. All calls are for the main thread, and everything is in pixels. */
+/* The table of the debug UI's driver. All calls are for the main thread, and everything is in pixels. */
 #pragma once
 
 #include "base/driver.h"

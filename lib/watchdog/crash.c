@@ -6,7 +6,7 @@
 #include "job/fiber.h"
 #include "log/backend.h"
 #include "log/safe_write.h"
-#include "watchdog/signals.h"
+#include "watchdog/raw_sigaction.h"
 
 #include <lumina/assert.h>
 

@@ -1,7 +1,7 @@
 /* Diagnoses a hang or a crash from a dump, and prints the diagnosis. */
 #include "watchdog/diagnosis.h"
 
-#include "watchdog/hooks.h"
+#include "watchdog/engine_hooks.h"
 #include "watchdog/report_text.h"
 #include "watchdog/safe_read.h"
 #include "watchdog/timeout_extension.h"

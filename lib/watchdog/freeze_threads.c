@@ -7,7 +7,7 @@
 #include "base/futex.h"
 #include "base/procfs.h"
 #include "job/fiber.h"
-#include "watchdog/signals.h"
+#include "watchdog/raw_sigaction.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -8,7 +8,7 @@
 #include "log/safe_write.h"
 #include "trace/save.h"
 #include "watchdog/crash.h"
-#include "watchdog/hooks.h"
+#include "watchdog/engine_hooks.h"
 #include "watchdog/loaded_objects.h"
 #include "watchdog/report_text.h"
 

@@ -1,4 +1,4 @@
-/* The watchdog's side of lum_watchdog_extend. Neither call takes a lock. */
+/* Extends the watchdog's limit during known long tasks. Neither call takes a lock. */
 #pragma once
 
 #include <lumina/clock.h>

@@ -1,7 +1,7 @@
 /* Users' sections of a report. Each reporter runs on a helper thread, and writes to a buffer of its own. */
 #include "watchdog/user_reporters.h"
 
-#include "base/descriptor.h"
+#include "base/sized_struct.h"
 #include "watchdog/helper_thread.h"
 #include "watchdog/report_text.h"
 #include "watchdog/safe_read.h"

@@ -1,4 +1,4 @@
-/* The watchdog's side of lum_reporter_add. */
+/* Keeps the functions of lum_reporter_add, which add sections to a report. */
 #pragma once
 
 #include "base/text.h"

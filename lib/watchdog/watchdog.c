@@ -3,15 +3,15 @@
  * It looks many times within the limit, and adds up the silence. A look that comes very late means that the whole
  * process stood still, in a debugger or under SIGSTOP, and that time is left out. */
 #include "base/clock.h"
-#include "base/descriptor.h"
 #include "base/futex.h"
+#include "base/sized_struct.h"
 #include "base/status.h"
 #include "log/safe_write.h"
+#include "watchdog/engine_hooks.h"
 #include "watchdog/helper_thread.h"
-#include "watchdog/hooks.h"
+#include "watchdog/raw_sigaction.h"
 #include "watchdog/report.h"
 #include "watchdog/report_text.h"
-#include "watchdog/signals.h"
 #include "watchdog/timeout_extension.h"
 
 #include <lumina/log.h>

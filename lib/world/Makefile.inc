@@ -10,48 +10,48 @@ pkginclude_HEADERS += \
 	lib/include/lumina/zeros.h
 
 lib_libcore_la_SOURCES += \
-	lib/world/batch.c \
+	lib/world/access_check.c lib/world/access_check.h \
+	lib/world/array_reshape.c lib/world/array_reshape.h \
+	lib/world/batch_api.c \
 	lib/world/buffer.c lib/world/buffer.h \
 	lib/world/builtin.c lib/world/builtin.h \
-	lib/world/access.h \
-	lib/world/access_check.c lib/world/access_check.h \
 	lib/world/checkpoint.c lib/world/checkpoint.h lib/world/checkpoint_data.h \
-	lib/world/chunked_array.c lib/world/chunked_array.h \
-	lib/world/radix_tree.c lib/world/radix_tree.h \
-	lib/world/rewind.c lib/world/rewind_migration.c \
-	lib/world/versions.c lib/world/versions.h \
-	lib/world/serialize.c \
 	lib/world/compare.c lib/world/compare.h \
+	lib/world/component_lookup.c \
 	lib/world/convert.c \
-	lib/world/declaration.c \
+	lib/world/copy_on_write_array.c lib/world/copy_on_write_array.h \
 	lib/world/defaults.c lib/world/defaults.h \
 	lib/world/defer.c lib/world/defer.h \
-	lib/world/print.c lib/world/print.h \
+	lib/world/deserialize.c \
 	lib/world/entity.c lib/world/entity.h \
+	lib/world/entity_names.c lib/world/entity_names.h \
+	lib/world/entity_store.c lib/world/entity_store.h \
 	lib/world/event.c lib/world/event.h \
-	lib/world/extents.c lib/world/extents.h \
-	lib/world/hierarchy.c lib/world/hierarchy.h \
 	lib/world/former_names.c lib/world/former_names.h \
-	lib/world/layout.c lib/world/layout.h \
-	lib/world/value_loader.c lib/world/value_loader.h \
+	lib/world/handle_table.h \
+	lib/world/hierarchy.c lib/world/hierarchy.h \
 	lib/world/local.c lib/world/local.h \
 	lib/world/local_references.c \
-	lib/world/lookup.c \
 	lib/world/migration.c lib/world/migration.h \
-	lib/world/entity_names.c lib/world/entity_names.h \
+	lib/world/print.c lib/world/print.h \
 	lib/world/query.c lib/world/query.h \
+	lib/world/radix_tree.c lib/world/radix_tree.h \
+	lib/world/raw_access.h \
+	lib/world/read_only_check.c lib/world/read_only_check.h \
 	lib/world/reload.c lib/world/reload.h \
-	lib/world/deserialize.c \
+	lib/world/rewind.c lib/world/rewind_migration.c \
+	lib/world/run_stage.c lib/world/run_stage.h \
+	lib/world/saved_schema.c lib/world/saved_schema.h \
 	lib/world/schedule.c lib/world/schedule.h \
-	lib/world/slots.h \
+	lib/world/serialize.c \
 	lib/world/snapshot.c lib/world/snapshot.h \
-	lib/world/stage.c lib/world/stage.h \
-	lib/world/store.c lib/world/store.h \
-	lib/world/system.c \
+	lib/world/stream.c lib/world/stream.h \
+	lib/world/system_builder.c \
 	lib/world/table.c lib/world/table.h \
 	lib/world/tick.c lib/world/tick.h \
-	lib/world/type.c lib/world/type.h \
+	lib/world/type_builder.c \
+	lib/world/type_info.c lib/world/type_info.h \
 	lib/world/unknown_fields.c lib/world/unknown_fields.h \
-	lib/world/validate.c lib/world/validate.h \
-	lib/world/stream.c lib/world/stream.h \
+	lib/world/value_loader.c lib/world/value_loader.h \
+	lib/world/versions.c lib/world/versions.h \
 	lib/world/world.c lib/world/world.h

@@ -1,5 +1,5 @@
-/* Buffers, for the rest of the world. Each type has its own table of handles, so systems that may run at once never
- * share one, and the handles do not depend on which runs first. */
+/* Finds and resizes buffers, for the rest of the library. Each type has its own table of handles, so systems that may
+ * run at once never share one, and the handles do not depend on which runs first. */
 #pragma once
 
 #include "world/world.h"

@@ -1,4 +1,6 @@
-/* Describes a built-in type, for lum_world_declare_builtin. `first_value` may be NULL. */
+/* Macros for describing the built-in types.
+ *
+ * Describes a built-in type, for lum_world_declare_builtin. `first_value` may be NULL. */
 #pragma once
 
 #include <lumina/component.h>

@@ -5,7 +5,7 @@
 #pragma once
 
 #include "world/checkpoint.h"
-#include "world/chunked_array.h"
+#include "world/copy_on_write_array.h"
 #include "world/unknown_fields.h"
 
 /* It keeps its types alive after a reload has retired them. */

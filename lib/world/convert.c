@@ -1,6 +1,6 @@
 /* Makes today's values from saved ones. A number converts to another type only where it stays the same. What does not
  * fit is left to the type's migration function, and is refused if that does not read it. */
-#include "base/descriptor.h"
+#include "base/sized_struct.h"
 #include "job/run_loop.h"
 #include "world/defaults.h"
 #include "world/former_names.h"

@@ -9,7 +9,7 @@
 #pragma once
 
 #include "base/arena.h"
-#include "world/type.h"
+#include "world/type_info.h"
 #include "world/versions.h"
 
 typedef struct lum_system lum_system;

@@ -1,11 +1,11 @@
 /* Builds a new store from a snapshot, trusting none of it, and only then puts it in the old one's place. */
-#include "base/descriptor.h"
 #include "base/memory.h"
+#include "base/sized_struct.h"
 #include "world/access_check.h"
 #include "world/buffer.h"
 #include "world/entity_names.h"
 #include "world/hierarchy.h"
-#include "world/layout.h"
+#include "world/saved_schema.h"
 #include "world/snapshot.h"
 #include "world/value_loader.h"
 

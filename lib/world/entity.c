@@ -1,8 +1,8 @@
 /* Creates and destroys entities, and adds and removes their components. */
 #include "world/entity.h"
 
-#include "base/descriptor.h"
 #include "base/hash.h"
+#include "base/sized_struct.h"
 #include "world/access_check.h"
 #include "world/defaults.h"
 #include "world/hierarchy.h"

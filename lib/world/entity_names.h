@@ -1,7 +1,7 @@
 /* The index from names to entities. */
 #pragma once
 
-#include "world/store.h"
+#include "world/entity_store.h"
 
 /* For a message: entity "crate", or if it has no name, entity 0x100000002. */
 typedef struct lum_entity_label {

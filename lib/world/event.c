@@ -1,7 +1,7 @@
 /* Emits events, and drops those that have been delivered. */
 #include "world/event.h"
 
-#include "base/descriptor.h"
+#include "base/sized_struct.h"
 #include "world/access_check.h"
 
 lum_status lum_event_emit_now(lum_world *world, lum_entity none, const lum_type *type, const void *event)

@@ -1,7 +1,7 @@
 /* The former names of types and fields, by which older saves and older builds know them. */
 #pragma once
 
-#include "world/type.h"
+#include "world/type_info.h"
 
 /* While a type is made. `field` is NULL for the type itself, and `prefix` is the path of a nested value, with its dot.
  */

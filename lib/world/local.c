@@ -1,13 +1,13 @@
 /* Creates the local world, guards it from ticks, and runs its part of a frame. */
 #include "world/local.h"
 
-#include "base/descriptor.h"
 #include "base/memory.h"
+#include "base/sized_struct.h"
 #include "world/access_check.h"
 #include "world/buffer.h"
 #include "world/event.h"
 #include "world/hierarchy.h"
-#include "world/stage.h"
+#include "world/run_stage.h"
 
 #include <lumina/log.h>
 

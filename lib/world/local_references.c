@@ -1,7 +1,7 @@
 /* Keeps a rewind from pointing local state at another entity that gets the same handle. */
-#include "world/access.h"
 #include "world/checkpoint.h"
 #include "world/local.h"
+#include "world/raw_access.h"
 
 typedef struct reference {
     char *field;

@@ -6,7 +6,7 @@
 
 #include "base/memory.h"
 #include "world/former_names.h"
-#include "world/layout.h"
+#include "world/saved_schema.h"
 #include "world/world.h"
 
 #include <stdio.h>

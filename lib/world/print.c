@@ -1,7 +1,7 @@
 /* Prints a value from its description alone. */
 #include "world/print.h"
 
-#include "base/word_parser.h"
+#include "base/value_parser.h"
 #include "log/format_parser.h"
 
 #include <lumina/entity.h>

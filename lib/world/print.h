@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/text.h"
-#include "world/store.h"
+#include "world/entity_store.h"
 
 /* One number or handle. With `exact`, two floats that differ never look alike. */
 void lum_describe_scalar(lum_text *text, lum_field_type scalar, const char *bytes, bool exact);

@@ -1,7 +1,7 @@
 /* Walks the tables that match a system, and calls it. */
 #include "world/query.h"
 
-#include "base/descriptor.h"
+#include "base/sized_struct.h"
 #include "job/run_loop.h"
 #include "world/access_check.h"
 

@@ -1,5 +1,5 @@
 /* Rewinds a world to a checkpoint. It first allocates all that it needs, and then makes changes that cannot fail. */
-#include "base/descriptor.h"
+#include "base/sized_struct.h"
 #include "world/access_check.h"
 #include "world/checkpoint_data.h"
 #include "world/entity_names.h"

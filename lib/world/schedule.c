@@ -1,6 +1,6 @@
 /* Puts each new system into its group, and explains the result. */
-#include "base/descriptor.h"
 #include "base/memory.h"
+#include "base/sized_struct.h"
 #include "world/access_check.h"
 
 #include <stdlib.h>

@@ -3,7 +3,7 @@
  * Only what exists is written, in an order that follows from names. So declaring a type that nothing uses, or the same
  * types in another order, changes no hash. */
 #include "world/event.h"
-#include "world/layout.h"
+#include "world/saved_schema.h"
 #include "world/snapshot.h"
 #include "world/unknown_fields.h"
 

@@ -1,8 +1,8 @@
 /* A snapshot's envelope, and its way to and from a file. */
 #include "world/snapshot.h"
 
-#include "base/descriptor.h"
 #include "base/memory.h"
+#include "base/sized_struct.h"
 #include "world/access_check.h"
 
 #include <lumina/file.h>

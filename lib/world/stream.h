@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/hash.h"
-#include "world/type.h"
+#include "world/type_info.h"
 
 /* It appends to `bytes`, or only hashes what it is given. */
 typedef struct lum_writer {

@@ -4,7 +4,7 @@
  * It also has a version for each; see versions.h. Filling a row counts as writing all its columns. */
 #pragma once
 
-#include "world/type.h"
+#include "world/type_info.h"
 #include "world/versions.h"
 
 #include <stdatomic.h>

@@ -6,7 +6,7 @@
 #include "world/entity.h"
 #include "world/event.h"
 #include "world/hierarchy.h"
-#include "world/stage.h"
+#include "world/run_stage.h"
 
 #include <lumina/log.h>
 

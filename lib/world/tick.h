@@ -1,4 +1,4 @@
-/* One tick. */
+/* Runs the stages of one tick. */
 #pragma once
 
 #include "world/world.h"

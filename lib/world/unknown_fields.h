@@ -2,7 +2,7 @@
  * hash covers them. They only go into each snapshot again, so that a build which has them finds them as they were. */
 #pragma once
 
-#include "world/store.h"
+#include "world/entity_store.h"
 #include "world/stream.h"
 
 enum {

@@ -4,7 +4,7 @@
  * fields of an event are the exception, since this build's systems are about to use it up. */
 #include "world/value_loader.h"
 
-#include "world/layout.h"
+#include "world/saved_schema.h"
 
 #include <lumina/log.h>
 

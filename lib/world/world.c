@@ -1,7 +1,7 @@
 /* Makes a world, and keeps its types. */
-#include "base/descriptor.h"
 #include "base/hash.h"
 #include "base/memory.h"
+#include "base/sized_struct.h"
 #include "job/scheduler.h"
 #include "world/access_check.h"
 #include "world/local.h"

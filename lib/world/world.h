@@ -4,8 +4,8 @@
 #include "base/status.h"
 #include "base/text.h"
 #include "world/defer.h"
+#include "world/entity_store.h"
 #include "world/schedule.h"
-#include "world/store.h"
 #include "world/stream.h"
 
 #include <lumina/buffer.h>

@@ -1,5 +1,5 @@
 /* Descriptors between callers and libraries of different ages. */
-#include "base/descriptor.h"
+#include "base/sized_struct.h"
 #include "support/test.h"
 
 typedef struct {

@@ -6,7 +6,7 @@ tests_test_engine_SOURCES = \
 	tests/engine/frame.c \
 	tests/engine/host.c tests/engine/host.h \
 	tests/engine/memory.c \
-	tests/engine/pacer.c \
+	tests/engine/fixed_timestep.c \
 	tests/engine/post.c \
 	tests/engine/redeclare.c \
 	tests/engine/step.c \

@@ -1,6 +1,6 @@
 /* A libFuzzer target for the console. An input is lines, of which those that would write files or pause are only split.
  */
-#include "base/word_parser.h"
+#include "base/value_parser.h"
 #include "fuzz/engine.h"
 
 static lum_request *requests[8];

@@ -2,9 +2,9 @@
 #include "world/fixture.h"
 
 #include "net/replication_client.h"
-#include "world/access.h"
 #include "world/builtin.h"
 #include "world/checkpoint.h"
+#include "world/raw_access.h"
 
 typedef struct client {
     lum_replicas replicas;

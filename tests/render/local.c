@@ -2,7 +2,7 @@
 #include "console/console.h"
 #include "render/fixture.h"
 #include "render/render.h"
-#include "world/access.h"
+#include "world/raw_access.h"
 
 typedef struct frame_count {
     uint64_t frames;

@@ -1,6 +1,6 @@
 /* Starting and stopping the watchdog, extensions, reporters, and the directory of reports. */
 #include "support/test.h"
-#include "watchdog/hooks.h"
+#include "watchdog/engine_hooks.h"
 #include "watchdog/timeout_extension.h"
 
 #include <fcntl.h>

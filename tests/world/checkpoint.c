@@ -4,7 +4,7 @@
 #include "world/buffer.h"
 #include "world/checkpoint.h"
 #include "world/reload.h"
-#include "world/stage.h"
+#include "world/run_stage.h"
 
 #include <stdlib.h>
 

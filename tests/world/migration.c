@@ -1,7 +1,7 @@
 /* Arrays that change their shape, versions, migration functions, and bytes that are not state. */
 #include "world/fixture.h"
 
-#include "world/layout.h"
+#include "world/saved_schema.h"
 #include "world/snapshot.h"
 
 static lum_entity saved;

@@ -1,6 +1,6 @@
 /* Converts animations. assimp has the keys, but forgets how to go between them and adds tracks of its own, so the list
  * of tracks comes from the glTF. */
-#include "drivers/assimp/decoder.h"
+#include "drivers/assimp/decode_context.h"
 
 #include <string.h>
 

@@ -1,5 +1,5 @@
 /* The driver for glTF, GLB and OBJ models: its table, and the steps of decoding in order. */
-#include "drivers/assimp/decoder.h"
+#include "drivers/assimp/decode_context.h"
 
 static const lum_driver_host *host;
 

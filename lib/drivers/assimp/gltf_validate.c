@@ -1,5 +1,5 @@
 /* Checks a glTF against the limits, and against the rules that assimp takes for granted, before any memory is taken. */
-#include "drivers/assimp/decoder.h"
+#include "drivers/assimp/decode_context.h"
 
 #include <string.h>
 

@@ -1,5 +1,5 @@
 /* Converts materials, and lists the textures that they use. */
-#include "drivers/assimp/decoder.h"
+#include "drivers/assimp/decode_context.h"
 
 #include <assimp/GltfMaterial.h>
 #include <assimp/material.h>

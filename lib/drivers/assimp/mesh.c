@@ -1,6 +1,6 @@
 /* Converts meshes: their triangles, the attributes of their vertices, and the normals and tangents that a file leaves
  * out. */
-#include "drivers/assimp/decoder.h"
+#include "drivers/assimp/decode_context.h"
 
 typedef struct shaping {
     lum_model_decoder *decoder;

@@ -1,5 +1,5 @@
 /* Converts the tree of nodes and the skins that bind meshes to it, and computes the model's bounds. */
-#include "drivers/assimp/decoder.h"
+#include "drivers/assimp/decode_context.h"
 
 #include <assimp/cimport.h>
 

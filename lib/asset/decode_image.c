@@ -1,0 +1,97 @@
+/* Decoding an image within its limits. */
+#include "asset/codec.h"
+
+#include "base/compiler.h"
+#include "base/memory.h"
+#include "base/sized_struct.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static lum_driver png = LUM_DRIVER("png", lum_image_driver, LUM_CODEC_VERSION);
+static lum_driver jpeg = LUM_DRIVER("jpeg", lum_image_driver, LUM_CODEC_VERSION);
+
+typedef struct image_block {
+    lum_image_data image;
+    _Alignas(16) uint8_t pixels[];
+} image_block;
+
+typedef struct decoding {
+    lum_image_task task;
+    uint64_t pixels_left;
+    image_block *block;
+} decoding;
+
+static lum_status check_size(lum_image_task *task, uint32_t width, uint32_t height)
+{
+    const uint64_t count = (uint64_t)width * height;
+    if (width > LUM_MAX_IMAGE_SIDE || height > LUM_MAX_IMAGE_SIDE || count > LUM_MAX_PIXELS)
+        return lum_fail(LUM_ERROR_LIMIT, "the image is %u x %u, past the limit of %d pixels a side and %d in all",
+                        width, height, LUM_MAX_IMAGE_SIDE, LUM_MAX_PIXELS);
+    if (count > LUM_CONTAINER_OF(task, decoding, task)->pixels_left)
+        return lum_fail(LUM_ERROR_LIMIT, "the images inside the model pass the limit of %d pixels in all",
+                        LUM_MAX_MODEL_PIXELS);
+    return LUM_OK;
+}
+
+static uint8_t *make_pixels(lum_image_task *task, uint32_t width, uint32_t height)
+{
+    image_block *block = lum_allocate(1, sizeof *block + (size_t)width * height * 4, "an image");
+    if (!block)
+        return NULL;
+    block->image = *LUM_IMAGE_DATA(.width = width, .height = height, .pixels = block->pixels);
+    LUM_CONTAINER_OF(task, decoding, task)->block = block;
+    return block->pixels;
+}
+
+lum_image_data *lum_image_decode_within(const void *bytes, size_t size, uint64_t *pixels_left)
+{
+    const lum_format format = lum_format_require(bytes, size, LUM_MEDIA_IMAGE);
+    const lum_image_driver *driver = format ? lum_driver_load(format == LUM_FORMAT_PNG ? &png : &jpeg) : NULL;
+    if (!driver)
+        return NULL;
+    decoding work = { .task = { bytes, size, check_size, make_pixels, lum_decode_proceed },
+                      .pixels_left = *pixels_left };
+    const lum_status status = driver->decode(&work.task);
+    if (work.block)
+        *pixels_left -= (uint64_t)work.block->image.width * work.block->image.height;
+    if (status == LUM_OK)
+        return &work.block->image;
+    free(work.block);
+    return NULL;
+}
+
+lum_image_data *lum_image_decode(const void *bytes, size_t size)
+{
+    return lum_image_decode_within(bytes, size, &(uint64_t){ LUM_MAX_PIXELS });
+}
+
+lum_image_data *lum_image_copy(const lum_image_data *given)
+{
+    lum_image_data image;
+    decoding work = { .pixels_left = LUM_MAX_PIXELS };
+    if (lum_descriptor_read(&image, sizeof image, given, "its image") != LUM_OK)
+        return NULL;
+    if (!image.width || !image.height || !image.pixels || image.format != LUM_PIXEL_RGBA8) {
+        lum_fail(LUM_ERROR_INVALID, "an image needs a width, a height, and pixels in a known format");
+        return NULL;
+    }
+    if (check_size(&work.task, image.width, image.height) != LUM_OK ||
+        !make_pixels(&work.task, image.width, image.height))
+        return NULL;
+    memcpy(work.block->pixels, image.pixels, (size_t)image.width * image.height * 4);
+    return &work.block->image;
+}
+
+lum_status lum_image_encode(const lum_image_data *image, lum_bytes *file)
+{
+    const lum_image_driver *driver = lum_driver_load(&png);
+    return driver ? driver->encode(image, file) : lum_error_status();
+}
+
+const lum_image_data *lum_image_placeholder(void)
+{
+    static const uint8_t pixels[] = { 255, 0, 255, 255, 0, 0, 0, 255, 0, 0, 0, 255, 255, 0, 255, 255 };
+    static const lum_image_data checks = { .size = sizeof checks, .width = 2, .height = 2, .pixels = pixels };
+    return &checks;
+}

@@ -1,8 +1,0 @@
-/* What lumina-run --new writes. */
-#pragma once
-
-#include <lumina/status.h>
-
-/* Makes the folder, puts game.c and a Makefile in it, and says on stdout what to type next. It replaces no file, and
- * after a failure leaves none of its own. */
-lum_status lum_starter_write(const char *folder);

@@ -1,0 +1,34 @@
+/* Converts between the screen and the world, for picking. */
+#include "render/camera_picking.h"
+
+/* Along the camera's own axes, in a view that reaches `half_height` up from its middle. */
+static lum_vec3 offset_of(lum_pointer pointer, float half_height)
+{
+    const float scale = pointer.window.y > 0 ? 2 * half_height / pointer.window.y : 0;
+    return lum_vec3_make((pointer.position.x - pointer.window.x / 2) * scale,
+                         (pointer.window.y / 2 - pointer.position.y) * scale, 0);
+}
+
+static lum_vec3 turned(const lum_transform *eye, lum_vec3 v)
+{
+    return lum_quat_rotate(lum_quat_normalize(eye->rotation), v);
+}
+
+lum_ray lum_camera_ray(const lum_camera *camera, const lum_transform *eye, lum_pointer pointer)
+{
+    camera = camera ? camera : &(lum_camera){ 0 };
+    eye = eye ? eye : &LUM_TRANSFORM_IDENTITY;
+    const float half_height = lum_camera_half_height(camera);
+    lum_vec3 ahead = offset_of(pointer, half_height > 0 ? 0 : lum_camera_slope(camera));
+    ahead.z = -1;
+    return (lum_ray){ lum_vec3_add(eye->position, turned(eye, offset_of(pointer, half_height))),
+                      turned(eye, lum_vec3_normalize(ahead)) };
+}
+
+lum_vec3 lum_camera_2d_point(const lum_camera_2d *camera, const lum_transform *eye, lum_pointer pointer)
+{
+    camera = camera ? camera : &(lum_camera_2d){ 0 };
+    eye = eye ? eye : &LUM_TRANSFORM_IDENTITY;
+    const lum_vec3 offset = turned(eye, offset_of(pointer, lum_camera_2d_half_height(camera, pointer.window.y)));
+    return lum_vec3_make(eye->position.x + offset.x, eye->position.y + offset.y, 0);
+}

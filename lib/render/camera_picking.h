@@ -1,0 +1,24 @@
+/* How much a camera sees, which the renderer and the pointer have to agree on. */
+#pragma once
+
+#include "render/render_math.h"
+
+#include <lumina/scene.h>
+
+/* Of an orthographic camera; zero for any other. */
+static inline float lum_camera_half_height(const lum_camera *camera)
+{
+    return lum_positive_or(camera->height, 0) / 2;
+}
+
+/* How far the top of the view rises for each unit ahead. */
+static inline float lum_camera_slope(const lum_camera *camera)
+{
+    return tanf(fminf(lum_positive_or(camera->field_of_view, LUM_PI / 3), 3.1f) / 2);
+}
+
+/* In a window that is `points` high. */
+static inline float lum_camera_2d_half_height(const lum_camera_2d *camera, float points)
+{
+    return lum_positive_or(camera->height, points / lum_positive_or(camera->zoom, 1)) / 2;
+}
