@@ -13,8 +13,8 @@ lum_status lum_flipbooks_run(lum_batch *batch);
 lum_status lum_attachments_run(lum_batch *batch);
 
 /* NULL unless the tick sees a model there. */
-static inline const lum_model_data *lum_model_told(lum_assets *assets, const lum_model *model)
+static inline const lum_model_data *lum_model_for_tick(lum_assets *assets, const lum_model *model)
 {
-    const lum_asset_version *version = model && model->asset.id ? lum_assets_find_told(assets, model->asset) : NULL;
+    const lum_asset_version *version = model && model->asset.id ? lum_assets_find_for_tick(assets, model->asset) : NULL;
     return version && version->kind == LUM_ASSET_KIND_MODEL ? version->model : NULL;
 }

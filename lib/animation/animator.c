@@ -66,7 +66,7 @@ lum_status lum_animators_run(lum_batch *batch)
     const lum_model *models = lum_batch_read(batch, LUM_MODEL);
     bool failed = false;
     for (size_t i = 0; i < batch->count; i++) {
-        const lum_model_data *model = lum_model_told(batch->data, &models[i]);
+        const lum_model_data *model = lum_model_for_tick(batch->data, &models[i]);
         failed |= model && take_turn(batch->world, batch->entities[i], &animators[i], model) != LUM_OK;
     }
     return failed ? lum_error_status() : LUM_OK;

@@ -49,7 +49,7 @@ static lum_status follow(const lum_batch *batch, skeleton *last, const lum_attac
                          lum_transform *transform)
 {
     const lum_world *world = batch->world;
-    const lum_model_data *model = lum_model_told(batch->data, lum_world_value(world, parent, LUM_MODEL.id));
+    const lum_model_data *model = lum_model_for_tick(batch->data, lum_world_value(world, parent, LUM_MODEL.id));
     if (!model)
         return LUM_OK;
     const uint32_t node = node_named(model, attachment);

@@ -58,42 +58,42 @@ lum_asset_version *lum_assets_pin(lum_assets *assets, lum_asset asset)
     return version;
 }
 
-lum_asset_version *lum_assets_find_told(lum_assets *assets, lum_asset asset)
+lum_asset_version *lum_assets_find_for_tick(lum_assets *assets, lum_asset asset)
 {
     lum_asset_entry *entry = lum_entry_find(assets, asset);
     if (entry)
         use(assets, entry, true);
-    return entry ? entry->told : &unknown;
+    return entry ? entry->for_ticks : &unknown;
 }
 
-/* An asset as the caller is to see it, which stays in memory until the look ends. */
-typedef struct look {
+/* An asset as the caller is to see it, which stays in memory until the read ends. */
+typedef struct asset_read {
     lum_assets *assets;
     lum_asset_entry *entry;
     const lum_asset_version *version;
     bool counted;
-} look;
+} asset_read;
 
-static look begin_look(lum_engine *engine, lum_asset asset, const char *function)
+static asset_read begin_read(lum_engine *engine, lum_asset asset, const char *function)
 {
-    look seen = { .assets = lum_engine_assets(engine, function), .version = &unknown };
+    asset_read seen = { .assets = lum_engine_assets(engine, function), .version = &unknown };
     if (!seen.assets || !(seen.entry = lum_entry_find(seen.assets, asset)))
         return seen;
     seen.counted = !lum_assets_caller_simulates(seen.assets);
     use(seen.assets, seen.entry, !seen.counted);
     if (seen.counted)
         atomic_fetch_add(&seen.entry->readers, 1);
-    seen.version = seen.counted ? atomic_load(&seen.entry->live) : seen.entry->told;
+    seen.version = seen.counted ? atomic_load(&seen.entry->live) : seen.entry->for_ticks;
     return seen;
 }
 
-static void end_look(const look *seen)
+static void end_read(const asset_read *seen)
 {
     if (seen->counted)
         atomic_fetch_sub(&seen->entry->readers, 1);
 }
 
-#define LOOK __attribute__((cleanup(end_look))) const look
+#define ASSET_READ __attribute__((cleanup(end_read))) const asset_read
 
 static lum_asset_entry *name_entry(lum_assets *assets, const char *name, uint32_t flags, bool simulating)
 {
@@ -154,13 +154,13 @@ const char *lum_asset_name(lum_engine *engine, lum_asset asset)
 
 lum_asset_state lum_asset_get_state(lum_engine *engine, lum_asset asset)
 {
-    LOOK seen = begin_look(engine, asset, __func__);
+    ASSET_READ seen = begin_read(engine, asset, __func__);
     return lum_version_state(seen.version);
 }
 
 const char *lum_asset_reason(lum_engine *engine, lum_asset asset)
 {
-    LOOK seen = begin_look(engine, asset, __func__);
+    ASSET_READ seen = begin_read(engine, asset, __func__);
     return lum_version_state(seen.version) == LUM_ASSET_FAILED ? seen.version->reason : NULL;
 }
 
@@ -174,7 +174,7 @@ static const char *kind_name(const lum_assets *assets, uint64_t kind)
     return type ? type->desc.name : names[0];
 }
 
-static const void *value_seen(const look *seen, uint64_t kind)
+static const void *value_seen(const asset_read *seen, uint64_t kind)
 {
     if (!seen->assets)
         return NULL;
@@ -193,7 +193,7 @@ static const void *value_seen(const look *seen, uint64_t kind)
 
 static const void *value_of(lum_engine *engine, lum_asset asset, uint64_t kind, const char *function)
 {
-    LOOK seen = begin_look(engine, asset, function);
+    ASSET_READ seen = begin_read(engine, asset, function);
     return value_seen(&seen, kind);
 }
 
@@ -224,7 +224,7 @@ const void *lum_asset_value(lum_engine *engine, lum_asset asset, lum_asset_type 
 
 const lum_image_data *lum_asset_texture(lum_engine *engine, lum_asset model, uint32_t index)
 {
-    LOOK seen = begin_look(engine, model, __func__);
+    ASSET_READ seen = begin_read(engine, model, __func__);
     const lum_model_data *data = value_seen(&seen, LUM_ASSET_KIND_MODEL);
     if (!data)
         return NULL;
@@ -314,10 +314,10 @@ static lum_status wait_for_group(lum_engine *engine, const lum_asset *group, siz
         lum_asset_entry *entry = lum_entry_find(assets, group[i]);
         status = entry ? lum_entry_wait(assets, entry, deadline) : LUM_OK;
         if (entry && simulating)
-            lum_entry_tell_now(assets, entry);
+            lum_entry_show_to_ticks(assets, entry);
     }
     for (size_t i = 0; status == LUM_OK && i < count; i++) {
-        LOOK seen = begin_look(engine, group[i], function);
+        ASSET_READ seen = begin_read(engine, group[i], function);
         if (seen.entry && lum_version_state(seen.version) == LUM_ASSET_FAILED)
             status = lum_fail(seen.version->status, "%s", seen.version->reason);
     }

@@ -24,7 +24,7 @@ uint64_t lum_assets_tick_version(const lum_assets *assets);
 lum_asset_version *lum_assets_pin(lum_assets *assets, lum_asset asset);
 
 /* The asset as a tick is to see it, until that tick's end; which counts as a use. For its systems. */
-lum_asset_version *lum_assets_find_told(lum_assets *assets, lum_asset asset);
+lum_asset_version *lum_assets_find_for_tick(lum_assets *assets, lum_asset asset);
 
 /* Whether the caller is part of the simulation: `declare`, `start`, or in a tick a system, a console command or the
  * handler of a message. */

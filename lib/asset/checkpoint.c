@@ -9,7 +9,7 @@
 
 typedef struct asset_state {
     lum_asset_entry *entry;
-    lum_asset_version *told; /* pinned, or NULL */
+    lum_asset_version *for_ticks; /* pinned, or NULL */
     uint32_t holds;
 } asset_state;
 
@@ -23,7 +23,7 @@ typedef struct lum_assets_checkpoint {
 
 static bool is_state(const lum_asset_entry *entry)
 {
-    return entry->told || entry->saved_holds;
+    return entry->for_ticks || entry->saved_holds;
 }
 
 /* The caller of these two holds the lock. */
@@ -42,10 +42,10 @@ static checkpoint *copy_states(lum_assets *assets)
         return NULL;
     *copy = (checkpoint){ assets, .tick_version = assets->tick_version, .holds_version = assets->holds_version };
     for (lum_asset_entry *entry = assets->residents; entry; entry = entry->next_resident) {
-        if (entry->told)
-            lum_version_pin(entry->told);
+        if (entry->for_ticks)
+            lum_version_pin(entry->for_ticks);
         if (is_state(entry))
-            copy->states[copy->count++] = (asset_state){ entry, entry->told, entry->saved_holds };
+            copy->states[copy->count++] = (asset_state){ entry, entry->for_ticks, entry->saved_holds };
     }
     return copy;
 }
@@ -66,7 +66,7 @@ lum_status lum_assets_checkpoint(void *state, void **copy)
 /* Wanting it makes a later record tell of it, if it is no longer as the ticks see it. */
 static void put_back(lum_assets *assets, const asset_state *saved)
 {
-    lum_entry_set_told(saved->entry, saved->told);
+    lum_entry_set_for_ticks(saved->entry, saved->for_ticks);
     lum_entry_set_saved_holds(assets, saved->entry, saved->holds);
     lum_entry_want(assets, saved->entry);
 }
@@ -95,8 +95,8 @@ void lum_assets_release(void *copy)
     if (--saved->references)
         return;
     for (size_t i = 0; i < saved->count; i++)
-        if (saved->states[i].told)
-            lum_version_unpin(saved->states[i].told);
+        if (saved->states[i].for_ticks)
+            lum_version_unpin(saved->states[i].for_ticks);
     if (saved->assets->checkpoint == saved)
         saved->assets->checkpoint = NULL;
     free(saved);

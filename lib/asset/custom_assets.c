@@ -100,7 +100,7 @@ static lum_status make(making *work)
     lum_entry_make_resident(assets, work->entry);
     lum_entry_set_live(assets, work->entry, work->version);
     pthread_mutex_unlock(&assets->lock);
-    lum_entry_tell_now(assets, work->entry);
+    lum_entry_show_to_ticks(assets, work->entry);
     return LUM_OK;
 }
 

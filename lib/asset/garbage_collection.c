@@ -89,14 +89,14 @@ static lum_status forget_unneeded(lum_assets *assets)
     lum_asset_entry *walk = lum_assets_walk_world(assets);
     for (lum_asset_entry *entry = assets->residents; entry; entry = entry->next_resident)
         if (atomic_exchange(&entry->used, false) || entry->saved_holds || entry->declared || entry->made ||
-            (entry->wanted && !entry->told))
+            (entry->wanted && !entry->for_ticks))
             lum_walk_add(assets, &walk, entry);
     for (const lum_asset_entry *entry; (entry = lum_walk_take(&walk));)
-        lum_walk_add_dependencies(assets, &walk, entry->told);
+        lum_walk_add_dependencies(assets, &walk, entry->for_ticks);
 
     lum_status status = LUM_OK;
     for (const lum_asset_entry *entry = assets->residents; entry && status == LUM_OK; entry = entry->next_resident)
-        if (entry->told && entry->mark != assets->mark)
+        if (entry->for_ticks && entry->mark != assets->mark)
             status = lum_input_post(assets->input, LUM_ASSET_CHANGED, &(lum_asset_changed){ .asset = { entry->id } });
     return status;
 }

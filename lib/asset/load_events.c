@@ -17,16 +17,16 @@ enum {
 
 static const lum_time time_to_load = LUM_SECONDS(60);
 
-void lum_entry_set_told(lum_asset_entry *entry, lum_asset_version *version)
+void lum_entry_set_for_ticks(lum_asset_entry *entry, lum_asset_version *version)
 {
     if (version)
         lum_version_pin(version);
-    if (entry->told)
-        lum_version_unpin(entry->told);
-    entry->told = version;
+    if (entry->for_ticks)
+        lum_version_unpin(entry->for_ticks);
+    entry->for_ticks = version;
 }
 
-void lum_entry_tell_now(lum_assets *assets, lum_asset_entry *entry)
+void lum_entry_show_to_ticks(lum_assets *assets, lum_asset_entry *entry)
 {
     lum_asset_entry *walk = NULL;
     assets->tick_version++;
@@ -34,16 +34,16 @@ void lum_entry_tell_now(lum_assets *assets, lum_asset_entry *entry)
     assets->mark++;
     for (lum_walk_add(assets, &walk, entry); (entry = lum_walk_take(&walk));) {
         lum_asset_version *version = entry->live;
-        if (version && version != entry->told) {
+        if (version && version != entry->for_ticks) {
             atomic_store(&entry->wanted, true);
-            lum_entry_set_told(entry, version);
+            lum_entry_set_for_ticks(entry, version);
             lum_walk_add_dependencies(assets, &walk, version);
         }
     }
     pthread_mutex_unlock(&assets->lock);
 }
 
-void lum_entry_wait_patiently(lum_assets *assets, lum_asset_entry *entry)
+void lum_entry_wait_on_main(lum_assets *assets, lum_asset_entry *entry)
 {
     if (atomic_load(&entry->live))
         return;
@@ -52,24 +52,25 @@ void lum_entry_wait_patiently(lum_assets *assets, lum_asset_entry *entry)
     lum_watchdog_extension_end(extension);
 }
 
-void lum_entry_tell_state(lum_assets *assets, lum_asset_entry *entry, lum_asset_state state)
+void lum_entry_set_tick_state(lum_assets *assets, lum_asset_entry *entry, lum_asset_state state)
 {
     static lum_asset_version had_failed = { .reason = "the asset had failed when this was recorded",
                                             .status = LUM_ERROR_FAILED };
     assets->tick_version++;
     if (state == LUM_ASSET_LOADING) {
-        lum_entry_set_told(entry, NULL);
+        lum_entry_set_for_ticks(entry, NULL);
         atomic_store(&entry->wanted, false);
         return;
     }
-    lum_entry_wait_patiently(assets, entry);
+    lum_entry_wait_on_main(assets, entry);
     lum_asset_version *version = atomic_load(&entry->live);
     if (state == LUM_ASSET_READY && lum_version_state(version) != state)
         LUM_LOG_WARNING("asset", "\"%s\" was ready when this was recorded, so the game may now go differently",
                         entry->name);
-    lum_entry_set_told(entry, state == LUM_ASSET_FAILED && lum_version_state(version) != state ? &had_failed : version);
+    lum_entry_set_for_ticks(entry,
+                            state == LUM_ASSET_FAILED && lum_version_state(version) != state ? &had_failed : version);
     lum_entry_compare(entry);
-    if (!atomic_exchange(&entry->wanted, true) || entry->told != atomic_load(&entry->live)) {
+    if (!atomic_exchange(&entry->wanted, true) || entry->for_ticks != atomic_load(&entry->live)) {
         pthread_mutex_lock(&assets->lock);
         lum_entry_want(assets, entry);
         pthread_mutex_unlock(&assets->lock);
@@ -77,24 +78,24 @@ void lum_entry_tell_state(lum_assets *assets, lum_asset_entry *entry, lum_asset_
 }
 
 /* A merge sort, since the order in which parallel systems asked must not reach the record. */
-static lum_asset_entry *sort_news(lum_asset_entry *list)
+static lum_asset_entry *sort_changed(lum_asset_entry *list)
 {
-    if (!list || !list->next_news)
+    if (!list || !list->next_changed)
         return list;
     lum_asset_entry *halves[2] = { NULL, NULL };
     for (size_t i = 0; list; i++) {
         lum_asset_entry *entry = list;
-        list = entry->next_news;
-        entry->next_news = halves[i % 2];
+        list = entry->next_changed;
+        entry->next_changed = halves[i % 2];
         halves[i % 2] = entry;
     }
-    halves[0] = sort_news(halves[0]);
-    halves[1] = sort_news(halves[1]);
+    halves[0] = sort_changed(halves[0]);
+    halves[1] = sort_changed(halves[1]);
     lum_asset_entry **tail = &list;
     while (halves[0] && halves[1]) {
         lum_asset_entry **least = &halves[halves[1]->id < halves[0]->id];
         *tail = *least;
-        tail = &(*least)->next_news;
+        tail = &(*least)->next_changed;
         *least = *tail;
     }
     *tail = halves[0] ? halves[0] : halves[1];
@@ -106,13 +107,13 @@ static lum_status post_changes(lum_assets *assets)
 {
     lum_status status = LUM_OK;
     assets->mark++;
-    for (lum_asset_entry *next = sort_news(assets->news); next; next = next->next_news) {
-        next->newsworthy = false;
+    for (lum_asset_entry *next = sort_changed(assets->changed); next; next = next->next_changed) {
+        next->is_changed = false;
         lum_asset_entry *walk = NULL;
         lum_walk_add(assets, &walk, atomic_load(&next->wanted) ? next : NULL);
         for (const lum_asset_entry *entry; status == LUM_OK && (entry = lum_walk_take(&walk));) {
             const lum_asset_version *version = entry->live;
-            if (!version || version == entry->told)
+            if (!version || version == entry->for_ticks)
                 continue;
             status =
                 lum_input_post(assets->input, LUM_ASSET_CHANGED,
@@ -120,19 +121,19 @@ static lum_status post_changes(lum_assets *assets)
             lum_walk_add_dependencies(assets, &walk, version);
         }
     }
-    assets->news = NULL;
+    assets->changed = NULL;
     return status;
 }
 
-/* Others add to the news only at its head, so the rest can be walked without the lock. */
-lum_status lum_assets_post_load_events(lum_assets *assets, bool patient)
+/* Others add to the changed entries only at its head, so the rest can be walked without the lock. */
+lum_status lum_assets_post_load_events(lum_assets *assets, bool waits)
 {
     pthread_mutex_lock(&assets->lock);
-    lum_asset_entry *awaited = patient ? assets->news : NULL;
+    lum_asset_entry *awaited = waits ? assets->changed : NULL;
     pthread_mutex_unlock(&assets->lock);
-    for (; awaited; awaited = awaited->next_news)
+    for (; awaited; awaited = awaited->next_changed)
         if (atomic_load(&awaited->wanted))
-            lum_entry_wait_patiently(assets, awaited);
+            lum_entry_wait_on_main(assets, awaited);
 
     pthread_mutex_lock(&assets->lock);
     lum_status status = assets->world->tick % COLLECTION_PERIOD ? LUM_OK : lum_assets_collect(assets);
@@ -150,7 +151,7 @@ void lum_assets_take_load_events(lum_assets *assets)
         const lum_asset_changed *change = &changes[i];
         lum_asset_entry *entry = lum_entry_find(assets, change->asset);
         if (entry) {
-            lum_entry_tell_state(assets, entry, change->state);
+            lum_entry_set_tick_state(assets, entry, change->state);
             atomic_store(&entry->used, change->state != LUM_ASSET_LOADING);
         }
     }

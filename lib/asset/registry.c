@@ -32,12 +32,12 @@ static void retire(lum_assets *assets, lum_asset_version *version)
     }
 }
 
-static void make_news(lum_assets *assets, lum_asset_entry *entry)
+static void mark_changed(lum_assets *assets, lum_asset_entry *entry)
 {
-    if (!entry->newsworthy && atomic_load(&entry->wanted)) {
-        entry->newsworthy = true;
-        entry->next_news = assets->news;
-        assets->news = entry;
+    if (!entry->is_changed && atomic_load(&entry->wanted)) {
+        entry->is_changed = true;
+        entry->next_changed = assets->changed;
+        assets->changed = entry;
     }
 }
 
@@ -47,7 +47,7 @@ void lum_entry_set_live(lum_assets *assets, lum_asset_entry *entry, lum_asset_ve
         version->serial = ++assets->serial;
     retire(assets, atomic_exchange(&entry->live, version));
     if (version)
-        make_news(assets, entry);
+        mark_changed(assets, entry);
     if (entry->has_settled)
         (version ? lum_event_set : lum_event_reset)(entry->has_settled);
 }
@@ -209,7 +209,7 @@ void lum_entry_request(lum_assets *assets, lum_asset_entry *entry)
 void lum_entry_want(lum_assets *assets, lum_asset_entry *entry)
 {
     atomic_store(&entry->wanted, true);
-    make_news(assets, entry);
+    mark_changed(assets, entry);
     lum_entry_make_resident(assets, entry);
     lum_entry_request(assets, entry);
 }
@@ -226,7 +226,7 @@ void lum_entry_forget_refusal(lum_assets *assets, lum_asset_entry *entry)
     const lum_asset_version *version = entry->live;
     if (version && version->status == LUM_ERROR_DENIED) {
         lum_entry_set_live(assets, entry, NULL);
-        make_news(assets, entry);
+        mark_changed(assets, entry);
     }
 }
 

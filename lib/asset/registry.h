@@ -1,8 +1,8 @@
 /* The registry of assets.
  *
  * Each name has an entry, which lasts as long as the engine, so a handle never goes stale and a reader needs no lock.
- * An entry has two views of its asset. `live` changes whenever a load ends. `told` is what ticks see: it changes only
- * between ticks, and only as the input record says (load_events.c), so the speed of the disk never reaches the
+ * An entry has two views of its asset. `live` changes whenever a load ends. `for_ticks` is what ticks see: it changes
+ * only between ticks, and only as the input record says (load_events.c), so the speed of the disk never reaches the
  * simulation.
  *
  *     idle  --request-->  queued  --a loader job-->  draft  --its dependencies settle-->  live  --collect-->  idle
@@ -33,7 +33,7 @@ struct lum_asset_entry {
     uint64_t id;
     bool raw;
     _Atomic(lum_asset_version *) live;
-    lum_asset_version *told; /* pinned */
+    lum_asset_version *for_ticks; /* pinned */
     uint64_t recorded;   /* the fingerprint that a replay gives it, until that has been compared; the main thread's */
     atomic_bool wanted;  /* a tick has asked about it */
     atomic_bool used;    /* by the simulation, since the last collection */
@@ -50,7 +50,7 @@ struct lum_asset_entry {
     bool made;     /* from memory */
     bool busy;     /* queued, being loaded, or a draft */
     bool stale;    /* to be loaded again when it is no longer busy */
-    bool resident, newsworthy;
+    bool resident, is_changed;
     char *home;                      /* a further root, from the file that refers to it; set once */
     const lum_asset_entry *referrer; /* the first, for messages */
     lum_asset_version *draft;
@@ -59,7 +59,7 @@ struct lum_asset_entry {
     lum_vector watch_keys;  /* see watch.c */
     lum_event *has_settled; /* set while `live` is; made for the first waiter */
     uint64_t mark;          /* of the latest walk that has reached it */
-    lum_asset_entry *next_to_walk, *next_queued, *next_resident, *next_news;
+    lum_asset_entry *next_to_walk, *next_queued, *next_resident, *next_changed;
     char name[];
 };
 
@@ -119,7 +119,7 @@ struct lum_assets {
     bool stopped;
     lum_asset_entry *first_queued, *last_queued;
     lum_asset_entry *residents; /* all that are not idle, or are told or wanted */
-    lum_asset_entry *news;      /* wanted, and perhaps not told as they are */
+    lum_asset_entry *changed;   /* wanted, and perhaps not seen by ticks as they are */
     lum_asset_version *retired;
 };
 
@@ -156,17 +156,17 @@ lum_status lum_entry_wait(lum_assets *assets, lum_asset_entry *entry, lum_time d
 
 /* load_events.c, for the main thread between ticks. The first makes ticks see `version`, which may be NULL; the second
  * makes them see an entry, and all that it depends on, as they are; the third makes them see what a record has said. */
-void lum_entry_set_told(lum_asset_entry *entry, lum_asset_version *version);
-void lum_entry_tell_now(lum_assets *assets, lum_asset_entry *entry);
-void lum_entry_tell_state(lum_assets *assets, lum_asset_entry *entry, lum_asset_state state);
+void lum_entry_set_for_ticks(lum_asset_entry *entry, lum_asset_version *version);
+void lum_entry_show_to_ticks(lum_assets *assets, lum_asset_entry *entry);
+void lum_entry_set_tick_state(lum_assets *assets, lum_asset_entry *entry, lum_asset_state state);
 
-/* The first posts what the next tick is to learn; with `patient` it first waits for all that the ticks have asked
+/* The first posts what the next tick is to learn; with `waits` it first waits for all that the ticks have asked
  * about. The second makes the ticks see what the input record has just told of, waiting for it if need be. */
-lum_status lum_assets_post_load_events(lum_assets *assets, bool patient);
+lum_status lum_assets_post_load_events(lum_assets *assets, bool waits);
 void lum_assets_take_load_events(lum_assets *assets);
 
 /* lum_entry_wait for the main thread, with the watchdog told. */
-void lum_entry_wait_patiently(lum_assets *assets, lum_asset_entry *entry);
+void lum_entry_wait_on_main(lum_assets *assets, lum_asset_entry *entry);
 
 /* garbage_collection.c, for the main thread. The first three need the lock; the first starts a walk with every entry
  * that the world refers to. */

@@ -46,7 +46,7 @@ static void bring_back(lum_assets *assets, lum_asset_version *version)
         lum_asset_version *newer = atomic_exchange(&version->entry->live, version);
         newer->next = version->next;
         *link = newer;
-        lum_entry_set_told(version->entry, version);
+        lum_entry_set_for_ticks(version->entry, version);
     }
     pthread_mutex_unlock(&assets->lock);
 }
@@ -63,15 +63,16 @@ static void put_type_back(lum_assets *assets, size_t index, lum_own_type *former
 }
 
 /* Entries join the residents only at their head, and only the main thread takes any out. */
-static void tell_own_values(lum_assets *assets)
+static void update_own_values(lum_assets *assets)
 {
     pthread_mutex_lock(&assets->lock);
     lum_asset_entry *entry = assets->residents;
     pthread_mutex_unlock(&assets->lock);
     for (; entry; entry = entry->next_resident) {
-        if (entry->told && entry->told->kind >= LUM_ASSET_KIND_FIRST_OWN && entry->told != atomic_load(&entry->live)) {
-            lum_entry_wait_patiently(assets, entry);
-            lum_entry_tell_now(assets, entry);
+        if (entry->for_ticks && entry->for_ticks->kind >= LUM_ASSET_KIND_FIRST_OWN &&
+            entry->for_ticks != atomic_load(&entry->live)) {
+            lum_entry_wait_on_main(assets, entry);
+            lum_entry_show_to_ticks(assets, entry);
         }
     }
 }
@@ -90,7 +91,7 @@ void lum_assets_settle(lum_assets *assets, bool keeps_new)
             atomic_store(&type->is_withdrawn, true);
     }
     lum_assets_enter_phase(assets, LUM_ASSETS_RUNNING);
-    tell_own_values(assets);
+    update_own_values(assets);
 }
 
 bool lum_assets_have_values_of(const lum_assets *assets, uint64_t declaration)

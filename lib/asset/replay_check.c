@@ -7,27 +7,28 @@
 
 #include <lumina/log.h>
 
-void lum_assets_take_notes(lum_assets *assets, bool all, lum_asset_noter *visit, void *data)
+void lum_assets_take_notes(lum_assets *assets, bool all, lum_asset_note_visitor *visit, void *data)
 {
     pthread_mutex_lock(&assets->lock);
     for (const lum_asset_entry *entry = all ? assets->residents : lum_assets_walk_input(assets); entry;
          entry = all ? entry->next_resident : entry->next_to_walk)
-        if (entry->told || !all)
-            visit(data, &(lum_asset_note){ entry->name, entry->raw, entry->told ? entry->told->fingerprint : 0 });
+        if (entry->for_ticks || !all)
+            visit(data,
+                  &(lum_asset_note){ entry->name, entry->raw, entry->for_ticks ? entry->for_ticks->fingerprint : 0 });
     pthread_mutex_unlock(&assets->lock);
 }
 
 void lum_entry_compare(lum_asset_entry *entry)
 {
-    if (lum_version_state(entry->told) != LUM_ASSET_READY)
+    if (lum_version_state(entry->for_ticks) != LUM_ASSET_READY)
         return;
-    if (entry->recorded && entry->recorded != entry->told->fingerprint)
+    if (entry->recorded && entry->recorded != entry->for_ticks->fingerprint)
         LUM_LOG_WARNING("asset", "\"%s\" has changed since this was recorded, so the game may now go differently",
                         entry->name);
     entry->recorded = 0;
 }
 
-lum_status lum_assets_heed_note(lum_assets *assets, const lum_asset_note *note)
+lum_status lum_assets_check_note(lum_assets *assets, const lum_asset_note *note)
 {
     char joined[LUM_NAME_SIZE];
     if (lum_name_join(joined, "", note->name) != LUM_OK)

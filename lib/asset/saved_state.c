@@ -27,14 +27,14 @@ static bool list_entries(lum_assets *assets, lum_vector *records)
     lum_asset_entry *walk = lum_assets_walk_world(assets);
     lum_assets_walk_local(assets, &walk);
     for (lum_asset_entry *entry = assets->residents; entry; entry = entry->next_resident)
-        if (entry->told || entry->saved_holds || atomic_load(&entry->wanted))
+        if (entry->for_ticks || entry->saved_holds || atomic_load(&entry->wanted))
             lum_walk_add(assets, &walk, entry);
     for (lum_asset_entry *entry; (entry = lum_walk_take(&walk));) {
         record *saved = LUM_PUSH(records, record, "a snapshot's assets");
         if (!saved)
             return false;
         const uint32_t flags = (entry->raw ? RAW : 0) | (entry->wanted ? WANTED : 0) | (entry->used ? USED : 0);
-        *saved = (record){ entry, flags | lum_version_state(entry->told), entry->saved_holds };
+        *saved = (record){ entry, flags | lum_version_state(entry->for_ticks), entry->saved_holds };
     }
     return true;
 }
@@ -91,7 +91,7 @@ static void load(lum_assets *assets, const record *records, size_t count, bool t
     pthread_mutex_unlock(&assets->lock);
     for (const record *saved = records; saved < records + count; saved++)
         if (saved->entry->trusted == trusted && (saved->flags & STATE))
-            lum_entry_wait_patiently(assets, saved->entry);
+            lum_entry_wait_on_main(assets, saved->entry);
 }
 
 static void commit(lum_assets *assets, const record *records, size_t count)
@@ -101,7 +101,7 @@ static void commit(lum_assets *assets, const record *records, size_t count)
         lum_entry_set_saved_holds(assets, entry, 0);
         atomic_store(&entry->used, false);
         if (!entry->made)
-            lum_entry_tell_state(assets, entry, LUM_ASSET_LOADING);
+            lum_entry_set_tick_state(assets, entry, LUM_ASSET_LOADING);
     }
     for (const record *saved = records; saved < records + count; saved++) {
         saved->entry->waiters--;
@@ -112,7 +112,7 @@ static void commit(lum_assets *assets, const record *records, size_t count)
     pthread_mutex_unlock(&assets->lock);
     for (const record *saved = records; saved < records + count; saved++)
         if (!saved->entry->made && (saved->flags & STATE))
-            lum_entry_tell_state(assets, saved->entry, saved->flags & STATE);
+            lum_entry_set_tick_state(assets, saved->entry, saved->flags & STATE);
 }
 
 /* All the waiting comes before any change, since the old world goes on ticking while a coroutine waits. The game's own

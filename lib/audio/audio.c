@@ -105,7 +105,7 @@ static void begin_tick(void *state)
 {
     lum_audio *audio = state;
     audio->voice_requests.length = 0;
-    audio->ears = LUM_DEFAULT_LISTENER;
+    audio->listener_pose = LUM_DEFAULT_LISTENER;
 }
 
 /* The mixer is brought to match the latest tick, so ticks that have been run again in between start nothing twice. */

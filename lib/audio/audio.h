@@ -31,7 +31,7 @@ typedef struct lum_audio {
     lum_buses buses, former_buses;
 
     /* Of the latest tick. Only the two systems touch these, one batch at a time, and then the main thread. */
-    lum_listener_pose ears;
+    lum_listener_pose listener_pose;
     lum_vector voice_requests;
     lum_throttle complaints;
 

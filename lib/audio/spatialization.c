@@ -43,38 +43,39 @@ static lum_vec3 velocity_of(const lum_world *world, lum_vec3 from, lum_vec3 to, 
     return lum_vec3_length(velocity) <= speed_of_sound / 2 ? velocity : lum_vec3_make(0, 0, 0);
 }
 
-static void hear_from(const lum_listener *listener, lum_vec3 velocity, lum_listener_pose *ears)
+static void hear_from(const lum_listener *listener, lum_vec3 velocity, lum_listener_pose *listener_pose)
 {
-    if (!ears->found && lum_place_is_valid(listener->place) && lum_place_is_valid(listener->right)) {
+    if (!listener_pose->found && lum_place_is_valid(listener->place) && lum_place_is_valid(listener->right)) {
         const float speed = listener->speed_of_sound;
-        *ears = (lum_listener_pose){ true, listener->place, velocity, lum_vec3_normalize(listener->right),
-                                     speed >= slowest_sound && speed <= extent ? speed : ears->speed_of_sound };
+        *listener_pose =
+            (lum_listener_pose){ true, listener->place, velocity, lum_vec3_normalize(listener->right),
+                                 speed >= slowest_sound && speed <= extent ? speed : listener_pose->speed_of_sound };
     }
 }
 
 /* One whose numbers make no sense hears from where it last was. */
 static lum_status track_listener(const lum_world *world, lum_entity entity, lum_listener *listener,
-                                 lum_listener_pose *ears)
+                                 lum_listener_pose *listener_pose)
 {
     const lum_transform pose = pose_of(world, entity);
-    const lum_quat turn = pose.rotation;
+    const lum_quat voice_step = pose.rotation;
     const float speed = listener->speed_of_sound != 0 ? listener->speed_of_sound : LUM_DEFAULT_LISTENER.speed_of_sound;
     lum_vec3 velocity = { 0, 0, 0 };
     if (!lum_place_is_valid(pose.position) ||
-        !is_measure(fabsf(turn.x) + fabsf(turn.y) + fabsf(turn.z) + fabsf(turn.w)) ||
+        !is_measure(fabsf(voice_step.x) + fabsf(voice_step.y) + fabsf(voice_step.z) + fabsf(voice_step.w)) ||
         !is_measure(speed - slowest_sound)) {
-        hear_from(listener, velocity, ears);
+        hear_from(listener, velocity, listener_pose);
         return lum_fail(LUM_ERROR_INVALID,
                         "listener %#" PRIx64 " is at (%g %g %g), turned by (%g %g %g %g), with .speed_of_sound %g; "
                         "each must be a number, and the last at least %g",
-                        entity.id, pose.position.x, pose.position.y, pose.position.z, turn.x, turn.y, turn.z, turn.w,
-                        speed, slowest_sound);
+                        entity.id, pose.position.x, pose.position.y, pose.position.z, voice_step.x, voice_step.y,
+                        voice_step.z, voice_step.w, speed, slowest_sound);
     }
     if (lum_vec3_length(listener->right) > 0)
         velocity = velocity_of(world, listener->place, pose.position, speed);
     listener->place = pose.position;
-    listener->right = lum_quat_rotate(lum_quat_normalize(turn), lum_vec3_make(1, 0, 0));
-    hear_from(listener, velocity, ears);
+    listener->right = lum_quat_rotate(lum_quat_normalize(voice_step), lum_vec3_make(1, 0, 0));
+    hear_from(listener, velocity, listener_pose);
     return LUM_OK;
 }
 
@@ -87,7 +88,7 @@ lum_status lum_listen(lum_batch *batch)
     return failed ? lum_error_status() : LUM_OK;
 }
 
-static lum_status track_emitter(const lum_world *world, const lum_listener_pose *ears, lum_voice *voice,
+static lum_status track_emitter(const lum_world *world, const lum_listener_pose *listener_pose, lum_voice *voice,
                                 lum_vec3 *velocity, bool *shifts)
 {
     static const lum_emitter plain = { .rolloff = LUM_DEFAULT_ROLLOFF };
@@ -102,7 +103,7 @@ static lum_status track_emitter(const lum_world *world, const lum_listener_pose 
                         voice->emitter.id, place.x, place.y, place.z, emitter->min_distance, emitter->max_distance,
                         emitter->rolloff);
     if (voice->is_tracked)
-        *velocity = velocity_of(world, voice->place, place, ears->speed_of_sound);
+        *velocity = velocity_of(world, voice->place, place, listener_pose->speed_of_sound);
     *shifts = !(emitter->flags & LUM_EMITTER_NO_DOPPLER);
     voice->place = place;
     voice->is_tracked = true;
@@ -121,22 +122,25 @@ static float gain_at(const lum_voice *voice, float nearest, float distance)
     return gain * LUM_MAX(LUM_MIN(left / fading_part, 1), 0);
 }
 
-lum_status lum_hear(const lum_world *world, const lum_listener_pose *ears, lum_voice *voice, lum_hearing *hearing)
+lum_status lum_hear(const lum_world *world, const lum_listener_pose *listener_pose, lum_voice *voice,
+                    lum_hearing *hearing)
 {
     lum_vec3 velocity = { 0, 0, 0 };
     bool shifts = true;
-    const lum_status status =
-        lum_world_is_alive(world, voice->emitter) ? track_emitter(world, ears, voice, &velocity, &shifts) : LUM_OK;
+    const lum_status status = lum_world_is_alive(world, voice->emitter)
+                                  ? track_emitter(world, listener_pose, voice, &velocity, &shifts)
+                                  : LUM_OK;
 
-    const lum_vec3 offset = lum_vec3_subtract(voice->place, ears->place);
+    const lum_vec3 offset = lum_vec3_subtract(voice->place, listener_pose->place);
     const float distance = lum_vec3_length(offset), nearest = voice->min_distance > 0 ? voice->min_distance : 1;
-    *hearing = (lum_hearing){ .gain = gain_at(voice, nearest, distance),
-                              .pan = widest_pan * lum_vec3_dot(offset, ears->right) / LUM_MAX(distance, nearest),
-                              .pitch = 1 };
+    *hearing =
+        (lum_hearing){ .gain = gain_at(voice, nearest, distance),
+                       .pan = widest_pan * lum_vec3_dot(offset, listener_pose->right) / LUM_MAX(distance, nearest),
+                       .pitch = 1 };
     if (shifts && distance > 1e-6f) {
-        const float approach = lum_vec3_dot(ears->velocity, offset) / distance;
+        const float approach = lum_vec3_dot(listener_pose->velocity, offset) / distance;
         const float retreat = lum_vec3_dot(velocity, offset) / distance;
-        const float shift = (ears->speed_of_sound + approach) / (ears->speed_of_sound + retreat);
+        const float shift = (listener_pose->speed_of_sound + approach) / (listener_pose->speed_of_sound + retreat);
         hearing->pitch = fminf(fmaxf(shift, 1 / 3.0f), 3);
     }
     return status;

@@ -24,7 +24,8 @@ lum_status lum_listen(lum_batch *batch);
 
 /* Moves a placed voice to its emitter, if that is alive, and says how it is heard. An emitter whose numbers make no
  * sense is a failure, and leaves the voice where it was. */
-lum_status lum_hear(const lum_world *world, const lum_listener_pose *ears, lum_voice *voice, lum_hearing *hearing);
+lum_status lum_hear(const lum_world *world, const lum_listener_pose *listener_pose, lum_voice *voice,
+                    lum_hearing *hearing);
 
 bool lum_place_is_valid(lum_vec3 place);
 bool lum_carry_is_valid(float min_distance, float max_distance, float rolloff);

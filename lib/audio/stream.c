@@ -57,10 +57,10 @@ lum_stream *lum_stream_create(lum_scheduler *scheduler, const lum_asset_version 
     return stream;
 }
 
-bool lum_stream_destroy(lum_stream *stream, bool patient)
+bool lum_stream_destroy(lum_stream *stream, bool waits)
 {
     lum_cancel(&stream->cancel);
-    if (!patient && !lum_counter_done(&stream->job))
+    if (!waits && !lum_counter_done(&stream->job))
         return false;
     lum_counter_wait(&stream->job);
     lum_sound_reader_close(stream->reader);
@@ -135,7 +135,7 @@ static lum_status fill(void *data)
     return LUM_OK;
 }
 
-void lum_stream_refill(lum_stream *stream, bool patient)
+void lum_stream_refill(lum_stream *stream, bool waits)
 {
     const lum_feed *feed = &stream->feed;
     if (lum_counter_done(&stream->job) && !atomic_load(&feed->broken) && room_in(feed) >= feed->capacity / 8 &&
@@ -144,6 +144,6 @@ void lum_stream_refill(lum_stream *stream, bool patient)
                                .cancel = &stream->cancel, .stack_size = LUM_DECODE_STACK_SIZE,
                                .priority = LUM_PRIORITY_NORMAL, .flags = LUM_JOB_LONG)) != LUM_OK)
         give_up(stream);
-    if (patient)
+    if (waits)
         lum_counter_wait(&stream->job);
 }

@@ -60,9 +60,9 @@ lum_voice_sync *lum_voice_sync_create(lum_scheduler *scheduler)
 }
 
 /* Returns false if it must wait for the stream's job. */
-static bool release_sound(lum_voice_sync *voice_sync, channel *each, bool patient)
+static bool release_sound(lum_voice_sync *voice_sync, channel *each, bool waits)
 {
-    if (each->stream && !lum_stream_destroy(each->stream, patient))
+    if (each->stream && !lum_stream_destroy(each->stream, waits))
         return false;
     voice_sync->stream_count -= each->stream != NULL;
     lum_version_unpin(each->version);
@@ -111,7 +111,7 @@ void lum_voice_sync_tidy(lum_voice_sync *voice_sync)
     }
 }
 
-static void let_go(channel *each, bool stop)
+static void release_channel(channel *each, bool stop)
 {
     each->voice = (lum_entity){ 0 };
     each->must_stop |= stop;
@@ -122,18 +122,18 @@ void lum_voice_sync_silence(lum_voice_sync *voice_sync)
     channel *each;
     FOR_EACH_CHANNEL(each, voice_sync)
         if (each->playing) /* one that has been heard to its end is not to start again */
-            let_go(each, true);
+            release_channel(each, true);
     lum_voice_sync_tidy(voice_sync);
 }
 
-void lum_voice_sync_feed_streams(lum_voice_sync *voice_sync, bool patient)
+void lum_voice_sync_feed_streams(lum_voice_sync *voice_sync, bool waits)
 {
     const channel *each;
     if (!voice_sync->stream_count)
         return;
     FOR_EACH_CHANNEL(each, voice_sync)
         if (each->stream && each->playing)
-            lum_stream_refill(each->stream, patient);
+            lum_stream_refill(each->stream, waits);
 }
 
 /* An open-addressed table of each followed voice's player + 1. Returns the voice's place in it, or an empty one. */
@@ -186,7 +186,7 @@ static void match(lum_voice_sync *voice_sync, lum_voice_request *requests, size_
     }
     FOR_EACH_CHANNEL(each, voice_sync)
         if (each->voice.id && !each->is_matched && !match_renumbered(voice_sync, each, requests, count))
-            let_go(each, true);
+            release_channel(each, true);
 }
 
 static lum_stream *open_stream(lum_voice_sync *voice_sync, const lum_voice_request *request, int64_t frame)
@@ -276,6 +276,6 @@ void lum_voice_sync_follow(lum_voice_sync *voice_sync, lum_voice_request *reques
         /* The mixer is a little behind the world, and is left to reach the end itself, if it knows that there is one.
          */
         if (request->is_last)
-            let_go(each, each->controls.looping);
+            release_channel(each, each->controls.looping);
     }
 }

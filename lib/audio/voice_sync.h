@@ -31,5 +31,5 @@ void lum_voice_sync_silence(lum_voice_sync *voice_sync);
 /* Frees what the mixer has finished with, and sends the stops that have found the queue full. */
 void lum_voice_sync_tidy(lum_voice_sync *voice_sync);
 
-/* With `patient` it waits until they have been filled. */
-void lum_voice_sync_feed_streams(lum_voice_sync *voice_sync, bool patient);
+/* With `waits` it waits until they have been filled. */
+void lum_voice_sync_feed_streams(lum_voice_sync *voice_sync, bool waits);

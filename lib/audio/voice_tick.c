@@ -13,18 +13,18 @@ _Static_assert(sizeof(lum_voice) == 128 && sizeof(lum_voice_ended) == 32 && size
                "modules compile these sizes in");
 
 /* The mixer hears of a voice this many seconds before its start, which gives a stream the time to open. */
-static const double notice = 0.5;
+static const double lead_time = 0.5;
 
 /* Less than this is the error of adding up ticks, so that one second at 60 Hz is 60 ticks. */
 static const double negligible = 1e-9;
 
-typedef struct turn {
+typedef struct voice_step {
     lum_audio *audio;
     lum_entity entity;
     lum_voice *voice;
     lum_asset_version *version;
     lum_hearing hearing;
-} turn;
+} voice_step;
 
 static bool between(double value, double least, double most)
 {
@@ -42,7 +42,7 @@ static bool makes_sense(const lum_voice *voice)
                                   lum_carry_is_valid(voice->min_distance, voice->max_distance, voice->rolloff)));
 }
 
-static lum_status end(const turn *now, lum_voice_ending ending)
+static lum_status end(const voice_step *now, lum_voice_ending ending)
 {
     const lum_voice_ended event = { .voice = now->entity, .sound = now->voice->sound, .ending = ending };
     const lum_status status = lum_entity_destroy(now->audio->world, now->entity);
@@ -55,7 +55,7 @@ static float side_gain(float away)
     return away <= 0 ? 1 : away >= 1 ? 0 : cosf(away * LUM_PI / 2);
 }
 
-static void write_voice_request(const turn *now, lum_voice_request *request)
+static void write_voice_request(const voice_step *now, lum_voice_request *request)
 {
     const lum_voice *voice = now->voice;
     const lum_buses *buses = &now->audio->buses;
@@ -85,7 +85,7 @@ static void write_voice_request(const turn *now, lum_voice_request *request)
 }
 
 /* Returns how much of the tick is left after the delay. */
-static double count_down(const turn *now)
+static double count_down(const voice_step *now)
 {
     const double tick = 1 / lum_world_tick_rate(now->audio->world), delay = now->voice->delay;
     now->voice->delay = delay - tick > negligible ? delay - tick : 0;
@@ -113,7 +113,7 @@ static bool wrap(lum_voice *voice, double duration)
     return true;
 }
 
-static lum_status play(const turn *now)
+static lum_status play(const voice_step *now)
 {
     lum_audio *audio = now->audio;
     lum_voice *voice = now->voice;
@@ -123,7 +123,7 @@ static lum_status play(const turn *now)
 
     /* A voice request that finds no memory is only a silence, which must not show in the simulation. */
     lum_voice_request *request =
-        audio->output != LUM_AUDIO_NOWHERE && voice->delay < notice + 1 / lum_world_tick_rate(audio->world)
+        audio->output != LUM_AUDIO_NOWHERE && voice->delay < lead_time + 1 / lum_world_tick_rate(audio->world)
             ? LUM_PUSH(&audio->voice_requests, lum_voice_request, "the voices")
             : NULL;
     if (request)
@@ -143,7 +143,7 @@ static lum_status play(const turn *now)
 }
 
 /* The registry has logged a failure to load. */
-static bool is_playable(const turn *now)
+static bool is_playable(const voice_step *now)
 {
     const lum_asset_version *version = now->version;
     if (version && version->status == LUM_OK && version->kind != LUM_ASSET_KIND_SOUND &&
@@ -160,11 +160,11 @@ static bool is_orphaned(const lum_world *world, const lum_voice *voice)
            (voice->flags & LUM_VOICE_LOOPING || !voice->is_tracked);
 }
 
-static lum_status take_turn(turn *now)
+static lum_status step_voice(voice_step *now)
 {
     const lum_world *world = now->audio->world;
     lum_voice *voice = now->voice;
-    now->version = lum_assets_find_told(now->audio->assets, voice->sound);
+    now->version = lum_assets_find_for_tick(now->audio->assets, voice->sound);
     if (!is_playable(now))
         return end(now, LUM_VOICE_FAILED);
 
@@ -174,7 +174,8 @@ static lum_status take_turn(turn *now)
     if ((voice->is_stopping && (voice->fade == 0 || silent)) || is_orphaned(world, voice))
         return end(now, LUM_VOICE_STOPPED);
 
-    const lum_status heard = voice->is_placed ? lum_hear(world, &now->audio->ears, voice, &now->hearing) : LUM_OK;
+    const lum_status heard =
+        voice->is_placed ? lum_hear(world, &now->audio->listener_pose, voice, &now->hearing) : LUM_OK;
     if (!held && !now->version)
         count_down(now);
     const lum_status played = !held && now->version ? play(now) : LUM_OK;
@@ -187,7 +188,7 @@ static lum_status run_voices(lum_batch *batch)
     lum_voice *voices = lum_batch_write(batch, LUM_VOICE);
     bool failed = false;
     for (size_t i = 0; i < batch->count; i++)
-        failed |= take_turn(&(turn){ batch->data, batch->entities[i], &voices[i], NULL, { 1, 0, 1 } }) != LUM_OK;
+        failed |= step_voice(&(voice_step){ batch->data, batch->entities[i], &voices[i], NULL, { 1, 0, 1 } }) != LUM_OK;
     return failed ? lum_error_status() : LUM_OK;
 }
 
@@ -247,7 +248,7 @@ lum_status lum_playback_declare(lum_audio *audio)
 {
     if (declare_types(audio->world) != LUM_OK ||
         lum_system_add(audio->world,
-                       LUM_SYSTEM(.name = "lum_listeners", .run = lum_listen, .data = &audio->ears,
+                       LUM_SYSTEM(.name = "lum_listeners", .run = lum_listen, .data = &audio->listener_pose,
                                   .stage = LUM_STAGE_AUDIO, .flags = LUM_SYSTEM_UNSPLIT, .writes = { LUM_LISTENER },
                                   .reads_others = { LUM_TRANSFORM, LUM_GLOBAL_TRANSFORM, LUM_FAMILY })) != LUM_OK)
         return lum_error_status();

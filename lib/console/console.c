@@ -20,7 +20,7 @@ typedef struct recorded_line {
 } recorded_line;
 
 /* A client may leave without its answer. But what has waited out a hang, and been given up, should not happen after. */
-static const lum_time longest_orphanhood = LUM_SECONDS(1);
+static const lum_time abandon_timeout = LUM_SECONDS(1);
 
 static void append(lum_request_list *list, lum_request *request)
 {
@@ -38,7 +38,7 @@ static lum_request *take_all(lum_request_list *list)
 
 void lum_console_init(lum_console *console, lum_engine *engine, const lum_console_entry *table)
 {
-    *console = (lum_console){ engine, table, .bell = -1, .lock = PTHREAD_MUTEX_INITIALIZER };
+    *console = (lum_console){ engine, table, .wake_event = -1, .lock = PTHREAD_MUTEX_INITIALIZER };
 }
 
 static lum_status create(void *state, lum_engine *engine)
@@ -120,8 +120,8 @@ static void finish(lum_console *console, lum_request *request, lum_status status
     lum_request_finish(request, status);
     lum_request_release(request);
     atomic_fetch_sub(&console->unfinished, 1);
-    if (console->bell >= 0)
-        eventfd_write(console->bell, 1);
+    if (console->wake_event >= 0)
+        eventfd_write(console->wake_event, 1);
 }
 
 lum_status lum_console_post(lum_console *console, const char *line)
@@ -139,7 +139,7 @@ lum_status lum_console_post(lum_console *console, const char *line)
 static lum_status move_on(lum_console *console, lum_request *request)
 {
     if (!request->has_begun && atomic_load(&request->holders) == 1 &&
-        lum_clock_now() - request->given_at > longest_orphanhood)
+        lum_clock_now() - request->given_at > abandon_timeout)
         return lum_fail(LUM_ERROR_CANCELLED, "nobody waits for it");
     const lum_console_entry *found = lum_registry_command(&console->registry, console->table, request->name);
     if (!found)
@@ -182,7 +182,7 @@ void lum_console_serve(lum_console *console, bool is_paused)
     serve_each(console, take_given(console), is_paused);
 }
 
-static lum_request *redeem(lum_console *console, uint64_t ticket)
+static lum_request *take_by_ticket(lum_console *console, uint64_t ticket)
 {
     lum_request *found = NULL;
     for (lum_request *request = take_all(&console->waiting), *next; request; request = next) {
@@ -209,7 +209,7 @@ static lum_status run_in_tick(const lum_console *console, lum_request *request)
 static void dispatch_line(lum_console *console, const recorded_line *line)
 {
     const size_t length = strnlen(line->text, sizeof line->text);
-    lum_request *awaited = redeem(console, line->ticket);
+    lum_request *awaited = take_by_ticket(console, line->ticket);
     lum_request *request = awaited ? awaited : lum_request_create(line->text, length);
     const lum_status status = request ? run_in_tick(console, request) : lum_error_status();
     if (status == LUM_OK)

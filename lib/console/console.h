@@ -21,7 +21,7 @@ typedef struct lum_console {
     lum_engine *engine;
     const lum_console_entry *table; /* the engine's own commands */
     const lum_vector *presets;      /* of lum_preset */
-    int bell; /* unless -1, an eventfd that is rung for each request that the main thread finishes */
+    int wake_event; /* unless -1, an eventfd that is signalled for each request that the main thread finishes */
 
     pthread_mutex_t lock;
     lum_request_list given;
@@ -44,7 +44,7 @@ void lum_console_init(lum_console *console, lum_engine *engine, const lum_consol
 void lum_console_give(lum_console *console, lum_request *request);
 bool lum_console_poll(lum_console *console, lum_request *request);
 
-/* Whether polling is what moves the request on. Otherwise the bell tells when to. */
+/* Whether polling is what moves the request on. Otherwise `wake_event` tells when to. */
 static inline bool lum_request_needs_polling(const lum_request *request)
 {
     return request->entry != NULL;

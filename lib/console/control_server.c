@@ -35,7 +35,7 @@ struct lum_control_server {
     lum_console *console;
     lum_socket_file file;
     pthread_t thread;
-    int bell;
+    int wake_event;
     atomic_bool stopping;
     bool is_starved; /* of descriptors, so that the listener would never stop being ready */
     size_t count;
@@ -146,11 +146,11 @@ static void take_turn(lum_control_server *board, bool waits)
         if (one->request && !one->is_answered && lum_request_needs_polling(one->request))
             timeout = POLL_MILLISECONDS;
     }
-    polled[count] = (struct pollfd){ board->bell, .events = POLLIN };
+    polled[count] = (struct pollfd){ board->wake_event, .events = POLLIN };
     polled[count + 1] = (struct pollfd){ board->is_starved ? -1 : board->file.descriptor, .events = POLLIN };
     poll(polled, count + 2, waits ? timeout : 0);
     if (polled[count].revents)
-        eventfd_read(board->bell, &(eventfd_t){ 0 });
+        eventfd_read(board->wake_event, &(eventfd_t){ 0 });
     for (size_t i = count; i--;)
         if (!attend(board, &board->clients[i], polled[i].revents))
             dismiss(board, &board->clients[i]);
@@ -182,13 +182,13 @@ lum_control_server *lum_control_server_start(lum_console *console, const char *p
         return NULL;
     }
     board->console = console;
-    if ((board->bell = eventfd(0, EFD_NONBLOCK | EFD_CLOEXEC)) < 0) {
+    if ((board->wake_event = eventfd(0, EFD_NONBLOCK | EFD_CLOEXEC)) < 0) {
         lum_fail_errno(errno, "cannot serve the control socket");
     } else if (lum_thread_start(&board->thread, "lumina-control", LUM_UNPINNED, serve, board) == LUM_OK) {
-        console->bell = board->bell;
+        console->wake_event = board->wake_event;
         return board;
     } else {
-        close(board->bell);
+        close(board->wake_event);
     }
     lum_socket_file_close(&board->file);
     free(board);
@@ -200,9 +200,9 @@ void lum_control_server_stop(lum_control_server *board)
     if (!board)
         return;
     atomic_store(&board->stopping, true);
-    eventfd_write(board->bell, 1);
+    eventfd_write(board->wake_event, 1);
     pthread_join(board->thread, NULL);
-    board->console->bell = -1;
-    close(board->bell);
+    board->console->wake_event = -1;
+    close(board->wake_event);
     free(board);
 }

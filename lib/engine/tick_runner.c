@@ -1,6 +1,6 @@
 /* Chooses each tick's input record, and has the simulation's clients look on.
  *
- *     before   a save that has been loaded, or what the recording has; the physics step, if the last was made void
+ *     before   a save that has been loaded, or what the recording has; the physics step, if the last was invalidated
  *     input    the record is gathered, or read, and is applied and recorded
  *     tick     console commands, messages and the stages
  *     after    sound and the network, hashes, saves; and the next physics step begins
@@ -52,7 +52,7 @@ static bool succeeds(lum_engine *engine, lum_status status)
 static void follow_tick(lum_engine *engine, const lum_stepper *stepper, bool is_sound)
 {
     LUM_NOTIFY_SUBSYSTEMS(engine, present_tick);
-    lum_checker_look(engine, "the end of the tick");
+    lum_checker_compare(engine, "the end of the tick");
     lum_recorder_end_tick(engine);
     if (stepper->check_tick)
         succeeds(engine, stepper->check_tick(engine));
@@ -76,7 +76,7 @@ bool lum_stepper_run_tick(lum_engine *engine, bool is_last)
         return false;
     }
     lum_recorder_begin_tick(engine, record, size);
-    lum_checker_look(engine, "the physics step after it");
+    lum_checker_compare(engine, "the physics step after it");
     lum_simulation_confirm(simulation, simulation->tick + 1);
     follow_tick(engine, stepper, succeeds(engine, lum_simulation_run_tick(simulation)));
     if (!is_last && !atomic_load(&engine->quitting))

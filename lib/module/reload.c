@@ -49,12 +49,12 @@ static void unregister(const lum_registrations between[2])
     lum_reporters_remove_between(between[0].reporters, between[1].reporters);
 }
 
-/* A chore is counted only while it is also pending, so a count that holds before and after is not too high. */
+/* A daemon job is counted only while it is also pending, so a count that holds before and after is not too high. */
 static bool is_quiet(const lum_engine *engine)
 {
-    const uint32_t chores = atomic_load(&engine->scheduler->daemon_jobs);
+    const uint32_t daemon_jobs = atomic_load(&engine->scheduler->daemon_jobs);
     const lum_totals jobs = lum_quiescence_totals(engine->scheduler);
-    return jobs.submitted - jobs.finished <= LUM_MIN(chores, atomic_load(&engine->scheduler->daemon_jobs)) &&
+    return jobs.submitted - jobs.finished <= LUM_MIN(daemon_jobs, atomic_load(&engine->scheduler->daemon_jobs)) &&
            !lum_queue_count(lum_main_queue_of(engine)->commands);
 }
 
@@ -122,7 +122,7 @@ static void put_back(lum_engine *engine, former_code *former)
     LUM_NOTIFY_SUBSYSTEMS_REVERSED(engine, abort_reload);
 }
 
-static void let_go(lum_engine *engine, former_code *former)
+static void commit(lum_engine *engine, former_code *former)
 {
     lum_generation *generation = lum_coroutines_of(engine)->generation->older;
     const lum_time deadline = lum_deadline_after(LUM_SECONDS(PATIENCE_SECONDS));
@@ -160,7 +160,7 @@ static lum_status try_code(lum_engine *engine, former_code *former, const lum_mo
         put_back(engine, former);
     world->started = world->outside_tick = true;
     if (status == LUM_OK)
-        let_go(engine, former);
+        commit(engine, former);
     return lum_error_raise(&outcome);
 }
 

@@ -31,7 +31,7 @@ enum {
 
 static atomic_uint copies; /* counted, so that no name comes twice in one process */
 
-static const lum_time between_looks = LUM_MILLISECONDS(20);
+static const lum_time poll_period = LUM_MILLISECONDS(20);
 
 static bool is_same(const struct stat *a, const struct stat *b)
 {
@@ -56,9 +56,9 @@ bool lum_module_has_changed(lum_module_watch *watch)
 {
     struct stat file;
     const lum_time now = lum_clock_now();
-    if (now < watch->next_look)
+    if (now < watch->next_poll)
         return false;
-    watch->next_look = now + between_looks;
+    watch->next_poll = now + poll_period;
     return stat(watch->path, &file) == 0 && !is_same(&file, &watch->tried) && !is_being_written(watch->path);
 }
 

@@ -28,7 +28,7 @@ typedef struct lum_module_watch {
     char path[PATH_MAX]; /* "" for a module that is part of the program */
     lum_module_copy copy;
     struct stat tried; /* the file, as it was when it was last copied */
-    lum_time next_look;
+    lum_time next_poll;
     uint64_t declared; /* how many sinks and reporters the reloads' calls of `declare` have added */
     lum_type_expiry expiry;
 } lum_module_watch;

@@ -48,26 +48,26 @@ static lum_status resolve(const char *host, int port, ENetAddress *address)
 
 static bool open_host(lum_net *net, const ENetAddress *own, size_t count)
 {
-    lum_connections *links = lum_allocate(1, sizeof *links + count * sizeof(lum_connection), "connections");
+    lum_connections *endpoint = lum_allocate(1, sizeof *endpoint + count * sizeof(lum_connection), "connections");
     enet_initialize_with_callbacks(ENET_VERSION, &(ENetCallbacks){ .no_memory = bear_shortage });
-    if (!links)
+    if (!endpoint)
         return false;
-    if (!(links->host = enet_host_create(own, count, CHANNEL_COUNT, 0, 0))) {
+    if (!(endpoint->host = enet_host_create(own, count, CHANNEL_COUNT, 0, 0))) {
         lum_fail_errno(errno, "there is no socket for it");
-        free(links);
+        free(endpoint);
         return false;
     }
-    fcntl(links->host->socket, F_SETFD, FD_CLOEXEC);
-    enet_socket_set_option(links->host->socket, ENET_SOCKOPT_RCVBUF, SOCKET_BUFFER_SIZE);
-    enet_socket_set_option(links->host->socket, ENET_SOCKOPT_SNDBUF, SOCKET_BUFFER_SIZE);
-    links->host->maximumPacketSize = own ? 2 * LUM_MAX_VALUE_SIZE : LUM_MAX_UPDATE_SIZE;
-    links->host->maximumWaitingData = own ? MAX_WAITING : 2 * LUM_MAX_UPDATE_SIZE;
-    links->is_server = own;
-    links->served_at = lum_clock_now();
-    links->count = count;
+    fcntl(endpoint->host->socket, F_SETFD, FD_CLOEXEC);
+    enet_socket_set_option(endpoint->host->socket, ENET_SOCKOPT_RCVBUF, SOCKET_BUFFER_SIZE);
+    enet_socket_set_option(endpoint->host->socket, ENET_SOCKOPT_SNDBUF, SOCKET_BUFFER_SIZE);
+    endpoint->host->maximumPacketSize = own ? 2 * LUM_MAX_VALUE_SIZE : LUM_MAX_UPDATE_SIZE;
+    endpoint->host->maximumWaitingData = own ? MAX_WAITING : 2 * LUM_MAX_UPDATE_SIZE;
+    endpoint->is_server = own;
+    endpoint->served_at = lum_clock_now();
+    endpoint->count = count;
     for (size_t i = 0; i < count; i++)
-        (links->connections[i].wire = &links->host->peers[i])->data = &links->connections[i];
-    net->links = links;
+        (endpoint->connections[i].wire = &endpoint->host->peers[i])->data = &endpoint->connections[i];
+    net->endpoint = endpoint;
     return true;
 }
 
@@ -98,16 +98,16 @@ lum_status lum_connections_listen(lum_net *net, const char *address)
         !open_server(net, &own, !address && protocol->listen.flags & LUM_LISTEN_ANY_PORT))
         return lum_fail(lum_error_status(), "cannot listen on %s:%d: %s", host, LUM_MAX(port, 0), lum_error_message());
     clock_gettime(CLOCK_REALTIME, &date);
-    net->links->next_peer = ((uint64_t)date.tv_sec + 1) << 20 | (uint64_t)date.tv_nsec >> 10;
-    memcpy(net->links->address, protocol->address, sizeof protocol->address);
-    atomic_store(&net->port, net->links->host->address.port);
-    LUM_LOG_INFO("net", "listening on %s:%u", host, net->links->host->address.port);
+    net->endpoint->next_peer = ((uint64_t)date.tv_sec + 1) << 20 | (uint64_t)date.tv_nsec >> 10;
+    memcpy(net->endpoint->address, protocol->address, sizeof protocol->address);
+    atomic_store(&net->port, net->endpoint->host->address.port);
+    LUM_LOG_INFO("net", "listening on %s:%u", host, net->endpoint->host->address.port);
     return LUM_OK;
 }
 
 static bool admit(lum_net *net, lum_connection *connection, uint64_t peer)
 {
-    if (!lum_id_map_add(&net->links->by_peer, peer, connection, "a connection"))
+    if (!lum_id_map_add(&net->endpoint->by_peer, peer, connection, "a connection"))
         return false;
     connection->peer.id = peer;
     connection->tokens = (double)BURST_SECONDS * net->protocol->listen.max_rate;
@@ -120,20 +120,20 @@ void lum_connections_connect(lum_net *net, const char *address)
     char host[LUM_ADDRESS_SIZE] = "127.0.0.1";
     int port = -1;
     ENetAddress server;
-    if (lum_connections_find(net, LUM_SERVER.id) && strcmp(net->links->address, address) == 0)
+    if (lum_connections_find(net, LUM_SERVER.id) && strcmp(net->endpoint->address, address) == 0)
         return;
-    if (net->links && !net->links->is_server)
+    if (net->endpoint && !net->endpoint->is_server)
         lum_connections_close(net);
-    if (net->links)
+    if (net->endpoint)
         lum_fail(LUM_ERROR_INVALID, "this is a server");
     else if (lum_address_split(address, host, &port) == LUM_OK && resolve(host, port, &server) == LUM_OK &&
-             open_host(net, NULL, 1) && enet_host_connect(net->links->host, &server, CHANNEL_COUNT, net->hash) &&
-             admit(net, net->links->connections, LUM_SERVER.id)) {
-        snprintf(net->links->address, sizeof net->links->address, "%s", address);
+             open_host(net, NULL, 1) && enet_host_connect(net->endpoint->host, &server, CHANNEL_COUNT, net->hash) &&
+             admit(net, net->endpoint->connections, LUM_SERVER.id)) {
+        snprintf(net->endpoint->address, sizeof net->endpoint->address, "%s", address);
         return;
     }
     LUM_LOG_WARNING("net", "cannot connect to \"%s\": %s", address, lum_error_message());
-    lum_inbox_tell(net, LUM_SERVER.id, LUM_PEER_TIMED_OUT);
+    lum_inbox_add_peer_event(net, LUM_SERVER.id, LUM_PEER_TIMED_OUT);
 }
 
 static void complain(lum_net *net, const ENetPeer *wire, const char *cause)
@@ -147,34 +147,34 @@ static void complain(lum_net *net, const ENetPeer *wire, const char *cause)
                         skipped ? " (and others since the last such line)" : "");
 }
 
-static void forget(lum_net *net, lum_connection *connection, lum_peer_event_kind news)
+static void forget(lum_net *net, lum_connection *connection, lum_peer_event_kind event_kind)
 {
     if (!connection->peer.id)
         return;
-    lum_inbox_tell(net, connection->peer.id, news);
-    lum_id_map_remove(&net->links->by_peer, connection->peer.id);
+    lum_inbox_add_peer_event(net, connection->peer.id, event_kind);
+    lum_id_map_remove(&net->endpoint->by_peer, connection->peer.id);
     connection->peer.id = 0;
-    atomic_store(&net->peers, net->links->by_peer.count);
+    atomic_store(&net->peers, net->endpoint->by_peer.count);
 }
 
-void lum_connections_drop(lum_net *net, lum_connection *connection, lum_peer_event_kind news, const char *cause)
+void lum_connections_drop(lum_net *net, lum_connection *connection, lum_peer_event_kind event_kind, const char *cause)
 {
     if (cause)
         complain(net, connection->wire, cause);
-    forget(net, connection, news);
-    (cause ? enet_peer_disconnect : enet_peer_disconnect_later)(connection->wire, news);
+    forget(net, connection, event_kind);
+    (cause ? enet_peer_disconnect : enet_peer_disconnect_later)(connection->wire, event_kind);
 }
 
-void lum_connections_drop_all(lum_net *net, lum_peer_event_kind news, const char *cause)
+void lum_connections_drop_all(lum_net *net, lum_peer_event_kind event_kind, const char *cause)
 {
-    for (size_t i = 0; net->links && i < net->links->count; i++)
-        if (net->links->connections[i].peer.id)
-            lum_connections_drop(net, &net->links->connections[i], news, cause);
+    for (size_t i = 0; net->endpoint && i < net->endpoint->count; i++)
+        if (net->endpoint->connections[i].peer.id)
+            lum_connections_drop(net, &net->endpoint->connections[i], event_kind, cause);
 }
 
 static void send_held(lum_net *net, lum_connection *to)
 {
-    lum_vector *held = &net->links->held, message = { 0 };
+    lum_vector *held = &net->endpoint->held, message = { 0 };
     for (size_t at = 0; at < held->length; at += sizeof message.length + message.length) {
         memcpy(&message.length, held->bytes + at, sizeof message.length);
         message.bytes = held->bytes + at + sizeof message.length;
@@ -185,17 +185,18 @@ static void send_held(lum_net *net, lum_connection *to)
 
 static void greet(lum_net *net, lum_connection *connection, uint32_t hash)
 {
-    lum_connections *links = net->links;
-    if (links->is_server && (hash != net->hash || connection->wire->channelCount != CHANNEL_COUNT))
+    lum_connections *endpoint = net->endpoint;
+    if (endpoint->is_server && (hash != net->hash || connection->wire->channelCount != CHANNEL_COUNT))
         lum_connections_drop(net, connection, LUM_PEER_OTHER_GAME,
                              "it is of another game, or another version of this one");
-    else if (links->is_server && (links->by_peer.count >= net->protocol->listen.max_clients ||
-                                  net->inbox.length > MAX_INBOX_SIZE || !admit(net, connection, links->next_peer++)))
+    else if (endpoint->is_server &&
+             (endpoint->by_peer.count >= net->protocol->listen.max_clients || net->inbox.length > MAX_INBOX_SIZE ||
+              !admit(net, connection, endpoint->next_peer++)))
         lum_connections_drop(net, connection, LUM_PEER_SERVER_FULL, "the server is full");
     else if (connection->peer.id)
-        lum_inbox_tell(net, connection->peer.id, LUM_PEER_CONNECTED);
+        lum_inbox_add_peer_event(net, connection->peer.id, LUM_PEER_CONNECTED);
     send_held(net, connection);
-    atomic_store(&net->peers, links->by_peer.count);
+    atomic_store(&net->peers, endpoint->by_peer.count);
 }
 
 /* Returns 0 after lum_fail. */
@@ -203,18 +204,18 @@ static uint64_t subject_of(const lum_net *net, const ENetPacket *packet)
 {
     uint16_t tag = UINT16_MAX;
     memcpy(&tag, packet->data, packet->dataLength < sizeof tag ? 0 : sizeof tag);
-    if (tag == LUM_UPDATE_TAG && !net->links->is_server)
+    if (tag == LUM_UPDATE_TAG && !net->endpoint->is_server)
         return LUM_SUBJECT_UPDATE;
     const lum_message_kind *kind =
         tag && tag <= net->protocol->message_count ? &net->protocol->messages[tag - 1] : NULL;
     const char *flaw;
     if (!kind)
         lum_fail(LUM_ERROR_INVALID, "it has sent what is no message");
-    else if (net->links->is_server && !kind->desc.on_server)
+    else if (net->endpoint->is_server && !kind->desc.on_server)
         lum_fail(LUM_ERROR_INVALID, "it has sent %s, which has no handler on a server", kind->type->name);
     else if (packet->dataLength != sizeof tag + kind->type->packed_size)
         lum_fail(LUM_ERROR_INVALID, "it has sent %s with the wrong size", kind->type->name);
-    else if ((flaw = lum_value_flaw(kind->type, (const char *)packet->data + sizeof tag, true)))
+    else if ((flaw = lum_value_invalid_field(kind->type, (const char *)packet->data + sizeof tag, true)))
         lum_fail(LUM_ERROR_INVALID, "it has sent a %s.%s that is not finite", kind->type->name, flaw);
     else
         return kind->type->name_hash;
@@ -224,7 +225,7 @@ static uint64_t subject_of(const lum_net *net, const ENetPacket *packet)
 /* What may be lost is the first to go when the ticks are not taking anything. */
 static void take_packet(lum_net *net, lum_connection *from, const ENetPacket *packet)
 {
-    const bool is_server = net->links->is_server;
+    const bool is_server = net->endpoint->is_server;
     const size_t room = is_server ? MAX_WAITING : 4 * LUM_MAX_UPDATE_SIZE,
                  cost = packet->dataLength + sizeof(lum_arrival);
     const uint64_t subject = packet->data ? subject_of(net, packet) : 0;
@@ -256,21 +257,21 @@ static void take_event(lum_net *net, const ENetEvent *event)
         if (!event->data)
             complain(net, event->peer, "it does not answer");
         forget(net, connection,
-               !event->data                                                  ? LUM_PEER_TIMED_OUT
-               : net->links->is_server || event->data > LUM_PEER_BAD_MESSAGE ? LUM_PEER_DISCONNECTED
-                                                                             : (lum_peer_event_kind)event->data);
+               !event->data                                                     ? LUM_PEER_TIMED_OUT
+               : net->endpoint->is_server || event->data > LUM_PEER_BAD_MESSAGE ? LUM_PEER_DISCONNECTED
+                                                                                : (lum_peer_event_kind)event->data);
     }
 }
 
 /* All of a long silence is credited, since what has piled up meanwhile is no fault of the clients. */
 static void refill_tokens(lum_net *net)
 {
-    lum_connections *links = net->links;
+    lum_connections *endpoint = net->endpoint;
     const lum_time now = lum_clock_now();
-    const double rate = net->protocol->listen.max_rate, earned = rate * (double)(now - links->served_at) * 1e-9;
-    links->served_at = now;
-    for (size_t i = 0; links->by_peer.count && i < links->count; i++)
-        links->connections[i].tokens = fmin(links->connections[i].tokens, BURST_SECONDS * rate) + earned;
+    const double rate = net->protocol->listen.max_rate, earned = rate * (double)(now - endpoint->served_at) * 1e-9;
+    endpoint->served_at = now;
+    for (size_t i = 0; endpoint->by_peer.count && i < endpoint->count; i++)
+        endpoint->connections[i].tokens = fmin(endpoint->connections[i].tokens, BURST_SECONDS * rate) + earned;
 }
 
 /* ENet doubles its wait before each resend, and has no option to bound that. A few losses in a row would use up the
@@ -293,8 +294,8 @@ static void set_timeouts(const lum_net *net)
 {
     const lum_time timeout = net->protocol->listen.timeout ? net->protocol->listen.timeout : default_timeout;
     const enet_uint32 milliseconds = (enet_uint32)(timeout / LUM_MILLISECONDS(1)) + 1;
-    for (size_t i = 0; i < net->links->count; i++) {
-        ENetPeer *wire = &net->links->host->peers[i];
+    for (size_t i = 0; i < net->endpoint->count; i++) {
+        ENetPeer *wire = &net->endpoint->host->peers[i];
         if (wire->state == ENET_PEER_STATE_DISCONNECTED)
             continue;
         enet_peer_timeout(wire, 0, milliseconds, milliseconds);
@@ -305,9 +306,9 @@ static void set_timeouts(const lum_net *net)
 /* ENet may stop before the socket is empty, and a flood must not keep the tick waiting. */
 void lum_connections_receive(lum_net *net)
 {
-    if (!net->links)
+    if (!net->endpoint)
         return;
-    ENetHost *host = net->links->host;
+    ENetHost *host = net->endpoint->host;
     ENetEvent event;
     refill_tokens(net);
     set_timeouts(net);
@@ -315,14 +316,14 @@ void lum_connections_receive(lum_net *net)
         const enet_uint32 before = host->totalReceivedPackets;
         int found = enet_host_service(host, &event, 0);
         goes_on = (found > 0 || host->totalReceivedPackets != before) &&
-                  lum_clock_now() - net->links->served_at < time_to_receive;
+                  lum_clock_now() - net->endpoint->served_at < time_to_receive;
         for (; found > 0; found = enet_host_check_events(host, &event))
             take_event(net, &event);
     }
     atomic_fetch_add(&net->bytes_received, host->totalReceivedData);
     atomic_fetch_add(&net->bytes_sent, host->totalSentData);
     host->totalReceivedData = host->totalSentData = 0;
-    if (!net->links->is_server)
+    if (!net->endpoint->is_server)
         atomic_store(&net->round_trip, LUM_MILLISECONDS(host->peers->roundTripTime));
 }
 
@@ -353,7 +354,7 @@ static bool queue_packet(ENetPeer *wire, ENetPacket *packet, bool is_reliable)
 /* ENet takes no packet before the handshake is over. */
 static void hold(lum_net *net, lum_connection *to, const lum_vector *bytes)
 {
-    lum_vector *held = &net->links->held;
+    lum_vector *held = &net->endpoint->held;
     char *room =
         held->length > MAX_BACKLOG ? NULL : lum_vector_push(held, sizeof bytes->length + bytes->length, "messages");
     if (room)
@@ -384,28 +385,28 @@ void lum_connections_send(lum_net *net, lum_connection *to, const lum_vector *by
     atomic_fetch_add(&net->messages_sent, 1);
 }
 
-static bool is_parting(const lum_connections *links)
+static bool is_parting(const lum_connections *endpoint)
 {
-    for (size_t i = 0; i < links->count; i++)
-        if (links->host->peers[i].state >= ENET_PEER_STATE_CONNECTED)
+    for (size_t i = 0; i < endpoint->count; i++)
+        if (endpoint->host->peers[i].state >= ENET_PEER_STATE_CONNECTED)
             return true;
     return false;
 }
 
 void lum_connections_close(lum_net *net)
 {
-    lum_connections *links = net->links;
-    if (!links)
+    lum_connections *endpoint = net->endpoint;
+    if (!endpoint)
         return;
     ENetEvent event;
     lum_connections_drop_all(net, LUM_PEER_DISCONNECTED, NULL);
-    for (const lum_time until = lum_clock_now() + time_to_part; is_parting(links) && lum_clock_now() < until;)
-        if (enet_host_service(links->host, &event, 2) > 0 && event.type == ENET_EVENT_TYPE_RECEIVE)
+    for (const lum_time until = lum_clock_now() + time_to_part; is_parting(endpoint) && lum_clock_now() < until;)
+        if (enet_host_service(endpoint->host, &event, 2) > 0 && event.type == ENET_EVENT_TYPE_RECEIVE)
             enet_packet_destroy(event.packet);
-    enet_host_destroy(links->host);
-    lum_id_map_free(&links->by_peer, NULL);
-    lum_vector_free(&links->held);
-    free(links);
-    net->links = NULL;
+    enet_host_destroy(endpoint->host);
+    lum_id_map_free(&endpoint->by_peer, NULL);
+    lum_vector_free(&endpoint->held);
+    free(endpoint);
+    net->endpoint = NULL;
     atomic_store(&net->port, 0);
 }

@@ -44,13 +44,13 @@ void lum_connections_receive(lum_net *net);
 void lum_connections_send(lum_net *net, lum_connection *to, const lum_vector *bytes, bool is_reliable);
 
 /* `cause` is for the log, and NULL for a parting that has been asked for, which lets the last messages through. */
-void lum_connections_drop(lum_net *net, lum_connection *connection, lum_peer_event_kind news, const char *cause);
-void lum_connections_drop_all(lum_net *net, lum_peer_event_kind news, const char *cause);
+void lum_connections_drop(lum_net *net, lum_connection *connection, lum_peer_event_kind event_kind, const char *cause);
+void lum_connections_drop_all(lum_net *net, lum_peer_event_kind event_kind, const char *cause);
 
 void lum_connections_close(lum_net *net);
 
 /* NULL if it has gone. */
 static inline lum_connection *lum_connections_find(const lum_net *net, uint64_t peer)
 {
-    return net->links ? lum_id_map_find(&net->links->by_peer, peer) : NULL;
+    return net->endpoint ? lum_id_map_find(&net->endpoint->by_peer, peer) : NULL;
 }

@@ -28,9 +28,9 @@ bool lum_inbox_add(lum_net *net, uint64_t peer, uint64_t subject, const void *by
     return room;
 }
 
-void lum_inbox_tell(lum_net *net, uint64_t peer, lum_peer_event_kind news)
+void lum_inbox_add_peer_event(lum_net *net, uint64_t peer, lum_peer_event_kind event_kind)
 {
-    lum_inbox_add(net, peer, LUM_SUBJECT_PEER_EVENT, &(uint32_t){ news }, sizeof(uint32_t));
+    lum_inbox_add(net, peer, LUM_SUBJECT_PEER_EVENT, &(uint32_t){ event_kind }, sizeof(uint32_t));
 }
 
 void lum_inbox_keep_only_peer_events(lum_net *net)
@@ -76,7 +76,7 @@ static void follow_restore(lum_net *net)
 {
     size_t count;
     const uint64_t *peers = roster_of(net, &count);
-    const bool is_server = net->links && net->links->is_server;
+    const bool is_server = net->endpoint && net->endpoint->is_server;
     net->is_restored = false;
     if (!is_server && atomic_load(&net->peers)) {
         lum_inbox_keep_only_peer_events(net);
@@ -87,10 +87,10 @@ static void follow_restore(lum_net *net)
     net->inbox = (lum_vector){ 0 };
     for (size_t i = 0; i < count; i++)
         if (!is_server || !lum_connections_find(net, peers[i]))
-            lum_inbox_tell(net, peers[i], LUM_PEER_DISCONNECTED);
-    for (size_t i = 0; is_server && i < net->links->count; i++)
-        if (net->links->connections[i].peer.id)
-            lum_inbox_tell(net, net->links->connections[i].peer.id, LUM_PEER_CONNECTED);
+            lum_inbox_add_peer_event(net, peers[i], LUM_PEER_DISCONNECTED);
+    for (size_t i = 0; is_server && i < net->endpoint->count; i++)
+        if (net->endpoint->connections[i].peer.id)
+            lum_inbox_add_peer_event(net, net->endpoint->connections[i].peer.id, LUM_PEER_CONNECTED);
     lum_vector_append(&net->inbox, waiting.bytes, waiting.length, what);
     lum_vector_free(&waiting);
 }
@@ -143,7 +143,7 @@ static lum_status change_roster(lum_net *net, size_t place, uint64_t peer, bool 
 }
 
 /* A server that has never answered is not in the roster, but its client has to hear of it. */
-static lum_status take_news(lum_net *net, const lum_arrival *arrival, const char *bytes)
+static lum_status take_peer_event(lum_net *net, const lum_arrival *arrival, const char *bytes)
 {
     const lum_peer_event event = { { arrival->peer },
                                    (lum_peer_event_kind)lum_take_u32(&(lum_reader){ bytes, arrival->size, false }),
@@ -171,7 +171,7 @@ static uint64_t as_it_is(void *unused, uint64_t entity)
 static lum_status take_message(lum_net *net, const lum_arrival *arrival, const char *bytes)
 {
     const lum_message_kind *kind = lum_protocol_find(net->protocol, arrival->subject);
-    if (!kind || kind->type->packed_size != arrival->size || lum_value_flaw(kind->type, bytes, true))
+    if (!kind || kind->type->packed_size != arrival->size || lum_value_invalid_field(kind->type, bytes, true))
         return LUM_OK;
     if (!lum_vector_reserve(&net->scratch, kind->type->size, what))
         return lum_error_status();
@@ -185,7 +185,7 @@ static lum_status take_arrival(lum_net *net, const lum_arrival *arrival, const c
 {
     bool is_known;
     if (arrival->subject == LUM_SUBJECT_PEER_EVENT)
-        return take_news(net, arrival, bytes);
+        return take_peer_event(net, arrival, bytes);
     place_in_roster(net, arrival->peer, &is_known);
     if (!is_known)
         return LUM_OK;

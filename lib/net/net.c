@@ -70,7 +70,7 @@ static lum_status declared(void *state)
 static void finish(void *state)
 {
     lum_net *net = state;
-    if (net->links)
+    if (net->endpoint)
         lum_net_flush(net, false);
     lum_connections_close(net);
     net->is_offline = true;
@@ -82,7 +82,7 @@ static void destroy(void *state)
     lum_vector *const vectors[] = { &net->outbox, &net->inbox, &net->outgoing, &net->delivery, &net->scratch };
     for (size_t i = 0; i < LUM_COUNT_OF(vectors); i++)
         lum_vector_free(vectors[i]);
-    lum_publisher_clear(&net->publisher);
+    lum_replicator_clear(&net->replicator);
     lum_id_map_free(&net->replicas.locals, NULL);
     free(net->protocol);
 }
@@ -134,7 +134,7 @@ static void commit_reload(void *state)
     if (atomic_exchange(&net->hash, hash) != hash) {
         lum_inbox_keep_only_peer_events(net);
         lum_connections_drop_all(net, LUM_PEER_OTHER_GAME, "a reload has changed the messages or what is replicated");
-        lum_publisher_clear(&net->publisher);
+        lum_replicator_clear(&net->replicator);
     }
 }
 

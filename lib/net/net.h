@@ -40,13 +40,13 @@ typedef struct lum_net {
     atomic_bool has_outgoing;
 
     /* The main thread's. */
-    struct lum_connections *links; /* NULL until it listens or connects */
-    bool is_offline;               /* in a replay */
+    struct lum_connections *endpoint; /* NULL until it listens or connects */
+    bool is_offline;                  /* in a replay */
     lum_vector inbox, outgoing, delivery, scratch;
     bool is_restored;              /* a snapshot has replaced the roster since it last agreed with the connections */
     bool was_restored;             /* before a reload */
     lum_protocol *former_protocol; /* during one */
-    lum_publisher publisher;
+    lum_replicator replicator;
     lum_replicas replicas;
     lum_throttle complaints;
 
@@ -74,5 +74,5 @@ static inline lum_net *lum_engine_net(const lum_engine *engine, const char *func
 
 /* inbox.c. The first returns false after lum_fail. */
 bool lum_inbox_add(lum_net *net, uint64_t peer, uint64_t subject, const void *bytes, size_t size);
-void lum_inbox_tell(lum_net *net, uint64_t peer, lum_peer_event_kind news);
+void lum_inbox_add_peer_event(lum_net *net, uint64_t peer, lum_peer_event_kind event_kind);
 void lum_inbox_keep_only_peer_events(lum_net *net);

@@ -65,7 +65,7 @@ lum_status lum_net_send(lum_engine *engine, lum_peer to, lum_component type, con
     const lum_type *sent = net ? lum_world_type(net->world, type) : NULL;
     if (!sent)
         return net ? lum_fail(LUM_ERROR_INVALID, "%s: its type has not been declared", __func__) : lum_error_status();
-    const char *flaw = lum_value_flaw(sent, message, false);
+    const char *flaw = lum_value_invalid_field(sent, message, false);
     if (flaw)
         return lum_fail(LUM_ERROR_INVALID, "cannot send %s: its .%s is not finite", sent->name, flaw);
     if (!is_message(net, sent))
@@ -101,18 +101,18 @@ static bool pack_message(lum_net *net, const lum_message_kind *kind, const char 
     net->scratch.length = 0;
     char *room = lum_vector_push(&net->scratch, sizeof tag + kind->type->packed_size, "a message");
     if (room)
-        lum_value_pack(kind->type, value, mempcpy(room, &tag, sizeof tag), &translators[net->links->is_server]);
+        lum_value_pack(kind->type, value, mempcpy(room, &tag, sizeof tag), &translators[net->endpoint->is_server]);
     return room;
 }
 
 static void deliver(lum_net *net, const outgoing *head, const char *value)
 {
     const lum_message_kind *kind = head->kind == SEND ? lum_protocol_find(net->protocol, head->subject) : NULL;
-    const bool is_for_all = head->to.id == LUM_ALL_CLIENTS.id && net->links->is_server;
-    lum_connection *first = is_for_all ? net->links->connections : lum_connections_find(net, head->to.id);
+    const bool is_for_all = head->to.id == LUM_ALL_CLIENTS.id && net->endpoint->is_server;
+    lum_connection *first = is_for_all ? net->endpoint->connections : lum_connections_find(net, head->to.id);
     if (!first || (head->kind == SEND && (!kind || kind->type->size != head->size || !pack_message(net, kind, value))))
         return;
-    for (lum_connection *to = first; to < first + (is_for_all ? net->links->count : 1); to++) {
+    for (lum_connection *to = first; to < first + (is_for_all ? net->endpoint->count : 1); to++) {
         if (to->peer.id && kind)
             lum_connections_send(net, to, &net->scratch, !(kind->desc.flags & LUM_MESSAGE_UNRELIABLE));
         else if (to->peer.id)
@@ -135,7 +135,7 @@ static void empty_outbox(lum_net *net)
         memcpy(&head, full.bytes + at, sizeof head);
         if (head.kind == CONNECT)
             lum_connections_connect(net, full.bytes + at + sizeof head);
-        else if (net->links)
+        else if (net->endpoint)
             deliver(net, &head, full.bytes + at + sizeof head);
     }
 }
@@ -145,7 +145,7 @@ static bool pack_update(lum_net *net, uint64_t since)
     lum_writer writer = { .bytes = &net->scratch };
     net->scratch.length = 0;
     lum_put(&writer, &(uint16_t){ LUM_UPDATE_TAG }, sizeof(uint16_t));
-    lum_publisher_put_update(&net->publisher, net->protocol, since, &writer);
+    lum_replicator_put_update(&net->replicator, net->protocol, since, &writer);
     if (!writer.failed && net->scratch.length > LUM_MAX_UPDATE_SIZE)
         lum_fail(LUM_ERROR_LIMIT, "its update is past the limit of %d MiB", LUM_MAX_UPDATE_SIZE >> 20);
     return !writer.failed && net->scratch.length <= LUM_MAX_UPDATE_SIZE;
@@ -158,13 +158,14 @@ static void send_updates(lum_net *net, bool to_newcomers)
     uint64_t packed_since = UINT64_MAX;
     size_t sent = 0;
     bool is_packed = false;
-    for (lum_connection *to = net->links->connections; to < net->links->connections + net->links->count; to++) {
-        if (!to->peer.id || to->round == net->publisher.round || to->updates >= MOST_UPDATES ||
+    for (lum_connection *to = net->endpoint->connections; to < net->endpoint->connections + net->endpoint->count;
+         to++) {
+        if (!to->peer.id || to->round == net->replicator.round || to->updates >= MOST_UPDATES ||
             (to->round == 0) != to_newcomers || (to_newcomers && sent > MOST_FOR_NEWCOMERS))
             continue;
         if (packed_since != to->round)
             is_packed = pack_update(net, packed_since = to->round);
-        to->round = net->publisher.round;
+        to->round = net->replicator.round;
         sent += net->scratch.length;
         if (is_packed)
             lum_connections_send(net, to, &net->scratch, true);
@@ -175,8 +176,9 @@ static void send_updates(lum_net *net, bool to_newcomers)
 
 static uint64_t oldest_round(const lum_net *net)
 {
-    uint64_t oldest = net->publisher.round;
-    for (const lum_connection *to = net->links->connections; to < net->links->connections + net->links->count; to++)
+    uint64_t oldest = net->replicator.round;
+    for (const lum_connection *to = net->endpoint->connections; to < net->endpoint->connections + net->endpoint->count;
+         to++)
         oldest = to->peer.id && to->round ? LUM_MIN(oldest, to->round) : oldest;
     return oldest;
 }
@@ -184,15 +186,15 @@ static uint64_t oldest_round(const lum_net *net)
 static void replicate(lum_net *net)
 {
     LUM_ZONE("replication");
-    if (net->links->by_peer.count && lum_publisher_survey(&net->publisher, net->world, net->protocol) != LUM_OK)
+    if (net->endpoint->by_peer.count && lum_replicator_scan(&net->replicator, net->world, net->protocol) != LUM_OK)
         lum_connections_drop_all(net, LUM_PEER_DISCONNECTED, lum_error_message());
-    if (net->links->by_peer.count) {
+    if (net->endpoint->by_peer.count) {
         send_updates(net, false);
         send_updates(net, true);
-        lum_publisher_forget(&net->publisher, oldest_round(net));
+        lum_replicator_forget(&net->replicator, oldest_round(net));
     }
-    if (!net->links->by_peer.count && net->publisher.packed.bytes)
-        lum_publisher_clear(&net->publisher);
+    if (!net->endpoint->by_peer.count && net->replicator.packed.bytes)
+        lum_replicator_clear(&net->replicator);
 }
 
 /* Updates go first, so that a message can speak of an entity that is new. */
@@ -200,10 +202,10 @@ void lum_net_flush(lum_net *net, bool has_ticked)
 {
     const uint64_t sent = atomic_load(&net->messages_sent);
     const bool has_outgoing = atomic_load(&net->has_outgoing);
-    if (has_ticked && net->links && net->links->is_server && net->protocol->replicated_count)
+    if (has_ticked && net->endpoint && net->endpoint->is_server && net->protocol->replicated_count)
         replicate(net);
     if (has_outgoing)
         empty_outbox(net);
-    if (net->links && (has_outgoing || sent != atomic_load(&net->messages_sent)))
-        enet_host_flush(net->links->host);
+    if (net->endpoint && (has_outgoing || sent != atomic_load(&net->messages_sent)))
+        enet_host_flush(net->endpoint->host);
 }

@@ -68,7 +68,7 @@ static bool is_finite(lum_field_type scalar, const char *bytes)
     return isfinite(*(double *)memcpy(&long_real, bytes, sizeof long_real));
 }
 
-const char *lum_value_flaw(const lum_type *type, const char *bytes, bool is_packed)
+const char *lum_value_invalid_field(const lum_type *type, const char *bytes, bool is_packed)
 {
     for (size_t i = 0, at = 0; i < LUM_ITEM_COUNT(&type->leaves, lum_leaf); i++) {
         const lum_leaf *leaf = &LUM_ITEMS(&type->leaves, lum_leaf)[i];

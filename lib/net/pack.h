@@ -17,4 +17,4 @@ void lum_value_pack(const lum_type *type, const char *value, char *packed, const
 void lum_value_unpack(const lum_type *type, const char *packed, char *value, const lum_translator *translator);
 
 /* The first field of a value, or of a packed one, that holds an infinity or a NaN; or NULL. */
-const char *lum_value_flaw(const lum_type *type, const char *bytes, bool is_packed);
+const char *lum_value_invalid_field(const lum_type *type, const char *bytes, bool is_packed);

@@ -30,14 +30,14 @@ typedef struct lum_shadow {
     facet *facets[];
 } shadow;
 
-typedef struct survey {
-    lum_publisher *publisher;
+typedef struct scan {
+    lum_replicator *replicator;
     lum_world *world;
     const lum_protocol *protocol;
     uint64_t round;
     bool is_fresh;       /* nothing is known of earlier mentions */
     bool has_late_birth; /* of an entity to which older shadows may refer */
-} survey;
+} scan;
 
 static size_t leaf_count(const lum_type *type)
 {
@@ -55,15 +55,15 @@ static bool is_replicated(const lum_world *world, lum_entity entity)
     return table && table->column_of[LUM_REPLICATED.id];
 }
 
-/* Stands for this survey among the mentions. Its round would not do, since one that finds no change shares it. */
-static void *mark_of(const survey *work)
+/* Stands for this scan among the mentions. Its round would not do, since one that finds no change shares it. */
+static void *mark_of(const scan *work)
 {
-    return (void *)(uintptr_t)(work->publisher->version + 1);
+    return (void *)(uintptr_t)(work->replicator->version + 1);
 }
 
-static void note_mention(const survey *work, uint64_t id)
+static void note_mention(const scan *work, uint64_t id)
 {
-    lum_id_map *mentions = &work->publisher->mentions;
+    lum_id_map *mentions = &work->replicator->mentions;
     if (id && !lum_id_map_find(mentions, id))
         lum_id_map_add(mentions, id, mark_of(work), what);
 }
@@ -75,7 +75,7 @@ static uint64_t handle_at(const char *packed, size_t index)
     return id;
 }
 
-static void note_mentions(const survey *work, const lum_leaf *leaf, const char *packed)
+static void note_mentions(const scan *work, const lum_leaf *leaf, const char *packed)
 {
     for (size_t i = 0; leaf->scalar == LUM_TYPE_ENTITY && i < leaf->count; i++)
         note_mention(work, handle_at(packed, i));
@@ -85,43 +85,43 @@ static void note_mentions(const survey *work, const lum_leaf *leaf, const char *
  * is found to differ, unless all are being noted afresh. */
 static uint64_t translate(void *data, uint64_t id)
 {
-    const survey *work = data;
+    const scan *work = data;
     const bool has_replica = is_replicated(work->world, (lum_entity){ id });
     if (!has_replica || work->is_fresh)
         note_mention(work, id);
     return has_replica ? id : 0;
 }
 
-static bool was_mentioned_earlier(const survey *work, lum_entity entity)
+static bool was_mentioned_earlier(const scan *work, lum_entity entity)
 {
-    const void *mark = lum_id_map_find(&work->publisher->mentions, entity.id);
+    const void *mark = lum_id_map_find(&work->replicator->mentions, entity.id);
     return work->is_fresh || (mark && mark != mark_of(work));
 }
 
 /* The client has a new handle for such an entity, even if the server has not. */
-static bool names_newborn(const survey *work, const lum_leaf *leaf, const char *packed)
+static bool names_newborn(const scan *work, const lum_leaf *leaf, const char *packed)
 {
     for (size_t i = 0; work->has_late_birth && leaf->scalar == LUM_TYPE_ENTITY && i < leaf->count; i++) {
         const uint64_t id = handle_at(packed, i);
-        const shadow *named = id ? lum_id_map_find(&work->publisher->living, id) : NULL;
+        const shadow *named = id ? lum_id_map_find(&work->replicator->living, id) : NULL;
         if (named && named->birth == work->round)
             return true;
     }
     return false;
 }
 
-static void touch(survey *work, shadow *changed)
+static void touch(scan *work, shadow *changed)
 {
-    changed->round = work->publisher->round = work->round;
-    lum_list_remove(&work->publisher->shadows, &changed->link);
-    lum_list_append(&work->publisher->shadows, &changed->link);
+    changed->round = work->replicator->round = work->round;
+    lum_list_remove(&work->replicator->shadows, &changed->link);
+    lum_list_append(&work->replicator->shadows, &changed->link);
 }
 
-static bool compare_leaves(survey *work, facet *part, const lum_type *type, const char *value)
+static bool compare_leaves(scan *work, facet *part, const lum_type *type, const char *value)
 {
     const lum_translator translator = { translate, work };
     const lum_leaf *leaf = LUM_ITEMS(&type->leaves, lum_leaf);
-    char *now = work->publisher->packed.bytes, *before = packed_of(part, type);
+    char *now = work->replicator->packed.bytes, *before = packed_of(part, type);
     bool differs = !part->is_present;
     for (size_t i = 0, count = leaf_count(type); i < count; i++, leaf++) {
         const size_t size = lum_leaf_size(leaf);
@@ -137,7 +137,7 @@ static bool compare_leaves(survey *work, facet *part, const lum_type *type, cons
     return differs;
 }
 
-static shadow *make_shadow(const survey *work, lum_entity entity)
+static shadow *make_shadow(const scan *work, lum_entity entity)
 {
     const size_t count = work->protocol->replicated_count;
     shadow *made = lum_allocate(1, sizeof *made + count * sizeof(facet *), what);
@@ -148,40 +148,40 @@ static shadow *make_shadow(const survey *work, lum_entity entity)
     return made;
 }
 
-static shadow *add_shadow(survey *work, lum_entity entity)
+static shadow *add_shadow(scan *work, lum_entity entity)
 {
-    lum_publisher *publisher = work->publisher;
-    if (publisher->living.count == LUM_MAX_REPLICAS) {
+    lum_replicator *replicator = work->replicator;
+    if (replicator->living.count == LUM_MAX_REPLICAS) {
         lum_fail(LUM_ERROR_LIMIT, "%d entities are replicated, which is the limit", LUM_MAX_REPLICAS);
         return NULL;
     }
     shadow *added = make_shadow(work, entity);
-    if (!added || !lum_id_map_add(&publisher->living, entity.id, added, what)) {
+    if (!added || !lum_id_map_add(&replicator->living, entity.id, added, what)) {
         free(added);
         return NULL;
     }
     work->has_late_birth |= was_mentioned_earlier(work, entity);
     added->serial = lum_world_serial_of(work->world, entity);
     added->birth = work->round;
-    lum_list_append(&publisher->shadows, &added->link);
+    lum_list_append(&replicator->shadows, &added->link);
     touch(work, added);
     return added;
 }
 
-static void bury(const survey *work, shadow *own)
+static void bury(const scan *work, shadow *own)
 {
-    lum_publisher *publisher = work->publisher;
-    lum_id_map_remove(&publisher->living, own->entity.id);
-    lum_list_remove(&publisher->shadows, &own->link);
-    lum_list_append(&publisher->graves, &own->link);
-    own->round = publisher->round = work->round;
+    lum_replicator *replicator = work->replicator;
+    lum_id_map_remove(&replicator->living, own->entity.id);
+    lum_list_remove(&replicator->shadows, &own->link);
+    lum_list_append(&replicator->graves, &own->link);
+    own->round = replicator->round = work->round;
 }
 
 /* A rewind or a load gives out handles again, and so refills the chunk. The shadow of an earlier holder dies, so that
  * what a client has attached to that one does not pass to the next. Returns NULL after lum_fail. */
-static shadow *shadow_for(survey *work, lum_entity entity, bool is_refilled)
+static shadow *shadow_for(scan *work, lum_entity entity, bool is_refilled)
 {
-    shadow *own = lum_id_map_find(&work->publisher->living, entity.id);
+    shadow *own = lum_id_map_find(&work->replicator->living, entity.id);
     if (own && (!is_refilled || own->serial == lum_world_serial_of(work->world, entity)))
         return own;
     if (own)
@@ -190,7 +190,7 @@ static shadow *shadow_for(survey *work, lum_entity entity, bool is_refilled)
 }
 
 /* `value` is NULL if it lacks the type. */
-static bool survey_facet(survey *work, shadow *own, size_t index, const char *value)
+static bool scan_facet(scan *work, shadow *own, size_t index, const char *value)
 {
     const lum_type *type = work->protocol->replicated[index];
     facet *part = own->facets[index];
@@ -206,90 +206,90 @@ static bool survey_facet(survey *work, shadow *own, size_t index, const char *va
     return true;
 }
 
-static bool survey_row(survey *work, shadow *own, lum_table *table, uint32_t row)
+static bool scan_row(scan *work, shadow *own, lum_table *table, uint32_t row)
 {
     for (size_t i = 0; i < own->facet_count; i++) {
         const lum_column *column = lum_table_column(table, work->protocol->replicated[i]->id);
         const char *value = !column ? NULL : column->size ? lum_column_value(column, row) : "";
-        if (!survey_facet(work, own, i, value))
+        if (!scan_facet(work, own, i, value))
             return false;
     }
     return true;
 }
 
-static bool survey_rows(survey *work, lum_table *table, uint32_t first, uint32_t count, bool is_refilled)
+static bool scan_rows(scan *work, lum_table *table, uint32_t first, uint32_t count, bool is_refilled)
 {
     for (uint32_t row = first; row < first + count; row++) {
         shadow *own = shadow_for(work, lum_table_entities(table)[row], is_refilled);
-        if (!own || !survey_row(work, own, table, row))
+        if (!own || !scan_row(work, own, table, row))
             return false;
     }
     return true;
 }
 
 /* One may be written through a pointer that has been kept, so they are compared in every round. */
-static bool survey_singletons(survey *work)
+static bool scan_singletons(scan *work)
 {
-    lum_publisher *publisher = work->publisher;
-    if (!publisher->singletons) {
-        if (!(publisher->singletons = make_shadow(work, (lum_entity){ 0 })))
+    lum_replicator *replicator = work->replicator;
+    if (!replicator->singletons) {
+        if (!(replicator->singletons = make_shadow(work, (lum_entity){ 0 })))
             return false;
-        lum_list_append(&publisher->shadows, &publisher->singletons->link);
-        touch(work, publisher->singletons);
+        lum_list_append(&replicator->shadows, &replicator->singletons->link);
+        touch(work, replicator->singletons);
     }
     for (size_t i = 0; i < work->protocol->replicated_count; i++) {
         const lum_type *type = work->protocol->replicated[i];
         if (type->kind == LUM_KIND_SINGLETON &&
-            !survey_facet(work, publisher->singletons, i, lum_world_singleton(work->world, type->id)))
+            !scan_facet(work, replicator->singletons, i, lum_world_singleton(work->world, type->id)))
             return false;
     }
     return true;
 }
 
-static bool has_changed(const survey *work, lum_table *table, uint32_t chunk)
+static bool has_changed(const scan *work, lum_table *table, uint32_t chunk)
 {
     for (size_t i = 0; i < work->protocol->replicated_count; i++) {
         const lum_column *column = lum_table_column(table, work->protocol->replicated[i]->id);
-        if (column && lum_column_changed_since(column, chunk, work->publisher->version))
+        if (column && lum_column_changed_since(column, chunk, work->replicator->version))
             return true;
     }
     return false;
 }
 
-static bool survey_changes(survey *work, lum_table *table)
+static bool scan_changes(scan *work, lum_table *table)
 {
     for (uint32_t chunk = 0, first = 0; first < table->count; chunk++, first += LUM_CHUNK_ROWS) {
         const uint32_t count = LUM_MIN(table->count - first, LUM_CHUNK_ROWS);
-        const bool is_refilled = lum_column_changed_since(&table->columns[0], chunk, work->publisher->version);
+        const bool is_refilled = lum_column_changed_since(&table->columns[0], chunk, work->replicator->version);
         if ((is_refilled || work->is_fresh || has_changed(work, table, chunk)) &&
-            !survey_rows(work, table, first, count, is_refilled))
+            !scan_rows(work, table, first, count, is_refilled))
             return false;
     }
     return true;
 }
 
-static void bury_the_dead(const survey *work)
+static void bury_the_dead(const scan *work)
 {
-    LUM_LIST_FOR_EACH(link, &work->publisher->shadows) {
+    LUM_LIST_FOR_EACH(link, &work->replicator->shadows) {
         shadow *own = LUM_CONTAINER_OF(link, shadow, link);
-        if (own != work->publisher->singletons && !is_replicated(work->world, own->entity))
+        if (own != work->replicator->singletons && !is_replicated(work->world, own->entity))
             bury(work, own);
     }
 }
 
 /* There is a shadow for each row, so one too many shows a death. */
-static bool survey_tables(survey *work)
+static bool scan_tables(scan *work)
 {
     size_t rows = 0;
     for (size_t i = 0; i < lum_world_table_count(work->world); i++) {
         lum_table *table = lum_world_table_in_order(work->world, i);
         if (!table->column_of[LUM_REPLICATED.id])
             continue;
-        if (!survey_changes(work, table))
+        if (!scan_changes(work, table))
             return false;
         rows += table->count;
     }
-    if (work->publisher->living.count > rows)
+    if (work->replicator->living.count > rows)
         bury_the_dead(work);
     return true;
 }
@@ -302,29 +302,29 @@ static bool can_mention(const lum_protocol *protocol, const lum_table *table)
     return false;
 }
 
-static bool survey_mentions(survey *work)
+static bool scan_mentions(scan *work)
 {
     for (size_t i = 0; i < lum_world_table_count(work->world); i++) {
         lum_table *table = lum_world_table_in_order(work->world, i);
-        if (can_mention(work->protocol, table) && !survey_rows(work, table, 0, table->count, false))
+        if (can_mention(work->protocol, table) && !scan_rows(work, table, 0, table->count, false))
             return false;
     }
     return true;
 }
 
 /* Starting afresh now and then sheds the mentions that no value holds any more. */
-lum_status lum_publisher_survey(lum_publisher *publisher, lum_world *world, const lum_protocol *protocol)
+lum_status lum_replicator_scan(lum_replicator *replicator, lum_world *world, const lum_protocol *protocol)
 {
-    survey work = { publisher, world, protocol, publisher->round + 1,
-                    .is_fresh = !publisher->version || publisher->mentions.count > publisher->most_mentions };
+    scan work = { replicator, world, protocol, replicator->round + 1,
+                  .is_fresh = !replicator->version || replicator->mentions.count > replicator->most_mentions };
     if (work.is_fresh)
-        lum_id_map_free(&publisher->mentions, NULL);
-    if (!lum_vector_reserve(&publisher->packed, LUM_MAX_VALUE_SIZE, what) || !survey_tables(&work) ||
-        (work.has_late_birth && publisher->version && !survey_mentions(&work)) || !survey_singletons(&work))
+        lum_id_map_free(&replicator->mentions, NULL);
+    if (!lum_vector_reserve(&replicator->packed, LUM_MAX_VALUE_SIZE, what) || !scan_tables(&work) ||
+        (work.has_late_birth && replicator->version && !scan_mentions(&work)) || !scan_singletons(&work))
         return lum_error_status();
     if (work.is_fresh)
-        publisher->most_mentions = 2 * publisher->mentions.count + publisher->living.count + 1024;
-    publisher->version = lum_world_version_advance(world);
+        replicator->most_mentions = 2 * replicator->mentions.count + replicator->living.count + 1024;
+    replicator->version = lum_world_version_advance(world);
     return LUM_OK;
 }
 
@@ -362,11 +362,11 @@ static void put_fields(lum_writer *writer, const facet *part, const lum_type *ty
     }
 }
 
-void lum_publisher_put_update(const lum_publisher *publisher, const lum_protocol *protocol, uint64_t since,
-                              lum_writer *writer)
+void lum_replicator_put_update(const lum_replicator *replicator, const lum_protocol *protocol, uint64_t since,
+                               lum_writer *writer)
 {
-    const lum_link *link = first_after(&publisher->shadows, since);
-    put_handles(writer, first_after(&publisher->graves, since), since, false);
+    const lum_link *link = first_after(&replicator->shadows, since);
+    put_handles(writer, first_after(&replicator->graves, since), since, false);
     put_handles(writer, link, since, true);
     for (; link; link = link->next) {
         const shadow *own = LUM_CONTAINER_OF(link, shadow, link);
@@ -395,17 +395,17 @@ static void free_up_to(lum_list *list, uint64_t round)
     }
 }
 
-void lum_publisher_forget(lum_publisher *publisher, uint64_t round)
+void lum_replicator_forget(lum_replicator *replicator, uint64_t round)
 {
-    free_up_to(&publisher->graves, round);
+    free_up_to(&replicator->graves, round);
 }
 
-void lum_publisher_clear(lum_publisher *publisher)
+void lum_replicator_clear(lum_replicator *replicator)
 {
-    free_up_to(&publisher->graves, UINT64_MAX);
-    free_up_to(&publisher->shadows, UINT64_MAX);
-    lum_id_map_free(&publisher->living, NULL);
-    lum_id_map_free(&publisher->mentions, NULL);
-    lum_vector_free(&publisher->packed);
-    *publisher = (lum_publisher){ 0 };
+    free_up_to(&replicator->graves, UINT64_MAX);
+    free_up_to(&replicator->shadows, UINT64_MAX);
+    lum_id_map_free(&replicator->living, NULL);
+    lum_id_map_free(&replicator->mentions, NULL);
+    lum_vector_free(&replicator->packed);
+    *replicator = (lum_replicator){ 0 };
 }

@@ -19,24 +19,24 @@ enum {
 };
 
 /* All zeroes is empty. */
-typedef struct lum_publisher {
+typedef struct lum_replicator {
     lum_id_map living;
     lum_list shadows, graves; /* each with its latest last */
     struct lum_shadow *singletons;
     uint64_t round;   /* the latest in which anything has changed */
-    uint64_t version; /* the world's, at the last survey */
+    uint64_t version; /* the world's, at the last scan */
     lum_vector packed;
-    lum_id_map mentions; /* the handles that replicated values have held, each with the first survey that saw it */
+    lum_id_map mentions; /* the handles that replicated values have held, each with the first scan that saw it */
     size_t most_mentions;
-} lum_publisher;
+} lum_replicator;
 
 /* Brings the shadows up to date. After a failure they are good only for clearing. */
-lum_status lum_publisher_survey(lum_publisher *publisher, lum_world *world, const lum_protocol *protocol);
+lum_status lum_replicator_scan(lum_replicator *replicator, lum_world *world, const lum_protocol *protocol);
 
 /* What has happened after round `since`; with 0, all that there is. */
-void lum_publisher_put_update(const lum_publisher *publisher, const lum_protocol *protocol, uint64_t since,
-                              lum_writer *writer);
+void lum_replicator_put_update(const lum_replicator *replicator, const lum_protocol *protocol, uint64_t since,
+                               lum_writer *writer);
 
 /* Forgets the deaths up to a round that every client has had. */
-void lum_publisher_forget(lum_publisher *publisher, uint64_t round);
-void lum_publisher_clear(lum_publisher *publisher);
+void lum_replicator_forget(lum_replicator *replicator, uint64_t round);
+void lum_replicator_clear(lum_replicator *replicator);

@@ -59,7 +59,7 @@ static lum_status stir(lum_physics *physics, const lum_proxy *proxy)
 static lum_status remove_body(lum_physics *physics, lum_proxy *proxy)
 {
     const lum_status status = stir(physics, proxy);
-    lum_joints_let_go(physics, proxy);
+    lum_joints_release(physics, proxy);
     if (proxy->body && ++physics->removals <= MOST_REMOVALS)
         physics->shapes.driver->remove_body(physics->sim, proxy->body);
     lum_shapes_give_back(&physics->shapes, proxy->shape);
@@ -253,8 +253,8 @@ static lum_status update_row(lum_physics *physics, lum_table *table, uint32_t ro
     return is_still ? LUM_OK : move(physics, proxy, &next);
 }
 
-lum_status lum_mirror_survey(lum_physics *physics, const lum_component *watched, bool all, lum_row_visitor *visit,
-                             size_t *count)
+lum_status lum_physics_scan_table(lum_physics *physics, const lum_component *watched, bool all, lum_row_visitor *visit,
+                                  size_t *count)
 {
     const lum_world *world = physics->world;
     *count = 0;
@@ -322,8 +322,8 @@ static lum_status update(lum_physics *physics)
     physics->removals = 0;
     physics->sources_are_new = are_sources_new(physics);
     update_settings(physics);
-    if (lum_mirror_survey(physics, watched, physics->is_building || physics->sources_are_new, update_row, &count) !=
-            LUM_OK ||
+    if (lum_physics_scan_table(physics, watched, physics->is_building || physics->sources_are_new, update_row,
+                               &count) != LUM_OK ||
         (physics->proxies.count > count && bury_the_dead(physics) != LUM_OK) || lum_joints_update(physics) != LUM_OK)
         return lum_error_status();
     physics->clock = lum_world_advance_clock(physics->world);
@@ -341,7 +341,7 @@ void lum_physics_clear(lum_physics *physics)
         forget(physics, LUM_CONTAINER_OF(link, lum_proxy, link));
 }
 
-lum_status lum_mirror_rebuild(lum_physics *physics)
+lum_status lum_physics_rebuild(lum_physics *physics)
 {
     LUM_ZONE("rebuild physics");
     lum_physics_clear(physics);
@@ -357,7 +357,7 @@ lum_status lum_physics_sync(lum_physics *physics)
     if (update(physics) != LUM_OK)
         return lum_error_status();
     if (physics->removals > MOST_REMOVALS)
-        return lum_mirror_rebuild(physics);
+        return lum_physics_rebuild(physics);
     lum_shapes_sweep(&physics->shapes);
     return LUM_OK;
 }

@@ -15,7 +15,7 @@ static lum_status admit(lum_physics *physics, const char *function)
     if (!lum_caller_open(&caller, world, function, LUM_PHYSICS, LUM_KIND_SINGLETON, LUM_ACCESS_READ))
         return lum_error_status();
     if (!world->started && !world->former && !caller.visit && !lum_thread_state_current()->fiber)
-        return !physics->is_restored && physics->clock ? lum_physics_sync(physics) : lum_mirror_rebuild(physics);
+        return !physics->is_restored && physics->clock ? lum_physics_sync(physics) : lum_physics_rebuild(physics);
     const int running = atomic_load(&world->schedule.running);
     if (running && lum_stage_is_of_tick((lum_stage)(running - 1)))
         return LUM_OK;

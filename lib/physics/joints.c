@@ -45,7 +45,7 @@ static void unmake(lum_physics *physics, joint_proxy *joint)
     }
 }
 
-void lum_joints_let_go(lum_physics *physics, lum_proxy *proxy)
+void lum_joints_release(lum_physics *physics, lum_proxy *proxy)
 {
     while (proxy->attachments.first)
         unmake(physics, LUM_CONTAINER_OF(proxy->attachments.first, end, link)->joint);
@@ -144,7 +144,7 @@ lum_status lum_joints_update(lum_physics *physics)
     size_t count;
     const bool all = physics->is_building || physics->joints_are_due;
     physics->joints_are_due = false;
-    if (lum_mirror_survey(physics, (const lum_component[]){ LUM_JOINT, { 0 } }, all, update_row, &count) != LUM_OK)
+    if (lum_physics_scan_table(physics, (const lum_component[]){ LUM_JOINT, { 0 } }, all, update_row, &count) != LUM_OK)
         return lum_error_status();
     for (lum_link *link = physics->joint_list.first; physics->joints.count > count;) {
         joint_proxy *joint = LUM_CONTAINER_OF(link, joint_proxy, link);

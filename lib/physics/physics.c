@@ -70,7 +70,7 @@ static lum_status create(void *state, lum_engine *engine)
     physics->sight.is_blocked = lum_physics_blocks_sight;
     physics->world = world;
     physics->shapes = (lum_shapes){ .world = world, .assets = lum_subsystem_state(engine, &lum_assets_subsystem) };
-    physics->is_void = true;
+    physics->is_invalid = true;
     world->caches = &physics->cache;
     if (lum_physics_declare(physics) != LUM_OK)
         return lum_error_status();
@@ -123,16 +123,16 @@ const lum_subsystem lum_physics_subsystem = {
     .restored = restored,
 };
 
-typedef struct stroke {
-    lum_physics_draw_line *pen;
+typedef struct line_style {
+    lum_physics_draw_line *draw_line;
     void *data;
     lum_color color;
-} stroke;
+} line_style;
 
 static void draw_edge(void *data, lum_vec3 from, lum_vec3 to)
 {
-    const stroke *with = data;
-    with->pen(with->data, from, to, with->color);
+    const line_style *with = data;
+    with->draw_line(with->data, from, to, with->color);
 }
 
 static lum_color color_of(const lum_proxy *proxy)
@@ -144,12 +144,12 @@ static lum_color color_of(const lum_proxy *proxy)
     return proxy->state.kind == LUM_BODY_KINEMATIC ? LUM_RGB(0xff00ff) : LUM_RGB(0xffffff);
 }
 
-void lum_physics_outline(const lum_physics *physics, lum_physics_draw_line *pen, void *data)
+void lum_physics_outline(const lum_physics *physics, lum_physics_draw_line *draw_line, void *data)
 {
     LUM_LIST_FOR_EACH(link, &physics->proxy_list) {
         const lum_proxy *proxy = LUM_CONTAINER_OF(link, lum_proxy, link);
         if (proxy->shape)
             physics->shapes.driver->outline(proxy->shape->made, lum_proxy_pose(proxy), draw_edge,
-                                            &(stroke){ pen, data, color_of(proxy) });
+                                            &(line_style){ draw_line, data, color_of(proxy) });
     }
 }

@@ -119,7 +119,7 @@ typedef struct lum_simulator {
     /* A shape never changes, and belongs to no simulation. It fails with LUM_ERROR_INVALID for a hull that is flat. */
     lum_sim_shape *(*make_shape)(const lum_sim_part *parts, size_t count, lum_vec3 *center_of_mass);
     void (*destroy_shape)(lum_sim_shape *shape);
-    void (*outline)(const lum_sim_shape *shape, lum_sim_pose pose, lum_sim_pen *pen, void *data);
+    void (*outline)(const lum_sim_shape *shape, lum_sim_pose pose, lum_sim_pen *draw_line, void *data);
 
     /* From here to `step`, one call at a time. Destroying a simulation destroys its bodies and joints, in linear time.
      */

@@ -57,7 +57,7 @@ struct lum_physics {
     lum_list movers; /* kinematic proxies that have moved in this tick or the last */
     lum_physics_settings settings;
     uint64_t clock, tick_version; /* the world's and the assets', at the last flush */
-    bool is_void;
+    bool is_invalid;
     bool is_restored;     /* the world's state has been replaced since the last kick */
     bool is_building;     /* everything is new, and nothing is to be woken */
     bool is_rebuilt;      /* and has not taken a step since */
@@ -120,7 +120,7 @@ void lum_physics_refuse(lum_physics *physics, lum_entity entity, uint64_t *flaw)
 
 /* body_sync.c. The first is the flush before a stage; the second forgets every proxy, and begins anew. */
 lum_status lum_physics_sync(lum_physics *physics);
-lum_status lum_mirror_rebuild(lum_physics *physics);
+lum_status lum_physics_rebuild(lum_physics *physics);
 lum_status lum_physics_sync_after_tick(lum_physics *physics);
 void lum_physics_clear(lum_physics *physics);
 void lum_proxy_wake(lum_physics *physics, lum_proxy *proxy); /* accepts NULL, and one that is not dynamic */
@@ -128,12 +128,12 @@ void lum_proxy_wake(lum_physics *physics, lum_proxy *proxy); /* accepts NULL, an
 /* Calls `visit` on the rows of tables with `watched[0]`, where any of the list, which ends in zero, has been written
  * since the last flush; or on all. `count` gets how many rows those tables have. */
 typedef lum_status lum_row_visitor(lum_physics *physics, lum_table *table, uint32_t row);
-lum_status lum_mirror_survey(lum_physics *physics, const lum_component *watched, bool all, lum_row_visitor *visit,
-                             size_t *count);
+lum_status lum_physics_scan_table(lum_physics *physics, const lum_component *watched, bool all, lum_row_visitor *visit,
+                                  size_t *count);
 
 /* joints.c */
 lum_status lum_joints_update(lum_physics *physics);
-void lum_joints_let_go(lum_physics *physics, lum_proxy *proxy); /* before its body goes */
+void lum_joints_release(lum_physics *physics, lum_proxy *proxy); /* before its body goes */
 void lum_joints_wake_partners(lum_physics *physics, const lum_proxy *proxy);
 void lum_joints_clear(lum_physics *physics);
 

@@ -66,7 +66,7 @@ static lum_status check_model(const lum_shapes *shapes, const lum_shape *part, p
 {
     if (!part->model.id)
         return lum_fail(LUM_ERROR_INVALID, "its hull or mesh has no .model");
-    const lum_asset_version *version = lum_assets_find_told(shapes->assets, part->model);
+    const lum_asset_version *version = lum_assets_find_for_tick(shapes->assets, part->model);
     work->is_loading |= !version;
     if (!version)
         return LUM_OK;
@@ -175,7 +175,7 @@ static lum_status make_part(const lum_shapes *shapes, const lum_shape *shape, co
     const lum_affine above = lum_affine_from(outer), below = lum_affine_from(&own);
     const lum_affine place = lum_affine_combine(&above, &below);
     part->kind = shape->kind;
-    return flatten(lum_assets_find_told(shapes->assets, shape->model)->model, &place, part);
+    return flatten(lum_assets_find_for_tick(shapes->assets, shape->model)->model, &place, part);
 }
 
 static lum_status build(const lum_shapes *shapes, const plan *work, lum_shared_shape *shape)

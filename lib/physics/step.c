@@ -86,20 +86,20 @@ static lum_status await_step(lum_physics *physics)
 void lum_physics_stop(lum_physics *physics)
 {
     await_step(physics);
-    lum_physics_void(physics);
+    lum_physics_invalidate(physics);
 }
 
-void lum_physics_void(lum_physics *physics)
+void lum_physics_invalidate(lum_physics *physics)
 {
-    physics->is_void = true;
+    physics->is_invalid = true;
 }
 
 lum_status lum_physics_kick(lum_physics *physics)
 {
     const lum_world *world = physics->world;
-    if (physics->is_void || physics->is_restored) {
-        physics->is_void = physics->is_restored = false;
-        if (await_step(physics) != LUM_OK || lum_mirror_rebuild(physics) != LUM_OK)
+    if (physics->is_invalid || physics->is_restored) {
+        physics->is_invalid = physics->is_restored = false;
+        if (await_step(physics) != LUM_OK || lum_physics_rebuild(physics) != LUM_OK)
             return lum_error_status();
     }
     if (physics->is_in_flight || (!physics->proxies.count && !physics->contacts.pairs.length))

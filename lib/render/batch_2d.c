@@ -26,10 +26,10 @@ typedef struct note_batch {
     size_t first;
 } note_batch;
 
-static bool add_flat(const planning *work, lum_gpu_flat flat)
+static bool add_draw_2d(const planning *work, lum_gpu_draw_2d flat)
 {
     work->statistics->draw_calls += flat.count > 0;
-    return !flat.count || lum_vector_append(&work->pass->flats, &flat, sizeof flat, what);
+    return !flat.count || lum_vector_append(&work->pass->draws_2d, &flat, sizeof flat, what);
 }
 
 static lum_gpu_span from_item(lum_gpu_span span, size_t first, size_t item_size)
@@ -73,12 +73,12 @@ static bool plan_sprites(const planning *work, const lum_proxies *sprites)
 
     for (size_t i = 0, first = 0; i < LUM_ITEM_COUNT(sorted, lum_draw_batch *); i++) {
         lum_draw_batch *look = LUM_ITEMS(sorted, lum_draw_batch *)[i];
-        lum_gpu_flat flat = { LUM_FLAT_SPRITES, work->for_sprites, .flags = (uint32_t)look->key.flags,
-                              .vertices = from_item(all, first, sizeof(lum_gpu_sprite)),
-                              .count = (uint32_t)look->count };
+        lum_gpu_draw_2d flat = { LUM_FLAT_SPRITES, work->for_sprites, .flags = (uint32_t)look->key.flags,
+                                 .vertices = from_item(all, first, sizeof(lum_gpu_sprite)),
+                                 .count = (uint32_t)look->count };
         look->next = first;
         first += look->count;
-        if (find_texture(work, look->key.source, &flat.texture) && !add_flat(work, flat))
+        if (find_texture(work, look->key.source, &flat.texture) && !add_draw_2d(work, flat))
             return false;
     }
     for (size_t slot = 0; slot < lum_proxies_slot_count(sprites); slot++) {
@@ -98,10 +98,10 @@ static bool plan_lines(const planning *work)
     const lum_vector *lines = &work->packet->canvas.lines;
     if (!lines->length)
         return true;
-    const lum_gpu_flat flat = { LUM_FLAT_LINES, work->for_models,
-                                .vertices = lum_gpu_resources_stream(work->library, lines),
-                                .count = (uint32_t)LUM_ITEM_COUNT(lines, lum_gpu_vertex) };
-    return flat.vertices.memory && add_flat(work, flat);
+    const lum_gpu_draw_2d flat = { LUM_FLAT_LINES, work->for_models,
+                                   .vertices = lum_gpu_resources_stream(work->library, lines),
+                                   .count = (uint32_t)LUM_ITEM_COUNT(lines, lum_gpu_vertex) };
+    return flat.vertices.memory && add_draw_2d(work, flat);
 }
 
 static float pixels_a_point(const planning *work, const lum_overlay_item *note)
@@ -201,7 +201,8 @@ static bool plan_notes(const planning *work, lum_vector *notes)
     const note_batch *batches = LUM_ITEMS(&pass->note_batches, note_batch);
     for (size_t i = 0, count = LUM_ITEM_COUNT(&pass->note_batches, note_batch); i < count; i++) {
         const size_t end = i + 1 < count ? batches[i + 1].first : LUM_ITEM_COUNT(&pass->note_sprites, lum_gpu_sprite);
-        if (!add_flat(work, (lum_gpu_flat){ LUM_FLAT_SPRITES, work->for_pixels,
+        if (!add_draw_2d(work,
+                         (lum_gpu_draw_2d){ LUM_FLAT_SPRITES, work->for_pixels,
                                             batches[i].is_text ? pass->typesetter.texture : batches[i].texture,
                                             batches[i].flags, from_item(all, batches[i].first, sizeof(lum_gpu_sprite)),
                                             .count = (uint32_t)(end - batches[i].first) }))
@@ -213,7 +214,7 @@ static bool plan_notes(const planning *work, lum_vector *notes)
 static bool plan_ui(const planning *work)
 {
     const lum_ui_lists *ui = &work->packet->ui;
-    lum_gpu_flat flat = { LUM_FLAT_TRIANGLES, .to_clip = work->for_pixels };
+    lum_gpu_draw_2d flat = { LUM_FLAT_TRIANGLES, .to_clip = work->for_pixels };
     if (!ui->commands.length || !find_texture(work, ui->texture.id, &flat.texture))
         return true;
     const lum_gpu_span vertices = lum_gpu_resources_stream(work->library, &ui->vertices);
@@ -224,7 +225,7 @@ static bool plan_ui(const planning *work)
         flat.indices = from_item(indices, command->first_index, sizeof(uint16_t));
         flat.count = command->index_count;
         memcpy(flat.clip, command->clip, sizeof flat.clip);
-        if (!vertices.memory || !indices.memory || !add_flat(work, flat))
+        if (!vertices.memory || !indices.memory || !add_draw_2d(work, flat))
             return false;
     }
     return true;
@@ -241,21 +242,21 @@ lum_status lum_draw_2d_pass_plan(lum_draw_2d_pass *pass, lum_proxies *sprites, l
                             for_sprites,
                             frame->view ? frame->view->to_clip : for_sprites,
                             lum_projection_for_pixels(packet) };
-    pass->flats.length = 0;
+    pass->draws_2d.length = 0;
     if (!plan_sprites(&work, sprites) || !plan_lines(&work) || !plan_notes(&work, &packet->canvas.notes) ||
         !plan_ui(&work))
         return lum_error_status();
     statistics->sprites = sprites->count;
     frame->background = lum_color_linear(packet->setting.camera_2d.background, 1);
-    frame->flats = LUM_ITEMS(&pass->flats, lum_gpu_flat);
-    frame->flat_count = LUM_ITEM_COUNT(&pass->flats, lum_gpu_flat);
+    frame->draws_2d = LUM_ITEMS(&pass->draws_2d, lum_gpu_draw_2d);
+    frame->draw_2d_count = LUM_ITEM_COUNT(&pass->draws_2d, lum_gpu_draw_2d);
     return LUM_OK;
 }
 
 void lum_draw_2d_pass_free(lum_draw_2d_pass *pass, const lum_gpu_resources *library)
 {
     lum_typesetter_free(&pass->typesetter, library);
-    lum_vector_free(&pass->flats);
+    lum_vector_free(&pass->draws_2d);
     lum_vector_free(&pass->looks);
     lum_vector_free(&pass->note_sprites);
     lum_vector_free(&pass->note_batches);

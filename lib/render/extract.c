@@ -96,8 +96,8 @@ static bool has_moved(lum_table *table, uint32_t chunk, uint64_t since)
            (animators && lum_column_changed_since(animators, chunk, since));
 }
 
-static bool survey_chunk(const gathering *work, lum_block_kind kind, lum_table *table, const lum_column *looks,
-                         uint32_t chunk, sent_chunk *sent)
+static bool scan_chunk(const gathering *work, lum_block_kind kind, lum_table *table, const lum_column *looks,
+                       uint32_t chunk, sent_chunk *sent)
 {
     const lum_extracted_world *extracted = work->extracted;
     const uint32_t first = chunk * LUM_CHUNK_ROWS, count = LUM_MIN(table->count - first, LUM_CHUNK_ROWS);
@@ -116,7 +116,7 @@ static bool survey_chunk(const gathering *work, lum_block_kind kind, lum_table *
     return copying && add_change(work, kind, sent->slot);
 }
 
-static bool survey(const gathering *work, lum_block_kind kind)
+static bool scan(const gathering *work, lum_block_kind kind)
 {
     const lum_world *world = work->world;
     const size_t table_count = lum_world_table_end(world);
@@ -134,7 +134,7 @@ static bool survey(const gathering *work, lum_block_kind kind)
         if (!drop_chunks(work, kind, chunks, wanted) || !add_chunks(work->extractor, kind, chunks, wanted))
             return false;
         for (uint32_t chunk = 0; wanted && chunk < LUM_ITEM_COUNT(chunks, sent_chunk); chunk++)
-            if (!survey_chunk(work, kind, table, looks, chunk, &LUM_ITEMS(chunks, sent_chunk)[chunk]))
+            if (!scan_chunk(work, kind, table, looks, chunk, &LUM_ITEMS(chunks, sent_chunk)[chunk]))
                 return false;
     }
     return true;
@@ -158,7 +158,7 @@ static lum_status extract_blocks(gathering *work)
     lum_extractor *extractor = work->extractor;
     extractor->tasks.length = 0;
     work->is_unplaced = !lum_world_tick(work->world);
-    if (!survey(work, LUM_MODELS) || !survey(work, LUM_SPRITES) ||
+    if (!scan(work, LUM_MODELS) || !scan(work, LUM_SPRITES) ||
         lum_parallel_for(work->world->scheduler,
                          LUM_FOR(.name = "copy proxies", .count = LUM_ITEM_COUNT(&extractor->tasks, task),
                                  .min_batch = 8, .run = copy_chunks, .data = work)) != LUM_OK)

@@ -167,7 +167,7 @@ typedef enum lum_draw_2d_kind {
 #define LUM_FLAT_FLAGS (LUM_DRAW_PIXELATED | LUM_DRAW_ADDITIVE)
 
 /* One draw over the 3D scene. Its texture is premultiplied. */
-typedef struct lum_gpu_flat {
+typedef struct lum_gpu_draw_2d {
     lum_draw_2d_kind kind;
     lum_projection to_clip;
     const lum_gpu_texture *texture; /* NULL is white */
@@ -175,7 +175,7 @@ typedef struct lum_gpu_flat {
     lum_gpu_span vertices, indices; /* the second of 16 bits, for triangles */
     uint32_t count;                 /* of sprites, of vertices or of indices */
     uint32_t clip[4];               /* left, top, right and bottom, for triangles */
-} lum_gpu_flat;
+} lum_gpu_draw_2d;
 
 typedef struct lum_gpu_draws {
     const lum_gpu_draw *items;
@@ -191,8 +191,8 @@ typedef struct lum_gpu_frame {
     lum_gpu_span matrices; /* of lum_affine */
     size_t matrix_count;
     lum_gpu_draws shadows, solid, clear;
-    const lum_gpu_flat *flats;
-    size_t flat_count;
+    const lum_gpu_draw_2d *draws_2d;
+    size_t draw_2d_count;
 } lum_gpu_frame;
 
 typedef struct lum_gpu_target {

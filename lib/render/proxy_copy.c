@@ -21,7 +21,7 @@ typedef struct sorter {
 } sorter;
 
 /* What a loop over rows needs, where the compiler can keep it in registers. */
-typedef struct poser {
+typedef struct pose_reader {
     const lum_rows *rows;
     const lum_transform *poses;
     const lum_entity *entities;
@@ -29,30 +29,31 @@ typedef struct poser {
     uint32_t past_count; /* 0 unless poses are to be interpolated */
     float share;
     const lum_family *unplaced; /* before the first tick, when LUM_GLOBAL_TRANSFORM has not been worked out */
-} poser;
+} pose_reader;
 
-static LUM_INLINE poser poser_for(const lum_rows *rows)
+static LUM_INLINE pose_reader pose_reader_for(const lum_rows *rows)
 {
     const lum_column *families = lum_table_column(rows->table, LUM_FAMILY.id);
     const lum_previous_table *past = lum_previous_poses_table(rows->history, rows->table->index);
-    return (poser){ .rows = rows,
-                    .poses = LUM_ITEMS(&lum_pose_column(rows->table)->values, lum_transform),
-                    .entities = lum_table_entities(rows->table),
-                    .past = past,
-                    .past_count = rows->share < 1 ? past->count : 0,
-                    .share = rows->share,
-                    .unplaced = families && !atomic_load(&rows->world->tick) ? LUM_ITEMS(&families->values, lum_family)
-                                                                             : NULL };
+    return (pose_reader){ .rows = rows,
+                          .poses = LUM_ITEMS(&lum_pose_column(rows->table)->values, lum_transform),
+                          .entities = lum_table_entities(rows->table),
+                          .past = past,
+                          .past_count = rows->share < 1 ? past->count : 0,
+                          .share = rows->share,
+                          .unplaced = families && !atomic_load(&rows->world->tick)
+                                          ? LUM_ITEMS(&families->values, lum_family)
+                                          : NULL };
 }
 
-static LUM_COLD lum_transform first_pose(const poser *from, uint32_t row)
+static LUM_COLD lum_transform first_pose(const pose_reader *from, uint32_t row)
 {
     const lum_world *world = from->rows->world;
     const lum_transform *local = lum_world_value(world, from->entities[row], LUM_TRANSFORM.id);
     return lum_pose_of(world, local ? local : &LUM_TRANSFORM_IDENTITY, &from->unplaced[row]);
 }
 
-static LUM_INLINE lum_transform pose_of(const poser *from, uint32_t row, uint32_t flags)
+static LUM_INLINE lum_transform pose_of(const pose_reader *from, uint32_t row, uint32_t flags)
 {
     if (LUM_UNLIKELY(from->unplaced))
         return first_pose(from, row);
@@ -65,7 +66,7 @@ static LUM_INLINE lum_transform pose_of(const poser *from, uint32_t row, uint32_
 }
 
 /* The first pass has little to do, so it fetches what the second will read and write. */
-static LUM_INLINE void fetch_ahead(const poser *from, uint32_t row, const void *proxy)
+static LUM_INLINE void fetch_ahead(const pose_reader *from, uint32_t row, const void *proxy)
 {
     __builtin_prefetch(&from->poses[row], 0, 2);
     __builtin_prefetch(proxy, 1, 2);
@@ -118,7 +119,7 @@ static void copy_models(sorter *work, const lum_rows *rows)
 {
     const lum_model *models = LUM_ITEMS(&lum_table_column(rows->table, LUM_MODEL.id)->values, lum_model) + rows->first;
     const lum_animator *animators = lum_table_values(rows->table, LUM_ANIMATOR);
-    const poser from = poser_for(rows);
+    const pose_reader from = pose_reader_for(rows);
     for (uint32_t i = 0; i < rows->count; i++) {
         const lum_vec3 scale =
             from.unplaced ? first_pose(&from, rows->first + i).scale : from.poses[rows->first + i].scale;
@@ -140,7 +141,7 @@ static void copy_models(sorter *work, const lum_rows *rows)
 }
 
 /* The top left of lum_affine_from's matrix, column after column, all four at once. */
-static LUM_INLINE lum_lanes flat_axes(const lum_transform *pose, uint32_t flags)
+static LUM_INLINE lum_lanes axes_2d(const lum_transform *pose, uint32_t flags)
 {
     static const lum_lanes flips[] = { { 1, 1, 1, 1 }, { -1, -1, 1, 1 }, { 1, 1, -1, -1 }, { -1, -1, -1, -1 } };
     const lum_lanes q = lum_lanes_load(&pose->rotation), s = lum_lanes_load(&pose->scale);
@@ -160,7 +161,7 @@ static LUM_INLINE int16_t fixed_pivot(float sizes)
 
 static LUM_INLINE void copy_sprite(lum_gpu_sprite *to, const lum_sprite *sprite, const lum_transform *pose)
 {
-    const lum_lanes axes = flat_axes(pose, sprite->flags);
+    const lum_lanes axes = axes_2d(pose, sprite->flags);
     memcpy(&to->position, &pose->position, sizeof to->position);
     memcpy((char *)to + offsetof(lum_gpu_sprite, across), &axes, sizeof axes);
     to->pivot[0] = fixed_pivot(sprite->pivot.x);
@@ -172,7 +173,7 @@ static void copy_sprites(sorter *work, const lum_rows *rows)
 {
     const lum_sprite *sprites =
         LUM_ITEMS(&lum_table_column(rows->table, LUM_SPRITE.id)->values, lum_sprite) + rows->first;
-    const poser from = poser_for(rows);
+    const pose_reader from = pose_reader_for(rows);
     for (uint32_t i = 0; i < rows->count; i++) {
         const lum_sprite *sprite = &sprites[i];
         const lum_key key = { sprite->image.id ? sprite->image.id : sprite->texture.id, (uint64_t)sprite->layer,
@@ -201,7 +202,7 @@ static void copy_cameras(lum_view_settings *setting, const lum_rows *rows)
 {
     const lum_camera *cameras = lum_table_values(rows->table, LUM_CAMERA);
     const lum_camera_2d *flat = lum_table_values(rows->table, LUM_CAMERA_2D);
-    const poser from = poser_for(rows);
+    const pose_reader from = pose_reader_for(rows);
     for (uint32_t i = 0; cameras && i < rows->count; i++) {
         if (!(cameras[i].flags & LUM_DRAW_HIDDEN) &&
             (!setting->has_camera || cameras[i].priority > setting->camera.priority)) {
@@ -223,7 +224,7 @@ static void copy_cameras(lum_view_settings *setting, const lum_rows *rows)
 static bool copy_lights(lum_view_settings *setting, const lum_rows *rows)
 {
     const lum_light *lights = lum_table_values(rows->table, LUM_LIGHT);
-    const poser from = poser_for(rows);
+    const pose_reader from = pose_reader_for(rows);
     for (uint32_t i = 0; lights && i < rows->count; i++) {
         lum_placed_light *placed = LUM_PUSH(&setting->lights, lum_placed_light, "lights");
         if (!placed)

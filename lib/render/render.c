@@ -332,12 +332,12 @@ lum_status lum_window_get_info(lum_engine *engine, lum_window_info *info)
 
 lum_status lum_render_get_statistics(lum_engine *engine, lum_render_statistics *statistics)
 {
-    lum_render_queue *drain = lum_engine_render_queue(engine, __func__);
-    if (!drain || lum_assets_refuse_simulation(lum_engine_assets(engine, __func__), __func__) != LUM_OK)
+    lum_render_queue *render_queue = lum_engine_render_queue(engine, __func__);
+    if (!render_queue || lum_assets_refuse_simulation(lum_engine_assets(engine, __func__), __func__) != LUM_OK)
         return lum_error_status();
-    lum_spinlock_lock(&drain->statistics_lock);
-    const lum_render_statistics own = drain->statistics;
-    lum_spinlock_unlock(&drain->statistics_lock);
+    lum_spinlock_lock(&render_queue->statistics_lock);
+    const lum_render_statistics own = render_queue->statistics;
+    lum_spinlock_unlock(&render_queue->statistics_lock);
     return LUM_DESCRIPTOR_WRITE(statistics, &own);
 }
 

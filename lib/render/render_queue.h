@@ -34,18 +34,18 @@ typedef struct lum_render_queue {
 } lum_render_queue;
 
 /* All are for the main thread. This leaves what it has made for lum_render_queue_free, even if it fails. */
-lum_status lum_render_queue_init(lum_render_queue *drain, lum_scheduler *scheduler);
-void lum_render_queue_free(lum_render_queue *drain);
+lum_status lum_render_queue_init(lum_render_queue *render_queue, lum_scheduler *scheduler);
+void lum_render_queue_free(lum_render_queue *render_queue);
 
 /* Waits for the commands of the frame before, and then submits the packet, if there is one, which it leaves empty. It
  * gives the renderer's failure, if there has been one. May park. */
-lum_status lum_render_queue_end_frame(lum_render_queue *drain, lum_packet *packet);
+lum_status lum_render_queue_end_frame(lum_render_queue *render_queue, lum_packet *packet);
 
 /* Waits until the last packet has been drawn, or with `finished` has gone all the way. May park. */
-lum_status lum_render_queue_await(lum_render_queue *drain, bool finished, lum_time timeout);
+lum_status lum_render_queue_await(lum_render_queue *render_queue, bool finished, lum_time timeout);
 
 /* After it the renderer is the caller's. May park. */
-void lum_render_queue_stop_painting(lum_render_queue *drain);
+void lum_render_queue_stop_painting(lum_render_queue *render_queue);
 
 /* Returns NULL after lum_fail. */
 lum_render_queue *lum_engine_render_queue(const lum_engine *engine, const char *function);

@@ -59,8 +59,8 @@ static lum_status plan(lum_renderer *renderer, lum_gpu_frame *frame)
     lum_status status = lum_model_pass_plan(&renderer->model_pass, &renderer->proxies[LUM_MODELS], &renderer->library,
                                             packet, frame, statistics);
     if (status == LUM_OK)
-        status = lum_draw_2d_pass_plan(&renderer->flat_pass, &renderer->proxies[LUM_SPRITES], &renderer->library,
-                                       packet, frame, statistics);
+        status = lum_draw_2d_pass_plan(&renderer->pass_2d, &renderer->proxies[LUM_SPRITES], &renderer->library, packet,
+                                       frame, statistics);
     statistics->drain_time = renderer->spent + lum_clock_now() - start;
     renderer->spent = 0;
     return status;
@@ -139,7 +139,7 @@ void lum_renderer_free(lum_renderer *renderer)
     for (int kind = 0; kind < LUM_BLOCK_KINDS; kind++)
         lum_proxies_free(&renderer->proxies[kind], renderer->pool);
     lum_model_pass_free(&renderer->model_pass);
-    lum_draw_2d_pass_free(&renderer->flat_pass, &renderer->library);
+    lum_draw_2d_pass_free(&renderer->pass_2d, &renderer->library);
     lum_gpu_resources_free(&renderer->library);
     lum_packet_clear(&renderer->latest, renderer->pool);
     free(renderer->captured);

@@ -19,7 +19,7 @@ typedef struct lum_renderer {
     lum_block_pool *pool;
     lum_proxies proxies[LUM_BLOCK_KINDS];
     lum_model_pass model_pass;
-    lum_draw_2d_pass flat_pass;
+    lum_draw_2d_pass pass_2d;
 
     lum_packet latest; /* without its changes */
     bool is_drawn;

@@ -6,7 +6,7 @@
 
 #include "render/camera_picking.h"
 
-static const lum_vec3 default_outlook = { -0.52f, -0.42f, -1 }, default_sunward = { -0.35f, 0.8f, 0.6f };
+static const lum_vec3 default_view = { -0.52f, -0.42f, -1 }, default_sunward = { -0.35f, 0.8f, 0.6f };
 static const float default_angle = 35 * LUM_PI / 180;
 
 typedef struct basis {
@@ -63,7 +63,7 @@ static basis frame_scene(lum_view *view, lum_sphere scene, float aspect, lum_cam
     if (scene.radius > 0 && (reach > framed->radius * 1.25f || scene.radius < framed->radius / 2))
         *framed = scene;
     const float radius = lum_positive_or(framed->radius, 1), narrower = tanf(default_angle / 2) * fminf(aspect, 1);
-    const lum_vec3 back = lum_vec3_normalize(lum_vec3_scale(default_outlook, -1));
+    const lum_vec3 back = lum_vec3_normalize(lum_vec3_scale(default_view, -1));
     const float distance = 1.1f * radius / sinf(atanf(narrower));
     *camera = (lum_camera){ .field_of_view = default_angle, .near_plane = distance / 100 };
     return basis_facing(lum_vec3_add_scaled(framed->center, back, distance), back);

@@ -236,7 +236,7 @@ static void look_within_stage(lum_observer *observer, lum_moment moment, const l
             moment == LUM_MOMENT_GROUP ? system : NULL);
 }
 
-void lum_checker_look(lum_engine *engine, const char *culprit)
+void lum_checker_compare(lum_engine *engine, const char *culprit)
 {
     lum_checker *checker = lum_checker_of(engine);
     if (checker->engine)
@@ -276,7 +276,7 @@ void lum_checker_begin(lum_engine *engine)
     if (!checker->follows)
         join(engine, &checker->followers[SHUFFLED], !has_run_start);
     if (has_run_start)
-        lum_checker_look(engine, "the module's start");
+        lum_checker_compare(engine, "the module's start");
     save_if_due(engine);
 }
 

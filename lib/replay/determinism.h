@@ -40,7 +40,7 @@ lum_status lum_checker_fork(lum_engine *engine);
 
 /* These do nothing unless there is a check. The first is for once the game has begun, and the last for its end. */
 void lum_checker_begin(lum_engine *engine);
-void lum_checker_look(lum_engine *engine, const char *culprit);
+void lum_checker_compare(lum_engine *engine, const char *culprit);
 void lum_checker_end_tick(lum_engine *engine);
 void lum_checker_finish(lum_engine *engine);
 

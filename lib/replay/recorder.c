@@ -161,7 +161,7 @@ void lum_recorder_catch_up(lum_engine *engine)
         put_entry(&writer, LUM_REPLAY_FILE_REBUILD, NULL, 0);
         write_to_box(engine, &writer);
         write_to_outputs(engine, &writer);
-        lum_physics_void(lum_engine_physics(engine, __func__));
+        lum_physics_invalidate(lum_engine_physics(engine, __func__));
     }
     recorder->is_restored = false;
     recorder->snapshots = world->snapshots;
@@ -189,7 +189,7 @@ void lum_recorder_end_tick(lum_engine *engine)
         write_to_outputs(engine, &writer);
     }
     if (lum_world_tick(engine->world) % LUM_BLACK_BOX_TICKS == 0) {
-        lum_physics_void(lum_engine_physics(engine, __func__));
+        lum_physics_invalidate(lum_engine_physics(engine, __func__));
         restart_box(engine);
     }
 }

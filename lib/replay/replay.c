@@ -84,7 +84,7 @@ static lum_status compare_asset(lum_engine *engine)
     lum_asset_note note = { .fingerprint = lum_take_u64(&reader) };
     note.raw = lum_take_u32(&reader);
     note.name = lum_take_string(&reader);
-    return note.name ? lum_assets_heed_note(lum_engine_assets(engine, __func__), &note) : lum_error_status();
+    return note.name ? lum_assets_check_note(lum_engine_assets(engine, __func__), &note) : lum_error_status();
 }
 
 static lum_snapshot *take_snapshot(const lum_replay *replay)

@@ -28,7 +28,7 @@ static lum_reply *reply_to(lum_console_call *call)
     return &lum_request_of(call)->reply;
 }
 
-static lum_status tell_tick(lum_console_call *call)
+static lum_status reply_with_tick(lum_console_call *call)
 {
     lum_reply_number(reply_to(call), "tick", "%" PRIu64, lum_world_tick(call->engine->world));
     return LUM_OK;
@@ -119,14 +119,14 @@ static lum_status pause_ticks(lum_console_call *call)
 {
     lum_engine_set_paused(call->engine, true);
     call->engine->steps = 0;
-    return tell_tick(call);
+    return reply_with_tick(call);
 }
 
 static lum_status resume_ticks(lum_console_call *call)
 {
     lum_engine_set_paused(call->engine, false);
     call->engine->steps = 0;
-    return tell_tick(call);
+    return reply_with_tick(call);
 }
 
 static lum_status step(lum_console_call *call)
@@ -140,7 +140,7 @@ static lum_status step(lum_console_call *call)
         lum_engine_set_paused(call->engine, true);
         call->engine->steps += count;
     }
-    return (request->goes_on = call->engine->steps) ? LUM_OK : tell_tick(call);
+    return (request->goes_on = call->engine->steps) ? LUM_OK : reply_with_tick(call);
 }
 
 static lum_status save(lum_console_call *call)
@@ -153,7 +153,7 @@ static lum_status save(lum_console_call *call)
             return lum_error_status();
         lum_reply_text(&request->reply, "folder", lum_saves_of(engine)->slots.folder);
         lum_reply_text(&request->reply, "slot", slot);
-        tell_tick(call);
+        reply_with_tick(call);
     }
     if ((request->goes_on = !atomic_load(&request->has_outcome)) || request->outcome.status == LUM_OK)
         return LUM_OK;
@@ -168,7 +168,7 @@ static lum_status reload(lum_console_call *call)
         return lum_fail(LUM_ERROR_INVALID, "reload takes config or module, not \"%s\"", call->words[0]);
     if (lum_service_reload(call->engine, configuration, code) != LUM_OK)
         return lum_fail(LUM_ERROR_FAILED, "%s", lum_error_message());
-    return tell_tick(call);
+    return reply_with_tick(call);
 }
 
 static void add_help(lum_reply *reply, const char *name, const char *usage, const char *text)

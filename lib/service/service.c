@@ -148,7 +148,7 @@ static lum_status post_setting(lum_engine *engine, const lum_setting *setting, c
     return lum_console_post(lum_console_of(engine), lum_text_string(&line));
 }
 
-static void take_up(lum_engine *engine, const lum_config *fresh)
+static void apply_config(lum_engine *engine, const lum_config *fresh)
 {
     lum_service *service = lum_service_of(engine);
     const lum_vector *settings = &lum_console_of(engine)->registry.settings;
@@ -186,7 +186,7 @@ static lum_status reconfigure(lum_engine *engine)
     if (!engine->options.config)
         return lum_diagnostics_reopen_log(diagnostics, &engine->options);
     if (read_again(engine, &fresh) == LUM_OK) {
-        take_up(engine, &fresh);
+        apply_config(engine, &fresh);
         return LUM_OK;
     }
     char cause[LUM_MESSAGE_SIZE];

@@ -60,13 +60,13 @@ static lum_label label_of(const lum_caller *caller)
 
 lum_status lum_caller_refuse(const lum_caller *caller, const char *format, ...)
 {
-    char deed[LUM_MESSAGE_SIZE];
+    char action[LUM_MESSAGE_SIZE];
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(deed, sizeof deed, format, arguments);
+    vsnprintf(action, sizeof action, format, arguments);
     va_end(arguments);
 
-    lum_fail(LUM_ERROR_WRONG_PLACE, "%s %s", label_of(caller).text, deed);
+    lum_fail(LUM_ERROR_WRONG_PLACE, "%s %s", label_of(caller).text, action);
     lum_system_call *visit = visit_of(caller);
     if (visit && !visit->reported) {
         visit->reported = true;

@@ -23,11 +23,11 @@ typedef struct order {
     uint16_t type_ids[];
 } order;
 
-lum_status lum_entity_refuse_dead(lum_entity entity, const char *deed, const char *thing)
+lum_status lum_entity_refuse_dead(lum_entity entity, const char *action, const char *thing)
 {
     if (!entity.id)
-        return lum_fail(LUM_ERROR_NOT_FOUND, "cannot %s %s: the entity is the zero handle", deed, thing);
-    return lum_fail(LUM_ERROR_NOT_FOUND, "cannot %s %s: entity %#" PRIx64 " is dead", deed, thing, entity.id);
+        return lum_fail(LUM_ERROR_NOT_FOUND, "cannot %s %s: the entity is the zero handle", action, thing);
+    return lum_fail(LUM_ERROR_NOT_FOUND, "cannot %s %s: entity %#" PRIx64 " is dead", action, thing, entity.id);
 }
 
 /* A component that the caller may add, overwrite or remove. */

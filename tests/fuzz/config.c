@@ -1,6 +1,6 @@
 /* A libFuzzer target for --config. An input is a file, whose settings are then applied. */
-#include "fuzz/engine.h"
 #include "service/config.h"
+#include "fuzz/engine.h"
 
 static lum_config config;
 

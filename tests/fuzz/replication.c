@@ -33,8 +33,8 @@ static void give(lum_engine *engine)
 {
     const uint64_t subjects[] = { LUM_SUBJECT_UPDATE, LUM_SUBJECT_UPDATE, LUM_SUBJECT_PEER_EVENT,
                                   lum_engine_net(engine, __func__)->protocol->messages[0].type->name_hash };
-    lum_inbox_tell(lum_engine_net(engine, __func__), LUM_SERVER.id, LUM_PEER_DISCONNECTED);
-    lum_inbox_tell(lum_engine_net(engine, __func__), LUM_SERVER.id, LUM_PEER_CONNECTED);
+    lum_inbox_add_peer_event(lum_engine_net(engine, __func__), LUM_SERVER.id, LUM_PEER_DISCONNECTED);
+    lum_inbox_add_peer_event(lum_engine_net(engine, __func__), LUM_SERVER.id, LUM_PEER_CONNECTED);
     while (input.left >= 2) {
         const uint8_t *head = (const uint8_t *)lum_take(&input, 2, 1);
         const size_t size = LUM_MIN(head[1], input.left);

@@ -13,7 +13,7 @@ typedef struct client {
 } client;
 
 static lum_protocol protocol;
-static lum_publisher publisher;
+static lum_replicator publisher;
 static client prompt, lagging;
 
 static void declare_replication(lum_protocol *own)
@@ -47,25 +47,25 @@ static void stop_client(client *own)
     lum_world_destroy(own->replicas.world);
 }
 
-#define TEST_WITH_CLIENTS(name)          \
-    static void name##_served(void);     \
-    TEST_IN_A_WORLD(name)                \
-    {                                    \
-        declare_replication(&protocol);  \
-        start_client(&prompt);           \
-        start_client(&lagging);          \
-        name##_served();                 \
-        stop_client(&lagging);           \
-        stop_client(&prompt);            \
-        lum_publisher_clear(&publisher); \
-    }                                    \
+#define TEST_WITH_CLIENTS(name)           \
+    static void name##_served(void);      \
+    TEST_IN_A_WORLD(name)                 \
+    {                                     \
+        declare_replication(&protocol);   \
+        start_client(&prompt);            \
+        start_client(&lagging);           \
+        name##_served();                  \
+        stop_client(&lagging);            \
+        stop_client(&prompt);             \
+        lum_replicator_clear(&publisher); \
+    }                                     \
     static void name##_served(void)
 
-static void update_from(lum_publisher *from, client *to)
+static void update_from(lum_replicator *from, client *to)
 {
     lum_vector bytes = { 0 };
-    REQUIRE_OK(lum_publisher_survey(from, world, &protocol));
-    lum_publisher_put_update(from, &protocol, to->round, &(lum_writer){ .bytes = &bytes });
+    REQUIRE_OK(lum_replicator_scan(from, world, &protocol));
+    lum_replicator_put_update(from, &protocol, to->round, &(lum_writer){ .bytes = &bytes });
     REQUIRE_OK(lum_replicas_update(&to->replicas, &to->protocol, bytes.bytes, bytes.length));
     to->round = from->round;
     lum_vector_free(&bytes);
@@ -164,12 +164,12 @@ static void change_something(lum_random *random)
 static void require_fresh_server_agrees(void)
 {
     static client newcomer;
-    lum_publisher fresh = { 0 };
+    lum_replicator fresh = { 0 };
     start_client(&newcomer);
     update_from(&fresh, &newcomer);
     require_same_state(&newcomer);
     stop_client(&newcomer);
-    lum_publisher_clear(&fresh);
+    lum_replicator_clear(&fresh);
 }
 
 TEST_WITH_CLIENTS(clients_end_with_the_servers_state_among_rewinds_and_loads)
@@ -202,7 +202,7 @@ TEST_WITH_CLIENTS(clients_end_with_the_servers_state_among_rewinds_and_loads)
             update(&lagging);
             require_same_state(&lagging);
             require_fresh_server_agrees();
-            lum_publisher_forget(&publisher, lagging.round);
+            lum_replicator_forget(&publisher, lagging.round);
         }
     }
     for (size_t i = 0; i < LUM_COUNT_OF(kept); i++)

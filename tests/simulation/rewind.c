@@ -11,7 +11,7 @@ enum {
     TICKS = 300, /* several collections of assets */
     SLOTS = 48,
     CROWD = 700,
-    FILES = 12, /* of which two are missing */
+    FILES = 12,  /* of which two are missing */
     CHANGES = 6, /* in a tick */
 };
 

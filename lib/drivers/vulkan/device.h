@@ -103,15 +103,15 @@ typedef struct pipelines {
     VkDescriptorSetLayout scene_set, map_set;
     VkPipelineLayout layout;
     VkPipeline mesh[ALPHA_MODES][2], shadow[2], sky, flat[LUM_FLAT_TRIANGLES + 1];
-    VkSampler samplers[2][WRAPS][WRAPS], flat_samplers[2], shadow_sampler; /* by lum_filter first */
+    VkSampler samplers[2][WRAPS][WRAPS], samplers_2d[2], shadow_sampler; /* by lum_filter first */
 } pipelines;
 
 /* The shaders'. */
-typedef struct flat_constants {
+typedef struct constants_2d {
     lum_projection to_clip;
     lum_vec2 target_size, texture_size;
     float pixelated, additive;
-} flat_constants;
+} constants_2d;
 
 struct lum_gpu {
     lum_gpu_desc desc;
@@ -141,13 +141,14 @@ struct lum_gpu {
 };
 
 /* Returns false after host->fail has said what could not be done, and why. */
-bool succeeds(VkResult result, const char *deed);
+bool succeeds(VkResult result, const char *action);
 
 /* The same, for a call that sets `handle`. A failure leaves that undefined, so this clears it for whoever cleans up. */
-#define MAKES(handle, result, deed) (succeeds(result, deed) || ((handle) = VK_NULL_HANDLE, false))
+#define MAKES(handle, result, action) (succeeds(result, action) || ((handle) = VK_NULL_HANDLE, false))
 
 /* The same, for one of the many functions that make something from a device and a description. */
-#define CREATES(function, gpu, info, handle, deed) MAKES(handle, function((gpu)->device, info, NULL, &(handle)), deed)
+#define CREATES(function, gpu, info, handle, action) \
+    MAKES(handle, function((gpu)->device, info, NULL, &(handle)), action)
 
 /* instance.c. Each leaves what it has made for close_device, even if it fails. */
 bool open_device(lum_gpu *gpu, lum_gpu_info *info);

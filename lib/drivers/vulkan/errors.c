@@ -3,20 +3,20 @@
 
 const lum_driver_host *host;
 
-bool succeeds(VkResult result, const char *deed)
+bool succeeds(VkResult result, const char *action)
 {
     if (result >= VK_SUCCESS)
         return true;
     if (result == VK_ERROR_OUT_OF_HOST_MEMORY || result == VK_ERROR_OUT_OF_DEVICE_MEMORY)
-        host->fail(LUM_ERROR_NO_MEMORY, "cannot %s: the GPU is out of memory", deed);
+        host->fail(LUM_ERROR_NO_MEMORY, "cannot %s: the GPU is out of memory", action);
     else if (result == VK_ERROR_DEVICE_LOST)
-        host->fail(LUM_ERROR_CLOSED, "cannot %s: the Vulkan device is lost", deed);
+        host->fail(LUM_ERROR_CLOSED, "cannot %s: the Vulkan device is lost", action);
     else if (result == VK_ERROR_SURFACE_LOST_KHR)
-        host->fail(LUM_ERROR_SYSTEM, "cannot %s: the window is gone", deed);
+        host->fail(LUM_ERROR_SYSTEM, "cannot %s: the window is gone", action);
     else if (result == VK_ERROR_INCOMPATIBLE_DRIVER)
         host->fail(LUM_ERROR_NOT_FOUND, "there is no Vulkan device");
     else
-        host->fail(LUM_ERROR_SYSTEM, "cannot %s: Vulkan gives the error %d", deed, result);
+        host->fail(LUM_ERROR_SYSTEM, "cannot %s: Vulkan gives the error %d", action, result);
     return false;
 }
 

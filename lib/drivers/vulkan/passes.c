@@ -201,7 +201,7 @@ static bool draw_scene(recording *work)
     return drawn;
 }
 
-static VkRect2D scissor_of(const lum_gpu *gpu, const lum_gpu_flat *flat)
+static VkRect2D scissor_of(const lum_gpu *gpu, const lum_gpu_draw_2d *flat)
 {
     if (flat->kind != LUM_FLAT_TRIANGLES)
         return (VkRect2D){ .extent = gpu->extent };
@@ -211,7 +211,7 @@ static VkRect2D scissor_of(const lum_gpu *gpu, const lum_gpu_flat *flat)
     return (VkRect2D){ { (int32_t)left, (int32_t)top }, { right - left, bottom - top } };
 }
 
-static bool draw_flat(recording *work, const lum_gpu_flat *flat)
+static bool record_draw_2d(recording *work, const lum_gpu_draw_2d *flat)
 {
     const lum_gpu *gpu = work->gpu;
     const lum_gpu_texture *texture = flat->texture ? flat->texture : gpu->white;
@@ -219,15 +219,15 @@ static bool draw_flat(recording *work, const lum_gpu_flat *flat)
     VkDescriptorImageInfo maps[LUM_MAP_COUNT];
     for (int i = 0; i < LUM_MAP_COUNT; i++)
         maps[i] = describe(gpu, flat->texture,
-                           gpu->pipelines.flat_samplers[pixelated ? LUM_FILTER_NEAREST : LUM_FILTER_LINEAR]);
+                           gpu->pipelines.samplers_2d[pixelated ? LUM_FILTER_NEAREST : LUM_FILTER_LINEAR]);
     if (!bind_maps(work, maps))
         return false;
 
-    const flat_constants constants = { flat->to_clip,
-                                       { (float)gpu->extent.width, (float)gpu->extent.height },
-                                       { (float)texture->width, (float)texture->height },
-                                       pixelated,
-                                       additive };
+    const constants_2d constants = { flat->to_clip,
+                                     { (float)gpu->extent.width, (float)gpu->extent.height },
+                                     { (float)texture->width, (float)texture->height },
+                                     pixelated,
+                                     additive };
     const VkRect2D scissor = scissor_of(gpu, flat);
     bind_pipeline(work, gpu->pipelines.flat[flat->kind]);
     vkCmdSetScissor(work->commands, 0, 1, &scissor);
@@ -246,7 +246,7 @@ static bool draw_flat(recording *work, const lum_gpu_flat *flat)
     return true;
 }
 
-static bool draw_flats(recording *work)
+static bool record_draws_2d(recording *work)
 {
     const lum_gpu_frame *frame = work->frame;
     VkRenderingAttachmentInfo color = attachment_of(
@@ -255,8 +255,8 @@ static bool draw_flats(recording *work)
         (VkClearColorValue){ { frame->background.x, frame->background.y, frame->background.z, 1 } };
     begin_pass(work, work->gpu->extent, &color, NULL);
     bool drawn = true;
-    for (size_t i = 0; drawn && i < frame->flat_count; i++)
-        drawn = draw_flat(work, &frame->flats[i]);
+    for (size_t i = 0; drawn && i < frame->draw_2d_count; i++)
+        drawn = record_draw_2d(work, &frame->draws_2d[i]);
     vkCmdEndRendering(work->commands);
     return drawn;
 }
@@ -296,5 +296,5 @@ bool record_passes(lum_gpu *gpu, const lum_gpu_frame *frame)
     color_barrier(gpu, gpu->target->image, drawn_or_copied, COLOR_TARGET);
     if (frame->view && !(make_scene_images(gpu) && make_scene_set(&work) && draw_shadows(&work) && draw_scene(&work)))
         return false;
-    return (frame->view && !frame->flat_count) || draw_flats(&work);
+    return (frame->view && !frame->draw_2d_count) || record_draws_2d(&work);
 }

@@ -174,8 +174,8 @@ static bool make_scene_pipelines(lum_gpu *gpu)
     return make_pipeline(gpu, shadow, &all->shadow[true]);
 }
 
-static bool make_flat_pipeline(lum_gpu *gpu, lum_draw_2d_kind kind, shader vertex, const vertex_layout *layout,
-                               VkPrimitiveTopology topology)
+static bool make_2d_pipeline(lum_gpu *gpu, lum_draw_2d_kind kind, shader vertex, const vertex_layout *layout,
+                             VkPrimitiveTopology topology)
 {
     return make_pipeline(gpu, (recipe){ FLAT_PASS, vertex, SHADER(draw_2d_frag), layout, topology, .blends = true },
                          &gpu->pipelines.flat[kind]);
@@ -207,7 +207,7 @@ static bool make_layouts(lum_gpu *gpu)
                                               .pSetLayouts = (VkDescriptorSetLayout[]){ all->scene_set, all->map_set },
                                               .pushConstantRangeCount = 1,
                                               .pPushConstantRanges =
-                                                  &(VkPushConstantRange){ vertex, 0, sizeof(flat_constants) } };
+                                                  &(VkPushConstantRange){ vertex, 0, sizeof(constants_2d) } };
     return CREATES(vkCreatePipelineLayout, gpu, &info, all->layout, "make a layout");
 }
 
@@ -239,7 +239,7 @@ static bool make_samplers(lum_gpu *gpu)
             for (lum_wrap v = 0; v <= LUM_WRAP_MIRROR; v++)
                 if (!make_sampler(gpu, map, filter, u, v, &all->samplers[filter][u][v]))
                     return false;
-        if (!make_sampler(gpu, flat, filter, clamp, clamp, &all->flat_samplers[filter]))
+        if (!make_sampler(gpu, flat, filter, clamp, clamp, &all->samplers_2d[filter]))
             return false;
     }
     const VkSamplerCreateInfo shadow = { .compareEnable = VK_TRUE, .compareOp = VK_COMPARE_OP_GREATER_OR_EQUAL };
@@ -252,12 +252,12 @@ bool make_pipelines(lum_gpu *gpu)
                                               gpu->desc.cache_size, gpu->desc.cache };
     return CREATES(vkCreatePipelineCache, gpu, &cache, gpu->pipelines.cache, "make the pipeline cache") &&
            make_layouts(gpu) && make_samplers(gpu) && make_scene_pipelines(gpu) &&
-           make_flat_pipeline(gpu, LUM_FLAT_SPRITES, SHADER(sprite_vert), &sprites,
-                              VK_PRIMITIVE_TOPOLOGY_TRIANGLE_STRIP) &&
-           make_flat_pipeline(gpu, LUM_FLAT_LINES, SHADER(lines_and_ui_vert), &line_vertices,
-                              VK_PRIMITIVE_TOPOLOGY_LINE_LIST) &&
-           make_flat_pipeline(gpu, LUM_FLAT_TRIANGLES, SHADER(lines_and_ui_vert), &ui_vertices,
-                              VK_PRIMITIVE_TOPOLOGY_TRIANGLE_LIST);
+           make_2d_pipeline(gpu, LUM_FLAT_SPRITES, SHADER(sprite_vert), &sprites,
+                            VK_PRIMITIVE_TOPOLOGY_TRIANGLE_STRIP) &&
+           make_2d_pipeline(gpu, LUM_FLAT_LINES, SHADER(lines_and_ui_vert), &line_vertices,
+                            VK_PRIMITIVE_TOPOLOGY_LINE_LIST) &&
+           make_2d_pipeline(gpu, LUM_FLAT_TRIANGLES, SHADER(lines_and_ui_vert), &ui_vertices,
+                            VK_PRIMITIVE_TOPOLOGY_TRIANGLE_LIST);
 }
 
 void destroy_pipelines(lum_gpu *gpu)
@@ -269,7 +269,7 @@ void destroy_pipelines(lum_gpu *gpu)
         for (int wraps = 0; wraps < WRAPS * WRAPS; wraps++)
             vkDestroySampler(gpu->device, all->samplers[i][wraps / WRAPS][wraps % WRAPS], NULL);
         vkDestroyPipeline(gpu->device, all->shadow[i], NULL);
-        vkDestroySampler(gpu->device, all->flat_samplers[i], NULL);
+        vkDestroySampler(gpu->device, all->samplers_2d[i], NULL);
     }
     for (size_t kind = 0; kind < LUM_COUNT_OF(all->flat); kind++)
         vkDestroyPipeline(gpu->device, all->flat[kind], NULL);
