@@ -66,7 +66,8 @@ lum_entity lum_sound_play(lum_engine *engine, const lum_play_desc *desc)
     lum_caller caller;
     const lum_audio *audio = lum_engine_audio(engine, __func__);
     if (!audio || !lum_caller_enter(&caller, audio->world, __func__) || LUM_DESCRIPTOR_READ(&own, desc) != LUM_OK ||
-        complete(engine, audio, &own, __func__) != LUM_OK || !lum_caller_may_write(&caller, NULL))
+        complete(engine, audio, &own, __func__) != LUM_OK || !lum_caller_check_entity(&caller, own.emitter) ||
+        !lum_caller_may_write(&caller, NULL))
         return (lum_entity){ 0 };
 
     const lum_voice voice = { .sound = own.sound,

@@ -191,7 +191,7 @@ static lum_status create(void *state, lum_engine *engine)
     return lum_control_types_declare(engine->world);
 }
 
-static void begin_frame(void *state)
+static void end_frame(void *state)
 {
     lum_controls *controls = state;
     controls->frame = controls->live;
@@ -220,7 +220,7 @@ const lum_subsystem lum_controls_subsystem = {
     .name = "the controls",
     .size = sizeof(lum_controls),
     .create = create,
-    .begin_frame = begin_frame,
+    .end_frame = end_frame,
     .gather_input = gather_input,
     .take_input = lum_controls_take_input,
     .rewound = restored,

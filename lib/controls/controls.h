@@ -39,7 +39,7 @@ typedef struct lum_controls {
     lum_world *world;
     lum_input *input;
     lum_control_state live;
-    lum_control_state frame; /* the same, with the edges and the motion since this frame began */
+    lum_control_state frame; /* the same, with the edges and the motion since the last frame ended */
     bool has_devices;
     bool is_restored; /* the world's state has been replaced since `live` last agreed with it */
     lum_action_map actions, former_actions;

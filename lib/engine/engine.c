@@ -194,8 +194,10 @@ static int release(run *own)
 
 static lum_status claim(run *own, const char *function)
 {
-    if (lum_require_own_stack(lum_thread_state_current(), function) != LUM_OK || own->phase != NEW)
-        return lum_fail(LUM_ERROR_WRONG_PLACE, "%s is called from a job, or a second time", function);
+    if (lum_require_own_stack(lum_thread_state_current(), function) != LUM_OK)
+        return lum_fail(LUM_ERROR_WRONG_PLACE, "%s is called from a job", function);
+    if (own->phase != NEW)
+        return lum_fail(LUM_ERROR_WRONG_PLACE, "%s: an engine cannot run a second time; create another", function);
     if (atomic_exchange(&is_one_running, true))
         return lum_fail(LUM_ERROR_WRONG_PLACE, "%s: another engine is running in this process", function);
     own->phase = RUNNING;
@@ -238,6 +240,8 @@ static lum_status enter_from_host(run *own, const char *function)
                         phase == NEW     ? "has not been started"
                         : phase == ENDED ? "has stopped"
                                          : "is in the middle of a frame");
+    if (!lum_caller_is_owner(own->engine.world))
+        return lum_fail(LUM_ERROR_WRONG_PLACE, "%s belongs on the thread that has started the engine", function);
     if (lum_caller_require_rest(own->engine.world, function) != LUM_OK)
         return lum_error_status();
     own->phase = RUNNING;
@@ -273,6 +277,7 @@ lum_status lum_engine_start(lum_engine *engine)
         atomic_store(&engine->status, LUM_EXIT_WRONG_CALL);
     }
     if (engine->failure.status == LUM_OK) {
+        own->frames.never_sleeps = true;
         return_to_host(own);
         return LUM_OK;
     }
@@ -282,14 +287,13 @@ lum_status lum_engine_start(lum_engine *engine)
     return lum_error_raise(&engine->failure);
 }
 
-static lum_status run_ticks(run *own, uint64_t ticks)
+static lum_status run_frames(run *own, uint64_t count)
 {
     lum_engine *engine = &own->engine;
-    const uint64_t first = engine->simulation->tick, failures = atomic_load(&engine->world->failures);
-    while (engine->simulation->tick - first < ticks && engine->failure.status == LUM_OK) {
+    const uint64_t failures = atomic_load(&engine->world->failures);
+    for (; count && engine->failure.status == LUM_OK; count--) {
         if (lum_frame_loop_is_over(&own->frames))
             return lum_fail(LUM_ERROR_CLOSED, "the game has ended, after tick %" PRIu64, lum_world_tick(engine->world));
-        engine->steps = LUM_MAX(engine->steps, 1);
         lum_frame_loop_run_frame(&own->frames);
         if (atomic_load(&engine->world->failures) != failures)
             return lum_fail(LUM_ERROR_FAILED, "a system failed in tick %" PRIu64 "; the log names it",
@@ -304,7 +308,7 @@ lum_status lum_engine_step(lum_engine *engine, uint64_t ticks)
     run *own = run_of(engine);
     if (enter_from_host(own, __func__) != LUM_OK)
         return lum_error_status();
-    const lum_status status = run_ticks(own, ticks);
+    const lum_status status = run_frames(own, ticks);
     return_to_host(own);
     return status;
 }

@@ -136,7 +136,8 @@ static void wait_for_next_frame(const lum_frame_loop *frames)
         while (lum_scheduler_assist(engine->scheduler) == LUM_OK && lum_clock_now() < until)
             continue;
     }
-    if (!is_hurried(engine) && !lum_render_keep_pace(lum_subsystem_state(engine, &lum_render_subsystem))) {
+    if (!frames->never_sleeps && !is_hurried(engine) &&
+        !lum_render_keep_pace(lum_subsystem_state(engine, &lum_render_subsystem))) {
         const lum_time longest = LUM_MIN(longest_wait, lum_diagnostics_hang_limit(&engine->options) / 4);
         const lum_time left = lum_pacer_next_due(&frames->pacer) - lum_clock_now();
         if (left > 0)

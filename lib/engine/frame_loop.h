@@ -12,6 +12,7 @@ typedef struct lum_frame_loop {
     lum_time last_frame;
     lum_throttle lateness;
     uint64_t skipped;
+    bool never_sleeps; /* even in a pause */
 } lum_frame_loop;
 
 void lum_frame_loop_init(lum_frame_loop *frames, lum_engine *engine);

@@ -1,6 +1,6 @@
 /* Sorts and batches sprites, lines and overlays into draws.
  *
- * Sprites are copied into the frame's memory look by look, so that a texture in a layer is one draw. */
+ * Sprites are copied into the frame's memory batch by batch, so that a texture in a layer is one draw. */
 #include "render/batch_2d.h"
 
 #include "render/proxy_copy.h"
@@ -26,10 +26,10 @@ typedef struct note_batch {
     size_t first;
 } note_batch;
 
-static bool add_draw_2d(const planning *work, lum_gpu_draw_2d flat)
+static bool add_draw_2d(const planning *work, lum_gpu_draw_2d draw)
 {
-    work->statistics->draw_calls += flat.count > 0;
-    return !flat.count || lum_vector_append(&work->pass->draws_2d, &flat, sizeof flat, what);
+    work->statistics->draw_calls += draw.count > 0;
+    return !draw.count || lum_vector_append(&work->pass->draws_2d, &draw, sizeof draw, what);
 }
 
 static lum_gpu_span from_item(lum_gpu_span span, size_t first, size_t item_size)
@@ -58,9 +58,9 @@ static int by_layer(const void *first, const void *second)
 
 static bool plan_sprites(const planning *work, const lum_proxies *sprites)
 {
-    lum_vector *sorted = &work->pass->looks;
+    lum_vector *sorted = &work->pass->batches;
     sorted->length = 0;
-    LUM_LIST_FOR_EACH(link, &sprites->looks)
+    LUM_LIST_FOR_EACH(link, &sprites->batches)
         if (!lum_vector_append(sorted, &(lum_draw_batch *){ LUM_LOOK_OF(link) }, sizeof(lum_draw_batch *), what))
             return false;
     if (!sorted->length)
@@ -72,22 +72,22 @@ static bool plan_sprites(const planning *work, const lum_proxies *sprites)
         return false;
 
     for (size_t i = 0, first = 0; i < LUM_ITEM_COUNT(sorted, lum_draw_batch *); i++) {
-        lum_draw_batch *look = LUM_ITEMS(sorted, lum_draw_batch *)[i];
-        lum_gpu_draw_2d flat = { LUM_FLAT_SPRITES, work->for_sprites, .flags = (uint32_t)look->key.flags,
+        lum_draw_batch *batch = LUM_ITEMS(sorted, lum_draw_batch *)[i];
+        lum_gpu_draw_2d draw = { LUM_2D_SPRITES, work->for_sprites, .flags = (uint32_t)batch->key.flags,
                                  .vertices = from_item(all, first, sizeof(lum_gpu_sprite)),
-                                 .count = (uint32_t)look->count };
-        look->next = first;
-        first += look->count;
-        if (find_texture(work, look->key.source, &flat.texture) && !add_draw_2d(work, flat))
+                                 .count = (uint32_t)batch->count };
+        batch->next = first;
+        first += batch->count;
+        if (find_texture(work, batch->key.source, &draw.texture) && !add_draw_2d(work, draw))
             return false;
     }
     for (size_t slot = 0; slot < lum_proxies_slot_count(sprites); slot++) {
         const lum_block *block = lum_proxies_block(sprites, slot);
         for (uint32_t i = 0; block && i < block->run_count; i++) {
             const lum_run *run = &block->runs[i];
-            memcpy((lum_gpu_sprite *)all.memory + run->look->next, &block->sprites[run->first],
+            memcpy((lum_gpu_sprite *)all.memory + run->batch->next, &block->sprites[run->first],
                    run->count * sizeof(lum_gpu_sprite));
-            run->look->next += run->count;
+            run->batch->next += run->count;
         }
     }
     return true;
@@ -98,10 +98,10 @@ static bool plan_lines(const planning *work)
     const lum_vector *lines = &work->packet->canvas.lines;
     if (!lines->length)
         return true;
-    const lum_gpu_draw_2d flat = { LUM_FLAT_LINES, work->for_models,
+    const lum_gpu_draw_2d draw = { LUM_2D_LINES, work->for_models,
                                    .vertices = lum_gpu_resources_stream(work->library, lines),
                                    .count = (uint32_t)LUM_ITEM_COUNT(lines, lum_gpu_vertex) };
-    return flat.vertices.memory && add_draw_2d(work, flat);
+    return draw.vertices.memory && add_draw_2d(work, draw);
 }
 
 static float pixels_a_point(const planning *work, const lum_overlay_item *note)
@@ -150,7 +150,7 @@ static bool add_picture(const planning *work, const lum_overlay_item *note, lum_
                               { 0, -scale * y },
                               .pivot = { (int16_t)(right * x * LUM_PIVOT_ONE), (int16_t)(up * y * LUM_PIVOT_ONE) } };
     lum_copy_appearance(&sprite, given);
-    note_batch batch = { .flags = given->flags & LUM_FLAT_FLAGS };
+    note_batch batch = { .flags = given->flags & LUM_2D_FLAGS };
     return !find_texture(work, given->image.id ? given->image.id : given->texture.id, &batch.texture) ||
            (begin_batch(work, batch) && lum_vector_append(&work->pass->note_sprites, &sprite, sizeof sprite, what));
 }
@@ -202,7 +202,7 @@ static bool plan_notes(const planning *work, lum_vector *notes)
     for (size_t i = 0, count = LUM_ITEM_COUNT(&pass->note_batches, note_batch); i < count; i++) {
         const size_t end = i + 1 < count ? batches[i + 1].first : LUM_ITEM_COUNT(&pass->note_sprites, lum_gpu_sprite);
         if (!add_draw_2d(work,
-                         (lum_gpu_draw_2d){ LUM_FLAT_SPRITES, work->for_pixels,
+                         (lum_gpu_draw_2d){ LUM_2D_SPRITES, work->for_pixels,
                                             batches[i].is_text ? pass->typesetter.texture : batches[i].texture,
                                             batches[i].flags, from_item(all, batches[i].first, sizeof(lum_gpu_sprite)),
                                             .count = (uint32_t)(end - batches[i].first) }))
@@ -214,18 +214,18 @@ static bool plan_notes(const planning *work, lum_vector *notes)
 static bool plan_ui(const planning *work)
 {
     const lum_ui_lists *ui = &work->packet->ui;
-    lum_gpu_draw_2d flat = { LUM_FLAT_TRIANGLES, .to_clip = work->for_pixels };
-    if (!ui->commands.length || !find_texture(work, ui->texture.id, &flat.texture))
+    lum_gpu_draw_2d draw = { LUM_2D_TRIANGLES, .to_clip = work->for_pixels };
+    if (!ui->commands.length || !find_texture(work, ui->texture.id, &draw.texture))
         return true;
     const lum_gpu_span vertices = lum_gpu_resources_stream(work->library, &ui->vertices);
     const lum_gpu_span indices = lum_gpu_resources_stream(work->library, &ui->indices);
     for (size_t i = 0; i < LUM_ITEM_COUNT(&ui->commands, lum_ui_command); i++) {
         const lum_ui_command *command = &LUM_ITEMS(&ui->commands, lum_ui_command)[i];
-        flat.vertices = from_item(vertices, command->first_vertex, sizeof(lum_gpu_ui_vertex));
-        flat.indices = from_item(indices, command->first_index, sizeof(uint16_t));
-        flat.count = command->index_count;
-        memcpy(flat.clip, command->clip, sizeof flat.clip);
-        if (!vertices.memory || !indices.memory || !add_draw_2d(work, flat))
+        draw.vertices = from_item(vertices, command->first_vertex, sizeof(lum_gpu_ui_vertex));
+        draw.indices = from_item(indices, command->first_index, sizeof(uint16_t));
+        draw.count = command->index_count;
+        memcpy(draw.clip, command->clip, sizeof draw.clip);
+        if (!vertices.memory || !indices.memory || !add_draw_2d(work, draw))
             return false;
     }
     return true;
@@ -257,7 +257,7 @@ void lum_draw_2d_pass_free(lum_draw_2d_pass *pass, const lum_gpu_resources *libr
 {
     lum_typesetter_free(&pass->typesetter, library);
     lum_vector_free(&pass->draws_2d);
-    lum_vector_free(&pass->looks);
+    lum_vector_free(&pass->batches);
     lum_vector_free(&pass->note_sprites);
     lum_vector_free(&pass->note_batches);
 }

@@ -9,7 +9,7 @@
 /* All zeroes is ready for use. Its vectors keep their memory from frame to frame. */
 typedef struct lum_draw_2d_pass {
     lum_typesetter typesetter;
-    lum_vector draws_2d, looks, note_sprites, note_batches;
+    lum_vector draws_2d, batches, note_sprites, note_batches;
 } lum_draw_2d_pass;
 
 /* After the 3D half has filled its part of `frame`. It sorts the packet's notes. */

@@ -1,6 +1,6 @@
 /* Sorts and batches models into draws.
  *
- * Each mesh of a look is one instanced draw. What is transparent is instead drawn one by one, from the back. */
+ * Each mesh of a batch is one instanced draw. What is transparent is instead drawn one by one, from the back. */
 #include "render/batch_3d.h"
 
 #include "scene/node_transforms.h"
@@ -21,8 +21,8 @@ typedef struct planning {
     lum_gpu_resources *library;
     lum_render_statistics *statistics;
 
-    /* Of the look that is being planned. */
-    const lum_draw_batch *look;
+    /* Of the batch that is being planned. */
+    const lum_draw_batch *batch;
     const lum_made_material *material;
     uint32_t first_seen, first_casting;
 } planning;
@@ -59,7 +59,7 @@ static void set_map(const planning *work, lum_gpu_part *part, lum_map_slot slot,
     const lum_gpu_texture *texture =
         work->material
             ? lum_gpu_resources_texture(library, lum_gpu_resources_find(library, work->material->sources[slot]), use)
-            : lum_gpu_resources_model_texture(library, work->look->source, map->texture, use);
+            : lum_gpu_resources_model_texture(library, work->batch->source, map->texture, use);
     const float cosine = cosf(map->rotation), sine = sinf(map->rotation);
     part->maps[slot] = (lum_gpu_map){ texture, map->wrap_u, map->wrap_v, map->filter };
     part->surface.uv_rows[slot][0] = (lum_vec4){ cosine * map->scale.x, sine * map->scale.y, map->offset.x, 0 };
@@ -75,7 +75,7 @@ static void set_material(const planning *work, lum_gpu_part *part, const lum_mat
     set_map(work, part, LUM_MAP_METALLIC_ROUGHNESS, &material->metallic_roughness_map);
     set_map(work, part, LUM_MAP_NORMAL, &material->normal_map);
     set_map(work, part, LUM_MAP_OCCLUSION, &material->occlusion_map);
-    part->alpha_mode = work->look->key.flags & LUM_KEY_FADED ? LUM_ALPHA_BLEND : material->alpha_mode;
+    part->alpha_mode = work->batch->key.flags & LUM_KEY_FADED ? LUM_ALPHA_BLEND : material->alpha_mode;
     part->double_sided = material->flags & LUM_MATERIAL_DOUBLE_SIDED;
     surface->color = material->base_color;
     surface->emissive = material->emissive;
@@ -98,7 +98,7 @@ static bool add_draw(const planning *work, lum_vector *draws, lum_gpu_draw draw)
 static bool add_clear_items(const planning *work, uint32_t part, lum_vec3 center)
 {
     const lum_view *view = &work->pass->view;
-    const lum_vector *seen = &work->look->seen;
+    const lum_vector *seen = &work->batch->seen;
     for (size_t i = 0; i < LUM_ITEM_COUNT(seen, uint32_t); i++) {
         const uint32_t number = LUM_ITEMS(seen, uint32_t)[i];
         const lum_affine *pose =
@@ -113,22 +113,22 @@ static bool add_clear_items(const planning *work, uint32_t part, lum_vec3 center
 static bool plan_mesh(const planning *work, uint32_t node_index, const lum_affine *node, uint32_t index)
 {
     lum_model_pass *pass = work->pass;
-    const lum_draw_batch *look = work->look;
-    const lum_model_data *model = look->source->model;
+    const lum_draw_batch *batch = work->batch;
+    const lum_model_data *model = batch->source->model;
     const lum_mesh_data *mesh = &model->meshes[index];
     lum_gpu_part part = { .surface = { .node = *node, .has_tangents = (float)(mesh->tangents && !work->material) },
-                          .mesh = lum_gpu_resources_mesh(work->library, look->source, index),
+                          .mesh = lum_gpu_resources_mesh(work->library, batch->source, index),
                           .triangle_count = mesh->triangle_count,
-                          .mirrored = lum_affine_mirrors(node) != ((look->key.flags & LUM_KEY_MIRRORED) != 0) };
+                          .mirrored = lum_affine_mirrors(node) != ((batch->key.flags & LUM_KEY_MIRRORED) != 0) };
     if (!part.mesh)
         return true;
-    if (lum_draw_batch_is_animated(look))
-        lum_palette_select(look->source, node_index, &part.surface);
+    if (lum_draw_batch_is_animated(batch))
+        lum_palette_select(batch->source, node_index, &part.surface);
     set_material(work, &part, work->material ? &work->material->data : &model->materials[mesh->material]);
 
     const uint32_t number = (uint32_t)LUM_ITEM_COUNT(&pass->parts, lum_gpu_part);
-    const lum_gpu_draw seen = { number, work->first_seen, (uint32_t)LUM_ITEM_COUNT(&look->seen, uint32_t) };
-    const lum_gpu_draw casting = { number, work->first_casting, (uint32_t)LUM_ITEM_COUNT(&look->casting, uint32_t) };
+    const lum_gpu_draw seen = { number, work->first_seen, (uint32_t)LUM_ITEM_COUNT(&batch->seen, uint32_t) };
+    const lum_gpu_draw casting = { number, work->first_casting, (uint32_t)LUM_ITEM_COUNT(&batch->casting, uint32_t) };
     if (!lum_vector_append(&pass->parts, &part, sizeof part, what) || !add_draw(work, &pass->shadows, casting))
         return false;
     return part.alpha_mode == LUM_ALPHA_BLEND
@@ -137,23 +137,23 @@ static bool plan_mesh(const planning *work, uint32_t node_index, const lum_affin
                : add_draw(work, &pass->solid, seen);
 }
 
-static bool plan_look(planning *work, const lum_draw_batch *look)
+static bool plan_batch(planning *work, const lum_draw_batch *batch)
 {
     lum_vector *visible = &work->pass->visible;
-    if (!look->seen.length && !look->casting.length)
+    if (!batch->seen.length && !batch->casting.length)
         return true;
-    work->look = look;
-    work->material = lum_gpu_resources_find(work->library, look->key.material)->material;
+    work->batch = batch;
+    work->material = lum_gpu_resources_find(work->library, batch->key.material)->material;
     work->first_seen = (uint32_t)LUM_ITEM_COUNT(visible, uint32_t);
-    work->first_casting = work->first_seen + (uint32_t)LUM_ITEM_COUNT(&look->seen, uint32_t);
-    work->statistics->visible_models += LUM_ITEM_COUNT(&look->seen, uint32_t);
-    if (!lum_vector_append(visible, look->seen.bytes, look->seen.length, what) ||
-        !lum_vector_append(visible, look->casting.bytes, look->casting.length, what))
+    work->first_casting = work->first_seen + (uint32_t)LUM_ITEM_COUNT(&batch->seen, uint32_t);
+    work->statistics->visible_models += LUM_ITEM_COUNT(&batch->seen, uint32_t);
+    if (!lum_vector_append(visible, batch->seen.bytes, batch->seen.length, what) ||
+        !lum_vector_append(visible, batch->casting.bytes, batch->casting.length, what))
         return false;
 
-    const lum_model_data *model = look->source->model;
+    const lum_model_data *model = batch->source->model;
     for (uint32_t node = 0; node < model->node_count; node++) {
-        const lum_affine place = lum_node_mesh_place(model, look->source->nodes, node);
+        const lum_affine place = lum_node_mesh_place(model, batch->source->nodes, node);
         for (uint32_t i = 0; i < model->nodes[node].mesh_count; i++)
             if (!plan_mesh(work, node, &place, model->nodes[node].first_mesh + i))
                 return false;
@@ -208,8 +208,8 @@ lum_status lum_model_pass_plan(lum_model_pass *pass, lum_proxies *models, lum_gp
     planning work = { .pass = pass, .models = models, .library = library, .statistics = statistics };
     pass->parts.length = pass->visible.length = pass->unsorted.length = 0;
     pass->shadows.length = pass->solid.length = pass->clear.length = 0;
-    LUM_LIST_FOR_EACH(link, &models->looks)
-        if (!plan_look(&work, LUM_LOOK_OF(link)))
+    LUM_LIST_FOR_EACH(link, &models->batches)
+        if (!plan_batch(&work, LUM_LOOK_OF(link)))
             return lum_error_status();
     if (!plan_clear(&work) || !(frame->visible = lum_gpu_resources_stream(library, &pass->visible)).memory ||
         !(frame->matrices = lum_gpu_resources_stream(library, &pass->palettes.matrices)).memory)

@@ -70,7 +70,7 @@ static void measure_block(lum_block *block)
     lum_bounds box = no_box;
     for (const lum_run *run = block->runs; run < block->runs + block->run_count; run++) {
         for (uint32_t i = run->first; i < run->first + run->count; i++) {
-            const lum_sphere sphere = place_sphere(run->look->bounds, &block->models[i].pose);
+            const lum_sphere sphere = place_sphere(run->batch->bounds, &block->models[i].pose);
             block->spheres[0][i] = sphere.center.x;
             block->spheres[1][i] = sphere.center.y;
             block->spheres[2][i] = sphere.center.z;
@@ -85,27 +85,27 @@ static void measure_block(lum_block *block)
     block->measured = true;
 }
 
-static lum_sphere bounds_of(const lum_draw_batch *look)
+static lum_sphere bounds_of(const lum_draw_batch *batch)
 {
-    if (lum_draw_batch_is_animated(look))
-        return (lum_sphere){ .radius = look->source->reach };
-    return look->source->model ? sphere_around(look->source->model->bounds) : (lum_sphere){ .radius = -1 };
+    if (lum_draw_batch_is_animated(batch))
+        return (lum_sphere){ .radius = batch->source->reach };
+    return batch->source->model ? sphere_around(batch->source->model->bounds) : (lum_sphere){ .radius = -1 };
 }
 
-/* Returns whether any look's bounds have changed, as they do when a model has loaded. */
+/* Returns whether any batch's bounds have changed, as they do when a model has loaded. */
 static bool find_sources(lum_proxies *models, lum_gpu_resources *library)
 {
     bool changed = false;
-    LUM_LIST_FOR_EACH(link, &models->looks) {
-        lum_draw_batch *look = LUM_LOOK_OF(link);
-        look->source = lum_gpu_resources_find(library, look->key.source);
-        if (!look->source->model)
-            lum_source_complain(look->source, "a model");
-        const lum_sphere bounds = bounds_of(look);
-        changed |= look->is_measured &&
-                   (bounds.radius != look->bounds.radius || lum_vec3_distance(bounds.center, look->bounds.center) > 0);
-        look->bounds = bounds;
-        look->is_measured = true;
+    LUM_LIST_FOR_EACH(link, &models->batches) {
+        lum_draw_batch *batch = LUM_LOOK_OF(link);
+        batch->source = lum_gpu_resources_find(library, batch->key.source);
+        if (!batch->source->model)
+            lum_source_complain(batch->source, "a model");
+        const lum_sphere bounds = bounds_of(batch);
+        changed |= batch->is_measured && (bounds.radius != batch->bounds.radius ||
+                                          lum_vec3_distance(bounds.center, batch->bounds.center) > 0);
+        batch->bounds = bounds;
+        batch->is_measured = true;
     }
     return changed;
 }
@@ -163,7 +163,7 @@ static void cull_block(const lum_block *block, uint32_t base, const lum_frustum 
         return;
     test_block(block, planes, plane_count, inside);
     for (const lum_run *run = block->runs; run < block->runs + block->run_count; run++) {
-        lum_vector *list = for_sun ? &run->look->casting : &run->look->seen;
+        lum_vector *list = for_sun ? &run->batch->casting : &run->batch->seen;
         if (for_sun && run->key.flags & LUM_DRAW_NO_SHADOW)
             continue;
         uint32_t *next = (uint32_t *)(void *)(list->bytes + list->length);
@@ -177,11 +177,11 @@ static void cull_block(const lum_block *block, uint32_t base, const lum_frustum 
 
 lum_status lum_models_cull(lum_proxies *models, const lum_frustum *camera, const lum_frustum *sun)
 {
-    LUM_LIST_FOR_EACH(link, &models->looks) {
-        lum_draw_batch *look = LUM_LOOK_OF(link);
-        look->seen.length = look->casting.length = 0;
-        if (!lum_vector_reserve(&look->seen, look->count * sizeof(uint32_t), "the visible models") ||
-            !lum_vector_reserve(&look->casting, look->count * sizeof(uint32_t), "the visible models"))
+    LUM_LIST_FOR_EACH(link, &models->batches) {
+        lum_draw_batch *batch = LUM_LOOK_OF(link);
+        batch->seen.length = batch->casting.length = 0;
+        if (!lum_vector_reserve(&batch->seen, batch->count * sizeof(uint32_t), "the visible models") ||
+            !lum_vector_reserve(&batch->casting, batch->count * sizeof(uint32_t), "the visible models"))
             return lum_error_status();
     }
     for (uint32_t slot = 0; slot < lum_proxies_slot_count(models); slot++) {

@@ -96,7 +96,7 @@ static bool has_moved(lum_table *table, uint32_t chunk, uint64_t since)
            (animators && lum_column_changed_since(animators, chunk, since));
 }
 
-static bool scan_chunk(const gathering *work, lum_block_kind kind, lum_table *table, const lum_column *looks,
+static bool scan_chunk(const gathering *work, lum_block_kind kind, lum_table *table, const lum_column *drawables,
                        uint32_t chunk, sent_chunk *sent)
 {
     const lum_extracted_world *extracted = work->extracted;
@@ -104,7 +104,7 @@ static bool scan_chunk(const gathering *work, lum_block_kind kind, lum_table *ta
     const bool moving = work->share < 1 && has_moved(table, chunk, extracted->history.version);
     const bool is_provisional = moving || (work->is_unplaced && table->column_of[LUM_FAMILY.id]);
     if (!is_provisional && !sent->is_provisional && count == sent->count &&
-        !has_moved(table, chunk, extracted->version) && !lum_column_changed_since(looks, chunk, extracted->version))
+        !has_moved(table, chunk, extracted->version) && !lum_column_changed_since(drawables, chunk, extracted->version))
         return true;
     sent->count = count;
     sent->is_provisional = is_provisional;
@@ -127,14 +127,14 @@ static bool scan(const gathering *work, lum_block_kind kind)
 
     for (size_t i = 1; i < LUM_ITEM_COUNT(tables, lum_vector); i++) {
         lum_table *table = i < table_count ? lum_world_table(world, i) : NULL;
-        const lum_column *looks =
+        const lum_column *drawables =
             table ? lum_table_column(table, kind == LUM_MODELS ? LUM_MODEL.id : LUM_SPRITE.id) : NULL;
-        const size_t wanted = looks && lum_pose_column(table) ? lum_chunks_for(table->count) : 0;
+        const size_t wanted = drawables && lum_pose_column(table) ? lum_chunks_for(table->count) : 0;
         lum_vector *chunks = &LUM_ITEMS(tables, lum_vector)[i];
         if (!drop_chunks(work, kind, chunks, wanted) || !add_chunks(work->extractor, kind, chunks, wanted))
             return false;
         for (uint32_t chunk = 0; wanted && chunk < LUM_ITEM_COUNT(chunks, sent_chunk); chunk++)
-            if (!scan_chunk(work, kind, table, looks, chunk, &LUM_ITEMS(chunks, sent_chunk)[chunk]))
+            if (!scan_chunk(work, kind, table, drawables, chunk, &LUM_ITEMS(chunks, sent_chunk)[chunk]))
                 return false;
     }
     return true;

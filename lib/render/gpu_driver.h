@@ -158,20 +158,20 @@ typedef struct lum_gpu_ui_vertex {
 } lum_gpu_ui_vertex;
 
 typedef enum lum_draw_2d_kind {
-    LUM_FLAT_SPRITES,
-    LUM_FLAT_LINES,
-    LUM_FLAT_TRIANGLES,
+    LUM_2D_SPRITES,
+    LUM_2D_LINES,
+    LUM_2D_TRIANGLES,
 } lum_draw_2d_kind;
 
 /* The lum_draw_flags that all sprites of one draw share. */
-#define LUM_FLAT_FLAGS (LUM_DRAW_PIXELATED | LUM_DRAW_ADDITIVE)
+#define LUM_2D_FLAGS (LUM_DRAW_PIXELATED | LUM_DRAW_ADDITIVE)
 
 /* One draw over the 3D scene. Its texture is premultiplied. */
 typedef struct lum_gpu_draw_2d {
     lum_draw_2d_kind kind;
     lum_projection to_clip;
     const lum_gpu_texture *texture; /* NULL is white */
-    uint32_t flags;                 /* of LUM_FLAT_FLAGS */
+    uint32_t flags;                 /* of LUM_2D_FLAGS */
     lum_gpu_span vertices, indices; /* the second of 16 bits, for triangles */
     uint32_t count;                 /* of sprites, of vertices or of indices */
     uint32_t clip[4];               /* left, top, right and bottom, for triangles */

@@ -1,6 +1,6 @@
 /* Keeps the renderer's copy of the scene.
  *
- * A new block's looks are counted before the old one's are let go, so that a look that both have stays. */
+ * A new block's batches are counted before the old one's are let go, so that a batch that both have stays. */
 #include "render/proxies.h"
 
 #include "base/memory.h"
@@ -9,33 +9,33 @@
 
 static const char what[] = "the scene";
 
-static lum_draw_batch *look_for(lum_proxies *proxies, const lum_key *key)
+static lum_draw_batch *batch_for(lum_proxies *proxies, const lum_key *key)
 {
-    lum_draw_batch *look = lum_id_map_find(&proxies->index, lum_key_hash(key));
-    if (look)
-        return look;
-    if (!(look = lum_allocate(1, sizeof *look, what)) ||
-        !lum_id_map_add(&proxies->index, lum_key_hash(key), look, what)) {
-        free(look);
+    lum_draw_batch *batch = lum_id_map_find(&proxies->index, lum_key_hash(key));
+    if (batch)
+        return batch;
+    if (!(batch = lum_allocate(1, sizeof *batch, what)) ||
+        !lum_id_map_add(&proxies->index, lum_key_hash(key), batch, what)) {
+        free(batch);
         return NULL;
     }
-    look->key = *key;
-    lum_list_append(&proxies->looks, &look->link);
-    return look;
+    batch->key = *key;
+    lum_list_append(&proxies->batches, &batch->link);
+    return batch;
 }
 
 static void release(lum_proxies *proxies, lum_block *block, lum_block_pool *pool)
 {
-    for (uint32_t i = 0; block && i < block->run_count && block->runs[i].look; i++) {
-        lum_draw_batch *look = block->runs[i].look;
+    for (uint32_t i = 0; block && i < block->run_count && block->runs[i].batch; i++) {
+        lum_draw_batch *batch = block->runs[i].batch;
         proxies->count -= block->runs[i].count;
-        if ((look->count -= block->runs[i].count))
+        if ((batch->count -= block->runs[i].count))
             continue;
-        lum_id_map_remove(&proxies->index, lum_key_hash(&look->key));
-        lum_list_remove(&proxies->looks, &look->link);
-        lum_vector_free(&look->seen);
-        lum_vector_free(&look->casting);
-        free(look);
+        lum_id_map_remove(&proxies->index, lum_key_hash(&batch->key));
+        lum_list_remove(&proxies->batches, &batch->link);
+        lum_vector_free(&batch->seen);
+        lum_vector_free(&batch->casting);
+        free(batch);
     }
     lum_block_give_back(pool, block);
 }
@@ -46,8 +46,8 @@ lum_status lum_proxies_put(lum_proxies *proxies, uint32_t slot, lum_block *block
     bool whole = lum_vector_reserve(&proxies->blocks, size, what);
     for (uint32_t i = 0; whole && block && i < block->run_count; i++) {
         lum_run *run = &block->runs[i];
-        if ((whole = (run->look = look_for(proxies, &run->key)))) {
-            run->look->count += run->count;
+        if ((whole = (run->batch = batch_for(proxies, &run->key)))) {
+            run->batch->count += run->count;
             proxies->count += run->count;
         }
     }

@@ -1,4 +1,4 @@
-/* The scene as the render queue has it: blocks of one kind by their slots, and the looks that their runs share. */
+/* The scene as the render queue has it: blocks of one kind by their slots, and the batches that their runs share. */
 #pragma once
 
 #include "render/gpu_resources.h"
@@ -21,7 +21,7 @@ typedef struct lum_draw_batch {
 typedef struct lum_proxies {
     lum_vector blocks; /* of pointers, which may be NULL */
     lum_id_map index;
-    lum_list looks;
+    lum_list batches;
     size_t count;
 } lum_proxies;
 
@@ -40,9 +40,9 @@ static inline lum_block *lum_proxies_block(const lum_proxies *proxies, size_t sl
 }
 
 /* Once its source has been found. */
-static inline bool lum_draw_batch_is_animated(const lum_draw_batch *look)
+static inline bool lum_draw_batch_is_animated(const lum_draw_batch *batch)
 {
-    return look->key.flags & LUM_KEY_ANIMATED && look->source->skin_starts;
+    return batch->key.flags & LUM_KEY_ANIMATED && batch->source->skin_starts;
 }
 
 #define LUM_LOOK_OF(entry) LUM_CONTAINER_OF(entry, lum_draw_batch, link)

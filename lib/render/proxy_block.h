@@ -33,7 +33,7 @@ typedef struct lum_key {
 typedef struct lum_run {
     lum_key key;
     uint32_t first, count;
-    struct lum_draw_batch *look; /* the render queue's */
+    struct lum_draw_batch *batch; /* the render queue's */
 } lum_run;
 
 typedef struct lum_block lum_block;

@@ -1,7 +1,7 @@
 /* Turns the rows of one chunk into proxies.
  *
  * A chunk is read twice, while it is in the cache: to sort its rows into runs by what they look like, and to write each
- * in its run. So however the world mixes them, the render queue has one run for each look in a block. */
+ * in its run. So however the world mixes them, the render queue has one run for each batch in a block. */
 #include "render/proxy_copy.h"
 
 #include "scene/defaults.h"
@@ -177,7 +177,7 @@ static void copy_sprites(sorter *work, const lum_rows *rows)
     for (uint32_t i = 0; i < rows->count; i++) {
         const lum_sprite *sprite = &sprites[i];
         const lum_key key = { sprite->image.id ? sprite->image.id : sprite->texture.id, (uint64_t)sprite->layer,
-                              sprite->flags & LUM_FLAT_FLAGS };
+                              sprite->flags & LUM_2D_FLAGS };
         sort_row(work, i, key, sprite->flags);
         fetch_ahead(&from, rows->first + i, &work->block->sprites[i]);
     }
@@ -201,7 +201,7 @@ void lum_copy_block(lum_block *block, lum_block_kind kind, const lum_rows *rows)
 static void copy_cameras(lum_view_settings *setting, const lum_rows *rows)
 {
     const lum_camera *cameras = lum_table_values(rows->table, LUM_CAMERA);
-    const lum_camera_2d *flat = lum_table_values(rows->table, LUM_CAMERA_2D);
+    const lum_camera_2d *cameras_2d = lum_table_values(rows->table, LUM_CAMERA_2D);
     const pose_reader from = pose_reader_for(rows);
     for (uint32_t i = 0; cameras && i < rows->count; i++) {
         if (!(cameras[i].flags & LUM_DRAW_HIDDEN) &&
@@ -211,12 +211,12 @@ static void copy_cameras(lum_view_settings *setting, const lum_rows *rows)
             setting->eye = pose_of(&from, i, cameras[i].flags);
         }
     }
-    for (uint32_t i = 0; flat && i < rows->count; i++) {
-        if (!(flat[i].flags & LUM_DRAW_HIDDEN) &&
-            (!setting->has_camera_2d || flat[i].priority > setting->camera_2d.priority)) {
+    for (uint32_t i = 0; cameras_2d && i < rows->count; i++) {
+        if (!(cameras_2d[i].flags & LUM_DRAW_HIDDEN) &&
+            (!setting->has_camera_2d || cameras_2d[i].priority > setting->camera_2d.priority)) {
             setting->has_camera_2d = true;
-            setting->camera_2d = flat[i];
-            setting->eye_2d = pose_of(&from, i, flat[i].flags);
+            setting->camera_2d = cameras_2d[i];
+            setting->eye_2d = pose_of(&from, i, cameras_2d[i].flags);
         }
     }
 }

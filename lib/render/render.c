@@ -346,10 +346,11 @@ lum_status lum_entity_get_drawn_transform(lum_engine *engine, lum_entity entity,
     LUM_REQUIRE_ARGUMENT(transform, LUM_ERROR_INVALID);
     const lum_render *render = lum_engine_render(engine, __func__);
     if (!render || lum_caller_require_main(render->world, __func__) != LUM_OK ||
-        lum_assets_refuse_simulation(render->assets, __func__) != LUM_OK)
+        lum_assets_refuse_simulation(render->assets, __func__) != LUM_OK ||
+        !lum_caller_check_entity(&(lum_caller){ render->world, NULL, __func__ }, entity))
         return lum_error_status();
     if (lum_extract_pose(&render->extractor, render->world, render->share, entity, transform))
         return LUM_OK;
-    return lum_fail(LUM_ERROR_NOT_FOUND, "%s: %s is not in the simulation, or has no transform", __func__,
+    return lum_fail(LUM_ERROR_NOT_FOUND, "%s: %s is not alive, or has no transform", __func__,
                     lum_world_label(render->world, entity).text);
 }

@@ -35,13 +35,13 @@ static bool add_palette(lum_palettes *palettes, const lum_source *source, const 
     return true;
 }
 
-/* Both of a look's lists are in order, so an instance that is in both is met once. One past the limit is dropped. */
-static bool fill_look(lum_palettes *palettes, const lum_proxies *models, lum_draw_batch *look)
+/* Both of a batch's lists are in order, so an instance that is in both is met once. One past the limit is dropped. */
+static bool fill_batch(lum_palettes *palettes, const lum_proxies *models, lum_draw_batch *batch)
 {
-    const size_t size = look->source->skin_starts[look->source->model->skin_count];
-    const uint32_t *seen = LUM_ITEMS(&look->seen, uint32_t), *casting = LUM_ITEMS(&look->casting, uint32_t);
-    const size_t seen_count = LUM_ITEM_COUNT(&look->seen, uint32_t),
-                 casting_count = LUM_ITEM_COUNT(&look->casting, uint32_t);
+    const size_t size = batch->source->skin_starts[batch->source->model->skin_count];
+    const uint32_t *seen = LUM_ITEMS(&batch->seen, uint32_t), *casting = LUM_ITEMS(&batch->casting, uint32_t);
+    const size_t seen_count = LUM_ITEM_COUNT(&batch->seen, uint32_t),
+                 casting_count = LUM_ITEM_COUNT(&batch->casting, uint32_t);
     size_t i = 0, j = 0;
     for (size_t first = LUM_ITEM_COUNT(&palettes->matrices, lum_affine);
          (i < seen_count || j < casting_count) && first + size <= MAX_MATRICES; first += size) {
@@ -52,19 +52,19 @@ static bool fill_look(lum_palettes *palettes, const lum_proxies *models, lum_dra
         lum_block *block = lum_proxies_block(models, number / LUM_CHUNK_ROWS);
         block->models[number % LUM_CHUNK_ROWS].palette = (uint32_t)first;
         block->uploaded = false;
-        if (!add_palette(palettes, look->source, &block->postures[number % LUM_CHUNK_ROWS]))
+        if (!add_palette(palettes, batch->source, &block->postures[number % LUM_CHUNK_ROWS]))
             return false;
     }
-    look->seen.length = i * sizeof *seen;
-    look->casting.length = j * sizeof *casting;
+    batch->seen.length = i * sizeof *seen;
+    batch->casting.length = j * sizeof *casting;
     return true;
 }
 
 lum_status lum_palettes_fill(lum_palettes *palettes, const lum_proxies *models)
 {
     palettes->matrices.length = 0;
-    LUM_LIST_FOR_EACH(link, &models->looks)
-        if (lum_draw_batch_is_animated(LUM_LOOK_OF(link)) && !fill_look(palettes, models, LUM_LOOK_OF(link)))
+    LUM_LIST_FOR_EACH(link, &models->batches)
+        if (lum_draw_batch_is_animated(LUM_LOOK_OF(link)) && !fill_batch(palettes, models, LUM_LOOK_OF(link)))
             return lum_error_status();
     return LUM_OK;
 }

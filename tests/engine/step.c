@@ -69,16 +69,39 @@ TEST(stepped_engine_needs_no_command_line_and_no_window)
 static lum_status tell_key(lum_batch *batch)
 {
     tell("%d", lum_control_down(batch->engine, LUM_KEY_F2));
-    lum_engine_set_paused(batch->engine, true);
     return LUM_OK;
 }
 
-TEST(input_between_steps_reaches_the_next_tick_even_in_a_pause)
+static lum_status toggle_pause(lum_batch *batch)
+{
+    if (lum_control_pressed_now(batch->engine, LUM_KEY_ESCAPE))
+        lum_engine_set_paused(batch->engine, !lum_engine_paused(batch->engine));
+    return LUM_OK;
+}
+
+static lum_status declare_pause_menu(lum_engine *own)
+{
+    lum_system_add(lum_engine_world(own),
+                   LUM_SYSTEM(.name = "pause", .run = toggle_pause, .stage = LUM_STAGE_FRAME_START));
+    return declare_spawn(own);
+}
+
+static void tap_escape(void)
+{
+    REQUIRE_OK(lum_control_set(engine, LUM_KEY_ESCAPE, 1));
+    REQUIRE_OK(lum_control_set(engine, LUM_KEY_ESCAPE, 0));
+}
+
+TEST(input_between_steps_reaches_the_next_frame_and_tick_and_a_pause_holds)
 {
     in_tick = tell_key;
-    start_module(spawner, "--workers 0");
+    start_module(MODULE(.declare = declare_pause_menu), "--workers 0");
     REQUIRE_OK(lum_engine_step(engine, 2));
+    tap_escape();
     REQUIRE_OK(lum_control_set(engine, LUM_KEY_F2, 1));
+    REQUIRE_OK(lum_engine_step(engine, 50000)); /* which would take a quarter of an hour by the clock */
+    REQUIRE_TEXT(story, "00");
+    tap_escape();
     REQUIRE_OK(lum_engine_step(engine, 2));
     REQUIRE_TEXT(story, "0011");
     lum_engine_destroy(engine);
@@ -154,7 +177,7 @@ static lum_status step_within(lum_batch *batch)
 
 static void step_elsewhere(void)
 {
-    REQUIRE_STATUS(lum_engine_step(engine, 1), LUM_ERROR_WRONG_PLACE);
+    REQUIRE_FAILURE(lum_engine_step(engine, 1), LUM_ERROR_WRONG_PLACE, "the thread that has started");
     lum_engine_destroy(engine);
 }
 

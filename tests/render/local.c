@@ -326,8 +326,7 @@ static lum_status follow_runner(lum_batch *batch)
     REQUIRE_OK(lum_entity_get_drawn_transform(engine, runner, &drawn));
     const float share = batch->tick > 1 ? lum_engine_render(engine, __func__)->share : 1;
     REQUIRE(fabsf(drawn.position.x - ((float)batch->tick - 1 + share)) < 1e-3f);
-    REQUIRE_FAILURE(lum_entity_get_drawn_transform(engine, lum_entity_create(local()), &drawn), LUM_ERROR_NOT_FOUND,
-                    "is not in the simulation");
+    REQUIRE_STATUS(lum_entity_get_drawn_transform(engine, (lum_entity){ 0 }, &drawn), LUM_ERROR_NOT_FOUND);
     frames_between_ticks += share < 0.9f;
     if (frames_between_ticks == 3)
         lum_engine_quit(engine, 0);
@@ -346,4 +345,19 @@ TEST(drawn_transform_lies_between_two_ticks_as_the_picture_does)
     PLAY(.declare = declare_follower, .start = spawn_runner, .tick = move_runner,
          .options = "--offscreen --size 16x16 --tick-rate 20");
     REQUIRE_EQUAL(frames_between_ticks, 3);
+}
+
+static void mix_up_entities(void)
+{
+    const lum_entity own = LUM_SPAWN(local(), { LUM_TRANSFORM, NULL });
+    const lum_asset sound = lum_asset_load(engine, "none.wav");
+    REQUIRE_FAILURE(STATUS_OF(lum_sound_play(engine, LUM_PLAY(.sound = sound, .emitter = own)).id),
+                    LUM_ERROR_WRONG_PLACE, "local");
+    REQUIRE_FAILURE(lum_entity_get_drawn_transform(engine, own, &(lum_transform){ 0 }), LUM_ERROR_WRONG_PLACE, "local");
+}
+
+TEST(calls_of_the_engine_refuse_a_local_entity)
+{
+    prepare(1);
+    PLAY(.story = mix_up_entities);
 }

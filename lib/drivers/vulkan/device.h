@@ -102,7 +102,7 @@ typedef struct pipelines {
     VkPipelineCache cache;
     VkDescriptorSetLayout scene_set, map_set;
     VkPipelineLayout layout;
-    VkPipeline mesh[ALPHA_MODES][2], shadow[2], sky, flat[LUM_FLAT_TRIANGLES + 1];
+    VkPipeline mesh[ALPHA_MODES][2], shadow[2], sky, of_2d[LUM_2D_TRIANGLES + 1];
     VkSampler samplers[2][WRAPS][WRAPS], samplers_2d[2], shadow_sampler; /* by lum_filter first */
 } pipelines;
 

@@ -201,47 +201,47 @@ static bool draw_scene(recording *work)
     return drawn;
 }
 
-static VkRect2D scissor_of(const lum_gpu *gpu, const lum_gpu_draw_2d *flat)
+static VkRect2D scissor_of(const lum_gpu *gpu, const lum_gpu_draw_2d *draw)
 {
-    if (flat->kind != LUM_FLAT_TRIANGLES)
+    if (draw->kind != LUM_2D_TRIANGLES)
         return (VkRect2D){ .extent = gpu->extent };
-    const uint32_t right = LUM_MIN(flat->clip[2], gpu->extent.width),
-                   bottom = LUM_MIN(flat->clip[3], gpu->extent.height);
-    const uint32_t left = LUM_MIN(flat->clip[0], right), top = LUM_MIN(flat->clip[1], bottom);
+    const uint32_t right = LUM_MIN(draw->clip[2], gpu->extent.width),
+                   bottom = LUM_MIN(draw->clip[3], gpu->extent.height);
+    const uint32_t left = LUM_MIN(draw->clip[0], right), top = LUM_MIN(draw->clip[1], bottom);
     return (VkRect2D){ { (int32_t)left, (int32_t)top }, { right - left, bottom - top } };
 }
 
-static bool record_draw_2d(recording *work, const lum_gpu_draw_2d *flat)
+static bool record_draw_2d(recording *work, const lum_gpu_draw_2d *draw)
 {
     const lum_gpu *gpu = work->gpu;
-    const lum_gpu_texture *texture = flat->texture ? flat->texture : gpu->white;
-    const bool pixelated = flat->flags & LUM_DRAW_PIXELATED, additive = flat->flags & LUM_DRAW_ADDITIVE;
+    const lum_gpu_texture *texture = draw->texture ? draw->texture : gpu->white;
+    const bool pixelated = draw->flags & LUM_DRAW_PIXELATED, additive = draw->flags & LUM_DRAW_ADDITIVE;
     VkDescriptorImageInfo maps[LUM_MAP_COUNT];
     for (int i = 0; i < LUM_MAP_COUNT; i++)
-        maps[i] = describe(gpu, flat->texture,
+        maps[i] = describe(gpu, draw->texture,
                            gpu->pipelines.samplers_2d[pixelated ? LUM_FILTER_NEAREST : LUM_FILTER_LINEAR]);
     if (!bind_maps(work, maps))
         return false;
 
-    const constants_2d constants = { flat->to_clip,
+    const constants_2d constants = { draw->to_clip,
                                      { (float)gpu->extent.width, (float)gpu->extent.height },
                                      { (float)texture->width, (float)texture->height },
                                      pixelated,
                                      additive };
-    const VkRect2D scissor = scissor_of(gpu, flat);
-    bind_pipeline(work, gpu->pipelines.flat[flat->kind]);
+    const VkRect2D scissor = scissor_of(gpu, draw);
+    bind_pipeline(work, gpu->pipelines.of_2d[draw->kind]);
     vkCmdSetScissor(work->commands, 0, 1, &scissor);
     vkCmdPushConstants(work->commands, gpu->pipelines.layout, VK_SHADER_STAGE_VERTEX_BIT, 0, sizeof constants,
                        &constants);
-    vkCmdBindVertexBuffers(work->commands, 0, 1, (VkBuffer[]){ buffer_of(flat->vertices) },
-                           (VkDeviceSize[]){ flat->vertices.offset });
-    if (flat->kind == LUM_FLAT_SPRITES) {
-        vkCmdDraw(work->commands, 4, flat->count, 0, 0);
-    } else if (flat->kind == LUM_FLAT_LINES) {
-        vkCmdDraw(work->commands, flat->count, 1, 0, 0);
+    vkCmdBindVertexBuffers(work->commands, 0, 1, (VkBuffer[]){ buffer_of(draw->vertices) },
+                           (VkDeviceSize[]){ draw->vertices.offset });
+    if (draw->kind == LUM_2D_SPRITES) {
+        vkCmdDraw(work->commands, 4, draw->count, 0, 0);
+    } else if (draw->kind == LUM_2D_LINES) {
+        vkCmdDraw(work->commands, draw->count, 1, 0, 0);
     } else {
-        vkCmdBindIndexBuffer(work->commands, buffer_of(flat->indices), flat->indices.offset, VK_INDEX_TYPE_UINT16);
-        vkCmdDrawIndexed(work->commands, flat->count, 1, 0, 0, 0);
+        vkCmdBindIndexBuffer(work->commands, buffer_of(draw->indices), draw->indices.offset, VK_INDEX_TYPE_UINT16);
+        vkCmdDrawIndexed(work->commands, draw->count, 1, 0, 0, 0);
     }
     return true;
 }

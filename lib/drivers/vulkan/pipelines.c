@@ -25,7 +25,7 @@ typedef struct variant {
 typedef enum pass {
     SHADOW_PASS,
     SCENE_PASS,
-    FLAT_PASS,
+    PASS_2D,
 } pass;
 
 typedef struct recipe {
@@ -105,7 +105,7 @@ static bool link_stages(const lum_gpu *gpu, const recipe *wanted, const VkPipeli
         VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_CREATE_INFO,
         &(VkPipelineRenderingCreateInfo){ VK_STRUCTURE_TYPE_PIPELINE_RENDERING_CREATE_INFO,
             .colorAttachmentCount = colors, .pColorAttachmentFormats = &gpu->format,
-            .depthAttachmentFormat = wanted->pass == FLAT_PASS ? VK_FORMAT_UNDEFINED : DEPTH_FORMAT },
+            .depthAttachmentFormat = wanted->pass == PASS_2D ? VK_FORMAT_UNDEFINED : DEPTH_FORMAT },
         .stageCount = wanted->fragment.words ? 2 : 1, .pStages = stages, .pVertexInputState = &input,
         &(VkPipelineInputAssemblyStateCreateInfo){ VK_STRUCTURE_TYPE_PIPELINE_INPUT_ASSEMBLY_STATE_CREATE_INFO,
             .topology = wanted->topology },
@@ -116,7 +116,7 @@ static bool link_stages(const lum_gpu *gpu, const recipe *wanted, const VkPipeli
         &(VkPipelineMultisampleStateCreateInfo){ VK_STRUCTURE_TYPE_PIPELINE_MULTISAMPLE_STATE_CREATE_INFO,
             .rasterizationSamples = wanted->pass == SCENE_PASS ? SAMPLES : VK_SAMPLE_COUNT_1_BIT },
         &(VkPipelineDepthStencilStateCreateInfo){ VK_STRUCTURE_TYPE_PIPELINE_DEPTH_STENCIL_STATE_CREATE_INFO,
-            .depthTestEnable = wanted->pass != FLAT_PASS, .depthWriteEnable = !wanted->blends,
+            .depthTestEnable = wanted->pass != PASS_2D, .depthWriteEnable = !wanted->blends,
             .depthCompareOp = VK_COMPARE_OP_GREATER_OR_EQUAL },
         &(VkPipelineColorBlendStateCreateInfo){ VK_STRUCTURE_TYPE_PIPELINE_COLOR_BLEND_STATE_CREATE_INFO,
             .attachmentCount = colors, .pAttachments = &over },
@@ -177,8 +177,8 @@ static bool make_scene_pipelines(lum_gpu *gpu)
 static bool make_2d_pipeline(lum_gpu *gpu, lum_draw_2d_kind kind, shader vertex, const vertex_layout *layout,
                              VkPrimitiveTopology topology)
 {
-    return make_pipeline(gpu, (recipe){ FLAT_PASS, vertex, SHADER(draw_2d_frag), layout, topology, .blends = true },
-                         &gpu->pipelines.flat[kind]);
+    return make_pipeline(gpu, (recipe){ PASS_2D, vertex, SHADER(draw_2d_frag), layout, topology, .blends = true },
+                         &gpu->pipelines.of_2d[kind]);
 }
 
 static bool make_layouts(lum_gpu *gpu)
@@ -234,12 +234,12 @@ static bool make_samplers(lum_gpu *gpu)
         const VkSamplerCreateInfo map = { .anisotropyEnable = gpu->anisotropic && filter == LUM_FILTER_LINEAR,
                                           .maxAnisotropy = 8,
                                           .maxLod = VK_LOD_CLAMP_NONE };
-        const VkSamplerCreateInfo flat = { .mipLodBias = -0.25f, .maxLod = VK_LOD_CLAMP_NONE };
+        const VkSamplerCreateInfo info_2d = { .mipLodBias = -0.25f, .maxLod = VK_LOD_CLAMP_NONE };
         for (lum_wrap u = 0; u <= LUM_WRAP_MIRROR; u++)
             for (lum_wrap v = 0; v <= LUM_WRAP_MIRROR; v++)
                 if (!make_sampler(gpu, map, filter, u, v, &all->samplers[filter][u][v]))
                     return false;
-        if (!make_sampler(gpu, flat, filter, clamp, clamp, &all->samplers_2d[filter]))
+        if (!make_sampler(gpu, info_2d, filter, clamp, clamp, &all->samplers_2d[filter]))
             return false;
     }
     const VkSamplerCreateInfo shadow = { .compareEnable = VK_TRUE, .compareOp = VK_COMPARE_OP_GREATER_OR_EQUAL };
@@ -252,11 +252,10 @@ bool make_pipelines(lum_gpu *gpu)
                                               gpu->desc.cache_size, gpu->desc.cache };
     return CREATES(vkCreatePipelineCache, gpu, &cache, gpu->pipelines.cache, "make the pipeline cache") &&
            make_layouts(gpu) && make_samplers(gpu) && make_scene_pipelines(gpu) &&
-           make_2d_pipeline(gpu, LUM_FLAT_SPRITES, SHADER(sprite_vert), &sprites,
-                            VK_PRIMITIVE_TOPOLOGY_TRIANGLE_STRIP) &&
-           make_2d_pipeline(gpu, LUM_FLAT_LINES, SHADER(lines_and_ui_vert), &line_vertices,
+           make_2d_pipeline(gpu, LUM_2D_SPRITES, SHADER(sprite_vert), &sprites, VK_PRIMITIVE_TOPOLOGY_TRIANGLE_STRIP) &&
+           make_2d_pipeline(gpu, LUM_2D_LINES, SHADER(lines_and_ui_vert), &line_vertices,
                             VK_PRIMITIVE_TOPOLOGY_LINE_LIST) &&
-           make_2d_pipeline(gpu, LUM_FLAT_TRIANGLES, SHADER(lines_and_ui_vert), &ui_vertices,
+           make_2d_pipeline(gpu, LUM_2D_TRIANGLES, SHADER(lines_and_ui_vert), &ui_vertices,
                             VK_PRIMITIVE_TOPOLOGY_TRIANGLE_LIST);
 }
 
@@ -271,8 +270,8 @@ void destroy_pipelines(lum_gpu *gpu)
         vkDestroyPipeline(gpu->device, all->shadow[i], NULL);
         vkDestroySampler(gpu->device, all->samplers_2d[i], NULL);
     }
-    for (size_t kind = 0; kind < LUM_COUNT_OF(all->flat); kind++)
-        vkDestroyPipeline(gpu->device, all->flat[kind], NULL);
+    for (size_t kind = 0; kind < LUM_COUNT_OF(all->of_2d); kind++)
+        vkDestroyPipeline(gpu->device, all->of_2d[kind], NULL);
     vkDestroyPipeline(gpu->device, all->sky, NULL);
     vkDestroySampler(gpu->device, all->shadow_sampler, NULL);
     vkDestroyPipelineLayout(gpu->device, all->layout, NULL);

@@ -103,7 +103,7 @@ LUM_API int lum_engine_run(lum_engine *engine);
  * stopped again. */
 LUM_API lum_status lum_engine_start(lum_engine *engine);
 
-/* Runs that many ticks, each in a frame of its own, even in a pause. It ends early with LUM_ERROR_FAILED if a system
+/* Runs that many frames, each with one tick unless the game is paused. It ends early with LUM_ERROR_FAILED if a system
  * fails, and with LUM_ERROR_CLOSED if the game has quit. */
 LUM_API lum_status lum_engine_step(lum_engine *engine, uint64_t ticks);
 
