@@ -240,8 +240,8 @@ lum_status lum_input_apply(lum_input *input, const void *record, size_t size)
 
 const void *lum_input_applied(const lum_input *input, lum_component type, size_t *count)
 {
-    const size_t first = input->counts[type.id];
-    *count = input->has_counts ? lum_world_event_count(input->world, type.id) - first : 0;
+    const size_t first = input->counts[type.id], end = lum_world_event_count(input->world, type.id);
+    *count = input->has_counts && end > first ? end - first : 0; /* a console command may have restored a snapshot */
     if (!*count)
         return NULL;
     return (const char *)lum_world_events(input->world, type.id) + first * lum_world_type(input->world, type)->size;
