@@ -1,7 +1,6 @@
 /* Voices as the simulation has them: each tick moves them on by its own length, with no word from the mixer. */
 #include "audio/audio.h"
 
-#include "base/hash.h"
 #include "world/builtin.h"
 #include "world/defaults.h"
 #include "world/raw_access.h"
@@ -17,6 +16,8 @@ static const double lead_time = 0.5;
 
 /* Less than this is the error of adding up ticks, so that one second at 60 Hz is 60 ticks. */
 static const double negligible = 1e-9;
+
+static const uint64_t key_factor = UINT64_C(0x9e3779b97f4a7c15);
 
 typedef struct voice_step {
     lum_audio *audio;
@@ -64,8 +65,8 @@ static void write_voice_request(const voice_step *now, lum_voice_request *reques
     const bool is_music = lum_buses_is_music(buses, (uint32_t)bus);
     const float pan = voice->pan + now->hearing.pan;
     request->voice = now->entity;
-    const uint64_t origin[] = { voice->tick, voice->sound.id, voice->emitter.id, voice->bus.id };
-    request->key = lum_hash_bytes(origin, sizeof origin);
+    request->key =
+        ((voice->tick * key_factor + voice->sound.id) * key_factor + voice->emitter.id) * key_factor + voice->bus.id;
     request->version = now->version;
     request->controls.gain = voice->gain;
     request->controls.target_gain = voice->target_gain;

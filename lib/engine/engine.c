@@ -65,7 +65,7 @@ lum_engine *lum_engine_create(const lum_engine_desc *desc)
         lum_fail(LUM_ERROR_INVALID, "%s: .argc is %d, which does not go with its .argv", __func__, own.argc);
         return NULL;
     }
-    run *made = lum_allocate_aligned(sizeof *made, "the engine");
+    run *made = lum_allocate(1, sizeof *made, "the engine");
     if (!made)
         return NULL;
     lum_engine *engine = &made->engine;

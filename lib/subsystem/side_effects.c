@@ -56,7 +56,7 @@ static held_effect *copy_effect(const lum_effect *effect, uint64_t tick)
     if (!held)
         return NULL;
     *held = (held_effect){ .tick = tick, .size = size, .effect = *effect };
-    if (effect->payload_size)
+    if (effect->payload && effect->payload_size)
         held->effect.payload = memcpy(held->copies, effect->payload, effect->payload_size);
     if (effect->arguments_size)
         held->effect.arguments = memcpy(held->copies + offset, effect->arguments, effect->arguments_size);
@@ -210,8 +210,9 @@ void lum_effects_confirm(lum_engine *engine, uint64_t tick)
 void lum_effects_rewind(lum_effects *effects, uint64_t tick)
 {
     effects->tick = tick;
-    while (effects->held.last && held_at(effects->held.last)->tick > tick) {
-        held_effect *held = take(effects, effects->held.last);
+    for (lum_link *link = effects->held.last; link && held_at(link)->tick > tick;) {
+        held_effect *held = take(effects, link);
+        link = link->previous;
         discard(&held->effect);
         free(held);
     }

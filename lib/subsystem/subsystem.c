@@ -12,7 +12,7 @@ lum_status lum_subsystems_init(lum_engine *engine, const lum_subsystem *const *t
     for (; all->count < count; all->count++) {
         const lum_subsystem *table = tables[all->count];
         all->slots[all->count].table = table;
-        if (table->size && !(all->slots[all->count].state = lum_allocate_aligned(table->size, table->name)))
+        if (table->size && !(all->slots[all->count].state = lum_allocate(1, table->size, table->name)))
             return lum_error_status();
     }
     for (const lum_subsystem_slot *slot = all->slots; slot < all->slots + count; slot++)

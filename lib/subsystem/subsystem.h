@@ -12,7 +12,7 @@
 
 typedef struct lum_subsystem {
     const char *name;
-    size_t size; /* of its state, which starts as zeroes, and lasts as long as the engine */
+    size_t size; /* of its state, which comes from calloc(3), and lasts as long as the engine */
 
     /* With the engine object, before any option is read. `free` is reversed, and also follows a failed `init`. */
     lum_status (*init)(void *state, lum_engine *engine);

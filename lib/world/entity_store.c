@@ -201,7 +201,7 @@ void lum_store_take_serials(lum_store *store, lum_store *from)
     store->serials = from->serials;
     store->first_serial = from->first_serial;
     from->serials = (lum_vector){ 0 };
-    for (size_t id = 0; id < LUM_MAX_TYPES; id++) {
+    for (size_t id = 0; id < store->storage_end; id++) {
         const lum_storage *storage = &store->storages[id], *old = &from->storages[id];
         for (uint32_t i = 0; i < LUM_MIN(storage->slots.count, old->slots.count); i++)
             lum_storage_body(storage, i)->serial = lum_storage_body(old, i)->serial;
@@ -239,6 +239,7 @@ lum_status lum_storage_init(lum_storage *storage, const lum_type *type)
 
 lum_status lum_store_storage(lum_store *store, const lum_type *type)
 {
+    store->storage_end = LUM_MAX(store->storage_end, (size_t)type->id + 1);
     lum_versions_raise_all(&store->storages[type->id].versions, lum_store_version(store));
     return lum_storage_init(&store->storages[type->id], type);
 }
@@ -274,7 +275,7 @@ void lum_store_free(lum_store *store)
 {
     for (size_t i = 0; i < lum_store_table_count(store); i++)
         lum_table_destroy(lum_store_table_in_order(store, i));
-    for (size_t id = 0; store->storages && id < LUM_MAX_TYPES; id++)
+    for (size_t id = 0; id < store->storage_end; id++)
         lum_storage_free(&store->storages[id]);
     for (size_t i = 0; i < lum_store_unknown_count(store); i++)
         lum_unknown_destroy(lum_store_unknown(store, i));

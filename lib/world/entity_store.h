@@ -49,6 +49,7 @@ typedef struct lum_store {
     lum_vector names; /* see entity_names.c */
     size_t names_used;
     lum_storage *storages; /* by type */
+    size_t storage_end;    /* those from here on have never been used, and their pages are left untouched */
 
     /* For checkpoints and caches, and never rewound. */
     uint64_t version_offset;                 /* see lum_store_version */

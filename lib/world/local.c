@@ -27,6 +27,8 @@ void lum_local_share_type(lum_world *simulation, lum_type *type)
     if (type->kind != LUM_KIND_COMPONENT && type->kind != LUM_KIND_BUFFER)
         return;
     type->sharers++;
+    lum_store *store = &simulation->local->store;
+    store->storage_end = LUM_MAX(store->storage_end, (size_t)type->id + 1);
     atomic_store(&simulation->local->types[type->id], type);
 }
 

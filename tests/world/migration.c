@@ -29,7 +29,7 @@ static void save_board(void)
     board first = { 0 };
     for (int i = 0; i < 12; i++) {
         first.grid[i / 3][i % 3] = first.cells[i / 3][i % 3].height = (int16_t)(i + 1);
-        first.path[i / 3] = (lum_vec2){ i / 3, 7 };
+        first.path[i / 3] = (lum_vec2){ floorf((float)i / 3), 7 };
         snprintf(first.names[i / 3], 7, "r%d", i / 3);
     }
     saved = LUM_SPAWN(world, { BOARD, &first });
