@@ -2,6 +2,7 @@
 #include "base/futex.h"
 
 #include "base/clock.h"
+#include "base/compiler.h"
 
 #include <errno.h>
 #include <limits.h>
@@ -20,7 +21,7 @@ bool lum_futex_wait(_Atomic uint32_t *word, uint32_t expected, lum_time deadline
     return !timed_out;
 }
 
-void lum_futex_wake(_Atomic uint32_t *word)
+LUM_UNINSTRUMENTED void lum_futex_wake(_Atomic uint32_t *word)
 {
     const int saved_errno = errno;
     syscall(SYS_futex, word, FUTEX_WAKE_PRIVATE, INT_MAX, NULL, NULL, 0);

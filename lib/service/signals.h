@@ -7,6 +7,5 @@
 void lum_signals_catch(lum_engine *engine);
 void lum_signals_release(void);
 
-/* Stops the engine, and has the watchdog end the process by the signal `number` if that takes too long. Any thread, and
- * a signal handler. */
+/* Stops the engine, and has the watchdog end the process by the signal `number` if that takes too long. Any thread. */
 void lum_engine_stop_by_deadline(lum_engine *engine, int number);

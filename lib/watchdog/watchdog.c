@@ -82,7 +82,7 @@ LUM_NOINLINE void lum_watchdog_beat(void)
     atomic_store_explicit(&beater, own_id, memory_order_relaxed);
 }
 
-static void ring(void)
+static LUM_UNINSTRUMENTED void ring(void)
 {
     watchdog.wake_word++;
     lum_futex_wake(&watchdog.wake_word);
@@ -182,7 +182,7 @@ static void serve_requests(const heartbeat *heart)
     lum_futex_wake(&asked->served);
 }
 
-bool lum_watchdog_set_exit_deadline(lum_time deadline, int number, const char *reason)
+LUM_UNINSTRUMENTED bool lum_watchdog_set_exit_deadline(lum_time deadline, int number, const char *reason)
 {
     if (deadline < watchdog.exit_deadline || deadline == LUM_FOREVER) {
         watchdog.last_signal = number;
@@ -230,8 +230,7 @@ static LUM_UNINSTRUMENTED void handle_quit(int number)
 {
     (void)number;
     watchdog.quit_signalled = true;
-    watchdog.wake_word++;
-    lum_futex_wake(&watchdog.wake_word);
+    ring();
 }
 
 static void install_handlers(void)
