@@ -39,6 +39,7 @@ include lib/asset/Makefile.inc
 include lib/spatial/Makefile.inc
 include lib/audio/Makefile.inc
 include lib/scene/Makefile.inc
+include lib/collision/Makefile.inc
 include lib/physics/Makefile.inc
 include lib/animation/Makefile.inc
 include lib/render/Makefile.inc

@@ -16,6 +16,10 @@ typedef enum lum_assets_phase {
 
 lum_world *lum_assets_world(const lum_assets *assets);
 
+/* Has the job that decodes each model then fill its `derived`. Before the first load. */
+typedef lum_status lum_model_deriver(lum_asset_version *version);
+void lum_assets_derive_from_models(lum_assets *assets, lum_model_deriver *derive);
+
 /* A number that grows whenever what the ticks see changes. For the main thread. */
 uint64_t lum_assets_tick_version(const lum_assets *assets);
 

@@ -212,6 +212,23 @@ static lum_status request_textures(loading *work, const lum_model_data *model)
     return LUM_OK;
 }
 
+void lum_assets_derive_from_models(lum_assets *assets, lum_model_deriver *derive)
+{
+    assets->derive_from_model = derive;
+}
+
+static lum_status decode_model(loading *work, const lum_bytes *bytes)
+{
+    lum_asset_version *version = work->version;
+    lum_model_deriver *derive = work->assets->derive_from_model;
+    version->value =
+        lum_model_decode(bytes->data, bytes->size, &(lum_model_source){ work->entry->name, read_part_of_model, work });
+    version->destroy = lum_model_free;
+    if (!version->value || request_textures(work, version->model) != LUM_OK)
+        return lum_error_status();
+    return derive ? derive(version) : LUM_OK;
+}
+
 static lum_status decode_own(loading *work, const lum_bytes *bytes)
 {
     lum_asset_version *version = work->version;
@@ -252,10 +269,7 @@ static lum_status decode(loading *work, lum_bytes *bytes)
             keep_bytes(version, bytes);
         break;
     case LUM_ASSET_KIND_MODEL:
-        version->value = lum_model_decode(bytes->data, bytes->size,
-                                          &(lum_model_source){ work->entry->name, read_part_of_model, work });
-        version->destroy = lum_model_free;
-        return version->value ? request_textures(work, version->model) : lum_error_status();
+        return decode_model(work, bytes);
     case LUM_ASSET_KIND_BYTES:
         keep_bytes(version, bytes);
         version->value = &version->bytes;

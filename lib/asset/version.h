@@ -34,6 +34,10 @@ typedef struct lum_asset_version {
     lum_bytes bytes;      /* of a raw asset; or the file of a long sound, if that is small */
     char *path;           /* of the file of any other long sound */
 
+    /* Of a model: what a higher layer has made of it as it loaded. */
+    void *derived;
+    void (*destroy_derived)(void *derived);
+
     /* The registry's. */
     _Atomic uint32_t pins;
     void (*destroy)(void *value);

@@ -43,6 +43,13 @@ static inline bool lum_vector_append(lum_vector *vector, const void *bytes, size
     return room || !size;
 }
 
+static inline void lum_vector_swap(lum_vector *a, lum_vector *b)
+{
+    const lum_vector first = *a;
+    *a = *b;
+    *b = first;
+}
+
 #define LUM_ITEMS(vector, type) ((type *)(void *)(vector)->bytes)
 #define LUM_ITEM_COUNT(vector, type) ((vector)->length / sizeof(type))
 #define LUM_PUSH(vector, type, what) ((type *)lum_vector_push(vector, sizeof(type), what))

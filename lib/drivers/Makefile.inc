@@ -100,13 +100,7 @@ endif
 
 if WITH_BULLET
 driver_LTLIBRARIES += lib/drivers/bullet.la
-lib_drivers_bullet_la_SOURCES = \
-	lib/drivers/bullet/body.cpp \
-	lib/drivers/bullet/bullet.cpp lib/drivers/bullet/bullet.h \
-	lib/drivers/bullet/joint.cpp \
-	lib/drivers/bullet/query.cpp \
-	lib/drivers/bullet/shape.cpp \
-	lib/drivers/bullet/step.cpp
+lib_drivers_bullet_la_SOURCES = lib/drivers/bullet.cpp
 lib_drivers_bullet_la_CPPFLAGS = $(PRIVATE_CPPFLAGS) $(BULLET_CFLAGS:-I%=-isystem%)
 lib_drivers_bullet_la_CXXFLAGS = $(PRODUCT_CXXFLAGS)
 lib_drivers_bullet_la_LDFLAGS = $(DRIVER_LDFLAGS)

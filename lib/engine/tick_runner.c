@@ -1,6 +1,6 @@
 /* Chooses each tick's input record, and has the simulation's clients look on.
  *
- *     before   a save that has been loaded, or what the recording has; the physics step, if the last was invalidated
+ *     before   a save that has been loaded, or what the recording has; the physics step, if that has not begun
  *     input    the record is gathered, or read, and is applied and recorded
  *     tick     console commands, messages and the stages
  *     after    sound and the network, hashes, saves; and the next physics step begins

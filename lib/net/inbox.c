@@ -131,7 +131,8 @@ static lum_status change_roster(lum_net *net, size_t place, uint64_t peer, bool 
     uint64_t *peers = roster_of(net, &count);
     if (!adding)
         memmove(peers + place, peers + place + 1, (count - place - 1) * sizeof *peers);
-    const lum_buffer_body *roster = lum_buffer_resize_sole(net->world, LUM_NET_ROSTER, adding ? count + 1 : count - 1);
+    const lum_buffer_body *roster =
+        lum_buffer_resize_sole(net->world, LUM_NET_ROSTER, adding ? count + 1 : count - 1, 0);
     if (!roster)
         return lum_error_status();
     if (adding) {

@@ -1,178 +1,124 @@
-/* Turns a step's contacts into begin and end events.
- *
- * Events go by their pairs' handles, so their order owes nothing to the driver's. */
+/* Turns the changes in a step's pairs into begin and end events. */
 #include "physics/contact_events.h"
 
-#include "world/buffer.h"
 #include "world/event.h"
 
 #include <stdlib.h>
 
-static const char what[] = "contacts";
+typedef struct event {
+    lum_contact contact;
+    bool is_trigger;
+} event;
 
-static int compare_pairs(const void *first, const void *second)
+static const char what[] = "contact events";
+
+static bool add_event(lum_vector *events, lum_entity owner, const lum_impact *impact)
 {
-    const lum_pair *p = first, *q = second;
-    if (p->a.id != q->a.id)
-        return p->a.id < q->a.id ? -1 : 1;
-    if (p->b.id != q->b.id)
-        return p->b.id < q->b.id ? -1 : 1;
-    return (p->is_trigger > q->is_trigger) - (p->is_trigger < q->is_trigger);
+    const bool is_trigger = impact->kind == LUM_PAIR_TRIGGER,
+               is_owner_second = is_trigger || impact->other.id < owner.id;
+    const lum_vec3 normal = is_owner_second ? impact->normal : lum_vec3_subtract((lum_vec3){ 0, 0, 0 }, impact->normal);
+    const event added = { { is_owner_second ? impact->other : owner, is_owner_second ? owner : impact->other,
+                            impact->point, normal, .impulse = impact->impulse },
+                          is_trigger };
+    return lum_vector_append(events, &added, sizeof added, what);
 }
 
-static lum_pair pair_of(const lum_sim_touch *touch)
+lum_status lum_contact_events_add(lum_contact_events *events, const lum_pair_update *update)
 {
-    return (lum_pair){ { touch->a }, { touch->b }, touch->is_trigger };
-}
-
-/* A pair's hardest blow comes first. The rest is only there so that no two differ and yet compare equal. */
-static int compare_contacts(const void *first, const void *second)
-{
-    const lum_sim_touch *s = first, *t = second;
-    const lum_pair p = pair_of(s), q = pair_of(t);
-    const int order = compare_pairs(&p, &q);
-    if (order || s->impulse != t->impulse)
-        return order ? order : s->impulse > t->impulse ? -1 : 1;
-    return memcmp((const void *)&s->point, (const void *)&t->point, 2 * sizeof(lum_vec3));
-}
-
-/* A save can hold anything, so what is out of order is dropped. */
-lum_status lum_contacts_load(lum_contacts *contacts, const lum_world *world)
-{
-    const lum_buffer_body *buffer = lum_buffer_sole(world, LUM_PAIRS);
-    const lum_pair *last = NULL;
-    contacts->pairs.length = 0;
-    for (size_t i = 0; buffer && i < LUM_ITEM_COUNT(&buffer->values, lum_pair); i++) {
-        const lum_pair *pair = &LUM_ITEMS(&buffer->values, lum_pair)[i];
-        if ((!last || compare_pairs(last, pair) < 0) &&
-            !lum_vector_append(&contacts->pairs, last = pair, sizeof *pair, what))
+    const lum_proxy *owner = update->proxy;
+    for (size_t i = 0; i < LUM_ITEM_COUNT(&update->impacts, lum_impact); i++)
+        if (!add_event(&events->begun, owner->entity, &LUM_ITEMS(&update->impacts, lum_impact)[i]))
+            return lum_error_status();
+    LUM_FOR_EACH_PAIR(entry, &owner->pairs) {
+        const lum_pair *pair = &entry->pair;
+        if (pair->status == LUM_PAIR_TOUCHING && !lum_pairs_find(&update->pairs, pair->kind, pair->other) &&
+            !add_event(&events->ended, owner->entity, &(lum_impact){ pair->other, .kind = pair->kind }))
             return lum_error_status();
     }
     return LUM_OK;
 }
 
-lum_status lum_contacts_begin(lum_contacts *contacts)
+static int compare_pairs(const void *first, const void *second)
 {
-    const size_t count = LUM_ITEM_COUNT(&contacts->pairs, lum_pair);
-    contacts->begun.length = contacts->ended.length = 0;
-    contacts->failed = false;
-    if (!lum_vector_reserve(&contacts->seen, count + 1, what))
-        return lum_error_status();
-    memset(contacts->seen.bytes, 0, count);
-    return LUM_OK;
+    const event *p = first, *q = second;
+    if (p->contact.a.id != q->contact.a.id)
+        return p->contact.a.id < q->contact.a.id ? -1 : 1;
+    if (p->contact.b.id != q->contact.b.id)
+        return p->contact.b.id < q->contact.b.id ? -1 : 1;
+    return p->is_trigger - q->is_trigger;
 }
 
-void lum_contacts_add(lum_contacts *contacts, const lum_sim_touch *touch)
+/* A pair's hardest blow comes first. The rest is only there so that no two differ and yet compare equal. */
+static int compare_events(const void *first, const void *second)
 {
-    lum_sim_touch own = *touch;
-    if (!own.is_trigger && own.a > own.b) {
-        own.a = touch->b;
-        own.b = touch->a;
-        own.normal = lum_vec3_scale(touch->normal, -1);
-    }
-    const lum_pair pair = pair_of(&own), *pairs = LUM_ITEMS(&contacts->pairs, lum_pair);
-    const lum_pair *known =
-        pairs ? bsearch(&pair, pairs, LUM_ITEM_COUNT(&contacts->pairs, lum_pair), sizeof pair, compare_pairs) : NULL;
-    if (known)
-        contacts->seen.bytes[known - pairs] = true;
-    else if (own.is_firm && isfinite(own.impulse + lum_vec3_dot(own.point, own.normal)))
-        contacts->failed |= !lum_vector_append(&contacts->begun, &own, sizeof own, what);
+    const lum_contact *s = &((const event *)first)->contact, *t = &((const event *)second)->contact;
+    const int order = compare_pairs(first, second);
+    if (order || s->impulse != t->impulse)
+        return order ? order : s->impulse > t->impulse ? -1 : 1;
+    return memcmp((const void *)&s->point, (const void *)&t->point, 2 * sizeof(lum_vec3));
 }
 
-static void join_repeats(lum_vector *begun)
+/* Leaves one for each pair, with the sum of their impulses. */
+static void sort_events(lum_vector *events)
 {
-    lum_sim_touch *items = LUM_ITEMS(begun, lum_sim_touch);
-    const size_t count = LUM_ITEM_COUNT(begun, lum_sim_touch);
+    event *items = LUM_ITEMS(events, event), *last = items;
+    const size_t count = LUM_ITEM_COUNT(events, event);
     if (!count)
         return;
-    qsort(items, count, sizeof *items, compare_contacts);
-    lum_sim_touch *last = items;
-    for (const lum_sim_touch *next = items + 1; next < items + count; next++) {
-        if (next->a == last->a && next->b == last->b)
-            last->impulse += next->impulse;
+    qsort(items, count, sizeof *items, compare_events);
+    for (const event *next = items + 1; next < items + count; next++) {
+        if (compare_pairs(next, last) == 0)
+            last->contact.impulse += next->contact.impulse;
         else
             *++last = *next;
     }
-    begun->length = (size_t)(last + 1 - items) * sizeof *items;
+    events->length = (size_t)(last + 1 - items) * sizeof *items;
 }
 
-/* The pairs that were seen, with those that have begun. */
-static lum_status merge(lum_contacts *contacts)
+static lum_status emit(lum_world *world, lum_component type, const void *value)
 {
-    const size_t count = LUM_ITEM_COUNT(&contacts->pairs, lum_pair);
-    const size_t new_count = LUM_ITEM_COUNT(&contacts->begun, lum_sim_touch);
-    if (!lum_vector_reserve(&contacts->next_pairs, (count + new_count) * sizeof(lum_pair), what))
-        return lum_error_status();
-    const lum_pair *old = LUM_ITEMS(&contacts->pairs, lum_pair);
-    lum_pair *merged = LUM_ITEMS(&contacts->next_pairs, lum_pair), *end = merged;
-    for (size_t i = 0, j = 0; i < count || j < new_count;) {
-        const lum_pair fresh =
-            j < new_count ? pair_of(&LUM_ITEMS(&contacts->begun, lum_sim_touch)[j]) : (lum_pair){ 0 };
-        if (i == count || (j < new_count && compare_pairs(&fresh, &old[i]) < 0)) {
-            *end++ = fresh;
-            j++;
-        } else {
-            *end = old[i];
-            end += contacts->seen.bytes[i++];
-        }
+    return lum_event_emit_now(world, (lum_entity){ 0 }, lum_world_type(world, type), value);
+}
+
+/* A pair that both ends and begins has only changed its owner, as when a body is made kinematic. */
+static lum_status emit_all(lum_world *world, const lum_vector *events, const lum_vector *opposites,
+                           lum_component contact_type, lum_component trigger_type)
+{
+    for (size_t i = 0; i < LUM_ITEM_COUNT(events, event); i++) {
+        const event *next = &LUM_ITEMS(events, event)[i];
+        const bool is_cancelled = opposites->length && bsearch(next, opposites->bytes, LUM_ITEM_COUNT(opposites, event),
+                                                               sizeof *next, compare_pairs);
+        if (!is_cancelled && emit(world, next->is_trigger ? trigger_type : contact_type, &next->contact) != LUM_OK)
+            return lum_error_status();
     }
-    const lum_vector before = contacts->pairs;
-    contacts->pairs = contacts->next_pairs;
-    contacts->pairs.length = (size_t)(end - merged) * sizeof *merged;
-    contacts->next_pairs = before;
     return LUM_OK;
 }
 
-lum_status lum_contacts_end(lum_contacts *contacts, bool (*has_ended)(const void *data, const lum_pair *pair),
-                            const void *data)
+static int compare_broken(const void *first, const void *second)
 {
-    for (size_t i = 0; i < LUM_ITEM_COUNT(&contacts->pairs, lum_pair); i++) {
-        const lum_pair *pair = &LUM_ITEMS(&contacts->pairs, lum_pair)[i];
-        if (!contacts->seen.bytes[i] && !(contacts->seen.bytes[i] = (char)!has_ended(data, pair)))
-            contacts->failed |= !lum_vector_append(&contacts->ended, pair, sizeof *pair, what);
-    }
-    if (contacts->failed)
-        return lum_error_status();
-    join_repeats(&contacts->begun);
-    return contacts->begun.length || contacts->ended.length ? merge(contacts) : LUM_OK;
+    const lum_joint_broken *a = first, *b = second;
+    return (a->joint.id > b->joint.id) - (a->joint.id < b->joint.id);
 }
 
-static lum_status emit(lum_world *world, lum_component type, const lum_contact *contact)
+lum_status lum_contact_events_emit(lum_contact_events *events, lum_world *world)
 {
-    return lum_event_emit_now(world, (lum_entity){ 0 }, lum_world_type(world, type), contact);
-}
-
-static lum_status store_pairs(const lum_contacts *contacts, lum_world *world)
-{
-    lum_buffer_body *buffer = lum_buffer_resize_sole(world, LUM_PAIRS, LUM_ITEM_COUNT(&contacts->pairs, lum_pair));
-    if (!buffer)
-        return lum_error_status();
-    memcpy(buffer->values.bytes, contacts->pairs.bytes, contacts->pairs.length);
-    return LUM_OK;
-}
-
-lum_status lum_contacts_publish(lum_contacts *contacts, lum_world *world)
-{
-    lum_status status = contacts->begun.length || contacts->ended.length ? store_pairs(contacts, world) : LUM_OK;
-    for (size_t i = 0; status == LUM_OK && i < LUM_ITEM_COUNT(&contacts->ended, lum_pair); i++) {
-        const lum_pair *pair = &LUM_ITEMS(&contacts->ended, lum_pair)[i];
-        status = emit(world, pair->is_trigger ? LUM_TRIGGER_LEFT : LUM_CONTACT_ENDED,
-                      &(lum_contact){ .a = pair->a, .b = pair->b });
-    }
-    for (size_t i = 0; status == LUM_OK && i < LUM_ITEM_COUNT(&contacts->begun, lum_sim_touch); i++) {
-        const lum_sim_touch *touch = &LUM_ITEMS(&contacts->begun, lum_sim_touch)[i];
-        status =
-            emit(world, touch->is_trigger ? LUM_TRIGGER_ENTERED : LUM_CONTACT_BEGUN,
-                 &(lum_contact){ { touch->a }, { touch->b }, touch->point, touch->normal, .impulse = touch->impulse });
-    }
-    contacts->begun.length = contacts->ended.length = 0;
+    sort_events(&events->begun);
+    sort_events(&events->ended);
+    lum_status status = emit_all(world, &events->ended, &events->begun, LUM_CONTACT_ENDED, LUM_TRIGGER_LEFT);
+    if (status == LUM_OK)
+        status = emit_all(world, &events->begun, &events->ended, LUM_CONTACT_BEGUN, LUM_TRIGGER_ENTERED);
+    const size_t broken_count = LUM_ITEM_COUNT(&events->broken, lum_joint_broken);
+    if (broken_count)
+        qsort(events->broken.bytes, broken_count, sizeof(lum_joint_broken), compare_broken);
+    for (size_t i = 0; status == LUM_OK && i < broken_count; i++)
+        status = emit(world, LUM_JOINT_BROKEN, &LUM_ITEMS(&events->broken, lum_joint_broken)[i]);
+    events->begun.length = events->ended.length = events->broken.length = 0;
     return status;
 }
 
-void lum_contacts_free(lum_contacts *contacts)
+void lum_contact_events_free(lum_contact_events *events)
 {
-    lum_vector *const vectors[] = { &contacts->pairs, &contacts->next_pairs, &contacts->seen, &contacts->begun,
-                                    &contacts->ended };
-    for (size_t i = 0; i < LUM_COUNT_OF(vectors); i++)
-        lum_vector_free(vectors[i]);
+    lum_vector_free(&events->begun);
+    lum_vector_free(&events->ended);
+    lum_vector_free(&events->broken);
 }

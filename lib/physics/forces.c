@@ -1,5 +1,5 @@
 /* Forces, impulses and teleports. They change only components, so they never meet a step in flight. */
-#include "physics/proxies.h"
+#include "physics/physics_state.h"
 #include "physics/validate.h"
 #include "world/access_check.h"
 #include "world/raw_access.h"
@@ -9,7 +9,7 @@ typedef struct push {
     bool has_point, is_impulse;
 } push;
 
-/* A body may be pushed in the tick that makes it, before it has a proxy. A flawed shape is the flush's to report. */
+/* A body may be pushed in the tick that makes it, before it has a proxy. A flawed shape is the sync's to report. */
 static lum_vec3 center_of_mass(lum_world *world, lum_entity entity)
 {
     lum_shapes *shapes = &lum_engine_physics(world->engine, __func__)->shapes;
@@ -19,7 +19,7 @@ static lum_vec3 center_of_mass(lum_world *world, lum_entity entity)
     lum_shared_shape *shape;
     if (!collider || lum_shapes_take(shapes, &collider->shape, pose->scale, &shape) != LUM_OK || !shape)
         return pose->position;
-    const lum_vec3 center = lum_quat_rotate(lum_quat_normalize(pose->rotation), shape->center);
+    const lum_vec3 center = lum_quat_rotate(lum_quat_normalize(pose->rotation), lum_vec3_from(shape->geometry.center));
     lum_shapes_give_back(shapes, shape);
     return lum_vec3_add(pose->position, center);
 }
@@ -76,7 +76,7 @@ lum_status lum_body_apply_impulse(lum_engine *engine, lum_entity body, lum_vec3 
 }
 
 typedef struct jump {
-    lum_sim_pose pose;
+    lum_pose pose;
     bool turns;
 } jump;
 

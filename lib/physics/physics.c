@@ -1,81 +1,89 @@
 /* Physics as a subsystem, and the outlines of its colliders. It loads no driver until the world has one. */
-#include "physics/proxies.h"
-#include "world/raw_access.h"
+#include "collision/wireframe.h"
+#include "physics/physics_state.h"
 
-#include <lumina/log.h>
+#include <stdlib.h>
 
-enum {
-    COMPLAINTS_AT_ONCE = 16
-};
+typedef struct line_style {
+    lum_physics_draw_line *draw_line;
+    void *data;
+    lum_color color;
+} line_style;
 
-/* The message up to its first number stands for the flaw, so that one whose value keeps changing is told once. */
-void lum_physics_refuse(lum_physics *physics, lum_entity entity, uint64_t *flaw)
-{
-    const char *message = lum_error_message();
-    const uint64_t hash = lum_hash_bytes(message, strcspn(message, "-0123456789(")) | 1;
-    if (*flaw == hash)
-        return;
-    *flaw = hash;
-    atomic_fetch_add(&physics->world->failures, 1);
-    if (lum_throttle_admit(&physics->complaints, &(uint64_t){ 0 }))
-        physics->complaints_left = COMPLAINTS_AT_ONCE;
-    if (!physics->complaints_left)
-        return;
-    physics->complaints_left--;
-    if (entity.id)
-        LUM_LOG_ERROR("physics", "%s is left out: %s", lum_world_label(physics->world, entity).text, message);
-    else
-        LUM_LOG_ERROR("physics", "a change to LUM_PHYSICS is undone: %s", message);
-}
-
-/* Every stage gets a flush, whether or not it asks anything, so that adding a system that only looks changes nothing.
- */
+/* Every stage gets a sync, whether or not it asks anything, so that adding a system that only looks changes nothing. A
+ * failure is kept for the tick's end. */
 static void begin_stage(lum_cache *cache, lum_stage stage)
 {
+    if (lum_stage_is_of_tick(stage))
+        lum_physics_sync(LUM_CONTAINER_OF(cache, lum_physics, cache), LUM_SYNC_EDIT);
+}
+
+/* What a write between ticks wakes must be in a snapshot or a checkpoint that has the write. */
+static void settle(lum_cache *cache)
+{
     lum_physics *physics = LUM_CONTAINER_OF(cache, lum_physics, cache);
-    if (!lum_stage_is_of_tick(stage) || physics->failure.status != LUM_OK)
+    if (physics->failure.status != LUM_OK || lum_physics_is_synced(physics))
         return;
-    const lum_status status = lum_physics_sync(physics);
-    if (status != LUM_OK) {
-        lum_error_keep(&physics->failure, status);
-        lum_physics_clear(physics);
-    }
-    physics->world->sight = physics->proxies.count ? &physics->sight : NULL;
-}
-
-static lum_status flush(lum_physics *physics)
-{
-    if (physics->failure.status != LUM_OK)
-        return lum_error_raise(&physics->failure);
-    return lum_physics_sync_after_tick(physics);
-}
-
-static void destroy(lum_cache *cache)
-{
-    lum_physics *physics = LUM_CONTAINER_OF(cache, lum_physics, cache);
-    lum_physics_clear(physics);
-    lum_shapes_sweep(&physics->shapes);
-    lum_id_map_free(&physics->shapes.index, NULL);
-    lum_id_map_free(&physics->proxies, NULL);
-    lum_id_map_free(&physics->joints, NULL);
-    lum_vector_free(&physics->moved);
-    lum_contacts_free(&physics->contacts);
+    lum_physics_drop_step(physics);
+    lum_physics_sync_between_ticks(physics);
 }
 
 static lum_status create(void *state, lum_engine *engine)
 {
+    static const lum_component of_colliders[] = { LUM_COLLIDER,         LUM_BODY,   LUM_TRANSFORM,
+                                                  LUM_GLOBAL_TRANSFORM, LUM_FAMILY, { 0 } };
+    static const lum_component of_joints[] = { LUM_JOINT, { 0 } };
     lum_physics *physics = state;
-    lum_world *world = engine->world;
-    physics->cache = (lum_cache){ .begin_stage = begin_stage, .destroy = destroy, .next = world->caches };
-    physics->sight.is_blocked = lum_physics_blocks_sight;
-    physics->world = world;
-    physics->shapes = (lum_shapes){ .world = world, .assets = lum_subsystem_state(engine, &lum_assets_subsystem) };
-    physics->is_invalid = true;
-    world->caches = &physics->cache;
+    lum_world *world = physics->world = engine->world;
     if (lum_physics_declare(physics) != LUM_OK)
         return lum_error_status();
-    physics->settings = *lum_physics_settings_of(world);
+    physics->cache = (lum_cache){ .begin_stage = begin_stage, .settle = settle, .next = world->caches };
+    world->caches = &physics->cache;
+    physics->sight.is_blocked = lum_physics_blocks_sight;
+    physics->settings = *(const lum_physics_settings *)lum_world_singleton(world, LUM_PHYSICS.id);
+    physics->collider_tracker.watched = of_colliders;
+    physics->joint_tracker.watched = of_joints;
+    physics->step = (lum_step){ .scheduler = world->scheduler, .proxies = &physics->proxies };
+    lum_shapes_init(&physics->shapes, world, lum_subsystem_state(engine, &lum_assets_subsystem));
     return LUM_OK;
+}
+
+/* A failure is kept for the next tick. */
+static void rewound(void *physics)
+{
+    lum_physics_drop_step(physics);
+    lum_physics_sync(physics, LUM_SYNC_RESTORE);
+}
+
+static void restored(void *physics)
+{
+    ((lum_physics *)physics)->version = 0;
+    rewound(physics);
+}
+
+static lum_status begin(void *physics)
+{
+    restored(physics);
+    return lum_error_raise(&((lum_physics *)physics)->failure);
+}
+
+static void stop(void *physics)
+{
+    lum_physics_stop(physics);
+}
+
+static void destroy(void *state)
+{
+    lum_physics *physics = state;
+    lum_step_free(&physics->step);
+    lum_contact_events_free(&physics->events);
+    lum_ancestors_free(&physics->ancestors);
+    lum_tracker_free(&physics->joint_tracker);
+    lum_tracker_free(&physics->collider_tracker);
+    lum_pair_store_free(&physics->pairs);
+    lum_id_map_free(&physics->joints, free);
+    lum_proxy_store_free(&physics->proxies);
+    lum_shapes_free(&physics->shapes);
 }
 
 static lum_status run_phase(lum_physics *physics, lum_status (*phase)(lum_physics *physics))
@@ -98,36 +106,22 @@ static lum_status take_input(void *physics)
 
 static lum_status end_tick(void *physics)
 {
-    return run_phase(physics, flush);
-}
-
-static void stop(void *physics)
-{
-    lum_physics_stop(physics);
-}
-
-static void restored(void *physics)
-{
-    ((lum_physics *)physics)->is_restored = true;
+    return run_phase(physics, lum_physics_sync_after_tick);
 }
 
 const lum_subsystem lum_physics_subsystem = {
     .name = "physics",
     .size = sizeof(lum_physics),
     .create = create,
+    .open = begin,
     .close = stop,
+    .destroy = destroy,
     .prepare_tick = prepare_tick,
     .take_input = take_input,
     .end_tick = end_tick,
-    .rewound = restored,
+    .rewound = rewound,
     .restored = restored,
 };
-
-typedef struct line_style {
-    lum_physics_draw_line *draw_line;
-    void *data;
-    lum_color color;
-} line_style;
 
 static void draw_edge(void *data, lum_vec3 from, lum_vec3 to)
 {
@@ -137,19 +131,21 @@ static void draw_edge(void *data, lum_vec3 from, lum_vec3 to)
 
 static lum_color color_of(const lum_proxy *proxy)
 {
-    if (proxy->collider.flags & LUM_COLLIDER_TRIGGER)
-        return LUM_RGB(0xffff00);
-    if (proxy->state.kind == LUM_BODY_DYNAMIC)
-        return proxy->state.is_asleep ? LUM_RGB(0x3060ff) : LUM_RGB(0x00ff00);
-    return proxy->state.kind == LUM_BODY_KINEMATIC ? LUM_RGB(0xff00ff) : LUM_RGB(0xffffff);
+    static const uint32_t colors[] = { [LUM_SET_STATIC] = 0xffffff,
+                                       [LUM_SET_KINEMATIC] = 0xff00ff,
+                                       [LUM_SET_TRIGGER] = 0xffff00,
+                                       [LUM_SET_ASLEEP] = 0x3060ff,
+                                       [LUM_SET_AWAKE] = 0x00ff00 };
+    return LUM_RGB(colors[proxy->is_trigger ? LUM_SET_TRIGGER : proxy->set]);
 }
 
 void lum_physics_outline(const lum_physics *physics, lum_physics_draw_line *draw_line, void *data)
 {
-    LUM_LIST_FOR_EACH(link, &physics->proxy_list) {
-        const lum_proxy *proxy = LUM_CONTAINER_OF(link, lum_proxy, link);
-        if (proxy->shape)
-            physics->shapes.driver->outline(proxy->shape->made, lum_proxy_pose(proxy), draw_edge,
-                                            &(line_style){ draw_line, data, color_of(proxy) });
+    const lum_id_map *all = &physics->proxies.by_id;
+    for (size_t i = 0; i < all->capacity; i++) {
+        const lum_proxy *proxy = all->entries[i].value;
+        if (lum_proxy_collides(proxy))
+            lum_wireframe_draw(lum_proxy_geometry(proxy), &proxy->placement.frame, draw_edge,
+                               &(line_style){ draw_line, data, color_of(proxy) });
     }
 }

@@ -4,18 +4,22 @@
 #include "physics/shapes.h"
 
 #include "base/memory.h"
+#include "collision/distance.h"
 #include "physics/validate.h"
-#include "scene/node_transforms.h"
 #include "world/buffer.h"
 
 #include <stdlib.h>
 
 enum {
     MAX_PARTS = 1024,
-    MAX_TRIANGLES = 1 << 21, /* of one shape */
+    MAX_IDLE = 256,
 };
 
 static const char what[] = "a collider's shape";
+static const float least_scale = 1e-9f;
+
+/* A hull is this much larger than its points, so that two at rest are measured by GJK, and not by the slower EPA. */
+static const float hull_margin = 0.01f;
 
 /* The parts of a shape, once checked. One that is no compound is its own part. */
 typedef struct plan {
@@ -27,34 +31,28 @@ typedef struct plan {
     bool is_loading;
 } plan;
 
-static lum_status load_driver(lum_shapes *shapes)
-{
-    static lum_driver bullet = LUM_DRIVER("bullet", lum_simulator, LUM_SIMULATOR_VERSION);
-    return shapes->driver || (shapes->driver = lum_driver_load(&bullet)) ? LUM_OK : lum_error_status();
-}
-
 static lum_transform place_of(const lum_shape *shape)
 {
     return (lum_transform){ shape->position, lum_quat_normalize(shape->rotation), .scale = { 1, 1, 1 } };
 }
 
-lum_sim_part lum_shape_part(const lum_shape *shape, const lum_transform *outer)
+lum_convex lum_shape_to_convex(const lum_shape *shape, const lum_transform *outer)
 {
     const lum_transform own = place_of(shape), pose = lum_transform_combine(outer, &own);
-    const lum_vec3 scale = { fabsf(pose.scale.x), fabsf(pose.scale.y), fabsf(pose.scale.z) };
-    const float across = fmaxf(scale.x, scale.z);
-    if (shape->kind == LUM_SHAPE_BOX)
-        return (lum_sim_part){ shape->kind,
-                               { pose.position, pose.rotation },
-                               .size = lum_vec3_multiply(shape->size, scale) };
-    if (shape->kind == LUM_SHAPE_SPHERE)
-        return (lum_sim_part){ shape->kind,
-                               { pose.position, LUM_QUAT_IDENTITY },
-                               .radius = shape->radius * fmaxf(across, scale.y) };
-    return (lum_sim_part){ shape->kind,
-                           { pose.position, pose.rotation },
-                           .radius = shape->radius * across,
-                           .height = shape->height * scale.y };
+    const lum_vec3a scale = lum_floats_abs(lum_vec3a_from(pose.scale));
+    const float across = lum_max(scale[0], scale[2]);
+    lum_convex convex = { .pose = lum_mat34_make(lum_vec3a_from(pose.position), pose.rotation) };
+    if (shape->kind == LUM_SHAPE_BOX) {
+        convex.kind = LUM_CONVEX_BOX;
+        convex.half = lum_vec3a_from(shape->size) * scale / 2;
+    } else if (shape->kind == LUM_SHAPE_SPHERE) {
+        convex.radius = shape->radius * lum_max(across, scale[1]);
+    } else {
+        convex.radius = shape->radius * across;
+        convex.half[1] = lum_max(shape->height * scale[1] / 2 - convex.radius, 0);
+        convex.kind = convex.half[1] > 0 ? LUM_CONVEX_CAPSULE : LUM_CONVEX_SPHERE;
+    }
+    return convex;
 }
 
 static bool has_model(const lum_shape *shape)
@@ -74,8 +72,12 @@ static lum_status check_model(const lum_shapes *shapes, const lum_shape *part, p
         return lum_fail(LUM_ERROR_INVALID, "its .model has failed: %s", version->reason);
     if (version->kind != LUM_ASSET_KIND_MODEL)
         return lum_fail(LUM_ERROR_INVALID, "its .model, \"%s\", is not a model", lum_version_name(version));
-    if ((work->triangle_count += version->model->triangle_count) > MAX_TRIANGLES)
-        return lum_fail(LUM_ERROR_INVALID, "its shape has more than %d triangles, which is the limit", MAX_TRIANGLES);
+    const lum_triangle_mesh *mesh = version->derived;
+    if (mesh->flaw)
+        return lum_fail(LUM_ERROR_INVALID, "its .model, \"%s\", %s", lum_version_name(version), mesh->flaw);
+    if ((work->triangle_count += mesh->triangle_count) > LUM_MAX_COLLISION_TRIANGLES)
+        return lum_fail(LUM_ERROR_INVALID, "its shape has more than %d triangles, which is the limit",
+                        LUM_MAX_COLLISION_TRIANGLES);
     lum_hasher_add(&work->key, &version->serial, sizeof version->serial);
     return LUM_OK;
 }
@@ -114,91 +116,95 @@ static lum_status make_plan(const lum_shapes *shapes, const lum_shape *shape, lu
     return LUM_OK;
 }
 
-/* A triangle with no area has no normal, and is left out. */
-static lum_status add_mesh(lum_sim_part *part, const lum_mesh_data *mesh, const lum_affine *place)
+/* From a model's space to the entity's. A scale of zero becomes a tiny one, so that there is an inverse. */
+static lum_status place_model(const lum_triangle_mesh *mesh, const lum_shape *shape, const lum_transform *outer,
+                              lum_mat34 *pose)
 {
-    lum_vec3 *points = (lum_vec3 *)part->points + part->point_count;
-    for (uint32_t i = 0; i < mesh->vertex_count; i++)
-        if (!lum_check_vector("model's vertex", points[i] = lum_affine_point(place, mesh->positions[i]),
-                              LUM_PHYSICS_EXTENT))
-            return LUM_ERROR_INVALID;
-    for (const uint32_t *corners = mesh->indices; corners < mesh->indices + 3 * (size_t)mesh->triangle_count;
-         corners += 3) {
-        const lum_vec3 area = lum_vec3_cross(lum_vec3_subtract(points[corners[1]], points[corners[0]]),
-                                             lum_vec3_subtract(points[corners[2]], points[corners[0]]));
-        if (!(lum_vec3_dot(area, area) > 1e-20f))
-            continue;
-        uint32_t *kept = (uint32_t *)part->indices + 3 * (size_t)part->triangle_count++;
-        for (int i = 0; i < 3; i++)
-            kept[i] = part->point_count + corners[i];
+    const lum_transform own = place_of(shape);
+    const lum_mat34 inner = lum_mat34_make(lum_vec3a_from(own.position), own.rotation);
+    const lum_vec3a scale = lum_vec3a_from(outer->scale);
+    *pose = lum_mat34_make(lum_vec3a_from(outer->position), outer->rotation);
+    int flat_axes = 0;
+    for (int i = 0; i < 3; i++) {
+        flat_axes += fabsf(scale[i]) < least_scale;
+        pose->axes[i] *= fabsf(scale[i]) < least_scale ? least_scale : scale[i];
     }
-    part->point_count += mesh->vertex_count;
+    *pose = lum_mat34_combine(pose, &inner);
+    if (flat_axes > 1)
+        return lum_fail(LUM_ERROR_INVALID, "its model has no triangle with any area, at this scale");
+    const lum_vec3a reach = lum_floats_abs(lum_mat34_point(pose, lum_aabb_center(mesh->bvh.bounds))) +
+                            lum_mat34_extent(pose, lum_aabb_half(mesh->bvh.bounds));
+    return lum_check_vector("model's extent", lum_vec3_from(reach), LUM_PHYSICS_EXTENT) ? LUM_OK : LUM_ERROR_INVALID;
+}
+
+static lum_status make_hull(const lum_triangle_mesh *mesh, const lum_mat34 *pose, lum_convex *piece)
+{
+    lum_vec3 *points = lum_allocate(mesh->point_count, sizeof *points, what);
+    if (!points)
+        return LUM_ERROR_NO_MEMORY;
+    for (uint32_t i = 0; i < mesh->point_count; i++)
+        points[i] = lum_vec3_from(lum_mat34_point(pose, lum_vec3a_from(mesh->points[i])));
+    const lum_hull *hull = lum_hull_create(lum_collision_driver_load(), points, mesh->point_count);
+    free(points);
+    if (!hull)
+        return lum_error_status();
+    *piece = (lum_convex){ .pose = lum_mat34_make(hull->centroid, LUM_QUAT_IDENTITY),
+                           .half = hull->half,
+                           .hull = hull,
+                           .kind = LUM_CONVEX_HULL,
+                           .radius = lum_min(hull_margin, hull->inner_radius / 10) };
     return LUM_OK;
 }
 
-/* The caller frees the part's points and indices, whatever happens. */
-static lum_status flatten(const lum_model_data *model, const lum_affine *outer, lum_sim_part *part)
+static lum_status add_part(const lum_shapes *shapes, const lum_shape *part, const lum_transform *outer,
+                           lum_shared_shape *shape)
 {
-    uint64_t point_count = 0;
-    for (const lum_node_data *node = model->nodes; node < model->nodes + model->node_count; node++)
-        for (uint32_t i = 0; i < node->mesh_count; i++)
-            point_count += model->meshes[node->first_mesh + i].vertex_count;
-    if (point_count > UINT64_C(3) * MAX_TRIANGLES)
-        return lum_fail(LUM_ERROR_INVALID, "its model has more than %d vertices, which is the limit",
-                        3 * MAX_TRIANGLES);
-    lum_affine *places = lum_allocate(model->node_count, sizeof *places, what);
-    lum_status status = places && (part->points = lum_allocate(point_count, sizeof *part->points, what)) &&
-                                (part->indices = lum_allocate(3 * model->triangle_count, sizeof *part->indices, what))
-                            ? LUM_OK
-                            : LUM_ERROR_NO_MEMORY;
-    if (status == LUM_OK)
-        lum_nodes_place(model, NULL, places);
-    for (uint32_t node = 0; status == LUM_OK && node < model->node_count; node++) {
-        const lum_affine inner = lum_node_mesh_place(model, places, node), place = lum_affine_combine(outer, &inner);
-        for (uint32_t i = 0; status == LUM_OK && i < model->nodes[node].mesh_count; i++)
-            status = add_mesh(part, &model->meshes[model->nodes[node].first_mesh + i], &place);
-    }
-    free(places);
-    if (status == LUM_OK && !part->triangle_count)
-        return lum_fail(LUM_ERROR_INVALID, "its model has no triangle with any area, at this scale");
-    return status;
-}
-
-static lum_status make_part(const lum_shapes *shapes, const lum_shape *shape, const lum_transform *outer,
-                            lum_sim_part *part)
-{
-    if (!has_model(shape)) {
-        *part = lum_shape_part(shape, outer);
+    lum_geometry *geometry = &shape->geometry;
+    if (!has_model(part)) {
+        geometry->pieces[geometry->piece_count++] = lum_shape_to_convex(part, outer);
         return LUM_OK;
     }
-    const lum_transform own = place_of(shape);
-    const lum_affine above = lum_affine_from(outer), below = lum_affine_from(&own);
-    const lum_affine place = lum_affine_combine(&above, &below);
-    part->kind = shape->kind;
-    return flatten(lum_assets_find_for_tick(shapes->assets, shape->model)->model, &place, part);
+    lum_asset_version *version = lum_assets_find_for_tick(shapes->assets, part->model);
+    lum_mat34 pose;
+    if (place_model(version->derived, part, outer, &pose) != LUM_OK)
+        return LUM_ERROR_INVALID;
+    if (part->kind == LUM_SHAPE_HULL)
+        return make_hull(version->derived, &pose, &geometry->pieces[geometry->piece_count++]);
+    lum_version_pin(shape->model = version);
+    geometry->mesh = version->derived;
+    geometry->mesh_pose = pose;
+    return LUM_OK;
 }
 
-static lum_status build(const lum_shapes *shapes, const plan *work, lum_shared_shape *shape)
+static void destroy(void *data)
 {
-    lum_sim_part *parts = lum_allocate(work->count, sizeof *parts, what);
-    lum_status status = parts ? LUM_OK : LUM_ERROR_NO_MEMORY;
-    for (size_t i = 0; status == LUM_OK && i < work->count; i++)
-        status = make_part(shapes, &work->parts[i], &work->outer, &parts[i]);
-    if (status == LUM_OK && !(shape->made = shapes->driver->make_shape(parts, work->count, &shape->center)))
-        status = lum_error_status();
-    for (size_t i = 0; parts && i < work->count; i++) {
-        free((void *)parts[i].points);
-        free((void *)parts[i].indices);
-    }
-    free(parts);
-    return status;
-}
-
-static void destroy(const lum_shapes *shapes, lum_shared_shape *shape)
-{
-    if (shape && shape->made)
-        shapes->driver->destroy_shape(shape->made);
+    lum_shared_shape *shape = data;
+    if (shape->model)
+        lum_version_unpin(shape->model);
+    lum_geometry_free(&shape->geometry);
     free(shape);
+}
+
+/* Returns NULL after lum_fail. */
+static lum_shared_shape *build(lum_shapes *shapes, const plan *work, uint64_t key)
+{
+    lum_shared_shape *shape = lum_collision_driver_load() ? lum_allocate(1, sizeof *shape, what) : NULL;
+    if (!shape)
+        return NULL;
+    shape->key = key;
+    bool is_made = (shape->geometry.pieces = lum_allocate(work->count, sizeof(lum_convex), what));
+    for (size_t i = 0; is_made && i < work->count; i++)
+        is_made = add_part(shapes, &work->parts[i], &work->outer, shape) == LUM_OK;
+    if (is_made && lum_geometry_finish(&shape->geometry) == LUM_OK && lum_id_map_add(&shapes->index, key, shape, what))
+        return shape;
+    destroy(shape);
+    return NULL;
+}
+
+static void end_idling(lum_shapes *shapes, const lum_shared_shape *shape)
+{
+    lum_list_remove(&shapes->idle, &shape->idle_link);
+    shapes->idle_count--;
 }
 
 lum_status lum_shapes_take(lum_shapes *shapes, const lum_shape *shape, lum_vec3 scale, lum_shared_shape **taken)
@@ -210,33 +216,50 @@ lum_status lum_shapes_take(lum_shapes *shapes, const lum_shape *shape, lum_vec3 
         return status;
     const uint64_t key = lum_hasher_result(&work.key);
     lum_shared_shape *shared = lum_id_map_find(&shapes->index, key);
-    if (!shared && (load_driver(shapes) != LUM_OK || !(shared = lum_allocate(1, sizeof *shared, what)) ||
-                    build(shapes, &work, shared) != LUM_OK || !lum_id_map_add(&shapes->index, key, shared, what))) {
-        destroy(shapes, shared);
+    if (shared && !shared->users)
+        end_idling(shapes, shared);
+    if (!shared && !(shared = build(shapes, &work, key)))
         return lum_error_status();
-    }
-    shared->key = key;
     shared->users++;
     *taken = shared;
     return LUM_OK;
 }
 
+/* One that borrows a mesh is cheap to make, and would keep its model from being collected. */
 void lum_shapes_give_back(lum_shapes *shapes, lum_shared_shape *shape)
 {
-    if (!shape || --shape->users || shape->is_idle)
+    if (!shape || --shape->users)
         return;
-    shape->is_idle = true;
-    lum_list_append(&shapes->idle, &shape->idle_link);
+    if (!shape->model) {
+        lum_list_append(&shapes->idle, &shape->idle_link);
+        if (++shapes->idle_count <= MAX_IDLE)
+            return;
+        shape = LUM_CONTAINER_OF(shapes->idle.first, lum_shared_shape, idle_link);
+        end_idling(shapes, shape);
+    }
+    lum_id_map_remove(&shapes->index, shape->key);
+    destroy(shape);
 }
 
-void lum_shapes_sweep(lum_shapes *shapes)
+static void destroy_mesh(void *mesh)
 {
-    for (lum_link *link; (link = lum_list_shift(&shapes->idle));) {
-        lum_shared_shape *shape = LUM_CONTAINER_OF(link, lum_shared_shape, idle_link);
-        shape->is_idle = false;
-        if (!shape->users) {
-            lum_id_map_remove(&shapes->index, shape->key);
-            destroy(shapes, shape);
-        }
-    }
+    lum_triangle_mesh_destroy(mesh);
+}
+
+static lum_status derive_mesh(lum_asset_version *version)
+{
+    version->derived = lum_triangle_mesh_create(version->model);
+    version->destroy_derived = destroy_mesh;
+    return version->derived ? LUM_OK : lum_error_status();
+}
+
+void lum_shapes_init(lum_shapes *shapes, const lum_world *world, lum_assets *assets)
+{
+    *shapes = (lum_shapes){ .world = world, .assets = assets };
+    lum_assets_derive_from_models(assets, derive_mesh);
+}
+
+void lum_shapes_free(lum_shapes *shapes)
+{
+    lum_id_map_free(&shapes->index, destroy);
 }

@@ -1,173 +1,222 @@
-/* The step, as a job, and the way of its results back into the world. */
-#include "job/scheduler.h"
-#include "physics/proxies.h"
-#include "physics/validate.h"
-#include "world/raw_access.h"
+/* Runs the phases of a step in order. */
+#include "physics/step.h"
 
-#include <lumina/log.h>
 #include <lumina/parallel.h>
-#include <lumina/trace.h>
+
+#include <stdlib.h>
 
 enum {
-    MOST_PARTS = 64,
-    DEFAULT_ITERATIONS = 10,
+    NARROW_BATCH = 16, /* bodies */
+    LIGHT_BATCH = 256,
 };
 
-static lum_status share_out(void *scheduler, size_t count, size_t min_batch,
-                            lum_status (*run)(void *data, size_t begin, size_t end), void *data)
+typedef struct lum_keyed_proxy {
+    uint64_t id;
+    lum_proxy *proxy;
+} lum_keyed_proxy;
+
+/* Some of the bodies. */
+typedef struct body_range {
+    const lum_step *step;
+    size_t first;
+} body_range;
+
+static const char what[] = "a physics step";
+
+lum_status lum_step_for(const lum_step *step, const char *name, size_t count, size_t min_batch,
+                        lum_status (*run)(void *data, size_t begin, size_t end), void *data)
 {
-    return lum_parallel_for(scheduler, LUM_FOR(.name = "physics", .count = count, .min_batch = min_batch, .run = run,
-                                               .data = data, .flags = LUM_JOB_LONG));
+    if (count <= min_batch)
+        return count ? run(data, 0, count) : LUM_OK;
+    return lum_parallel_for(step->scheduler, LUM_FOR(.name = name, .count = count, .min_batch = min_batch, .run = run,
+                                                     .data = data, .priority = LUM_PRIORITY_HIGH,
+                                                     .flags = atomic_load(&step->is_awaited) ? 0 : LUM_JOB_LONG));
 }
 
-/* There is room for every proxy. */
-static void note_motion(void *data, uint64_t id, const lum_sim_motion *motion)
+static int compare_keys(const void *first, const void *second)
 {
-    lum_physics *physics = data;
-    lum_proxy *proxy = lum_proxy_of(physics, (lum_entity){ id });
-    proxy->moved_in = physics->step_number;
-    *LUM_PUSH(&physics->moved, lum_moved, "bodies") = (lum_moved){ proxy, *motion };
+    const lum_keyed_proxy *a = first, *b = second;
+    return (a->id > b->id) - (a->id < b->id);
 }
 
-static void note_touch(void *data, const lum_sim_touch *touch)
+static bool add_key(lum_vector *keys, lum_proxy *proxy)
 {
-    lum_contacts_add(&((lum_physics *)data)->contacts, touch);
+    return lum_vector_append(keys, &(lum_keyed_proxy){ proxy->entity.id, proxy }, sizeof(lum_keyed_proxy), what);
 }
 
-/* The driver says nothing of a pair that sleeps. And after a rebuild it lacks the contacts that it had kept from
- * earlier steps, so it gets one step to find them again. */
-static bool has_ended(const void *data, const lum_pair *pair)
+static void sort_keys(lum_vector *keys)
 {
-    const lum_physics *physics = data;
-    const lum_proxy *a = lum_proxy_of(physics, pair->a), *b = lum_proxy_of(physics, pair->b);
-    if (!a || !a->body || !b || !b->body)
-        return true;
-    if (physics->step.seconds == 0 || physics->is_rebuilt)
-        return false;
-    return pair->is_trigger || a->moved_in == physics->step_number || b->moved_in == physics->step_number ||
-           !(lum_proxy_is_dynamic(a) || lum_proxy_is_dynamic(b));
+    if (keys->length)
+        qsort(keys->bytes, LUM_ITEM_COUNT(keys, lum_keyed_proxy), sizeof(lum_keyed_proxy), compare_keys);
 }
 
-static lum_status take_step(void *data)
+static bool sort_list(const lum_step *step, lum_proxy_list list, lum_vector *keys)
 {
-    lum_physics *physics = data;
-    const bool runs = physics->sim && physics->step.seconds > 0;
-    if (lum_contacts_begin(&physics->contacts) != LUM_OK ||
-        (runs && physics->shapes.driver->step(physics->sim, &physics->step) != LUM_OK) ||
-        lum_contacts_end(&physics->contacts, has_ended, physics) != LUM_OK)
-        return lum_error_status();
-    physics->is_rebuilt &= !runs;
+    keys->length = 0;
+    LUM_FOR_EACH_PROXY(proxy, step->proxies, list)
+        if ((list == LUM_LIST_AWAKE || proxy->set != LUM_SET_AWAKE) && !add_key(keys, proxy))
+            return false;
+    sort_keys(keys);
+    return true;
+}
+
+static void begin_update(lum_pair_update *update, lum_proxy *proxy)
+{
+    update->proxy = proxy;
+    update->pairs.length = update->previous.length = update->impacts.length = 0;
+}
+
+static lum_status load_bodies(void *data, size_t begin, size_t end)
+{
+    const body_range *range = data;
+    for (size_t i = range->first + begin; i < range->first + end; i++) {
+        lum_step_body *body = lum_step_body_at(range->step, i);
+        lum_body_load(body);
+        if (!range->step->plan.substeps && lum_pairs_keep(range->step, &body->update) != LUM_OK)
+            return lum_error_status();
+    }
     return LUM_OK;
 }
 
-static lum_sim_step plan_step(lum_physics *physics)
+/* A proxy may be named more than once. */
+static lum_status add_bodies(lum_step *step, const lum_vector *keys)
 {
-    const lum_world *world = physics->world;
-    const lum_physics_settings *settings = &physics->settings;
-    const float seconds = (float)(lum_world_game_time(world)->time_scale / lum_world_tick_rate(world));
-    const float parts = ceilf(seconds / lum_or_default(settings->longest_step, 1.0f / 60) - 0.01f);
-    return (lum_sim_step){ .seconds = seconds > 1e-6f ? seconds : 0,
-                           .parts = (uint32_t)fminf(fmaxf(parts, 1), MOST_PARTS),
-                           .iterations = settings->iterations ? settings->iterations : DEFAULT_ITERATIONS,
-                           .gravity = settings->gravity,
-                           .pool = { (uint32_t)world->scheduler->worker_count + 1, share_out, world->scheduler },
-                           .moved = note_motion,
-                           .touched = note_touch,
-                           .data = physics };
-}
-
-static lum_status await_step(lum_physics *physics)
-{
-    const lum_status status = physics->is_in_flight ? lum_counter_wait(&physics->step_done) : LUM_OK;
-    physics->is_in_flight = false;
-    return status;
-}
-
-void lum_physics_stop(lum_physics *physics)
-{
-    await_step(physics);
-    lum_physics_invalidate(physics);
-}
-
-void lum_physics_invalidate(lum_physics *physics)
-{
-    physics->is_invalid = true;
-}
-
-lum_status lum_physics_kick(lum_physics *physics)
-{
-    const lum_world *world = physics->world;
-    if (physics->is_invalid || physics->is_restored) {
-        physics->is_invalid = physics->is_restored = false;
-        if (await_step(physics) != LUM_OK || lum_physics_rebuild(physics) != LUM_OK)
+    body_range range = { step, lum_step_body_count(step) };
+    for (size_t i = 0; i < LUM_ITEM_COUNT(keys, lum_keyed_proxy); i++) {
+        const lum_keyed_proxy *key = &LUM_ITEMS(keys, lum_keyed_proxy)[i];
+        if (i && key[-1].id == key->id)
+            continue;
+        lum_step_body *body = LUM_PUSH(&step->bodies, lum_step_body, what);
+        if (!body)
             return lum_error_status();
+        key->proxy->step_index = (uint32_t)lum_step_body_count(step) - 1;
+        begin_update(&body->update, key->proxy);
     }
-    if (physics->is_in_flight || (!physics->proxies.count && !physics->contacts.pairs.length))
-        return LUM_OK;
-    physics->moved.length = 0;
-    physics->step = plan_step(physics);
-    physics->step_number++;
-    physics->step_done = (lum_counter){ 0 };
-    physics->is_in_flight =
-        lum_vector_reserve(&physics->moved, physics->proxies.count * sizeof(lum_moved), "bodies") &&
-        lum_job_submit(world->scheduler, LUM_JOB(.name = "physics step", .run = take_step, .data = physics,
-                                                 .counter = &physics->step_done, .priority = LUM_PRIORITY_HIGH,
-                                                 .flags = LUM_JOB_LONG)) == LUM_OK;
-    return physics->is_in_flight ? LUM_OK : lum_error_status();
+    return lum_step_for(step, "load bodies", lum_step_body_count(step) - range.first, LIGHT_BATCH, load_bodies, &range);
 }
 
-static bool is_sound(const lum_sim_motion *motion)
+static lum_status collide_idle(void *step, size_t begin, size_t end)
 {
-    const lum_quat q = motion->pose.rotation;
-    return lum_vec3_is_within(motion->pose.position, LUM_PHYSICS_EXTENT) && isfinite(q.x + q.y + q.z + q.w) &&
-           lum_vec3_is_within(motion->velocity, LUM_MAX_SPEED) && lum_vec3_is_within(motion->spin, LUM_MAX_SPEED);
+    return lum_narrow_phase_idle(step, begin, end);
 }
 
-/* It is put to sleep where it was. That is no failure, since it is what comes of falling off the level. */
-static lum_status halt(lum_physics *physics, lum_moved *moved)
+static lum_status update_idle(lum_step *step)
 {
-    const lum_proxy *proxy = moved->proxy;
-    if (lum_throttle_admit(&physics->runaways, &(uint64_t){ 0 }))
-        LUM_LOG_WARNING("physics", "%s has gone too far or too fast, and is stopped",
-                        lum_world_label(physics->world, proxy->entity).text);
-    moved->motion = (lum_sim_motion){ lum_proxy_pose(proxy), .is_asleep = true };
-    return physics->shapes.driver->set_motion(physics->sim, proxy->body, &moved->motion);
-}
-
-static void take_motion(lum_transform *pose, lum_body *state, const lum_sim_motion *motion)
-{
-    pose->position = motion->pose.position;
-    pose->rotation = motion->pose.rotation;
-    state->velocity = motion->velocity;
-    state->spin = motion->spin;
-    state->force = state->torque = state->impulse = state->angular_impulse = (lum_vec3){ 0, 0, 0 };
-    state->rest_time = motion->rest_time;
-    state->is_asleep = motion->is_asleep;
-}
-
-/* What has been written while the step was in flight stands, and the next flush puts the body back to match it. */
-static void copy_back(lum_world *world, const lum_moved *moved)
-{
-    lum_proxy *proxy = moved->proxy;
-    lum_transform *pose = lum_world_edit_value(world, proxy->entity, LUM_TRANSFORM.id);
-    lum_body *state = lum_world_edit_value(world, proxy->entity, LUM_BODY.id);
-    if (pose && state && lum_poses_agree(pose, &proxy->pose) && lum_bodies_agree(state, &proxy->state))
-        take_motion(pose, state, &moved->motion);
-    take_motion(&proxy->pose, &proxy->state, &moved->motion);
-}
-
-lum_status lum_physics_join(lum_physics *physics)
-{
-    if (!physics->is_in_flight)
-        return LUM_OK;
-    LUM_ZONE("join physics");
-    if (await_step(physics) != LUM_OK)
+    const lum_vector *keys = &step->sorting;
+    if (!sort_list(step, LUM_LIST_DIRTY, &step->sorting))
         return lum_error_status();
-    for (size_t i = 0; i < LUM_ITEM_COUNT(&physics->moved, lum_moved); i++) {
-        lum_moved *moved = &LUM_ITEMS(&physics->moved, lum_moved)[i];
-        if (!is_sound(&moved->motion) && halt(physics, moved) != LUM_OK)
+    for (size_t i = 0; i < LUM_ITEM_COUNT(keys, lum_keyed_proxy); i++) {
+        lum_pair_update *update = LUM_PUSH(&step->idle, lum_pair_update, what);
+        if (!update)
             return lum_error_status();
-        copy_back(physics->world, moved);
+        begin_update(update, LUM_ITEMS(keys, lum_keyed_proxy)[i].proxy);
     }
-    return lum_contacts_publish(&physics->contacts, physics->world);
+    return lum_step_for(step, "triggers", LUM_ITEM_COUNT(keys, lum_keyed_proxy), LIGHT_BATCH, collide_idle, step);
+}
+
+static lum_status collide_bodies(void *data, size_t begin, size_t end)
+{
+    const body_range *range = data;
+    return lum_narrow_phase_bodies(range->step, range->first + begin, range->first + end);
+}
+
+static lum_status wake_touched(lum_step *step, size_t first)
+{
+    step->sorting.length = 0;
+    for (size_t i = first; i < lum_step_body_count(step); i++) {
+        const lum_vector *woken = &lum_step_body_at(step, i)->woken;
+        for (size_t j = 0; j < LUM_ITEM_COUNT(woken, lum_proxy *); j++)
+            if (!add_key(&step->sorting, LUM_ITEMS(woken, lum_proxy *)[j]))
+                return lum_error_status();
+    }
+    sort_keys(&step->sorting);
+    return add_bodies(step, &step->sorting);
+}
+
+/* In rounds: what one wakes finds its pairs in the next, so a whole island wakes in one substep. */
+static lum_status find_pairs(lum_step *step)
+{
+    for (body_range range = { step, 0 }; range.first < lum_step_body_count(step);) {
+        const size_t count = lum_step_body_count(step) - range.first;
+        if (lum_step_for(step, "narrow phase", count, NARROW_BATCH, collide_bodies, &range) != LUM_OK ||
+            wake_touched(step, range.first) != LUM_OK)
+            return lum_error_status();
+        range.first += count;
+    }
+    return LUM_OK;
+}
+
+static lum_status update_tree(lum_step *step, bool *has_continuous)
+{
+    for (size_t i = 0; i < lum_step_body_count(step); i++) {
+        lum_step_body *body = lum_step_body_at(step, i);
+        *has_continuous |= body->is_continuous;
+        if (body->leaf)
+            lum_tree_move(&step->tree, body->leaf, body->placement.box, body->placement.frame.origin - body->last_center);
+        else if (!(body->leaf = lum_tree_insert(&step->tree, body->placement.box, body->update.proxy)))
+            return lum_error_status();
+    }
+    return LUM_OK;
+}
+
+static lum_status sweep_continuous(void *step, size_t begin, size_t end)
+{
+    for (size_t i = begin; i < end; i++)
+        if (lum_step_body_at(step, i)->is_continuous)
+            lum_body_sweep(step, lum_step_body_at(step, i));
+    return LUM_OK;
+}
+
+/* Continuous bodies are swept last, against where the others have ended. */
+static lum_status run_substep(lum_step *step, bool is_last)
+{
+    bool has_continuous = false;
+    if (find_pairs(step) != LUM_OK || lum_islands_solve(step, is_last) != LUM_OK ||
+        update_tree(step, &has_continuous) != LUM_OK)
+        return lum_error_status();
+    if (!has_continuous)
+        return LUM_OK;
+    if (lum_step_for(step, "continuous collision", lum_step_body_count(step), NARROW_BATCH, sweep_continuous, step) !=
+        LUM_OK)
+        return lum_error_status();
+    return update_tree(step, &has_continuous);
+}
+
+lum_status lum_step_run(lum_step *step)
+{
+    step->number++;
+    step->bodies.length = step->idle.length = 0;
+    if (step->awake_version != step->proxies->awake_version && !sort_list(step, LUM_LIST_AWAKE, &step->awake))
+        return lum_error_status();
+    step->awake_version = step->proxies->awake_version;
+    if (!lum_tree_copy(&step->tree, &step->proxies->trees[LUM_SET_AWAKE]) || add_bodies(step, &step->awake) != LUM_OK ||
+        update_idle(step) != LUM_OK)
+        return lum_error_status();
+    for (uint32_t left = step->plan.substeps; left && step->bodies.length; left--)
+        if (run_substep(step, left == 1) != LUM_OK)
+            return lum_error_status();
+    return LUM_OK;
+}
+
+static void free_update(lum_pair_update *update)
+{
+    lum_vector_free(&update->pairs);
+    lum_vector_free(&update->previous);
+    lum_vector_free(&update->impacts);
+}
+
+void lum_step_free(lum_step *step)
+{
+    for (size_t i = 0; i < step->bodies.capacity / sizeof(lum_step_body); i++) {
+        free_update(&lum_step_body_at(step, i)->update);
+        lum_vector_free(&lum_step_body_at(step, i)->woken);
+        lum_vector_free(&lum_step_body_at(step, i)->broken);
+    }
+    for (size_t i = 0; i < step->idle.capacity / sizeof(lum_pair_update); i++)
+        free_update(&LUM_ITEMS(&step->idle, lum_pair_update)[i]);
+    lum_vector *const vectors[] = { &step->bodies, &step->idle,    &step->awake,   &step->sorting,
+                                    &step->roots,  &step->members, &step->islands, &step->constraints };
+    for (size_t i = 0; i < LUM_COUNT_OF(vectors); i++)
+        lum_vector_free(vectors[i]);
+    lum_tree_free(&step->tree);
 }

@@ -1,10 +1,12 @@
 /* The built-in types of physics, and its one system. */
-#include "physics/proxies.h"
+#include "physics/physics_state.h"
 #include "world/builtin.h"
+
+#include <lumina/character.h>
 
 _Static_assert(sizeof(lum_physics_settings) == 64 && sizeof(lum_shape) == 80 && sizeof(lum_collider) == 128 &&
                    sizeof(lum_body) == 128 && sizeof(lum_contact) == 64 && sizeof(lum_joint) == 128 &&
-                   sizeof(lum_character) == 128,
+                   sizeof(lum_character) == 128 && sizeof(lum_joint_broken) == 64,
                "modules compile these sizes in");
 
 static const lum_physics_settings first_settings = { .gravity = { 0, -9.81f, 0 } };
@@ -72,9 +74,12 @@ static lum_status declare_bodies(lum_world *world)
         { LUM_TRIGGER_ENTERED, CONTACT("lum_trigger_entered"), NULL },
         { LUM_TRIGGER_LEFT, CONTACT("lum_trigger_left"), NULL },
         { LUM_PAIRS,
-          LUM_BUILTIN(lum_pair, LUM_KIND_BUFFER, NULL, LUM_FIELD(lum_pair, a), LUM_FIELD(lum_pair, b),
-                      LUM_FIELD(lum_pair, is_trigger)),
+          LUM_BUILTIN(lum_pair, LUM_KIND_BUFFER, NULL, LUM_FIELD(lum_pair, owner), LUM_FIELD(lum_pair, other),
+                      LUM_FIELD(lum_pair, kind), LUM_FIELD(lum_pair, status), LUM_FIELD(lum_pair, point_count),
+                      LUM_FIELD(lum_pair, normal), LUM_FIELD(lum_pair, points), LUM_FIELD(lum_pair, impulses),
+                      LUM_FORMER_FIELD(owner, "a"), LUM_FORMER_FIELD(other, "b"), LUM_FORMER_FIELD(kind, "is_trigger")),
           "LUM_COLLIDER" },
+        { LUM_AWAKE, LUM_DESC(lum_component_desc, .name = "lum_awake"), "LUM_BODY" },
     };
     return lum_world_declare_each(world, builtins, LUM_COUNT_OF(builtins));
 }
@@ -89,17 +94,25 @@ lum_status lum_physics_declare(lum_physics *physics)
                       LUM_FIELD(lum_joint, min), LUM_FIELD(lum_joint, max), LUM_FIELD(lum_joint, motor_speed),
                       LUM_FIELD(lum_joint, motor_strength), LUM_FIELD(lum_joint, length),
                       LUM_FIELD(lum_joint, stiffness), LUM_FIELD(lum_joint, damping), LUM_FIELD(lum_joint, rest),
-                      LUM_FIELD(lum_joint, is_bound), LUM_FIELD(lum_joint, unused), LUM_FIELD(lum_joint, reserved)),
+                      LUM_FIELD(lum_joint, is_bound), LUM_FIELD(lum_joint, is_broken), LUM_FIELD(lum_joint, unused),
+                      LUM_FIELD(lum_joint, swing), LUM_FIELD(lum_joint, break_force),
+                      LUM_FIELD(lum_joint, break_torque), LUM_FIELD(lum_joint, reserved)),
+          NULL },
+        { LUM_JOINT_BROKEN,
+          LUM_BUILTIN(lum_joint_broken, LUM_KIND_EVENT, NULL, LUM_FIELD(lum_joint_broken, joint),
+                      LUM_FIELD(lum_joint_broken, body), LUM_FIELD(lum_joint_broken, other),
+                      LUM_FIELD(lum_joint_broken, force), LUM_FIELD(lum_joint_broken, torque),
+                      LUM_FIELD(lum_joint_broken, reserved)),
           NULL },
         { LUM_CHARACTER,
-          LUM_BUILTIN(lum_character, LUM_KIND_COMPONENT, NULL, LUM_FIELD(lum_character, walk),
-                      LUM_FIELD(lum_character, jump), LUM_FIELD(lum_character, max_slope),
-                      LUM_FIELD(lum_character, step_height), LUM_FIELD(lum_character, gravity_scale),
-                      LUM_FIELD(lum_character, strength), LUM_FIELD(lum_character, velocity),
-                      LUM_FIELD(lum_character, ground_normal), LUM_FIELD(lum_character, ground),
-                      LUM_FIELD(lum_character, obstacle), LUM_FIELD(lum_character, foothold),
-                      LUM_FIELD(lum_character, foothold_place), LUM_FIELD(lum_character, zeros),
-                      LUM_FIELD(lum_character, reserved)),
+          LUM_BUILTIN(
+              lum_character, LUM_KIND_COMPONENT, NULL, LUM_FIELD(lum_character, walk), LUM_FIELD(lum_character, jump),
+              LUM_FIELD(lum_character, max_slope), LUM_FIELD(lum_character, step_height),
+              LUM_FIELD(lum_character, gravity_scale), LUM_FIELD(lum_character, strength),
+              LUM_FIELD(lum_character, velocity), LUM_FIELD(lum_character, ground_normal),
+              LUM_FIELD(lum_character, ground), LUM_FIELD(lum_character, obstacle), LUM_FIELD(lum_character, foothold),
+              LUM_FIELD(lum_character, foothold_place), LUM_FIELD(lum_character, zeros), LUM_FIELD(lum_character, up),
+              LUM_FIELD(lum_character, flags), LUM_FIELD(lum_character, reserved)),
           NULL },
     };
     lum_world *world = physics->world;

@@ -95,7 +95,8 @@ bool lum_check_body(const lum_body *body)
 
 static bool check_limits(const lum_joint *joint)
 {
-    const bool turns = joint->kind == LUM_JOINT_HINGE || joint->kind == LUM_JOINT_BALL;
+    const bool turns =
+        joint->kind == LUM_JOINT_HINGE || joint->kind == LUM_JOINT_BALL || joint->kind == LUM_JOINT_CONE_TWIST;
     const float most = turns ? LUM_PI : largest_size;
     const float least = joint->kind == LUM_JOINT_BALL || joint->kind == LUM_JOINT_SPRING ? 0 : -most;
     return !(joint->flags & LUM_JOINT_LIMITED) ||
@@ -113,12 +114,13 @@ bool lum_check_joint(const lum_joint *joint)
         lum_fail(LUM_ERROR_INVALID, "its joint has a motor, but is neither a hinge nor a slider");
         return false;
     }
-    return check_kind(joint->kind, LUM_JOINT_SPRING, "lum_joint_kind") && VECTOR(joint, anchor, largest_size) &&
+    return check_kind(joint->kind, LUM_JOINT_CONE_TWIST, "lum_joint_kind") && VECTOR(joint, anchor, largest_size) &&
            VECTOR(joint, axis, largest_size) && VECTOR(joint, other_anchor, 4 * LUM_PHYSICS_EXTENT) &&
            check_limits(joint) && NUMBER(joint, motor_speed, -LUM_MAX_SPEED, LUM_MAX_SPEED) &&
            NUMBER(joint, motor_strength, 0, LUM_MAX_FORCE) && NUMBER(joint, length, 0, largest_size) &&
            NUMBER(joint, stiffness, 0, LUM_MAX_FORCE) && NUMBER(joint, damping, 0, LUM_MAX_FORCE) &&
-           lum_check_rotation(".rest", joint->rest);
+           NUMBER(joint, swing, 0, LUM_PI) && NUMBER(joint, break_force, 0, LUM_MAX_FORCE) &&
+           NUMBER(joint, break_torque, 0, LUM_MAX_FORCE) && lum_check_rotation(".rest", joint->rest);
 }
 
 bool lum_check_character(const lum_character *character)
@@ -127,7 +129,7 @@ bool lum_check_character(const lum_character *character)
            NUMBER(character, max_slope, 0, 1.5f) && NUMBER(character, step_height, 0, largest_size) &&
            NUMBER(character, gravity_scale, 0, 1000) && NUMBER(character, strength, 0, LUM_MAX_FORCE) &&
            VECTOR(character, velocity, LUM_MAX_SPEED) && VECTOR(character, foothold, 4 * LUM_PHYSICS_EXTENT) &&
-           VECTOR(character, foothold_place, 2 * LUM_PHYSICS_EXTENT);
+           VECTOR(character, foothold_place, 2 * LUM_PHYSICS_EXTENT) && VECTOR(character, up, 4 * LUM_PHYSICS_EXTENT);
 }
 
 bool lum_check_settings(const lum_physics_settings *settings)

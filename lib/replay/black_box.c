@@ -1,7 +1,6 @@
 /* Keeps the latest snapshot and replay entries in memory, for a crash report.
  *
- * Two segments take turns, so that one is whole while the other gets its snapshot. The box never asks for a snapshot of
- * its own accord, since that would rebuild the physics, and so change the game.
+ * Two segments take turns, so that one is whole while the other gets its snapshot.
  *
  * The crash that the box is to explain may come from a stray write. So a segment lies between guard pages, and its
  * snapshot is read-only except while it is taken. */

@@ -250,15 +250,12 @@ static void join(lum_engine *engine, lum_follower *follower, bool with_snapshot)
     follower->replay_file = -1;
 }
 
-/* That rebuilds the physics in a run that may be the replay of one that did not. */
 static void save_if_due(lum_engine *engine)
 {
     lum_checker *checker = lum_checker_of(engine);
     if (checker->follows || checker->ticks != checker->ticks_before_save)
         return;
     checker->save_tick = lum_world_tick(engine->world);
-    lum_replay_of(engine)->ignores_hashes = true;
-    engine->world->snapshots++;
     lum_recorder_catch_up(engine);
     join(engine, &checker->followers[RESTORED], true);
 }

@@ -5,7 +5,6 @@
 
 #include "asset/replay_check.h"
 #include "module/lifecycle.h"
-#include "physics/physics.h"
 
 #include <lumina/log.h>
 
@@ -137,7 +136,6 @@ static lum_status start(void *state)
     lum_engine *engine = recorder->engine;
     const char *path = engine->options.record;
     recorder->is_restored = false;
-    recorder->snapshots = engine->world->snapshots;
     restart_box(engine);
     if (!path)
         return LUM_OK;
@@ -151,20 +149,12 @@ static lum_status start(void *state)
 void lum_recorder_catch_up(lum_engine *engine)
 {
     lum_recorder *recorder = lum_recorder_of(engine);
-    const lum_world *world = engine->world;
-    if (recorder->is_restored) {
-        restart_box(engine);
-        for (size_t i = 0; i < recorder->output_count; i++)
-            write_state(engine, &recorder->outputs[i], false, true);
-    } else if (recorder->snapshots != world->snapshots) {
-        lum_writer writer = begin_writing(engine);
-        put_entry(&writer, LUM_REPLAY_FILE_REBUILD, NULL, 0);
-        write_to_box(engine, &writer);
-        write_to_outputs(engine, &writer);
-        lum_physics_invalidate(lum_engine_physics(engine, __func__));
-    }
+    if (!recorder->is_restored)
+        return;
     recorder->is_restored = false;
-    recorder->snapshots = world->snapshots;
+    restart_box(engine);
+    for (size_t i = 0; i < recorder->output_count; i++)
+        write_state(engine, &recorder->outputs[i], false, true);
 }
 
 void lum_recorder_begin_tick(lum_engine *engine, const void *record, size_t size)
@@ -188,10 +178,8 @@ void lum_recorder_end_tick(lum_engine *engine)
         put_entry(&writer, LUM_REPLAY_FILE_HASH, &hash, sizeof hash);
         write_to_outputs(engine, &writer);
     }
-    if (lum_world_tick(engine->world) % LUM_BLACK_BOX_TICKS == 0) {
-        lum_physics_invalidate(lum_engine_physics(engine, __func__));
+    if (lum_world_tick(engine->world) % LUM_BLACK_BOX_TICKS == 0)
         restart_box(engine);
-    }
 }
 
 static lum_status create(void *recorder, lum_engine *engine)

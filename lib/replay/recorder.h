@@ -10,7 +10,7 @@
 
 enum {
     LUM_MAX_OUTPUTS = 3,
-    LUM_BLACK_BOX_TICKS = 1800, /* how often the black box starts anew; every run then rebuilds its physics */
+    LUM_BLACK_BOX_TICKS = 1800, /* how often the black box restarts */
 };
 
 typedef struct lum_replay_output {
@@ -24,14 +24,13 @@ typedef struct lum_recorder {
     lum_replay_output outputs[LUM_MAX_OUTPUTS];
     size_t output_count;
     lum_vector entries; /* on their way */
-    uint64_t snapshots; /* the world's count, as far as it has been noted */
     bool is_restored;   /* a snapshot has replaced the world's state, which has yet to be noted */
 } lum_recorder;
 
 /* Takes the descriptor over. Without a snapshot, its reader has to have reached the same state by itself. */
 void lum_recorder_add_output(lum_engine *engine, lum_replay_output output, bool with_snapshot);
 
-/* Notes the snapshots and restores since the last call, and has the physics rebuilt for them. Before each step. */
+/* Records the world's state if a snapshot has replaced it since the last call. Before each step. */
 void lum_recorder_catch_up(lum_engine *engine);
 
 /* Once the tick's record has been applied; and once the tick has ended. */

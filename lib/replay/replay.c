@@ -3,7 +3,6 @@
 
 #include "asset/replay_check.h"
 #include "module/lifecycle.h"
-#include "replay/recorder.h"
 
 #include <lumina/log.h>
 
@@ -66,7 +65,7 @@ static lum_status compare_build(lum_engine *engine)
             "replay",
             "\"%s\" was recorded with Lumina %.32s, so it may go differently, and its hashes are not compared",
             replay->name, version);
-        replay->has_warned = replay->ignores_hashes = true;
+        replay->has_warned = true;
         return LUM_OK;
     }
     if ((replay->has_warned = fingerprint != lum_module_fingerprint(&lum_module_of(engine)->entry)))
@@ -122,9 +121,6 @@ static lum_status act(lum_engine *engine)
         lum_snapshot_destroy(snapshot);
         return status;
     }
-    case LUM_REPLAY_FILE_REBUILD:
-        engine->world->snapshots++;
-        return LUM_OK;
     default:
         return LUM_OK;
     }
@@ -142,11 +138,9 @@ static void announce_end(const lum_engine *engine)
                                                            : "; there were no hashes to compare");
 }
 
-/* Only the snapshots that were taken then count, not those that the module's coroutines take now. */
 lum_status lum_replay_begin_tick(lum_engine *engine, const void **record, size_t *size)
 {
     lum_replay *replay = lum_replay_of(engine);
-    engine->world->snapshots = lum_recorder_of(engine)->snapshots;
     do {
         if (advance(replay) != LUM_OK || act(engine) != LUM_OK)
             return refuse(replay);
@@ -165,7 +159,7 @@ lum_status lum_replay_end_tick(lum_engine *engine)
     if (advance(replay) != LUM_OK)
         return refuse(replay);
     replay->is_ahead = replay->file.kind != LUM_REPLAY_FILE_HASH;
-    if (replay->is_ahead || replay->ignores_hashes)
+    if (replay->is_ahead || replay->file.version < LUM_REPLAY_VERSION)
         return LUM_OK;
     lum_reader reader = contents_of(replay);
     const uint64_t recorded = lum_take_u64(&reader);

@@ -10,8 +10,7 @@
 typedef struct lum_replay {
     lum_replay_file file;
     const char *name;
-    bool is_ahead;       /* the replay file's latest entry is still to be acted on */
-    bool ignores_hashes; /* they are of an older format, or the run has been changed on purpose */
+    bool is_ahead; /* the replay file's latest entry is still to be acted on */
     bool has_warned;
     uint64_t ticks, hashes;
 } lum_replay;

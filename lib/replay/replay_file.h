@@ -14,7 +14,7 @@ typedef enum lum_replay_file_kind {
     LUM_REPLAY_FILE_BUILD,
     LUM_REPLAY_FILE_SNAPSHOT,
     LUM_REPLAY_FILE_ASSET,
-    LUM_REPLAY_FILE_REBUILD,
+    LUM_REPLAY_FILE_OBSOLETE, /* only in version 1, and skipped */
     LUM_REPLAY_FILE_TICK,
     LUM_REPLAY_FILE_HASH,
 } lum_replay_file_kind;

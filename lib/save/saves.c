@@ -289,11 +289,9 @@ static lum_status submit(lum_saves *saves, task *work)
     return lum_serial_submit(saves->queue, LUM_COMMAND(.name = "save or load", .run = run_task, .data = work));
 }
 
-/* A save counts as a snapshot even if it fails, so that the disk has no say in how the game goes on. */
 static void begin(const task *wanted)
 {
     lum_saves *saves = lum_saves_of(wanted->engine);
-    wanted->engine->world->snapshots += wanted->event.kind == LUM_SAVE_WRITTEN;
     if (wanted->is_unasked && atomic_load(&saves->under_way)) {
         if (lum_throttle_admit(&saves->complaints, &(uint64_t){ 0 }))
             LUM_LOG_WARNING("save", "an autosave is skipped, since the disk is still busy with an earlier save");

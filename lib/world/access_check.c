@@ -96,8 +96,13 @@ lum_status lum_caller_require_simulation(lum_world *world, const char *function)
 
 lum_status lum_caller_require_rest(lum_world *world, const char *function)
 {
-    const lum_status status = lum_caller_require_simulation(world, function);
-    return status == LUM_OK ? lum_caller_require_no_system(world, function) : status;
+    if (lum_caller_require_simulation(world, function) != LUM_OK ||
+        lum_caller_require_no_system(world, function) != LUM_OK)
+        return lum_error_status();
+    for (lum_cache *cache = world->caches; cache && world->outside_tick && !world->former; cache = cache->next)
+        if (cache->settle)
+            cache->settle(cache);
+    return LUM_OK;
 }
 
 bool lum_caller_check_entity_slowly(lum_world *world, const char *function, lum_entity entity)

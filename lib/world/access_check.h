@@ -32,7 +32,8 @@ lum_status lum_caller_require_no_system(lum_world *world, const char *function);
 /* Refuses the local world, for a call that is about the simulation as a whole. */
 lum_status lum_caller_require_simulation(lum_world *world, const char *function);
 
-/* Both of those. A world at rest has no unresolved defaults, so that it hashes as its snapshot will once restored. */
+/* Both of those. A world at rest has no unresolved defaults, and no write that a cache has yet to act on, so that it
+ * hashes and goes on as its snapshot will once restored. */
 lum_status lum_caller_require_rest(lum_world *world, const char *function);
 
 /* Refuses everyone but the owner, for a call that is not about the world. */

@@ -91,7 +91,7 @@ lum_buffer_body *lum_buffer_sole(const lum_world *world, lum_component type)
     return NULL;
 }
 
-lum_buffer_body *lum_buffer_resize_sole(lum_world *world, lum_component type, size_t count)
+lum_buffer_body *lum_buffer_resize_sole(lum_world *world, lum_component type, size_t count, size_t first)
 {
     const lum_type *element = lum_world_type(world, type);
     if (!lum_buffer_sole(world, type) && !add_buffer(world, element, 0, (lum_entity){ 0 }).id)
@@ -99,8 +99,15 @@ lum_buffer_body *lum_buffer_resize_sole(lum_world *world, lum_component type, si
     lum_buffer_body *body = lum_buffer_sole(world, type);
     if (!body || !lum_buffer_body_resize(body, element, count))
         return NULL;
-    lum_buffer_note_write(&world->store, element, body, 0, SIZE_MAX);
+    lum_buffer_note_write(&world->store, element, body, first, count - first);
     return body;
+}
+
+void *lum_buffer_edit_element(lum_world *world, lum_component type, lum_buffer_body *body, size_t index)
+{
+    const lum_type *element = lum_world_type(world, type);
+    lum_buffer_note_write(&world->store, element, body, index, 1);
+    return body->values.bytes + index * element->size;
 }
 
 lum_buffer lum_buffer_create(lum_world *world, lum_component type, size_t count, lum_entity owner)

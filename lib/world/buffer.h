@@ -18,6 +18,9 @@ lum_buffer_body *lum_buffer_find(const lum_world *world, const lum_type *element
 void lum_buffers_sweep(lum_world *world);
 
 /* For a hidden type that has one buffer at most, which is made when it is first resized. The first returns NULL until
- * then, and the second after lum_fail. Only the second counts as a write. */
+ * then, and the second after lum_fail. The elements from `first` on count as written; new ones are not set. */
 lum_buffer_body *lum_buffer_sole(const lum_world *world, lum_component type);
-lum_buffer_body *lum_buffer_resize_sole(lum_world *world, lum_component type, size_t count);
+lum_buffer_body *lum_buffer_resize_sole(lum_world *world, lum_component type, size_t count, size_t first);
+
+/* One element, for writing. */
+void *lum_buffer_edit_element(lum_world *world, lum_component type, lum_buffer_body *body, size_t index);

@@ -54,3 +54,9 @@ static inline bool lum_buffer_changed_since(const lum_buffer_body *body, uint64_
 {
     return lum_versions_latest(&body->versions) > since;
 }
+
+/* As lum_column_next_changed, in chunks of lum_chunk_length_of elements. */
+static inline size_t lum_buffer_next_changed(const lum_buffer_body *body, uint64_t since, size_t first, size_t end)
+{
+    return lum_versions_next(&body->versions, since, first, end);
+}

@@ -62,7 +62,6 @@ lum_status lum_world_set_aside(lum_world *world, lum_former_world *former)
         return lum_error_status();
     }
     former->failures = atomic_load(&world->failures);
-    former->snapshots = world->snapshots;
     swap_declarations(world, &former->simulation);
     swap_declarations(world->local, &former->local);
     world->former = former;
@@ -90,7 +89,6 @@ void lum_world_put_back(lum_world *world, lum_former_world *former)
     atomic_store(&world->failures, former->failures);
     atomic_store(&world->seed, former->state.preface.seed);
     atomic_store(&world->tick, former->state.preface.tick);
-    world->snapshots = former->snapshots;
     release(world, former);
 }
 

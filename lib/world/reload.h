@@ -16,7 +16,7 @@ typedef struct lum_declarations {
 typedef struct lum_former_world {
     lum_declarations simulation, local;
     lum_snapshot state;
-    uint64_t failures, snapshots;
+    uint64_t failures;
 } lum_former_world;
 
 /* `former` starts as zeroes. After a failure nothing has changed; otherwise one of the next two must follow. */

@@ -89,10 +89,8 @@ lum_snapshot *lum_snapshot_create(lum_world *world)
     if (lum_caller_require_rest(world, __func__) != LUM_OK)
         return NULL;
     lum_snapshot *snapshot = lum_allocate(1, sizeof *snapshot, "a snapshot");
-    if (snapshot && lum_snapshot_take(snapshot, world) == LUM_OK) {
-        world->snapshots++;
+    if (snapshot && lum_snapshot_take(snapshot, world) == LUM_OK)
         return snapshot;
-    }
     lum_snapshot_destroy(snapshot);
     return NULL;
 }

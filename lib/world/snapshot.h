@@ -39,7 +39,7 @@ struct lum_snapshot {
     atomic_bool is_sealed;
 };
 
-/* Fills a snapshot, which is all zeroes or is used again. It checks no caller, and the world does not count it. */
+/* Fills a snapshot, which is all zeroes or is used again. It checks no caller. */
 lum_status lum_snapshot_take(lum_snapshot *snapshot, const lum_world *world);
 
 /* The header, with its checksum. Safe in a signal handler. */

@@ -108,7 +108,8 @@ static void dismantle(lum_world *world)
 {
     for (lum_cache *cache = world->caches, *next; cache; cache = next) {
         next = cache->next;
-        cache->destroy(cache);
+        if (cache->destroy)
+            cache->destroy(cache);
     }
     lum_schedule_free(&world->schedule);
     lum_deferral_free(&world->deferral);

@@ -17,7 +17,9 @@ typedef struct lum_thread_state lum_thread_state;
 typedef struct lum_cache lum_cache;
 struct lum_cache {
     void (*begin_stage)(lum_cache *cache, lum_stage stage); /* only for a stage that has systems */
-    void (*destroy)(lum_cache *cache);
+    void (*settle)(
+        lum_cache *cache); /* between ticks, before the state is read whole; it may be NULL, and never parks */
+    void (*destroy)(lum_cache *cache); /* it may be NULL */
     lum_cache *next;
 };
 
@@ -63,7 +65,6 @@ struct lum_world {
     lum_schedule schedule;
     lum_save_extension *save_extension; /* or NULL */
     lum_cache *caches;
-    uint64_t snapshots;                    /* how many have been taken */
     lum_occlusion *sight;                  /* or NULL */
     lum_observer *observer;                /* or NULL */
     const struct lum_former_world *former; /* while it is declared anew */

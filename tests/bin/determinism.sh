@@ -127,4 +127,28 @@ test_examples_pass_with_physics_and_from_a_recording() {
     require_contains stdout 'deterministic: 120 ticks'
 }
 
+test_hashes_of_a_recording_are_still_compared_after_the_save() {
+    local step
+    for step in 1 2; do
+        build_module counter -DSTEP="$step" <<'END'
+typedef struct { int32_t value; } count;
+static lum_component COUNT;
+static lum_status add(lum_batch *batch)
+{
+    ((count *)lum_singleton_write(batch->world, COUNT))->value += batch->tick < 30 ? 1 : STEP;
+    return LUM_OK;
+}
+static lum_status declare(lum_engine *engine)
+{
+    COUNT = LUM_SINGLETON(lum_engine_world(engine), count, LUM_FIELD(count, value));
+    return lum_system_add(lum_engine_world(engine), LUM_SYSTEM(.name = "add", .run = add, .writes = { COUNT }));
+}
+LUM_MODULE(.name = "counter", .declare = declare);
+END
+        [[ -e run.replay ]] || lumina --fast --ticks 40 --record run.replay counter.so
+    done
+    require_status 1 lumina --check-determinism --ticks 40 --replay run.replay counter.so
+    require_contains stderr 'the replay first differs at tick 30:'
+}
+
 run_tests

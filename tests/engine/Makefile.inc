@@ -9,6 +9,7 @@ tests_test_engine_SOURCES = \
 	tests/engine/fixed_timestep.c \
 	tests/engine/post.c \
 	tests/engine/redeclare.c \
+	tests/engine/replay.c \
 	tests/engine/step.c \
 	tests/log/capture.c tests/log/capture.h
 tests_test_engine_CPPFLAGS = $(TEST_CPPFLAGS)

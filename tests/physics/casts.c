@@ -170,10 +170,6 @@ static void declare_trespassers(void)
 {
     lum_system_add(world, LUM_SYSTEM(.name = "sly", .run = try_in_a_system,
                                      .data = "reads lum_physics_settings, which it does not declare"));
-    lum_system_add(
-        world,
-        LUM_SYSTEM(.name = "late", .run = try_in_a_system, .stage = LUM_STAGE_RENDER, .reads = { LUM_PHYSICS },
-                   .data = "system \"late\" calls lum_physics_cast between ticks, when the physics step is in flight"));
 }
 
 static void try_in_a_job(void)
@@ -187,7 +183,7 @@ static void try_in_a_job(void)
 TEST(query_from_where_it_would_race_is_refused_by_name)
 {
     SIMULATE(1, .end = try_in_a_job, .declare = declare_trespassers, .status = 1);
-    REQUIRE_TEXT(story, "refused refused refused ");
+    REQUIRE_TEXT(story, "refused refused ");
 }
 
 static lum_entity presence(float x, float z)

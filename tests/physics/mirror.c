@@ -1,6 +1,6 @@
 /* What passes between the components and the simulation: bad values, changes, and snapshots. */
 #include "physics/fixture.h"
-#include "physics/proxies.h"
+#include "physics/physics_state.h"
 
 static lum_entity named(const char *name, lum_entity entity)
 {
@@ -142,7 +142,7 @@ static uint64_t hash_after(int ticks)
 static void go_twice(void)
 {
     WAIT_TICKS(70);
-    REQUIRE(lum_engine_physics(engine, "test")->is_in_flight);
+    REQUIRE(lum_engine_physics(engine, "test")->step_phase);
     lum_snapshot *snapshot = lum_snapshot_create(world);
     event_count = 0;
     const uint64_t first = hash_after(100), first_events = event_count;

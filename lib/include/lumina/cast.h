@@ -1,7 +1,8 @@
 /* Asking what is where. See lum_physics_cast(3).
  *
- * These are for `start`, and for the systems of a tick that have LUM_PHYSICS in .reads, any number of them at once.
- * They see the colliders as they were when the stage began. None parks. */
+ * These are for the main thread, and for any system that has LUM_PHYSICS in .reads, any number of them at once. In a
+ * tick they see the colliders as they were when the stage began, and in a frame as the last tick left them. None parks.
+ */
 #ifndef LUMINA_CAST_H
 #define LUMINA_CAST_H
 
@@ -34,7 +35,7 @@ typedef struct lum_hit {
 } lum_hit;
 
 /* Finds the first collider on the way. A ray does not see one that it starts inside; a shape does, if it is going
- * further in. */
+ * further in. Of several at one distance it gives the lowest handle. */
 LUM_API lum_status lum_physics_cast(lum_engine *engine, const lum_cast_desc *desc, lum_hit *hit);
 
 /* Stores the `capacity` lowest handles, in order, of the colliders that the shape or the point overlaps at .from.

@@ -6,14 +6,16 @@
 
 LUM_BEGIN_DECLS
 
-#define LUM_JOINT LUM_HANDLE_(lum_component, 104) /* lum_joint; on any entity */
+#define LUM_JOINT LUM_HANDLE_(lum_component, 104)        /* lum_joint; on any entity */
+#define LUM_JOINT_BROKEN LUM_HANDLE_(lum_component, 107) /* the event lum_joint_broken */
 
 typedef enum lum_joint_kind {
     LUM_JOINT_FIXED = 0,
-    LUM_JOINT_HINGE = 1,  /* `body` turns about the axis, anticlockwise */
-    LUM_JOINT_BALL = 2,   /* it turns freely; with limits, the axis strays by at most `max` */
-    LUM_JOINT_SLIDER = 3, /* it moves along the axis */
-    LUM_JOINT_SPRING = 4, /* between the two anchors; with limits and no stiffness it is a rope */
+    LUM_JOINT_HINGE = 1,      /* `body` turns about the axis, anticlockwise */
+    LUM_JOINT_BALL = 2,       /* it turns freely; with limits, the axis strays by at most `max` */
+    LUM_JOINT_SLIDER = 3,     /* it moves along the axis */
+    LUM_JOINT_SPRING = 4,     /* between the two anchors; with limits and no stiffness it is a rope */
+    LUM_JOINT_CONE_TWIST = 5, /* the axis strays by at most `swing`; the limits are on the twist about it */
 } lum_joint_kind;
 
 typedef enum lum_joint_flags {
@@ -41,9 +43,20 @@ typedef struct lum_joint {
     /* The library's. Clear `is_bound` to have it take hold afresh. */
     lum_quat rest;
     bool is_bound;
-    uint8_t unused[3];
-    uint32_t reserved[4];
+    bool is_broken; /* it then does nothing, until the game clears this */
+    uint8_t unused[2];
+
+    float swing;                     /* of a cone-twist: half the angle of its cone */
+    float break_force, break_torque; /* past which it breaks; zero is never */
+    uint32_t reserved[1];
 } lum_joint;
+
+/* Events are in the order of `joint`. */
+typedef struct lum_joint_broken {
+    lum_entity joint, body, other;
+    float force, torque; /* that it would have taken to hold, the second about the anchor */
+    uint32_t reserved[8];
+} lum_joint_broken;
 
 LUM_END_DECLS
 
