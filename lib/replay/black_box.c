@@ -1,6 +1,7 @@
 /* Keeps the latest snapshot and replay entries in memory, for a crash report.
  *
- * Two segments take turns, so that one is whole while the other gets its snapshot.
+ * Two segments take turns, so that one is whole while the other gets its snapshot. That takes the spare pages, and
+ * the snapshot that it replaces gives its own back.
  *
  * The crash that the box is to explain may come from a stray write. So a segment lies between guard pages, and its
  * snapshot is read-only except while it is taken. */
@@ -38,14 +39,24 @@ static lum_segment **find_free_segment(lum_black_box *box)
     return atomic_load(&box->pinned) == *segment ? other_than(box, *segment) : segment;
 }
 
-static bool take_snapshot(lum_snapshot *snapshot, const lum_world *world)
+static bool take_snapshot(lum_snapshot *snapshot, const lum_world *world, lum_spare_pages *spare)
 {
+    if (!snapshot->bytes.capacity)
+        snapshot->bytes = lum_spare_pages_take(spare);
     return lum_vector_set_writable(&snapshot->bytes, true, "the black box") &&
            lum_snapshot_take(snapshot, world) == LUM_OK &&
            lum_vector_set_writable(&snapshot->bytes, false, "the black box");
 }
 
-void lum_black_box_restart(lum_black_box *box, const lum_world *world, const lum_vector *head)
+/* It is not current, so no new pin can hold. One that a report has pinned keeps its pages for its next turn. */
+static void release_snapshot(lum_black_box *box, lum_segment *segment, lum_spare_pages *spare)
+{
+    if (segment && atomic_load(&box->pinned) != segment && segment->snapshot.bytes.capacity &&
+        lum_vector_set_writable(&segment->snapshot.bytes, true, "the black box"))
+        lum_spare_pages_give(spare, &segment->snapshot.bytes);
+}
+
+void lum_black_box_restart(lum_black_box *box, const lum_world *world, const lum_vector *head, lum_spare_pages *spare)
 {
     if (box->is_outgrown)
         return;
@@ -54,7 +65,7 @@ void lum_black_box_restart(lum_black_box *box, const lum_world *world, const lum
     if (!*place)
         *place = lum_map_guarded(sizeof **place, "the black box");
     lum_segment *segment = *place;
-    if (!segment || !take_snapshot(&segment->snapshot, world)) {
+    if (!segment || !take_snapshot(&segment->snapshot, world, spare)) {
         give_up(box);
     } else if ((box->is_outgrown = segment->snapshot.bytes.length > MAX_SNAPSHOT_SIZE)) {
         lum_vector_free(&segment->snapshot.bytes);
@@ -65,6 +76,7 @@ void lum_black_box_restart(lum_black_box *box, const lum_world *world, const lum
         segment->head_size = head->length;
         atomic_store(&segment->length, head->length);
         atomic_store(&box->current, segment);
+        release_snapshot(box, *other_than(box, segment), spare);
     }
 }
 

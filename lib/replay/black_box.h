@@ -2,6 +2,7 @@
 #pragma once
 
 #include "replay/replay_file.h"
+#include "save/spare_pages.h"
 
 /* A mapping of its own. */
 typedef struct lum_segment {
@@ -20,7 +21,7 @@ typedef struct lum_black_box {
 } lum_black_box;
 
 /* For the main thread. Neither fails: what does not fit leaves the box empty until its next restart. */
-void lum_black_box_restart(lum_black_box *box, const lum_world *world, const lum_vector *head);
+void lum_black_box_restart(lum_black_box *box, const lum_world *world, const lum_vector *head, lum_spare_pages *spare);
 void lum_black_box_add(lum_black_box *box, const lum_vector *entries);
 
 /* Safe in a signal handler, for one thread at a time. The second returns false if there is nothing, or the write fails.

@@ -5,6 +5,7 @@
 
 #include "asset/replay_check.h"
 #include "module/lifecycle.h"
+#include "save/saves.h"
 
 #include <lumina/log.h>
 
@@ -99,7 +100,8 @@ static void restart_box(lum_engine *engine)
         return;
     lum_writer writer = describe_build(engine, true);
     if (!writer.failed) {
-        lum_black_box_restart(&lum_recorder_of(engine)->box, engine->world, writer.bytes);
+        lum_black_box_restart(&lum_recorder_of(engine)->box, engine->world, writer.bytes,
+                              &lum_saves_of(engine)->black_box_pages);
         writer = describe_assets(engine);
     }
     write_to_box(engine, &writer);

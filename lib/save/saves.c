@@ -15,6 +15,10 @@
 
 #include <stdlib.h>
 
+enum {
+    PREFAULT_TICKS = 256 /* how often the size of the world is looked at, which takes a pass over its buffers */
+};
+
 typedef struct lum_save_task {
     lum_engine *engine;
     lum_save_event event;
@@ -211,12 +215,19 @@ static void announce(const task *ended, lum_status status)
     }
 }
 
+static lum_spare_pages *pages_for(const task *work)
+{
+    lum_saves *saves = lum_saves_of(work->engine);
+    return work->is_unasked ? &saves->autosave_pages : &saves->black_box_pages;
+}
+
 static void finish(task *ended, lum_status status)
 {
     lum_saves *saves = lum_saves_of(ended->engine);
     announce(ended, status);
     if (ended->snapshot)
-        lum_snapshot_destroy(atomic_exchange(&saves->spare, ended->snapshot));
+        lum_spare_pages_give(pages_for(ended), &ended->snapshot->bytes);
+    lum_snapshot_destroy(ended->snapshot);
     free(ended);
     atomic_fetch_sub(&saves->under_way, 1);
 }
@@ -271,9 +282,9 @@ static lum_status copy_world(task *work)
 {
     LUM_ZONE("copy for a save");
     work->has_failed = is_autosave(work) && prepare_autosave(work->engine);
-    work->snapshot = atomic_exchange(&lum_saves_of(work->engine)->spare, NULL);
-    if (!work->snapshot && !(work->snapshot = lum_allocate(1, sizeof *work->snapshot, "a save")))
+    if (!(work->snapshot = lum_allocate(1, sizeof *work->snapshot, "a save")))
         return lum_error_status();
+    work->snapshot->bytes = lum_spare_pages_take(pages_for(work));
     return lum_snapshot_take(work->snapshot, work->engine->world);
 }
 
@@ -327,15 +338,21 @@ static bool is_autosave_due(const lum_engine *engine)
     return engine->options.autosave.given && lum_world_tick(engine->world) % (uint64_t)fmax(period, 1) == 0;
 }
 
-void lum_saves_serve(lum_engine *engine, bool has_ticked)
+/* A save that is under way has the spare pages, and will give them back. */
+static void prefault(const lum_engine *engine)
 {
     lum_saves *saves = lum_saves_of(engine);
-    if (atomic_load(&saves->has_preview))
-        swap_preview(saves, lum_world_edit_preview(engine->world), false);
-    if (has_ticked && is_autosave_due(engine))
-        begin(&(task){ engine, { .slot = LUM_AUTOSAVE }, .is_unasked = true });
-    if (!atomic_load(&saves->request_count))
+    if (atomic_load(&saves->under_way))
         return;
+    if (engine->options.autosave.given)
+        lum_spare_pages_prefault(&saves->autosave_pages, engine->world);
+    if (!engine->options.no_black_box)
+        lum_spare_pages_prefault(&saves->black_box_pages, engine->world);
+}
+
+static void begin_requests(lum_engine *engine)
+{
+    lum_saves *saves = lum_saves_of(engine);
     lum_save_event requests[LUM_MAX_SAVE_REQUESTS];
     pthread_mutex_lock(&saves->lock);
     const size_t count = atomic_exchange(&saves->request_count, 0);
@@ -343,6 +360,19 @@ void lum_saves_serve(lum_engine *engine, bool has_ticked)
     pthread_mutex_unlock(&saves->lock);
     for (size_t i = 0; i < count; i++)
         begin(&(task){ engine, .event = requests[i] });
+}
+
+void lum_saves_serve(lum_engine *engine, bool has_ticked)
+{
+    lum_saves *saves = lum_saves_of(engine);
+    if (atomic_load(&saves->has_preview))
+        swap_preview(saves, lum_world_edit_preview(engine->world), false);
+    if (has_ticked && is_autosave_due(engine))
+        begin(&(task){ engine, { .slot = LUM_AUTOSAVE }, .is_unasked = true });
+    if (atomic_load(&saves->request_count))
+        begin_requests(engine);
+    if (has_ticked && lum_world_tick(engine->world) % PREFAULT_TICKS == 1)
+        prefault(engine);
 }
 
 lum_status lum_saves_check_origin(const lum_engine *engine, const lum_snapshot *save)
@@ -409,6 +439,7 @@ void lum_saves_finish(lum_engine *engine)
     task *unwanted = atomic_exchange(&saves->fetched, NULL);
     if (unwanted)
         finish(unwanted, LUM_OK);
-    lum_snapshot_destroy(atomic_exchange(&saves->spare, NULL));
+    lum_spare_pages_free(&saves->black_box_pages);
+    lum_spare_pages_free(&saves->autosave_pages);
     engine->has_lost_output |= atomic_load(&saves->has_failed);
 }

@@ -4,6 +4,7 @@
 
 #include "base/log_throttle.h"
 #include "save/autosaves.h"
+#include "save/spare_pages.h"
 #include "subsystem/engine_state.h"
 
 #include <lumina/serial.h>
@@ -30,7 +31,10 @@ typedef struct lum_saves {
     atomic_bool has_preview;
     _Atomic size_t under_way;
 
-    _Atomic(lum_snapshot *) spare;           /* whose pages the next copy can use */
+    /* Other saves borrow the black box's, so that a game which never saves keeps none for that. --autosave has its own,
+     * since it often falls on the tick at which the black box restarts. */
+    lum_spare_pages black_box_pages, autosave_pages;
+
     _Atomic(struct lum_save_task *) fetched; /* a load that is ready for the main thread */
     atomic_bool has_failed;
 } lum_saves;

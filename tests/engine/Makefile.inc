@@ -10,6 +10,7 @@ tests_test_engine_SOURCES = \
 	tests/engine/post.c \
 	tests/engine/redeclare.c \
 	tests/engine/replay.c \
+	tests/engine/spare_pages.c \
 	tests/engine/step.c \
 	tests/log/capture.c tests/log/capture.h
 tests_test_engine_CPPFLAGS = $(TEST_CPPFLAGS)
