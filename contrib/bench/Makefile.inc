@@ -13,6 +13,7 @@ contrib_bench_lumina_bench_SOURCES = \
 	contrib/bench/movers.h \
 	contrib/bench/peers/boost.cpp \
 	contrib/bench/peers/boost.h \
+	contrib/bench/peers/bullet.h \
 	contrib/bench/peers/openmp.h \
 	contrib/bench/peers/spdlog.cpp \
 	contrib/bench/peers/tbb.h \
@@ -38,6 +39,8 @@ contrib_bench_lumina_bench_SOURCES = \
 	contrib/bench/workloads/pfor_skew.cpp \
 	contrib/bench/workloads/pfor_small.cpp \
 	contrib/bench/workloads/physics.cpp \
+	contrib/bench/workloads/physics_joints.cpp \
+	contrib/bench/workloads/physics_level.cpp \
 	contrib/bench/workloads/pingpong.cpp \
 	contrib/bench/workloads/server.cpp \
 	contrib/bench/workloads/snapshot.cpp \
@@ -56,6 +59,13 @@ contrib_bench_checkpoints_CPPFLAGS = $(PRIVATE_CPPFLAGS)
 contrib_bench_checkpoints_CFLAGS = $(PRODUCT_CFLAGS)
 contrib_bench_checkpoints_LDADD = lib/libcore.la
 
+EXTRA_PROGRAMS += contrib/bench/level
+CLEANFILES += contrib/bench/level
+contrib_bench_level_SOURCES = contrib/bench/level.c
+contrib_bench_level_CPPFLAGS = $(PRIVATE_CPPFLAGS)
+contrib_bench_level_CFLAGS = $(PRODUCT_CFLAGS)
+contrib_bench_level_LDADD = lib/libcore.la
+
 EXTRA_LTLIBRARIES = contrib/bench/empty.la
 CLEANFILES += contrib/bench/empty.la
 contrib_bench_empty_la_SOURCES = contrib/bench/empty.c
@@ -68,8 +78,8 @@ contrib_bench_empty_la_LIBADD = lib/liblumina.la
 .PHONY: bench bench-build
 bench-build:
 	@bash $(top_srcdir)/contrib/bench/require-peers $(CXX) -std=gnu++17 $(CPPFLAGS) $(CXXFLAGS)
-	@$(MAKE) $(AM_MAKEFLAGS) contrib/bench/lumina-bench contrib/bench/checkpoints contrib/bench/empty.la \
-		bin/lumina-run >&2
+	@$(MAKE) $(AM_MAKEFLAGS) contrib/bench/lumina-bench contrib/bench/checkpoints contrib/bench/level \
+		contrib/bench/empty.la bin/lumina-run >&2
 
 bench: bench-build
 	@contrib/bench/lumina-bench $(BENCH)

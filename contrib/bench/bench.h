@@ -24,6 +24,12 @@ struct Target {
     std::string peer;
     double ratio;
     double resident_mib = 0; /* if set, peak memory is reported too, as the workload NAME_resident */
+    double cost = 0;         /* if set, the most that it aims at, in the workload's unit, and there is no peer */
+
+    static Target at_most(double cost)
+    {
+        return { "", 0, 0, cost };
+    }
 };
 
 struct Workload {
@@ -44,6 +50,9 @@ void require_equal(const char *what, uint64_t actual, uint64_t expected);
 
 /* The processor time that all threads of this process have used. */
 double cpu_seconds();
+
+/* Runs a program that lies beside this one, with these arguments, and returns the number that it prints. */
+double figure_of_program(const std::string &name, std::vector<std::string> words);
 
 template <typename Work> double seconds_of(Work work)
 {

@@ -85,6 +85,9 @@ void print_rows(const Workload &workload, const Results &results)
 void print_verdict(const Workload &workload, const Results &results)
 {
     const Target &target = workload.target;
+    if (target.cost > 0)
+        std::fprintf(stderr, "# %s: the target of %g %s is %s\n", workload.name.c_str(), target.cost,
+                     workload.unit.c_str(), results.at("lumina").cost <= target.cost ? "met" : "MISSED");
     if (!results.count("lumina") || !results.count(target.peer))
         return;
     const Sample &lumina = results.at("lumina");

@@ -1,12 +1,16 @@
 /* Starts the process for a round, and carries its figures back. */
 #include "round.h"
 
+#include <array>
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
 #include <ctime>
+#include <fcntl.h>
+#include <filesystem>
 #include <fstream>
 #include <sched.h>
+#include <spawn.h>
 #include <stdexcept>
 #include <sys/wait.h>
 #include <system_error>
@@ -100,6 +104,32 @@ double cpu_seconds()
     timespec used{};
     clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &used);
     return static_cast<double>(used.tv_sec) + static_cast<double>(used.tv_nsec) / 1e9;
+}
+
+double figure_of_program(const std::string &name, std::vector<std::string> words)
+{
+    std::string program = std::filesystem::read_symlink("/proc/self/exe").replace_filename(name);
+    std::vector<char *> arguments = { program.data() };
+    for (std::string &word : words)
+        arguments.push_back(word.data());
+    arguments.push_back(nullptr);
+    int ends[2];
+    require_call(pipe2(ends, O_CLOEXEC) == 0, "pipe2");
+    posix_spawn_file_actions_t actions;
+    posix_spawn_file_actions_init(&actions);
+    posix_spawn_file_actions_adddup2(&actions, ends[1], STDOUT_FILENO);
+    pid_t child;
+    int status = -1;
+    if (posix_spawn(&child, program.c_str(), &actions, nullptr, arguments.data(), environ) == 0)
+        waitpid(child, &status, 0);
+    posix_spawn_file_actions_destroy(&actions);
+    close(ends[1]);
+    std::array<char, 64> figure = {};
+    const bool has_answered = read(ends[0], figure.data(), figure.size() - 1) > 0;
+    close(ends[0]);
+    if (status != 0 || !has_answered)
+        throw std::runtime_error(program + " has failed");
+    return std::stod(figure.data());
 }
 
 Sample spawn_round(const Workload &workload, size_t index)

@@ -1,11 +1,7 @@
 /* 1,000 awake boxes in stacks of five. `physics` is a whole tick against a step of the bare library, and `overlap` a
  * frame whose RENDER stage takes as long as the step, against the same with no workers. */
 #include "contestant.h"
-
-#include <btBulletDynamicsCommon.h>
-
-#include <cmath>
-#include <deque>
+#include "peers/bullet.h"
 
 namespace bench
 {
@@ -76,40 +72,19 @@ double frame_time(int workers, double render_milliseconds)
     return static_cast<double>(last_tick - first_tick) / (ticks + 1) / 1e6;
 }
 
-/* With the settings of Lumina's driver. */
 double bare_step()
 {
-    btDefaultCollisionConfiguration configuration;
-    btCollisionDispatcher dispatcher(&configuration);
-    btDbvtBroadphase broadphase;
-    btSequentialImpulseConstraintSolver solver;
     btBoxShape slab({ 100, 0.5f, 100 }), cube({ 0.5f, 0.5f, 0.5f });
-    std::deque<btRigidBody> bodies;
-    btDiscreteDynamicsWorld world(&dispatcher, &broadphase, &solver, &configuration);
-    world.setGravity({ 0, -9.81f, 0 });
-    world.getDispatchInfo().m_useContinuous = false;
-    world.getSolverInfo().m_splitImpulsePenetrationThreshold = 0;
-    world.getSolverInfo().m_warmstartingFactor = 1;
-    world.getSolverInfo().m_solverMode |= SOLVER_USE_2_FRICTION_DIRECTIONS;
-
-    const auto add = [&](btBoxShape &shape, float mass, lum_vec3 place) {
-        btVector3 inertia;
-        shape.calculateLocalInertia(mass, inertia);
-        btRigidBody &body = bodies.emplace_back(mass, nullptr, &shape, inertia);
-        body.getWorldTransform().setOrigin({ place.x, place.y, place.z });
-        body.setFriction(std::sqrt(0.5f));
-        body.setActivationState(mass > 0 ? DISABLE_DEACTIVATION : ISLAND_SLEEPING);
-        world.addRigidBody(&body);
-    };
-    add(slab, 0, { 0, -0.5f, 0 });
+    Bullet bullet(9.81f);
+    bullet.add(slab, 0, { 0, -0.5f, 0 });
     for (int i = 0; i < box_count; i++)
-        add(cube, 1, place_of(i));
-    const double seconds = seconds_each(warm_up, ticks, [&] { world.stepSimulation(1.0f / 60, 0); });
-    require_standing(bodies.back().getWorldTransform().getOrigin().y());
+        bullet.add(cube, 1, { place_of(i).x, place_of(i).y, place_of(i).z });
+    const double seconds = seconds_each(warm_up, ticks, [&] { bullet.step(); });
+    require_standing(bullet.bodies.back().getWorldTransform().getOrigin().y());
     return seconds * 1e3;
 }
 
-const Workload physics("physics", "ms", { "bullet", 1.1 },
+const Workload physics("physics", "ms", { "bullet", 0.65 },
                        {
                            { "lumina", [] { return frame_time(thread_count() - 1, 0); } },
                            { "bullet", bare_step },
