@@ -22,7 +22,7 @@ EXTRA_DIST += lib/lumina.map
 $(lib_LTLIBRARIES) $(driver_LTLIBRARIES): lib/lumina.pc
 
 # The layers, lowest first. A folder includes only folders listed before it.
-LAYERS = base log trace job watchdog io world subsystem input simulation controls asset spatial audio scene physics animation render console ui net module save replay service engine drivers
+LAYERS = base log trace job watchdog io world subsystem input simulation controls asset spatial audio scene collision physics animation render console ui net module save replay service engine drivers
 
 include lib/base/Makefile.inc
 include lib/log/Makefile.inc

@@ -10,7 +10,10 @@
 #include <stdlib.h>
 
 static const char what[] = "a convex hull";
-static const float coplanar_cosine = 0.99996f; /* half a degree */
+
+/* A face joins another if it is this close to its plane, as a fraction of the hull's volume over the square of its
+ * size: about a thousandth of a cube's side, and less for what is thin. */
+static const float coplanar_fraction = 0.005f;
 
 typedef struct builder {
     lum_hull *hull;
@@ -18,6 +21,7 @@ typedef struct builder {
     uint32_t edge_count, corner_count;
     uint32_t *group_of; /* by edge: the merged face that it is in, from 1 */
     uint32_t *members;  /* the edges of the latest group */
+    float tolerance;
     bool is_clockwise;
 } builder;
 
@@ -93,6 +97,16 @@ static void trace_boundary(builder *self, lum_hull_face *face, uint32_t start)
     }
 }
 
+static bool is_in_plane(const builder *self, uint32_t edge, lum_vec3a origin, lum_vec3a normal)
+{
+    uint32_t at = edge;
+    do {
+        if (fabsf(lum_dot(self->hull->vertices[self->edges[at].vertex] - origin, normal)) > self->tolerance)
+            return false;
+    } while ((at = self->edges[at].next) != edge);
+    return lum_dot(area_vector(self, edge), normal) >= 0;
+}
+
 /* A flood fill from the face of `seed`. */
 static void add_face(builder *self, uint32_t seed)
 {
@@ -101,9 +115,8 @@ static void add_face(builder *self, uint32_t seed)
     uint32_t count = add_to_group(self, seed, 0), boundary = seed;
     for (uint32_t i = 0; i < count; i++) {
         const uint32_t twin = self->edges[self->members[i]].twin;
-        const lum_vec3a beyond = self->group_of[twin] ? (lum_vec3a){ 0 } : area_vector(self, twin);
-        if (lum_dot(lum_normalize(beyond), normal) > coplanar_cosine) {
-            area += beyond;
+        if (!self->group_of[twin] && is_in_plane(self, twin, self->hull->vertices[self->edges[seed].vertex], normal)) {
+            area += area_vector(self, twin);
             count = add_to_group(self, twin, count);
         }
     }
@@ -131,9 +144,14 @@ static lum_status build(builder *self, const lum_half_edge_mesh *mesh)
     for (uint32_t i = 0; i < hull->vertex_count; i++)
         hull->half = lum_floats_max(hull->half, lum_floats_abs(hull->vertices[i]));
     hull->inner_radius = INFINITY;
-    for (uint32_t edge = 0; edge < self->edge_count; edge++)
-        if (!self->group_of[edge])
-            add_face(self, edge);
+    const float size = 2 * lum_length(hull->half);
+    self->tolerance = coplanar_fraction * hull->volume / (size * size);
+
+    /* A sliver's normal is mostly rounding, so those come last, when most have joined a neighbour. */
+    for (int pass = 0; pass < 2; pass++)
+        for (uint32_t edge = 0; edge < self->edge_count; edge++)
+            if (!self->group_of[edge] && (pass || lum_length(area_vector(self, edge)) > 10 * self->tolerance * size))
+                add_face(self, edge);
     return hull->inner_radius > 1e-5f ? LUM_OK : LUM_ERROR_INVALID;
 }
 

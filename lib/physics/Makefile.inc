@@ -28,6 +28,7 @@ lib_libcore_la_SOURCES += \
 	lib/physics/physics_state.h \
 	lib/physics/proxy.c lib/physics/proxy.h \
 	lib/physics/query.c lib/physics/query.h \
+	lib/physics/refusals.c lib/physics/refusals.h \
 	lib/physics/shapes.c lib/physics/shapes.h \
 	lib/physics/solver.c lib/physics/solver.h \
 	lib/physics/step.c lib/physics/step.h \

@@ -164,7 +164,7 @@ static lum_status find_shape(lum_physics *physics, lum_proxy *proxy, const compo
         proxy->flaw = 0;
     if (status != LUM_ERROR_INVALID)
         return status;
-    lum_physics_refuse(physics, proxy->entity, &proxy->flaw);
+    lum_refusals_add(&physics->refusals, physics->world, proxy->entity, &proxy->flaw);
     *shape = NULL;
     return LUM_OK;
 }

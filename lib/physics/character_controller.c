@@ -14,6 +14,9 @@ enum {
 /* The gap that it keeps from everything, so that no cast begins in contact. */
 static const float skin = 0.01f;
 
+/* A walk keeps a little less, and so clears the edges of the tiles that it is on. */
+static const float walking_skin = 0.0095f;
+
 typedef struct walker {
     lum_collider_query query; /* where it is now */
     lum_vec3a up;
@@ -44,11 +47,16 @@ static lum_vec3a along_plane(lum_vec3a v, lum_vec3a normal)
 }
 
 /* Goes as far as it can in a straight line. */
-static lum_collider_hit advance(walker *self, lum_vec3a way)
+static lum_collider_hit advance_with_gap(walker *self, lum_vec3a way, float gap)
 {
-    const lum_collider_hit hit = lum_colliders_cast(&self->query, way, skin);
+    const lum_collider_hit hit = lum_colliders_cast(&self->query, way, gap);
     self->query.probe.pose.origin += way * hit.fraction;
     return hit;
+}
+
+static lum_collider_hit advance(walker *self, lum_vec3a way)
+{
+    return advance_with_gap(self, way, skin);
 }
 
 /* On an edge the normal is the capsule's own, so a ray finds that of the face beyond the edge, and `hit` gets it. */
@@ -72,7 +80,7 @@ static void walk(walker *self, lum_vec3a way)
 {
     const lum_vec3a wanted = way;
     for (int i = 0; i < MAX_SLIDES && lum_dot(way, wanted) > 0; i++) {
-        const lum_collider_hit hit = advance(self, way);
+        const lum_collider_hit hit = advance_with_gap(self, way, walking_skin);
         if (!hit.proxy)
             return;
         way = level(self, way * (1 - hit.fraction));

@@ -96,7 +96,8 @@ void lum_contact_prepare(lum_constraint *contact, const lum_step *step, lum_step
         prepare_friction(contact, normal, offset);
 }
 
-/* The points count by their impulses, so that the impact is where the blow has landed. */
+/* The points count by their impulses, so that the impact is where the blow has landed. Bodies that have only closed
+ * their gap keep some speed until the next substep, and what will stop that is part of the blow. */
 static lum_status note_impact(const lum_constraint *contact, lum_step_body *owner)
 {
     const lum_pair *pair = &contact->entry->pair;
@@ -109,8 +110,12 @@ static lum_status note_impact(const lum_constraint *contact, lum_step_body *owne
     }
     if (!isfinite(impulse) || (impulse == 0 && least_separation(contact->entry) >= touching_distance))
         return LUM_OK;
-    const lum_impact impact = { pair->other, LUM_PAIR_CONTACT,
-                                lum_vec3_from(point / weights + lum_solver_center(contact->a)), pair->normal, impulse };
+    point /= weights;
+    const lum_vec3a center = lum_solver_center(contact->a);
+    const lum_row row = lum_row_at_points(contact, lum_vec3a_from(pair->normal), point,
+                                          point + (center - lum_solver_center(contact->b)));
+    impulse += row.mass * lum_max(-lum_row_speed(&row, &contact->a->velocity, &contact->b->velocity), 0);
+    const lum_impact impact = { pair->other, LUM_PAIR_CONTACT, lum_vec3_from(point + center), pair->normal, impulse };
     return lum_vector_append(&owner->update.impacts, &impact, sizeof impact, "contacts") ? LUM_OK : lum_error_status();
 }
 

@@ -82,13 +82,21 @@ static lum_convex shrunk(lum_convex piece, float inner_radius)
     return piece;
 }
 
+static bool is_in_free_flight(const lum_step_body *body)
+{
+    LUM_FOR_EACH_PAIR(entry, &body->update.pairs)
+        if (entry->pair.kind != LUM_PAIR_TRIGGER)
+            return false;
+    return true;
+}
+
 /* It gives back the gravity of the time that it has lost, or each bounce would gain energy. */
 static void stop_short(const sweep *self, lum_step_body *body, lum_vec3a lost_way, float lost_seconds)
 {
     lum_body_place(body,
                    (lum_pose){ lum_vec3_from(lum_vec3a_from(body->pose.position) - lost_way), body->pose.rotation });
     const lum_vec3a gravity = lum_body_gravity(body, &self->step->plan);
-    if (lum_dot(lum_normalize(gravity), self->normal) < -0.5f)
+    if (lum_dot(lum_normalize(gravity), self->normal) < -0.5f && is_in_free_flight(body))
         body->solver.velocity.linear -= gravity * lost_seconds;
 }
 

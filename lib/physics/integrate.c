@@ -28,6 +28,7 @@ void lum_body_load(lum_step_body *body)
     body->pose = lum_proxy_pose(proxy);
     body->leaf = was_awake ? proxy->leaf : 0;
     body->rest_time = was_awake ? state->rest_time : 0;
+    body->added_inertia = 0;
     body->broken.length = 0;
     body->is_new = true;
     body->is_continuous = state->flags & LUM_BODY_CONTINUOUS;
@@ -43,8 +44,8 @@ void lum_body_prepare(lum_step_body *body)
     lum_mat34 free_axes;
     for (int i = 0; i < 3; i++)
         free_axes.axes[i] = frame->axes[i] * freedom(state->flags, LUM_BODY_LOCK_TURN_X);
-    const lum_vec3a inverse =
-        1 / (lum_proxy_geometry(proxy)->inertia * lum_or_default(state->mass, 1) + (lum_vec3a){ 0, 0, 0, 1 });
+    const lum_vec3a inverse = 1 / (lum_proxy_geometry(proxy)->inertia * lum_or_default(state->mass, 1) +
+                                   body->added_inertia + (lum_vec3a){ 0, 0, 0, 1 });
     for (int i = 0; i < 3; i++)
         solver->inverse_inertia.axes[i] = lum_mat34_vector(
             &free_axes, (lum_vec3a){ free_axes.axes[0][i], free_axes.axes[1][i], free_axes.axes[2][i] } * inverse);
@@ -54,6 +55,7 @@ void lum_body_prepare(lum_step_body *body)
         solver->velocity.linear += lum_vec3a_from(state->impulse) * solver->inverse_mass;
         solver->velocity.angular += lum_mat34_vector(&solver->inverse_inertia, lum_vec3a_from(state->angular_impulse));
     }
+    body->added_inertia = 0;
     body->is_new = false;
 }
 

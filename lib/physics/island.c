@@ -161,11 +161,20 @@ static lum_status finish(const island *self)
     return LUM_OK;
 }
 
+static void prepare_bodies(const island *self)
+{
+    for (size_t i = 0; i < self->member_count; i++)
+        LUM_FOR_EACH_PAIR(entry, &member_of(self, i)->update.pairs)
+            if (entry->pair.kind == LUM_PAIR_JOINT)
+                lum_joint_add_inertia(self->step, entry);
+    for (size_t i = 0; i < self->member_count; i++)
+        lum_body_prepare(member_of(self, i));
+}
+
 static lum_status solve(island *self)
 {
     const lum_step_plan *plan = &self->step->plan;
-    for (size_t i = 0; i < self->member_count; i++)
-        lum_body_prepare(member_of(self, i));
+    prepare_bodies(self);
     prepare_constraints(self, LUM_PAIR_JOINT);
     const size_t joint_count = self->constraint_count;
     prepare_constraints(self, LUM_PAIR_CONTACT);

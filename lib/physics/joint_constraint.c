@@ -251,8 +251,28 @@ void lum_joint_prepare(lum_constraint *joint, const lum_step *step, lum_pair_ent
 
 void lum_joint_store(const lum_constraint *joint)
 {
-    for (uint32_t i = 0; i < LUM_PAIR_IMPULSES; i++)
-        joint->entry->pair.impulses[i] = i < joint->row_count ? joint->rows[i].impulse : 0;
+    lum_pair *pair = &joint->entry->pair;
+    lum_vec3a linear = { 0 };
+    memset(pair->impulses, 0, sizeof pair->impulses);
+    for (uint32_t i = 0; i < joint->row_count; i++) {
+        pair->impulses[i] = joint->rows[i].impulse;
+        linear += joint->rows[i].linear * joint->rows[i].impulse;
+    }
+    pair->normal = lum_vec3_from(linear);
+}
+
+void lum_joint_add_inertia(const lum_step *step, const lum_pair_entry *entry)
+{
+    const lum_joint_proxy *joint = entry->joint;
+    const float impulse = lum_length(lum_vec3a_from(entry->pair.normal));
+    for (int i = 0; i < 2; i++) {
+        const lum_proxy *proxy = joint->ends[i].proxy;
+        if (!lum_proxy_is_dynamic(proxy))
+            continue;
+        const lum_vec3a anchor = lum_vec3a_from(i ? joint->value.other_anchor : joint->value.anchor);
+        lum_step_body_at(step, proxy->step_index)->added_inertia +=
+            impulse * step->plan.seconds * lum_length(anchor - lum_proxy_geometry(proxy)->center);
+    }
 }
 
 bool lum_joint_is_overloaded(const lum_constraint *joint, const lum_step *step, lum_joint_broken *broken)

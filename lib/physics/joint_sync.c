@@ -101,7 +101,7 @@ static lum_status update(void *data, lum_entity entity)
     }
     joint->value = *value;
     if (!lum_check_joint(value)) {
-        lum_physics_refuse(physics, entity, &joint->flaw);
+        lum_refusals_add(&physics->refusals, physics->world, entity, &joint->flaw);
         return LUM_OK;
     }
     joint->flaw = 0;

@@ -12,7 +12,9 @@ enum {
 };
 
 static const char what[] = "contacts";
-static const float merging_cosine = 0.9995f;
+
+/* Manifolds are merged if their normals are the same; and once there are too many, if they are near. */
+static const float same_cosine = 0.99999f, near_cosine = 0.995f;
 
 /* How close a trigger must be to be entered. It is left at the contact margin. */
 static const float entering_distance = 0.001f;
@@ -166,16 +168,16 @@ static int compare_manifolds(const void *first, const void *second)
 /* Returns the new count. */
 static size_t merge_manifold(lum_manifold *merged, size_t count, const lum_manifold *next)
 {
-    lum_manifold *shallowest = merged;
+    lum_manifold *nearest = merged, *shallowest = merged;
     for (lum_manifold *each = merged; each < merged + count; each++) {
-        if (lum_dot(each->normal, next->normal) > merging_cosine) {
-            lum_manifold_merge(each, next);
-            return count;
-        }
+        if (lum_dot(each->normal, next->normal) > lum_dot(nearest->normal, next->normal))
+            nearest = each;
         if (lum_manifold_deepest(each)->separation > lum_manifold_deepest(shallowest)->separation)
             shallowest = each;
     }
-    if (count < MAX_MANIFOLDS)
+    if (count && lum_dot(nearest->normal, next->normal) > (count < MAX_MANIFOLDS ? same_cosine : near_cosine))
+        lum_manifold_merge(nearest, next);
+    else if (count < MAX_MANIFOLDS)
         merged[count++] = *next;
     else if (lum_manifold_deepest(next)->separation < lum_manifold_deepest(shallowest)->separation)
         *shallowest = *next;

@@ -32,7 +32,7 @@ typedef struct lum_pair {
     uint32_t kind;    /* lum_pair_kind */
     uint32_t status;  /* lum_pair_status */
     uint32_t point_count;
-    lum_vec3 normal;                      /* toward the owner */
+    lum_vec3 normal;                      /* toward the owner; or a joint's whole linear impulse */
     lum_vec3 points[LUM_MANIFOLD_POINTS]; /* from the owner's centre of mass, in the world's axes */
 
     /* Of a joint's rows; or at each point, then of friction as a vector, and last of twist friction. */

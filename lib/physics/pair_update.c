@@ -102,7 +102,7 @@ static lum_status add_joint(lum_step_body *body, lum_joint_proxy *joint)
                                .joint = joint };
     const lum_pair_entry *old = lum_pairs_find(previous_of(body), LUM_PAIR_JOINT, joint->entity);
     if (old)
-        memcpy(entry->pair.impulses, old->pair.impulses, sizeof old->pair.impulses);
+        entry->pair = old->pair;
     return LUM_OK;
 }
 

@@ -75,6 +75,7 @@ static void stop(void *physics)
 static void destroy(void *state)
 {
     lum_physics *physics = state;
+    lum_refusals_free(&physics->refusals);
     lum_step_free(&physics->step);
     lum_contact_events_free(&physics->events);
     lum_ancestors_free(&physics->ancestors);

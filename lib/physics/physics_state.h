@@ -15,6 +15,7 @@
 #include "physics/contact_events.h"
 #include "physics/pair_store.h"
 #include "physics/physics.h"
+#include "physics/refusals.h"
 #include "world/defaults.h"
 #include "world/raw_access.h"
 
@@ -32,8 +33,8 @@ struct lum_physics {
     lum_occlusion sight;
     lum_world *world;
     lum_error failure; /* the first; the cache is then of no use, and the game ends */
-    lum_throttle complaints, runaways;
-    uint32_t complaints_left;
+    lum_refusals refusals;
+    lum_throttle runaways;
 
     lum_shapes shapes;
     lum_proxy_store proxies;
@@ -68,9 +69,6 @@ bool lum_physics_is_synced(const lum_physics *physics);
 lum_status lum_physics_sync(lum_physics *physics, lum_sync_cause cause);
 lum_status lum_physics_sync_after_tick(lum_physics *physics);
 lum_status lum_physics_sync_between_ticks(lum_physics *physics);
-
-/* Logs the caller's error as the reason why an entity is left out, unless `*flaw` shows that it has been. */
-void lum_physics_refuse(lum_physics *physics, lum_entity entity, uint64_t *flaw);
 
 /* Keeps a failure, and returns the status. */
 lum_status lum_physics_note(lum_physics *physics, lum_status status);

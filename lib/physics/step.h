@@ -45,7 +45,8 @@ typedef struct lum_step_body {
     lum_vector broken;  /* of lum_joint_broken */
     lum_tree_leaf leaf; /* in the step's tree; 0 until it has moved, for one that the step has woken */
     float rest_time;
-    bool is_new; /* it has yet to get its impulses */
+    float added_inertia; /* in this substep; see lum_joint_add_inertia */
+    bool is_new;         /* it has yet to get its impulses */
     bool is_continuous, is_asleep, is_runaway;
 } lum_step_body;
 
@@ -58,7 +59,7 @@ typedef struct lum_step {
     lum_scheduler *scheduler;
     lum_proxy_store *proxies;
     lum_step_plan plan;
-    uint64_t number; /* from 1 */
+    uint64_t number;        /* from 1 */
     atomic_bool is_awaited; /* the frame is over, so the main thread may take part */
 
     lum_vector bodies;  /* of lum_step_body: those awake by handle, and then those woken, round by round */
@@ -158,6 +159,11 @@ void lum_contact_prepare(lum_constraint *contact, const lum_step *step, lum_step
 lum_status lum_contact_store(const lum_constraint *contact, lum_step_body *owner);
 void lum_joint_prepare(lum_constraint *joint, const lum_step *step, lum_pair_entry *entry);
 void lum_joint_store(const lum_constraint *joint);
+
+/* A joint that pulls at a body acts on its rotation as a spring does, and under a heavy load as one that is too stiff
+ * for the step: the links of a chain would shake until it came apart. So each body gets the inertia that integrating
+ * this geometric stiffness implicitly would give it. Before the bodies are prepared. */
+void lum_joint_add_inertia(const lum_step *step, const lum_pair_entry *entry);
 
 /* Whether its impulses are past its limits; and if so, fills `broken`. */
 bool lum_joint_is_overloaded(const lum_constraint *joint, const lum_step *step, lum_joint_broken *broken);

@@ -72,6 +72,7 @@ void lum_physics_stop(lum_physics *physics)
 
 lum_status lum_physics_kick(lum_physics *physics)
 {
+    lum_refusals_open(&physics->refusals, physics->world);
     if (physics->failure.status != LUM_OK || !lum_physics_is_synced(physics)) {
         lum_physics_drop_step(physics);
         if (lum_physics_sync_between_ticks(physics) != LUM_OK)

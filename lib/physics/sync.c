@@ -5,32 +5,6 @@
 #include "physics/validate.h"
 #include "world/checkpoint.h"
 
-#include <lumina/log.h>
-
-enum {
-    COMPLAINTS_AT_ONCE = 16
-};
-
-/* The message up to its first number stands for the flaw, so that one whose value keeps changing is told once. */
-void lum_physics_refuse(lum_physics *physics, lum_entity entity, uint64_t *flaw)
-{
-    const char *message = lum_error_message();
-    const uint64_t hash = lum_hash_bytes(message, strcspn(message, "-0123456789(")) | 1;
-    if (*flaw == hash)
-        return;
-    *flaw = hash;
-    atomic_fetch_add(&physics->world->failures, 1);
-    if (lum_throttle_admit(&physics->complaints, &(uint64_t){ 0 }))
-        physics->complaints_left = COMPLAINTS_AT_ONCE;
-    if (!physics->complaints_left)
-        return;
-    physics->complaints_left--;
-    if (entity.id)
-        LUM_LOG_ERROR("physics", "%s is left out: %s", lum_world_label(physics->world, entity).text, message);
-    else
-        LUM_LOG_ERROR("physics", "a change to LUM_PHYSICS is undone: %s", message);
-}
-
 lum_status lum_physics_note(lum_physics *physics, lum_status status)
 {
     if (status != LUM_OK && physics->failure.status == LUM_OK) {
@@ -50,7 +24,7 @@ static void sync_settings(lum_physics *physics)
     if (LUM_SAME_UP_TO(reserved, *settings_of(physics), physics->settings))
         return;
     if (!lum_check_settings(settings_of(physics))) {
-        lum_physics_refuse(physics, (lum_entity){ 0 }, &(uint64_t){ 0 });
+        lum_refusals_add(&physics->refusals, physics->world, (lum_entity){ 0 }, &(uint64_t){ 0 });
         *(lum_physics_settings *)lum_world_edit_singleton(physics->world, LUM_PHYSICS.id) = physics->settings;
         return;
     }

@@ -5,6 +5,8 @@ tests_test_physics_SOURCES = \
 	tests/animation/clips.c \
 	tests/animation/rig.c tests/animation/rig.h \
 	tests/asset/fixture.c tests/asset/fixture.h \
+	tests/collision/shapes.c \
+	tests/collision/trees.c \
 	tests/engine/host.c tests/engine/host.h \
 	tests/log/capture.c tests/log/capture.h \
 	tests/physics/bodies.c \
@@ -14,7 +16,11 @@ tests_test_physics_SOURCES = \
 	tests/physics/fixture.c tests/physics/fixture.h \
 	tests/physics/joints.c \
 	tests/physics/mirror.c \
+	tests/physics/rewind.c \
+	tests/physics/scale.c \
+	tests/physics/surfaces.c \
 	tests/physics/zeros.c \
+	tests/simulation/fixture.c tests/simulation/fixture.h \
 	tests/support/deny.c tests/support/deny.h
 tests_test_physics_CPPFLAGS = $(TEST_CPPFLAGS)
 tests_test_physics_CFLAGS = $(TEST_CFLAGS)

@@ -256,3 +256,20 @@ TEST(two_colliders_meet_only_if_each_is_in_the_others_mask)
 {
     SIMULATE(60, sort_by_layers, .end = check_layers);
 }
+
+static void drop_an_ideal_ball(void)
+{
+    add_floor();
+    e[0] = moving(BALL(0.2f, .restitution = 1), V(0, 3.2f, 0), BODY());
+}
+
+static void note_late_peak(void)
+{
+    peak = now > 1600 ? fmaxf(peak, place(e[0]).y - 0.2f) : 0;
+}
+
+TEST(ball_that_keeps_all_of_its_speed_neither_gains_nor_loses_height_in_twenty_bounces)
+{
+    SIMULATE(1800, drop_an_ideal_ball, note_late_peak);
+    REQUIRE_NEAR(peak, 3, 0.25);
+}

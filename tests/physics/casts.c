@@ -1,4 +1,5 @@
 /* Rays, sweeps, overlaps and lines of sight. */
+#include "base/compiler.h"
 #include "physics/fixture.h"
 
 static lum_hit cast(const lum_cast_desc *desc)
@@ -222,4 +223,64 @@ static void check_what_is_seen(void)
 TEST(wall_blocks_sight_but_not_hearing_and_the_hidden_take_no_attention)
 {
     SIMULATE(3, hide_a_crowd, .end = check_what_is_seen);
+}
+
+static void lay_tiles_out_of_order(void)
+{
+    for (int i = 0; i < 64; i++)
+        e[i * 37 % 64] = fixed(CUBE(), V(i * 37 % 8, -0.5f, i * 37 % 64 >> 3));
+}
+
+static void cast_at_corners(void)
+{
+    const lum_shape slab = lum_shape_box(1.5f, 0.2f, 1.5f), ball = lum_shape_sphere(0.3f);
+    for (int i = 0; i < 49; i++) {
+        const int first = i % 7 + i / 7 * 8;
+        const uint64_t lowest =
+            LUM_MIN(LUM_MIN(e[first].id, e[first + 1].id), LUM_MIN(e[first + 8].id, e[first + 9].id));
+        const lum_vec3 from = V(i % 7 + 0.5f, 3, (first >> 3) + 0.5f), to = V(from.x, -3, from.z);
+        require_hit(CAST(from, to), (lum_entity){ lowest }, 3, V(0, 1, 0));
+        require_hit(CAST(from, to, &ball), (lum_entity){ lowest }, 2.7f, V(0, 1, 0));
+        require_hit(CAST(from, to, &slab), (lum_entity){ lowest }, 2.9f, V(0, 1, 0));
+    }
+}
+
+TEST(cast_that_meets_several_at_once_gives_the_lowest_handle)
+{
+    SIMULATE(1, lay_tiles_out_of_order, .end = cast_at_corners);
+}
+
+static int frame_casts;
+
+static lum_status cast_in_a_frame(lum_batch *batch)
+{
+    const lum_transform *pose = lum_entity_read(world, e[0], LUM_TRANSFORM);
+    const lum_hit hit = CAST({ 0, 100, 0 }, { 0, 0, 0 });
+    REQUIRE_EQUAL(hit.entity.id, e[0].id);
+    REQUIRE_NEAR(hit.point.y, pose->position.y + 0.5f, 1e-4);
+    frame_casts += batch->world == world ? 1 : 1000;
+    return LUM_OK;
+}
+
+static void declare_frame_casts(void)
+{
+    REQUIRE_OK(lum_system_add(world, LUM_SYSTEM(.name = "late", .run = cast_in_a_frame, .stage = LUM_STAGE_RENDER,
+                                                .reads = { LUM_PHYSICS }, .reads_others = { LUM_TRANSFORM },
+                                                .with = { LUM_PERSISTENT })));
+    REQUIRE_OK(lum_system_add(lum_world_local(world),
+                              LUM_SYSTEM(.name = "camera", .run = cast_in_a_frame, .stage = LUM_STAGE_FRAME_END)));
+}
+
+static void drop_a_crowd(void)
+{
+    for (int i = 300; i--;)
+        e[0] = moving(CUBE(), V(i % 20 * 1.01f, 50, (i - i % 20) * 0.0505f), BODY());
+    REQUIRE_OK(lum_entity_set(world, e[0], LUM_PERSISTENT, NULL));
+}
+
+TEST_EACH(frame_casts_against_the_last_ticks_colliders_while_the_step_runs, WORKER_ROUNDS)
+{
+    prepare(_i);
+    SIMULATE(40, drop_a_crowd, .declare = declare_frame_casts);
+    REQUIRE(frame_casts % 1000 >= 39 && frame_casts / 1000 >= 39);
 }

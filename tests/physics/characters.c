@@ -156,3 +156,101 @@ TEST_EACH(character_pushes_a_light_crate_but_not_a_heavy_one_and_sets_off_a_trig
     prepare(_i);
     SIMULATE(180, face_crates, .end = check_crates);
 }
+
+static void board_a_lift(void)
+{
+    e[0] = walker(V(1, 0.01f, 0), 0);
+    e[1] = moving(CUBE(), V(-1, 0.5f, 0), BODY());
+    e[2] = moving(BOX(6, 1, 6), V(0, -0.5f, 0), BODY(.kind = LUM_BODY_KINEMATIC));
+    for (int i = 3; i < 6; i++) {
+        e[i] = LUM_SPAWN(world, { LUM_TRANSFORM, NULL });
+        REQUIRE_OK(lum_entity_set_parent(world, e[i - 1], e[i]));
+    }
+}
+
+static void move_an_ancestor(void)
+{
+    const float height = edit_pose(e[5])->position.y;
+    REQUIRE_NEAR(place(e[0]).y, height + 0.01, 0.002);
+    if (now > 30)
+        REQUIRE_NEAR(state(e[1])->velocity.y, 3, 0.05);
+    if (now > 2)
+        edit_pose(e[5])->position.y += 0.05f;
+}
+
+TEST(platform_that_is_moved_through_an_ancestor_carries_its_riders_in_the_same_tick)
+{
+    SIMULATE(60, board_a_lift, move_an_ancestor);
+}
+
+static lum_transform foreseen;
+
+static void face_a_ramp_and_a_crate(void)
+{
+    add_floor();
+    add_ramp(30, 0);
+    e[0] = walker(V(0, 0.01f, 0), 3);
+    e[1] = walker(V(0, 0.01f, 5), 2);
+    e[2] = moving(CUBE(), V(1, 0.5f, 5), BODY());
+    character(e[1])->flags = LUM_CHARACTER_MANUAL;
+}
+
+static void predict_and_step(void)
+{
+    if (now == 1) {
+        lum_character copy = *character(e[0]);
+        foreseen = *edit_pose(e[0]);
+        for (int i = 0; i < 89; i++)
+            REQUIRE_OK(lum_character_move(engine, e[0], &copy, &foreseen, 1.0f / 60));
+        REQUIRE(foreseen.position.y > 1 && place(e[0]).x == 0);
+    }
+    lum_character copy = *character(e[1]);
+    lum_transform pose = *edit_pose(e[1]);
+    if (now <= 30) {
+        REQUIRE_OK(lum_character_move(engine, e[1], &copy, &pose, 0.5f));
+        REQUIRE(copy.obstacle.id == e[2].id && place(e[1]).x == 0 && state(e[2])->impulse.x == 0);
+    }
+    for (int i = 0; now > 30 && i < 2; i++)
+        REQUIRE_OK(lum_character_move(engine, e[1], character(e[1]), edit_pose(e[1]), 1.0f / 120));
+}
+
+static void check_prediction(void)
+{
+    REQUIRE_EQUAL(lum_vec3_distance(foreseen.position, place(e[0])), 0);
+    REQUIRE(place(e[1]).x > 1.5f && place(e[2]).x > 2.3f);
+    lum_character copy = { .walk.x = NAN };
+    REQUIRE_FAILURE(lum_character_move(engine, e[0], &copy, &foreseen, 1), LUM_ERROR_INVALID, "its .walk is (nan");
+    REQUIRE_FAILURE(lum_character_move(engine, e[2], &copy, &foreseen, 1), LUM_ERROR_INVALID, "needs a LUM_CHARACTER");
+    REQUIRE_FAILURE(lum_character_move(engine, e[0], &copy, &foreseen, -1), LUM_ERROR_INVALID, "seconds is -1");
+}
+
+TEST(call_on_copies_predicts_a_character_exactly_and_one_on_its_own_components_moves_it_and_pushes)
+{
+    SIMULATE(90, face_a_ramp_and_a_crate, predict_and_step, check_prediction);
+}
+
+static void land_on_a_planet(void)
+{
+    fixed(BALL(5), V(0, 0, 0));
+    e[0] = walker(V(0, 5.01f, 0), 0);
+}
+
+static void walk_round(void)
+{
+    const lum_vec3 up = lum_vec3_normalize(place(e[0]));
+    character(e[0])->up = place(e[0]);
+    character(e[0])->walk = V(6 * up.y, -6 * up.x, 0);
+    character(e[0])->jump = now == 200 ? 4 : 0;
+    edit_pose(e[0])->rotation = lum_quat_turn(LUM_QUAT_IDENTITY, V(0, 0, 1), atan2f(-up.x, up.y));
+    if (now > 2 && (now <= 200 || now > 330))
+        REQUIRE(character(e[0])->ground.id && fabsf(lum_vec3_length(place(e[0])) - 5.01f) < 0.01f);
+    peaks[0] = fminf(peaks[0], place(e[0]).y);
+    peaks[1] = fmaxf(peaks[1], lum_vec3_length(place(e[0])));
+}
+
+TEST(character_with_its_own_up_walks_round_a_planet_and_jumps_off_its_underside)
+{
+    SIMULATE(340, land_on_a_planet, walk_round);
+    REQUIRE_NEAR(peaks[0], -5.01, 0.01);
+    REQUIRE(peaks[1] > 5.7f);
+}

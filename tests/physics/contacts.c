@@ -109,3 +109,53 @@ TEST(many_deaths_at_once_end_every_contact_and_leave_the_survivors_falling)
     REQUIRE_EQUAL(count_events(LUM_CONTACT_BEGUN), 302);
     REQUIRE_EQUAL(count_events(LUM_CONTACT_ENDED), 301);
 }
+
+static void stack_two(void)
+{
+    add_floor();
+    for (int i = 0; i < 2; i++)
+        e[i] = moving(CUBE(), V(0, 1.5f - i, 0), BODY());
+}
+
+static void pick_up_and_put_down(void)
+{
+    if (now % 10 == 0)
+        edit_state(e[0])->kind = now % 20 ? LUM_BODY_KINEMATIC : LUM_BODY_DYNAMIC;
+}
+
+TEST(body_that_changes_its_kind_keeps_its_contact_with_no_event)
+{
+    SIMULATE(45, stack_two, pick_up_and_put_down);
+    REQUIRE_EQUAL(event_count, 2);
+}
+
+static void fly_through_a_trigger(void)
+{
+    e[0] = moving(BALL(0.2f), V(0, 0, 0), BODY(.flags = LUM_BODY_NO_GRAVITY, .velocity.x = 20));
+    e[1] = fixed(BOX(0.3f, 2, 2, .flags = LUM_COLLIDER_TRIGGER), V(2.7f, 0, 0));
+}
+
+TEST(trigger_that_is_crossed_within_one_ticks_substeps_is_entered_and_then_left)
+{
+    SIMULATE(5, fly_through_a_trigger, .options = "--fast --tick-rate 10");
+    REQUIRE_EQUAL(event_count, 2);
+    require_event(0, LUM_TRIGGER_ENTERED, e[1], e[0]);
+    require_event(1, LUM_TRIGGER_LEFT, e[1], e[0]);
+    REQUIRE(events[0].tick == 2 && events[1].tick == 3);
+}
+
+static void throw_from_every_distance(void)
+{
+    fixed(BOX(1, 10, 100), V(1, 0, 0));
+    for (int i = 0; i < 20; i++)
+        moving(CUBE(), V(-0.1f - 0.0015f * i, 0, 2 * i),
+               BODY(.mass = 3, .flags = LUM_BODY_NO_GRAVITY, .velocity.x = 1.5f));
+}
+
+TEST(impact_has_the_whole_impulse_wherever_in_a_step_it_falls)
+{
+    SIMULATE(20, throw_from_every_distance);
+    REQUIRE_EQUAL(event_count, 20);
+    for (size_t i = 0; i < event_count; i++)
+        REQUIRE_NEAR(events[i].contact.impulse, 3 * 1.5, 0.02);
+}

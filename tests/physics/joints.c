@@ -171,3 +171,112 @@ TEST(joint_outlasts_a_change_to_its_body_and_lets_go_when_one_dies)
 {
     SIMULATE(260, make_a_chain, cut_the_chain, check_chain);
 }
+
+static void twist_and_swing(void)
+{
+    for (int i = 0; i < 4; i++) {
+        e[i] = moving(BOX(1, 0.3f, 0.3f), V(10 * i, 0, 0),
+                      BODY(.flags = i ? LUM_BODY_NO_GRAVITY : 0, .damping = 3, .angular_damping = 3));
+        JOIN(LUM_JOINT_CONE_TWIST, i < 3 ? LUM_JOINT_LIMITED : 0, e[i], .anchor = { -1, 0, 0 }, .axis = { 1, 0, 0 },
+             .min = -0.3f, .max = 0.8f, .swing = 0.5f);
+    }
+}
+
+static void apply_torques(void)
+{
+    for (int i = 1; i < 4; i++)
+        edit_state(e[i])->torque.x = i == 2 ? -0.1f : 0.1f;
+}
+
+static void check_limits(void)
+{
+    REQUIRE_NEAR(place(e[0]).y, -sin(0.5), 0.005);
+    REQUIRE_NEAR(2 * asinf(edit_pose(e[1])->rotation.x), 0.8, 0.005);
+    REQUIRE_NEAR(2 * asinf(edit_pose(e[2])->rotation.x), -0.3, 0.005);
+    REQUIRE_NEAR(state(e[3])->spin.x, 0.1 / 0.015 / 3, 0.1);
+}
+
+TEST(cone_twist_keeps_within_its_cone_and_between_its_limits_of_twist)
+{
+    SIMULATE(180, twist_and_swing, apply_torques, check_limits);
+}
+
+static lum_joint_broken breaks[8];
+static int break_count;
+
+static lum_status note_breaks(lum_batch *batch)
+{
+    size_t count;
+    const lum_joint_broken *broken = lum_batch_events(batch, LUM_JOINT_BROKEN, &count);
+    for (size_t i = 0; i < count && break_count < 8; i++)
+        breaks[break_count++] = broken[i];
+    return LUM_OK;
+}
+
+static void watch_breaks(void)
+{
+    lum_system_add(world, LUM_SYSTEM(.name = "breaks", .run = note_breaks, .reads = { LUM_JOINT_BROKEN }));
+}
+
+/* Each weighs 19.62 N, two metres from its anchor. The last is a target for a ball. */
+static void load_brackets(void)
+{
+    for (int i = 0; i < 5; i++) {
+        e[i] = moving(CUBE(), V(0, 0, 10 * i), BODY(.mass = 2));
+        e[10 + i] =
+            JOIN(LUM_JOINT_FIXED, .body = e[i], .anchor.x = -2, .break_force = (float[]){ 19.4f, 19.8f, 0, 0, 100 }[i],
+                 .break_torque = (float[]){ 0, 0, 39, 39.5f, 0 }[i]);
+    }
+    e[5] = moving(BALL(0.2f), V(0, 0, 38), BODY(.flags = LUM_BODY_NO_GRAVITY, .mass = 18, .velocity.z = 10));
+}
+
+static lum_joint *joint_of(lum_entity entity)
+{
+    return lum_entity_write(world, entity, LUM_JOINT);
+}
+
+static void mend_one(void)
+{
+    if (now == 20)
+        REQUIRE(state(e[5])->velocity.z > 8.9f);
+    if (now != 30)
+        return;
+    joint_of(e[10])->is_broken = joint_of(e[10])->is_bound = false;
+    joint_of(e[10])->break_force = 0;
+}
+
+static void check_brackets(void)
+{
+    REQUIRE_NEAR(place(e[0]).y, -G / 8, 0.1);
+    for (int i = 1; i < 5; i++)
+        REQUIRE(joint_of(e[10 + i])->is_broken == (i % 2 == 0) && (place(e[i]).y < -2) == (i % 2 == 0));
+}
+
+TEST_EACH(joint_breaks_just_past_its_force_or_its_torque_says_so_once_and_can_be_mended, 2)
+{
+    SIMULATE(60, load_brackets, mend_one, check_brackets, watch_breaks, .options = _i ? "--fast --chaos 1" : NULL);
+    REQUIRE_EQUAL(break_count, 3);
+    REQUIRE(breaks[0].joint.id == e[10].id && breaks[0].body.id == e[0].id && breaks[1].joint.id == e[12].id);
+    REQUIRE_NEAR(breaks[0].force, 2 * G, 0.01);
+    REQUIRE_NEAR(breaks[1].torque, 4 * G, 0.02);
+}
+
+static void hang_a_long_chain(void)
+{
+    for (int i = 0; i < 30; i++) {
+        e[i] = moving(BOX(0.4f, 0.1f, 0.1f), V(0.25f + 0.5f * i, 0, 0), BODY(.mass = i == 29 ? 5 : 1, .damping = 0.5f));
+        JOIN(LUM_JOINT_BALL, .body = e[i], .other = i ? e[i - 1] : (lum_entity){ 0 }, .anchor.x = -0.25f);
+    }
+}
+
+static void check_length(void)
+{
+    REQUIRE(lum_vec3_length(place(e[29])) < 14.75f * 1.03f);
+    if (now == 1200)
+        REQUIRE_NEAR(place(e[29]).y, -14.75, 0.05);
+}
+
+TEST(long_chain_with_a_weight_swings_down_without_stretching)
+{
+    SIMULATE(1200, hang_a_long_chain, check_length);
+}

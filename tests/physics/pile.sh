@@ -40,14 +40,12 @@ LUM_API const lum_module lum_module_entry = { sizeof(lum_module), LUM_ABI_VERSIO
 END
     lumina --fast --hash --ticks 400 saver.so 80 >expected
     pile --load falling.sav --ticks 300 --workers 0 | cmp - expected
-    [[ $(pile --ticks 400) != "$(<expected)" ]] # which is why a save has to rebuild
+    pile --ticks 400 | cmp - expected
 }
 
-# At this rate the pile is still moving by then.
-test_save_at_a_checkpoint_changes_nothing() {
+test_autosaves_change_nothing() {
     needs_drivers bullet
-    lumina --fast --tick-rate 600 --ticks 1800 --save late.sav pile 30
-    require_equal "$(lumina --fast --hash --ticks 50 --load late.sav pile)" "$(lumina --fast --hash --tick-rate 600 --ticks 1850 pile 30)"
+    require_equal "$(pile --ticks 300 --save pile.sav --autosave 0.25)" "$(pile --ticks 300)"
 }
 
 test_it_is_silent_until_something_lands() {

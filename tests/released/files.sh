@@ -44,4 +44,13 @@ test_released_source_builds_with_the_headers_of_today_and_does_the_same() {
     done
 }
 
+# The events are those that 1.0 gave.
+test_save_of_1_0_keeps_its_sleepers_its_joints_and_what_was_touching() {
+    needs_drivers bullet
+    build_module crates <"$top_srcdir/tests/released/1.0/crates.c"
+    require_status 0 lumina --fast --ticks 35 --load "$top_srcdir/tests/released/1.0/crates.sav" crates.so
+    require_equal "$(paste -sd '|' stdout)" 'height 1.5, asleep 1, arm 2.0|231 ended 0 1|231 ended 1 3|231 left 4 3'
+    require_equal "$(sed '/ info /d' stderr)" ''
+}
+
 run_tests

@@ -92,8 +92,8 @@ const Workload physics("physics", "ms", { "bullet", 0.65 },
 
 const Workload overlap("overlap", "ms", { "baseline", 0.6 },
                        {
-                           { "lumina", [] { return frame_time(thread_count() - 1, bare_step()); } },
-                           { "baseline", [] { return frame_time(0, bare_step()); } },
+                           { "lumina", [] { return frame_time(thread_count() - 1, frame_time(0, 0)); } },
+                           { "baseline", [] { return frame_time(0, frame_time(0, 0)); } },
                        });
 
 } // namespace
