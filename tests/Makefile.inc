@@ -40,6 +40,7 @@ tests_libsupport_la_CFLAGS = $(TEST_CFLAGS)
 include tests/games/Makefile.inc
 include tests/base/Makefile.inc
 include tests/log/Makefile.inc
+include tests/timeline/Makefile.inc
 include tests/trace/Makefile.inc
 include tests/job/Makefile.inc
 include tests/watchdog/Makefile.inc

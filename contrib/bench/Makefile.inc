@@ -45,6 +45,7 @@ contrib_bench_lumina_bench_SOURCES = \
 	contrib/bench/workloads/server.cpp \
 	contrib/bench/workloads/snapshot.cpp \
 	contrib/bench/workloads/spawn.cpp \
+	contrib/bench/workloads/timeline.cpp \
 	contrib/bench/workloads/zone.cpp
 contrib_bench_lumina_bench_CPPFLAGS = $(PUBLIC_CPPFLAGS) -I$(top_srcdir)/contrib/bench $(BULLET_CFLAGS:-I%=-isystem%) -DNDEBUG
 contrib_bench_lumina_bench_CXXFLAGS = -std=gnu++17 -pthread -fopenmp -Wall -Wextra -Wno-missing-field-initializers
@@ -66,6 +67,13 @@ contrib_bench_level_CPPFLAGS = $(PRIVATE_CPPFLAGS)
 contrib_bench_level_CFLAGS = $(PRODUCT_CFLAGS)
 contrib_bench_level_LDADD = lib/libcore.la
 
+EXTRA_PROGRAMS += contrib/bench/seek
+CLEANFILES += contrib/bench/seek
+contrib_bench_seek_SOURCES = contrib/bench/seek.c contrib/examples/pile/pile.c contrib/examples/pile/props.c
+contrib_bench_seek_CPPFLAGS = $(PRIVATE_CPPFLAGS)
+contrib_bench_seek_CFLAGS = $(PRODUCT_CFLAGS)
+contrib_bench_seek_LDADD = lib/libcore.la
+
 EXTRA_LTLIBRARIES = contrib/bench/empty.la
 CLEANFILES += contrib/bench/empty.la
 contrib_bench_empty_la_SOURCES = contrib/bench/empty.c
@@ -79,7 +87,7 @@ contrib_bench_empty_la_LIBADD = lib/liblumina.la
 bench-build:
 	@bash $(top_srcdir)/contrib/bench/require-peers $(CXX) -std=gnu++17 $(CPPFLAGS) $(CXXFLAGS)
 	@$(MAKE) $(AM_MAKEFLAGS) contrib/bench/lumina-bench contrib/bench/checkpoints contrib/bench/level \
-		contrib/bench/empty.la bin/lumina-run >&2
+		contrib/bench/seek contrib/bench/empty.la contrib/examples/islands.la bin/lumina-run >&2
 
 bench: bench-build
 	@contrib/bench/lumina-bench $(BENCH)

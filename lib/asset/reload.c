@@ -63,14 +63,13 @@ static void put_type_back(lum_assets *assets, size_t index, lum_own_type *former
 }
 
 /* Entries join the residents only at their head, and only the main thread takes any out. */
-static void update_own_values(lum_assets *assets)
+static void update_values(lum_assets *assets, uint32_t first_kind)
 {
     pthread_mutex_lock(&assets->lock);
     lum_asset_entry *entry = assets->residents;
     pthread_mutex_unlock(&assets->lock);
     for (; entry; entry = entry->next_resident) {
-        if (entry->for_ticks && entry->for_ticks->kind >= LUM_ASSET_KIND_FIRST_OWN &&
-            entry->for_ticks != atomic_load(&entry->live)) {
+        if (entry->for_ticks && entry->for_ticks->kind >= first_kind && entry->for_ticks != atomic_load(&entry->live)) {
             lum_entry_wait_on_main(assets, entry);
             lum_entry_show_to_ticks(assets, entry);
         }
@@ -91,7 +90,12 @@ void lum_assets_settle(lum_assets *assets, bool keeps_new)
             atomic_store(&type->is_withdrawn, true);
     }
     lum_assets_enter_phase(assets, LUM_ASSETS_RUNNING);
-    update_own_values(assets);
+    update_values(assets, LUM_ASSET_KIND_FIRST_OWN);
+}
+
+void lum_assets_show_latest(lum_assets *assets)
+{
+    update_values(assets, 0);
 }
 
 bool lum_assets_have_values_of(const lum_assets *assets, uint64_t declaration)

@@ -12,3 +12,7 @@ void lum_assets_settle(lum_assets *assets, bool keeps_new);
 
 /* Whether a value is left that a type of that call of `declare` has decoded. */
 bool lum_assets_have_values_of(const lum_assets *assets, uint64_t declaration);
+
+/* After a rewind to before a reload: gives the ticks the latest version of each asset that they have, since the older
+ * may have been made by other code. */
+void lum_assets_show_latest(lum_assets *assets);

@@ -6,6 +6,7 @@
 
 #include "world/builtin.h"
 #include "world/event.h"
+#include "world/observer.h"
 #include "world/raw_access.h"
 
 #include <lumina/input.h>
@@ -129,6 +130,8 @@ lum_status lum_console_post(lum_console *console, const char *line)
     recorded_line event = { .ticket = ++console->last_ticket };
     if (console->engine->is_replay)
         return lum_fail(LUM_ERROR_WRONG_PLACE, "a replay cannot be changed");
+    if (console->is_looping)
+        return lum_fail(LUM_ERROR_WRONG_PLACE, "a loop repeats its input, and cannot be changed; \"loop off\" ends it");
     if (console->posted == LUM_MAX_REQUESTS)
         return lum_fail(LUM_ERROR_LIMIT, "%d commands are waiting for a tick", LUM_MAX_REQUESTS);
     console->posted++;
@@ -203,7 +206,11 @@ static lum_status run_in_tick(const lum_console *console, lum_request *request)
     const lum_console_entry *entry = lum_registry_command(&console->registry, console->table, request->name);
     if (entry && entry->place != LUM_RUN_IN_TICK)
         return lum_fail(LUM_ERROR_WRONG_PLACE, "%s does not run in a tick", entry->name);
-    return entry ? run(console, request, entry) : lum_error_status();
+    if (!entry)
+        return lum_error_status();
+    const lum_status status = run(console, request, entry);
+    lum_observe_before_stages(console->world, LUM_CAUSE_COMMAND, entry->name);
+    return status;
 }
 
 static void dispatch_line(lum_console *console, const recorded_line *line)
@@ -225,7 +232,6 @@ static void dispatch_line(lum_console *console, const recorded_line *line)
 static void dispatch_lines(lum_console *console)
 {
     const size_t id = LUM_CONSOLE_LINE.id;
-    console->posted = 0;
     if (!lum_world_event_count(console->world, id))
         return;
     for (size_t i = 0; i < lum_world_event_count(console->world, id); i++) {
@@ -265,6 +271,12 @@ static void close_console(void *console)
     lum_console_close(console);
 }
 
+static lum_status gather_input(void *console)
+{
+    ((lum_console *)console)->posted = 0;
+    return LUM_OK;
+}
+
 static void begin_tick(void *state)
 {
     lum_console *console = state;
@@ -299,6 +311,7 @@ const lum_subsystem lum_console_subsystem = {
     .create = create,
     .declared = declared,
     .close = close_console,
+    .gather_input = gather_input,
     .begin_tick = begin_tick,
     .begin_reload = begin_reload,
     .commit_reload = commit_reload,

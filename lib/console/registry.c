@@ -34,8 +34,8 @@ const lum_console_entry *lum_registry_command(const lum_registry *registry, cons
                                               const char *name)
 {
     lum_guess guess = lum_guess_start(name, strlen(name), false);
-    const lum_console_entry *found = lum_console_table_find(table, name);
-    if (found || (found = find_item(&registry->commands, sizeof *found, name, &guess)))
+    const lum_console_entry *found = find_item(&registry->commands, sizeof *found, name, &guess);
+    if (found || (found = lum_console_table_find(table, name)))
         return found;
     for (; *table->name; table++)
         lum_guess_try(&guess, table->name);
@@ -119,7 +119,8 @@ static lum_status add_command(lum_console *console, const lum_console_command_de
         copy_text(entry.usage, sizeof entry.usage, desc->usage, "usage") != LUM_OK ||
         copy_text(entry.help, sizeof entry.help, desc->help, "help") != LUM_OK)
         return lum_error_status();
-    if (lum_console_table_find(console->table, entry.name))
+    const lum_console_entry *built_in = lum_console_table_find(console->table, entry.name);
+    if (built_in && !built_in->is_overridable)
         return lum_fail(LUM_ERROR_INVALID, "the engine has one of that name");
     return add_item(&console->registry.commands, &entry, sizeof entry);
 }

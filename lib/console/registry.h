@@ -19,6 +19,7 @@ typedef struct lum_console_entry {
     lum_status (*run)(lum_console_call *call);
     lum_status (*check)(lum_console_call *call); /* unless NULL, what has to succeed before it is recorded */
     void *data;
+    bool is_overridable; /* one of the engine's, whose name a module may take */
 } lum_console_entry;
 
 /* What a module has added. All zeroes is nothing. */

@@ -223,7 +223,6 @@ const lum_subsystem lum_controls_subsystem = {
     .end_frame = end_frame,
     .gather_input = gather_input,
     .take_input = lum_controls_take_input,
-    .rewound = restored,
     .restored = restored,
     .begin_reload = begin_reload,
     .abort_reload = abort_reload,

@@ -95,7 +95,7 @@ void draw_bar(const lum_toolkit_bar &bar, ImVec2 corner, float width, float row)
         ImGui::SetTooltip("%s", bar.label);
 }
 
-void timeline(const char *const *lanes, size_t lane_count, const lum_toolkit_bar *bars, size_t count)
+void flame_chart(const char *const *lanes, size_t lane_count, const lum_toolkit_bar *bars, size_t count)
 {
     const float row = ImGui::GetTextLineHeight() + 1, margin = 7 * row;
     const float width = std::max(ImGui::GetContentRegionAvail().x - margin, 1.0f);
@@ -131,6 +131,27 @@ void follow_end()
         ImGui::SetScrollHereY(1);
 }
 
+/* A label would hide whatever follows "##" in the text. */
+bool clickable_text(int id, const char *text, size_t length)
+{
+    ImGui::PushID(id);
+    const bool is_clicked = ImGui::Selectable("");
+    ImGui::PopID();
+    ImGui::SameLine(0, 0);
+    ImGui::TextUnformatted(text, text + length);
+    return is_clicked;
+}
+
+/* There is no keyboard to type a number with. */
+bool scrubber(const char *label, const char *caption, uint64_t *value, uint64_t least, uint64_t most)
+{
+    ImGui::PushID(label);
+    ImGui::SetNextItemWidth(-1);
+    ImGui::SliderScalar("", ImGuiDataType_U64, value, &least, &most, caption, ImGuiSliderFlags_NoInput);
+    ImGui::PopID();
+    return ImGui::IsItemActive();
+}
+
 } // namespace
 
 extern "C" LUM_DRIVER_EXPORT const lum_toolkit_driver lum_driver_table = {
@@ -151,7 +172,10 @@ extern "C" LUM_DRIVER_EXPORT const lum_toolkit_driver lum_driver_table = {
     [](const char *label, const float *values, int count, int first) {
         ImGui::PlotLines(label, values, count, first, nullptr, FLT_MAX, FLT_MAX, { 0, 4 * ImGui::GetTextLineHeight() });
     },
-    timeline,
+    flame_chart,
     follow_end,
     list,
+    [] { ImGui::SameLine(); },
+    clickable_text,
+    scrubber,
 };

@@ -47,17 +47,49 @@ static bool is_one_file(const char *a, const char *b)
            first.st_ino == second.st_ino;
 }
 
+static lum_status check_debugging(const lum_options *options)
+{
+    const char *asks = options->history      ? "--history"
+                       : options->until      ? "--until"
+                       : options->seek.given ? "--seek"
+                                             : NULL;
+    const char *checks = options->check_determinism ? "--check-determinism"
+                         : options->check_rollback  ? "--check-rollback"
+                         : options->diff            ? "--diff"
+                                                    : NULL;
+    if ((asks || options->diff) && !options->replay)
+        return lum_fail(LUM_ERROR_INVALID, "%s needs --replay FILE", asks ? asks : "--diff");
+    if (options->check_determinism + options->check_rollback + !!options->diff > 1)
+        return lum_fail(LUM_ERROR_INVALID, "give only one of --check-determinism, --check-rollback and --diff");
+    if (checks && asks)
+        return lum_fail(LUM_ERROR_INVALID, "%s does not go with %s", checks, asks);
+    if (checks && (options->watch || options->control || options->state_dir))
+        return lum_fail(LUM_ERROR_INVALID, "%s does not go with --watch, --control or --state-dir", checks);
+    return LUM_OK;
+}
+
 static lum_status check_conflicts(const lum_options *options)
 {
     if (!!options->load + !!options->replay + options->resume > 1)
         return lum_fail(LUM_ERROR_INVALID, "give only one of --load, --replay and --resume");
     if (options->replay && options->autosave.given)
         return lum_fail(LUM_ERROR_INVALID, "--replay leaves the saves alone, and so does not go with --autosave");
-    if (options->check_determinism && (options->watch || options->control || options->state_dir))
-        return lum_fail(LUM_ERROR_INVALID, "--check-determinism does not go with --watch, --control or --state-dir");
-    if (is_one_file(options->record, options->replay) || is_one_file(options->record, options->load))
+    if (is_one_file(options->record, options->replay) || is_one_file(options->record, options->load) ||
+        is_one_file(options->record, options->diff))
         return lum_fail(LUM_ERROR_INVALID, "--record would overwrite \"%s\", which is being read", options->record);
-    return LUM_OK;
+    return check_debugging(options);
+}
+
+/* A run that only prints its answer needs no window, and no clock. */
+static void add_implied(lum_options *options)
+{
+    const bool stops_to_show = options->until || options->seek.given;
+    if (options->check_rollback || options->diff || (options->history && !stops_to_show)) {
+        options->headless |= !options->offscreen;
+        options->fast = true;
+    }
+    if (options->check_rollback && !options->ticks.given && !options->replay)
+        options->ticks = (lum_whole_option){ true, LUM_DEFAULT_CHECK_TICKS };
 }
 
 lum_status lum_command_line_read(lum_engine *engine)
@@ -71,6 +103,7 @@ lum_status lum_command_line_read(lum_engine *engine)
         return lum_fail(LUM_ERROR_INVALID, "--new takes one folder, and \"%s\" is a second", *options->operands);
     if (!engine->has_own_module && !options->operand_count && !lum_command_line_is_task(options))
         return lum_fail(LUM_ERROR_INVALID, "no MODULE is given");
+    add_implied(&engine->options);
     return check_conflicts(options);
 }
 

@@ -1,5 +1,6 @@
 /* Runs frames, and the ticks that are due in each.
  *
+ *     a part of any seek in the timeline
  *     heartbeat; reload, serve the console, save or load; the subsystems begin the frame, and pump events
  *     FRAME_START     posted commands, coroutines, systems
  *     each due tick   see tick_runner.c
@@ -15,6 +16,8 @@
 #include "service/diagnostics.h"
 #include "service/metrics.h"
 #include "service/service.h"
+#include "timeline/playback.h"
+#include "timeline/replay_query.h"
 #include "world/raw_access.h"
 #include "world/run_stage.h"
 
@@ -23,6 +26,7 @@
 #include <lumina/watchdog.h>
 
 static const lum_time longest_wait = LUM_MILLISECONDS(100); /* bounds how late a quit or a command is noticed */
+static const lum_time seek_slice = LUM_MILLISECONDS(30);    /* between two frames */
 static const lum_time assist_budget = LUM_MILLISECONDS(2);
 
 void lum_frame_loop_init(lum_frame_loop *frames, lum_engine *engine)
@@ -34,25 +38,27 @@ void lum_frame_loop_init(lum_frame_loop *frames, lum_engine *engine)
 
 bool lum_frame_loop_is_over(const lum_frame_loop *frames)
 {
-    return !frames->ticks_left || atomic_load(&frames->engine->quitting);
+    return (!frames->ticks_left && !lum_replay_query_is_skipping(frames->engine)) ||
+           atomic_load(&frames->engine->quitting);
 }
 
 static bool is_halted(const lum_engine *engine)
 {
-    return lum_engine_paused(engine) && !engine->steps;
+    return lum_timeline_of(engine)->is_seeking || (lum_engine_paused(engine) && !engine->steps);
 }
 
 /* An operator's steps do not wait for the clock either. */
 static bool is_hurried(const lum_engine *engine)
 {
-    return lum_engine_paused(engine) ? engine->steps > 0 : engine->options.fast;
+    return lum_timeline_of(engine)->is_seeking ||
+           (lum_engine_paused(engine) ? engine->steps > 0 : engine->options.fast);
 }
 
 static uint64_t ticks_due(lum_frame_loop *frames, lum_time now)
 {
     const lum_engine *engine = frames->engine;
     const double rate = lum_world_tick_rate(engine->world);
-    if (frames->pacer.rate != rate || engine->steps)
+    if (frames->pacer.rate != rate || engine->steps || lum_timeline_of(engine)->is_seeking)
         frames->pacer = lum_pacer_start(rate, now);
     if (is_hurried(engine))
         return 1;
@@ -97,6 +103,41 @@ static float share_of_tick(const lum_frame_loop *frames, lum_time now)
     return (float)fmin(fmax(1 - (double)(lum_pacer_next_due(&frames->pacer) - now) * 1e-9 * frames->pacer.rate, 0), 1);
 }
 
+static bool run_new_tick(lum_frame_loop *frames)
+{
+    const bool counts = !lum_replay_query_is_skipping(frames->engine);
+    const bool has_run = lum_stepper_run_tick(frames->engine, counts && frames->ticks_left == 1);
+    frames->ticks_left -= has_run && counts;
+    return has_run;
+}
+
+static bool run_tick(lum_frame_loop *frames)
+{
+    const lum_time began = lum_clock_now();
+    if (!lum_playback_play(lum_timeline_of(frames->engine)))
+        return run_new_tick(frames);
+    lum_metrics_note_tick(frames->engine, began);
+    return true;
+}
+
+/* Returns whether a frame is to follow. One that would show the end of a black box might crash as the game did. */
+static bool seek(lum_frame_loop *frames)
+{
+    lum_engine *engine = frames->engine;
+    lum_timeline *timeline = lum_timeline_of(engine);
+    if (!timeline->is_seeking)
+        return true;
+    LUM_ZONE("seek");
+    const lum_time until = lum_deadline_after(seek_slice);
+    while (timeline->is_seeking && !atomic_load(&engine->quitting) && lum_clock_now() < until) {
+        if (!lum_playback_approach(timeline) && (lum_frame_loop_is_over(frames) || !run_new_tick(frames)))
+            lum_playback_set_paused(timeline, true);
+        lum_playback_end_step(timeline);
+    }
+    frames->pacer = lum_pacer_start(lum_world_tick_rate(engine->world), lum_clock_now());
+    return !lum_frame_loop_is_over(frames) || engine->options.screenshot;
+}
+
 static void run_frame(lum_frame_loop *frames)
 {
     lum_engine *engine = frames->engine;
@@ -113,9 +154,7 @@ static void run_frame(lum_frame_loop *frames)
     for (uint64_t due = ticks_due(frames, now); due && !lum_frame_loop_is_over(frames) && !is_halted(engine); due--) {
         if (due == 1 && !engine->options.fast)
             lum_engine_check_output(engine, lum_render_remember(render));
-        const bool has_run = lum_stepper_run_tick(engine, frames->ticks_left == 1);
-        frames->ticks_left -= has_run;
-        engine->frame_has_ticked |= has_run;
+        engine->frame_has_ticked |= run_tick(frames);
         engine->steps -= engine->steps > 0;
     }
     render->share = share_of_tick(frames, now);
@@ -149,7 +188,8 @@ void lum_frame_loop_run_frame(lum_frame_loop *frames)
 {
     lum_watchdog_beat();
     lum_trace_frame_begin();
-    run_frame(frames);
+    if (seek(frames))
+        run_frame(frames);
     lum_trace_frame_end();
     if (!lum_frame_loop_is_over(frames))
         wait_for_next_frame(frames);
@@ -160,12 +200,15 @@ void lum_frame_loop_finish(lum_frame_loop *frames)
     lum_engine *engine = frames->engine;
 
     /* A screenshot needs a frame, even of no ticks. */
-    if (engine->options.screenshot && !engine->frame && !atomic_load(&engine->quitting)) {
+    if (engine->options.screenshot && !engine->frame && (engine->is_replay || !atomic_load(&engine->quitting)) &&
+        !atomic_load(&engine->status)) {
         frames->ticks_left = 0;
         lum_frame_loop_run_frame(frames);
     }
 
     /* What an operator has set during a pause waits for a tick, and must be in the last save. */
-    if (lum_console_of(engine)->posted && frames->ticks_left && !atomic_load(&engine->status))
-        lum_stepper_run_tick(engine, true);
+    if (lum_console_of(engine)->posted && frames->ticks_left && !atomic_load(&engine->status)) {
+        frames->ticks_left = 1;
+        run_tick(frames);
+    }
 }

@@ -10,14 +10,18 @@
 #include "net/net.h"
 #include "physics/physics.h"
 #include "replay/determinism.h"
+#include "replay/diff.h"
 #include "replay/recorder.h"
 #include "replay/replay.h"
+#include "replay/rollback_check.h"
 #include "save/saves.h"
 #include "scene/types.h"
 #include "service/diagnostics.h"
 #include "service/metrics.h"
 #include "service/service.h"
 #include "spatial/space_api.h"
+#include "timeline/replay_query.h"
+#include "timeline/timeline.h"
 #include "ui/ui.h"
 
 static const lum_subsystem *const subsystems[] = {
@@ -44,6 +48,10 @@ static const lum_subsystem *const subsystems[] = {
     &lum_replay_subsystem,
     &lum_recorder_subsystem,
     &lum_checker_subsystem,
+    &lum_rollback_check_subsystem,
+    &lum_diff_subsystem,
+    &lum_timeline_subsystem,
+    &lum_replay_query_subsystem,
     &lum_diagnostics_subsystem,
     &lum_metrics_subsystem,
     &lum_service_subsystem,

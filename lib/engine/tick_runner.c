@@ -5,15 +5,19 @@
  *     tick     console commands, messages and the stages
  *     after    sound and the network, hashes, saves; and the next physics step begins
  *
- * Neither stepper here rewinds, so each confirms a tick before it runs. */
+ * These are the ticks that have not been run before, and each is confirmed before it runs. The timeline runs the rest.
+ */
 #include "engine/tick_runner.h"
 
 #include "replay/determinism.h"
+#include "replay/diff.h"
 #include "replay/recorder.h"
 #include "replay/replay.h"
+#include "replay/rollback_check.h"
 #include "save/saves.h"
 #include "service/metrics.h"
-#include "simulation/simulation.h"
+#include "timeline/playback.h"
+#include "timeline/replay_query.h"
 
 #include <lumina/watchdog.h>
 
@@ -38,11 +42,22 @@ static lum_status gather_record(lum_engine *engine, const void **record, size_t 
 /* The live input is gathered all the same, and thrown away, so that it does not pile up. */
 static lum_status read_record(lum_engine *engine, const void **record, size_t *size)
 {
-    const lum_status status = lum_replay_begin_tick(engine, record, size);
-    return status == LUM_OK && *record ? gather_record(engine, &(const void *){ NULL }, &(size_t){ 0 }) : status;
+    if (lum_replay_begin_tick(engine, record, size) != LUM_OK)
+        return lum_error_status();
+    if (!lum_diff_begin_tick(engine, *record, *size))
+        *record = NULL;
+    return *record ? gather_record(engine, &(const void *){ NULL }, &(size_t){ 0 }) : LUM_OK;
 }
 
-static const lum_stepper live = { gather_record, NULL }, replay = { read_record, lum_replay_end_tick };
+static lum_status check_hash(lum_engine *engine)
+{
+    if (lum_replay_end_tick(engine) != LUM_OK)
+        return lum_error_status();
+    lum_diff_end_tick(engine);
+    return LUM_OK;
+}
+
+static const lum_stepper live = { gather_record, NULL }, replay = { read_record, check_hash };
 
 static bool succeeds(lum_engine *engine, lum_status status)
 {
@@ -51,15 +66,39 @@ static bool succeeds(lum_engine *engine, lum_status status)
 
 static void follow_tick(lum_engine *engine, const lum_stepper *stepper, bool is_sound)
 {
-    LUM_NOTIFY_SUBSYSTEMS(engine, present_tick);
+    lum_timeline *timeline = lum_timeline_of(engine);
+    if (!timeline->is_seeking)
+        LUM_NOTIFY_SUBSYSTEMS(engine, present_tick);
     lum_checker_compare(engine, "the end of the tick");
     lum_recorder_end_tick(engine);
     if (stepper->check_tick)
         succeeds(engine, stepper->check_tick(engine));
     lum_checker_end_tick(engine);
-    if (is_sound)
+    if (is_sound && succeeds(engine, lum_rollback_check_end_tick(engine)))
         lum_saves_serve(engine, true);
+    lum_timeline_end_tick(timeline);
     lum_watchdog_beat();
+}
+
+/* Returns false if there is no tick to run. */
+static bool begin_tick(lum_engine *engine, const lum_stepper *stepper)
+{
+    lum_timeline *timeline = lum_timeline_of(engine);
+    const void *record = NULL;
+    size_t size = 0;
+    if (!succeeds(engine, stepper->next_record(engine, &record, &size)))
+        return false;
+    if (!record && timeline->is_engaged)
+        lum_playback_set_paused(timeline, true);
+    else if (!record)
+        lum_engine_request_exit(engine, 0);
+    if (!record || !succeeds(engine, lum_rollback_check_begin_tick(engine, record, size)) ||
+        !succeeds(engine, lum_simulation_take_input(engine->simulation, record, size)))
+        return false;
+    lum_recorder_begin_tick(engine, record, size);
+    lum_timeline_begin_tick(timeline, record, size);
+    lum_checker_compare(engine, "the physics step after it");
+    return true;
 }
 
 bool lum_stepper_run_tick(lum_engine *engine, bool is_last)
@@ -67,20 +106,18 @@ bool lum_stepper_run_tick(lum_engine *engine, bool is_last)
     const lum_stepper *stepper = engine->is_replay ? &replay : &live;
     lum_simulation *simulation = engine->simulation;
     const lum_time began = lum_clock_now();
-    const void *record = NULL;
-    size_t size = 0;
     lum_saves_deliver(engine);
-    if (!succeeds(engine, stepper->next_record(engine, &record, &size)) || !record ||
-        !succeeds(engine, lum_simulation_take_input(simulation, record, size))) {
-        lum_engine_request_exit(engine, 0);
-        return false;
+    lum_timeline_catch_up(lum_timeline_of(engine));
+    lum_replay_query_begin_tick(engine);
+    const bool runs = begin_tick(engine, stepper);
+    if (runs) {
+        lum_simulation_confirm(simulation, simulation->tick + 1);
+        follow_tick(engine, stepper, succeeds(engine, lum_simulation_run_tick(simulation)));
     }
-    lum_recorder_begin_tick(engine, record, size);
-    lum_checker_compare(engine, "the physics step after it");
-    lum_simulation_confirm(simulation, simulation->tick + 1);
-    follow_tick(engine, stepper, succeeds(engine, lum_simulation_run_tick(simulation)));
-    if (!is_last && !atomic_load(&engine->quitting))
+    lum_replay_query_end_tick(engine, runs);
+    if (runs && !is_last && !atomic_load(&engine->quitting))
         succeeds(engine, prepare(engine));
-    lum_metrics_note_tick(engine, began);
-    return true;
+    if (runs)
+        lum_metrics_note_tick(engine, began);
+    return runs;
 }

@@ -13,7 +13,7 @@ enum {
 };
 
 typedef struct frame_memory {
-    const lum_engine *engine;
+    _Atomic size_t turn;
     lum_arenas arenas[ARENAS];
 } frame_memory;
 
@@ -21,13 +21,7 @@ void *lum_frame_allocate(lum_engine *engine, size_t size)
 {
     LUM_REQUIRE_ARGUMENT(engine, NULL);
     frame_memory *memory = lum_subsystem_state(engine, &lum_frame_memory_subsystem);
-    return lum_arenas_allocate(&memory->arenas[atomic_load(&engine->frame) % ARENAS], size, "frame memory");
-}
-
-static lum_status init(void *memory, lum_engine *engine)
-{
-    ((frame_memory *)memory)->engine = engine;
-    return LUM_OK;
+    return lum_arenas_allocate(&memory->arenas[atomic_load(&memory->turn) % ARENAS], size, "frame memory");
 }
 
 static void free_arenas(void *memory)
@@ -39,13 +33,17 @@ static void free_arenas(void *memory)
 static void begin_frame(void *state)
 {
     frame_memory *memory = state;
-    lum_arenas_recycle(&memory->arenas[(atomic_load(&memory->engine->frame) - 1) % ARENAS]);
+    lum_arenas_recycle(&memory->arenas[atomic_fetch_add(&memory->turn, 1) % ARENAS]);
+}
+
+void lum_frame_memory_recycle(lum_engine *engine)
+{
+    begin_frame(lum_subsystem_state(engine, &lum_frame_memory_subsystem));
 }
 
 const lum_subsystem lum_frame_memory_subsystem = {
     .name = "frame memory",
     .size = sizeof(frame_memory),
-    .init = init,
     .free = free_arenas,
     .begin_frame = begin_frame,
 };

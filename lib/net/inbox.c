@@ -9,6 +9,7 @@
 #include "net/pack.h"
 #include "world/buffer.h"
 #include "world/event.h"
+#include "world/observer.h"
 #include "world/raw_access.h"
 
 #include <lumina/log.h>
@@ -117,12 +118,16 @@ lum_status lum_net_post(lum_net *net)
 static lum_status call(lum_net *net, const lum_message_desc *desc, uint64_t peer, const void *message)
 {
     lum_message_handler *handler = peer == LUM_SERVER.id ? desc->on_client : desc->on_server;
+    if (!handler)
+        return LUM_OK;
+    const char *name = lum_world_type(net->world, desc->type)->name;
     const uint32_t serial = lum_error_serial();
-    const lum_status status = handler ? handler(net->world->engine, (lum_peer){ peer }, message) : LUM_OK;
+    lum_observe_before_stages(net->world, LUM_CAUSE_ENGINE, lum_net_subsystem.name);
+    const lum_status status = handler(net->world->engine, (lum_peer){ peer }, message);
+    lum_observe_before_stages(net->world, LUM_CAUSE_HANDLER, name);
     if (status == LUM_OK)
         return LUM_OK;
-    return lum_fail(status, "the handler of %s has failed: %s", lum_world_type(net->world, desc->type)->name,
-                    lum_error_since(serial, status));
+    return lum_fail(status, "the handler of %s has failed: %s", name, lum_error_since(serial, status));
 }
 
 static lum_status change_roster(lum_net *net, size_t place, uint64_t peer, bool adding)

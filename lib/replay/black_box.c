@@ -113,12 +113,13 @@ uint64_t lum_black_box_size(lum_black_box *box)
     return size;
 }
 
-bool lum_black_box_write(lum_black_box *box, int descriptor)
+bool lum_black_box_write(lum_black_box *box, int descriptor, const lum_fault *fault)
 {
     lum_segment *segment = pin_current(box);
     const size_t length = segment ? atomic_load(&segment->length) : 0;
     const bool written =
         segment && !lum_replay_file_write(descriptor, segment->entries, segment->head_size) &&
+        (!fault->tick || !lum_replay_file_write_fault(descriptor, fault)) &&
         !lum_replay_file_write_snapshot(descriptor, &segment->snapshot) &&
         !lum_replay_file_write(descriptor, segment->entries + segment->head_size, length - segment->head_size);
     atomic_store(&box->pinned, NULL);

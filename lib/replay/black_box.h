@@ -27,7 +27,7 @@ void lum_black_box_add(lum_black_box *box, const lum_vector *entries);
 /* Safe in a signal handler, for one thread at a time. The second returns false if there is nothing, or the write fails.
  */
 uint64_t lum_black_box_size(lum_black_box *box);
-bool lum_black_box_write(lum_black_box *box, int descriptor);
+bool lum_black_box_write(lum_black_box *box, int descriptor, const lum_fault *fault);
 
 /* Once no report can use it. */
 void lum_black_box_free(lum_black_box *box);

@@ -21,7 +21,6 @@
 #include <unistd.h>
 
 enum {
-    DEFAULT_TICKS = 600,
     DEFAULT_WORKERS = 3,
     SHUFFLED = 0,
     RESTORED = 1,
@@ -108,7 +107,7 @@ lum_status lum_checker_fork(lum_engine *engine)
     lum_checker *checker = lum_checker_of(engine);
     lum_options *options = &engine->options;
     checker->engine = engine;
-    checker->ticks_before_save = (options->ticks.given ? options->ticks.value : DEFAULT_TICKS) / 2;
+    checker->ticks_before_save = (options->ticks.given ? options->ticks.value : LUM_DEFAULT_CHECK_TICKS) / 2;
     fflush(NULL);
     for (size_t i = 0; i < LUM_COUNT_OF(checker->followers) && !checker->follows; i++)
         if (add_follower(engine, i) != LUM_OK)
@@ -116,7 +115,7 @@ lum_status lum_checker_fork(lum_engine *engine)
     if (checker->follows)
         return LUM_OK;
     if (!options->ticks.given && !options->replay)
-        options->ticks = (lum_whole_option){ true, DEFAULT_TICKS };
+        options->ticks = (lum_whole_option){ true, LUM_DEFAULT_CHECK_TICKS };
     options->headless = options->fast = true;
     options->workers = (lum_whole_option){ true, 0 };
     options->chaos = (lum_whole_option){ false, 0 };
@@ -230,10 +229,11 @@ static void compare(lum_checker *checker, bool may_have_changed, const char *cul
             checker->has_failed = !lum_engine_fail(checker->engine, LUM_EXIT_FAILURE);
 }
 
-static void look_within_stage(lum_observer *observer, lum_moment moment, const lum_system *system)
+static void look_within_stage(lum_observer *observer, const lum_cause *cause)
 {
-    compare(LUM_CONTAINER_OF(observer, lum_checker, observer), moment != LUM_MOMENT_NO_CHANGES, system->name, true,
-            moment == LUM_MOMENT_GROUP ? system : NULL);
+    if (cause->system)
+        compare(LUM_CONTAINER_OF(observer, lum_checker, observer), cause->kind != LUM_CAUSE_NOTHING_DEFERRED,
+                cause->name, true, cause->kind == LUM_CAUSE_SYSTEM ? cause->system : NULL);
 }
 
 void lum_checker_compare(lum_engine *engine, const char *culprit)

@@ -10,7 +10,7 @@
 #pragma once
 
 #include "subsystem/engine_state.h"
-#include "world/world.h"
+#include "world/observer.h"
 
 #include <sys/types.h>
 

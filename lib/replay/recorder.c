@@ -5,7 +5,9 @@
 
 #include "asset/replay_check.h"
 #include "module/lifecycle.h"
+#include "replay/sketch.h"
 #include "save/saves.h"
+#include "world/run_stage.h"
 
 #include <lumina/log.h>
 
@@ -161,6 +163,7 @@ void lum_recorder_catch_up(lum_engine *engine)
 
 void lum_recorder_begin_tick(lum_engine *engine, const void *record, size_t size)
 {
+    atomic_store(&lum_recorder_of(engine)->running_tick, lum_world_tick(engine->world) + 1);
     if (engine->options.no_black_box && !lum_recorder_of(engine)->output_count)
         return;
     lum_writer writer = begin_writing(engine);
@@ -171,17 +174,39 @@ void lum_recorder_begin_tick(lum_engine *engine, const void *record, size_t size
     write_to_outputs(engine, &writer);
 }
 
+static void write_hash(lum_engine *engine, uint64_t hash)
+{
+    lum_writer writer = begin_writing(engine);
+    const size_t start = lum_replay_file_begin_entry(&writer);
+    lum_put_u64(&writer, hash);
+    if (engine->options.record) {
+        const lum_sketch sketch = lum_sketch_of(engine->world);
+        lum_put(&writer, &sketch, sizeof sketch);
+    }
+    lum_replay_file_end_entry(&writer, start, LUM_REPLAY_FILE_HASH);
+    write_to_outputs(engine, &writer);
+}
+
 /* The black box has no hashes, since each costs a pass over the whole world. */
 void lum_recorder_end_tick(lum_engine *engine)
 {
+    lum_recorder *recorder = lum_recorder_of(engine);
     uint64_t hash;
-    if (lum_recorder_of(engine)->output_count && lum_world_hash(engine->world, &hash) == LUM_OK) {
-        lum_writer writer = begin_writing(engine);
-        put_entry(&writer, LUM_REPLAY_FILE_HASH, &hash, sizeof hash);
-        write_to_outputs(engine, &writer);
-    }
+    atomic_store(&recorder->running_tick, 0);
+    if (recorder->output_count && lum_world_hash(engine->world, &hash) == LUM_OK)
+        write_hash(engine, hash);
     if (lum_world_tick(engine->world) % LUM_BLACK_BOX_TICKS == 0)
         restart_box(engine);
+}
+
+bool lum_recorder_write_black_box(const lum_engine *engine, int descriptor)
+{
+    lum_recorder *recorder = lum_recorder_of(engine);
+    lum_fault fault = { .tick = atomic_load(&recorder->running_tick) };
+    const lum_system *system = fault.tick ? lum_stage_first_running(engine->world) : NULL;
+    if (system)
+        memcpy(fault.system, system->name, sizeof fault.system);
+    return lum_black_box_write(&recorder->box, descriptor, &fault);
 }
 
 static lum_status create(void *recorder, lum_engine *engine)

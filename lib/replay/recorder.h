@@ -23,8 +23,9 @@ typedef struct lum_recorder {
     lum_black_box box;
     lum_replay_output outputs[LUM_MAX_OUTPUTS];
     size_t output_count;
-    lum_vector entries; /* on their way */
-    bool is_restored;   /* a snapshot has replaced the world's state, which has yet to be noted */
+    lum_vector entries;            /* on their way */
+    _Atomic uint64_t running_tick; /* or 0 */
+    bool is_restored;              /* a snapshot has replaced the world's state, which has yet to be noted */
 } lum_recorder;
 
 /* Takes the descriptor over. Without a snapshot, its reader has to have reached the same state by itself. */
@@ -36,6 +37,9 @@ void lum_recorder_catch_up(lum_engine *engine);
 /* Once the tick's record has been applied; and once the tick has ended. */
 void lum_recorder_begin_tick(lum_engine *engine, const void *record, size_t size);
 void lum_recorder_end_tick(lum_engine *engine);
+
+/* Writes the black box, and where in a tick the game is. Safe in a signal handler. Returns false if it has not. */
+bool lum_recorder_write_black_box(const lum_engine *engine, int descriptor);
 
 extern const lum_subsystem lum_recorder_subsystem;
 

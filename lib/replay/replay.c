@@ -3,6 +3,7 @@
 
 #include "asset/replay_check.h"
 #include "module/lifecycle.h"
+#include "simulation/simulation.h"
 
 #include <lumina/log.h>
 
@@ -23,12 +24,9 @@ lum_status lum_replay_open(lum_engine *engine, int descriptor, const char *name)
     return status;
 }
 
-static void close_file(void *state)
+static void close_file(void *replay)
 {
-    lum_replay *replay = state;
-    if (replay->file.file)
-        fclose(replay->file.file);
-    lum_vector_free(&replay->file.contents);
+    lum_replay_file_close(&((lum_replay *)replay)->file);
 }
 
 const lum_subsystem lum_replay_subsystem = { .name = "a replay", .size = sizeof(lum_replay), .free = close_file };
@@ -45,15 +43,10 @@ static lum_status advance(lum_replay *replay)
     return was_ahead ? LUM_OK : lum_replay_file_read(&replay->file);
 }
 
-static lum_reader contents_of(const lum_replay *replay)
-{
-    return (lum_reader){ replay->file.contents.bytes, replay->file.contents.length, false };
-}
-
 static lum_status compare_build(lum_engine *engine)
 {
     lum_replay *replay = lum_replay_of(engine);
-    lum_reader reader = contents_of(replay);
+    lum_reader reader = lum_replay_file_contents(&replay->file);
     const uint64_t fingerprint = lum_take_u64(&reader);
     const char *version = lum_take_string(&reader);
     if (!version)
@@ -79,32 +72,29 @@ static lum_status compare_build(lum_engine *engine)
 
 static lum_status compare_asset(lum_engine *engine)
 {
-    lum_reader reader = contents_of(lum_replay_of(engine));
+    lum_reader reader = lum_replay_file_contents(&lum_replay_of(engine)->file);
     lum_asset_note note = { .fingerprint = lum_take_u64(&reader) };
     note.raw = lum_take_u32(&reader);
     note.name = lum_take_string(&reader);
     return note.name ? lum_assets_check_note(lum_engine_assets(engine, __func__), &note) : lum_error_status();
 }
 
-static lum_snapshot *take_snapshot(const lum_replay *replay)
+static lum_status take_fault(lum_replay *replay)
 {
-    return lum_snapshot_from_bytes(replay->file.contents.bytes, replay->file.contents.length);
+    lum_reader reader = lum_replay_file_contents(&replay->file);
+    const char *bytes = lum_take(&reader, 1, sizeof replay->fault);
+    if (!bytes)
+        return lum_error_status();
+    memcpy(&replay->fault, bytes, sizeof replay->fault - 1); /* the terminator stays */
+    return LUM_OK;
 }
 
-lum_snapshot *lum_replay_take_start(lum_engine *engine)
+static lum_status load_snapshot(lum_engine *engine)
 {
-    lum_replay *replay = lum_replay_of(engine);
-    lum_status status;
-    do
-        status = advance(replay);
-    while (status == LUM_OK && replay->file.kind == LUM_REPLAY_FILE_BUILD &&
-           (status = compare_build(engine)) == LUM_OK);
-    if (status == LUM_OK && replay->file.kind != LUM_REPLAY_FILE_SNAPSHOT)
-        status = lum_fail(LUM_ERROR_INVALID, "it is truncated or damaged: it does not begin with a whole snapshot");
-    lum_snapshot *snapshot = status == LUM_OK ? take_snapshot(replay) : NULL;
-    if (!snapshot)
-        refuse(replay);
-    return snapshot;
+    lum_snapshot *snapshot = lum_replay_file_snapshot(&lum_replay_of(engine)->file);
+    const lum_status status = snapshot ? lum_snapshot_bring_back(snapshot, engine->world) : lum_error_status();
+    lum_snapshot_destroy(snapshot);
+    return status;
 }
 
 static lum_status act(lum_engine *engine)
@@ -115,27 +105,62 @@ static lum_status act(lum_engine *engine)
         return compare_build(engine);
     case LUM_REPLAY_FILE_ASSET:
         return compare_asset(engine);
-    case LUM_REPLAY_FILE_SNAPSHOT: {
-        lum_snapshot *snapshot = take_snapshot(replay);
-        const lum_status status = snapshot ? lum_snapshot_bring_back(snapshot, engine->world) : lum_error_status();
-        lum_snapshot_destroy(snapshot);
-        return status;
-    }
+    case LUM_REPLAY_FILE_SNAPSHOT:
+        return load_snapshot(engine);
+    case LUM_REPLAY_FILE_FAULT:
+        return take_fault(replay);
     default:
         return LUM_OK;
     }
 }
 
+lum_snapshot *lum_replay_take_start(lum_engine *engine)
+{
+    lum_replay *replay = lum_replay_of(engine);
+    lum_status status;
+    do
+        status = advance(replay);
+    while (status == LUM_OK &&
+           (replay->file.kind == LUM_REPLAY_FILE_BUILD || replay->file.kind == LUM_REPLAY_FILE_FAULT) &&
+           (status = act(engine)) == LUM_OK);
+    if (status == LUM_OK && replay->file.kind != LUM_REPLAY_FILE_SNAPSHOT)
+        status = lum_fail(LUM_ERROR_INVALID, "it is truncated or damaged: it does not begin with a whole snapshot");
+    lum_snapshot *snapshot = status == LUM_OK ? lum_replay_file_snapshot(&replay->file) : NULL;
+    if (!snapshot)
+        refuse(replay);
+    return snapshot;
+}
+
 static void announce_end(const lum_engine *engine)
 {
-    const lum_replay *replay = lum_replay_of(engine);
+    lum_replay *replay = lum_replay_of(engine);
     const uint64_t tick = lum_world_tick(engine->world);
+    if (replay->has_ended)
+        return;
+    replay->has_ended = true;
+    if (replay->halts_at_fault && replay->fault.tick)
+        LUM_LOG_INFO("replay", "the report is from tick %" PRIu64 "%s%s%s, so the replay has stopped short of that",
+                     replay->fault.tick, *replay->fault.system ? ", system \"" : "", replay->fault.system,
+                     *replay->fault.system ? "\"" : "");
     if (replay->file.is_cut_off)
         LUM_LOG_WARNING("replay", "\"%s\" is cut off, after tick %" PRIu64, replay->name, tick);
-    LUM_LOG_INFO("replay", "%" PRIu64 " ticks have been replayed, up to tick %" PRIu64 "%s", replay->ticks, tick,
-                 replay->file.version < LUM_REPLAY_VERSION ? ""
-                 : replay->hashes                          ? "; every hash is the same"
-                                                           : "; there were no hashes to compare");
+    LUM_LOG_INFO("replay", "%" PRIu64 " ticks have been replayed, up to tick %" PRIu64 "%s", engine->simulation->tick,
+                 tick,
+                 replay->file.version < LUM_REPLAY_VERSION || replay->ignores_hashes ? ""
+                 : replay->hashes                                                    ? "; every hash is the same"
+                                  : "; there were no hashes to compare");
+}
+
+/* A fault that was in no system takes its whole tick with it. */
+static bool may_run_tick(lum_engine *engine)
+{
+    lum_replay *replay = lum_replay_of(engine);
+    lum_schedule *schedule = &engine->world->schedule;
+    if (!replay->halts_at_fault || replay->fault.tick != lum_world_tick(engine->world) + 1)
+        return true;
+    schedule->halt_before = lum_schedule_find(schedule, replay->fault.system);
+    replay->is_ahead = !schedule->halt_before;
+    return schedule->halt_before;
 }
 
 lum_status lum_replay_begin_tick(lum_engine *engine, const void **record, size_t *size)
@@ -145,9 +170,8 @@ lum_status lum_replay_begin_tick(lum_engine *engine, const void **record, size_t
         if (advance(replay) != LUM_OK || act(engine) != LUM_OK)
             return refuse(replay);
     } while (replay->file.kind != LUM_REPLAY_FILE_TICK && replay->file.kind != LUM_REPLAY_FILE_END);
-    *record = replay->file.kind == LUM_REPLAY_FILE_TICK ? replay->file.contents.bytes : NULL;
+    *record = replay->file.kind == LUM_REPLAY_FILE_TICK && may_run_tick(engine) ? replay->file.contents.bytes : NULL;
     *size = replay->file.contents.length;
-    replay->ticks += *record != NULL;
     if (!*record)
         announce_end(engine);
     return LUM_OK;
@@ -159,9 +183,9 @@ lum_status lum_replay_end_tick(lum_engine *engine)
     if (advance(replay) != LUM_OK)
         return refuse(replay);
     replay->is_ahead = replay->file.kind != LUM_REPLAY_FILE_HASH;
-    if (replay->is_ahead || replay->file.version < LUM_REPLAY_VERSION)
+    if (replay->is_ahead || replay->ignores_hashes || replay->file.version < LUM_REPLAY_VERSION)
         return LUM_OK;
-    lum_reader reader = contents_of(replay);
+    lum_reader reader = lum_replay_file_contents(&replay->file);
     const uint64_t recorded = lum_take_u64(&reader);
     uint64_t hash;
     if (reader.failed || lum_world_hash(engine->world, &hash) != LUM_OK)
@@ -174,4 +198,17 @@ lum_status lum_replay_end_tick(lum_engine *engine)
                     ", and \"%s\" has %016" PRIx64
                     "; if the build and the assets are the same, try --check-determinism",
                     lum_world_tick(engine->world), hash, replay->name, recorded);
+}
+
+uint64_t lum_replay_tell(const lum_replay *replay)
+{
+    return replay->is_ahead ? replay->file.start : replay->file.offset;
+}
+
+lum_status lum_replay_seek(lum_replay *replay, uint64_t offset)
+{
+    if (lum_replay_file_seek(&replay->file, offset) != LUM_OK)
+        return refuse(replay);
+    replay->is_ahead = false;
+    return LUM_OK;
 }

@@ -11,8 +11,13 @@ typedef struct lum_replay {
     lum_replay_file file;
     const char *name;
     bool is_ahead; /* the replay file's latest entry is still to be acted on */
-    bool has_warned;
-    uint64_t ticks, hashes;
+    bool has_warned, has_ended;
+    uint64_t hashes; /* that have been compared */
+    lum_fault fault; /* of a black box */
+
+    /* For its stepper to set. */
+    bool halts_at_fault; /* the recording ends just before the code that crashed or hung */
+    bool ignores_hashes;
 } lum_replay;
 
 /* Takes the descriptor over. If that is negative, it fails with the cause in errno. */
@@ -26,6 +31,10 @@ lum_status lum_replay_begin_tick(lum_engine *engine, const void **record, size_t
 
 /* Fails if the recording has another hash for the world. */
 lum_status lum_replay_end_tick(lum_engine *engine);
+
+/* Between two ticks: the place in the file, and a return to such a place. */
+uint64_t lum_replay_tell(const lum_replay *replay);
+lum_status lum_replay_seek(lum_replay *replay, uint64_t offset);
 
 extern const lum_subsystem lum_replay_subsystem;
 

@@ -8,6 +8,7 @@
 
 #include <errno.h>
 #include <inttypes.h>
+#include <unistd.h>
 
 enum {
     FIRST_PIECE = 64 * 1024,
@@ -62,6 +63,15 @@ int lum_replay_file_write_snapshot(int descriptor, const lum_snapshot *snapshot)
     return error ? error : lum_replay_file_write(descriptor, &check, sizeof check);
 }
 
+int lum_replay_file_write_fault(int descriptor, const lum_fault *fault)
+{
+    const uint64_t word = sizeof *fault << 8 | LUM_REPLAY_FILE_FAULT;
+    const uint32_t check = check_of(word, fault);
+    int error = lum_replay_file_write(descriptor, &word, sizeof word);
+    error = error ? error : lum_replay_file_write(descriptor, fault, sizeof *fault);
+    return error ? error : lum_replay_file_write(descriptor, &check, sizeof check);
+}
+
 static lum_status read_header(lum_replay_file *replay_file)
 {
     struct {
@@ -105,6 +115,7 @@ lum_status lum_replay_file_read(lum_replay_file *replay_file)
     replay_file->kind = LUM_REPLAY_FILE_END;
     if (!replay_file->offset && read_header(replay_file) != LUM_OK)
         return lum_error_status();
+    replay_file->start = replay_file->offset;
     const size_t begun = fread(&word, 1, sizeof word, replay_file->file), size = word >> 8;
     if (read_contents(replay_file, size + sizeof check) != LUM_OK)
         return lum_error_status();
@@ -116,9 +127,33 @@ lum_status lum_replay_file_read(lum_replay_file *replay_file)
     }
     replay_file->contents.length = size;
     memcpy(&check, replay_file->contents.bytes + size, sizeof check);
-    if (check != check_of(word, replay_file->contents.bytes) || !(word & 0xff) || (word & 0xff) > LUM_REPLAY_FILE_HASH)
+    if (check != check_of(word, replay_file->contents.bytes) || !(word & 0xff) || (word & 0xff) > LUM_REPLAY_FILE_FAULT)
         return lum_fail(LUM_ERROR_INVALID, "it is damaged, in the entry at byte %" PRIu64, replay_file->offset);
     replay_file->kind = (lum_replay_file_kind)(word & 0xff);
     replay_file->offset += sizeof word + size + sizeof check;
     return LUM_OK;
+}
+
+lum_status lum_replay_file_seek(lum_replay_file *replay_file, uint64_t offset)
+{
+    if (fseeko(replay_file->file, (off_t)offset, SEEK_SET) != 0)
+        return lum_fail_errno(errno, "it cannot be read again");
+    replay_file->offset = offset;
+    return LUM_OK;
+}
+
+uint64_t lum_replay_file_count_ticks(const lum_replay_file *replay_file, uint64_t offset)
+{
+    uint64_t count = 0;
+    for (uint64_t word; pread(fileno(replay_file->file), &word, sizeof word, (off_t)offset) == sizeof word && word;
+         offset += sizeof word + (word >> 8) + sizeof(uint32_t))
+        count += (word & 0xff) == LUM_REPLAY_FILE_TICK;
+    return count;
+}
+
+void lum_replay_file_close(lum_replay_file *replay_file)
+{
+    if (replay_file->file)
+        fclose(replay_file->file);
+    lum_vector_free(&replay_file->contents);
 }

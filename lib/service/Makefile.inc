@@ -7,4 +7,5 @@ lib_libcore_la_SOURCES += \
 	lib/service/notify.c lib/service/notify.h \
 	lib/service/options.c lib/service/options.h \
 	lib/service/service.c lib/service/service.h \
-	lib/service/signals.c lib/service/signals.h
+	lib/service/signals.c lib/service/signals.h \
+	lib/service/timeline_commands.c

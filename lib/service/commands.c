@@ -19,19 +19,12 @@
 #include <stdlib.h>
 
 enum {
-    PROFILE_SECONDS = 10,
-    MAX_STEPS = 1000000,
+    PROFILE_SECONDS = 10
 };
 
 static lum_reply *reply_to(lum_console_call *call)
 {
     return &lum_request_of(call)->reply;
-}
-
-static lum_status reply_with_tick(lum_console_call *call)
-{
-    lum_reply_number(reply_to(call), "tick", "%" PRIu64, lum_world_tick(call->engine->world));
-    return LUM_OK;
 }
 
 static void add_profile_row(const lum_profile_row *row, void *data)
@@ -115,34 +108,6 @@ static lum_status stop(lum_console_call *call)
                                        : LUM_OK;
 }
 
-static lum_status pause_ticks(lum_console_call *call)
-{
-    lum_engine_set_paused(call->engine, true);
-    call->engine->steps = 0;
-    return reply_with_tick(call);
-}
-
-static lum_status resume_ticks(lum_console_call *call)
-{
-    lum_engine_set_paused(call->engine, false);
-    call->engine->steps = 0;
-    return reply_with_tick(call);
-}
-
-static lum_status step(lum_console_call *call)
-{
-    lum_request *request = lum_request_of(call);
-    uint64_t count = 1;
-    if (call->count && (!lum_word_whole(call->words[0], &count) || !count || count > MAX_STEPS))
-        return lum_fail(LUM_ERROR_INVALID, "step takes a whole number from 1 to %d, not \"%s\"", MAX_STEPS,
-                        call->words[0]);
-    if (!request->has_begun) {
-        lum_engine_set_paused(call->engine, true);
-        call->engine->steps += count;
-    }
-    return (request->goes_on = call->engine->steps) ? LUM_OK : reply_with_tick(call);
-}
-
 static lum_status save(lum_console_call *call)
 {
     lum_request *request = lum_request_of(call);
@@ -153,7 +118,7 @@ static lum_status save(lum_console_call *call)
             return lum_error_status();
         lum_reply_text(&request->reply, "folder", lum_saves_of(engine)->slots.folder);
         lum_reply_text(&request->reply, "slot", slot);
-        reply_with_tick(call);
+        lum_command_reply_with_tick(call);
     }
     if ((request->goes_on = !atomic_load(&request->has_outcome)) || request->outcome.status == LUM_OK)
         return LUM_OK;
@@ -168,7 +133,7 @@ static lum_status reload(lum_console_call *call)
         return lum_fail(LUM_ERROR_INVALID, "reload takes config or module, not \"%s\"", call->words[0]);
     if (lum_service_reload(call->engine, configuration, code) != LUM_OK)
         return lum_fail(LUM_ERROR_FAILED, "%s", lum_error_message());
-    return reply_with_tick(call);
+    return lum_command_reply_with_tick(call);
 }
 
 static void add_help(lum_reply *reply, const char *name, const char *usage, const char *text)
@@ -194,7 +159,8 @@ static lum_status help(lum_console_call *call)
     const lum_setting *settings = LUM_ITEMS(&registry->settings, lum_setting);
     lum_reply_open_list(reply, "commands");
     for (const lum_console_entry *entry = lum_engine_commands; *entry->name; entry++)
-        add_help(reply, entry->name, entry->usage, entry->help);
+        if (lum_registry_command(registry, lum_engine_commands, entry->name) == entry)
+            add_help(reply, entry->name, entry->usage, entry->help);
     for (size_t i = 0; i < LUM_ITEM_COUNT(&registry->commands, lum_console_entry); i++)
         add_help(reply, added[i].name, added[i].usage, added[i].help);
     lum_reply_close(reply);
@@ -214,9 +180,17 @@ const lum_console_entry lum_engine_commands[] = {
     { "dump", "", "write a report of every thread and fiber", LUM_RUN_AT_ONCE, .run = dump },
     { "trace", "FILE", "write the last seconds, for Perfetto", LUM_RUN_AT_ONCE, .run = trace },
     { "log-level", "[LEVELS]", "show or change the log's levels", LUM_RUN_AT_ONCE, .run = log_level },
-    { "pause", "", "run no more ticks", LUM_RUN_BETWEEN_TICKS, .run = pause_ticks },
-    { "step", "[COUNT]", "run that many ticks, and pause", LUM_RUN_BETWEEN_TICKS, .run = step },
-    { "resume", "", "go on after a pause", LUM_RUN_BETWEEN_TICKS, .run = resume_ticks },
+    { "pause", "", "run no more ticks", LUM_RUN_BETWEEN_TICKS, .run = lum_command_pause },
+    { "step", "[COUNT]", "run that many ticks, and pause", LUM_RUN_BETWEEN_TICKS, .run = lum_command_step },
+    { "resume", "", "go on after a pause", LUM_RUN_BETWEEN_TICKS, .run = lum_command_resume },
+    { "rewind", "[DURATION]", "go back by ticks, or by seconds as in 2s, and pause", LUM_RUN_BETWEEN_TICKS,
+      .run = lum_command_rewind, .is_overridable = true },
+    { "seek", "TICK", "go to that tick, and pause", LUM_RUN_BETWEEN_TICKS, .run = lum_command_seek,
+      .is_overridable = true },
+    { "loop", "DURATION|FROM|off [TO]", "play a stretch over and over", LUM_RUN_BETWEEN_TICKS, .run = lum_command_loop,
+      .is_overridable = true },
+    { "history", "FIELD [DURATION]", "show what has written a field", LUM_RUN_BETWEEN_TICKS, .run = lum_command_history,
+      .is_overridable = true },
     { "save", "[SLOT]", "save the world, by default as an autosave", LUM_RUN_BETWEEN_TICKS, .run = save },
     { "reload", "[config|module]", "take up a changed file, by default both", LUM_RUN_BETWEEN_TICKS, .run = reload },
     { "get", "[NAME]", "show a setting, or all", LUM_RUN_BETWEEN_TICKS, .run = lum_command_get },

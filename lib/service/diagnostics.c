@@ -90,7 +90,7 @@ static void locate(lum_text *text, void *data)
 
 static bool write_replay(int descriptor, void *engine)
 {
-    return lum_black_box_write(&lum_recorder_of(engine)->box, descriptor);
+    return lum_recorder_write_black_box(engine, descriptor);
 }
 
 static uint64_t replay_size(void *engine)

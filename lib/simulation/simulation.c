@@ -2,6 +2,7 @@
 #include "simulation/simulation.h"
 
 #include "base/memory.h"
+#include "world/observer.h"
 #include "world/tick.h"
 
 #include <stdlib.h>
@@ -9,6 +10,8 @@
 static void announce_restore(lum_world *world)
 {
     LUM_NOTIFY_SUBSYSTEMS(world->engine, restored);
+    if (!world->in_tick)
+        lum_observe(world, LUM_CAUSE_ENGINE, "load");
 }
 
 lum_status lum_simulation_create(lum_engine *engine, const lum_world_desc *desc)
@@ -44,9 +47,34 @@ lum_status lum_simulation_take_input(lum_simulation *simulation, const void *rec
 {
     lum_engine *engine = simulation->engine;
     simulation->failures_before_tick = atomic_load(&engine->world->failures);
+    lum_observe(engine->world, LUM_CAUSE_ENGINE, LUM_CAUSE_OUTSIDE_TICK);
     if (lum_simulation_prepare(simulation) != LUM_OK || lum_input_apply(engine->input, record, size) != LUM_OK)
         return lum_error_status();
-    return LUM_CALL_SUBSYSTEMS(engine, take_input);
+    lum_observe_before_stages(engine->world, LUM_CAUSE_ENGINE, "the input");
+    LUM_FOR_EACH_SUBSYSTEM(slot, engine, take_input) {
+        if (slot->table->take_input(slot->state) != LUM_OK)
+            return lum_error_status();
+        lum_observe_before_stages(engine->world, LUM_CAUSE_ENGINE, slot->table->name);
+    }
+    return LUM_OK;
+}
+
+static void begin_tick(lum_engine *engine)
+{
+    LUM_FOR_EACH_SUBSYSTEM(slot, engine, begin_tick) {
+        slot->table->begin_tick(slot->state);
+        lum_observe_before_stages(engine->world, LUM_CAUSE_ENGINE, slot->table->name);
+    }
+}
+
+static lum_status end_tick(lum_engine *engine)
+{
+    LUM_FOR_EACH_SUBSYSTEM(slot, engine, end_tick) {
+        if (slot->table->end_tick(slot->state) != LUM_OK)
+            return lum_error_status();
+        lum_observe(engine->world, LUM_CAUSE_ENGINE, slot->table->name);
+    }
+    return LUM_OK;
 }
 
 lum_status lum_simulation_run_tick(lum_simulation *simulation)
@@ -55,10 +83,10 @@ lum_status lum_simulation_run_tick(lum_simulation *simulation)
     lum_effects_begin_tick(engine, ++simulation->tick);
     engine->world->outside_tick = false;
     engine->world->in_tick = true;
-    LUM_NOTIFY_SUBSYSTEMS(engine, begin_tick);
+    begin_tick(engine);
     lum_tick_run(engine->world);
     lum_error outcome;
-    lum_error_keep(&outcome, LUM_CALL_SUBSYSTEMS(engine, end_tick));
+    lum_error_keep(&outcome, end_tick(engine));
     lum_effects_end_tick(engine);
     simulation->failures += atomic_load(&engine->world->failures) - simulation->failures_before_tick;
     return lum_error_raise(&outcome);

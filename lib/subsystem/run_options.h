@@ -5,6 +5,10 @@
 #include <stddef.h>
 #include <stdint.h>
 
+enum {
+    LUM_DEFAULT_CHECK_TICKS = 600 /* of --check-determinism and --check-rollback */
+};
+
 typedef struct lum_whole_option {
     bool given;
     uint64_t value;
@@ -28,13 +32,15 @@ typedef struct lum_list_option {
 typedef struct lum_options {
     bool help, version;
     bool headless, offscreen, audio, fast, no_pin, profile, hash, validate, print_schedule, watch;
-    bool resume, is_resume_given, no_black_box, check_determinism;
+    bool resume, is_resume_given, no_black_box, check_determinism, check_rollback;
     lum_list_option assets, settings;
     lum_whole_option ticks, workers, seed, chaos, on_hang;
     lum_real_option tick_rate, watchdog, trace_slow, autosave, stop_timeout;
     const char *log_level, *log_file, *log_json, *report_dir, *trace, *save, *load, *audio_out, *screenshot;
     const char *record, *replay, *config, *control, *listen, *state_dir, *new_module;
     lum_size_option size;
+    const char *history, *until, *diff;
+    lum_whole_option seek, timeline;
 
     char *const *operands; /* what follows the options */
     size_t operand_count;

@@ -114,6 +114,8 @@ void lum_effect_emit_exit(lum_engine *engine, int status)
 {
     const lum_effect_mode mode = mode_for_caller(engine);
     _Atomic int *request = &engine->effects.exit_request;
+    if (atomic_load(&engine->effects.ignores_exit) && is_caller_in_tick(engine))
+        return;
     if (mode == LUM_EFFECTS_APPLY)
         lum_engine_request_exit(engine, status);
     else if (mode == LUM_EFFECTS_HOLD && !atomic_compare_exchange_strong(request, &(int){ 0 }, status + 1))
@@ -161,7 +163,7 @@ void lum_effects_begin_tick(lum_engine *engine, uint64_t tick)
     if (mode == LUM_EFFECTS_APPLY)
         effects->applied = tick;
     atomic_store(&effects->mode, mode);
-    if (mode != LUM_EFFECTS_APPLY || tick <= effects->furthest)
+    if (!effects->logs_again && (mode != LUM_EFFECTS_APPLY || tick <= effects->furthest))
         lum_log_set_filter(admit_line, engine);
     effects->furthest = LUM_MAX(effects->furthest, tick);
 }
@@ -179,6 +181,7 @@ void lum_effects_end_tick(lum_engine *engine)
 {
     lum_effects *effects = &engine->effects;
     lum_log_set_filter(NULL, NULL);
+    atomic_store(&effects->ignores_exit, false);
     if (atomic_exchange(&effects->mode, LUM_EFFECTS_APPLY) == LUM_EFFECTS_APPLY)
         return;
     resolve_handles(engine);
@@ -216,4 +219,10 @@ void lum_effects_rewind(lum_effects *effects, uint64_t tick)
         discard(&held->effect);
         free(held);
     }
+}
+
+void lum_effects_branch(lum_effects *effects, uint64_t tick)
+{
+    lum_effects_rewind(effects, tick);
+    effects->furthest = effects->confirmed = effects->applied = tick;
 }

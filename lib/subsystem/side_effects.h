@@ -20,6 +20,7 @@
 #include <lumina/serial.h>
 
 #include <pthread.h>
+#include <stdatomic.h>
 
 typedef struct lum_effect lum_effect;
 struct lum_effect {
@@ -52,6 +53,7 @@ typedef struct lum_effects {
     uint64_t confirmed;           /* every tick up to this one is final */
     uint64_t applied;             /* and up to this one, has had its effects */
     uint16_t run;                 /* tells one run of a tick from another */
+    bool logs_again;              /* the user is watching the ticks that are run again, so their lines are written */
 
     pthread_mutex_t lock;
     lum_list held; /* in the order of their ticks */
@@ -59,6 +61,7 @@ typedef struct lum_effects {
 
     /* These take no lock, since a signal handler may quit or log. */
     _Atomic int exit_request; /* of the tick that is running: its status + 1, or 0 */
+    atomic_bool ignores_exit; /* of that tick, since the user may want to go back from there */
     _Atomic uint64_t lines[LUM_REMEMBERED_LINES];
 } lum_effects;
 
@@ -83,3 +86,6 @@ void lum_effects_confirm(lum_engine *engine, uint64_t tick);
 
 /* Drops what is held of the ticks after that one. */
 void lum_effects_rewind(lum_effects *effects, uint64_t tick);
+
+/* Gives up the ticks after that one, even those that were confirmed. The ticks that take their place have effects. */
+void lum_effects_branch(lum_effects *effects, uint64_t tick);

@@ -5,5 +5,6 @@ lib_libcore_la_SOURCES += \
 	lib/ui/console_panel.c lib/ui/console_panel.h \
 	lib/ui/inspector.c \
 	lib/ui/overlay.c lib/ui/overlay.h \
+	lib/ui/timeline_panel.c lib/ui/timeline_panel.h \
 	lib/ui/ui.c lib/ui/ui.h \
 	lib/ui/ui_driver.h

@@ -6,6 +6,9 @@
 
 #include <lumina/asset.h>
 
+#include <inttypes.h>
+#include <stdio.h>
+
 enum {
     MOST_ELEMENTS = 16 /* that are shown of an array */
 };
@@ -42,34 +45,51 @@ static void label_row(void *world, size_t index, char *label, size_t size)
     lum_world_describe_entity(world, lum_world_entity_at(world, index), label, size);
 }
 
-static void show_value(const lum_toolkit_driver *toolkit, const lum_world *world, const lum_type *type,
-                       const char *value)
+/* Returns the leaf that has been clicked, or NULL. */
+static const lum_leaf *show_value(const lum_toolkit_driver *toolkit, const lum_world *world, const lum_type *type,
+                                  const char *value)
 {
+    const lum_leaf *clicked = NULL;
     const bool unfolded = toolkit->heading(type->name);
     for (size_t i = 0; unfolded && i < LUM_ITEM_COUNT(&type->leaves, lum_leaf); i++) {
         const lum_leaf *leaf = &LUM_ITEMS(&type->leaves, lum_leaf)[i];
         char line[512];
         lum_text text = LUM_TEXT_IN(line);
         lum_describe_leaf(&text, world, leaf, value);
-        toolkit->text(line, text.length);
+        if (toolkit->link(type->id * LUM_MAX_LEAVES + (int)i, line, text.length))
+            clicked = leaf;
     }
+    return clicked;
 }
 
-void lum_inspect(const lum_toolkit_driver *toolkit, const lum_world *world, lum_entity *chosen)
+bool lum_inspect(const lum_toolkit_driver *toolkit, const lum_world *world, lum_entity *chosen,
+                 char field[LUM_MAX_FIELD_PATH])
 {
-    const size_t clicked = toolkit->list(lum_world_entity_count(world), label_row, (void *)world);
-    if (clicked != SIZE_MAX || !lum_world_table_of(world, *chosen))
-        *chosen = lum_world_entity_at(world, clicked != SIZE_MAX ? clicked : 0);
+    const size_t row = toolkit->list(lum_world_entity_count(world), label_row, (void *)world);
+    if (row != SIZE_MAX)
+        *chosen = lum_world_entity_at(world, row);
 
-    const lum_table *table = lum_world_table_of(world, *chosen);
+    /* The choice outlasts a time when its entity does not exist, since the timeline may return to another. */
+    const lum_entity shown = lum_world_table_of(world, *chosen) ? *chosen : lum_world_entity_at(world, 0);
+    const lum_table *table = lum_world_table_of(world, shown);
     char label[256];
-    lum_world_describe_entity(world, *chosen, label, sizeof label);
+    bool is_clicked = false;
+    *chosen = chosen->id ? *chosen : shown;
+    lum_world_describe_entity(world, shown, label, sizeof label);
     toolkit->text(label, table ? strlen(label) : 0);
-    for (size_t i = 1; table && i < table->column_count; i++)
-        show_value(toolkit, world, table->columns[i].type, lum_world_value(world, *chosen, table->columns[i].type->id));
+    for (size_t i = 1; table && i < table->column_count; i++) {
+        const lum_type *type = table->columns[i].type;
+        const lum_leaf *leaf = show_value(toolkit, world, type, lum_world_value(world, shown, type->id));
+        if (leaf)
+            is_clicked = snprintf(field, LUM_MAX_FIELD_PATH, "%#" PRIx64 ".%s.%s", shown.id, type->name, leaf->path);
+    }
     for (size_t id = LUM_FIRST_USER_TYPE; id < world->type_end; id++) {
         const lum_type *type = lum_world_type_at(world, id);
-        if (type && type->kind == LUM_KIND_SINGLETON)
-            show_value(toolkit, world, type, lum_world_singleton(world, id));
+        const lum_leaf *leaf = type && type->kind == LUM_KIND_SINGLETON
+                                   ? show_value(toolkit, world, type, lum_world_singleton(world, id))
+                                   : NULL;
+        if (leaf)
+            is_clicked = snprintf(field, LUM_MAX_FIELD_PATH, "%s.%s", type->name, leaf->path);
     }
+    return is_clicked;
 }

@@ -23,7 +23,7 @@ enum {
     MAX_LANES = 64,
 };
 
-static const float time_between_timelines = 0.25f, cost_smoothing = 0.05f;
+static const float time_between_charts = 0.25f, cost_smoothing = 0.05f;
 
 typedef struct cost {
     char name[48];
@@ -35,6 +35,7 @@ struct lum_overlay {
     size_t frame_count;
     lum_entity chosen;
     bool shows_colliders;
+    lum_timeline_panel timeline_panel;
 
     lum_trace_cursor cursor;
     lum_stamp_scale scale;
@@ -42,8 +43,8 @@ struct lum_overlay {
     cost costs[MAX_COSTS];
     size_t cost_count;
 
-    bool takes_timeline;
-    float timeline_age, timeline_length;
+    bool takes_chart;
+    float chart_age, chart_length;
     lum_toolkit_bar bars[MAX_BARS];
     char lane_names[MAX_LANES][LUM_THREAD_NAME_SIZE];
     uint32_t lane_rings[MAX_LANES];
@@ -60,6 +61,18 @@ lum_overlay *lum_overlay_create(void)
         overlay->to = lum_stamp_now();
     }
     return overlay;
+}
+
+void lum_overlay_destroy(lum_overlay *overlay)
+{
+    if (overlay)
+        lum_vector_free(&overlay->timeline_panel.history);
+    free(overlay);
+}
+
+void lum_overlay_serve(lum_overlay *overlay, lum_engine *engine)
+{
+    lum_timeline_panel_serve(&overlay->timeline_panel, lum_timeline_of(engine));
 }
 
 static float milliseconds_of(const lum_overlay *overlay, lum_stamp from, lum_stamp to)
@@ -107,7 +120,7 @@ static void take_event(const lum_trace_event *event, void *data)
     if (event->kind == LUM_EVENT_ZONE || event->kind == LUM_EVENT_FIBER_ZONE)
         if (event->category == LUM_CATEGORY_SYSTEM)
             add_cost(overlay, event);
-    if (overlay->takes_timeline && event->category != LUM_CATEGORY_FRAME &&
+    if (overlay->takes_chart && event->category != LUM_CATEGORY_FRAME &&
         (event->kind == LUM_EVENT_ZONE || event->kind == LUM_EVENT_PIECE))
         add_bar(overlay, event);
 }
@@ -132,17 +145,17 @@ static int by_cost(const void *first, const void *second)
     return (a->recent < b->recent) - (a->recent > b->recent);
 }
 
-/* The timeline is renewed only a few times a second, so that it can be read. */
+/* The chart of the threads is renewed only a few times a second, so that it can be read. */
 static void read_trace(lum_overlay *overlay, float dt)
 {
     overlay->scale = lum_stamp_measure();
     overlay->from = overlay->to;
     overlay->to = lum_stamp_now();
-    overlay->takes_timeline = (overlay->timeline_age += dt) >= time_between_timelines || !overlay->bar_count;
-    if (overlay->takes_timeline) {
+    overlay->takes_chart = (overlay->chart_age += dt) >= time_between_charts || !overlay->bar_count;
+    if (overlay->takes_chart) {
         overlay->bar_count = 0;
-        overlay->timeline_age = 0;
-        overlay->timeline_length = milliseconds_of(overlay, overlay->from, overlay->to);
+        overlay->chart_age = 0;
+        overlay->chart_length = milliseconds_of(overlay, overlay->from, overlay->to);
     }
     lum_trace_read_new(&overlay->cursor, take_event, overlay);
     nest_bars(overlay);
@@ -187,13 +200,13 @@ static void draw_edge(void *engine, lum_vec3 from, lum_vec3 to, lum_color color)
     lum_draw_line(engine, from, to, color);
 }
 
-static void show_timeline(const lum_overlay *overlay, const lum_toolkit_driver *toolkit)
+static void show_threads(const lum_overlay *overlay, const lum_toolkit_driver *toolkit)
 {
     const char *lanes[MAX_LANES];
     for (size_t i = 0; i < overlay->lane_count; i++)
         lanes[i] = overlay->lane_names[i];
-    print(toolkit, "one frame, of %.2f ms", overlay->timeline_length);
-    toolkit->timeline(lanes, overlay->lane_count, overlay->bars, overlay->bar_count);
+    print(toolkit, "one frame, of %.2f ms", overlay->chart_length);
+    toolkit->flame_chart(lanes, overlay->lane_count, overlay->bars, overlay->bar_count);
 }
 
 void lum_overlay_build(lum_overlay *overlay, const lum_toolkit_driver *toolkit, lum_world *world, float dt,
@@ -216,12 +229,14 @@ void lum_overlay_build(lum_overlay *overlay, const lum_toolkit_driver *toolkit, 
     toolkit->end_panel();
 
     if (toolkit->begin_panel("Threads", &(lum_vec4){ 0.01f, 0.75f, 0.58f, 0.24f }))
-        show_timeline(overlay, toolkit);
+        show_threads(overlay, toolkit);
     toolkit->end_panel();
 
+    lum_timeline_panel *panel = &overlay->timeline_panel;
     if (toolkit->begin_panel("Entities", &(lum_vec4){ 0.71f, 0.01f, 0.28f, 0.73f }))
-        lum_inspect(toolkit, world, &overlay->chosen);
+        panel->is_field_new |= lum_inspect(toolkit, world, &overlay->chosen, panel->field);
     toolkit->end_panel();
+    lum_timeline_panel_show(panel, toolkit, lum_timeline_of(world->engine));
 
     if (toolkit->begin_panel("Log", &(lum_vec4){ 0.6f, 0.75f, 0.39f, 0.24f })) {
         toolkit->text(overlay->log, lum_log_history_read(overlay->log, sizeof overlay->log));

@@ -3,6 +3,7 @@
  * The toolkit aborts when it is misused, so every call of a game's is checked here first. */
 #include "ui/ui.h"
 
+#include "timeline/playback.h"
 #include "world/access_check.h"
 
 #include <lumina/log.h>
@@ -24,6 +25,8 @@ static bool intercept(void *data, const lum_control_event *event)
     const float scale = ui->render->window.state.scale;
     if (event->control == LUM_KEY_F1) {
         ui->shows_overlay ^= is_press;
+        if (ui->shows_overlay)
+            lum_playback_engage(lum_timeline_of(ui->render->world->engine));
         return true;
     }
     if (ui->overlay && lum_prompt_take(&ui->prompt, ui->console, event))
@@ -58,7 +61,7 @@ static void destroy(void *state)
     if (ui->toolkit)
         ui->toolkit->close();
     lum_prompt_free(&ui->prompt);
-    free(ui->overlay);
+    lum_overlay_destroy(ui->overlay);
 }
 
 static bool open_toolkit(lum_ui *ui)
@@ -90,6 +93,8 @@ static void begin_frame(void *state)
 {
     lum_ui *ui = state;
     ui->input.dt = ui->render->world->engine->frame_dt;
+    if (ui->overlay)
+        lum_overlay_serve(ui->overlay, ui->render->world->engine);
     ui->in_frame = true;
 }
 
@@ -126,7 +131,7 @@ static bool add_piece(void *data, uint32_t first_vertex, uint32_t first_index, u
 static void add_overlay(lum_ui *ui)
 {
     if (!ui->shows_overlay) {
-        free(ui->overlay);
+        lum_overlay_destroy(ui->overlay);
         ui->overlay = NULL;
     } else if (begin_toolkit(ui) && (ui->overlay || (ui->overlay = lum_overlay_create()))) {
         LUM_ZONE("overlay");

@@ -5,7 +5,7 @@
 #include "render/gpu_driver.h"
 
 enum {
-    LUM_TOOLKIT_VERSION = 1,
+    LUM_TOOLKIT_VERSION = 2,
     LUM_TOOLKIT_BUTTONS = 3,
 };
 
@@ -54,9 +54,16 @@ typedef struct lum_toolkit_driver {
     bool (*checkbox)(const char *label, bool *value);
     bool (*slider)(const char *label, float *value, float min, float max);
     void (*plot)(const char *label, const float *values, int count, int first);
-    void (*timeline)(const char *const *lanes, size_t lane_count, const lum_toolkit_bar *bars, size_t count);
+    void (*flame_chart)(const char *const *lanes, size_t lane_count, const lum_toolkit_bar *bars, size_t count);
     void (*follow_end)(void); /* keeps a panel scrolled to its end, unless the user has left that */
 
     /* Asks only for the labels that are in sight. Returns the index that has just been clicked, or SIZE_MAX. */
     size_t (*list)(size_t count, lum_toolkit_labeller *labeller, void *data);
+
+    void (*same_line)(void);                               /* for the next widget */
+    bool (*link)(int id, const char *text, size_t length); /* text that can be clicked; `id` is its own in its panel */
+
+    /* A slider of whole numbers, as wide as its panel. It shows `caption`, and not its label. Returns whether it is
+     * held. */
+    bool (*scrubber)(const char *label, const char *caption, uint64_t *value, uint64_t min, uint64_t max);
 } lum_toolkit_driver;

@@ -33,6 +33,7 @@ lib_libcore_la_SOURCES += \
 	lib/world/local.c lib/world/local.h \
 	lib/world/local_references.c \
 	lib/world/migration.c lib/world/migration.h \
+	lib/world/observer.c lib/world/observer.h \
 	lib/world/print.c lib/world/print.h \
 	lib/world/query.c lib/world/query.h \
 	lib/world/radix_tree.c lib/world/radix_tree.h \
@@ -45,6 +46,7 @@ lib_libcore_la_SOURCES += \
 	lib/world/schedule.c lib/world/schedule.h \
 	lib/world/serialize.c \
 	lib/world/snapshot.c lib/world/snapshot.h \
+	lib/world/state_walk.c lib/world/state_walk.h \
 	lib/world/stream.c lib/world/stream.h \
 	lib/world/system_builder.c \
 	lib/world/table.c lib/world/table.h \

@@ -266,11 +266,9 @@ static lum_world_checkpoint *allocate(const lum_world *world, const lum_type_set
     return copy;
 }
 
-lum_world_checkpoint *lum_world_checkpoint_create(lum_world *world)
+lum_world_checkpoint *lum_world_checkpoint_create_unchecked(lum_world *world)
 {
     static const lum_world_checkpoint no_base;
-    if (lum_caller_require_rest(world, __func__) != LUM_OK)
-        return NULL;
     lum_store *store = &world->store;
     const lum_world_checkpoint *base = store->base;
     base = base && lum_type_set_is_current(base->types, world) ? base : &no_base;
@@ -284,6 +282,21 @@ lum_world_checkpoint *lum_world_checkpoint_create(lum_world *world)
     capture_clocks(copy, world);
     lum_store_set_base(store, copy);
     return copy;
+}
+
+lum_world_checkpoint *lum_world_checkpoint_create(lum_world *world)
+{
+    return lum_caller_require_rest(world, __func__) == LUM_OK ? lum_world_checkpoint_create_unchecked(world) : NULL;
+}
+
+void lum_world_drop_base(lum_world *world)
+{
+    lum_store_set_base(&world->store, NULL);
+}
+
+size_t lum_world_checkpoint_bytes(void)
+{
+    return lum_shared_bytes();
 }
 
 void lum_world_checkpoint_destroy(lum_world_checkpoint *checkpoint)

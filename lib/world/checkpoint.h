@@ -11,6 +11,9 @@ typedef struct lum_world_checkpoint lum_world_checkpoint;
 /* The owner, at rest. It has no effect on the run. Returns NULL after lum_fail. */
 lum_world_checkpoint *lum_world_checkpoint_create(lum_world *world);
 
+/* The same for an observer, within a tick. Such a checkpoint can be looked at, but no tick can go on from it. */
+lum_world_checkpoint *lum_world_checkpoint_create_unchecked(lum_world *world);
+
 /* Goes backward or forward to any checkpoint of this world; to one from before its types changed, by migration.
  * Transient fields stay as they are in what lives on, and get their initial values in what comes back.
  * The owner, at rest. After a failure the world is as it was. */
@@ -18,6 +21,12 @@ lum_status lum_world_rewind(lum_world *world, const lum_world_checkpoint *checkp
 
 /* Accepts NULL. The owner, in any order, before the world is destroyed. */
 void lum_world_checkpoint_destroy(lum_world_checkpoint *checkpoint);
+
+/* The world itself keeps its latest checkpoint, for the next one to share chunks with. This lets go of it. */
+void lum_world_drop_base(lum_world *world);
+
+/* The memory of all the checkpoints that the calling thread has made, with shared chunks counted once. */
+size_t lum_world_checkpoint_bytes(void);
 
 /* Tells apart entities that have had one handle, on either side of a rewind or a load. An entity keeps its serial
  * through rewinds and reloads. 0 if it is dead. */

@@ -134,6 +134,7 @@ static bool entities_differ(lum_difference *found, const lum_store *own, const l
 
 static void compare_stores(const lum_world *world, const lum_store *a, const lum_store *b, lum_difference *found)
 {
+    found->is_located = true;
     if (entities_differ(found, a, b, false) || entities_differ(found, b, a, true))
         return;
     for (size_t id = 0; id < world->type_end; id++) {
@@ -145,6 +146,7 @@ static void compare_stores(const lum_world *world, const lum_store *a, const lum
     SET_SUBJECT(found, "the time scale");
     if (scalars_differ(found, LUM_TYPE_DOUBLE, &a->game_time.time_scale, &b->game_time.time_scale))
         return;
+    found->is_located = false;
     SET_SUBJECT(found, "the order of the entities, or the next level,");
     set_words(found, "one thing", "another");
 }

@@ -4,6 +4,7 @@
 #include "world/snapshot.h"
 
 typedef struct lum_difference {
+    bool is_located;      /* otherwise they are the same, or differ only in an order */
     const lum_type *type; /* NULL if it is in no value */
     char subject[512];    /* such as: velocity.linear[1] of entity "crate" */
     char values[2][96];

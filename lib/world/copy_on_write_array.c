@@ -1,8 +1,6 @@
 /* Copies the chunks of an array that have changed, and copies them back. */
 #include "world/copy_on_write_array.h"
 
-#include "base/memory.h"
-
 static size_t chunks_for(const lum_array_view *view, size_t count)
 {
     return (count + view->chunk_length - 1) / view->chunk_length;
@@ -21,10 +19,10 @@ static size_t count_in(const lum_array_view *view, size_t index)
 static bool copy_chunk(lum_chunked_array *copy, const lum_array_view *view, size_t index)
 {
     const size_t count = count_in(view, index), size = count * view->element_size;
-    lum_chunk *chunk = lum_reallocate(NULL, 1, sizeof *chunk + size, "a checkpoint"); /* not zeroed */
+    lum_chunk *chunk = lum_shared_create_uninitialized(sizeof *chunk + size);
     if (!chunk)
         return false;
-    *chunk = (lum_chunk){ { 1, NULL }, view->stamps ? atomic_load(&view->stamps[index]) : 0, count };
+    *chunk = (lum_chunk){ chunk->shared, view->stamps ? atomic_load(&view->stamps[index]) : 0, count };
     memcpy(chunk->bytes, start_of(view, index), size);
     return lum_radix_set(&copy->chunks, index, chunk);
 }

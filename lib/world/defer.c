@@ -98,8 +98,9 @@ void lum_defer_open_barrier(lum_world *world, lum_system *system)
 {
     lum_deferral *deferral = &world->deferral;
     const size_t due = atomic_load(&deferral->promised) - deferral->settled;
-    if (due && due + REMEMBERED_BIRTHS > LUM_ITEM_COUNT(&deferral->births, lum_birth) &&
-        !resize_ring(deferral, due + REMEMBERED_BIRTHS, lum_store_version(&world->store)))
+    const size_t wanted = due + LUM_MIN(deferral->settled, (size_t)REMEMBERED_BIRTHS);
+    if (due && wanted > LUM_ITEM_COUNT(&deferral->births, lum_birth) &&
+        !resize_ring(deferral, wanted, lum_store_version(&world->store)))
         lum_system_report(world, system);
 }
 

@@ -14,6 +14,7 @@
 static void print_real(char word[32], double value, bool is_float, bool exact)
 {
     double read = NAN;
+    value = isnan(value) ? fabs(value) : value; /* its sign means nothing, and differs among processors */
     for (int digits = exact ? 6 : 5; digits <= 17 && (is_float ? (float)read : read) != value; digits++) {
         lum_text text = lum_text_in(word, 32);
         lum_print_in_c_locale(&text, "%.*g", digits, value);

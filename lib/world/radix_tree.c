@@ -4,6 +4,7 @@
 #include "base/compiler.h"
 #include "base/memory.h"
 
+#include <malloc.h>
 #include <stdint.h>
 #include <stdlib.h>
 
@@ -17,12 +18,29 @@ typedef struct node {
     void *children[FANOUT];
 } node;
 
-void *lum_shared_create(size_t size, void (*clear)(void *object))
+static _Thread_local size_t live_bytes;
+
+static void *adopt(lum_shared *shared, void (*clear)(void *object))
 {
-    lum_shared *shared = lum_allocate(1, size, "a checkpoint");
     if (shared)
         *shared = (lum_shared){ 1, clear };
+    live_bytes += malloc_usable_size(shared);
     return shared;
+}
+
+void *lum_shared_create(size_t size, void (*clear)(void *object))
+{
+    return adopt(lum_allocate(1, size, "a checkpoint"), clear);
+}
+
+void *lum_shared_create_uninitialized(size_t size)
+{
+    return adopt(lum_reallocate(NULL, 1, size, "a checkpoint"), NULL);
+}
+
+size_t lum_shared_bytes(void)
+{
+    return live_bytes;
 }
 
 void *lum_shared_retain(const void *object)
@@ -40,6 +58,7 @@ void lum_shared_release(const void *object)
         return;
     if (shared->clear)
         shared->clear(shared);
+    live_bytes -= malloc_usable_size(shared);
     free(shared);
 }
 

@@ -16,6 +16,12 @@ typedef struct lum_shared {
 /* Zeroed, with one reference. Returns NULL after lum_fail. */
 void *lum_shared_create(size_t size, void (*clear)(void *object));
 
+/* The same, but only the header is set. */
+void *lum_shared_create_uninitialized(size_t size);
+
+/* The memory that the calling thread's objects take. */
+size_t lum_shared_bytes(void);
+
 /* Both accept NULL. The first returns its argument. */
 void *lum_shared_retain(const void *object);
 void lum_shared_release(const void *object);

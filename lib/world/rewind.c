@@ -435,7 +435,7 @@ lum_status lum_world_rewind(lum_world *world, const lum_world_checkpoint *checkp
     if (checkpoint->world != world)
         return lum_fail(LUM_ERROR_INVALID, "cannot rewind: the checkpoint is of another world; use a snapshot");
     lum_local_references references = { 0 };
-    if (lum_local_references_collect(&references, world) != LUM_OK)
+    if (!world->keeps_local_references && lum_local_references_collect(&references, world) != LUM_OK)
         return lum_error_status();
     const uint64_t version = lum_world_version_advance(world);
     const lum_status status = lum_type_set_is_current(checkpoint->types, world)

@@ -6,6 +6,7 @@
 #include "trace/hooks.h"
 #include "world/defaults.h"
 #include "world/local.h"
+#include "world/observer.h"
 #include "world/query.h"
 #include "world/read_only_check.h"
 
@@ -28,11 +29,28 @@ static size_t piece_count(const lum_system *system)
     return LUM_ITEM_COUNT(&system->pieces, lum_batch_range);
 }
 
+static bool is_left_out(lum_schedule *schedule, const lum_system *system)
+{
+    return schedule->is_halted |= system == schedule->halt_before;
+}
+
+static void show(lum_world *world, lum_cause_kind kind, const lum_system *system)
+{
+    if (LUM_UNLIKELY(world->observer) && lum_stage_is_of_tick(system->stage))
+        world->observer->look(world->observer, &(lum_cause){ kind, lum_world_tick(world), system->name, system });
+}
+
+static bool is_observed_serially(const lum_world *world)
+{
+    return LUM_UNLIKELY(world->observer) && world->observer->is_serial;
+}
+
 static void plan(group *work, lum_system *system)
 {
     lum_cursor cursor = lum_query_begin(work->world, system, true);
+    const bool runs = !is_left_out(&work->world->schedule, system);
     system->pieces.length = 0;
-    for (lum_batch_range piece; lum_query_next(&cursor, &piece);) {
+    for (lum_batch_range piece; runs && lum_query_next(&cursor, &piece);) {
         lum_batch_range *planned = LUM_PUSH(&system->pieces, lum_batch_range, "a system's batches");
         if (!planned) {
             system->pieces.length = 0;
@@ -76,15 +94,20 @@ static lum_status run_tasks(void *data, size_t begin, size_t end)
 }
 
 /* One at a time, so that a stray write has only one suspect. */
-static void run_validated(const group *work)
+static void run_serially(const group *work)
 {
+    lum_world *world = work->world;
     for (lum_system *system = work->first; system != work->end; system = system->next_to_run) {
-        if (!system->task_count)
-            continue;
+        const bool is_audited = world->validate && system->task_count;
         lum_audit audit;
-        lum_audit_begin(&audit, work->world, system);
-        run_pieces(work->world, system, 0, piece_count(system));
-        lum_audit_end(&audit, work->world, system);
+        if (is_audited)
+            lum_audit_begin(&audit, world, system);
+        if (system->task_count)
+            run_pieces(world, system, 0, piece_count(system));
+        if (is_audited)
+            lum_audit_end(&audit, world, system);
+        if (is_observed_serially(world))
+            show(world, LUM_CAUSE_SYSTEM, system);
     }
 }
 
@@ -134,6 +157,8 @@ static void deliver_events(const group *work)
         system->rewound_since = 0;
         for (size_t i = 0; atomic_load(&system->has_outgoing) && i < piece_count(system); i++)
             lum_defer_apply(work->world, &LUM_ITEMS(&system->pieces, lum_batch_range)[i].outbox.events, system);
+        if (is_observed_serially(work->world))
+            show(work->world, LUM_CAUSE_SYSTEM, system);
     }
 }
 
@@ -144,21 +169,17 @@ static lum_system *run_group(lum_world *world, lum_system *first)
     for (; work.end && work.end->group == first->group; work.end = work.end->next_to_run)
         plan(&work, work.end);
 
-    if (world->validate)
-        run_validated(&work);
+    if (world->validate || is_observed_serially(world))
+        run_serially(&work);
     else if (work.task_count > 1 && world->scheduler &&
              (world->scheduler->worker_count || world->scheduler->chaos_seed))
         run_timed(&work);
     else
         run_tasks(&work, 0, work.task_count);
     deliver_events(&work);
+    if (!is_observed_serially(world))
+        show(world, LUM_CAUSE_SYSTEM, first);
     return work.end;
-}
-
-static void show(lum_world *world, lum_moment moment, const lum_system *system)
-{
-    if (LUM_UNLIKELY(world->observer) && lum_stage_is_of_tick(system->stage))
-        world->observer->look(world->observer, moment, system);
 }
 
 static void apply_deferred(lum_world *world, lum_stage stage, uint64_t since)
@@ -166,7 +187,7 @@ static void apply_deferred(lum_world *world, lum_stage stage, uint64_t since)
     bool opened = false;
     for (lum_system *system = world->schedule.stages[stage].first_added; system; system = system->next_added) {
         if (!atomic_load(&system->has_outgoing)) {
-            show(world, LUM_MOMENT_NO_CHANGES, system);
+            show(world, LUM_CAUSE_NOTHING_DEFERRED, system);
             continue;
         }
         atomic_store(&system->has_outgoing, false);
@@ -174,11 +195,13 @@ static void apply_deferred(lum_world *world, lum_stage stage, uint64_t since)
         opened = true;
         for (size_t i = 0; i < piece_count(system); i++)
             lum_defer_apply(world, &LUM_ITEMS(&system->pieces, lum_batch_range)[i].outbox.changes, system);
-        show(world, LUM_MOMENT_CHANGES, system);
+        show(world, LUM_CAUSE_DEFERRED, system);
     }
     if (opened) {
         lum_defer_close_barrier(world, since);
         lum_deferral_recycle(&world->deferral);
+        if (lum_stage_is_of_tick(stage))
+            lum_observe(world, LUM_CAUSE_ENGINE, "the barrier");
     }
 }
 
@@ -210,15 +233,15 @@ static void run_systems(lum_world *world, lum_stage stage, float dt)
     for (lum_cache *cache = world->caches; cache; cache = cache->next)
         cache->begin_stage(cache, stage);
     while (system) {
-        const lum_system *first = system;
         if (system->on_main) {
             apply_deferred(world, stage, since); /* it sees the whole world, so that must be whole */
-            run_on_main(world, system);
+            if (!is_left_out(&world->schedule, system))
+                run_on_main(world, system);
+            show(world, LUM_CAUSE_SYSTEM, system);
             system = system->next_to_run;
         } else {
             system = run_group(world, system);
         }
-        show(world, LUM_MOMENT_GROUP, first);
     }
     apply_deferred(world, stage, since);
     atomic_store(&world->schedule.running, 0);
@@ -251,4 +274,13 @@ void lum_stage_locate(const lum_world *world, lum_text *text)
             lum_text_add_string(text, "\"");
         }
     }
+}
+
+const lum_system *lum_stage_first_running(const lum_world *world)
+{
+    const int running = atomic_load(&world->schedule.running);
+    const lum_system *system = running ? world->schedule.stages[running - 1].first_to_run : NULL;
+    while (system && !atomic_load(&system->running))
+        system = system->next_to_run;
+    return system;
 }

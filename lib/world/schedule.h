@@ -81,6 +81,10 @@ typedef struct lum_schedule {
     _Atomic int running; /* the stage + 1, or 0 */
     float dt;            /* for that stage's batches; otherwise 0 */
     double step;         /* the tick's scaled seconds */
+
+    /* For one tick: this system, and all that follow it, are left out. */
+    const lum_system *halt_before;
+    bool is_halted;
 } lum_schedule;
 
 /* In the order of a frame. */

@@ -6,6 +6,7 @@
 #include "world/entity.h"
 #include "world/event.h"
 #include "world/hierarchy.h"
+#include "world/observer.h"
 #include "world/run_stage.h"
 
 #include <lumina/log.h>
@@ -58,6 +59,14 @@ static void trim(lum_world *world)
     lum_deferral_trim(&world->deferral, lum_store_version(&world->store));
 }
 
+static lum_status finish_stages(lum_world *world)
+{
+    if (lum_family_propagate(world) != LUM_OK)
+        return lum_error_status();
+    lum_observe(world, LUM_CAUSE_ENGINE, "the hierarchy");
+    return world->store.game_time.level_ends ? change_level(world) : LUM_OK;
+}
+
 void lum_tick_run(lum_world *world)
 {
     lum_game_time *game_time = &world->store.game_time;
@@ -70,12 +79,16 @@ void lum_tick_run(lum_world *world)
     for (size_t i = 0; i < LUM_STAGE_COUNT; i++)
         if (lum_stage_is_of_tick(lum_stage_order[i]))
             lum_stage_run(world, lum_stage_order[i], (float)world->schedule.step);
-    if (lum_family_propagate(world) != LUM_OK || (game_time->level_ends && change_level(world) != LUM_OK)) {
+    world->schedule.halt_before = NULL;
+    world->schedule.is_halted = false;
+    if (finish_stages(world) != LUM_OK) {
         atomic_fetch_add(&world->failures, 1);
         LUM_LOG_ERROR("world", "cannot finish the tick: %s", lum_error_message());
     }
+    lum_observe(world, LUM_CAUSE_ENGINE, "the level change");
     lum_buffers_sweep(world);
     lum_events_drop_delivered(world);
+    lum_observe(world, LUM_CAUSE_ENGINE, "the end of the tick");
     if (lum_world_tick(world) % TICKS_BETWEEN_TRIMS == 0)
         trim(world);
     world->outside_tick = world->started;

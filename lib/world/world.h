@@ -37,16 +37,7 @@ typedef struct lum_occlusion {
                        lum_vec3 place, uint32_t layers);
 } lum_occlusion;
 
-typedef enum lum_moment {
-    LUM_MOMENT_GROUP,      /* a group of systems has run; `system` is its first */
-    LUM_MOMENT_CHANGES,    /* a system's deferred changes have been applied */
-    LUM_MOMENT_NO_CHANGES, /* it had none */
-} lum_moment;
-
-/* Looks at the world whenever the systems of a tick may have changed it. */
-typedef struct lum_observer {
-    void (*look)(struct lum_observer *observer, lum_moment moment, const lum_system *system);
-} lum_observer;
+typedef struct lum_observer lum_observer;
 
 struct lum_world {
     lum_store store;
@@ -56,7 +47,8 @@ struct lum_world {
     bool outside_tick;      /* a write now would not replay */
     bool in_tick;           /* the game's code that runs now is part of a tick */
     bool validate;
-    uint64_t unresolved_since; /* the clock at the first write that defaults.h has yet to look at, or 0 */
+    bool keeps_local_references; /* in a rewind, since it will be undone before a frame sees it */
+    uint64_t unresolved_since;   /* the clock at the first write that defaults.h has yet to look at, or 0 */
 
     _Atomic uint64_t seed, tick;
     lum_scheduler *scheduler;

@@ -1,5 +1,5 @@
 /* faults KIND: goes wrong at tick 30, to show the report. See lumina-debugging(7). */
-#include <lumina.h>
+#include "corruption.h"
 
 #include <string.h>
 
@@ -163,16 +163,28 @@ static lum_status misbehave(lum_batch *batch)
     return chosen->run(batch->engine);
 }
 
+static const char *kind_of(const lum_engine *engine)
+{
+    return lum_engine_argument_count(engine) == 1 ? lum_engine_argument(engine, 0) : "";
+}
+
 static lum_status declare(lum_engine *engine)
 {
-    const char *name = lum_engine_argument_count(engine) == 1 ? lum_engine_argument(engine, 0) : "";
+    const char *name = kind_of(engine);
+    if (strcmp(name, "corruption") == 0)
+        return corruption_declare(engine);
     for (size_t i = 0; i < sizeof kinds / sizeof *kinds; i++)
         if (strcmp(name, kinds[i].name) == 0)
             return lum_system_add(lum_engine_world(engine),
                                   LUM_SYSTEM(.name = "misbehave", .run = misbehave, .data = &kinds[i]));
     lum_engine_quit(engine, 2);
     return lum_fail(LUM_ERROR_INVALID,
-                    "usage: lumina-run [OPTION...] faults spin|deadlock|lost-signal|crash|overflow|render");
+                    "usage: lumina-run [OPTION...] faults spin|deadlock|lost-signal|crash|overflow|render|corruption");
 }
 
-LUM_MODULE(.name = "faults", .declare = declare);
+static lum_status start(lum_engine *engine)
+{
+    return strcmp(kind_of(engine), "corruption") == 0 ? corruption_start(engine) : LUM_OK;
+}
+
+LUM_MODULE(.name = "faults", .declare = declare, .start = start);
