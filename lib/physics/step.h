@@ -48,6 +48,7 @@ typedef struct lum_step_body {
     float added_inertia; /* in this substep; see lum_joint_add_inertia */
     bool is_new;         /* it has yet to get its impulses */
     bool is_continuous, is_asleep, is_runaway;
+    bool is_stopped; /* by its sweep, in this substep */
 } lum_step_body;
 
 typedef struct lum_island {
@@ -145,6 +146,11 @@ void lum_body_prepare(lum_step_body *body);
 void lum_body_integrate_velocity(lum_step_body *body, const lum_step_plan *plan);
 void lum_body_integrate_position(lum_step_body *body, float seconds);
 
+/* For a body that has moved already. The first brings its solver body up to date, and the second moves it by the
+ * correction alone. */
+void lum_body_update_inverses(lum_step_body *body);
+void lum_body_correct_position(lum_step_body *body, float seconds);
+
 void lum_body_place(lum_step_body *body, lum_pose pose);
 
 /* The acceleration that it gives this body. */
@@ -164,6 +170,15 @@ void lum_joint_store(const lum_constraint *joint);
  * for the step: the links of a chain would shake until it came apart. So each body gets the inertia that integrating
  * this geometric stiffness implicitly would give it. Before the bodies are prepared. */
 void lum_joint_add_inertia(const lum_step *step, const lum_pair_entry *entry);
+
+/* Whether anchors that should be together are visibly apart, where the bodies are now. */
+bool lum_joint_is_open(const lum_constraint *joint, const lum_step *step);
+
+/* Whether it has a motor that is getting somewhere, however slowly. After the solver. */
+bool lum_joint_is_driving(const lum_constraint *joint);
+
+/* Whether it can break, and has a load that it did not have in the last substep. Before it is stored. */
+bool lum_joint_is_newly_loaded(const lum_constraint *joint);
 
 /* Whether its impulses are past its limits; and if so, fills `broken`. */
 bool lum_joint_is_overloaded(const lum_constraint *joint, const lum_step *step, lum_joint_broken *broken);
