@@ -17,8 +17,10 @@ lib_libcore_la_SOURCES += \
 	lib/physics/forces.c \
 	lib/physics/integrate.c \
 	lib/physics/island.c \
+	lib/physics/joint_basis.c lib/physics/joint_basis.h \
 	lib/physics/joint_constraint.c \
 	lib/physics/joint_sync.c \
+	lib/physics/joint_tree.c lib/physics/joint_tree.h \
 	lib/physics/kinematic.c \
 	lib/physics/narrow_phase.c \
 	lib/physics/pair.h \

@@ -1,6 +1,8 @@
 /* Iterates over the rows of an island's constraints. */
 #include "physics/solver.h"
 
+#include "physics/joint_tree.h"
+
 /* In metres or radians a second. A row that changes by less has converged. */
 static const float velocity_tolerance = 1e-5f, correction_tolerance = 1e-3f;
 
@@ -9,6 +11,9 @@ static const float regularization = 1e-3f;
 /* Successive over-relaxation, for blocks. Without it, ten iterations leave an uneven stack of ten so soft that it sways
  * and falls. The last iteration has none, so that nothing is left overshot. */
 static const float over_relaxation = 1.6f;
+
+/* In radians: how far the tree of joints may turn a body, in all the iterations that solve positions. */
+static const float widest_tree_turn = 0.2f;
 
 /* A constraint's two velocities, which stay in registers while its rows are solved. */
 typedef struct motion {
@@ -158,10 +163,12 @@ static bool solve_position(lum_constraint *constraint)
     return self.has_changed;
 }
 
-void lum_solver_solve_velocities(lum_constraint *constraints, size_t count, uint32_t iterations)
+void lum_solver_solve_velocities(lum_constraint *constraints, size_t count, const lum_joint_tree *tree,
+                                 uint32_t iterations)
 {
     for (bool has_changed = true; has_changed && iterations; iterations--) {
         has_changed = false;
+        lum_joint_tree_solve_velocities(tree);
         for (size_t i = 0; i < count; i++)
             has_changed |= solve_velocity(&constraints[i], iterations > 1 ? over_relaxation : 1);
     }
@@ -176,10 +183,13 @@ static bool needs_correction(const lum_constraint *constraints, size_t count)
     return false;
 }
 
-void lum_solver_solve_positions(lum_constraint *constraints, size_t count, uint32_t iterations)
+void lum_solver_solve_positions(lum_constraint *constraints, size_t count, const lum_joint_tree *tree,
+                                uint32_t iterations, float seconds)
 {
+    const float most_spin = widest_tree_turn / (seconds * (float)iterations);
     for (bool has_changed = needs_correction(constraints, count); has_changed && iterations; iterations--) {
         has_changed = false;
+        lum_joint_tree_solve_positions(tree, most_spin);
         for (size_t i = 0; i < count; i++)
             has_changed |= solve_position(&constraints[i]);
     }

@@ -16,6 +16,7 @@ typedef struct lum_solver_body {
     lum_velocity velocity, correction;
     lum_vec3a inverse_mass;    /* along each axis */
     lum_mat34 inverse_inertia; /* in the world's axes; its origin is the centre of mass */
+    uint32_t node;             /* see joint_tree.c */
 } lum_solver_body;
 
 /* Its speed is linear * (va - vb) + angular_a * wa - angular_b * wb. */
@@ -34,13 +35,23 @@ enum {
     LUM_ROW_TWIST = LUM_ROW_FRICTION + 2,
 };
 
+/* A joint's rows begin with its locks, whose impulses have no bounds. */
+enum {
+    LUM_JOINT_LOCKS = 6
+};
+
+static inline bool lum_row_is_lock(const lum_row *row)
+{
+    return row->min == -INFINITY;
+}
+
 typedef struct lum_constraint {
     lum_solver_body *a, *b;
     lum_pair_entry *entry;
-    uint32_t row_count;                    /* without those of friction */
-    float friction;                        /* 0 for a joint */
-    float twist_arms[LUM_MANIFOLD_POINTS]; /* from the centre of friction */
-    bool is_block; /* a contact with several points, which are solved together */
+    uint32_t row_count;                         /* without those of friction */
+    float friction;                             /* 0 for a joint */
+    float twist_arms[LUM_MANIFOLD_POINTS];      /* from the centre of friction */
+    bool is_block;                              /* a contact with several points, which are solved together */
     lum_floats block_mass[LUM_MANIFOLD_POINTS]; /* the impulses for a unit of speed at each */
     lum_row rows[LUM_PAIR_IMPULSES];
 
@@ -102,6 +113,9 @@ void lum_solver_warm_start(lum_constraint *constraints, size_t count);
 /* Takes a constraint's impulses back, and leaves it without rows. */
 void lum_solver_disable(lum_constraint *constraint);
 
-/* Each stops before `iterations` once nothing changes any more. */
-void lum_solver_solve_velocities(lum_constraint *constraints, size_t count, uint32_t iterations);
-void lum_solver_solve_positions(lum_constraint *constraints, size_t count, uint32_t iterations);
+/* Each stops before `iterations` once nothing changes any more. The tree is that of the joints among them. */
+struct lum_joint_tree;
+void lum_solver_solve_velocities(lum_constraint *constraints, size_t count, const struct lum_joint_tree *tree,
+                                 uint32_t iterations);
+void lum_solver_solve_positions(lum_constraint *constraints, size_t count, const struct lum_joint_tree *tree,
+                                uint32_t iterations, float seconds);

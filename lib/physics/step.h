@@ -142,7 +142,7 @@ lum_status lum_islands_solve(lum_step *step, bool is_last_substep);
 
 /* integrate.c, in the order of their use. */
 void lum_body_load(lum_step_body *body);
-void lum_body_prepare(lum_step_body *body);
+void lum_body_prepare(lum_step_body *body, float seconds);
 void lum_body_integrate_velocity(lum_step_body *body, const lum_step_plan *plan);
 void lum_body_integrate_position(lum_step_body *body, float seconds);
 
