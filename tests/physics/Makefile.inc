@@ -15,6 +15,7 @@ tests_test_physics_SOURCES = \
 	tests/physics/contacts.c \
 	tests/physics/fixture.c tests/physics/fixture.h \
 	tests/physics/joints.c \
+	tests/physics/linkages.c \
 	tests/physics/mirror.c \
 	tests/physics/rewind.c \
 	tests/physics/scale.c \
