@@ -16,6 +16,7 @@ typedef struct node {
     uint32_t parent; /* in a free node, the next one */
     uint32_t height; /* 0 for a leaf */
     void *item;
+    lum_layer_filter filter; /* the union of those of its leaves */
 } node;
 
 static const char what[] = "the broad phase";
@@ -24,6 +25,16 @@ static const float leaf_margin = 0.1f, moves_predicted = 6, longest_prediction =
 static node *nodes_of(const lum_aabb_tree *tree)
 {
     return LUM_ITEMS(&tree->nodes, node);
+}
+
+static bool passes(lum_layer_filter a, lum_layer_filter b)
+{
+    return a.layers & b.mask && a.mask & b.layers;
+}
+
+static bool is_same_filter(lum_layer_filter a, lum_layer_filter b)
+{
+    return a.layers == b.layers && a.mask == b.mask;
 }
 
 /* There is room for it. */
@@ -57,8 +68,9 @@ static bool refit(node *nodes, uint32_t index)
     const node *a = &nodes[nodes[index].children[0]], *b = &nodes[nodes[index].children[1]], before = nodes[index];
     nodes[index].box = lum_aabb_union(a->box, b->box);
     nodes[index].height = 1 + LUM_MAX(a->height, b->height);
-    return nodes[index].height != before.height || !lum_aabb_contains(before.box, nodes[index].box) ||
-           !lum_aabb_contains(nodes[index].box, before.box);
+    nodes[index].filter = (lum_layer_filter){ a->filter.layers | b->filter.layers, a->filter.mask | b->filter.mask };
+    return nodes[index].height != before.height || !is_same_filter(nodes[index].filter, before.filter) ||
+           !lum_aabb_contains(before.box, nodes[index].box) || !lum_aabb_contains(nodes[index].box, before.box);
 }
 
 static uint32_t height_difference(uint32_t a, uint32_t b)
@@ -83,12 +95,11 @@ static void consider_rotations(const node *nodes, uint32_t lowered, uint32_t sib
 {
     for (int i = 0; i < 2 && nodes[sibling].height; i++) {
         const node *raised = &nodes[nodes[sibling].children[i]], *kept = &nodes[nodes[sibling].children[!i]];
-        const rotation next = {
-            lowered, nodes[sibling].children[i],
-            excess_of(nodes[lowered].height, kept->height) +
-                excess_of(1 + LUM_MAX(nodes[lowered].height, kept->height), raised->height),
-            lum_aabb_area(lum_aabb_union(nodes[lowered].box, kept->box)) - lum_aabb_area(nodes[sibling].box)
-        };
+        const rotation next = { lowered, nodes[sibling].children[i],
+                                excess_of(nodes[lowered].height, kept->height) +
+                                    excess_of(1 + LUM_MAX(nodes[lowered].height, kept->height), raised->height),
+                                lum_aabb_area(lum_aabb_union(nodes[lowered].box, kept->box)) -
+                                    lum_aabb_area(nodes[sibling].box) };
         if (next.excess < best->excess || (next.excess == best->excess && next.gain < best->gain))
             *best = next;
     }
@@ -152,12 +163,12 @@ static void unlink_leaf(lum_aabb_tree *tree, uint32_t leaf)
     rebalance_from(tree, grandparent);
 }
 
-lum_tree_leaf lum_tree_insert(lum_aabb_tree *tree, lum_aabb box, void *item)
+lum_tree_leaf lum_tree_insert(lum_aabb_tree *tree, lum_aabb box, lum_layer_filter filter, void *item)
 {
     if (!lum_vector_reserve(&tree->nodes, tree->nodes.length + 2 * sizeof(node), what))
         return 0;
     const uint32_t leaf = take_node(tree);
-    nodes_of(tree)[leaf] = (node){ box, .item = item };
+    nodes_of(tree)[leaf] = (node){ box, .item = item, .filter = filter };
     link_leaf(tree, leaf);
     tree->leaf_count++;
     return leaf;
@@ -168,6 +179,15 @@ void lum_tree_remove(lum_aabb_tree *tree, lum_tree_leaf leaf)
     unlink_leaf(tree, leaf);
     release_node(tree, leaf);
     tree->leaf_count--;
+}
+
+void lum_tree_set_filter(lum_aabb_tree *tree, lum_tree_leaf leaf, lum_layer_filter filter)
+{
+    node *changed = &nodes_of(tree)[leaf];
+    if (is_same_filter(changed->filter, filter))
+        return;
+    changed->filter = filter;
+    rebalance_from(tree, changed->parent);
 }
 
 void lum_tree_move(lum_aabb_tree *tree, lum_tree_leaf leaf, lum_aabb box, lum_vec3a last_move)
@@ -200,7 +220,8 @@ void lum_tree_free(lum_aabb_tree *tree)
     *tree = (lum_aabb_tree){ 0 };
 }
 
-void lum_tree_query(const lum_aabb_tree *tree, lum_aabb box, lum_tree_visitor *visit, void *data)
+void lum_tree_query(const lum_aabb_tree *tree, lum_aabb box, lum_layer_filter filter, lum_tree_visitor *visit,
+                    void *data)
 {
     const node *nodes = nodes_of(tree);
     if (!tree->root || !lum_aabb_overlaps(nodes[tree->root].box, box))
@@ -209,6 +230,8 @@ void lum_tree_query(const lum_aabb_tree *tree, lum_aabb box, lum_tree_visitor *v
     stack[0] = tree->root;
     for (size_t count = 1; count;) {
         const node *next = &nodes[stack[--count]];
+        if (!passes(next->filter, filter))
+            continue;
         if (!next->height) {
             visit(data, next->item);
             continue;
@@ -221,8 +244,8 @@ void lum_tree_query(const lum_aabb_tree *tree, lum_aabb box, lum_tree_visitor *v
 }
 
 /* The nearer child goes first, since a hit there may rule out the other. */
-void lum_tree_cast(const lum_aabb_tree *tree, const lum_aabb_cast *cast, const float *limit, lum_tree_visitor *visit,
-                   void *data)
+void lum_tree_cast(const lum_aabb_tree *tree, const lum_aabb_cast *cast, lum_layer_filter filter, const float *limit,
+                   lum_tree_visitor *visit, void *data)
 {
     const node *nodes = nodes_of(tree);
     if (!tree->root)
@@ -231,7 +254,7 @@ void lum_tree_cast(const lum_aabb_tree *tree, const lum_aabb_cast *cast, const f
     stack[0] = tree->root;
     for (size_t count = 1; count;) {
         const node *next = &nodes[stack[--count]];
-        if (!(lum_aabb_cast_entry(cast, next->box) <= *limit))
+        if (!passes(next->filter, filter) || !(lum_aabb_cast_entry(cast, next->box) <= *limit))
             continue;
         if (!next->height) {
             visit(data, next->item);

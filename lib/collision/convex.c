@@ -17,7 +17,7 @@ float lum_convex_inner_radius(const lum_convex *convex)
     return convex->radius + (convex->hull ? convex->hull->inner_radius : lum_min(half[0], lum_min(half[1], half[2])));
 }
 
-static lum_vec3a farthest_of(const lum_vec3a *points, uint32_t count, lum_vec3a direction)
+lum_vec3a lum_farthest_of(const lum_vec3a *points, uint32_t count, lum_vec3a direction)
 {
     uint32_t best = 0;
     float most = lum_dot(points[0], direction);
@@ -32,11 +32,11 @@ static lum_vec3a farthest_of(const lum_vec3a *points, uint32_t count, lum_vec3a 
 lum_vec3a lum_convex_support(const lum_convex *convex, lum_vec3a direction)
 {
     if (convex->kind == LUM_CONVEX_TRIANGLE)
-        return farthest_of(convex->corners, 3, direction);
+        return lum_farthest_of(convex->corners, 3, direction);
     const lum_vec3a local = lum_mat34_unrotate(&convex->pose, direction);
-    return lum_mat34_point(&convex->pose, convex->hull
-                                              ? farthest_of(convex->hull->vertices, convex->hull->vertex_count, local)
-                                              : lum_copy_signs(convex->half, local));
+    return lum_mat34_point(&convex->pose,
+                           convex->hull ? lum_farthest_of(convex->hull->vertices, convex->hull->vertex_count, local)
+                                        : lum_copy_signs(convex->half, local));
 }
 
 float lum_convex_separation(const lum_convex *a, const lum_convex *b, lum_vec3a axis)
@@ -49,7 +49,7 @@ static const lum_hull_face *face_of_hull(const lum_convex *convex, lum_vec3a dir
 {
     const lum_hull *hull = convex->hull;
     const lum_vec3a local = lum_mat34_unrotate(&convex->pose, direction);
-    const lum_vec3a support = farthest_of(hull->vertices, hull->vertex_count, local);
+    const lum_vec3a support = lum_farthest_of(hull->vertices, hull->vertex_count, local);
     const lum_hull_face *best = hull->faces;
     float most = -INFINITY;
     for (const lum_hull_face *face = hull->faces; face < hull->faces + hull->face_count; face++) {

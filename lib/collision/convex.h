@@ -50,6 +50,9 @@ lum_aabb lum_convex_bounds(const lum_convex *convex);
 /* The radius of the largest ball about its centre that it holds. Not for a triangle. */
 float lum_convex_inner_radius(const lum_convex *convex);
 
+/* There is at least one. */
+lum_vec3a lum_farthest_of(const lum_vec3a *points, uint32_t count, lum_vec3a direction);
+
 /* The point of its core that is farthest in a direction. */
 lum_vec3a lum_convex_support(const lum_convex *convex, lum_vec3a direction);
 

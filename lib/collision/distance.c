@@ -1,7 +1,12 @@
 /* Measures two convex shapes: by formula where there is one, and otherwise by the driver's GJK and EPA. */
 #include "collision/distance.h"
 
+#include "collision/polygon.h"
+
 static const float box_rounding = 0.005f;
+
+/* The driver's axis is replaced by a triangle's normal if that is better by this much. */
+static const float axis_tolerance = 1e-4f;
 
 /* The driver works relative to `origin`, where floats are finest. */
 typedef struct shifted_core {
@@ -73,14 +78,21 @@ static lum_convex rounded(const lum_convex *convex)
     return result;
 }
 
+/* The part of another shape that can be nearest to this one is within this of the point that is nearest to its centre.
+ */
+static float crop_reach(const lum_convex *convex)
+{
+    return 2 * (lum_length(convex->half) + convex->radius) + 0.5f;
+}
+
 /* Floats cannot give a good normal against a floor of 100 metres, so a box is first cut down to the part that can be
- * nearest: that within the other's diameter of the point that is nearest to the other's centre. */
+ * nearest. */
 static lum_convex cropped(const lum_convex *box, const lum_convex *other)
 {
     lum_convex result = *box;
-    if (box->kind != LUM_CONVEX_BOX || other->kind == LUM_CONVEX_TRIANGLE)
+    if (box->kind != LUM_CONVEX_BOX)
         return result;
-    const float reach = 2 * (lum_length(other->half) + other->radius) + 0.5f;
+    const float reach = crop_reach(other);
     const lum_vec3a nearest =
         clamp_to(lum_mat34_unrotate(&box->pose, other->pose.origin - box->pose.origin), box->half);
     const lum_aabb part = { clamp_to(nearest - reach, box->half), clamp_to(nearest + reach, box->half) };
@@ -95,17 +107,80 @@ static lum_vec3 support_of(const void *data, lum_vec3 direction)
     return lum_vec3_from(lum_convex_support(core->convex, lum_vec3a_from(direction)) - core->origin);
 }
 
-static bool measure_with_driver(const lum_convex *a, const lum_convex *b, lum_proximity *result)
+static bool ask_driver(const lum_convex *a, const lum_support_shape *b, lum_proximity *result)
 {
-    const lum_convex first = cropped(a, b), second = cropped(b, a);
-    const lum_vec3a origin = first.pose.origin;
+    const lum_vec3a origin = a->pose.origin;
     lum_closest_points found;
     if (!lum_collision_driver_load()->closest_points(
-            &(lum_support_shape){ support_of, &(shifted_core){ &first, origin }, first.radius },
-            &(lum_support_shape){ support_of, &(shifted_core){ &second, origin }, second.radius }, &found))
+            &(lum_support_shape){ support_of, &(shifted_core){ a, origin }, a->radius }, b, &found))
         return false;
     *result = (lum_proximity){ lum_vec3a_from(found.point) + origin, lum_vec3a_from(found.normal), found.distance };
     return isfinite(lum_dot(result->point, result->normal) + result->distance);
+}
+
+static bool measure_solids(const lum_convex *a, const lum_convex *b, lum_proximity *result)
+{
+    const lum_convex first = cropped(a, b), second = cropped(b, a);
+    return ask_driver(&first,
+                      &(lum_support_shape){ support_of, &(shifted_core){ &second, first.pose.origin }, second.radius },
+                      result);
+}
+
+static lum_vec3a nearest_on_triangle(const lum_convex *triangle, lum_vec3a point)
+{
+    const lum_vec3a *corners = triangle->corners;
+    lum_vec3a nearest = point - triangle->normal * lum_dot(point - corners[0], triangle->normal);
+    float least = INFINITY;
+    for (int i = 0, last = 2; i < 3; last = i++) {
+        const lum_vec3a edge = corners[i] - corners[last], offset = point - corners[last];
+        const lum_vec3a way = edge * lum_clamp(lum_dot(offset, edge) / lum_dot(edge, edge), 0, 1) - offset;
+        if (lum_dot(lum_cross(edge, offset), triangle->normal) < 0 && lum_dot(way, way) < least) {
+            least = lum_dot(way, way);
+            nearest = point + way;
+        }
+    }
+    return nearest;
+}
+
+/* The same cut as a box gets, relative to the other's centre. */
+static void crop_triangle(const lum_convex *triangle, const lum_convex *other, lum_polygon *part)
+{
+    const lum_vec3a nearest = nearest_on_triangle(triangle, other->pose.origin) - other->pose.origin;
+    const float reach = crop_reach(other);
+    part->count = 3;
+    for (int i = 0; i < 3; i++)
+        part->vertices[i] = triangle->corners[i] - other->pose.origin;
+    lum_vec3a inward = lum_perpendicular(triangle->normal);
+    for (int i = 0; i < 4 && part->count; i++, inward = lum_cross(triangle->normal, inward))
+        lum_polygon_clip(part, nearest - inward * reach, inward);
+    if (!part->count)
+        part->vertices[part->count++] = nearest;
+}
+
+static lum_vec3 support_of_polygon(const void *data, lum_vec3 direction)
+{
+    const lum_polygon *polygon = data;
+    return lum_vec3_from(lum_farthest_of(polygon->vertices, polygon->count, lum_vec3a_from(direction)));
+}
+
+static float separation_from(const lum_convex *a, const lum_polygon *part, lum_vec3a axis)
+{
+    const lum_vec3a lowest = lum_convex_support(a, -axis) - a->pose.origin;
+    return lum_dot(lowest - lum_farthest_of(part->vertices, part->count, axis), axis) - a->radius;
+}
+
+/* EPA often fails where a flat shape overlaps a triangle, so its axis must do as well as the triangle's own normal. */
+static lum_proximity measure_triangle(const lum_convex *a, const lum_convex *triangle)
+{
+    lum_polygon part;
+    crop_triangle(triangle, a, &part);
+    const lum_vec3a normal = lum_convex_face_normal(triangle, a->pose.origin - triangle->corners[0]);
+    const float height = separation_from(a, &part, normal);
+    lum_proximity found;
+    if (ask_driver(a, &(lum_support_shape){ support_of_polygon, &part, 0 }, &found) &&
+        separation_from(a, &part, found.normal) > height - axis_tolerance && found.distance > height - axis_tolerance)
+        return found;
+    return (lum_proximity){ nearest_on_triangle(triangle, lum_convex_support(a, -normal)), normal, height };
 }
 
 bool lum_convex_distance(const lum_convex *a, const lum_convex *b, lum_proximity *result)
@@ -123,6 +198,10 @@ bool lum_convex_distance(const lum_convex *a, const lum_convex *b, lum_proximity
     const lum_convex first = rounded(a);
     if ((b->kind == LUM_CONVEX_BOX || b->kind == LUM_CONVEX_TRIANGLE) && measure_over_face(&first, b, result))
         return true;
+    if (b->kind == LUM_CONVEX_TRIANGLE) {
+        *result = measure_triangle(&first, b);
+        return true;
+    }
     const lum_convex second = rounded(b);
-    return measure_with_driver(&first, &second, result);
+    return measure_solids(&first, &second, result);
 }

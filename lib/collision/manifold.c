@@ -3,24 +3,13 @@
 
 #include "base/compiler.h"
 #include "collision/distance.h"
-
-enum {
-    MAX_CLIPPED = 2 * LUM_MAX_FACE_VERTICES
-};
+#include "collision/polygon.h"
 
 /* A face's normal is preferred to an axis that is better by less than this, so that a contact does not flicker. */
 static const float face_bias = 0.001f;
 
-/* A point this far outside a face is not clipped, so that equal boxes in a stack keep their corners. */
-static const float clip_tolerance = 0.001f;
-
 /* The closest point is added if clipping has found none that is within this of its depth. */
 static const float missed_depth = 0.005f;
-
-typedef struct polygon {
-    uint32_t count;
-    lum_vec3a vertices[MAX_CLIPPED];
-} polygon;
 
 /* The separating axis test, in the space of `b`. Each line works on three axes at once. */
 static lum_contact_axis find_box_axis(const lum_convex *a, const lum_convex *b)
@@ -92,37 +81,13 @@ bool lum_contact_axis_find(const lum_convex *a, const lum_convex *b, lum_contact
     return true;
 }
 
-/* One step of Sutherland-Hodgman, which also serves a segment or a point. */
-static void clip_by_plane(polygon *shape, lum_vec3a origin, lum_vec3a inward)
-{
-    const float tolerance = clip_tolerance * lum_length(inward);
-    float heights[MAX_CLIPPED], lowest = 0;
-    for (uint32_t i = 0; i < shape->count; i++) {
-        heights[i] = lum_dot(shape->vertices[i] - origin, inward) + tolerance;
-        lowest = lum_min(heights[i], lowest);
-    }
-    if (lowest == 0)
-        return;
-    lum_vec3a kept[MAX_CLIPPED + 1];
-    uint32_t count = 0;
-    for (uint32_t i = 0, last = shape->count - 1; i < shape->count && count < MAX_CLIPPED - 1; last = i++) {
-        if ((heights[i] < 0) != (heights[last] < 0) && (i || shape->count > 2))
-            kept[count++] = shape->vertices[last] + (shape->vertices[i] - shape->vertices[last]) *
-                                                        (heights[last] / (heights[last] - heights[i]));
-        if (heights[i] >= 0)
-            kept[count++] = shape->vertices[i];
-    }
-    shape->count = count;
-    memcpy(shape->vertices, kept, count * sizeof *kept);
-}
-
 /* Keeps what lies over the reference face, as seen along `outward`. */
-static void clip_by_face(polygon *shape, const lum_face *reference, lum_vec3a outward)
+static void clip_by_face(lum_polygon *shape, const lum_face *reference, lum_vec3a outward)
 {
     const lum_vec3a *corners = reference->vertices;
     for (uint32_t i = 0, last = reference->count - 1; i < reference->count; last = i++) {
         const lum_vec3a edge = corners[i] - corners[last];
-        clip_by_plane(shape, corners[last], reference->count == 2 ? edge : lum_cross(outward, edge));
+        lum_polygon_clip(shape, corners[last], reference->count == 2 ? edge : lum_cross(outward, edge));
     }
 }
 
@@ -143,7 +108,7 @@ static void reduce(lum_manifold *manifold, const lum_manifold_point *points, uin
         memcpy(manifold->points, points, count * sizeof *points);
         return;
     }
-    float scores[MAX_CLIPPED + 1];
+    float scores[LUM_POLYGON_VERTICES + 1];
     for (uint32_t i = 0; i < count; i++)
         scores[i] = lum_dot(points[i].position, (lum_vec3a){ 0.011f, 0.007f, 0.013f }) - points[i].separation;
     const lum_manifold_point first = points[best_of(scores, count)];
@@ -186,7 +151,7 @@ static uint32_t clip_faces(const lum_convex *a, const lum_convex *b, lum_vec3a n
     const bool is_flipped = fit_a > fit_b + 1e-4f;
     const lum_face *reference = is_flipped ? &face_a : &face_b, *incident = is_flipped ? &face_b : &face_a;
     const lum_vec3a outward = is_flipped ? -normal : normal;
-    polygon clipped;
+    lum_polygon clipped;
     clipped.count = incident->count;
     memcpy(clipped.vertices, incident->vertices, incident->count * sizeof *incident->vertices);
     clip_by_face(&clipped, reference, outward);
@@ -204,7 +169,7 @@ static uint32_t clip_faces(const lum_convex *a, const lum_convex *b, lum_vec3a n
 
 void lum_manifold_clip(const lum_convex *a, const lum_convex *b, const lum_contact_axis *axis, lum_manifold *manifold)
 {
-    lum_manifold_point points[MAX_CLIPPED + 1];
+    lum_manifold_point points[LUM_POLYGON_VERTICES + 1];
     const bool is_one_point = axis->has_point && (a->kind == LUM_CONVEX_SPHERE || b->kind == LUM_CONVEX_SPHERE);
     uint32_t count = is_one_point ? 0 : clip_faces(a, b, axis->normal, points);
     float deepest = INFINITY;

@@ -29,7 +29,7 @@ static bool is_ray(const lum_shape_cast *cast)
 /* What only grazes is no hit, or nothing could slide along a floor. */
 static bool advance(const lum_shape_cast *cast, const lum_convex *piece, lum_shape_hit *hit)
 {
-    const float least_start = cast->skips_touching ? 2 * tolerance : is_ray(cast) ? -tolerance : -INFINITY;
+    const float least_start = is_ray(cast) ? -tolerance : -INFINITY;
     lum_convex probe = cast->probe;
     float fraction = 0;
     for (int round = 0; fraction <= 1; round++) {

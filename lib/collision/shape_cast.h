@@ -7,8 +7,7 @@
 typedef struct lum_shape_cast {
     lum_convex probe; /* not a triangle; a sphere of no radius makes a ray */
     lum_vec3a way;
-    float gap;           /* how far short of a hit it stops */
-    bool skips_touching; /* it does not see a piece that it touches as it starts */
+    float gap; /* how far short of a hit it stops */
 } lum_shape_cast;
 
 typedef struct lum_shape_hit {

@@ -89,6 +89,29 @@ static inline lum_vec3a lum_perpendicular(lum_vec3a v)
     return lum_normalize(fabsf(v[0]) > 0.6f ? (lum_vec3a){ v[1], -v[0], 0 } : (lum_vec3a){ 0, v[2], -v[1] });
 }
 
+/* Turns about the world's axes, by an axis times an angle. For small angles it uses the series of tan(x) / x. */
+static inline lum_quat lum_rotation_advance(lum_quat rotation, lum_vec3a turn)
+{
+    const float square = lum_dot(turn, turn) / 4;
+    float scale = 0.5f + square * (1.0f / 6 + square / 15), w = 1;
+    if (square > 1.0f / 16) {
+        const float half_angle = sqrtf(square);
+        scale = sinf(half_angle) / (2 * half_angle);
+        w = cosf(half_angle);
+    }
+    const lum_vec3a part = turn * scale;
+    return lum_quat_normalize(lum_quat_multiply((lum_quat){ part[0], part[1], part[2], w }, rotation));
+}
+
+/* The shortest turn that takes one to the other. Both have length 1. */
+static inline lum_vec3a lum_rotation_between(lum_quat from, lum_quat to)
+{
+    const lum_quat turn = lum_quat_multiply(to, (lum_quat){ -from.x, -from.y, -from.z, from.w });
+    const lum_vec3a axis = { turn.x, turn.y, turn.z };
+    const float sine = lum_length(axis);
+    return axis * copysignf(sine < 0.01f ? 2 : 2 * atan2f(sine, fabsf(turn.w)) / sine, turn.w);
+}
+
 /* The rotation has length 1. */
 static inline lum_mat34 lum_mat34_make(lum_vec3a origin, lum_quat q)
 {

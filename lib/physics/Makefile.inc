@@ -22,6 +22,7 @@ lib_libcore_la_SOURCES += \
 	lib/physics/joint_sync.c \
 	lib/physics/joint_tree.c lib/physics/joint_tree.h \
 	lib/physics/kinematic.c \
+	lib/physics/mass_ratio.c \
 	lib/physics/narrow_phase.c \
 	lib/physics/pair.h \
 	lib/physics/pair_store.c lib/physics/pair_store.h \

@@ -1,16 +1,24 @@
 /* Remembers each ancestor's own transform and parent, since a changed chunk says only that one may have moved, and a
- * walk of its descendants may be long. */
+ * walk of its descendants may be long. In a round each is posed once and walked once, so a chain costs its length. */
 #include "physics/ancestors.h"
 
 #include "base/memory.h"
-#include "spatial/world_pose.h"
 #include "world/checkpoint.h"
+#include "world/raw_access.h"
 
 #include <stdlib.h>
 
-typedef struct ancestor {
+typedef struct relation {
     lum_entity parent;
     lum_transform local;
+} relation;
+
+typedef struct ancestor {
+    lum_entity entity;
+    relation seen;                /* by the last scan */
+    lum_transform pose;           /* in the world */
+    uint64_t posed_in, walked_in; /* rounds */
+    struct ancestor *next_to_pose, *next_to_walk;
 } ancestor;
 
 typedef struct scan {
@@ -27,35 +35,78 @@ static const lum_family *family_of(const lum_world *world, lum_entity entity)
     return lum_world_value(world, entity, LUM_FAMILY.id);
 }
 
-static ancestor look_at(const lum_world *world, lum_entity entity)
+static relation look_at(const lum_world *world, lum_entity entity)
 {
     const lum_transform *local = lum_world_value(world, entity, LUM_TRANSFORM.id);
-    return (ancestor){ family_of(world, entity)->parent, local ? *local : LUM_TRANSFORM_IDENTITY };
+    return (relation){ family_of(world, entity)->parent, local ? *local : LUM_TRANSFORM_IDENTITY };
 }
 
-lum_status lum_ancestors_add(lum_ancestors *ancestors, const lum_world *world, lum_entity parent)
+/* Returns NULL after lum_fail. */
+static ancestor *obtain(lum_ancestors *ancestors, const lum_world *world, lum_entity entity)
+{
+    ancestor *found = lum_id_map_find(&ancestors->by_id, entity.id);
+    if (found)
+        return found;
+    found = lum_allocate(1, sizeof *found, what);
+    if (!found || !lum_id_map_add(&ancestors->by_id, entity.id, found, what)) {
+        free(found);
+        return NULL;
+    }
+    *found = (ancestor){ entity, .seen = look_at(world, entity) };
+    return found;
+}
+
+/* Transforms are combined from the top down, as the world does it: with uneven scales the order matters. */
+lum_status lum_ancestors_apply(lum_ancestors *ancestors, const lum_world *world, lum_entity parent, lum_transform *pose)
 {
     static const lum_component watched[] = { LUM_FAMILY, LUM_TRANSFORM, { 0 } };
     ancestors->tracker.watched = watched;
-    for (int depth = 0; parent.id && depth < LUM_POSE_ANCESTORS; depth++, parent = family_of(world, parent)->parent) {
-        if (lum_id_map_find(&ancestors->by_id, parent.id))
-            continue;
-        ancestor *added = lum_allocate(1, sizeof *added, what);
-        if (!added || !lum_id_map_add(&ancestors->by_id, parent.id, added, what)) {
-            free(added);
+    const lum_transform *above = NULL;
+    ancestor *waiting = NULL;
+    for (; parent.id; parent = family_of(world, parent)->parent) {
+        ancestor *each = obtain(ancestors, world, parent);
+        if (!each)
             return lum_error_status();
+        if (each->posed_in == ancestors->round) {
+            above = &each->pose;
+            break;
         }
-        *added = look_at(world, parent);
+        each->next_to_pose = waiting;
+        waiting = each;
     }
+    for (; waiting; waiting = waiting->next_to_pose) {
+        const lum_transform local = look_at(world, waiting->entity).local;
+        waiting->pose = above ? lum_transform_combine(above, &local) : local;
+        waiting->posed_in = ancestors->round;
+        above = &waiting->pose;
+    }
+    if (above)
+        *pose = lum_transform_combine(above, pose);
     return LUM_OK;
 }
 
-static lum_status visit_descendants(const scan *self, lum_entity entity, int depth)
+/* Accepts NULL, and one that has been pushed in this round. */
+static void push(const scan *self, ancestor **stack, ancestor *pushed)
 {
-    for (lum_entity child = family_of(self->world, entity)->first_child; child.id && depth < LUM_POSE_ANCESTORS;
-         child = family_of(self->world, child)->next_sibling)
-        if (self->visit(self->data, child) != LUM_OK || visit_descendants(self, child, depth + 1) != LUM_OK)
-            return lum_error_status();
+    if (!pushed || pushed->walked_in == self->ancestors->round)
+        return;
+    pushed->walked_in = self->ancestors->round;
+    pushed->next_to_walk = *stack;
+    *stack = pushed;
+}
+
+/* A child that is not known as an ancestor has no collider below it. */
+static lum_status visit_descendants(const scan *self, ancestor *root)
+{
+    ancestor *stack = NULL;
+    for (push(self, &stack, root); stack;) {
+        lum_entity child = family_of(self->world, stack->entity)->first_child;
+        for (stack = stack->next_to_walk; child.id; child = family_of(self->world, child)->next_sibling) {
+            if (self->visit(self->data, child) != LUM_OK)
+                return lum_error_status();
+            push(self, &stack, lum_id_map_find(&self->ancestors->by_id, child.id));
+        }
+    }
     return LUM_OK;
 }
 
@@ -70,11 +121,11 @@ static lum_status update(void *data, lum_entity entity)
         free(known);
         return LUM_OK;
     }
-    const ancestor now = look_at(self->world, entity);
-    if (memcmp((const void *)known, (const void *)&now, offsetof(ancestor, local.reserved)) == 0)
+    const relation now = look_at(self->world, entity);
+    if (memcmp((const void *)&known->seen, (const void *)&now, offsetof(relation, local.reserved)) == 0)
         return LUM_OK;
-    *known = now;
-    return visit_descendants(self, entity, 0);
+    known->seen = now;
+    return visit_descendants(self, known);
 }
 
 bool lum_ancestors_have_changes(const lum_ancestors *ancestors, const lum_world *world)

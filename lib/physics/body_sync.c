@@ -1,7 +1,6 @@
 /* Updates the proxies of colliders from their components. Only a value that differs from the proxy's has an effect. */
 #include "physics/physics_state.h"
 #include "physics/validate.h"
-#include "spatial/world_pose.h"
 #include "world/buffer.h"
 #include "world/checkpoint.h"
 
@@ -19,7 +18,7 @@ typedef struct differences {
     bool in_shape, in_settings, in_pose, in_motion;
 } differences;
 
-/* Returns false if it has no collider. */
+/* Returns false if it has no collider. The pose is still in its parent's space. */
 static bool read_components(const lum_world *world, lum_entity entity, components *read)
 {
     static const lum_body of_static = { .kind = LUM_BODY_STATIC }, of_character = { .kind = LUM_BODY_KINEMATIC };
@@ -28,8 +27,7 @@ static bool read_components(const lum_world *world, lum_entity entity, component
     const lum_transform *local = lum_world_value(world, entity, LUM_TRANSFORM.id);
     const lum_family *family = lum_world_value(world, entity, LUM_FAMILY.id);
     const lum_body *state = lum_world_value(world, entity, LUM_BODY.id);
-    local = local ? local : &LUM_TRANSFORM_IDENTITY;
-    read->pose = family ? lum_pose_of(world, local, family) : *local;
+    read->pose = local ? *local : LUM_TRANSFORM_IDENTITY;
     read->parent = family ? family->parent : (lum_entity){ 0 };
     read->has_state = state;
     read->is_character = lum_world_value(world, entity, LUM_CHARACTER.id);
@@ -79,7 +77,8 @@ static void disturb_around(lum_physics *physics, const lum_proxy *proxy, bool wa
     if (!wakes || physics->cause != LUM_SYNC_EDIT)
         return;
     if (!proxy->is_trigger)
-        lum_proxy_store_enlist_within(&physics->proxies, LUM_SET_ASLEEP, proxy->placement.box, LUM_LIST_TO_WAKE);
+        lum_proxy_store_enlist_within(&physics->proxies, LUM_SET_ASLEEP, proxy->placement.box, proxy->filter,
+                                      LUM_LIST_TO_WAKE);
     LUM_LIST_FOR_EACH(link, &proxy->joints)
         lum_physics_wake_later(physics, lum_joint_partner(lum_joint_at(link), proxy));
 }
@@ -89,8 +88,8 @@ static void remember(lum_proxy *proxy, const components *next)
     proxy->pose = next->pose;
     proxy->state = *next->state;
     proxy->collider = *next->collider;
-    proxy->layers = next->collider->layers ? next->collider->layers : 1;
-    proxy->mask = next->collider->mask ? next->collider->mask : UINT32_MAX;
+    proxy->filter.layers = next->collider->layers ? next->collider->layers : 1;
+    proxy->filter.mask = next->collider->mask ? next->collider->mask : UINT32_MAX;
     proxy->is_trigger = next->collider->flags & LUM_COLLIDER_TRIGGER;
     proxy->has_collider = true;
     proxy->has_state = next->has_state;
@@ -126,7 +125,7 @@ static lum_status change(lum_physics *physics, lum_proxy *proxy, const component
     if (is_put_to_sleep)
         proxy->slept_in = physics->sync_number;
     if (!keeps_anchor)
-        proxy->anchor = lum_proxy_pose(proxy);
+        lum_kinematic_anchor(proxy, physics->cause == LUM_SYNC_RESTORE);
     if (is_rebuilt && !lum_list_empty(&proxy->joints))
         lum_proxy_enlist(&physics->proxies, proxy, LUM_LIST_TO_BIND);
     if (shape)
@@ -177,7 +176,8 @@ static lum_status update(lum_physics *physics, lum_entity entity, bool has_new_s
         return gone && gone->has_collider ? remove_collider(physics, gone) : LUM_OK;
     }
     lum_proxy *proxy = lum_proxy_obtain(&physics->proxies, entity);
-    if (!proxy || (next.parent.id && lum_ancestors_add(&physics->ancestors, physics->world, next.parent) != LUM_OK))
+    if (!proxy ||
+        (next.parent.id && lum_ancestors_apply(&physics->ancestors, physics->world, next.parent, &next.pose) != LUM_OK))
         return lum_error_status();
     const differences differs = compare(proxy, &next);
     const bool is_changed = differs.in_shape || differs.in_settings || differs.in_pose || differs.in_motion;
@@ -225,6 +225,7 @@ static lum_status update_entity(void *physics, lum_entity entity)
 lum_status lum_bodies_sync(lum_physics *physics)
 {
     lum_world *world = physics->world;
+    lum_ancestors_begin_round(&physics->ancestors);
     if (lum_tracker_scan(&physics->collider_tracker, world, physics->version, update_entity, physics) != LUM_OK ||
         lum_ancestors_scan(&physics->ancestors, world, update_entity, physics) != LUM_OK)
         return lum_error_status();

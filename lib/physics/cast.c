@@ -56,8 +56,7 @@ static lum_status begin(lum_engine *engine, lum_cast_desc *own, const lum_cast_d
     const lum_transform place = lum_transform_at(own->from);
     *query = (lum_collider_query){ &physics->proxies,
                                    own->shape ? lum_shape_to_convex(own->shape, &place) : point_at(own->from),
-                                   .layers = UINT32_MAX,
-                                   .mask = own->mask ? own->mask : UINT32_MAX,
+                                   { UINT32_MAX, own->mask ? own->mask : UINT32_MAX },
                                    .sees_triggers = own->flags & LUM_CAST_TRIGGERS,
                                    .ignored = { lum_world_resolve(physics->world, own->ignore) } };
     return LUM_OK;
@@ -143,7 +142,9 @@ bool lum_physics_blocks_sight(const lum_occlusion *sight, lum_entity seer, lum_v
     const lum_physics *physics = LUM_CONTAINER_OF(sight, lum_physics, sight);
     if (!lum_vec3_is_within(eye, LUM_PHYSICS_EXTENT) || !lum_vec3_is_within(place, LUM_PHYSICS_EXTENT))
         return false;
-    const lum_collider_query ray = { &physics->proxies, point_at(eye), UINT32_MAX, layers, .ignored = { seer, seen } };
+    const lum_collider_query ray = {
+        &physics->proxies, point_at(eye), { UINT32_MAX, layers }, .ignored = { seer, seen }
+    };
     const lum_collider_hit hit = lum_colliders_cast(&ray, lum_vec3a_from(lum_vec3_subtract(place, eye)), 0);
     return hit.proxy && lum_dot(hit.point - lum_vec3a_from(place), hit.normal) > sight_margin;
 }

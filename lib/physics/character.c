@@ -36,7 +36,7 @@ static lum_status move(const lum_physics *physics, lum_entity entity, lum_charac
     const lum_transform pose = { transform->position, lum_quat_normalize(transform->rotation),
                                  .scale = proxy->pose.scale };
     const lum_collider_query query = { &physics->proxies, lum_shape_to_convex(&proxy->collider.shape, &pose),
-                                       proxy->layers, proxy->mask, .ignored = { entity } };
+                                       proxy->filter, .ignored = { entity } };
     const lum_character_motion motion = lum_character_control(&query, character, physics->settings.gravity, seconds);
     const lum_vec3 after = lum_vec3_add(transform->position, lum_vec3_from(motion.way));
     if (lum_vec3_is_within(after, LUM_PHYSICS_EXTENT) && lum_length(motion.way) > 1e-6f)

@@ -1,5 +1,6 @@
 /* Turns a manifold into the solver's rows, and keeps their impulses for the next step. */
 #include "physics/step.h"
+#include "physics/validate.h"
 
 /* Bodies close in until they overlap by the first, and are parted only past the second, so that a resting contact does
  * not come and go. */
@@ -27,7 +28,8 @@ static float least_separation(const lum_pair_entry *entry)
     return least;
 }
 
-/* A point bounces in full if this substep would close its gap, and otherwise not at all. */
+/* A point bounces in full if this substep would close its gap, and otherwise not at all. The bounce does its share of
+ * the correction. */
 static void set_targets(lum_row *row, const lum_constraint *contact, float separation, float restitution, float seconds)
 {
     row->min = 0;
@@ -35,8 +37,21 @@ static void set_targets(lum_row *row, const lum_constraint *contact, float separ
     row->correction_target =
         row->target + lum_min(correction_rate * lum_max(-separation - slop, 0) / seconds, fastest_correction);
     const float closing = restitution > 0 ? -lum_row_speed(row, &contact->a->velocity, &contact->b->velocity) : 0;
-    if (closing > slowest_bounce && closing * seconds > separation)
+    if (closing > slowest_bounce && closing * seconds > separation) {
         row->target = restitution * closing;
+        row->correction_target -= row->target;
+    }
+}
+
+/* A body may be struck in this very substep, and a speculative contact would then stop it dead at its neighbour. So two
+ * that would bounce, and are apart, may overlap instead, and bounce in the next. */
+static void defer_bounce(lum_constraint *contact)
+{
+    for (lum_row *row = contact->rows; row < contact->rows + contact->row_count; row++)
+        if (row->target > 0)
+            return;
+    for (lum_row *row = contact->rows; row < contact->rows + contact->row_count; row++)
+        row->target = -10 * LUM_MAX_SPEED;
 }
 
 /* Both tangents get the least mass of any direction in their plane, so that friction opposes sliding exactly. */
@@ -91,6 +106,8 @@ void lum_contact_prepare(lum_constraint *contact, const lum_step *step, lum_step
         contact->rows[i].impulse = lum_max(pair->impulses[i], 0);
         set_targets(&contact->rows[i], contact, entry->separations[i], restitution, step->plan.seconds);
     }
+    if (restitution > 0 && lum_proxy_is_dynamic(other) && least_separation(entry) >= touching_distance)
+        defer_bounce(contact);
     lum_solver_prepare_block(contact);
     if (contact->friction > 0)
         prepare_friction(contact, normal, offset);

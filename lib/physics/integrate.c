@@ -1,7 +1,6 @@
 /* Integrates a body by semi-implicit Euler: forces change its velocity, the solver corrects that, and then it moves. */
 #include "physics/step.h"
 #include "physics/validate.h"
-#include "world/defaults.h"
 
 #include <float.h>
 
@@ -48,13 +47,13 @@ void lum_body_update_inverses(lum_step_body *body)
     lum_mat34 free_axes;
     for (int i = 0; i < 3; i++)
         free_axes.axes[i] = frame->axes[i] * freedom(state->flags, LUM_BODY_LOCK_TURN_X);
-    const lum_vec3a inverse = 1 / (lum_proxy_geometry(proxy)->inertia * lum_or_default(state->mass, 1) +
-                                   body->added_inertia + (lum_vec3a){ 0, 0, 0, 1 });
+    const lum_vec3a inverse =
+        1 / (lum_proxy_geometry(proxy)->inertia * body->mass + body->added_inertia + (lum_vec3a){ 0, 0, 0, 1 });
     for (int i = 0; i < 3; i++)
         solver->inverse_inertia.axes[i] = lum_mat34_vector(
             &free_axes, (lum_vec3a){ free_axes.axes[0][i], free_axes.axes[1][i], free_axes.axes[2][i] } * inverse);
     solver->inverse_inertia.origin = frame->origin;
-    solver->inverse_mass = freedom(state->flags, LUM_BODY_LOCK_X) / lum_or_default(state->mass, 1);
+    solver->inverse_mass = freedom(state->flags, LUM_BODY_LOCK_X) / body->mass;
     solver->correction = (lum_velocity){ 0 };
     body->added_inertia = 0;
 }
@@ -79,6 +78,7 @@ void lum_body_prepare(lum_step_body *body, float seconds)
     if (added_inertia > 0)
         share_spin(solver, added_inertia, seconds);
     body->last_center = body->placement.frame.origin;
+    body->last_rotation = body->pose.rotation;
     if (body->is_new) {
         solver->velocity.linear += lum_vec3a_from(state->impulse) * solver->inverse_mass;
         solver->velocity.angular += lum_mat34_vector(&solver->inverse_inertia, lum_vec3a_from(state->angular_impulse));
@@ -135,14 +135,6 @@ lum_vec3a lum_body_gravity(const lum_step_body *body, const lum_step_plan *plan)
     return lum_vec3a_from(plan->gravity) * scale * freedom(state->flags, LUM_BODY_LOCK_X);
 }
 
-/* The series is that of tan(x) / x, so the turn is right up to a radian or so, and never passes half a turn. */
-static LUM_INLINE lum_quat turn_by(lum_quat rotation, lum_vec3a angle)
-{
-    const float square = lum_dot(angle, angle) / 4;
-    const lum_vec3a part = angle * (0.5f + square * (1.0f / 6 + square / 15));
-    return lum_quat_normalize(lum_quat_multiply((lum_quat){ part[0], part[1], part[2], 1 }, rotation));
-}
-
 static bool is_within(lum_vec3a v, float most)
 {
     return (lum_ints_bits(lum_floats_abs(v) <= most) & 7) == 7;
@@ -161,7 +153,7 @@ static LUM_INLINE void move(lum_step_body *body, lum_vec3a way, lum_vec3a angle)
 {
     const lum_geometry *geometry = lum_proxy_geometry(body->update.proxy);
     lum_velocity *velocity = &body->solver.velocity;
-    const lum_quat rotation = turn_by(body->pose.rotation, angle);
+    const lum_quat rotation = lum_rotation_advance(body->pose.rotation, angle);
     const lum_vec3 center = lum_vec3_from(geometry->center);
     const lum_vec3a swing = lum_vec3a_from(
         lum_vec3_subtract(lum_quat_rotate(rotation, center), lum_quat_rotate(body->pose.rotation, center)));

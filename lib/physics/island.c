@@ -285,6 +285,7 @@ static lum_status project_joints(const island *self)
 static lum_status solve(island *self)
 {
     const lum_step_plan *plan = &self->step->plan;
+    lum_island_choose_masses(self->step, self->members, self->member_count);
     add_inertia(self);
     for (size_t i = 0; i < self->member_count; i++)
         lum_body_prepare(member_of(self, i), plan->seconds);

@@ -59,8 +59,7 @@ static void note_neighbor(void *data, void *item)
         other->is_trigger || (lum_step_body_of(self->step, own) && !(body && other->entity.id <= own->entity.id));
     const bool has_moved_on = self->set == LUM_SET_ASLEEP && body && body->leaf;
     const lum_placement *placement = body ? &body->placement : &other->placement;
-    if (is_wanted && !has_moved_on && lum_proxy_passes_filter(other, own->layers, own->mask) &&
-        lum_aabb_overlaps(placement->box, self->placement->box))
+    if (is_wanted && !has_moved_on && lum_aabb_overlaps(placement->box, self->placement->box))
         self->failed |= !lum_vector_append(&self->neighbors, &(neighbor){ other->entity.id, other, placement },
                                            sizeof(neighbor), what);
 }
@@ -92,8 +91,9 @@ static void find_neighbors(collider *self, bool wants_solids)
     self->neighbors.length = 0;
     for (self->set = LUM_SET_STATIC; self->set < LUM_SET_AWAKE; self->set++)
         if (wants_solids || self->set == LUM_SET_TRIGGER)
-            lum_tree_query(&self->step->proxies->trees[self->set], self->placement->box, note_neighbor, self);
-    lum_tree_query(&self->step->tree, self->placement->box, note_neighbor, self);
+            lum_tree_query(&self->step->proxies->trees[self->set], self->placement->box, own->filter, note_neighbor,
+                           self);
+    lum_tree_query(&self->step->tree, self->placement->box, own->filter, note_neighbor, self);
     const size_t count = LUM_ITEM_COUNT(&self->neighbors, neighbor);
     if (!count)
         return;
@@ -255,14 +255,8 @@ static void test_trigger(collider *self, const neighbor *trigger)
     const bool was_inside = lum_pairs_touch(&update->proxy->pairs, LUM_PAIR_TRIGGER, entity);
     if (!(test.deepest.separation < (was_inside ? LUM_CONTACT_MARGIN : entering_distance)))
         return;
-    const lum_pair_entry entry = { .pair = { update->proxy->entity, entity, LUM_PAIR_TRIGGER,
-                                             .status = LUM_PAIR_TOUCHING } };
-    const lum_impact impact = { entity, LUM_PAIR_TRIGGER,
-                                lum_vec3_from(test.deepest.position + self->placement->frame.origin),
-                                lum_vec3_from(own->mesh ? -test.normal : test.normal), 0 };
-    self->failed |=
-        !lum_pairs_insert(&update->pairs, lum_pairs_seek(&update->pairs, LUM_PAIR_TRIGGER, entity), &entry) ||
-        (!was_inside && !lum_vector_append(&update->impacts, &impact, sizeof impact, what));
+    self->failed |= lum_pairs_add_trigger(update, entity, test.deepest.position + self->placement->frame.origin,
+                                          own->mesh ? -test.normal : test.normal) != LUM_OK;
 }
 
 static void find_triggers(collider *self)

@@ -86,6 +86,18 @@ lum_status lum_pairs_add_contacts(lum_step_body *body, const lum_proxy *other, c
     return LUM_OK;
 }
 
+lum_status lum_pairs_add_trigger(lum_pair_update *update, lum_entity trigger, lum_vec3a point, lum_vec3a normal)
+{
+    const lum_pair_entry entry = { .pair = { update->proxy->entity, trigger, LUM_PAIR_TRIGGER,
+                                             .status = LUM_PAIR_TOUCHING } };
+    const lum_impact impact = { trigger, LUM_PAIR_TRIGGER, lum_vec3_from(point), lum_vec3_from(normal), 0 };
+    if (!lum_pairs_insert(&update->pairs, lum_pairs_seek(&update->pairs, LUM_PAIR_TRIGGER, trigger), &entry))
+        return lum_error_status();
+    const bool was_inside = lum_pairs_touch(&update->proxy->pairs, LUM_PAIR_TRIGGER, trigger);
+    return was_inside || lum_vector_append(&update->impacts, &impact, sizeof impact, what) ? LUM_OK
+                                                                                           : lum_error_status();
+}
+
 static int compare_others(const void *first, const void *second)
 {
     const uint64_t a = ((const lum_pair_entry *)first)->pair.other.id,

@@ -30,8 +30,7 @@ static void settle(lum_cache *cache)
 
 static lum_status create(void *state, lum_engine *engine)
 {
-    static const lum_component of_colliders[] = { LUM_COLLIDER,         LUM_BODY,   LUM_TRANSFORM,
-                                                  LUM_GLOBAL_TRANSFORM, LUM_FAMILY, { 0 } };
+    static const lum_component of_colliders[] = { LUM_COLLIDER, LUM_BODY, LUM_TRANSFORM, LUM_FAMILY, { 0 } };
     static const lum_component of_joints[] = { LUM_JOINT, { 0 } };
     lum_physics *physics = state;
     lum_world *world = physics->world = engine->world;

@@ -90,6 +90,10 @@ void lum_joint_disturb(lum_physics *physics, const lum_joint_proxy *joint);
 /* kinematic.c. Writes the velocities of what has moved in `seconds`; and at a tick's end, of what has stopped. */
 void lum_kinematic_update(lum_physics *physics, float seconds, bool ends_tick);
 
+/* Measures its movement from where it is now. Its velocities count as worked out if it is restored, and else as zero.
+ */
+void lum_kinematic_anchor(lum_proxy *proxy, bool is_restored);
+
 /* step_job.c. The first does nothing if the step in flight still holds. The third drops it, and blocks its thread, but
  * never parks. The last also waits for every job. */
 lum_status lum_physics_kick(lum_physics *physics);

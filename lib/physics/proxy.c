@@ -87,12 +87,14 @@ lum_status lum_proxy_refile(lum_proxy_store *proxies, lum_proxy *proxy)
         lum_proxy_enlist(proxies, proxy, LUM_LIST_DIRTY);
     if (proxy->leaf && set == proxy->set && !stands_still) {
         lum_tree_move(&proxies->trees[set], proxy->leaf, proxy->placement.box, (lum_vec3a){ 0 });
+        lum_tree_set_filter(&proxies->trees[set], proxy->leaf, proxy->filter);
         return LUM_OK;
     }
     if (proxy->leaf)
         lum_tree_remove(&proxies->trees[proxy->set], proxy->leaf);
     proxy->set = set;
-    proxy->leaf = set == LUM_SET_NONE ? 0 : lum_tree_insert(&proxies->trees[set], proxy->placement.box, proxy);
+    proxy->leaf =
+        set == LUM_SET_NONE ? 0 : lum_tree_insert(&proxies->trees[set], proxy->placement.box, proxy->filter, proxy);
     return proxy->leaf || set == LUM_SET_NONE ? LUM_OK : LUM_ERROR_NO_MEMORY;
 }
 
@@ -104,15 +106,16 @@ static void enlist_if_within(void *data, void *item)
         lum_proxy_enlist(self->proxies, proxy, self->list);
 }
 
-void lum_proxy_store_enlist_within(lum_proxy_store *proxies, lum_proxy_set set, lum_aabb box, lum_proxy_list list)
+void lum_proxy_store_enlist_within(lum_proxy_store *proxies, lum_proxy_set set, lum_aabb box, lum_layer_filter filter,
+                                   lum_proxy_list list)
 {
-    lum_tree_query(&proxies->trees[set], box, enlist_if_within, &(enlisting){ proxies, box, list });
+    lum_tree_query(&proxies->trees[set], box, filter, enlist_if_within, &(enlisting){ proxies, box, list });
 }
 
 void lum_proxy_store_dirty_within(lum_proxy_store *proxies, lum_aabb box)
 {
-    lum_proxy_store_enlist_within(proxies, LUM_SET_KINEMATIC, box, LUM_LIST_DIRTY);
-    lum_proxy_store_enlist_within(proxies, LUM_SET_ASLEEP, box, LUM_LIST_DIRTY);
+    lum_proxy_store_enlist_within(proxies, LUM_SET_KINEMATIC, box, LUM_ALL_LAYERS, LUM_LIST_DIRTY);
+    lum_proxy_store_enlist_within(proxies, LUM_SET_ASLEEP, box, LUM_ALL_LAYERS, LUM_LIST_DIRTY);
 }
 
 lum_status lum_proxy_store_compact(lum_proxy_store *proxies)
@@ -122,7 +125,7 @@ lum_status lum_proxy_store_compact(lum_proxy_store *proxies)
         return LUM_OK;
     lum_tree_free(tree);
     LUM_FOR_EACH_PROXY(proxy, proxies, LUM_LIST_AWAKE)
-        if (!(proxy->leaf = lum_tree_insert(tree, proxy->placement.box, proxy)))
+        if (!(proxy->leaf = lum_tree_insert(tree, proxy->placement.box, proxy->filter, proxy)))
             return LUM_ERROR_NO_MEMORY;
     return LUM_OK;
 }

@@ -42,6 +42,12 @@ typedef struct lum_placement {
     lum_mat34 frame; /* at the centre of mass */
 } lum_placement;
 
+/* Where a kinematic body's velocities were last worked out, and what they came to. */
+typedef struct lum_anchor {
+    lum_pose pose;
+    lum_vec3 velocity, spin;
+} lum_anchor;
+
 /* It lasts for as long as its entity has a collider, is named by a joint, or owns a pair. */
 typedef struct lum_proxy {
     lum_placement placement;
@@ -49,7 +55,7 @@ typedef struct lum_proxy {
     lum_shared_shape *shape; /* NULL in LUM_SET_NONE */
     lum_proxy_set set;
     lum_tree_leaf leaf;
-    uint32_t layers, mask;
+    lum_layer_filter filter;
     uint32_t step_index; /* see lum_step_body_of */
     bool is_trigger, has_collider, has_state, is_character, has_parent;
 
@@ -60,7 +66,7 @@ typedef struct lum_proxy {
     lum_body state;     /* made up, for an entity that has none */
     lum_collider collider;
 
-    lum_pose anchor;   /* of a kinematic body: where its velocity was last worked out */
+    lum_anchor anchor;
     uint64_t slept_in; /* the number of the sync that found it put to sleep */
     uint64_t flaw;     /* a hash of why it was last refused */
     uint32_t lists;    /* a bit for each that it is in */
@@ -120,11 +126,6 @@ static inline bool lum_proxy_is_dynamic(const lum_proxy *proxy)
     return proxy && proxy->set >= LUM_SET_ASLEEP;
 }
 
-static inline bool lum_proxy_passes_filter(const lum_proxy *proxy, uint32_t layers, uint32_t mask)
-{
-    return proxy->layers & mask && proxy->mask & layers;
-}
-
 static inline lum_pose lum_proxy_pose(const lum_proxy *proxy)
 {
     return (lum_pose){ proxy->pose.position, lum_quat_normalize(proxy->pose.rotation) };
@@ -156,8 +157,9 @@ void lum_proxy_delist(lum_proxy_store *proxies, lum_proxy *proxy, lum_proxy_list
 /* Puts it in the set that its shape and its state call for, with its placement as it stands. It becomes dirty. */
 lum_status lum_proxy_refile(lum_proxy_store *proxies, lum_proxy *proxy);
 
-/* Puts on a list the members of a set whose boxes overlap this one. */
-void lum_proxy_store_enlist_within(lum_proxy_store *proxies, lum_proxy_set set, lum_aabb box, lum_proxy_list list);
+/* Puts on a list the members of a set whose boxes overlap this one, and which pass the filter. */
+void lum_proxy_store_enlist_within(lum_proxy_store *proxies, lum_proxy_set set, lum_aabb box, lum_layer_filter filter,
+                                   lum_proxy_list list);
 
 /* For a trigger that comes, goes or changes there. */
 void lum_proxy_store_dirty_within(lum_proxy_store *proxies, lum_aabb box);

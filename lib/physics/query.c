@@ -25,8 +25,8 @@ typedef struct overlap_search {
 
 static bool sees(const lum_collider_query *query, const lum_proxy *proxy)
 {
-    return lum_proxy_passes_filter(proxy, query->layers, query->mask) && (query->sees_triggers || !proxy->is_trigger) &&
-           proxy->entity.id != query->ignored[0].id && proxy->entity.id != query->ignored[1].id;
+    return (query->sees_triggers || !proxy->is_trigger) && proxy->entity.id != query->ignored[0].id &&
+           proxy->entity.id != query->ignored[1].id;
 }
 
 static void cast_against(void *data, void *item)
@@ -58,7 +58,7 @@ lum_collider_hit lum_colliders_cast(const lum_collider_query *query, lum_vec3a w
     self.bounds = lum_shape_cast_bounds(&self.cast);
     for (lum_proxy_set set = LUM_SET_STATIC; set < LUM_SET_COUNT && lum_dot(way, way) >= 1e-12f; set++)
         if (set != LUM_SET_TRIGGER || query->sees_triggers)
-            lum_tree_cast(&query->proxies->trees[set], &self.bounds, &self.limit, cast_against, &self);
+            lum_tree_cast(&query->proxies->trees[set], &self.bounds, query->filter, &self.limit, cast_against, &self);
     return self.first;
 }
 
@@ -78,5 +78,5 @@ void lum_colliders_overlap(const lum_collider_query *query, lum_overlap_visitor 
     overlap_search self = { query, lum_convex_bounds(&query->probe), visit, data };
     for (lum_proxy_set set = LUM_SET_STATIC; set < LUM_SET_COUNT; set++)
         if (set != LUM_SET_TRIGGER || query->sees_triggers)
-            lum_tree_query(&query->proxies->trees[set], self.box, overlap_with, &self);
+            lum_tree_query(&query->proxies->trees[set], self.box, query->filter, overlap_with, &self);
 }

@@ -8,7 +8,7 @@
 typedef struct lum_collider_query {
     const lum_proxy_store *proxies;
     lum_convex probe;
-    uint32_t layers, mask; /* as a collider's */
+    lum_layer_filter filter;
     bool sees_triggers;
     lum_entity ignored[2];
 } lum_collider_query;

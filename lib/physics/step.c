@@ -152,8 +152,10 @@ static lum_status update_tree(lum_step *step, bool *has_continuous)
         lum_step_body *body = lum_step_body_at(step, i);
         *has_continuous |= body->is_continuous;
         if (body->leaf)
-            lum_tree_move(&step->tree, body->leaf, body->placement.box, body->placement.frame.origin - body->last_center);
-        else if (!(body->leaf = lum_tree_insert(&step->tree, body->placement.box, body->update.proxy)))
+            lum_tree_move(&step->tree, body->leaf, body->placement.box,
+                          body->placement.frame.origin - body->last_center);
+        else if (!(body->leaf = lum_tree_insert(&step->tree, body->placement.box, body->update.proxy->filter,
+                                                body->update.proxy)))
             return lum_error_status();
     }
     return LUM_OK;
@@ -161,9 +163,14 @@ static lum_status update_tree(lum_step *step, bool *has_continuous)
 
 static lum_status sweep_continuous(void *step, size_t begin, size_t end)
 {
-    for (size_t i = begin; i < end; i++)
-        if (lum_step_body_at(step, i)->is_continuous)
-            lum_body_sweep(step, lum_step_body_at(step, i));
+    for (size_t i = begin; i < end; i++) {
+        lum_step_body *body = lum_step_body_at(step, i);
+        if (!body->is_continuous)
+            continue;
+        lum_body_sweep(step, body);
+        if (lum_body_sweep_triggers(step, body) != LUM_OK)
+            return lum_error_status();
+    }
     return LUM_OK;
 }
 

@@ -40,10 +40,12 @@ typedef struct lum_step_body {
     lum_placement placement;
     lum_pose pose;
     lum_vec3a last_center; /* as the substep began */
+    lum_quat last_rotation;
     lum_pair_update update;
     lum_vector woken;   /* of pointers to the sleepers that it has just touched */
     lum_vector broken;  /* of lum_joint_broken */
     lum_tree_leaf leaf; /* in the step's tree; 0 until it has moved, for one that the step has woken */
+    float mass;         /* that the solver sees in this substep */
     float rest_time;
     float added_inertia; /* in this substep; see lum_joint_add_inertia */
     bool is_new;         /* it has yet to get its impulses */
@@ -137,8 +139,15 @@ lum_status lum_pairs_add_contacts(lum_step_body *body, const lum_proxy *other, c
 lum_status lum_pairs_add_joints(const lum_step *step, lum_step_body *body);
 lum_status lum_pairs_finish(lum_pair_update *update);
 
+/* For a trigger that is not yet among this substep's pairs. The point and the normal are for the event, if it is new.
+ */
+lum_status lum_pairs_add_trigger(lum_pair_update *update, lum_entity trigger, lum_vec3a point, lum_vec3a normal);
+
 /* island.c. Groups the bodies, and solves and integrates each group. */
 lum_status lum_islands_solve(lum_step *step, bool is_last_substep);
+
+/* mass_ratio.c. Sets the `mass` of an island's bodies, before they are prepared. */
+void lum_island_choose_masses(const lum_step *step, const uint32_t *members, size_t count);
 
 /* integrate.c, in the order of their use. */
 void lum_body_load(lum_step_body *body);
@@ -185,3 +194,6 @@ bool lum_joint_is_overloaded(const lum_constraint *joint, const lum_step *step, 
 
 /* continuous.c. Takes a body that has just moved fast back to the first thing that was in its way. */
 void lum_body_sweep(const lum_step *step, lum_step_body *body);
+
+/* After that, adds the triggers that it has met on its way. */
+lum_status lum_body_sweep_triggers(const lum_step *step, lum_step_body *body);

@@ -33,7 +33,7 @@ static void sync_settings(lum_physics *physics)
         return;
     const lum_aabb everywhere = lum_aabb_around((lum_vec3a){ 0 }, lum_floats_all(INFINITY));
     for (lum_proxy_set set = LUM_SET_ASLEEP; set <= LUM_SET_AWAKE; set++)
-        lum_proxy_store_enlist_within(&physics->proxies, set, everywhere, LUM_LIST_TO_WAKE);
+        lum_proxy_store_enlist_within(&physics->proxies, set, everywhere, LUM_ALL_LAYERS, LUM_LIST_TO_WAKE);
 }
 
 static lum_status wake_disturbed(lum_physics *physics)

@@ -56,7 +56,7 @@ TEST_EACH(tree_stays_shallow_and_finds_every_overlap_in_any_order_and_after_move
     lum_aabb_tree tree = { 0 };
     make_boxes(_i);
     for (int i = 0; i < COUNT; i++)
-        leaves[i] = lum_tree_insert(&tree, boxes[i], &boxes[i]);
+        leaves[i] = lum_tree_insert(&tree, boxes[i], LUM_ALL_LAYERS, &boxes[i]);
     REQUIRE(height_of(&tree) >= 15 && height_of(&tree) < 64);
     for (int i = 0; i < COUNT; i++) {
         const lum_vec3a move = anywhere(2);
@@ -67,13 +67,41 @@ TEST_EACH(tree_stays_shallow_and_finds_every_overlap_in_any_order_and_after_move
     for (int i = 1; i < COUNT; i += 999) {
         wanted = lum_aabb_grow(boxes[i], 1);
         hits = 0;
-        lum_tree_query(&tree, wanted, count_item, NULL);
+        lum_tree_query(&tree, wanted, LUM_ALL_LAYERS, count_item, NULL);
         REQUIRE_EQUAL(hits, count_overlaps());
         const lum_aabb_cast cast = lum_aabb_cast_at_rest(wanted);
         hits = 0;
-        lum_tree_cast(&tree, &cast, &(float){ 1 }, count_item, NULL);
+        lum_tree_cast(&tree, &cast, LUM_ALL_LAYERS, &(float){ 1 }, count_item, NULL);
         REQUIRE_EQUAL(hits, count_overlaps());
     }
+    lum_tree_free(&tree);
+}
+
+static size_t count_visits(const lum_aabb_tree *tree, lum_layer_filter filter)
+{
+    const lum_aabb_cast cast = lum_aabb_cast_at_rest(boxes[0]);
+    visits = 0;
+    lum_tree_query(tree, boxes[0], filter, count_item, NULL);
+    lum_tree_cast(tree, &cast, filter, &(float){ 1 }, count_item, NULL);
+    return visits / 2;
+}
+
+TEST(tree_visits_only_what_passes_the_filter_and_follows_a_change_of_layers)
+{
+    const lum_layer_filter debris = { 2, 1 };
+    lum_aabb_tree tree = { 0 };
+    lum_tree_leaf chosen = 0;
+    make_boxes(2);
+    for (int i = 0; i < COUNT; i++) {
+        const lum_tree_leaf leaf = lum_tree_insert(&tree, boxes[i], debris, &boxes[i]);
+        chosen = i == COUNT / 2 ? leaf : chosen;
+    }
+    REQUIRE_EQUAL(count_visits(&tree, debris), 0);
+    REQUIRE_EQUAL(count_visits(&tree, LUM_ALL_LAYERS), COUNT);
+    lum_tree_set_filter(&tree, chosen, (lum_layer_filter){ 1, 2 });
+    REQUIRE_EQUAL(count_visits(&tree, debris), 1);
+    lum_tree_remove(&tree, chosen);
+    REQUIRE_EQUAL(count_visits(&tree, debris), 0);
     lum_tree_free(&tree);
 }
 

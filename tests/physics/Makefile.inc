@@ -14,6 +14,7 @@ tests_test_physics_SOURCES = \
 	tests/physics/characters.c \
 	tests/physics/contacts.c \
 	tests/physics/fixture.c tests/physics/fixture.h \
+	tests/physics/impacts.c \
 	tests/physics/joints.c \
 	tests/physics/linkages.c \
 	tests/physics/mirror.c \
