@@ -17,7 +17,8 @@
 
 enum {
     DEFAULT_BUDGET_MIB = 256,
-    LEAST_KEYFRAMES = 3, /* with fewer, the first could never move up */
+    LONGEST_SECONDS = 300, /* of a live game, whose keyframes also keep its assets and its old builds loaded */
+    LEAST_KEYFRAMES = 3,   /* with fewer, the first could never move up */
     LEAST_INTERVAL = 16,
     LONGEST_GAP = 600,          /* in ticks, unless the recent past needs longer ones to fit */
     BYTES_FOR_A_TICK = 16 << 10 /* a world that changes more is copied less often, so that copying costs little */
@@ -134,27 +135,43 @@ static void give_up(lum_timeline *timeline)
     lum_world_drop_base(timeline->engine->world);
 }
 
-/* Only a live game at its end can do without its start. */
+/* Only a live game at its end can do without its start, and only if `seconds` are left. */
+static bool may_forget_oldest(const lum_timeline *timeline, double seconds)
+{
+    const uint64_t position = lum_timeline_position(timeline);
+    if (timeline->engine->is_replay || timeline->loop.is_on || position != timeline->end ||
+        lum_keyframe_count(&timeline->keyframes) < 2)
+        return false;
+    return seconds == 0 ||
+           lum_keyframe_at(&timeline->keyframes, 1)->position + lum_timeline_ticks_in(timeline, seconds) <= position;
+}
+
+static void forget_oldest(lum_timeline *timeline)
+{
+    lum_keyframes_remove(&timeline->keyframes, 0);
+    lum_input_log_forget_before(&timeline->log, lum_keyframe_at(&timeline->keyframes, 0)->offset);
+}
+
 static bool give_up_a_keyframe(lum_timeline *timeline)
 {
     lum_keyframes *keyframes = &timeline->keyframes;
-    const uint64_t position = lum_timeline_position(timeline),
-                   recent = lum_timeline_ticks_in(timeline, LUM_RECENT_SECONDS);
-    const size_t index = lum_keyframes_least_useful(keyframes, position, recent);
+    const size_t index = lum_keyframes_least_useful(keyframes, lum_timeline_position(timeline),
+                                                    lum_timeline_ticks_in(timeline, LUM_RECENT_SECONDS));
     const lum_keyframe *chosen = lum_keyframe_at(keyframes, index);
-    const bool may_move_up = !timeline->engine->is_replay && !timeline->loop.is_on && position == timeline->end;
-    const bool should_move_up = !index || (chosen[1].position - chosen[-1].position > LONGEST_GAP &&
-                                           lum_keyframe_at(keyframes, 1)->position + recent <= position);
-    if (!index && !may_move_up)
+    const bool is_needed = !index || chosen[1].position - chosen[-1].position > LONGEST_GAP;
+    if (is_needed && may_forget_oldest(timeline, index ? LUM_RECENT_SECONDS : 0))
+        forget_oldest(timeline);
+    else if (index)
+        lum_keyframes_remove(keyframes, index);
+    else
         return false;
-    lum_keyframes_remove(keyframes, may_move_up && should_move_up ? 0 : index);
-    if (!timeline->engine->is_replay)
-        lum_input_log_forget_before(&timeline->log, lum_keyframe_at(keyframes, 0)->offset);
     return true;
 }
 
 static bool fit_budget(lum_timeline *timeline)
 {
+    while (may_forget_oldest(timeline, LONGEST_SECONDS))
+        forget_oldest(timeline);
     for (size_t count; (count = lum_keyframe_count(&timeline->keyframes)) > LUM_MAX_KEYFRAMES ||
                        lum_timeline_size(timeline) > timeline->budget;) {
         if (count > LEAST_KEYFRAMES && give_up_a_keyframe(timeline))

@@ -82,9 +82,11 @@ static lum_status start(lum_engine *engine)
 LUM_MODULE(.name = "busy", .start = start);
 END
     lumina --fast --workers 1 --ticks 30 --trace trace.json busy.so
+
+    # A step that parks has a zone for each stretch.
     jq -e '(.traceEvents? // .) as $all | def zones($name): [$all[] | select(.name == $name and .ph == "X")];
         def meets($b): .ts < $b.ts + $b.dur and $b.ts < .ts + .dur;
-        zones("physics step") as $steps | ($steps | length) == 30
+        zones("physics step") as $steps | ($steps | length) >= 30
         and any(zones("RENDER")[]; . as $stage | any($steps[]; meets($stage) and .tid != $stage.tid))
         and all(zones("ANIMATION")[]; . as $stage | all($steps[]; meets($stage) | not))' trace.json
 }

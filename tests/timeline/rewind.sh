@@ -236,6 +236,16 @@ test_live_history_keeps_half_a_minute_within_its_budget() {
     stop
 }
 
+test_live_history_ends_after_five_minutes() {
+    serve_probe --timeline 16 --tick-rate 10
+    ctl step 4000
+    local end first
+    end=$(tick)
+    first=$(ctl rewind 99999 | cut -d ' ' -f 2)
+    ((first <= end - 3000 && first > end - 3040))
+    stop
+}
+
 test_world_that_outgrows_the_budget_runs_on_without_history() {
     export BALLAST_KIB=600
     serve_probe --timeline 1
