@@ -7,7 +7,7 @@ namespace bench
 namespace
 {
 
-constexpr int islands_ticks = 2400;
+constexpr int islands_ticks = 2000;
 Folder folder = { "lumina-bench-timeline" };
 
 std::string workers()
