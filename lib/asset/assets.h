@@ -23,6 +23,9 @@ void lum_assets_derive_from_models(lum_assets *assets, lum_model_deriver *derive
 /* A number that grows whenever what the ticks see changes. For the main thread. */
 uint64_t lum_assets_tick_version(const lum_assets *assets);
 
+/* How often --watch has seen a change to an asset that the ticks had. For the main thread. */
+uint64_t lum_assets_edits(const lum_assets *assets);
+
 /* The asset as it is now: NULL while it loads, and a failure for an unknown handle. It counts as a use, and starts
  * loading one that has been collected. The caller unpins what it gets. Any thread. */
 lum_asset_version *lum_assets_pin(lum_assets *assets, lum_asset asset);

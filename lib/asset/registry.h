@@ -99,6 +99,7 @@ struct lum_assets {
     lum_vector roots; /* of lum_root */
     lum_listings listings;
     int watcher;           /* an inotify descriptor, or -1 */
+    uint64_t edits;        /* see lum_assets_edits */
     uint64_t tick_version; /* see lum_assets_tick_version */
     uint64_t declaration;  /* how many reloads have called `declare` */
     lum_former_assets former;

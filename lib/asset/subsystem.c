@@ -63,10 +63,21 @@ static void destroy(void *assets)
     lum_assets_free(assets);
 }
 
+static void reload_edited(lum_assets *assets, lum_asset_entry *entry)
+{
+    assets->edits += entry->for_ticks != NULL;
+    lum_entry_reload(assets, entry);
+}
+
+uint64_t lum_assets_edits(const lum_assets *assets)
+{
+    return assets->edits;
+}
+
 static void begin_frame(void *assets)
 {
     lum_assets_sweep(assets);
-    lum_watch_poll(assets, lum_entry_reload);
+    lum_watch_poll(assets, reload_edited);
 }
 
 static lum_status gather_input(void *assets)

@@ -211,4 +211,5 @@ void lum_frame_loop_finish(lum_frame_loop *frames)
         frames->ticks_left = 1;
         run_tick(frames);
     }
+    lum_playback_return_to_end(lum_timeline_of(engine));
 }

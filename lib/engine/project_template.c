@@ -139,7 +139,7 @@ static void print_next_step(const char *folder)
     char buffer[PATH_MAX * LUM_TERMINAL_GROWTH];
     lum_text word = LUM_TEXT_IN(buffer);
     lum_text_add_shell(&word, folder);
-    printf("Wrote game_lifecycle.c and its Makefile. To play it: make -C %s run\n", lum_text_string(&word));
+    printf("Wrote game.c and its Makefile. To play it: make -C %s run\n", lum_text_string(&word));
 }
 
 lum_status lum_starter_write(const char *folder)

@@ -139,7 +139,8 @@ static void announce_end(const lum_engine *engine)
         return;
     replay->has_ended = true;
     if (replay->halts_at_fault && replay->fault.tick)
-        LUM_LOG_INFO("replay", "the report is from tick %" PRIu64 "%s%s%s, so the replay has stopped short of that",
+        LUM_LOG_INFO("replay",
+                     "the recording ends within tick %" PRIu64 "%s%s%s, so the replay has stopped short of that",
                      replay->fault.tick, *replay->fault.system ? ", system \"" : "", replay->fault.system,
                      *replay->fault.system ? "\"" : "");
     if (replay->file.is_cut_off)
@@ -151,12 +152,16 @@ static void announce_end(const lum_engine *engine)
                                   : "; there were no hashes to compare");
 }
 
-/* A fault that was in no system takes its whole tick with it. */
+/* A fault that was in no system takes its whole tick with it, and so does one that has left a recording without its
+ * last hash. */
 static bool may_run_tick(lum_engine *engine)
 {
     lum_replay *replay = lum_replay_of(engine);
     lum_schedule *schedule = &engine->world->schedule;
-    if (!replay->halts_at_fault || replay->fault.tick != lum_world_tick(engine->world) + 1)
+    const uint64_t tick = lum_world_tick(engine->world) + 1;
+    if (replay->halts_at_fault && replay->has_hashes && lum_replay_file_is_at_end(&replay->file))
+        replay->fault.tick = tick;
+    if (!replay->halts_at_fault || replay->fault.tick != tick)
         return true;
     schedule->halt_before = lum_schedule_find(schedule, replay->fault.system);
     replay->is_ahead = !schedule->halt_before;
@@ -183,6 +188,7 @@ lum_status lum_replay_end_tick(lum_engine *engine)
     if (advance(replay) != LUM_OK)
         return refuse(replay);
     replay->is_ahead = replay->file.kind != LUM_REPLAY_FILE_HASH;
+    replay->has_hashes |= !replay->is_ahead;
     if (replay->is_ahead || replay->ignores_hashes || replay->file.version < LUM_REPLAY_VERSION)
         return LUM_OK;
     lum_reader reader = lum_replay_file_contents(&replay->file);

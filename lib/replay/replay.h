@@ -11,7 +11,7 @@ typedef struct lum_replay {
     lum_replay_file file;
     const char *name;
     bool is_ahead; /* the replay file's latest entry is still to be acted on */
-    bool has_warned, has_ended;
+    bool has_warned, has_ended, has_hashes;
     uint64_t hashes; /* that have been compared */
     lum_fault fault; /* of a black box */
 

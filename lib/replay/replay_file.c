@@ -134,6 +134,11 @@ lum_status lum_replay_file_read(lum_replay_file *replay_file)
     return LUM_OK;
 }
 
+bool lum_replay_file_is_at_end(lum_replay_file *replay_file)
+{
+    return ungetc(getc(replay_file->file), replay_file->file) == EOF;
+}
+
 lum_status lum_replay_file_seek(lum_replay_file *replay_file, uint64_t offset)
 {
     if (fseeko(replay_file->file, (off_t)offset, SEEK_SET) != 0)

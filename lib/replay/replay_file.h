@@ -51,6 +51,9 @@ typedef struct lum_replay_file {
 /* Reads the next entry, and before the first the header. */
 lum_status lum_replay_file_read(lum_replay_file *replay_file);
 
+/* Whether no byte follows the latest entry. In a pipe it waits to see. */
+bool lum_replay_file_is_at_end(lum_replay_file *replay_file);
+
 /* Has the next read begin at the offset of an earlier entry. It fails for a pipe. */
 lum_status lum_replay_file_seek(lum_replay_file *replay_file, uint64_t offset);
 

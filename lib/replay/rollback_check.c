@@ -204,7 +204,7 @@ static void close_ring(void *state)
 static void finish(void *state)
 {
     const rollback_check *self = state;
-    if (self->engine->options.check_rollback && !atomic_load(&self->engine->status))
+    if (self->engine->options.check_rollback && self->engine->failure.status == LUM_OK)
         printf("rollback is exact: %" PRIu64 " ticks agree when run again from %d ticks before\n", self->end, DEPTH);
 }
 

@@ -76,7 +76,14 @@ static lum_status await_seek(lum_console_call *call)
 {
     lum_timeline *timeline = lum_timeline_of(call->engine);
     lum_playback_engage(timeline);
-    return (lum_request_of(call)->goes_on = timeline->is_seeking) ? LUM_OK : lum_command_reply_with_tick(call);
+    if ((lum_request_of(call)->goes_on = timeline->is_seeking))
+        return LUM_OK;
+    if (!call->engine->is_replay && lum_error_raise(&timeline->loss) != LUM_OK)
+        return lum_error_status();
+    lum_command_reply_with_tick(call);
+    if (timeline->state_build != timeline->build && lum_timeline_position(timeline) < timeline->end)
+        lum_reply_text(&lum_request_of(call)->reply, "note", "from before a reload, only checkpoints can be reached");
+    return LUM_OK;
 }
 
 static uint64_t position_before(const lum_timeline *timeline, uint64_t ticks)
@@ -105,7 +112,8 @@ lum_status lum_command_seek(lum_console_call *call)
         (!lum_request_of(call)->has_begun && lum_playback_seek_tick(timeline, tick) != LUM_OK))
         return lum_error_status();
     const uint64_t reached = lum_world_tick(call->engine->world);
-    if (!timeline->is_seeking && reached != tick)
+    if (!timeline->is_seeking && reached != tick && timeline->state_build == timeline->build &&
+        timeline->loss.status == LUM_OK)
         return lum_fail(LUM_ERROR_NOT_FOUND, "the seek to tick %" PRIu64 " has ended at tick %" PRIu64, tick, reached);
     return await_seek(call);
 }

@@ -58,7 +58,7 @@ static lum_status read_value(lum_field_condition *condition, const char *text)
 {
     const lum_leaf *leaf = &condition->path.leaf;
     const size_t length = trimmed_length(text, strlen(text));
-    const size_t quotes = length > 1 && *text == '"' && text[length - 1] == '"';
+    const size_t quotes = length > 1 && strchr("\"'", *text) && text[length - 1] == *text;
     if (length >= sizeof condition->text)
         return lum_fail(LUM_ERROR_LIMIT, "a value has at most %zu bytes", sizeof condition->text - 1);
     snprintf(condition->text, sizeof condition->text, "%.*s", (int)(length - 2 * quotes), text + quotes);
@@ -84,7 +84,7 @@ lum_status lum_field_condition_parse(lum_field_condition *condition, const lum_w
         return lum_fail(LUM_ERROR_INVALID,
                         "a condition is nan, or a field, one of < <= == != >= >, and a value, all in "
                         "quotes for the shell");
-    if (lum_field_path_parse(&condition->path, world, text, trimmed_length(text, (size_t)(sign - text))) != LUM_OK)
+    if (lum_field_path_parse(&condition->path, world, text, (size_t)(sign - text)) != LUM_OK)
         return lum_error_status();
     return read_value(condition, sign + length + strspn(sign + length, blanks));
 }

@@ -18,7 +18,7 @@ enum {
     MOST_LETTERS = 100,
 };
 
-static const char built_in_prefix[] = "lum_", axes[] = "xyzw";
+static const char built_in_prefix[] = "lum_", axes[] = "xyzw", blanks[] = " \t\r\n";
 
 static const char *short_name(const lum_type *type)
 {
@@ -44,22 +44,55 @@ static const lum_type *find_type(const lum_world *world, const char *word, size_
     return NULL;
 }
 
-/* `rest` is what follows the leaf's own path: nothing, an index in brackets, or an axis. */
+/* A module that was built with the headers of 1.0 has no dimensions. */
+static lum_extents extents_of(const lum_leaf *leaf)
+{
+    return leaf->extents.rank || leaf->count == 1 ? leaf->extents : (lum_extents){ 1, { leaf->count } };
+}
+
+/* Takes an index in brackets, or an axis. Returns UINT64_MAX if there is neither. */
+static uint64_t take_index(const char **rest, const lum_extents *extents)
+{
+    const char *text = *rest, *axis = text[0] == '.' && text[1] ? strchr(axes, text[1]) : NULL;
+    char *end;
+    if (axis && extents->rank == 1 && extents->sizes[0] <= strlen(axes)) {
+        *rest += 2;
+        return (uint64_t)(axis - axes);
+    }
+    if (text[0] != '[' || !lum_is_digit(text[1]))
+        return UINT64_MAX;
+    const uint64_t index = strtoull(text + 1, &end, 10);
+    *rest = end + 1;
+    return *end == ']' ? index : UINT64_MAX;
+}
+
+/* `rest` is what follows the leaf's own path. */
 static bool narrow(lum_leaf *leaf, const char *rest)
 {
-    char *end = NULL;
-    const char *axis =
-        rest[0] == '.' && rest[1] && !rest[2] && leaf->count <= strlen(axes) ? strchr(axes, rest[1]) : NULL;
-    const uint64_t index = axis                                      ? (uint64_t)(axis - axes)
-                           : rest[0] == '[' && lum_is_digit(rest[1]) ? strtoull(rest + 1, &end, 10)
-                                                                     : UINT64_MAX;
-    if (!*rest)
-        return true;
-    if (index >= leaf->count || leaf->count == 1 || (end && strcmp(end, "]") != 0))
-        return false;
-    leaf->offset += (uint32_t)index * lum_scalar_size(leaf->scalar);
-    leaf->count = 1;
+    lum_extents *extents = &leaf->extents;
+    for (*extents = extents_of(leaf); *rest;) {
+        const uint64_t index = take_index(&rest, extents);
+        if (!extents->rank || index >= extents->sizes[0])
+            return false;
+        leaf->count /= extents->sizes[0];
+        leaf->offset += (uint32_t)index * lum_leaf_size(leaf);
+        memmove(extents->sizes, extents->sizes + 1, --extents->rank * sizeof *extents->sizes);
+    }
     return true;
+}
+
+static void add_index(lum_text *text, uint32_t index)
+{
+    lum_text_add_string(text, "[");
+    lum_text_add_unsigned(text, index, 0);
+    lum_text_add_string(text, "]");
+}
+
+void lum_field_describe_element(lum_text *text, const lum_leaf *leaf, uint32_t element)
+{
+    const lum_extents extents = extents_of(leaf);
+    for (uint32_t i = 0, stride = leaf->count; i < extents.rank; i++, element %= stride)
+        add_index(text, element / (stride /= extents.sizes[i]));
 }
 
 static lum_status refuse_field(const lum_type *type, const char *field)
@@ -74,17 +107,15 @@ static lum_status refuse_field(const lum_type *type, const char *field)
             continue;
         lum_text_add_string(&names, i ? ", " : "");
         lum_text_add_string(&names, i < MOST_LISTED ? leaf->path : "...");
-        if (i < MOST_LISTED && leaf->count > 1) {
-            lum_text_add_string(&names, "[");
-            lum_text_add_unsigned(&names, leaf->count, 0);
-            lum_text_add_string(&names, "]");
-        }
+        for (uint32_t k = 0; i < MOST_LISTED && k < extents_of(leaf).rank; k++)
+            add_index(&names, extents_of(leaf).sizes[k]);
     }
     if (!*field)
         return lum_fail(LUM_ERROR_INVALID, "name a field of %s, which has %s", type->name,
                         names.length ? lum_text_string(&names) : "none");
-    return lum_fail(LUM_ERROR_INVALID, "%s has no field \"%.100s\", only %s%s", type->name, field,
-                    names.length ? lum_text_string(&names) : "transient ones or none", lum_guess_hint(&guess, ""));
+    return lum_fail(LUM_ERROR_INVALID, "%s has no field \"%.100s\" in its state, only %s%s%s", type->name, field,
+                    names.length ? lum_text_string(&names) : "none", strchr(field, '[') ? ", counted from 0" : "",
+                    strchr(field, '[') ? "" : lum_guess_hint(&guess, ""));
 }
 
 static lum_status find_leaf(lum_field_path *path, const char *field)
@@ -101,12 +132,19 @@ static lum_status find_leaf(lum_field_path *path, const char *field)
 static lum_guess guess_type(const lum_world *world, const char *word, lum_component_kind kind)
 {
     lum_guess guess = lum_guess_start(word, strcspn(word, "."), true);
+    const char *begun = NULL; /* a name that the word is the start of */
     for (size_t id = world->type_end; id--;) {
         const lum_type *type = lum_world_type_at(world, id);
         if (type && type->kind == kind && !type->is_removed) {
             lum_guess_try(&guess, type->name);
             lum_guess_try(&guess, short_name(type));
+            if (guess.length > 2 && strncmp(short_name(type), word, guess.length) == 0)
+                begun = short_name(type);
         }
+    }
+    if (begun && guess.reach > 2) {
+        snprintf(guess.nearest, sizeof guess.nearest, "%.63s", begun);
+        guess.reach = 2;
     }
     return guess;
 }
@@ -115,7 +153,9 @@ static lum_guess guess_type(const lum_world *world, const char *word, lum_compon
 static lum_status refuse_type(const lum_world *world, const char *text)
 {
     lum_guess best = guess_type(world, text, LUM_KIND_SINGLETON);
-    if (find_type(world, text, strcspn(text, "."), LUM_KIND_COMPONENT))
+    const lum_type *component = find_type(world, text, strcspn(text, "."), LUM_KIND_COMPONENT);
+    if (component &&
+        find_leaf(&(lum_field_path){ .type = component }, text + strcspn(text, ".") + !!strchr(text, '.')) == LUM_OK)
         return lum_fail(LUM_ERROR_INVALID, "%.*s is a component, so an entity goes before it: ENTITY.%.100s",
                         (int)strcspn(text, "."), text, text);
     for (const char *dot = text; (dot = strchr(dot, '.')) && strchr(++dot, '.');) {
@@ -129,6 +169,8 @@ static lum_status refuse_type(const lum_world *world, const char *text)
 lum_status lum_field_path_parse(lum_field_path *path, const lum_world *world, const char *text, size_t length)
 {
     char own[LUM_MAX_FIELD_PATH];
+    while (length && strchr(blanks, text[length - 1]))
+        length--;
     if (length >= sizeof own)
         return lum_fail(LUM_ERROR_LIMIT, "a field's path has at most %zu bytes", sizeof own - 1);
     *(char *)mempcpy(own, text, length) = '\0';

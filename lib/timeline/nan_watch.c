@@ -1,6 +1,7 @@
 /* Scans the chunks that have changed for NaN. */
 #include "timeline/nan_watch.h"
 
+#include "timeline/field_path.h"
 #include "world/checkpoint.h"
 #include "world/state_walk.h"
 
@@ -30,11 +31,7 @@ static void describe(const scan *self, const lum_value_run *run, size_t row, con
     lum_value_run_describe(run, row, self->world, self->path);
     lum_text_add_string(self->path, ".");
     lum_text_add_terminal(self->path, leaf->path, strlen(leaf->path));
-    if (leaf->count == 1)
-        return;
-    lum_text_add_string(self->path, "[");
-    lum_text_add_unsigned(self->path, element, 0);
-    lum_text_add_string(self->path, "]");
+    lum_field_describe_element(self->path, leaf, element);
 }
 
 /* Returns whether to go on. */

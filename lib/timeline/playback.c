@@ -1,9 +1,9 @@
 /* Rewinds to keyframes, and runs recorded ticks again.
  *
- * A seek starts from the last keyframe before its target, so it always runs the target's own tick, and what that draws
- * is shown. Running again need not give what happened: the code may be newer, or frames may have written the world.
- * So a seek takes up each keyframe that it comes to, and shows the past as it was. Ticks that are played do not, and
- * under a new build they replace the old one's future. */
+ * A seek shows the past as it was. It starts from the last keyframe before its target, so that it runs the target's own
+ * tick, and what that draws is shown; and it takes up each keyframe that it comes to. What an older build has run
+ * cannot be run again, so there it ends at a keyframe. Ticks that are played instead take up none, and under a new
+ * build they replace the old one's future. */
 #include "timeline/playback.h"
 
 #include "asset/reload.h"
@@ -29,6 +29,8 @@ lum_status lum_playback_check(const lum_timeline *timeline)
     const lum_engine *engine = timeline->engine;
     if (peer_count(engine))
         return lum_fail(LUM_ERROR_WRONG_PLACE, "a game with clients or a server connected cannot be rewound");
+    if (timeline->loss.status != LUM_OK)
+        return lum_error_raise(&timeline->loss);
     if (!timeline->budget)
         return lum_fail(LUM_ERROR_WRONG_PLACE, "this game keeps no history; start it with --timeline MIB, such as 256");
     lum_replay *replay = lum_replay_of(engine);
@@ -76,6 +78,22 @@ lum_status lum_playback_seek_tick(lum_timeline *timeline, uint64_t tick)
     return LUM_OK;
 }
 
+/* The latest at or before that position, which is within the timeline. */
+static const lum_keyframe *keyframe_for(const lum_timeline *timeline, uint64_t position)
+{
+    return lum_keyframe_at(&timeline->keyframes, lum_keyframes_up_to(&timeline->keyframes, position) - 1);
+}
+
+static void adjust_target(lum_timeline *timeline)
+{
+    uint64_t target = LUM_MAX(timeline->target, lum_timeline_first(timeline));
+    if (!timeline->engine->is_replay)
+        target = LUM_MIN(target, timeline->end);
+    if (timeline->budget && target <= timeline->end && keyframe_for(timeline, target)->build != timeline->build)
+        target = keyframe_for(timeline, target)->position;
+    timeline->target = target;
+}
+
 lum_status lum_playback_loop(lum_timeline *timeline, uint64_t from, uint64_t to)
 {
     if (lum_playback_check(timeline) != LUM_OK)
@@ -88,7 +106,8 @@ lum_status lum_playback_loop(lum_timeline *timeline, uint64_t from, uint64_t to)
         return lum_fail(LUM_ERROR_WRONG_PLACE, "a command is waiting for the next tick; step once, and then loop");
     if (lum_playback_seek(timeline, from) != LUM_OK)
         return lum_error_status();
-    timeline->loop = (lum_loop){ true, from, to, { 0 } };
+    adjust_target(timeline);
+    timeline->loop = (lum_loop){ true, timeline->target, to, { 0 } };
     lum_console_of(timeline->engine)->is_looping = true;
     return LUM_OK;
 }
@@ -144,7 +163,10 @@ static lum_status run_again(lum_timeline *timeline, bool is_played)
         return LUM_OK;
     if (rewind_to(timeline, keyframe) != LUM_OK)
         return lum_error_status();
-    lum_observe(engine->world, LUM_CAUSE_ENGINE, keyframe->is_load ? "load" : LUM_CAUSE_OUTSIDE_TICK);
+    lum_observe(engine->world, LUM_CAUSE_ENGINE,
+                keyframe->is_load                                  ? "load"
+                : atomic_load(&engine->world->warned_outside_tick) ? LUM_CAUSE_OUTSIDE_TICK
+                                                                   : "hidden state (try --check-rollback)");
     return LUM_OK;
 }
 
@@ -162,27 +184,45 @@ static void keep_end(lum_timeline *timeline)
         lum_timeline_add_keyframe(timeline);
 }
 
+/* From here on the ticks are the present build's, with the input that was recorded. */
+static void replace_future(lum_timeline *timeline)
+{
+    const uint64_t position = lum_timeline_position(timeline);
+    lum_replay *replay = lum_replay_of(timeline->engine);
+    if (timeline->build && timeline->is_engaged) {
+        replay->ignores_hashes = true;
+        replay->halts_at_fault = false;
+    }
+    timeline->has_diverged |= position < timeline->end;
+    timeline->state_build = timeline->build;
+    lum_keyframes_remove_after(&timeline->keyframes, position, true);
+    lum_timeline_add_keyframe(timeline);
+}
+
 /* NULL if the present is as good a start as any. */
 static const lum_keyframe *start_of_seek(const lum_timeline *timeline)
 {
     const uint64_t position = lum_timeline_position(timeline), target = timeline->target;
-    const size_t before = target ? lum_keyframes_up_to(&timeline->keyframes, target - 1) : 0;
-    const lum_keyframe *start = timeline->budget ? lum_keyframe_at(&timeline->keyframes, before - !!before) : NULL;
-    return start && (target < position || start->position > position) ? start : NULL;
+    if (!timeline->budget)
+        return NULL;
+    const lum_keyframe *start = keyframe_for(timeline, target);
+    if (start->position == target && target > lum_timeline_first(timeline) && start[-1].build == timeline->build)
+        start--;
+    return target < position || start->position > position ? start : NULL;
 }
 
 bool lum_playback_approach(lum_timeline *timeline)
 {
-    lum_timeline_catch_up(timeline);
-    if (timeline->target < lum_timeline_position(timeline))
-        keep_end(timeline);
     const uint64_t position = lum_timeline_position(timeline);
-    timeline->target = LUM_MAX(timeline->target, lum_timeline_first(timeline));
-    if (!timeline->engine->is_replay)
-        timeline->target = LUM_MIN(timeline->target, timeline->end);
+    lum_timeline_catch_up(timeline);
+    if (timeline->target < position)
+        keep_end(timeline);
+    adjust_target(timeline);
     if (timeline->target == position)
         return true;
     const lum_keyframe *start = start_of_seek(timeline);
+    if (!start && timeline->state_build != timeline->build)
+        replace_future(timeline);
     if (!start && position == timeline->end)
         return false;
     check(timeline, start ? rewind_to(timeline, start) : run_again(timeline, false));
@@ -214,27 +254,10 @@ void lum_playback_end_step(lum_timeline *timeline)
         begin_loop(timeline);
 }
 
-/* From here on the ticks are the present build's, with the input that was recorded. */
-static void replace_future(lum_timeline *timeline)
-{
-    const uint64_t position = lum_timeline_position(timeline);
-    lum_replay *replay = lum_replay_of(timeline->engine);
-    if (timeline->build && timeline->is_engaged) {
-        replay->ignores_hashes = true;
-        replay->halts_at_fault = false;
-    }
-    timeline->has_diverged |= position < timeline->end;
-    timeline->state_build = timeline->build;
-    lum_keyframes_remove_after(&timeline->keyframes, position, true);
-    lum_timeline_add_keyframe(timeline);
-}
-
-/* Changed assets count too, so that a level can be tuned as the code is. */
 static lum_status begin_pass(lum_timeline *timeline)
 {
     if (rewind_to(timeline, &timeline->loop.start) != LUM_OK)
         return lum_error_status();
-    lum_assets_show_latest(lum_engine_assets(timeline->engine, __func__));
     replace_future(timeline);
     return LUM_OK;
 }
@@ -315,4 +338,13 @@ lum_status lum_playback_review(lum_timeline *timeline, const lum_keyframe *from,
     world->keeps_local_references = false;
     lum_checkpoint_destroy(present.state);
     return lum_error_raise(&outcome);
+}
+
+void lum_playback_return_to_end(lum_timeline *timeline)
+{
+    if (timeline->engine->is_replay || lum_timeline_position(timeline) == timeline->end ||
+        lum_playback_seek(timeline, timeline->end) != LUM_OK)
+        return;
+    while (timeline->is_seeking && lum_playback_approach(timeline))
+        lum_playback_end_step(timeline);
 }

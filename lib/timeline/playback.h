@@ -32,3 +32,6 @@ void lum_playback_end_step(lum_timeline *timeline);
 
 /* Runs the ticks from that keyframe up to the present again, under an observer, and leaves all as it was. */
 lum_status lum_playback_review(lum_timeline *timeline, const lum_keyframe *from, lum_observer *observer);
+
+/* For a live game that stops while it shows its past: what is saved is all that has been played. */
+void lum_playback_return_to_end(lum_timeline *timeline);

@@ -127,7 +127,9 @@ void lum_timeline_branch(lum_timeline *timeline)
 /* The game matters more than its history. */
 static void give_up(lum_timeline *timeline)
 {
-    LUM_LOG_WARNING("timeline", "the game cannot be rewound any more: %s", lum_error_message());
+    lum_error_keep(&timeline->loss,
+                   lum_fail(lum_error_status(), "the game cannot be rewound any more: %s", lum_error_message()));
+    LUM_LOG_WARNING("timeline", "%s", timeline->loss.message);
     if (!timeline->engine->is_replay && lum_timeline_position(timeline) < timeline->end)
         lum_timeline_branch(timeline);
     forget_future(timeline);
@@ -234,13 +236,8 @@ static lum_status note_tick(lum_timeline *timeline)
     return lum_vector_append(&timeline->origins, &now, sizeof now, "the timeline") ? LUM_OK : lum_error_status();
 }
 
-/* A replay finds its loads in its file. */
-void lum_timeline_catch_up(lum_timeline *timeline)
+static void note_load(lum_timeline *timeline)
 {
-    const bool is_loaded = timeline->is_loaded && !timeline->engine->is_replay;
-    timeline->is_loaded = false;
-    if (!is_loaded)
-        return;
     if (lum_timeline_position(timeline) < timeline->end)
         lum_timeline_branch(timeline);
     lum_timeline_end_loop(timeline);
@@ -248,6 +245,20 @@ void lum_timeline_catch_up(lum_timeline *timeline)
     if (note_tick(timeline) != LUM_OK)
         give_up(timeline);
     add_keyframe(timeline, true);
+}
+
+/* A replay finds its loads in its file. */
+void lum_timeline_catch_up(lum_timeline *timeline)
+{
+    const uint64_t edits = lum_assets_edits(lum_engine_assets(timeline->engine, __func__));
+    if (timeline->is_loaded && !timeline->engine->is_replay)
+        note_load(timeline);
+    timeline->is_loaded = false;
+    if (edits == timeline->asset_edits)
+        return;
+    add_keyframe(timeline, false);
+    timeline->asset_edits = edits;
+    timeline->build++;
 }
 
 void lum_timeline_begin_tick(lum_timeline *timeline, const void *record, size_t size)
@@ -314,9 +325,11 @@ static void restored(void *timeline)
     ((lum_timeline *)timeline)->is_loaded = true;
 }
 
+/* The new build could not make this state again. */
 static lum_status begin_reload(void *timeline)
 {
     lum_timeline_catch_up(timeline);
+    add_keyframe(timeline, false);
     return LUM_OK;
 }
 

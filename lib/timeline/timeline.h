@@ -24,7 +24,8 @@ typedef struct lum_loop {
 
 typedef struct lum_timeline {
     lum_engine *engine;
-    size_t budget; /* in bytes; 0 if nothing is kept */
+    size_t budget;  /* in bytes; 0 if nothing is kept */
+    lum_error loss; /* why nothing is kept any more */
     lum_keyframes keyframes;
     uint64_t interval; /* between two new keyframes, in ticks */
     lum_input_log log; /* unless it is a replay, whose file is read again */
@@ -32,8 +33,9 @@ typedef struct lum_timeline {
     uint64_t end;           /* the furthest position that has been reached */
     uint64_t replay_length; /* once somebody has asked */
 
-    uint32_t build;       /* counts the reloads */
+    uint32_t build;       /* counts the reloads, of the module or of an asset that the ticks had */
     uint32_t state_build; /* of the keyframe that the present state descends from */
+    uint64_t asset_edits; /* that have been counted */
     bool is_loaded;       /* a snapshot has replaced the state, which has yet to be noted */
 
     /* playback.c's. */
@@ -49,7 +51,7 @@ typedef struct lum_timeline {
 void lum_timeline_begin_tick(lum_timeline *timeline, const void *record, size_t size);
 void lum_timeline_end_tick(lum_timeline *timeline);
 
-/* Notes a load, if there has been one since the last call. */
+/* Notes a load or an edit of an asset, if there has been one since the last call. */
 void lum_timeline_catch_up(lum_timeline *timeline);
 
 /* The present as a keyframe. Its state is NULL after lum_fail, and is otherwise the caller's. */

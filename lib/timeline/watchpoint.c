@@ -5,7 +5,6 @@
 #include "world/raw_access.h"
 #include "world/state_walk.h"
 
-#include <inttypes.h>
 #include <stdio.h>
 
 void lum_change_describe(const lum_change *change, lum_text *text)
@@ -22,7 +21,7 @@ void lum_change_describe(const lum_change *change, lum_text *text)
 lum_status lum_watchpoint_prepare(lum_watchpoint *watchpoint)
 {
     const char *name = watchpoint->path.entity;
-    watchpoint->nearest = lum_guess_start(name, strlen(name), !lum_is_digit(*name));
+    watchpoint->nearest = lum_guess_start(name, strlen(name), false);
     return lum_vector_push(&watchpoint->value, lum_leaf_size(&watchpoint->path.leaf), "a watchpoint")
                ? LUM_OK
                : lum_error_status();
@@ -50,11 +49,12 @@ static void report_each_element(const lum_watchpoint *watchpoint, const lum_caus
     const lum_leaf *leaf = &watchpoint->path.leaf;
     const uint32_t size = lum_scalar_size(leaf->scalar);
     for (uint32_t i = 0; i < leaf->count; i++, from += size, to += size) {
-        char element[16];
+        char element[LUM_ELEMENT_TEXT_SIZE];
+        lum_text text = LUM_TEXT_IN(element);
         if (memcmp(from, to, size) == 0)
             continue;
-        snprintf(element, sizeof element, "[%" PRIu32 "]", i);
-        report(watchpoint, cause, &(lum_leaf){ .scalar = leaf->scalar, .count = 1 }, from, to, element);
+        lum_field_describe_element(&text, leaf, i);
+        report(watchpoint, cause, &(lum_leaf){ .scalar = leaf->scalar, .count = 1 }, from, to, lum_text_string(&text));
     }
 }
 

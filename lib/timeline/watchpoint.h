@@ -6,13 +6,14 @@
 #include "world/observer.h"
 
 enum {
-    LUM_VALUE_TEXT_SIZE = 2048
+    LUM_VALUE_TEXT_SIZE = 2048,
+    LUM_ELEMENT_TEXT_SIZE = 48,
 };
 
 typedef struct lum_change {
     uint64_t tick;
     char writer[LUM_CAUSE_TEXT_SIZE];
-    char element[16]; /* of a long array, as in "[7]"; otherwise empty */
+    char element[LUM_ELEMENT_TEXT_SIZE]; /* of a long array, as in "[7]"; otherwise empty */
     char from[LUM_VALUE_TEXT_SIZE], to[LUM_VALUE_TEXT_SIZE];
 } lum_change;
 

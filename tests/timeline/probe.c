@@ -25,6 +25,7 @@ typedef struct ship {
     char label[16];
     lum_entity escort;
     uint64_t serial;
+    lum_vec3 route[2];
     float EXTRA;
 } ship;
 
@@ -50,6 +51,10 @@ static lum_status steer(lum_batch *batch)
             ships[i].speed = 1.5f;
         if (batch->tick == 12)
             ships[i].cargo[6] = -4, ships[i].cargo[7] = 9;
+        if (batch->tick == 13)
+            ships[i].route[1].z = 3;
+        if (batch->tick == 45 && getenv("CRASH"))
+            abort();
         if (batch->tick == 14)
             snprintf(ships[i].label, sizeof ships[i].label, "a\033[2Jb");
         if (batch->tick == 16)
@@ -180,7 +185,7 @@ static lum_status declare(lum_engine *engine)
     lum_world *world = lum_engine_world(engine);
     SHIP = LUM_COMPONENT(world, ship, LUM_FIELD(ship, speed), LUM_FIELD(ship, heading), LUM_FIELD(ship, cargo),
                          LUM_FIELD(ship, label), LUM_FIELD(ship, escort), LUM_FIELD(ship, serial),
-                         EXPANDED_FIELD(ship, EXTRA));
+                         LUM_FIELD(ship, route), EXPANDED_FIELD(ship, EXTRA));
     SCORE = LUM_SINGLETON(world, score, LUM_FIELD(score, total), LUM_FIELD(score, bonus), LUM_FIELD(score, pushes),
                           LUM_FIELD(score, is_won), LUM_FIELD(score, unknown), LUM_FIELD(score, ballast));
     PUSH = LUM_EVENT_TYPE(world, push, LUM_FIELD(push, force));

@@ -33,6 +33,9 @@ test_history_prints_each_kind_of_field() {
     require_equal "$(ask --ticks 30 --history "$ship.heading.y")" 'tick 18 system "steer" 0 -> 0.1'
     require_equal "$(ask --ticks 30 --history "$ship.heading[0]")" ''
     require_equal "$(ask --ticks 30 --history "$ship.cargo")" $'tick 12 system "steer" [6] 0 -> -4\ntick 12 system "steer" [7] 0 -> 9'
+    require_equal "$(ask --ticks 30 --history "$ship.route")" 'tick 13 system "steer" [1][2] 0 -> 3'
+    require_equal "$(ask --ticks 30 --history "$ship.route[1]")" 'tick 13 system "steer" (0 0 0) -> (0 0 3)'
+    require_equal "$(ask --ticks 30 --history "$ship.route[1].z ")" 'tick 13 system "steer" 0 -> 3'
     require_equal "$(ask --ticks 30 --history "$ship.label")" 'tick 14 system "steer" "" -> "a\x1b[2Jb"'
     require_equal "$(ask --ticks 30 --history "$ship.escort")" 'tick 16 system "steer" 0 -> 0x100000001'
     require_equal "$(ask --history score.is_won)" 'tick 25 system "count" false -> true'
@@ -136,6 +139,14 @@ test_misspelt_path_gets_the_nearest_names() {
 EOF
 }
 
+test_recording_of_a_crash_is_questioned_and_compared_without_crashing() {
+    record whole.replay 60
+    export CRASH=1
+    require_status 134 record game.replay 60
+    require_equal "$(ask --history score.total | tail -n 1)" 'tick 44 system "count" 43 -> 44'
+    require_equal "$(ask --diff whole.replay)" 'the recordings agree for 44 ticks; "whole.replay" goes on'
+}
+
 test_wrong_calls_are_refused() {
     require_status 2 lumina --history score.total life
     require_contains stderr '--history needs --replay FILE'
@@ -154,7 +165,7 @@ test_report_of_a_late_crash_leads_to_the_guilty_system_in_two_commands() {
     require_equal "$(lumina --replay "${box[0]}" --until nan faults)" 'tick 301 system "drive" mule.cart.speed -> nan'
     require_status 0 lumina --replay "${box[0]}" --history mule.cart.mass faults
     require_equal "$(<stdout)" 'tick 30 system "unload" 120 -> 0'
-    require_contains stderr 'the report is from tick 600, system "census"'
+    require_contains stderr 'the recording ends within tick 600, system "census"'
 
     # The systems before the crash have run in its tick, and a plain replay still crashes.
     require_equal "$(lumina --replay "${box[0]}" --history ox.cart.mile faults | tail -n 1 | cut -d ' ' -f 1-4)" \

@@ -107,6 +107,46 @@ test_timeline_crosses_a_load_both_ways() {
     stop
 }
 
+test_game_that_stops_in_its_past_saves_all_that_was_played() {
+    serve_probe --timeline 16 --hash
+    local state
+    state=$(ctl show hash)
+    ctl loop 10 20
+    stop
+    require_equal "$(<server.out)" "$state"
+}
+
+test_edited_asset_does_not_change_the_past() {
+    build_module reader <<'EOF'
+typedef struct { int digit; } level;
+static lum_component LEVEL;
+static lum_status read_level(lum_batch *batch)
+{
+    const lum_bytes *bytes = lum_asset_bytes(batch->engine, lum_asset_load_with(batch->engine, "level", LUM_ASSET_RAW));
+    ((level *)lum_singleton_write(batch->world, LEVEL))->digit = bytes ? *(const char *)bytes->data - '0' : 0;
+    return LUM_OK;
+}
+static lum_status declare(lum_engine *engine)
+{
+    lum_world *world = lum_engine_world(engine);
+    LEVEL = LUM_SINGLETON(world, level, LUM_FIELD(level, digit));
+    lum_setting_add(engine, LUM_SETTING(.singleton = LEVEL, .field = "digit"));
+    return lum_system_add(world, LUM_SYSTEM(.name = "read", .run = read_level, .writes = { LEVEL }));
+}
+LUM_MODULE(.name = "reader", .declare = declare);
+EOF
+    echo 1 >level
+    launch "$lumina_run" --headless --control control --timeline 16 --watch --tick-rate 100 ./reader.so
+    await says 1 get digit
+    ctl step 40
+    ctl resume
+    echo 2 >level
+    await says 2 get digit
+    ctl pause
+    require_equal "$(ctl history level.digit | cut -d ' ' -f 3-)" 'system "read" 1 -> 2'
+    stop
+}
+
 test_headless_game_keeps_no_history_unless_asked() {
     serve_probe
     for command in rewind 'seek 3' 'history score.total' 'loop 5'; do
@@ -162,7 +202,7 @@ test_loop_plays_the_same_state_and_input_under_each_new_build() {
     ctl loop off
 
     # What came before the loop is still as it was, and the game goes on with the new build.
-    ctl seek 80
+    ctl seek 85 | grep -q 'only checkpoints'
     require_equal "$(ctl show)" 'tick 80 total 80 bonus 0 pushes 0'
     ctl step 2
     require_equal "$(ctl show)" 'tick 82 total 94 bonus 0 pushes 0'
@@ -176,8 +216,8 @@ test_physics_goes_on_exactly_from_a_rewind_to_before_a_reload() {
     export CRATE=1
     serve_probe --timeline 16
     ctl reload module
-    ctl seek 60
-    ctl step 100
+    ctl seek 64
+    ctl step 96
     require_equal "$(ctl show hash)" "$(plain_hash 160)"
     stop
 }
@@ -250,6 +290,7 @@ test_world_that_outgrows_the_budget_runs_on_without_history() {
     export BALLAST_KIB=600
     serve_probe --timeline 1
     require_status 1 ctl rewind
+    require_contains stderr 'cannot be rewound any more'
     stop
     require_contains server.err 'do not fit in 1 MiB; raise --timeline'
 }
