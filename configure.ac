@@ -28,7 +28,6 @@ AS_CASE([$host_os], [linux*], [], [AC_MSG_ERROR([Lumina runs on Linux only, and 
 PKG_CHECK_MODULES([URING], [liburing >= 2.1])
 PKG_CHECK_MODULES([UNWIND], [libunwind])
 PKG_CHECK_MODULES([DW], [libdw])
-PKG_CHECK_MODULES([ENET], [libenet >= 1.3.17])
 PKG_CHECK_MODULES([INIH], [inih])
 PKG_CHECK_MODULES([CHECK], [check >= 0.15], [have_check=yes], [have_check=no])
 AM_CONDITIONAL([HAVE_CHECK], [test "$have_check" = yes])
@@ -47,6 +46,8 @@ LUM_DRIVER([glfw], [glfw3 >= 3.3 vulkan], [libglfw3-dev and libvulkan-dev], [a w
 LUM_DRIVER([freetype], [freetype2 fontconfig], [libfreetype-dev and libfontconfig-dev], [text])
 LUM_DRIVER([imgui], [imgui >= 1.86], [libimgui-dev and g++], [the debug UI], [test $have_cxx = yes])
 LUM_DRIVER([bullet], [bullet >= 3.05], [libbullet-dev and g++], [physics], [test $have_cxx = yes])
+LUM_DRIVER([quic], [libngtcp2 >= 0.12.1 libngtcp2_crypto_gnutls gnutls >= 3.7.2],
+           [libngtcp2-dev, libngtcp2-crypto-gnutls-dev and libgnutls28-dev], [playing over a network])
 AC_CHECK_PROGS([GLSLANG], [glslangValidator glslang])
 LUM_DRIVER([vulkan], [vulkan >= 1.3], [libvulkan-dev and glslang-tools], [drawing], [test -n "$GLSLANG"])
 AC_DEFINE_UNQUOTED([MISSING_DRIVERS], ["$missing_drivers "], [The drivers that are not built, each between spaces.])

@@ -50,8 +50,7 @@ contrib_bench_lumina_bench_SOURCES = \
 contrib_bench_lumina_bench_CPPFLAGS = $(PUBLIC_CPPFLAGS) -I$(top_srcdir)/contrib/bench $(BULLET_CFLAGS:-I%=-isystem%) -DNDEBUG
 contrib_bench_lumina_bench_CXXFLAGS = -std=gnu++17 -pthread -fopenmp -Wall -Wextra -Wno-missing-field-initializers
 contrib_bench_lumina_bench_LDFLAGS = -no-install
-contrib_bench_lumina_bench_LDADD = lib/liblumina.la -ltbb -lboost_fiber -lboost_context -lfmt -lopenal $(BULLET_LIBS) \
-	$(ENET_LIBS)
+contrib_bench_lumina_bench_LDADD = lib/liblumina.la -ltbb -lboost_fiber -lboost_context -lfmt -lopenal $(BULLET_LIBS)
 
 EXTRA_PROGRAMS += contrib/bench/checkpoints
 CLEANFILES += contrib/bench/checkpoints
@@ -74,6 +73,13 @@ contrib_bench_seek_CPPFLAGS = $(PRIVATE_CPPFLAGS)
 contrib_bench_seek_CFLAGS = $(PRODUCT_CFLAGS)
 contrib_bench_seek_LDADD = lib/libcore.la
 
+EXTRA_PROGRAMS += contrib/bench/crowd
+CLEANFILES += contrib/bench/crowd
+contrib_bench_crowd_SOURCES = contrib/bench/crowd.c
+contrib_bench_crowd_CPPFLAGS = $(PRIVATE_CPPFLAGS)
+contrib_bench_crowd_CFLAGS = $(PRODUCT_CFLAGS)
+contrib_bench_crowd_LDADD = lib/libcore.la
+
 EXTRA_LTLIBRARIES = contrib/bench/empty.la
 CLEANFILES += contrib/bench/empty.la
 contrib_bench_empty_la_SOURCES = contrib/bench/empty.c
@@ -87,7 +93,8 @@ contrib_bench_empty_la_LIBADD = lib/liblumina.la
 bench-build:
 	@bash $(top_srcdir)/contrib/bench/require-peers $(CXX) -std=gnu++17 $(CPPFLAGS) $(CXXFLAGS)
 	@$(MAKE) $(AM_MAKEFLAGS) contrib/bench/lumina-bench contrib/bench/checkpoints contrib/bench/level \
-		contrib/bench/seek contrib/bench/empty.la contrib/examples/islands.la bin/lumina-run >&2
+		contrib/bench/seek contrib/bench/empty.la contrib/examples/islands.la bin/lumina-run \
+		contrib/bench/crowd $(filter %/quic.la,$(driver_LTLIBRARIES)) >&2
 
 bench: bench-build
 	@contrib/bench/lumina-bench $(BENCH)

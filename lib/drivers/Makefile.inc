@@ -7,7 +7,7 @@ EXTRA_DIST += lib/drivers/bytes.h
 # For a linter, which takes all drivers at once.
 DRIVER_CPPFLAGS = $(PNG_CFLAGS) $(JPEG_CFLAGS) $(SNDFILE_CFLAGS) $(ASSIMP_CFLAGS) $(PIPEWIRE_CFLAGS:-I%=-isystem%) \
 	$(GLFW_CFLAGS) $(FREETYPE_CFLAGS) $(IMGUI_CFLAGS:-I%=-isystem%) $(VULKAN_CFLAGS) \
-	$(BULLET_CFLAGS:-I%=-isystem%)
+	$(BULLET_CFLAGS:-I%=-isystem%) $(QUIC_CFLAGS)
 
 if WITH_PNG
 driver_LTLIBRARIES += lib/drivers/png.la
@@ -105,6 +105,31 @@ lib_drivers_bullet_la_CPPFLAGS = $(PRIVATE_CPPFLAGS) $(BULLET_CFLAGS:-I%=-isyste
 lib_drivers_bullet_la_CXXFLAGS = $(PRODUCT_CXXFLAGS)
 lib_drivers_bullet_la_LDFLAGS = $(DRIVER_LDFLAGS)
 lib_drivers_bullet_la_LIBADD = $(BULLET_LIBS)
+endif
+
+if WITH_QUIC
+driver_LTLIBRARIES += lib/drivers/quic.la
+lib_drivers_quic_la_SOURCES = \
+	lib/drivers/quic/address.c lib/drivers/quic/address.h \
+	lib/drivers/quic/compat.h \
+	lib/drivers/quic/connection.c lib/drivers/quic/connection.h \
+	lib/drivers/quic/credentials.c lib/drivers/quic/credentials.h \
+	lib/drivers/quic/endpoint.c lib/drivers/quic/endpoint.h \
+	lib/drivers/quic/host.c lib/drivers/quic/host.h \
+	lib/drivers/quic/link_simulator.c lib/drivers/quic/link_simulator.h \
+	lib/drivers/quic/listener.c lib/drivers/quic/listener.h \
+	lib/drivers/quic/packet.h \
+	lib/drivers/quic/quic.c \
+	lib/drivers/quic/routes.c lib/drivers/quic/routes.h \
+	lib/drivers/quic/send_queue.c lib/drivers/quic/send_queue.h \
+	lib/drivers/quic/sender.c lib/drivers/quic/sender.h \
+	lib/drivers/quic/session.c lib/drivers/quic/session.h \
+	lib/drivers/quic/socket.c lib/drivers/quic/socket.h \
+	lib/drivers/quic/tls.c lib/drivers/quic/tls.h
+lib_drivers_quic_la_CPPFLAGS = $(PRIVATE_CPPFLAGS) $(QUIC_CFLAGS)
+lib_drivers_quic_la_CFLAGS = $(PRODUCT_CFLAGS)
+lib_drivers_quic_la_LDFLAGS = $(DRIVER_LDFLAGS)
+lib_drivers_quic_la_LIBADD = $(QUIC_LIBS)
 endif
 
 SHADERS = draw_2d.frag lines_and_ui.vert mesh.frag mesh.vert shadow.frag sky.frag sky.vert sprite.vert

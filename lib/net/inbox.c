@@ -6,6 +6,7 @@
  * save brings back a world whose peers have gone. */
 #include "input/input_record.h"
 #include "net/connections.h"
+#include "net/endpoint.h"
 #include "net/pack.h"
 #include "world/buffer.h"
 #include "world/event.h"
@@ -100,7 +101,7 @@ lum_status lum_net_post(lum_net *net)
 {
     if (net->is_restored && !net->is_offline)
         follow_restore(net);
-    lum_connections_receive(net);
+    lum_endpoint_receive(net);
     size_t size = 0;
     for (lum_arrival next; size < net->inbox.length && size < MOST_FOR_A_TICK; size += sizeof next + next.size) {
         memcpy(&next, net->inbox.bytes + size, sizeof next);

@@ -1,7 +1,7 @@
 /* Checks and keeps a module's declarations. */
 #include "net/message_schema.h"
 
-#include "base/value_parser.h"
+#include "net/address.h"
 #include "world/saved_schema.h"
 
 #include <stdlib.h>
@@ -11,6 +11,8 @@ enum {
     DEFAULT_CLIENTS = 64,
     DEFAULT_RATE = 500,
 };
+
+static const lum_time default_timeout = LUM_SECONDS(10);
 
 lum_status lum_protocol_add_message(lum_protocol *protocol, const lum_world *world, const lum_message_desc *desc)
 {
@@ -49,37 +51,37 @@ lum_status lum_protocol_replicate(lum_protocol *protocol, const lum_world *world
     return LUM_OK;
 }
 
-lum_status lum_address_split(const char *address, char host[LUM_ADDRESS_SIZE], int *port)
+/* The address has been parsed, so it fits. */
+static lum_status fill_settings(lum_net_settings *settings, const lum_listen_desc *desc)
 {
-    const char *colon = strchr(address, ':'), *digits = colon                         ? colon + 1
-                                                        : lum_word_is_digits(address) ? address
-                                                                                      : NULL;
-    const size_t length = colon ? (size_t)(colon - address) : digits ? 0 : strlen(address);
-    if (!*address || strlen(address) >= LUM_ADDRESS_SIZE ||
-        (digits && (!lum_word_is_digits(digits) || strlen(digits) > 5 || atoi(digits) > UINT16_MAX)))
-        return lum_fail(LUM_ERROR_INVALID,
-                        "\"%.100s\" is no address: give PORT or HOST:PORT, on IPv4, with a port up to 65535", address);
-    if (length)
-        *(char *)mempcpy(host, address, length) = '\0';
-    if (digits)
-        *port = atoi(digits);
+    const char *password = desc->password ? desc->password : "";
+    if (strlen(password) >= sizeof settings->password)
+        return lum_fail(LUM_ERROR_LIMIT, "a password has at most %d bytes", LUM_PASSWORD_SIZE - 1);
+    *settings = (lum_net_settings){ .max_clients = desc->max_clients ? desc->max_clients : DEFAULT_CLIENTS,
+                                    .max_rate = desc->max_rate ? desc->max_rate : DEFAULT_RATE,
+                                    .flags = desc->flags,
+                                    .timeout = desc->timeout ? desc->timeout : default_timeout };
+    snprintf(settings->address, sizeof settings->address, "%s", desc->address ? desc->address : "");
+    snprintf(settings->password, sizeof settings->password, "%s", password);
     return LUM_OK;
 }
 
-lum_status lum_protocol_listen(lum_protocol *protocol, const lum_listen_desc *desc)
+lum_status lum_net_settings_for_server(lum_net_settings *settings, const lum_listen_desc *desc)
 {
-    if (lum_address_split(desc->address ? desc->address : "", protocol->address, &(int){ 0 }) != LUM_OK)
+    if (lum_address_parse_own(desc->address ? desc->address : "", &LUM_DEFAULT_ADDRESS) != LUM_OK)
         return lum_error_status();
     if (desc->max_clients > LUM_MAX_CLIENTS || desc->timeout < 0 || desc->timeout > LUM_SECONDS(3600))
         return lum_fail(LUM_ERROR_LIMIT, "a server's limits are %d clients, and a timeout of an hour", LUM_MAX_CLIENTS);
     if (desc->flags & ~(uint32_t)LUM_LISTEN_ANY_PORT)
         return lum_fail(LUM_ERROR_INVALID, "lum_net_listen: unknown flags %#x", desc->flags);
-    snprintf(protocol->address, sizeof protocol->address, "%s", desc->address);
-    protocol->listen = (lum_listen_desc){ .max_clients = desc->max_clients ? desc->max_clients : DEFAULT_CLIENTS,
-                                          .max_rate = desc->max_rate ? desc->max_rate : DEFAULT_RATE,
-                                          .timeout = desc->timeout,
-                                          .flags = desc->flags };
-    return LUM_OK;
+    return fill_settings(settings, desc);
+}
+
+lum_status lum_net_settings_for_client(lum_net_settings *settings, const lum_join_desc *desc)
+{
+    if (lum_address_parse(desc->address ? desc->address : "", &LUM_DEFAULT_ADDRESS) != LUM_OK)
+        return lum_error_status();
+    return fill_settings(settings, &(lum_listen_desc){ .address = desc->address, .password = desc->password });
 }
 
 const lum_message_kind *lum_protocol_find(const lum_protocol *protocol, uint64_t name_hash)

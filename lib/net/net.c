@@ -2,6 +2,9 @@
 #include "base/memory.h"
 #include "base/sized_struct.h"
 #include "net/connections.h"
+#include "net/endpoint.h"
+#include "net/impairment.h"
+#include "net/secrets.h"
 #include "world/access_check.h"
 #include "world/builtin.h"
 
@@ -52,17 +55,62 @@ static lum_status create(void *state, lum_engine *engine)
     return declare_types(net->world) == LUM_OK && (net->protocol = make_protocol()) ? LUM_OK : lum_error_status();
 }
 
+static lum_status read_options(lum_net *net, const lum_options *options)
+{
+    if (options->net_cert && !options->net_key)
+        return lum_fail(LUM_ERROR_INVALID, "--net-cert needs --net-key, with the certificate's private key");
+    if (options->password_file && lum_password_read(options->password_file, net->password) != LUM_OK)
+        return lum_fail(lum_error_status(), "--password-file: %s", lum_error_message());
+    if (!options->net_sim)
+        return LUM_OK;
+    LUM_LOG_INFO("net", "simulating a bad network: %s", options->net_sim);
+    return lum_impairment_parse(options->net_sim, &net->impairment);
+}
+
+/* --listen replaces those parts of the address that it has, and means the port that it names. */
+static lum_status override_address(lum_net_settings *settings, const char *given)
+{
+    lum_address address = LUM_DEFAULT_ADDRESS;
+    if (lum_address_parse_own(settings->address, &address) != LUM_OK ||
+        lum_address_parse_own(given, &address) != LUM_OK)
+        return lum_error_status();
+    if (address.port < 0)
+        return lum_fail(LUM_ERROR_INVALID, "cannot listen on %s: it has no port", given);
+    lum_address_format(&address, settings->address);
+    settings->flags &= ~(uint32_t)LUM_LISTEN_ANY_PORT;
+    return LUM_OK;
+}
+
+static lum_status listen_as_declared(lum_net *net, const char *given_address)
+{
+    lum_net_settings settings = net->protocol->listen;
+    if (given_address && override_address(&settings, given_address) != LUM_OK)
+        return lum_error_status();
+    if (settings.flags & LUM_LISTEN_ANY_PORT && !lum_transport_load()) {
+        LUM_LOG_WARNING("net", "nobody can join the game: %s", lum_error_message());
+        return LUM_OK;
+    }
+    if (lum_endpoint_listen(net, &settings) != LUM_OK)
+        return lum_error_status();
+    net->endpoint->is_declared = true;
+    return LUM_OK;
+}
+
 static lum_status declared(void *state)
 {
     lum_net *net = state;
-    const char *address = net->world->engine->options.listen;
+    const lum_options *options = &net->world->engine->options;
+    net->has_declared = true;
     atomic_store(&net->hash, lum_protocol_hash(net->protocol, net->game));
     if (net->is_offline)
         return LUM_OK;
-    if (*net->protocol->address)
-        return lum_connections_listen(net, address);
-    if (address)
-        return lum_fail(LUM_ERROR_INVALID, "--listen is given, but %s has not called lum_net_listen", net->game);
+    if (read_options(net, options) != LUM_OK)
+        return lum_error_status();
+    if (*net->protocol->listen.address)
+        return listen_as_declared(net, options->listen);
+    if (options->listen)
+        return lum_fail(LUM_ERROR_INVALID, "--listen is given, but %s has not called lum_net_listen in its declare",
+                        net->game);
     return LUM_OK;
 }
 
@@ -72,7 +120,7 @@ static void finish(void *state)
     lum_net *net = state;
     if (net->endpoint)
         lum_net_flush(net, false);
-    lum_connections_close(net);
+    lum_endpoint_close(net);
     net->is_offline = true;
 }
 
@@ -105,6 +153,7 @@ static lum_status begin_reload(void *state)
     lum_net_flush(net, false);
     net->former_protocol = exchange_protocol(net, blank);
     net->was_restored = net->is_restored;
+    net->has_declared = false;
     return LUM_OK;
 }
 
@@ -113,23 +162,35 @@ static void abort_reload(void *state)
     lum_net *net = state;
     free(exchange_protocol(net, net->former_protocol));
     net->is_restored = net->was_restored;
+    net->has_declared = true;
     pthread_mutex_lock(&net->lock);
     net->outbox.length = 0;
     pthread_mutex_unlock(&net->lock);
 }
 
-/* The socket stays as it is, with the room for clients that it was made with; and the roster has been carried over. */
+/* The socket stays as it is, with the room for clients that it was made with. */
+static void follow_declaration(lum_net *net, lum_net_settings *declared_now, const lum_net_settings *former)
+{
+    if (strcmp(declared_now->address, former->address) != 0 || declared_now->max_clients > former->max_clients) {
+        LUM_LOG_WARNING("net", "it takes a restart to listen elsewhere, or to have more clients");
+        *declared_now = *former;
+    }
+    if (!net->endpoint || !net->endpoint->is_declared)
+        return;
+    lum_net_settings settings = *declared_now;
+    memcpy(settings.address, net->endpoint->settings.address, sizeof settings.address);
+    lum_endpoint_change_settings(net, &settings);
+}
+
+/* The roster has been carried over. */
 static void commit_reload(void *state)
 {
     lum_net *net = state;
     lum_protocol *protocol = net->protocol, *former = net->former_protocol;
-    if (strcmp(protocol->address, former->address) != 0 || protocol->listen.max_clients > former->listen.max_clients) {
-        LUM_LOG_WARNING("net", "it takes a restart to listen elsewhere, or to have more clients");
-        memcpy(protocol->address, former->address, sizeof former->address);
-        protocol->listen = former->listen;
-    }
+    follow_declaration(net, &protocol->listen, &former->listen);
     free(former);
     net->is_restored = net->was_restored;
+    net->has_declared = true;
     const uint32_t hash = lum_protocol_hash(protocol, net->game);
     if (atomic_exchange(&net->hash, hash) != hash) {
         lum_inbox_keep_only_peer_events(net);
@@ -156,12 +217,14 @@ static void present_tick(void *net)
     lum_net_flush(net, true);
 }
 
+/* Handshakes are costly, so they come after the frame's ticks. */
 static void end_frame(void *state)
 {
     lum_net *net = state;
-    lum_net_flush(net, false);
     if (!net->world->engine->frame_has_ticked)
-        lum_connections_receive(net);
+        lum_endpoint_receive(net);
+    lum_endpoint_accept(net);
+    lum_net_flush(net, false);
 }
 
 static void rewound(void *net)
@@ -212,8 +275,13 @@ static lum_status end_declaration(lum_net *net, lum_status status)
 lum_status lum_net_listen(lum_engine *engine, const lum_listen_desc *desc)
 {
     lum_listen_desc own;
-    lum_net *net = LUM_DESCRIPTOR_READ(&own, desc) == LUM_OK ? begin_declaration(engine, __func__) : NULL;
-    return net ? end_declaration(net, lum_protocol_listen(net->protocol, &own)) : lum_error_status();
+    lum_net *net = LUM_DESCRIPTOR_READ(&own, desc) == LUM_OK ? lum_engine_net(engine, __func__) : NULL;
+    if (!net)
+        return lum_error_status();
+    if (!lum_caller_is_owner(net->world) || net->has_declared)
+        return lum_outbox_listen(engine, &own);
+    pthread_mutex_lock(&net->lock);
+    return end_declaration(net, lum_net_settings_for_server(&net->protocol->listen, &own));
 }
 
 lum_status lum_message_add(lum_engine *engine, const lum_message_desc *desc)
@@ -232,10 +300,12 @@ lum_status lum_net_replicate(lum_engine *engine, lum_component type)
 const char *lum_peer_event_text(lum_peer_event_kind kind)
 {
     static const char *const texts[] = {
-        [LUM_PEER_CONNECTED] = "connected",   [LUM_PEER_DISCONNECTED] = "disconnected",
-        [LUM_PEER_TIMED_OUT] = "timed out",   [LUM_PEER_SERVER_FULL] = "server full",
-        [LUM_PEER_OTHER_GAME] = "other game", [LUM_PEER_TOO_FAST] = "too fast",
-        [LUM_PEER_TOO_SLOW] = "too slow",     [LUM_PEER_BAD_MESSAGE] = "bad message",
+        [LUM_PEER_CONNECTED] = "connected",         [LUM_PEER_DISCONNECTED] = "disconnected",
+        [LUM_PEER_TIMED_OUT] = "timed out",         [LUM_PEER_SERVER_FULL] = "server full",
+        [LUM_PEER_OTHER_GAME] = "other game",       [LUM_PEER_TOO_FAST] = "too fast",
+        [LUM_PEER_TOO_SLOW] = "too slow",           [LUM_PEER_BAD_MESSAGE] = "bad message",
+        [LUM_PEER_NOT_TRUSTED] = "not trusted",     [LUM_PEER_WRONG_PASSWORD] = "wrong password",
+        [LUM_PEER_CANNOT_LISTEN] = "cannot listen",
     };
     return (size_t)kind < LUM_COUNT_OF(texts) ? texts[kind] : "unknown event";
 }
@@ -255,4 +325,17 @@ lum_status lum_net_get_statistics(lum_engine *engine, lum_net_statistics *statis
         return lum_error_status();
     const lum_net_statistics own = lum_net_read_statistics(net);
     return LUM_DESCRIPTOR_WRITE(statistics, &own);
+}
+
+lum_status lum_net_get_address(lum_engine *engine, char address[LUM_NET_ADDRESS_SIZE])
+{
+    LUM_REQUIRE_ARGUMENT(address, LUM_ERROR_INVALID);
+    lum_net *net = lum_engine_net(engine, __func__);
+    *address = '\0';
+    if (!net || lum_assets_refuse_simulation(net->assets, __func__) != LUM_OK)
+        return lum_error_status();
+    pthread_mutex_lock(&net->lock);
+    memcpy(address, net->address, sizeof net->address);
+    pthread_mutex_unlock(&net->lock);
+    return *address ? LUM_OK : lum_fail(LUM_ERROR_CLOSED, "%s: the game is not listening", __func__);
 }

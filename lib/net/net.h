@@ -1,15 +1,18 @@
 /* An engine's network. There is no thread for it: the main thread serves the socket around each tick.
  *
- *     connections.c   connections and their limits, on ENet. What they receive goes to the inbox
- *     inbox.c         puts that in the input record, takes it out again, and calls the handlers
+ *     endpoint.c      listens or connects, through the driver of transport_driver.h
+ *     connections.c   the table of connections, and the limits on what is sent to each
+ *     receiver.c      admits peers, and checks what they send. That goes to the inbox
+ *     inbox.c         puts it in the input record, takes it out again, and calls the handlers
  *     outbox.c        takes what any thread sends, and sends it with the updates of replication_server.c
  *
- * A replay has the second alone. */
+ * A replay has inbox.c alone. */
 #pragma once
 
 #include "asset/assets.h"
 #include "base/log_throttle.h"
 #include "net/replication_client.h"
+#include "net/transport_driver.h"
 
 #include <pthread.h>
 
@@ -34,14 +37,18 @@ typedef struct lum_net {
     lum_assets *assets;
     const char *game;
 
-    pthread_mutex_t lock; /* for the outbox, and for changing the protocol */
+    pthread_mutex_t lock; /* for the outbox and the address, and for changing the protocol */
     lum_protocol *protocol;
     lum_vector outbox;
     atomic_bool has_outgoing;
+    char address[LUM_NET_ADDRESS_SIZE]; /* that players join at, or "" */
 
     /* The main thread's. */
     struct lum_connections *endpoint; /* NULL until it listens or connects */
     bool is_offline;                  /* in a replay */
+    bool has_declared;                /* the module's `declare` has returned */
+    lum_impairment impairment;        /* from --net-sim */
+    char password[LUM_PASSWORD_SIZE]; /* from --password-file, or "" */
     lum_vector inbox, outgoing, delivery, scratch;
     bool is_restored;              /* a snapshot has replaced the roster since it last agreed with the connections */
     bool was_restored;             /* before a reload */
@@ -71,6 +78,9 @@ static inline lum_net *lum_engine_net(const lum_engine *engine, const char *func
 {
     return lum_subsystem_require(engine, &lum_net_subsystem, function);
 }
+
+/* outbox.c: lum_net_listen, outside `declare`. */
+lum_status lum_outbox_listen(lum_engine *engine, const lum_listen_desc *desc);
 
 /* inbox.c. The first returns false after lum_fail. */
 bool lum_inbox_add(lum_net *net, uint64_t peer, uint64_t subject, const void *bytes, size_t size);

@@ -3,6 +3,7 @@
  * A value waits as it was given, since only the main thread can translate its entities. */
 #include "base/sized_struct.h"
 #include "net/connections.h"
+#include "net/endpoint.h"
 #include "net/pack.h"
 
 #include <lumina/log.h>
@@ -10,17 +11,18 @@
 
 enum {
     MAX_OUTBOX_SIZE = 64 << 20,
-    MOST_UPDATES = 16,            /* on their way to one client */
     MOST_FOR_NEWCOMERS = 4 << 20, /* in a tick, but for the update that passes it */
 };
 
 typedef enum outgoing_kind {
     SEND,
-    CONNECT,
     DISCONNECT,
+    CONNECT,
+    LISTEN,
+    CLOSE,
 } outgoing_kind;
 
-/* It is followed by `size` bytes: a value, or an address. */
+/* It is followed by `size` bytes: a value, or a lum_net_settings. */
 typedef struct outgoing {
     lum_peer to;
     uint64_t subject; /* the hash of a message's name */
@@ -73,14 +75,37 @@ lum_status lum_net_send(lum_engine *engine, lum_peer to, lum_component type, con
     return add(engine, (outgoing){ to, sent->name_hash, SEND, sent->size }, message, sent);
 }
 
+static lum_status join(lum_engine *engine, const lum_join_desc *desc, const char *function)
+{
+    lum_net_settings settings;
+    if (!lum_engine_net(engine, function) || lum_net_settings_for_client(&settings, desc) != LUM_OK)
+        return lum_error_status();
+    return add(engine, (outgoing){ .kind = CONNECT, .size = sizeof settings }, &settings, NULL);
+}
+
 lum_status lum_net_connect(lum_engine *engine, const char *address)
 {
     LUM_REQUIRE_ARGUMENT(address, LUM_ERROR_INVALID);
-    char host[LUM_ADDRESS_SIZE];
-    lum_net *net = lum_engine_net(engine, __func__);
-    if (!net || lum_address_split(address, host, &(int){ 0 }) != LUM_OK)
+    return join(engine, &(lum_join_desc){ .address = address }, __func__);
+}
+
+lum_status lum_net_join(lum_engine *engine, const lum_join_desc *desc)
+{
+    lum_join_desc own;
+    return LUM_DESCRIPTOR_READ(&own, desc) == LUM_OK ? join(engine, &own, __func__) : lum_error_status();
+}
+
+lum_status lum_outbox_listen(lum_engine *engine, const lum_listen_desc *desc)
+{
+    lum_net_settings settings;
+    if (lum_net_settings_for_server(&settings, desc) != LUM_OK)
         return lum_error_status();
-    return add(engine, (outgoing){ .kind = CONNECT, .size = (uint32_t)strlen(address) + 1 }, address, NULL);
+    return add(engine, (outgoing){ .kind = LISTEN, .size = sizeof settings }, &settings, NULL);
+}
+
+lum_status lum_net_close(lum_engine *engine)
+{
+    return lum_engine_net(engine, __func__) ? add(engine, (outgoing){ .kind = CLOSE }, "", NULL) : lum_error_status();
 }
 
 lum_status lum_net_disconnect(lum_engine *engine, lum_peer peer)
@@ -120,6 +145,22 @@ static void deliver(lum_net *net, const outgoing *head, const char *value)
     }
 }
 
+static void change_role(lum_net *net, const outgoing *head, const char *bytes)
+{
+    lum_net_settings settings;
+    memcpy(&settings, bytes, head->size);
+    if (head->kind == CLOSE) {
+        lum_endpoint_close(net);
+    } else if (head->kind == CONNECT) {
+        lum_endpoint_connect(net, &settings);
+    } else if (lum_endpoint_listen(net, &settings) == LUM_OK) {
+        net->endpoint->is_declared = false;
+    } else {
+        LUM_LOG_WARNING("net", "%s", lum_error_message());
+        lum_inbox_add_peer_event(net, LUM_SERVER.id, LUM_PEER_CANNOT_LISTEN);
+    }
+}
+
 static void empty_outbox(lum_net *net)
 {
     pthread_mutex_lock(&net->lock);
@@ -133,8 +174,8 @@ static void empty_outbox(lum_net *net)
     outgoing head;
     for (size_t at = 0; at < full.length && !net->is_offline; at += sizeof head + head.size) {
         memcpy(&head, full.bytes + at, sizeof head);
-        if (head.kind == CONNECT)
-            lum_connections_connect(net, full.bytes + at + sizeof head);
+        if (head.kind != SEND && head.kind != DISCONNECT)
+            change_role(net, &head, full.bytes + at + sizeof head);
         else if (net->endpoint)
             deliver(net, &head, full.bytes + at + sizeof head);
     }
@@ -158,9 +199,8 @@ static void send_updates(lum_net *net, bool to_newcomers)
     uint64_t packed_since = UINT64_MAX;
     size_t sent = 0;
     bool is_packed = false;
-    for (lum_connection *to = net->endpoint->connections; to < net->endpoint->connections + net->endpoint->count;
-         to++) {
-        if (!to->peer.id || to->round == net->replicator.round || to->updates >= MOST_UPDATES ||
+    LUM_FOR_EACH_CONNECTION(to, net->endpoint) {
+        if (!to->peer.id || to->round == net->replicator.round || to->updates >= LUM_MAX_UPDATES ||
             (to->round == 0) != to_newcomers || (to_newcomers && sent > MOST_FOR_NEWCOMERS))
             continue;
         if (packed_since != to->round)
@@ -177,8 +217,7 @@ static void send_updates(lum_net *net, bool to_newcomers)
 static uint64_t oldest_round(const lum_net *net)
 {
     uint64_t oldest = net->replicator.round;
-    for (const lum_connection *to = net->endpoint->connections; to < net->endpoint->connections + net->endpoint->count;
-         to++)
+    LUM_FOR_EACH_CONNECTION(to, net->endpoint)
         oldest = to->peer.id && to->round ? LUM_MIN(oldest, to->round) : oldest;
     return oldest;
 }
@@ -200,12 +239,10 @@ static void replicate(lum_net *net)
 /* Updates go first, so that a message can speak of an entity that is new. */
 void lum_net_flush(lum_net *net, bool has_ticked)
 {
-    const uint64_t sent = atomic_load(&net->messages_sent);
     const bool has_outgoing = atomic_load(&net->has_outgoing);
     if (has_ticked && net->endpoint && net->endpoint->is_server && net->protocol->replicated_count)
         replicate(net);
     if (has_outgoing)
         empty_outbox(net);
-    if (net->endpoint && (has_outgoing || sent != atomic_load(&net->messages_sent)))
-        enet_host_flush(net->endpoint->host);
+    lum_endpoint_transmit(net);
 }

@@ -4,7 +4,8 @@
 #include "service/options.h"
 
 #include "log/category_levels.h"
-#include "net/message_schema.h"
+#include "net/address.h"
+#include "net/impairment.h"
 #include "render/window.h"
 
 #include <inttypes.h>
@@ -81,6 +82,14 @@ static const option table[] = {
     { "config", "FILE", TEXT, AT(config), .help = "read options and settings from FILE", .traits = TYPED_ONLY },
     { "set", "NAME=VALUE", LIST, AT(settings), .help = "give one of the module's settings", .traits = TYPED_ONLY },
     { "listen", "ADDRESS", TEXT, AT(listen), .help = "serve on PORT or HOST:PORT, not the module's" },
+    { "password-file", "FILE", TEXT, AT(password_file), .help = "ask clients for this password, or give it to a server",
+      .traits = PATH | LIVE },
+    { "net-key", "FILE", TEXT, AT(net_key), .help = "serve with this private key, not one of its own",
+      .traits = PATH | LIVE },
+    { "net-cert", "FILE", TEXT, AT(net_cert), .help = "and with this chain of certificates", .traits = PATH | LIVE },
+    { "net-ca", "FILE", TEXT, AT(net_ca), .help = "trust these authorities, not the system's", .traits = PATH | LIVE },
+    { "net-sim", "CONDITIONS", TEXT, AT(net_sim), .help = "a bad network, as in rtt=150,jitter=30,loss=10",
+      .traits = LIVE },
     { "control", "PATH", TEXT, AT(control), .help = "take commands from lumina-ctl at this socket",
       .traits = PATH | LIVE },
     { "state-dir", "DIR", TEXT, AT(state_dir), .help = "keep saves and reports in DIR, and resume",
@@ -193,7 +202,8 @@ static lum_status read_choice(const option *entry, const char *text, lum_whole_o
 static lum_status read_text(const option *entry, const char *text, const char **result)
 {
     if ((entry->offset == AT(log_level) && lum_log_check_levels(text) != LUM_OK) ||
-        (entry->offset == AT(listen) && lum_address_split(text, (char[LUM_ADDRESS_SIZE]){ 0 }, &(int){ 0 }) != LUM_OK))
+        (entry->offset == AT(listen) && lum_address_parse_own(text, &LUM_DEFAULT_ADDRESS) != LUM_OK) ||
+        (entry->offset == AT(net_sim) && lum_impairment_parse(text, &(lum_impairment){ 0 }) != LUM_OK))
         return lum_fail(LUM_ERROR_INVALID, "--%s: %s", entry->name, lum_error_message());
     *result = text;
     return LUM_OK;

@@ -41,6 +41,7 @@ typedef struct lum_options {
     lum_size_option size;
     const char *history, *until, *diff;
     lum_whole_option seek, timeline;
+    const char *password_file, *net_key, *net_cert, *net_ca, *net_sim;
 
     char *const *operands; /* what follows the options */
     size_t operand_count;

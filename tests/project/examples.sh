@@ -178,6 +178,7 @@ test_examples_of_whole_modules_run() {
     for page in LUM_MODULE.3 lum_console_add.3 lum_coroutine_start.3 lum_net_listen.3 lum_world_local.3 \
         lumina-threading.7 lumina-physics.7; do
         [[ $page != *physics* ]] || has_driver bullet || continue
+        [[ $page != *net* ]] || has_driver quic || continue
         example_of "$page" | build_module game
         case $page in
         LUM_MODULE.3) arguments=(game.so 2) ;;

@@ -85,7 +85,7 @@ test_prototypes_are_as_released() {
 test_changed_layout_or_constant_is_caught() {
     require_caught math.h 's/float r, g, b, a;/float r, b, g, a;/' 'field lum_color g 4 4'
     require_caught entity.h 's/^} lum_lifetime;/int more;\n&/' 'lum_lifetime has changed its size'
-    require_caught net.h 's/^} lum_listen_desc;/uint32_t more;\n&/' 'lum_listen_desc.more lies where'
+    require_caught net.h 's/^} lum_message_desc;/uint32_t more;\n&/' 'lum_message_desc.more lies where'
     require_caught draw.h 's/LUM_IN_3D = 2/LUM_IN_3D = 3/' 'LUM_IN_3D 2'
     require_caught entity.h 's/(lum_component, 5)/(lum_component, 9)/' 'LUM_LIFETIME'
 }

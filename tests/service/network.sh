@@ -89,7 +89,6 @@ test_replication_converges_through_a_relay_that_drops_and_reorders() {
     require_equal "$(<client.out)" connected
 }
 
-# Left to itself, ENet would try five times within the timeout.
 test_five_losses_in_a_row_do_not_use_up_the_timeout() {
     serve
     "$stand_in" relay "$(figure port)" 5 >fates &
@@ -97,6 +96,37 @@ test_five_losses_in_a_row_do_not_use_up_the_timeout() {
     port=$(head -n 1 fates)
     require_service
     require_equal "$(grep -c dropped fates)" 5
+}
+
+test_messages_and_replication_get_through_a_simulated_bad_link() {
+    serve
+    ctl spawn Ann 300
+    ctl set churn yes
+    bad_link=(--net-sim 'rtt=150,jitter=30,loss=10')
+    client --control client "${bad_link[@]}" >client.out &
+    require_equal "$(client "${bad_link[@]}" --set greetings=200 | xargs)" 'connected 200 echoes disconnected'
+    await grep -q connected client.out
+    ctl set churn no
+    await has_converged
+    require_equal "$(<client.out)" connected
+}
+
+test_library_links_nothing_of_tls() {
+    needs readelf
+    readelf -d "$top_builddir/lib/.libs/liblumina.so" >needed
+    require_contains needed libc.so
+    ! grep -E 'NEEDED.*(tls|ssl|crypto|ngtcp2)' needed || fail 'it does'
+}
+
+test_peers_that_never_greet_keep_no_player_out_and_time_out() {
+    serve --set seats=1
+    "$stand_in" mutes "$(figure port)" 200 >codes &
+    await has_lines 1 codes .
+    require_service
+    wait $!
+    require_equal "$(wc -l <codes) $(grep -cv '^[23]$' codes)" '200 0'
+    require_equal "$(ctl tally)" 'joined 1 left 1 greetings 3'
+    stop
 }
 
 test_only_changes_are_sent_and_a_late_client_gets_everything() {

@@ -5,6 +5,10 @@
 
 export town=$top_builddir/tests/.libs/town.so stand_in=$top_builddir/tests/stand-in LUMINA_SOCKET=control
 unset NOTIFY_SOCKET WATCHDOG_USEC WATCHDOG_PID
+[[ -z ${tap_test-} ]] || needs_drivers quic
+
+# ASan guesses where a loaded library's thread-locals end, and for GnuTLS a wrong guess crashes the check for leaks.
+export ASAN_OPTIONS=intercept_tls_get_addr=0${ASAN_OPTIONS:+:$ASAN_OPTIONS}
 
 ctl() {
     "$lumina_ctl" "$@"

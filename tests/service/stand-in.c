@@ -4,14 +4,20 @@
  *     relay PORT           prints its own port, and passes datagrams on, dropping a fifth and delaying a fifth
  *     relay PORT COUNT     the same, but it only drops the client's first COUNT
  *     peer PORT HASH HEX   connects as a client, sends those bytes, and prints the news that it is dropped with
+ *     mutes PORT COUNT     that many clients, which connect and say nothing; prints the same for each
+ *     isolated COMMAND...  brings up loopback in a new network namespace, and runs the command
  *     callers PATH COUNT   that many control clients, which send stdin and never read; prints "holding"
  *     caller PATH          one that sends stdin, and prints the answer */
+#include "net/endpoint.h"
+#include "net/framing.h"
+
 #include <arpa/inet.h>
-#include <enet/enet.h>
+#include <net/if.h>
 #include <stddef.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/ioctl.h>
 #include <sys/un.h>
 #include <unistd.h>
 
@@ -67,22 +73,79 @@ static int relay(uint16_t port, unsigned long outage)
     }
 }
 
+typedef struct raw_client {
+    lum_endpoint *endpoint;
+    lum_session *session;
+} raw_client;
+
+static const lum_transport_driver *driver;
+static size_t clients_left;
+
+static void ignore_connection(void *context)
+{
+    (void)context;
+}
+
+static void ignore_bytes(void *context, unsigned stream, const char *received, size_t size)
+{
+    (void)context, (void)stream, (void)received, (void)size;
+}
+
+static void ignore_acknowledgement(void *context, unsigned stream, uint64_t total)
+{
+    (void)context, (void)stream, (void)total;
+}
+
+static void print_code(void *context, const lum_session_end *end)
+{
+    (void)context;
+    printf("%d\n", end->kind == LUM_END_CLOSED ? (int)end->code : -1);
+    clients_left--;
+}
+
+/* Each sends the frames, and stays until it is dropped. */
+static int run_clients(uint16_t port, size_t count, const lum_slice *frames, size_t frame_count)
+{
+    static const lum_session_handlers handlers = { .connected = ignore_connection,
+                                                   .stream_received = ignore_bytes,
+                                                   .stream_acknowledged = ignore_acknowledgement,
+                                                   .ended = print_code };
+    static const lum_transport_limits limits = { LUM_SECONDS(60), LUM_MILLISECONDS(200), .receive_window = 1 << 20 };
+    static raw_client clients[1000];
+    lum_endpoint_desc desc = { "127.0.0.1", port, LUM_WIRE_PROTOCOL, NULL, &limits, &handlers, clients, { 0 } };
+    if (count > LUM_COUNT_OF(clients) || !(driver = lum_transport_load()) ||
+        !(desc.credentials = driver->create_client_credentials(&(lum_trust){ 0 })))
+        return 1;
+    for (raw_client *client = clients; client < clients + count; client++) {
+        if (!(client->endpoint = driver->connect(&desc, &client->session)))
+            return 1;
+        for (size_t i = 0; i < frame_count; i++)
+            lum_frame_send(driver, client->session, frames[i]);
+    }
+    for (clients_left = count; clients_left; usleep(5000)) {
+        for (raw_client *client = clients; client < clients + count; client++) {
+            driver->receive(client->endpoint, LUM_FOREVER);
+            driver->flush(client->endpoint);
+        }
+    }
+    return 0;
+}
+
 static int misbehave(uint16_t port, uint32_t hash, const char *hex)
 {
+    const lum_hello hello = { .protocol = hash };
     size_t size = 0;
     for (; *hex; hex += 2)
         bytes[size++] = (char)strtol((char[]){ hex[0], hex[1], '\0' }, NULL, 16);
-    ENetHost *host = enet_host_create(NULL, 1, 2, 0, 0);
-    ENetPeer *server = enet_host_connect(host, &(ENetAddress){ htonl(INADDR_LOOPBACK), port }, 2, hash);
-    ENetEvent event = { 0 };
-    while (enet_host_service(host, &event, 100) >= 0 && event.type != ENET_EVENT_TYPE_DISCONNECT) {
-        if (event.type == ENET_EVENT_TYPE_CONNECT)
-            enet_peer_send(server, 0, enet_packet_create(bytes, size, ENET_PACKET_FLAG_RELIABLE));
-        if (event.type == ENET_EVENT_TYPE_RECEIVE)
-            enet_packet_destroy(event.packet);
-    }
-    enet_host_destroy(host);
-    return printf("%u\n", event.data) < 0;
+    return run_clients(port, 1, (lum_slice[]){ { (const char *)&hello, sizeof hello }, { bytes, size } }, 2);
+}
+
+static int run_isolated(char **command)
+{
+    struct ifreq loopback = { .ifr_name = "lo", .ifr_flags = IFF_UP };
+    if (ioctl(socket(AF_INET, SOCK_DGRAM | SOCK_CLOEXEC, 0), SIOCSIFFLAGS, &loopback) == 0)
+        execvp(*command, command);
+    return 1;
 }
 
 static int call(const char *path, size_t size)
@@ -120,5 +183,9 @@ int main(int argc, char **argv)
         return relay((uint16_t)numbers[0], numbers[1]);
     if (argc == 5 && strcmp(argv[1], "peer") == 0)
         return misbehave((uint16_t)numbers[0], (uint32_t)numbers[1], argv[4]);
+    if (argc == 4 && strcmp(argv[1], "mutes") == 0)
+        return run_clients((uint16_t)numbers[0], numbers[1], NULL, 0);
+    if (argc >= 3 && strcmp(argv[1], "isolated") == 0)
+        return run_isolated(argv + 2);
     return argc >= 3 && strncmp(argv[1], "caller", 6) == 0 ? converse(argv[2], (long)numbers[1]) : 2;
 }

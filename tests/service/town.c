@@ -15,7 +15,7 @@ typedef struct rules {
     float speed;
     int8_t floor;
     bool churn, stuck, quiet;
-    char motto[16], server[32];
+    char motto[16], server[96];
     lum_vec3 wind;
     uint32_t seats, greetings, burst, first, flood;
 } rules;

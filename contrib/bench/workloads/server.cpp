@@ -2,8 +2,6 @@
 #include "contestant.h"
 
 #include <algorithm>
-#include <cstring>
-#include <enet/enet.h>
 #include <fstream>
 #include <spawn.h>
 #include <sys/wait.h>
@@ -30,8 +28,8 @@ pid_t launch(std::vector<const char *> words)
 
 pid_t launch_server(const char *ticks)
 {
-    return launch({ "bin/.libs/lumina-run", "--headless", "--log-level=warning", "--control=lumina-bench-control",
-                    ticks, "contrib/bench/.libs/empty.so" });
+    return launch({ "bin/.libs/lumina-run", "--headless", "--log-level=error", "--control=lumina-bench-control", ticks,
+                    "contrib/bench/.libs/empty.so" });
 }
 
 void reap(pid_t process)
@@ -89,34 +87,18 @@ struct Move {
 };
 
 lum_component move_type;
-std::vector<uint32_t> received(client_count), echoed(client_count);
+std::vector<uint32_t> received(client_count);
 std::vector<double> tick_lengths;
 lum_time tick_start;
 std::thread crowd;
 
-/* Each has a socket of its own, and their messages are spread evenly over time. */
+/* They are a process of their own, which fails unless each gets all of its messages back. */
 void play_clients(lum_engine *engine, lum_net_statistics server)
 {
-    std::vector<ENetHost *> hosts(client_count);
-    std::vector<uint32_t> sent(client_count);
-    const ENetAddress address = { htonl(INADDR_LOOPBACK), static_cast<enet_uint16>(server.port) };
-    for (ENetHost *&host : hosts)
-        enet_host_connect(host = enet_host_create(nullptr, 1, 2, 0, 0), &address, 2, server.protocol);
-    auto next = std::chrono::steady_clock::now();
-    for (uint32_t turn = 0; turn < client_count * (messages_each + messages_a_second); turn++) {
-        const uint32_t i = turn % client_count;
-        if (hosts[i]->peers->state == ENET_PEER_STATE_CONNECTED && sent[i] < messages_each) {
-            const Move move = { i, sent[i]++, {} };
-            char bytes[2 + sizeof move] = { 1 };
-            std::memcpy(bytes + 2, &move, sizeof move);
-            enet_peer_send(hosts[i]->peers, 0, enet_packet_create(bytes, sizeof bytes, ENET_PACKET_FLAG_RELIABLE));
-        }
-        for (ENetEvent event; enet_host_service(hosts[i], &event, 0) > 0; enet_packet_destroy(event.packet))
-            echoed[i] += event.type == ENET_EVENT_TYPE_RECEIVE;
-        std::this_thread::sleep_until(next += 1000000000ns / (client_count * messages_a_second));
-    }
-    for (ENetHost *host : hosts)
-        enet_host_destroy(host);
+    using std::to_string;
+    reap(launch({ "contrib/bench/crowd", to_string(server.port).c_str(), to_string(server.protocol).c_str(),
+                  to_string(client_count).c_str(), to_string(messages_each).c_str(),
+                  to_string(messages_a_second).c_str() }));
     lum_engine_quit(engine, 0);
 }
 
@@ -155,10 +137,8 @@ double tick_under_load()
 {
     run_engine({ sizeof(lum_module), LUM_ABI_VERSION, "load", declare }, { "--log-level=error", "--no-pin" });
     crowd.join();
-    for (uint32_t i = 0; i < client_count; i++) {
-        require_equal("the messages from a client", received[i], messages_each);
-        require_equal("the messages to a client", echoed[i], messages_each);
-    }
+    for (uint32_t count : received)
+        require_equal("the messages from a client", count, messages_each);
     std::sort(tick_lengths.begin(), tick_lengths.end());
     return tick_lengths[tick_lengths.size() * 99 / 100];
 }

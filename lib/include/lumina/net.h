@@ -17,6 +17,8 @@ LUM_BEGIN_DECLS
 #define LUM_SERVER LUM_HANDLE_(lum_peer, 1)      /* a client's one peer */
 #define LUM_ALL_CLIENTS LUM_HANDLE_(lum_peer, 2) /* to send to */
 
+#define LUM_NET_ADDRESS_SIZE 320 /* holds any address, with its terminator */
+
 typedef enum lum_peer_event_kind {
     LUM_PEER_CONNECTED = 0,
     LUM_PEER_DISCONNECTED = 1, /* either side has asked for it, or has stopped */
@@ -26,6 +28,9 @@ typedef enum lum_peer_event_kind {
     LUM_PEER_TOO_FAST = 5,   /* it has sent too much */
     LUM_PEER_TOO_SLOW = 6,   /* it has not taken what was sent to it */
     LUM_PEER_BAD_MESSAGE = 7,
+    LUM_PEER_NOT_TRUSTED = 8, /* the server has not shown that it is the one in the address */
+    LUM_PEER_WRONG_PASSWORD = 9,
+    LUM_PEER_CANNOT_LISTEN = 10, /* of LUM_SERVER: a lum_net_listen outside `declare` has failed */
 } lum_peer_event_kind;
 
 /* Any kind but the first is the last of that peer. */
@@ -66,25 +71,38 @@ typedef enum lum_listen_flags {
 
 typedef struct lum_listen_desc {
     size_t size;
-    const char *address;  /* "PORT" or "HOST:PORT"; the host is 127.0.0.1 unless it is given */
+    const char *address;  /* "PORT", "HOST:PORT" or "[IPV6]:PORT"; the host is 127.0.0.1 unless it is given */
     uint32_t max_clients; /* default 64; at most 4,000 */
     uint32_t max_rate;    /* messages a second from each; default 500 */
     lum_time timeout;     /* after which one that does not answer is dropped; default 10 s */
     uint32_t flags;       /* lum_listen_flags */
+    const char *password; /* that clients must know, of up to 255 bytes; NULL or "" is none */
 } lum_listen_desc;
 
 #define LUM_LISTEN(...) LUM_DESC(lum_listen_desc, __VA_ARGS__)
 
-/* These three are for the module's `declare`, which fails if one of them does. */
+typedef struct lum_join_desc {
+    size_t size;
+    const char *address;  /* as for listening, and then "/FINGERPRINT" or "/ca" to verify the server */
+    const char *password; /* it is offered only to a server that has been verified */
+} lum_join_desc;
+
+#define LUM_JOIN(...) LUM_DESC(lum_join_desc, __VA_ARGS__)
+
+/* In the module's `declare`, which fails if this does. Anywhere else it is carried out like lum_net_connect. */
 LUM_API lum_status lum_net_listen(lum_engine *engine, const lum_listen_desc *desc);
+
+/* These two are for the module's `declare`, which fails if one of them does. */
 LUM_API lum_status lum_message_add(lum_engine *engine, const lum_message_desc *desc);
 LUM_API lum_status lum_net_replicate(lum_engine *engine, lum_component type); /* a component or a singleton */
 
 /* These are carried out in order when the tick or the frame ends, and do nothing to a peer that has gone. Any thread,
  * job or system; none parks. */
 LUM_API lum_status lum_net_connect(lum_engine *engine, const char *address);
+LUM_API lum_status lum_net_join(lum_engine *engine, const lum_join_desc *desc);
 LUM_API lum_status lum_net_send(lum_engine *engine, lum_peer to, lum_component type, const void *message);
 LUM_API lum_status lum_net_disconnect(lum_engine *engine, lum_peer peer);
+LUM_API lum_status lum_net_close(lum_engine *engine); /* it is then neither a server nor a client */
 
 typedef struct lum_net_statistics {
     size_t size;       /* set by the caller */
@@ -99,6 +117,10 @@ typedef struct lum_net_statistics {
 
 /* Any thread, but not `start` or a tick. */
 LUM_API lum_status lum_net_get_statistics(lum_engine *engine, lum_net_statistics *statistics);
+
+/* Copies the address that players join at, with the server's fingerprint. Fails with LUM_ERROR_CLOSED unless the engine
+ * is listening. Any thread, but not `start` or a tick. */
+LUM_API lum_status lum_net_get_address(lum_engine *engine, char address[LUM_NET_ADDRESS_SIZE]);
 
 LUM_END_DECLS
 
