@@ -8,6 +8,7 @@ lib_libcore_la_SOURCES += \
 	lib/render/batch_2d.c lib/render/batch_2d.h \
 	lib/render/batch_3d.c lib/render/batch_3d.h \
 	lib/render/camera_picking.c lib/render/camera_picking.h \
+	lib/render/corrections.c lib/render/corrections.h \
 	lib/render/cull.c lib/render/cull.h \
 	lib/render/device.c lib/render/device.h \
 	lib/render/draw_list.c lib/render/draw_list.h \

@@ -1,7 +1,7 @@
 /* Copies the chunks that have changed into the frame's packet.
  *
- * A chunk is sent when it has been written; in every frame while it is between two poses; and once more when it has
- * come to rest. A chunk at rest costs a look at three versions. */
+ * A chunk is sent when it has been written; in every frame while it is between two poses, or an entity in it has an
+ * error offset; and once more when it has come to rest. A chunk at rest costs a look at three versions. */
 #include "render/extract.h"
 
 #include "spatial/world_pose.h"
@@ -32,6 +32,7 @@ typedef struct gathering {
     bool is_unplaced; /* no tick has run, so the pose of a child comes from its parents' chunks too */
     lum_block_pool *pool;
     lum_packet *packet;
+    const lum_corrections *corrections; /* NULL unless an entity of this world has an offset */
 } gathering;
 
 /* Before the first tick, a child does not have its place in the world yet. */
@@ -46,6 +47,27 @@ lum_status lum_extractor_remember(lum_extractor *extractor, lum_world *world)
 void lum_extractor_forget(lum_extractor *extractor)
 {
     extractor->simulation.tick = 0;
+}
+
+/* NULL unless it is from before the world's last tick. */
+static lum_previous_poses *current_history(lum_extractor *extractor, const lum_world *world)
+{
+    lum_extracted_world *extracted = &extractor->simulation;
+    return extracted->tick && extracted->tick == lum_world_tick(world) ? &extracted->history : NULL;
+}
+
+lum_status lum_extractor_begin_correction(lum_extractor *extractor, lum_world *world, float share)
+{
+    if (lum_corrections_are_pending(&extractor->corrections, world))
+        return LUM_OK;
+    lum_previous_poses *history = current_history(extractor, world);
+    lum_extractor_forget(extractor);
+    return lum_corrections_begin(&extractor->corrections, world, history, share);
+}
+
+lum_status lum_extractor_end_correction(lum_extractor *extractor, const lum_world *world)
+{
+    return lum_corrections_end(&extractor->corrections, world, current_history(extractor, world));
 }
 
 static bool add_change(const gathering *work, lum_block_kind kind, uint32_t slot)
@@ -101,7 +123,8 @@ static bool scan_chunk(const gathering *work, lum_block_kind kind, lum_table *ta
 {
     const lum_extracted_world *extracted = work->extracted;
     const uint32_t first = chunk * LUM_CHUNK_ROWS, count = LUM_MIN(table->count - first, LUM_CHUNK_ROWS);
-    const bool moving = work->share < 1 && has_moved(table, chunk, extracted->history.version);
+    const bool is_offset = work->corrections && lum_corrections_affect_chunk(work->corrections, table, chunk);
+    const bool moving = is_offset || (work->share < 1 && has_moved(table, chunk, extracted->history.version));
     const bool is_provisional = moving || (work->is_unplaced && table->column_of[LUM_FAMILY.id]);
     if (!is_provisional && !sent->is_provisional && count == sent->count &&
         !has_moved(table, chunk, extracted->version) && !lum_column_changed_since(drawables, chunk, extracted->version))
@@ -111,7 +134,8 @@ static bool scan_chunk(const gathering *work, lum_block_kind kind, lum_table *ta
     work->packet->copied += count;
     task *copying = LUM_PUSH(&work->extractor->tasks, task, what);
     if (copying)
-        *copying = (task){ { work->world, &extracted->history, table, first, count, moving ? work->share : 1 },
+        *copying = (task){ { work->world, &extracted->history, table, first, count, moving ? work->share : 1,
+                             is_offset ? work->corrections : NULL },
                            LUM_ITEM_COUNT(&work->packet->changes, lum_block_change) };
     return copying && add_change(work, kind, sent->slot);
 }
@@ -167,27 +191,28 @@ static lum_status extract_blocks(gathering *work)
     return LUM_OK;
 }
 
+/* While a correction is pending, the render queue keeps the blocks that it has. */
+static lum_status extract_simulation(gathering *work)
+{
+    lum_corrections *corrections = &work->extractor->corrections;
+    if (lum_corrections_are_pending(corrections, work->world))
+        return LUM_OK;
+    if (lum_corrections_find_chunks(corrections, work->world) != LUM_OK)
+        return lum_error_status();
+    work->corrections = corrections->chunks.count ? corrections : NULL;
+    return extract_blocks(work);
+}
+
 lum_status lum_extract(lum_extractor *extractor, lum_world *world, float share, lum_block_pool *pool,
                        lum_packet *packet)
 {
     share = extractor->simulation.tick == lum_world_tick(world) ? share : 1;
-    if (extract_blocks(&(gathering){ extractor, &extractor->simulation, world, share, .pool = pool,
-                                     .packet = packet }) != LUM_OK ||
+    if (extract_simulation(&(gathering){ extractor, &extractor->simulation, world, share, .pool = pool,
+                                         .packet = packet }) != LUM_OK ||
         extract_blocks(&(gathering){ extractor, &extractor->local, world->local, 1, .pool = pool, .packet = packet }) !=
             LUM_OK)
         return lum_error_status();
-    return lum_copy_setting(&packet->setting, world, &extractor->simulation.history, share);
-}
-
-static bool jumps(const lum_world *world, lum_entity entity)
-{
-    const lum_model *model = lum_world_value(world, entity, LUM_MODEL.id);
-    const lum_sprite *sprite = lum_world_value(world, entity, LUM_SPRITE.id);
-    const lum_camera *camera = lum_world_value(world, entity, LUM_CAMERA.id);
-    const lum_camera_2d *camera_2d = lum_world_value(world, entity, LUM_CAMERA_2D.id);
-    const lum_light *light = lum_world_value(world, entity, LUM_LIGHT.id);
-    return LUM_DRAW_JUMPS & ((model ? model->flags : 0) | (sprite ? sprite->flags : 0) | (camera ? camera->flags : 0) |
-                             (camera_2d ? camera_2d->flags : 0) | (light ? light->flags : 0));
+    return lum_copy_setting(&packet->setting, world, &extractor->simulation.history, &extractor->corrections, share);
 }
 
 bool lum_extract_pose(const lum_extractor *extractor, const lum_world *world, float share, lum_entity entity,
@@ -203,7 +228,8 @@ bool lum_extract_pose(const lum_extractor *extractor, const lum_world *world, fl
     else
         *pose = global ? *global : *own;
     const lum_extracted_world *extracted = &extractor->simulation;
-    const bool moves = share < 1 && extracted->tick == lum_world_tick(world) && !jumps(world, entity);
+    share = extracted->tick == lum_world_tick(world) ? share : 1;
+    const bool moves = share < 1 && !lum_entity_jumps(world, entity);
     const lum_transform *before = moves ? lum_previous_poses_search(&extracted->history, entity) : NULL;
     if (before) {
         const lum_transform between = lum_pose_between(before, pose, share);
@@ -211,6 +237,7 @@ bool lum_extract_pose(const lum_extractor *extractor, const lum_world *world, fl
         pose->rotation = lum_quat_normalize(between.rotation);
         pose->scale = between.scale;
     }
+    lum_corrections_apply(&extractor->corrections, world, entity, share, pose);
     return true;
 }
 
@@ -228,6 +255,7 @@ void lum_extractor_free(lum_extractor *extractor)
 {
     free_extracted(&extractor->simulation);
     free_extracted(&extractor->local);
+    lum_corrections_free(&extractor->corrections);
     for (int kind = 0; kind < LUM_BLOCK_KINDS; kind++)
         lum_vector_free(&extractor->free_slots[kind]);
     lum_vector_free(&extractor->tasks);

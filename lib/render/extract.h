@@ -15,6 +15,7 @@ typedef struct lum_extracted_world {
 /* All zeroes is ready for use. */
 typedef struct lum_extractor {
     lum_extracted_world simulation, local; /* frames move the second, so it has no history */
+    lum_corrections corrections;           /* of the first */
     lum_vector free_slots[LUM_BLOCK_KINDS];
     uint32_t slot_counts[LUM_BLOCK_KINDS];
     lum_vector tasks;
@@ -27,6 +28,10 @@ lum_status lum_extractor_remember(lum_extractor *extractor, lum_world *world);
 /* After a rewind or a load. The remembered poses are of another timeline, so nothing is interpolated until the next
  * lum_extractor_remember. */
 void lum_extractor_forget(lum_extractor *extractor);
+
+/* As lum_render_begin_correction and lum_render_end_correction. `share` is that of the last frame. */
+lum_status lum_extractor_begin_correction(lum_extractor *extractor, lum_world *world, float share);
+lum_status lum_extractor_end_correction(lum_extractor *extractor, const lum_world *world);
 
 /* Fills the packet's changes and its setting. May park. */
 lum_status lum_extract(lum_extractor *extractor, lum_world *world, float share, lum_block_pool *pool,

@@ -10,10 +10,21 @@
 
 static const char what[] = "the poses of the last tick";
 
-static bool is_shown(const lum_table *table)
+bool lum_table_is_shown(const lum_table *table)
 {
     return table->column_of[LUM_MODEL.id] || table->column_of[LUM_SPRITE.id] || table->column_of[LUM_CAMERA.id] ||
            table->column_of[LUM_CAMERA_2D.id] || table->column_of[LUM_LIGHT.id];
+}
+
+bool lum_entity_jumps(const lum_world *world, lum_entity entity)
+{
+    const lum_model *model = lum_world_value(world, entity, LUM_MODEL.id);
+    const lum_sprite *sprite = lum_world_value(world, entity, LUM_SPRITE.id);
+    const lum_camera *camera = lum_world_value(world, entity, LUM_CAMERA.id);
+    const lum_camera_2d *camera_2d = lum_world_value(world, entity, LUM_CAMERA_2D.id);
+    const lum_light *light = lum_world_value(world, entity, LUM_LIGHT.id);
+    return LUM_DRAW_JUMPS & ((model ? model->flags : 0) | (sprite ? sprite->flags : 0) | (camera ? camera->flags : 0) |
+                             (camera_2d ? camera_2d->flags : 0) | (light ? light->flags : 0));
 }
 
 static void note_rows(lum_previous_poses *history, const lum_table *table, lum_previous_table *past, uint32_t first,
@@ -56,7 +67,7 @@ lum_status lum_previous_poses_take(lum_previous_poses *history, lum_world *world
     for (size_t i = 0; i < LUM_ITEM_COUNT(&history->tables, lum_previous_table); i++) {
         lum_table *table = i < lum_world_table_end(world) ? lum_world_table(world, i) : NULL;
         lum_previous_table *past = &LUM_ITEMS(&history->tables, lum_previous_table)[i];
-        if (!table || !is_shown(table) || !lum_pose_column(table))
+        if (!table || !lum_table_is_shown(table) || !lum_pose_column(table))
             past->count = 0;
         else if (!renew(history, table, past))
             return lum_error_status();

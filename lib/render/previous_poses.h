@@ -24,6 +24,12 @@ void lum_previous_poses_free(lum_previous_poses *history);
 /* For an entity whose row has changed. Returns NULL if it is new. */
 const lum_transform *lum_previous_poses_search(const lum_previous_poses *history, lum_entity entity);
 
+/* Whether it holds models, sprites, cameras or lights. */
+bool lum_table_is_shown(const lum_table *table);
+
+/* Whether any of those that the entity has is LUM_DRAW_JUMPS. */
+bool lum_entity_jumps(const lum_world *world, lum_entity entity);
+
 /* NULL unless its entities have a place. */
 static inline const lum_column *lum_pose_column(lum_table *table)
 {

@@ -190,12 +190,42 @@ static void copy_sprites(sorter *work, const lum_rows *rows)
     }
 }
 
+/* Writes again those that have an error offset. It is a pass of its own, so that other chunks pay nothing for it. */
+static LUM_NOINLINE void offset_proxies(const sorter *work, lum_block_kind kind, const lum_rows *rows)
+{
+    const lum_model *models = lum_table_values(rows->table, LUM_MODEL);
+    const lum_sprite *sprites = lum_table_values(rows->table, LUM_SPRITE);
+    const pose_reader from = pose_reader_for(rows);
+    for (uint32_t i = 0, row = rows->first; i < rows->count; i++, row++) {
+        if (work->run_of[i] == HIDDEN)
+            continue;
+        lum_transform pose = pose_of(&from, row, kind == LUM_MODELS ? models[row].flags : sprites[row].flags);
+        if (!lum_corrections_apply(rows->corrections, rows->world, from.entities[row], rows->share, &pose))
+            continue;
+        if (kind == LUM_MODELS)
+            work->block->models[place_of(work, i)].pose = lum_affine_from(&pose);
+        else
+            copy_sprite(&work->block->sprites[place_of(work, i)], &sprites[row], &pose);
+    }
+}
+
 void lum_copy_block(lum_block *block, lum_block_kind kind, const lum_rows *rows)
 {
     sorter work = { .block = block };
     block->count = block->run_count = 0;
     block->measured = block->uploaded = false;
     (kind == LUM_MODELS ? copy_models : copy_sprites)(&work, rows);
+    if (rows->corrections)
+        offset_proxies(&work, kind, rows);
+}
+
+static lum_transform drawn_pose_of(const pose_reader *from, uint32_t row, uint32_t flags)
+{
+    const lum_rows *rows = from->rows;
+    lum_transform pose = pose_of(from, row, flags);
+    if (rows->corrections)
+        lum_corrections_apply(rows->corrections, rows->world, from->entities[row], rows->share, &pose);
+    return pose;
 }
 
 static void copy_cameras(lum_view_settings *setting, const lum_rows *rows)
@@ -208,7 +238,7 @@ static void copy_cameras(lum_view_settings *setting, const lum_rows *rows)
             (!setting->has_camera || cameras[i].priority > setting->camera.priority)) {
             setting->has_camera = true;
             setting->camera = cameras[i];
-            setting->eye = pose_of(&from, i, cameras[i].flags);
+            setting->eye = drawn_pose_of(&from, i, cameras[i].flags);
         }
     }
     for (uint32_t i = 0; cameras_2d && i < rows->count; i++) {
@@ -216,7 +246,7 @@ static void copy_cameras(lum_view_settings *setting, const lum_rows *rows)
             (!setting->has_camera_2d || cameras_2d[i].priority > setting->camera_2d.priority)) {
             setting->has_camera_2d = true;
             setting->camera_2d = cameras_2d[i];
-            setting->eye_2d = pose_of(&from, i, cameras_2d[i].flags);
+            setting->eye_2d = drawn_pose_of(&from, i, cameras_2d[i].flags);
         }
     }
 }
@@ -229,18 +259,18 @@ static bool copy_lights(lum_view_settings *setting, const lum_rows *rows)
         lum_placed_light *placed = LUM_PUSH(&setting->lights, lum_placed_light, "lights");
         if (!placed)
             return false;
-        *placed = (lum_placed_light){ lights[i], pose_of(&from, i, lights[i].flags) };
+        *placed = (lum_placed_light){ lights[i], drawn_pose_of(&from, i, lights[i].flags) };
         lum_lights_resolve(&placed->light, 1); /* it may have been assigned through a pointer from an earlier frame */
     }
     return true;
 }
 
 static bool copy_cameras_and_lights(lum_view_settings *setting, const lum_world *world,
-                                    const lum_previous_poses *history, float share)
+                                    const lum_previous_poses *history, const lum_corrections *corrections, float share)
 {
     for (size_t i = 0; i < lum_world_table_count(world); i++) {
         lum_table *table = lum_world_table_in_order(world, i);
-        const lum_rows rows = { world, history, table, 0, table->count, share };
+        const lum_rows rows = { world, history, table, 0, table->count, share, corrections };
         if (!table->count || !lum_pose_column(table))
             continue;
         copy_cameras(setting, &rows);
@@ -262,10 +292,10 @@ static void copy_environment(lum_view_settings *setting, const lum_world *world)
 
 /* The local world wins a tie: the first of equal cameras and suns is used, and the last environment. */
 lum_status lum_copy_setting(lum_view_settings *setting, const lum_world *world, const lum_previous_poses *history,
-                            float share)
+                            const lum_corrections *corrections, float share)
 {
-    if (!copy_cameras_and_lights(setting, world->local, history, 1) ||
-        !copy_cameras_and_lights(setting, world, history, share))
+    if (!copy_cameras_and_lights(setting, world->local, history, NULL, 1) ||
+        !copy_cameras_and_lights(setting, world, history, corrections, share))
         return lum_error_status();
     copy_environment(setting, world);
     copy_environment(setting, world->local);

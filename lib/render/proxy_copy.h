@@ -1,15 +1,16 @@
 /* Copying some rows of the world into proxies. Any thread, while no system runs. */
 #pragma once
 
+#include "render/corrections.h"
 #include "render/frame_packet.h"
-#include "render/previous_poses.h"
 
 typedef struct lum_rows {
     const lum_world *world;
     const lum_previous_poses *history;
     lum_table *table;
     uint32_t first, count;
-    float share; /* of the way from before the last tick to after it */
+    float share;                        /* of the way from before the last tick to after it */
+    const lum_corrections *corrections; /* may be NULL if none of the rows has an error offset */
 } lum_rows;
 
 /* `rows` is one chunk, or what there is of it. */
@@ -17,7 +18,7 @@ void lum_copy_block(lum_block *block, lum_block_kind kind, const lum_rows *rows)
 
 /* The cameras, the lights and the environment, from all tables of the world and of its local world. */
 lum_status lum_copy_setting(lum_view_settings *setting, const lum_world *world, const lum_previous_poses *history,
-                            float share);
+                            const lum_corrections *corrections, float share);
 
 /* Its place and its axes are left for the caller. */
 static LUM_INLINE void lum_copy_appearance(lum_gpu_sprite *to, const lum_sprite *sprite)

@@ -4,6 +4,7 @@
 #include "asset/decode.h"
 #include "base/memory.h"
 #include "base/sized_struct.h"
+#include "render/camera_picking.h"
 #include "render/device.h"
 #include "world/access_check.h"
 #include "world/raw_access.h"
@@ -146,6 +147,33 @@ lum_status lum_render_remember(lum_render *render)
     return status == LUM_OK ? LUM_OK : fail_to_draw(render);
 }
 
+static void account_for(lum_render *render, lum_time start, lum_status status)
+{
+    render->packet.gather_time += lum_clock_now() - start;
+    if (status != LUM_OK)
+        lum_engine_check_output(render->world->engine, fail_to_draw(render));
+}
+
+void lum_render_begin_correction(lum_render *render)
+{
+    if (!is_drawing(render))
+        return;
+    LUM_ZONE("begin correction");
+    const lum_time start = lum_clock_now();
+    account_for(render, start, lum_extractor_begin_correction(&render->extractor, render->world, render->share));
+}
+
+void lum_render_end_correction(lum_render *render)
+{
+    if (!is_drawing(render)) {
+        lum_corrections_cancel(&render->extractor.corrections);
+        return;
+    }
+    LUM_ZONE("end correction");
+    const lum_time start = lum_clock_now();
+    account_for(render, start, lum_extractor_end_correction(&render->extractor, render->world));
+}
+
 static lum_status gather(lum_render *render, float share, lum_packet_purpose purpose)
 {
     LUM_ZONE("gather");
@@ -157,6 +185,8 @@ static lum_status gather(lum_render *render, float share, lum_packet_purpose pur
                                        render->window.platform && purpose == LUM_PACKET_TO_DRAW };
     const lum_time start = lum_clock_now();
     const lum_status status = lum_extract(&render->extractor, render->world, share, &render->pool, packet);
+    render->extractor.corrections.longest_error_2d =
+        lum_camera_2d_half_height(&packet->setting.camera_2d, (float)packet->target.height / packet->scale);
     packet->gather_time += lum_clock_now() - start;
     return status == LUM_OK ? LUM_OK : fail_to_draw(render);
 }
@@ -234,6 +264,7 @@ static void begin_frame(void *state)
     atomic_store(&engine->activity, NULL);
     if (render->window.state.is_closing)
         lum_engine_request_exit(engine, 0);
+    lum_corrections_decay(&render->extractor.corrections, render->world, engine->frame_dt);
 }
 
 static void end_frame(void *state)
@@ -260,6 +291,12 @@ static lum_status end_tick(void *render)
 static void forget_poses(void *render)
 {
     lum_extractor_forget(&((lum_render *)render)->extractor);
+}
+
+static void forget_poses_and_corrections(void *render)
+{
+    forget_poses(render);
+    lum_corrections_cancel(&((lum_render *)render)->extractor.corrections);
 }
 
 static lum_status begin_reload(void *state)
@@ -289,7 +326,7 @@ const lum_subsystem lum_render_subsystem = {
     .begin_tick = begin_tick,
     .end_tick = end_tick,
     .rewound = forget_poses,
-    .restored = forget_poses,
+    .restored = forget_poses_and_corrections,
     .begin_reload = begin_reload,
     .abort_reload = abort_reload,
 };

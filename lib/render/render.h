@@ -44,6 +44,13 @@ typedef struct lum_render {
 lum_status lum_render_remember(lum_render *render);
 lum_status lum_render_gather(lum_render *render);
 
+/* For a stepper that rolls back: the first just before the rewind, and the second once the world is at that tick again.
+ * What has moved meanwhile then glides from where it was drawn. Further rewinds and whole frames may come between them;
+ * those frames keep the picture as it was, and another call of the first does nothing. A load cancels all smoothing.
+ * They do nothing unless frames are drawn, and a failure ends the picture and fails the run. */
+void lum_render_begin_correction(lum_render *render);
+void lum_render_end_correction(lum_render *render);
+
 /* If a display is taking the frames, waits until it is time for the next, and returns true. */
 bool lum_render_keep_pace(lum_render *render);
 

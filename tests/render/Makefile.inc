@@ -9,6 +9,7 @@ tests_test_render_SOURCES = \
 	tests/log/capture.c tests/log/capture.h \
 	tests/render/animated.c \
 	tests/render/camera.c \
+	tests/render/corrections.c \
 	tests/render/drain.c \
 	tests/render/fixture.c tests/render/fixture.h \
 	tests/render/flat.c \
@@ -17,6 +18,7 @@ tests_test_render_SOURCES = \
 	tests/render/proxies.c \
 	tests/render/ui.c \
 	tests/render/zeros.c \
+	tests/simulation/fixture.c tests/simulation/fixture.h \
 	tests/support/deny.c tests/support/deny.h
 tests_test_render_CPPFLAGS = $(TEST_CPPFLAGS)
 tests_test_render_CFLAGS = $(TEST_CFLAGS)

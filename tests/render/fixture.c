@@ -13,7 +13,7 @@ __attribute__((visibility("default"))) const char *__lsan_default_suppressions(v
     return "leak:libstdc++.so\n";
 }
 
-static void read_screenshot(void)
+void read_screenshot(void)
 {
     static char bytes[1 << 20];
     FILE *file = fopen("shot.png", "r");

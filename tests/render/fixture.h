@@ -12,6 +12,9 @@ enum {
 void look_at(script steps, const char *warning);
 #define LOOK(...) look_at((script){ __VA_ARGS__ }, NULL)
 
+/* For a test that runs the engine itself, with --screenshot shot.png. */
+void read_screenshot(void);
+
 /* Of the screenshot, as 0xRRGGBB. */
 uint32_t pixel(int x, int y);
 int brightness(int x, int y);
