@@ -22,7 +22,7 @@ EXTRA_DIST += lib/lumina.map
 $(lib_LTLIBRARIES) $(driver_LTLIBRARIES): lib/lumina.pc
 
 # The layers, lowest first. A folder includes only folders listed before it.
-LAYERS = base log trace job watchdog io world subsystem input simulation controls asset spatial audio scene collision physics animation render console net module save replay timeline ui service engine drivers
+LAYERS = base log trace job watchdog io world subsystem input simulation controls asset spatial audio scene collision physics animation render console net module save replay timeline match ui service engine drivers
 
 include lib/base/Makefile.inc
 include lib/log/Makefile.inc
@@ -49,6 +49,7 @@ include lib/module/Makefile.inc
 include lib/save/Makefile.inc
 include lib/replay/Makefile.inc
 include lib/timeline/Makefile.inc
+include lib/match/Makefile.inc
 include lib/ui/Makefile.inc
 include lib/service/Makefile.inc
 include lib/engine/Makefile.inc

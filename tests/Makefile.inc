@@ -52,6 +52,7 @@ include tests/asset/Makefile.inc
 include tests/audio/Makefile.inc
 include tests/physics/Makefile.inc
 include tests/render/Makefile.inc
+include tests/match/Makefile.inc
 include tests/net/Makefile.inc
 include tests/bin/Makefile.inc
 include tests/service/Makefile.inc

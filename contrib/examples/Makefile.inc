@@ -12,6 +12,7 @@ EXAMPLE_LIBADD = -lm
 include contrib/examples/arena/Makefile.inc
 include contrib/examples/art/Makefile.inc
 include contrib/examples/cube/Makefile.inc
+include contrib/examples/duel/Makefile.inc
 include contrib/examples/faults/Makefile.inc
 include contrib/examples/flock/Makefile.inc
 include contrib/examples/islands/Makefile.inc

@@ -118,6 +118,11 @@ static lum_status post_changes(lum_assets *assets)
             status =
                 lum_input_post(assets->input, LUM_ASSET_CHANGED,
                                &(lum_asset_changed){ .asset = { entry->id }, .state = lum_version_state(version) });
+            if (assets->on_post)
+                assets->on_post(
+                    assets->on_post_data,
+                    &(lum_asset_note){ entry->name, entry->raw,
+                                       lum_version_state(version) == LUM_ASSET_READY ? version->fingerprint : 0 });
             lum_walk_add_dependencies(assets, &walk, version);
         }
     }

@@ -14,6 +14,7 @@
 #include "asset/assets.h"
 #include "asset/case_folding.h"
 #include "asset/name.h"
+#include "asset/replay_check.h"
 #include "world/world.h"
 
 #include <lumina/sync.h>
@@ -98,7 +99,9 @@ struct lum_assets {
     lum_scheduler *scheduler;
     lum_vector roots; /* of lum_root */
     lum_listings listings;
-    int watcher;           /* an inotify descriptor, or -1 */
+    int watcher;                     /* an inotify descriptor, or -1 */
+    lum_asset_note_visitor *on_post; /* see lum_assets_watch_posts */
+    void *on_post_data;
     uint64_t edits;        /* see lum_assets_edits */
     uint64_t tick_version; /* see lum_assets_tick_version */
     uint64_t declaration;  /* how many reloads have called `declare` */

@@ -15,3 +15,10 @@ void lum_assets_take_notes(lum_assets *assets, bool all, lum_asset_note_visitor 
 
 /* Learns the name, and warns, now or once it has loaded, if the contents are not the same. */
 lum_status lum_assets_check_note(lum_assets *assets, const lum_asset_note *note);
+
+/* For a match. Until it is given NULL, this has each asset visited whose loading is posted to the ticks. */
+void lum_assets_watch_posts(lum_assets *assets, lum_asset_note_visitor *visit, void *data);
+
+/* Loads the asset of a peer's note, and fails by its name unless the contents are the same. It does that only if
+ * `is_trusted` says whether the game has named it: those must go first, since they make their textures reachable. */
+lum_status lum_assets_require_same(lum_assets *assets, const lum_asset_note *note, bool is_trusted);

@@ -7,7 +7,7 @@
 #include <lumina/math.h>
 
 enum {
-    LUM_COLLISION_DRIVER_VERSION = 2
+    LUM_COLLISION_DRIVER_VERSION = 3
 };
 
 typedef struct lum_half_edge {
@@ -36,6 +36,7 @@ typedef struct lum_closest_points {
 
 typedef struct lum_collision_driver {
     lum_driver_header header;
+    uint32_t library_version; /* another may give other results */
 
     /* `hull` begins as all zeroes. The caller frees its two arrays, even after a failure. */
     lum_status (*convex_hull)(const lum_vec3 *points, uint32_t count, lum_half_edge_mesh *hull);

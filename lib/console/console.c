@@ -130,8 +130,8 @@ lum_status lum_console_post(lum_console *console, const char *line)
     recorded_line event = { .ticket = ++console->last_ticket };
     if (console->engine->is_replay)
         return lum_fail(LUM_ERROR_WRONG_PLACE, "a replay cannot be changed");
-    if (console->is_looping)
-        return lum_fail(LUM_ERROR_WRONG_PLACE, "a loop repeats its input, and cannot be changed; \"loop off\" ends it");
+    if (console->refusal)
+        return lum_fail(LUM_ERROR_WRONG_PLACE, "%s", console->refusal);
     if (console->posted == LUM_MAX_REQUESTS)
         return lum_fail(LUM_ERROR_LIMIT, "%d commands are waiting for a tick", LUM_MAX_REQUESTS);
     console->posted++;

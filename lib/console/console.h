@@ -35,8 +35,8 @@ typedef struct lum_console {
     lum_registry registry, former_registry;
     lum_request_list waiting; /* they go on, or have a ticket */
     uint64_t last_ticket;
-    size_t posted;   /* since the last input record */
-    bool is_looping; /* the timeline is, so no new record is taken */
+    size_t posted;       /* since the last input record */
+    const char *refusal; /* why no line can enter a tick now, or NULL */
 } lum_console;
 
 void lum_console_init(lum_console *console, lum_engine *engine, const lum_console_entry *table);

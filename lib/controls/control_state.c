@@ -104,19 +104,37 @@ lum_status lum_controls_take_input(void *controls)
     return LUM_OK;
 }
 
+static const lum_control_state *state_of_frame(const lum_controls *controls)
+{
+    return controls->is_sampling ? &controls->sample : &controls->frame;
+}
+
 /* No system declares it, since nothing changes it while any runs. */
 static const lum_control_state *state_for(lum_engine *engine, const char *function)
 {
     const lum_controls *controls = lum_engine_controls(engine, function);
-    return controls && lum_caller_enter(&(lum_caller){ 0 }, controls->world, function)
-               ? lum_control_state_of(controls->world)
-               : &at_rest;
+    lum_caller caller;
+    if (!controls || !lum_caller_enter(&caller, controls->world, function))
+        return &at_rest;
+    if (!engine->is_match)
+        return lum_control_state_of(controls->world);
+    if (!controls->world->in_tick)
+        return state_of_frame(controls);
+    lum_caller_refuse(
+        &caller, "calls %s in a tick of a match, whose peers have other controls; sample it, and use lum_player_input",
+        function);
+    return &at_rest;
 }
 
 static bool has_edge(const lum_control_state *state, lum_control control, uint8_t edge)
 {
     const uint32_t i = find(state, control);
     return i < count_of(state) && state->edges[i] & edge;
+}
+
+bool lum_control_state_is_tap(const lum_control_state *state, const lum_control_event *event)
+{
+    return event->kind == LUM_CONTROL_CHANGED && !is_down(event->value) && has_edge(state, event->control, PRESSED);
 }
 
 float lum_control_value(lum_engine *engine, lum_control control)
@@ -157,7 +175,7 @@ static const lum_control_state *frame_state_for(lum_engine *engine, const char *
     if (!controls || !lum_caller_enter(&caller, controls->world, function))
         return &at_rest;
     if (controls->world->outside_tick)
-        return &controls->frame;
+        return state_of_frame(controls);
     lum_caller_refuse(&caller, "calls %s outside a frame's stages, which would not replay; use %.*s", function,
                       (int)(strlen(function) - strlen("_now")), function);
     return &at_rest;

@@ -10,13 +10,29 @@ static const float dead_zone = 0.15f;
 
 static lum_status post(lum_controls *controls, const lum_control_event *event)
 {
-    const lum_status status = lum_input_post(controls->input, LUM_CONTROL_EVENT, event);
+    const bool is_match = controls->world->engine->is_match;
+    const lum_status status = is_match ? LUM_OK : lum_input_post(controls->input, LUM_CONTROL_EVENT, event);
+    if (is_match && !lum_control_state_is_tap(&controls->unsampled, event))
+        lum_control_state_apply(&controls->unsampled, event);
     if (status == LUM_OK) {
         lum_control_state_apply(&controls->live, event);
         lum_control_state_settle(&controls->live);
         lum_control_state_apply(&controls->frame, event);
     }
     return status;
+}
+
+void lum_controls_take_sample(lum_controls *controls)
+{
+    const lum_control_state *sample = &controls->sample;
+    controls->sample = controls->unsampled;
+    lum_control_state_settle(&controls->unsampled);
+    for (uint32_t i = 0; i < sample->count; i++) {
+        const lum_control control = (lum_control)sample->controls[i];
+        lum_control_state_apply(
+            &controls->unsampled,
+            &(lum_control_event){ .control = control, .value = lum_control_state_value(&controls->live, control) });
+    }
 }
 
 static float greatest_of(const lum_controls *controls, const lum_control bindings[LUM_MAX_BINDINGS])
@@ -99,7 +115,7 @@ static void restate(const lum_controls *controls, const lum_control_state *those
 static lum_status gather_input(void *state)
 {
     lum_controls *controls = state;
-    if (!controls->is_restored)
+    if (!controls->is_restored || controls->world->engine->is_match)
         return LUM_OK;
     controls->is_restored = false;
     restate(controls, lum_control_state_of(controls->world));

@@ -40,6 +40,10 @@ typedef struct lum_controls {
     lum_input *input;
     lum_control_state live;
     lum_control_state frame; /* the same, with the edges and the motion since the last frame ended */
+
+    /* In a match nothing is posted. A sampler reads `sample`, which is what `unsampled` has gathered since the last. */
+    lum_control_state unsampled, sample;
+    bool is_sampling;
     bool has_devices;
     bool is_restored; /* the world's state has been replaced since `live` last agreed with it */
     lum_action_map actions, former_actions;
@@ -57,6 +61,9 @@ typedef struct lum_pad {
 lum_status lum_controls_report(lum_controls *controls, const lum_control_event *event);
 void lum_controls_report_pad(lum_controls *controls, int number, const lum_pad *pad);
 
+/* Begins a sample. A control that has gone down and up since the last is down in this one, and goes up in the next. */
+void lum_controls_take_sample(lum_controls *controls);
+
 extern const lum_subsystem lum_controls_subsystem;
 
 /* For the public calls. Returns NULL after lum_fail. */
@@ -69,6 +76,7 @@ static inline lum_controls *lum_engine_controls(const lum_engine *engine, const 
 lum_status lum_control_types_declare(lum_world *world);
 void lum_control_state_apply(lum_control_state *state, const lum_control_event *event);
 void lum_control_state_settle(lum_control_state *state); /* forgets what lasts for one tick */
+bool lum_control_state_is_tap(const lum_control_state *state, const lum_control_event *event); /* it ends a press */
 float lum_control_state_value(const lum_control_state *state, lum_control control);
 const lum_control_state *lum_control_state_of(const lum_world *world);
 lum_status lum_controls_take_input(void *controls); /* folds the events of the latest record into that */

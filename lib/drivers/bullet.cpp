@@ -124,6 +124,7 @@ lum_status start(const lum_driver_host *given)
 
 extern "C" LUM_DRIVER_EXPORT const lum_collision_driver lum_driver_table = {
     LUM_DRIVER_HEADER(lum_collision_driver, LUM_COLLISION_DRIVER_VERSION, start),
+    BT_BULLET_VERSION * 100 + sizeof(btScalar),
     convex_hull,
     closest_points,
 };

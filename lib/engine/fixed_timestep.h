@@ -14,6 +14,12 @@ static inline lum_pacer lum_pacer_start(double rate, lum_time now)
     return (lum_pacer){ .rate = rate, .origin = now };
 }
 
+/* Moves the next tick, and all after it, by that many periods. */
+static inline void lum_pacer_delay(lum_pacer *pacer, double periods)
+{
+    pacer->origin += (lum_time)(periods * 1e9 / pacer->rate);
+}
+
 lum_time lum_pacer_next_due(const lum_pacer *pacer);
 
 /* Takes the ticks that are due, but no more than a quarter of a second's worth, so that a

@@ -3,7 +3,7 @@
  *     a part of any seek in the timeline
  *     heartbeat; reload, serve the console, save or load; the subsystems begin the frame, and pump events
  *     FRAME_START     posted commands, coroutines, systems
- *     each due tick   see tick_runner.c
+ *     each due tick   see tick_runner.c; or in a match, match/match.h
  *     RENDER          systems, and then what has changed is copied for the renderer
  *     FRAME_END       systems, and then the network, the mixer and the render queue get the frame
  *     wait for the display or the next tick, running jobs meanwhile if there are no workers */
@@ -25,8 +25,9 @@
 #include <lumina/trace.h>
 #include <lumina/watchdog.h>
 
-static const lum_time longest_wait = LUM_MILLISECONDS(100); /* bounds how late a quit or a command is noticed */
-static const lum_time seek_slice = LUM_MILLISECONDS(30);    /* between two frames */
+static const lum_time longest_wait = LUM_MILLISECONDS(100);  /* bounds how late a quit or a command is noticed */
+static const lum_time seek_slice = LUM_MILLISECONDS(30);     /* between two frames */
+static const lum_time wait_for_peer = LUM_MICROSECONDS(200); /* of a run that does not wait for the clock */
 static const lum_time assist_budget = LUM_MILLISECONDS(2);
 
 void lum_frame_loop_init(lum_frame_loop *frames, lum_engine *engine)
@@ -84,7 +85,8 @@ static void start_frame(lum_engine *engine, float dt)
     engine->frame_dt = dt;
     engine->frame_has_ticked = false;
     lum_service_serve(engine);
-    lum_saves_serve(engine, false);
+    if (!engine->shares_world)
+        lum_saves_serve(engine);
     lum_saves_deliver(engine);
     LUM_NOTIFY_SUBSYSTEMS(engine, begin_frame);
     if (is_in_query(engine->world)) {
@@ -98,7 +100,8 @@ static void start_frame(lum_engine *engine, float dt)
 /* How far the picture is to be from before the last tick to after it. */
 static float share_of_tick(const lum_frame_loop *frames, lum_time now)
 {
-    if (frames->engine->options.fast || lum_engine_paused(frames->engine) || lum_frame_loop_is_over(frames))
+    if (frames->engine->options.fast || lum_engine_paused(frames->engine) || lum_frame_loop_is_over(frames) ||
+        frames->match.is_waiting)
         return 1;
     return (float)fmin(fmax(1 - (double)(lum_pacer_next_due(&frames->pacer) - now) * 1e-9 * frames->pacer.rate, 0), 1);
 }
@@ -138,6 +141,30 @@ static bool seek(lum_frame_loop *frames)
     return !lum_frame_loop_is_over(frames) || engine->options.screenshot;
 }
 
+static void run_due_ticks(lum_frame_loop *frames, lum_time now)
+{
+    lum_engine *engine = frames->engine;
+    for (uint64_t due = ticks_due(frames, now); due && !lum_frame_loop_is_over(frames) && !is_halted(engine); due--) {
+        if (due == 1 && !engine->options.fast)
+            lum_engine_check_output(engine, lum_render_remember(lum_subsystem_state(engine, &lum_render_subsystem)));
+        engine->frame_has_ticked |= run_tick(frames);
+        engine->steps -= engine->steps > 0;
+    }
+}
+
+/* It runs in a pause too, since the peers' input corrects what is shown. */
+static void run_match(lum_frame_loop *frames, lum_time now)
+{
+    lum_engine *engine = frames->engine;
+    const uint64_t taken = ticks_due(frames, now), due = is_halted(engine) ? 0 : taken;
+    frames->match = lum_match_run(engine, due, &frames->ticks_left);
+    lum_pacer_delay(&frames->pacer, frames->match.stretch * (double)due);
+    if (!engine->frame_has_ticked)
+        return;
+    engine->steps -= engine->steps > 0;
+    lum_metrics_note_tick(engine, now);
+}
+
 static void run_frame(lum_frame_loop *frames)
 {
     lum_engine *engine = frames->engine;
@@ -151,12 +178,11 @@ static void run_frame(lum_frame_loop *frames)
     start_frame(engine, dt);
     if (is_in_query(engine->world))
         return;
-    for (uint64_t due = ticks_due(frames, now); due && !lum_frame_loop_is_over(frames) && !is_halted(engine); due--) {
-        if (due == 1 && !engine->options.fast)
-            lum_engine_check_output(engine, lum_render_remember(render));
-        engine->frame_has_ticked |= run_tick(frames);
-        engine->steps -= engine->steps > 0;
-    }
+    frames->match = (lum_match_pace){ 0 };
+    if (lum_match_poll(engine, &frames->ticks_left))
+        run_match(frames, now);
+    else
+        run_due_ticks(frames, now);
     render->share = share_of_tick(frames, now);
     lum_stage_run(engine->world, LUM_STAGE_RENDER, dt);
     lum_engine_check_output(engine, lum_render_gather(render));
@@ -175,7 +201,9 @@ static void wait_for_next_frame(const lum_frame_loop *frames)
         while (lum_scheduler_assist(engine->scheduler) == LUM_OK && lum_clock_now() < until)
             continue;
     }
-    if (!frames->never_sleeps && !is_hurried(engine) &&
+    if (frames->match.is_waiting && is_hurried(engine))
+        lum_sleep(wait_for_peer);
+    if (!frames->never_sleeps && !is_hurried(engine) && !frames->match.is_behind &&
         !lum_render_keep_pace(lum_subsystem_state(engine, &lum_render_subsystem))) {
         const lum_time longest = LUM_MIN(longest_wait, lum_diagnostics_hang_limit(&engine->options) / 4);
         const lum_time left = lum_pacer_next_due(&frames->pacer) - lum_clock_now();
@@ -198,6 +226,8 @@ void lum_frame_loop_run_frame(lum_frame_loop *frames)
 void lum_frame_loop_finish(lum_frame_loop *frames)
 {
     lum_engine *engine = frames->engine;
+
+    lum_match_finish(engine);
 
     /* A screenshot needs a frame, even of no ticks. */
     if (engine->options.screenshot && !engine->frame && (engine->is_replay || !atomic_load(&engine->quitting)) &&

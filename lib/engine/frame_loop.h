@@ -3,7 +3,7 @@
 
 #include "base/log_throttle.h"
 #include "engine/fixed_timestep.h"
-#include "subsystem/engine_state.h"
+#include "match/match.h"
 
 typedef struct lum_frame_loop {
     lum_engine *engine;
@@ -12,7 +12,8 @@ typedef struct lum_frame_loop {
     lum_time last_frame;
     lum_throttle lateness;
     uint64_t skipped;
-    bool never_sleeps; /* even in a pause */
+    lum_match_pace match; /* as of the last frame; all zeroes unless that was one of a session */
+    bool never_sleeps;    /* even in a pause */
 } lum_frame_loop;
 
 void lum_frame_loop_init(lum_frame_loop *frames, lum_engine *engine);

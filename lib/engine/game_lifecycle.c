@@ -110,7 +110,7 @@ void lum_game_end(lum_engine *engine, bool begun)
     if (!engine->world)
         return;
     if (begun)
-        lum_saves_serve(engine, false);
+        lum_saves_serve(engine);
     lum_saves_finish(engine);
     const lum_final_save last = begun ? lum_final_save_take(engine) : (lum_final_save){ 0 };
     LUM_NOTIFY_SUBSYSTEMS_REVERSED(engine, close);

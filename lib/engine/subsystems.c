@@ -3,6 +3,7 @@
 
 #include "animation/animation.h"
 #include "audio/audio.h"
+#include "match/match.h"
 #include "module/coroutine.h"
 #include "module/frame_memory.h"
 #include "module/lifecycle.h"
@@ -37,6 +38,7 @@ static const lum_subsystem *const subsystems[] = {
     &lum_audio_subsystem,
     &lum_console_subsystem,
     &lum_net_subsystem,
+    &lum_match_subsystem,
     &lum_ui_subsystem,
 
     /* These run the module's code as a frame begins, so the rest must be ready for it. */

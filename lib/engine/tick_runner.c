@@ -74,8 +74,10 @@ static void follow_tick(lum_engine *engine, const lum_stepper *stepper, bool is_
     if (stepper->check_tick)
         succeeds(engine, stepper->check_tick(engine));
     lum_checker_end_tick(engine);
-    if (is_sound && succeeds(engine, lum_rollback_check_end_tick(engine)))
-        lum_saves_serve(engine, true);
+    if (is_sound && succeeds(engine, lum_rollback_check_end_tick(engine))) {
+        lum_saves_note_tick(engine, lum_world_tick(engine->world));
+        lum_saves_serve(engine);
+    }
     lum_timeline_end_tick(timeline);
     lum_watchdog_beat();
 }

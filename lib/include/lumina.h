@@ -26,6 +26,7 @@
 #include <lumina/joint.h>
 #include <lumina/log.h>
 #include <lumina/mask.h>
+#include <lumina/match.h>
 #include <lumina/math.h>
 #include <lumina/media.h>
 #include <lumina/migration.h>

@@ -246,3 +246,13 @@ const void *lum_input_applied(const lum_input *input, lum_component type, size_t
         return NULL;
     return (const char *)lum_world_events(input->world, type.id) + first * lum_world_type(input->world, type)->size;
 }
+
+const char *lum_input_find_posted(lum_input *input)
+{
+    const lum_type *found = NULL;
+    pthread_mutex_lock(&input->lock);
+    for (size_t id = LUM_FIRST_USER_TYPE; input->pending_size && !found && id < input->world->type_end; id++)
+        found = input->pending[id].length ? lum_world_type_at(input->world, id) : NULL;
+    pthread_mutex_unlock(&input->lock);
+    return found ? found->name : NULL;
+}

@@ -17,3 +17,6 @@ lum_status lum_input_post_bytes(lum_input *input, lum_component type, const void
 
 /* The events of a type that the latest record has brought, until the tick's systems run. NULL if there are none. */
 const void *lum_input_applied(const lum_input *input, lum_component type, size_t *count);
+
+/* The name of one of the game's own types that has been posted for the next record, or NULL. */
+const char *lum_input_find_posted(lum_input *input);

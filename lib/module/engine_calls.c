@@ -1,6 +1,7 @@
 /* What a module may ask of its engine from any thread: its parts, its arguments, quitting and pausing. */
 #include "base/sized_struct.h"
 #include "module/lifecycle.h"
+#include "world/access_check.h"
 
 lum_scheduler *lum_engine_scheduler(const lum_engine *engine)
 {
@@ -20,14 +21,27 @@ lum_input *lum_engine_input(const lum_engine *engine)
     return engine->input;
 }
 
+static size_t count_arguments(const lum_engine *engine, const char *function)
+{
+    if (!engine)
+        return 0;
+    const lum_caller caller = { engine->world, engine->is_match ? lum_caller_visit(engine->world) : NULL, function };
+    if (engine->is_match && (caller.visit || lum_caller_is_owner(engine->world)) && engine->world->in_tick) {
+        lum_caller_refuse(
+            &caller, "calls %s in a tick of a match, whose peers have other arguments; read them in start", function);
+        return 0;
+    }
+    return LUM_ITEM_COUNT(&lum_module_of(engine)->arguments, const char *);
+}
+
 size_t lum_engine_argument_count(const lum_engine *engine)
 {
-    return engine ? LUM_ITEM_COUNT(&lum_module_of(engine)->arguments, const char *) : 0;
+    return count_arguments(engine, __func__);
 }
 
 const char *lum_engine_argument(const lum_engine *engine, size_t index)
 {
-    return index < lum_engine_argument_count(engine) ? LUM_ITEMS(&lum_module_of(engine)->arguments, const char *)[index]
+    return index < count_arguments(engine, __func__) ? LUM_ITEMS(&lum_module_of(engine)->arguments, const char *)[index]
                                                      : NULL;
 }
 

@@ -6,7 +6,8 @@
 #include "net/send_window.h"
 
 enum {
-    LUM_UPDATE_TAG = 0, /* a packet begins with a uint16_t: this, or a message's index + 1 */
+    LUM_UPDATE_TAG = 0, /* a packet begins with a uint16_t: this, the next, or a message's index + 1 */
+    LUM_MATCH_TAG = UINT16_MAX - 1,
     LUM_MAX_UPDATE_SIZE = 16 << 20,
     LUM_MAX_UPDATES = 16, /* on their way to one client */
 };

@@ -199,9 +199,11 @@ static void commit_reload(void *state)
     }
 }
 
-static lum_status gather_input(void *net)
+/* A match takes the inbox itself. */
+static lum_status gather_input(void *state)
 {
-    return lum_net_post(net);
+    lum_net *net = state;
+    return net->world->engine->is_match ? LUM_OK : lum_net_post(net);
 }
 
 static void begin_tick(void *state)
@@ -221,7 +223,7 @@ static void present_tick(void *net)
 static void end_frame(void *state)
 {
     lum_net *net = state;
-    if (!net->world->engine->frame_has_ticked)
+    if (!net->world->engine->frame_has_ticked && !net->world->engine->is_match)
         lum_endpoint_receive(net);
     lum_endpoint_accept(net);
     lum_net_flush(net, false);
@@ -305,7 +307,7 @@ const char *lum_peer_event_text(lum_peer_event_kind kind)
         [LUM_PEER_OTHER_GAME] = "other game",       [LUM_PEER_TOO_FAST] = "too fast",
         [LUM_PEER_TOO_SLOW] = "too slow",           [LUM_PEER_BAD_MESSAGE] = "bad message",
         [LUM_PEER_NOT_TRUSTED] = "not trusted",     [LUM_PEER_WRONG_PASSWORD] = "wrong password",
-        [LUM_PEER_CANNOT_LISTEN] = "cannot listen",
+        [LUM_PEER_CANNOT_LISTEN] = "cannot listen", [LUM_PEER_DESYNC] = "desync",
     };
     return (size_t)kind < LUM_COUNT_OF(texts) ? texts[kind] : "unknown event";
 }

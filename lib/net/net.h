@@ -29,6 +29,7 @@ typedef struct lum_arrival {
 enum {
     LUM_SUBJECT_PEER_EVENT = 1, /* a uint32_t, which is a lum_peer_event_kind */
     LUM_SUBJECT_UPDATE = 2,
+    LUM_SUBJECT_MATCH = 3,
 };
 
 typedef struct lum_net {

@@ -76,6 +76,8 @@ static uint64_t subject_of(const lum_net *net, lum_slice packet)
 {
     uint16_t tag = UINT16_MAX;
     memcpy(&tag, packet.bytes, packet.size < sizeof tag ? 0 : sizeof tag);
+    if (tag == LUM_MATCH_TAG && net->world->engine->is_match)
+        return LUM_SUBJECT_MATCH;
     if (tag == LUM_UPDATE_TAG && !net->endpoint->is_server)
         return LUM_SUBJECT_UPDATE;
     const lum_message_kind *kind =
@@ -102,7 +104,7 @@ static void take_packet(lum_net *net, lum_connection *from, lum_slice packet, bo
     const uint64_t subject = subject_of(net, packet);
     if (!subject)
         lum_connections_drop(net, from, LUM_PEER_BAD_MESSAGE, lum_error_message());
-    else if (is_server && --from->tokens < 0)
+    else if (is_server && subject != LUM_SUBJECT_MATCH && --from->tokens < 0)
         lum_connections_drop(net, from, LUM_PEER_TOO_FAST, "it sends more messages a second than the limit");
     else if (!is_reliable && from->waiting + cost > room / 4)
         return;

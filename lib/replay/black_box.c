@@ -95,6 +95,23 @@ void lum_black_box_add(lum_black_box *box, const lum_vector *entries)
     atomic_store(&segment->length, length + entries->length);
 }
 
+size_t lum_black_box_length(lum_black_box *box)
+{
+    const lum_segment *segment = atomic_load(&box->current);
+    return segment ? atomic_load(&segment->length) : 0;
+}
+
+/* A report that pins it later reads the new length. One that has it now may be reading what would be written over. */
+void lum_black_box_truncate(lum_black_box *box, size_t length)
+{
+    lum_segment *segment = atomic_load(&box->current);
+    if (!segment)
+        return;
+    atomic_store(&segment->length, length);
+    if (atomic_load(&box->pinned) == segment)
+        atomic_store(&box->current, NULL);
+}
+
 /* Keeps the main thread off the current segment, which may be NULL, until the pin is cleared. */
 static lum_segment *pin_current(lum_black_box *box)
 {

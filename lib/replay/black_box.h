@@ -24,6 +24,10 @@ typedef struct lum_black_box {
 void lum_black_box_restart(lum_black_box *box, const lum_world *world, const lum_vector *head, lum_spare_pages *spare);
 void lum_black_box_add(lum_black_box *box, const lum_vector *entries);
 
+/* How much it holds, and a return to an earlier such length since its restart. */
+size_t lum_black_box_length(lum_black_box *box);
+void lum_black_box_truncate(lum_black_box *box, size_t length);
+
 /* Safe in a signal handler, for one thread at a time. The second returns false if there is nothing, or the write fails.
  */
 uint64_t lum_black_box_size(lum_black_box *box);

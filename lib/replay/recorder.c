@@ -7,6 +7,7 @@
 #include "module/lifecycle.h"
 #include "replay/sketch.h"
 #include "save/saves.h"
+#include "simulation/simulation.h"
 #include "world/run_stage.h"
 
 #include <lumina/log.h>
@@ -43,6 +44,17 @@ static void write_to_outputs(lum_engine *engine, const lum_writer *writer)
     lum_recorder *recorder = lum_recorder_of(engine);
     for (size_t i = 0; i < recorder->output_count; i++)
         write_to(engine, &recorder->outputs[i], writer);
+}
+
+static void write_or_hold(lum_engine *engine, uint64_t tick, const lum_writer *writer)
+{
+    lum_recorder *recorder = lum_recorder_of(engine);
+    lum_vector *held = &recorder->unconfirmed[tick % LUM_MAX_UNCONFIRMED_TICKS].entries;
+    if (!recorder->holds_ticks || writer->failed)
+        write_to_outputs(engine, writer);
+    else if (recorder->output_count &&
+             !lum_vector_append(held, writer->bytes->bytes, writer->bytes->length, "a recording"))
+        write_to_outputs(engine, &(lum_writer){ .failed = true });
 }
 
 static void write_to_box(lum_engine *engine, const lum_writer *writer)
@@ -98,6 +110,7 @@ static lum_writer describe_assets(lum_engine *engine)
 
 static void restart_box(lum_engine *engine)
 {
+    lum_recorder_of(engine)->box_start = lum_recorder_of(engine)->box_end = engine->simulation->tick;
     if (engine->options.no_black_box)
         return;
     lum_writer writer = describe_build(engine, true);
@@ -161,17 +174,56 @@ void lum_recorder_catch_up(lum_engine *engine)
         write_state(engine, &recorder->outputs[i], false, true);
 }
 
+static void drop_earlier_runs(lum_recorder *recorder, uint64_t tick)
+{
+    lum_unconfirmed_tick *own = &recorder->unconfirmed[tick % LUM_MAX_UNCONFIRMED_TICKS];
+    if (tick <= recorder->box_end)
+        lum_black_box_truncate(&recorder->box, own->box_length);
+    own->box_length = lum_black_box_length(&recorder->box);
+    own->entries.length = 0;
+    recorder->box_end = tick;
+}
+
+void lum_recorder_hold_ticks(lum_engine *engine, bool holds)
+{
+    lum_recorder *recorder = lum_recorder_of(engine);
+    if (recorder->holds_ticks && recorder->box_end > engine->simulation->tick)
+        drop_earlier_runs(recorder, engine->simulation->tick + 1);
+    recorder->holds_ticks = holds;
+    recorder->box_end = engine->simulation->tick;
+    lum_recorder_catch_up(engine);
+}
+
+void lum_recorder_confirm(lum_engine *engine, uint64_t tick)
+{
+    lum_vector *held = &lum_recorder_of(engine)->unconfirmed[tick % LUM_MAX_UNCONFIRMED_TICKS].entries;
+    write_to_outputs(engine, &(lum_writer){ .bytes = held });
+}
+
+lum_status lum_recorder_serve(lum_engine *engine)
+{
+    if (engine->options.no_black_box ||
+        engine->simulation->tick - lum_recorder_of(engine)->box_start < LUM_BLACK_BOX_TICKS)
+        return LUM_OK;
+    if (LUM_CALL_SUBSYSTEMS(engine, settle) != LUM_OK)
+        return lum_error_status();
+    restart_box(engine);
+    return LUM_OK;
+}
+
 void lum_recorder_begin_tick(lum_engine *engine, const void *record, size_t size)
 {
     atomic_store(&lum_recorder_of(engine)->running_tick, lum_world_tick(engine->world) + 1);
     if (engine->options.no_black_box && !lum_recorder_of(engine)->output_count)
         return;
+    if (lum_recorder_of(engine)->holds_ticks)
+        drop_earlier_runs(lum_recorder_of(engine), engine->simulation->tick + 1);
     lum_writer writer = begin_writing(engine);
     if (size)
         lum_assets_take_notes(lum_engine_assets(engine, __func__), false, put_asset, &writer);
     put_entry(&writer, LUM_REPLAY_FILE_TICK, record, size);
     write_to_box(engine, &writer);
-    write_to_outputs(engine, &writer);
+    write_or_hold(engine, engine->simulation->tick + 1, &writer);
 }
 
 static void write_hash(lum_engine *engine, uint64_t hash)
@@ -184,7 +236,7 @@ static void write_hash(lum_engine *engine, uint64_t hash)
         lum_put(&writer, &sketch, sizeof sketch);
     }
     lum_replay_file_end_entry(&writer, start, LUM_REPLAY_FILE_HASH);
-    write_to_outputs(engine, &writer);
+    write_or_hold(engine, engine->simulation->tick, &writer);
 }
 
 /* The black box has no hashes, since each costs a pass over the whole world. */
@@ -195,7 +247,7 @@ void lum_recorder_end_tick(lum_engine *engine)
     atomic_store(&recorder->running_tick, 0);
     if (recorder->output_count && lum_world_hash(engine->world, &hash) == LUM_OK)
         write_hash(engine, hash);
-    if (lum_world_tick(engine->world) % LUM_BLACK_BOX_TICKS == 0)
+    if (!recorder->holds_ticks && lum_world_tick(engine->world) % LUM_BLACK_BOX_TICKS == 0)
         restart_box(engine);
 }
 
@@ -236,6 +288,8 @@ static void destroy(void *state)
     lum_recorder *recorder = state;
     lum_black_box_free(&recorder->box);
     lum_vector_free(&recorder->entries);
+    for (size_t i = 0; i < LUM_MAX_UNCONFIRMED_TICKS; i++)
+        lum_vector_free(&recorder->unconfirmed[i].entries);
 }
 
 const lum_subsystem lum_recorder_subsystem = {

@@ -295,7 +295,8 @@ static lum_status submit(lum_saves *saves, task *work)
     if (!saves->queue)
         saves->queue = lum_serial_create(work->engine->scheduler,
                                          LUM_SERIAL(.name = "saves", .priority = LUM_PRIORITY_BACKGROUND));
-    if (!saves->queue || (work->event.kind == LUM_SAVE_WRITTEN && copy_world(work) != LUM_OK))
+    if (!saves->queue || (work->event.kind == LUM_SAVE_WRITTEN &&
+                          (LUM_CALL_SUBSYSTEMS(work->engine, settle) != LUM_OK || copy_world(work) != LUM_OK)))
         return lum_error_status();
     return lum_serial_submit(saves->queue, LUM_COMMAND(.name = "save or load", .run = run_task, .data = work));
 }
@@ -332,10 +333,12 @@ lum_status lum_saves_begin_for_operator(lum_engine *engine, const char *slot, lu
     return LUM_OK;
 }
 
-static bool is_autosave_due(const lum_engine *engine)
+void lum_saves_note_tick(lum_engine *engine, uint64_t tick)
 {
     const double period = round(engine->options.autosave.value * lum_world_tick_rate(engine->world));
-    return engine->options.autosave.given && lum_world_tick(engine->world) % (uint64_t)fmax(period, 1) == 0;
+    lum_saves *saves = lum_saves_of(engine);
+    saves->is_autosave_due |= engine->options.autosave.given && tick % (uint64_t)fmax(period, 1) == 0;
+    saves->is_prefault_due |= tick % PREFAULT_TICKS == 1;
 }
 
 /* A save that is under way has the spare pages, and will give them back. */
@@ -362,17 +365,18 @@ static void begin_requests(lum_engine *engine)
         begin(&(task){ engine, .event = requests[i] });
 }
 
-void lum_saves_serve(lum_engine *engine, bool has_ticked)
+void lum_saves_serve(lum_engine *engine)
 {
     lum_saves *saves = lum_saves_of(engine);
     if (atomic_load(&saves->has_preview))
         swap_preview(saves, lum_world_edit_preview(engine->world), false);
-    if (has_ticked && is_autosave_due(engine))
+    if (saves->is_autosave_due)
         begin(&(task){ engine, { .slot = LUM_AUTOSAVE }, .is_unasked = true });
     if (atomic_load(&saves->request_count))
         begin_requests(engine);
-    if (has_ticked && lum_world_tick(engine->world) % PREFAULT_TICKS == 1)
+    if (saves->is_prefault_due)
         prefault(engine);
+    saves->is_autosave_due = saves->is_prefault_due = false;
 }
 
 lum_status lum_saves_check_origin(const lum_engine *engine, const lum_snapshot *save)
@@ -396,6 +400,11 @@ static void await_queue(lum_saves *saves)
 static bool deliver(lum_engine *engine, task *load)
 {
     lum_saves *saves = lum_saves_of(engine);
+    if (engine->shares_world) {
+        finish(load,
+               lum_fail(LUM_ERROR_WRONG_PLACE, "cannot load \"%s\" while hosting or joining a match", load->source));
+        return true;
+    }
     lum_status status = lum_saves_check_origin(engine, load->snapshot);
     if (status == LUM_OK)
         status = lum_snapshot_bring_back(load->snapshot, engine->world);

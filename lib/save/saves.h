@@ -23,6 +23,7 @@ typedef struct lum_saves {
     lum_autosaves autosaves;
     lum_serial *queue; /* made for the first request */
     lum_throttle complaints;
+    bool is_autosave_due, is_prefault_due;
 
     pthread_mutex_t lock;
     lum_save_event requests[LUM_MAX_SAVE_REQUESTS];
@@ -44,7 +45,10 @@ lum_status lum_saves_prepare(lum_engine *engine);
 
 /* Between ticks. The first takes up the requests, and with `has_ticked` the autosave if that is due. The second puts a
  * save that has been read in the world's place; a repeatable run first waits for all that is under way. */
-void lum_saves_serve(lum_engine *engine, bool has_ticked);
+void lum_saves_serve(lum_engine *engine);
+
+/* That tick is confirmed, and has left the world sound. The next lum_saves_serve does what has fallen due. */
+void lum_saves_note_tick(lum_engine *engine, uint64_t tick);
 void lum_saves_deliver(lum_engine *engine);
 
 /* Between ticks, a save that the game is not told of. Unless this fails, `outcome` is filled in time, and then

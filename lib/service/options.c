@@ -4,6 +4,7 @@
 #include "service/options.h"
 
 #include "log/category_levels.h"
+#include "match/session.h"
 #include "net/address.h"
 #include "net/impairment.h"
 #include "render/window.h"
@@ -90,6 +91,10 @@ static const option table[] = {
     { "net-ca", "FILE", TEXT, AT(net_ca), .help = "trust these authorities, not the system's", .traits = PATH | LIVE },
     { "net-sim", "CONDITIONS", TEXT, AT(net_sim), .help = "a bad network, as in rtt=150,jitter=30,loss=10",
       .traits = LIVE },
+    { "input-delay", "TICKS", WHOLE, AT(input_delay), .help = "in a match, before input counts (default 2)", 0,
+      LUM_MAX_INPUT_DELAY },
+    { "rollback-window", "N", WHOLE, AT(rollback_window), .help = "ticks that a match may predict (default 12)", 0,
+      LUM_MAX_ROLLBACK_WINDOW },
     { "control", "PATH", TEXT, AT(control), .help = "take commands from lumina-ctl at this socket",
       .traits = PATH | LIVE },
     { "state-dir", "DIR", TEXT, AT(state_dir), .help = "keep saves and reports in DIR, and resume",

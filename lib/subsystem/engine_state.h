@@ -22,6 +22,7 @@ struct lum_engine {
     const void *module_code; /* an address in the module's first build, or NULL */
     bool has_own_module;     /* rather than one that the command line names */
     bool is_replay;
+    bool is_match; /* the module has declared one, so its ticks may know nothing of this machine */
 
     lum_scheduler *scheduler;
     struct lum_simulation *simulation; /* which owns the next two */
@@ -32,6 +33,7 @@ struct lum_engine {
     /* The main thread's. */
     float frame_dt;
     bool frame_has_ticked;
+    bool shares_world;    /* with the peers of a match, so nothing may replace it */
     uint64_t steps;       /* ticks that are to run in spite of a pause */
     lum_error failure;    /* the first that lum_engine_fail was told of */
     bool has_lost_output; /* so the exit status is to be 1, although the world is sound */

@@ -40,7 +40,7 @@ typedef struct lum_options {
     const char *record, *replay, *config, *control, *listen, *state_dir, *new_module;
     lum_size_option size;
     const char *history, *until, *diff;
-    lum_whole_option seek, timeline;
+    lum_whole_option seek, timeline, input_delay, rollback_window;
     const char *password_file, *net_key, *net_cert, *net_ca, *net_sim;
 
     char *const *operands; /* what follows the options */

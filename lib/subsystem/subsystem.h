@@ -47,6 +47,9 @@ typedef struct lum_subsystem {
     void (*rewind)(void *state, void *copy);
     void (*release)(void *copy);
 
+    /* Between two ticks, before the world is saved: bring it to a tick that is confirmed. */
+    lum_status (*settle)(void *state);
+
     /* The world's state has been replaced by that of a checkpoint, or of a snapshot. */
     void (*rewound)(void *state);
     void (*restored)(void *state);

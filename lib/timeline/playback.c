@@ -108,7 +108,7 @@ lum_status lum_playback_loop(lum_timeline *timeline, uint64_t from, uint64_t to)
         return lum_error_status();
     adjust_target(timeline);
     timeline->loop = (lum_loop){ true, timeline->target, to, { 0 } };
-    lum_console_of(timeline->engine)->is_looping = true;
+    lum_console_of(timeline->engine)->refusal = "a loop repeats its input, and cannot be changed; \"loop off\" ends it";
     return LUM_OK;
 }
 

@@ -94,9 +94,10 @@ lum_status lum_timeline_position_of(const lum_timeline *timeline, uint64_t tick,
 
 void lum_timeline_end_loop(lum_timeline *timeline)
 {
+    if (timeline->loop.is_on)
+        lum_console_of(timeline->engine)->refusal = NULL;
     lum_checkpoint_destroy(timeline->loop.start.state);
     timeline->loop = (lum_loop){ 0 };
-    lum_console_of(timeline->engine)->is_looping = false;
 }
 
 static void forget_all(lum_timeline *timeline)
@@ -251,7 +252,7 @@ static void note_load(lum_timeline *timeline)
 void lum_timeline_catch_up(lum_timeline *timeline)
 {
     const uint64_t edits = lum_assets_edits(lum_engine_assets(timeline->engine, __func__));
-    if (timeline->is_loaded && !timeline->engine->is_replay)
+    if (timeline->is_loaded && !timeline->engine->is_replay && !timeline->engine->shares_world)
         note_load(timeline);
     timeline->is_loaded = false;
     if (edits == timeline->asset_edits)
@@ -294,15 +295,32 @@ static size_t budget_for(const lum_options *options)
     return (options->timeline.given ? options->timeline.value : is_wanted ? DEFAULT_BUDGET_MIB : 0) << 20;
 }
 
-static lum_status begin(void *state)
+void lum_timeline_suspend(lum_timeline *timeline, const char *reason)
 {
-    lum_timeline *timeline = state;
+    if (lum_timeline_position(timeline) < timeline->end)
+        lum_timeline_branch(timeline);
+    forget_all(timeline);
+    timeline->is_seeking = false;
+    lum_error_keep(&timeline->loss, lum_fail(LUM_ERROR_WRONG_PLACE, "%s", reason));
+}
+
+lum_status lum_timeline_begin(lum_timeline *timeline)
+{
+    timeline->origins.length = 0;
+    timeline->end = lum_timeline_position(timeline);
+    timeline->state_build = timeline->build;
+    timeline->loss.status = LUM_OK;
     timeline->is_loaded = false;
     if (note_tick(timeline) != LUM_OK)
         return lum_error_status();
     timeline->budget = budget_for(&timeline->engine->options);
     add_keyframe(timeline, false);
     return LUM_OK;
+}
+
+static lum_status begin(void *timeline)
+{
+    return lum_timeline_begin(timeline);
 }
 
 static void end(void *timeline)

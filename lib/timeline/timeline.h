@@ -47,6 +47,10 @@ typedef struct lum_timeline {
     lum_loop loop;
 } lum_timeline;
 
+/* For a stepper that rewinds by itself: drops the past and keeps no more, and starts afresh at the present. */
+void lum_timeline_suspend(lum_timeline *timeline, const char *reason);
+lum_status lum_timeline_begin(lum_timeline *timeline);
+
 /* For a stepper, around a tick that has not been run before. */
 void lum_timeline_begin_tick(lum_timeline *timeline, const void *record, size_t size);
 void lum_timeline_end_tick(lum_timeline *timeline);

@@ -123,15 +123,24 @@ static void show_history(lum_timeline_panel *panel, const lum_toolkit_driver *to
     toolkit->end_panel();
 }
 
+static void show_controls(lum_timeline_panel *panel, const lum_toolkit_driver *toolkit, lum_timeline *timeline)
+{
+    if (timeline->engine->shares_world) {
+        print(toolkit, timeline->loss.message);
+        return;
+    }
+    const uint64_t position =
+        timeline->is_seeking ? LUM_MIN(timeline->target, lum_timeline_last(timeline)) : lum_timeline_position(timeline);
+    show_transport(panel, toolkit, timeline, position);
+    show_loop(panel, toolkit, timeline, position);
+    show_sliders(panel, toolkit, timeline, position);
+    show_status(panel, toolkit, timeline);
+}
+
 void lum_timeline_panel_show(lum_timeline_panel *panel, const lum_toolkit_driver *toolkit, lum_timeline *timeline)
 {
     if (toolkit->begin_panel("Timeline", &(lum_vec4){ 0.3f, 0.01f, 0.4f, 0.18f })) {
-        const uint64_t position = timeline->is_seeking ? LUM_MIN(timeline->target, lum_timeline_last(timeline))
-                                                       : lum_timeline_position(timeline);
-        show_transport(panel, toolkit, timeline, position);
-        show_loop(panel, toolkit, timeline, position);
-        show_sliders(panel, toolkit, timeline, position);
-        show_status(panel, toolkit, timeline);
+        show_controls(panel, toolkit, timeline);
     }
     toolkit->end_panel();
     if (*panel->field)

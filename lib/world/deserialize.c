@@ -526,6 +526,24 @@ lum_status lum_snapshot_bring_back(const lum_snapshot *snapshot, lum_world *worl
     return unpack(snapshot, world, true, NULL);
 }
 
+lum_status lum_snapshot_adopt(const lum_snapshot *snapshot, lum_world *world)
+{
+    lum_local_references references = { 0 };
+    restoration *work = create_restoration(world);
+    if (!work)
+        return lum_error_status();
+    work->reader = snapshot->state;
+    lum_status status = build(work, &snapshot->preface, world->save_extension);
+    if (status == LUM_OK && (status = lum_local_references_collect(&references, world)) == LUM_OK) {
+        commit(world, work, &snapshot->preface);
+        lum_local_references_validate(&references, world);
+        if (world->on_restore)
+            world->on_restore(world);
+    }
+    destroy_restoration(work, NULL);
+    return status;
+}
+
 lum_status lum_snapshot_replace_store(const lum_snapshot *snapshot, lum_world *world, lum_store *replaced)
 {
     return unpack(snapshot, world, true, replaced);

@@ -235,7 +235,7 @@ void lum_put_state(lum_writer *writer, const lum_world *world)
     put_store(writer, world);
     if (writer->hashing)
         return;
-    put_local_state(writer, world->local);
+    put_local_state(writer, writer->is_for_peer ? NULL : world->local);
     if (world->save_extension)
         put_save_extension(writer, world->save_extension);
 }

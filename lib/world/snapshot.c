@@ -10,8 +10,6 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-static const size_t largest_save = (size_t)16 << 30;
-
 /* The first byte shows a transfer that lost the high bit, and the last one that changed line ends. */
 static const char magic[8] = "\x89LUMINA\n";
 
@@ -41,25 +39,38 @@ static lum_status read_preface(lum_snapshot *snapshot, uint64_t version)
     return reader.failed ? LUM_ERROR_INVALID : LUM_OK;
 }
 
-lum_status lum_snapshot_take(lum_snapshot *snapshot, const lum_world *world)
+static lum_status take(lum_snapshot *snapshot, const lum_world *world, bool is_for_peer)
 {
+    const size_t preview_size = is_for_peer ? 0 : world->store.preview.length,
+                 origin_size = is_for_peer ? 0 : world->origin.length;
     snapshot->bytes.length = 0;
     atomic_store(&snapshot->is_sealed, false);
-    lum_writer writer = { .bytes = &snapshot->bytes };
+    lum_writer writer = { .bytes = &snapshot->bytes, .is_for_peer = is_for_peer };
     lum_put(&writer, &(lum_save_header){ 0 }, sizeof(lum_save_header));
     lum_put_u64(&writer, atomic_load(&world->seed));
     lum_put_u64(&writer, atomic_load(&world->tick));
     lum_put_double(&writer, world->store.game_time.tick_rate);
-    lum_put_u32(&writer, world->store.preview.length);
-    lum_put(&writer, world->store.preview.bytes, world->store.preview.length);
-    lum_put_u32(&writer, world->origin.length);
-    lum_put(&writer, world->origin.bytes, world->origin.length);
+    lum_put_u32(&writer, preview_size);
+    lum_put(&writer, world->store.preview.bytes, preview_size);
+    lum_put_u32(&writer, origin_size);
+    lum_put(&writer, world->origin.bytes, origin_size);
     lum_put_state(&writer, world);
     if (writer.failed)
         return lum_error_status();
-    if (snapshot->bytes.length > largest_save)
-        return lum_fail(LUM_ERROR_LIMIT, "the world's state is past a snapshot's limit of %zu GiB", largest_save >> 30);
+    if (snapshot->bytes.length > LUM_MAX_SNAPSHOT_SIZE)
+        return lum_fail(LUM_ERROR_LIMIT, "the world's state is past a snapshot's limit of %zu GiB",
+                        LUM_MAX_SNAPSHOT_SIZE >> 30);
     return read_preface(snapshot, LUM_SAVE_VERSION);
+}
+
+lum_status lum_snapshot_take(lum_snapshot *snapshot, const lum_world *world)
+{
+    return take(snapshot, world, false);
+}
+
+lum_status lum_snapshot_take_for_peer(lum_snapshot *snapshot, const lum_world *world)
+{
+    return take(snapshot, world, true);
 }
 
 lum_save_header lum_snapshot_header(const lum_snapshot *snapshot)
@@ -158,7 +169,7 @@ lum_snapshot *lum_snapshot_from_bytes(const void *bytes, size_t size)
 lum_snapshot *lum_snapshot_load(lum_scheduler *scheduler, const char *path)
 {
     lum_bytes file;
-    if (lum_file_read(scheduler, path, largest_save, &file) != LUM_OK)
+    if (lum_file_read(scheduler, path, LUM_MAX_SNAPSHOT_SIZE, &file) != LUM_OK)
         return NULL;
     lum_snapshot *snapshot = lum_snapshot_from_bytes(file.data, file.size);
     lum_bytes_free(&file);

@@ -13,6 +13,8 @@ enum {
     LUM_MAX_HEAD_SIZE = LUM_MAX_PREVIEW_SIZE + 64, /* of a file, up to the end of its preview */
 };
 
+#define LUM_MAX_SNAPSHOT_SIZE ((size_t)16 << 30)
+
 typedef struct lum_save_header {
     char magic[8];
     uint64_t version;
@@ -42,6 +44,9 @@ struct lum_snapshot {
 /* Fills a snapshot, which is all zeroes or is used again. It checks no caller. */
 lum_status lum_snapshot_take(lum_snapshot *snapshot, const lum_world *world);
 
+/* The same for a peer: without the local state, the module's arguments and the preview. */
+lum_status lum_snapshot_take_for_peer(lum_snapshot *snapshot, const lum_world *world);
+
 /* The header, with its checksum. Safe in a signal handler. */
 lum_save_header lum_snapshot_header(const lum_snapshot *snapshot);
 
@@ -50,6 +55,9 @@ void lum_snapshot_seal(const lum_snapshot *snapshot);
 
 /* lum_snapshot_restore for the engine, which keeps the record itself. */
 lum_status lum_snapshot_bring_back(const lum_snapshot *snapshot, lum_world *world);
+
+/* The same for a peer's. The local state stays, but for its references to the simulation's entities. */
+lum_status lum_snapshot_adopt(const lum_snapshot *snapshot, lum_world *world);
 
 /* The same without what higher layers add, since they carry on. The old store goes to `replaced`, which starts as
  * zeroes and is the caller's to free. */

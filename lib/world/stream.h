@@ -9,6 +9,7 @@ typedef struct lum_writer {
     lum_vector *bytes;
     bool hashing;
     bool is_within_stage; /* so that handles may be provisional */
+    bool is_for_peer;     /* so that local state is left out */
     bool failed;          /* after lum_fail */
     lum_hasher hasher;
 } lum_writer;

@@ -29,6 +29,11 @@ tests_libfuzz_peer_la_SOURCES = tests/fuzz/peer.c tests/fuzz/engine.h
 tests_libfuzz_peer_la_CPPFLAGS = $(TEST_CPPFLAGS)
 tests_libfuzz_peer_la_CFLAGS = $(TEST_CFLAGS)
 
+check_LTLIBRARIES += tests/libfuzz-match.la
+tests_libfuzz_match_la_SOURCES = tests/fuzz/match.c tests/fuzz/engine.h
+tests_libfuzz_match_la_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_libfuzz_match_la_CFLAGS = $(TEST_CFLAGS)
+
 tests/fuzz-%: tests/libfuzz-%.la lib/libcore.la
 	$(AM_V_CCLD)$(LIBTOOL) --silent --tag=CC --mode=link $(CC) $(CFLAGS) -fsanitize=fuzzer -pthread -o $@ $^
 

@@ -21,6 +21,7 @@ test_every_example_passes() {
     require_exact 100 --listen 0 arena --bot
     printf 'v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n' >triangle.obj
     require_exact 20 view triangle.obj
+    require_exact 100 duel --bot
     require_exact 320 faults corruption
 }
 

@@ -31,6 +31,7 @@ typedef enum lum_peer_event_kind {
     LUM_PEER_NOT_TRUSTED = 8, /* the server has not shown that it is the one in the address */
     LUM_PEER_WRONG_PASSWORD = 9,
     LUM_PEER_CANNOT_LISTEN = 10, /* of LUM_SERVER: a lum_net_listen outside `declare` has failed */
+    LUM_PEER_DESYNC = 11,        /* in a match, its world has come to differ from the host's */
 } lum_peer_event_kind;
 
 /* Any kind but the first is the last of that peer. */
