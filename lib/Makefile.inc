@@ -7,7 +7,7 @@ noinst_LTLIBRARIES += lib/libcore.la
 lib_libcore_la_SOURCES =
 lib_libcore_la_CPPFLAGS = $(PRIVATE_CPPFLAGS)
 lib_libcore_la_CFLAGS = $(PRODUCT_CFLAGS) -fno-semantic-interposition -ftls-model=initial-exec
-lib_libcore_la_LIBADD = $(URING_LIBS) $(INIH_LIBS) -ldl -lm
+lib_libcore_la_LIBADD = $(URING_LIBS) $(INIH_LIBS) $(SLEEF_LIBS) -ldl -lm
 
 # Thread-exit destructors and signal handlers point into the library, so it is never unloaded.
 lib_LTLIBRARIES = lib/liblumina.la

@@ -17,7 +17,7 @@ make_sysroot() {
     mkdir -p apt/{lists,archives}/partial "$sysroot"
     logged apt.log apt_for_arm update
     logged apt.log apt_for_arm install -y --download-only --no-install-recommends \
-        libc6-dev liburing-dev libunwind-dev libdw-dev libinih-dev check
+        libc6-dev liburing-dev libunwind-dev libdw-dev libinih-dev libsleef-dev check
     for package in apt/archives/*.deb; do
         dpkg-deb -x "$package" "$sysroot"
     done
