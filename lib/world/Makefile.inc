@@ -33,6 +33,7 @@ lib_libcore_la_SOURCES += \
 	lib/world/local.c lib/world/local.h \
 	lib/world/local_references.c \
 	lib/world/migration.c lib/world/migration.h \
+	lib/world/nan.c lib/world/nan.h \
 	lib/world/observer.c lib/world/observer.h \
 	lib/world/print.c lib/world/print.h \
 	lib/world/query.c lib/world/query.h \

@@ -6,6 +6,7 @@
 
 #include "world/entity_names.h"
 #include "world/event.h"
+#include "world/nan.h"
 #include "world/print.h"
 
 #include <inttypes.h>
@@ -25,7 +26,7 @@ static bool scalars_differ(lum_difference *found, lum_field_type scalar, const v
     const void *const sides[] = { a, b };
     lum_entity bits[2] = { { 0 }, { 0 } };
     for (size_t side = 0; side < 2; side++)
-        memcpy(&bits[side], sides[side], lum_scalar_size(scalar));
+        memcpy(&bits[side], lum_nan_canonical(scalar, sides[side]), lum_scalar_size(scalar));
     if (scalar == LUM_TYPE_ENTITY ? lum_entity_steady_part(bits[0]) == lum_entity_steady_part(bits[1])
                                   : bits[0].id == bits[1].id)
         return false;

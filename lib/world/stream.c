@@ -5,6 +5,7 @@
 
 #include "base/status.h"
 #include "world/defer.h"
+#include "world/nan.h"
 
 static char *room_for(lum_writer *writer, size_t size)
 {
@@ -56,6 +57,10 @@ static void put_leaf(lum_writer *writer, const lum_leaf *leaf, const char *bytes
     } else if (leaf->scalar == LUM_TYPE_BOOL) {
         for (size_t k = 0; k < leaf->count; k++)
             lum_put(writer, &(bool){ bytes[k] }, sizeof(bool));
+    } else if (writer->hashing && lum_scalar_is_real(leaf->scalar)) {
+        const size_t size = lum_scalar_size(leaf->scalar);
+        for (size_t k = 0; k < leaf->count; k++)
+            lum_put(writer, lum_nan_canonical(leaf->scalar, bytes + k * size), size);
     } else {
         lum_put(writer, bytes, lum_leaf_size(leaf));
     }
@@ -67,7 +72,8 @@ void lum_put_values(lum_writer *writer, const lum_type *type, const void *values
     const size_t span_count = LUM_ITEM_COUNT(&type->spans, lum_span);
     const char *first = values;
     char *room;
-    if ((writer->is_within_stage && type->references.length) || lum_type_has_stray_bools(type, values, count)) {
+    if ((writer->is_within_stage && type->references.length) || lum_type_has_stray_bools(type, values, count) ||
+        (writer->hashing && lum_type_has_nan(type, values, count))) {
         for (size_t i = 0; i < count; i++)
             for (size_t j = 0; j < lum_type_leaf_count(type); j++)
                 put_leaf(writer, lum_type_leaf(type, j), first + i * type->size + lum_type_leaf(type, j)->offset);

@@ -13,6 +13,7 @@ tests_test_world_SOURCES = \
 	tests/world/local.c \
 	tests/world/migration.c \
 	tests/world/model.c \
+	tests/world/nan.c \
 	tests/world/schedule.c \
 	tests/world/snapshot.c \
 	tests/world/tick.c \
