@@ -343,6 +343,68 @@ TEST_EACH(obj_loads_as_windows_saves_it_with_placeholders_for_lost_textures, ASS
     REQUIRE_CONTAINS(log, "--assets; it gets a placeholder");
 }
 
+static const char *const scientific[] = {
+    "1e0",       "1e17",
+    "9e17",      "-2.5E+3",
+    "+12.5e-1",  ".5e1",
+    "-.25e1",    "5.e0",
+    "5.e2",      "0e99",
+    "0.0e-5",    "007e2",
+    "0.00125e3", "125e-6",
+    "1e-7",      "1234.5678e2",
+    "6.1e-17",   "1e-99999999999999999999",
+    "3e19",      "123456789012345678901234567890e-28",
+};
+
+enum {
+    SCIENTIFIC_COUNT = sizeof scientific / sizeof *scientific
+};
+
+static void check_exponents(void)
+{
+    const lum_model_data *model = lum_asset_model(engine, loaded("exponents.obj"));
+    REQUIRE_EQUAL(model->mesh_count, SCIENTIFIC_COUNT);
+    for (size_t i = 0; i < SCIENTIFIC_COUNT; i++) {
+        const float expected = strtof(scientific[i], NULL);
+        const lum_vec3 corner = model->meshes[i].positions[model->meshes[i].indices[0]];
+        if (!(fabsf(corner.x - expected) <= fabsf(expected) * 3e-7f + 1e-15f) || corner.y != 1e17f ||
+            corner.z != corner.x)
+            ck_abort_msg("%s is read as %g, %g, %g", scientific[i], corner.x, corner.y, corner.z);
+    }
+}
+
+TEST(obj_numbers_with_exponents_keep_their_values)
+{
+    char text[4096], *end = text;
+    needs_drivers("assimp");
+    prepare(0);
+    for (size_t i = 0; i < SCIENTIFIC_COUNT; i++)
+        end += sprintf(end, "o e%zu\nv %s\t1e17 %s # 1e9\nv 1 2 3\nv 3 2 2\nf -3 -2 -1\n", i, scientific[i],
+                       scientific[i]);
+    write_file("root/exponents.obj", text);
+    PLAY(.story = check_exponents);
+}
+
+static void check_darts(void)
+{
+    const lum_model_data *model = lum_asset_model(engine, loaded("darts.obj"));
+    REQUIRE(model->mesh_count == 1 && model->triangle_count == 4 * 2 + 1 + 3);
+    const lum_mesh_data *mesh = model->meshes;
+    for (const uint32_t *v = mesh->indices; v < mesh->indices + (size_t)3 * mesh->triangle_count; v += 3) {
+        const lum_vec3 a = mesh->positions[v[0]], b = mesh->positions[v[1]], c = mesh->positions[v[2]];
+        REQUIRE(lum_vec3_cross(lum_vec3_subtract(b, a), lum_vec3_subtract(c, a)).z > 0);
+    }
+}
+
+TEST(obj_quad_is_split_at_its_concave_corner_among_other_faces)
+{
+    needs_drivers("assimp");
+    prepare(0);
+    write_file("root/darts.obj", "v 0 0 0\nv 2 1 0\nv 4 0 0\nv 2 4 0\nv 0 3 0\nf 1 2 3 4\nf 2 3 4 1\nf 1 3 4\n"
+                                 "f 3 4 1 2\nf 1 2 3 4 5\nf 4 1 2 3\n");
+    PLAY(.story = check_darts);
+}
+
 /* assimp leaks when it gives up on some damaged files. */
 __attribute__((visibility("default"))) const char *__lsan_default_suppressions(void)
 {
