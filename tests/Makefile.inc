@@ -38,6 +38,7 @@ tests_libsupport_la_CFLAGS = $(TEST_CFLAGS)
 
 # The games take longest, so they start first.
 include tests/games/Makefile.inc
+include tests/portability/Makefile.inc
 include tests/base/Makefile.inc
 include tests/log/Makefile.inc
 include tests/timeline/Makefile.inc

@@ -46,7 +46,7 @@ lum_status lum_playhead_advance(lum_playhead *playhead, double duration, lum_wor
     playhead->advance = 0;
     if (!playhead->has_begun && playhead->time == 0 && playhead->speed < 0)
         playhead->time = duration;
-    playhead->time = fmin(playhead->time, duration);
+    playhead->time = LUM_MIN(playhead->time, duration);
     if (playhead->flags & LUM_PLAYHEAD_PAUSED || stride == 0)
         return LUM_OK;
 
@@ -58,7 +58,7 @@ lum_status lum_playhead_advance(lum_playhead *playhead, double duration, lum_wor
     const double left = stride < 0 ? playhead->time : duration - playhead->time;
     const bool loops = playhead->flags & LUM_PLAYHEAD_LOOPING, is_over = fabs(stride) > left - negligible;
     const bool had_ended = playhead->has_ended;
-    const double into_lap = loops && is_over && duration > 0 ? fmod(fmax(fabs(stride) - left, 0), duration) : 0;
+    const double into_lap = loops && is_over && duration > 0 ? fmod(LUM_MAX(fabs(stride) - left, 0), duration) : 0;
     if (!is_over)
         playhead->time += stride;
     else

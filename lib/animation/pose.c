@@ -17,7 +17,7 @@ lum_model_pose lum_model_pose_of(const lum_animator *animator, float back, float
 {
     const float weight = animator->fade_left > 0 ? (animator->fade_left + back * seconds) / animator->fade : 0;
     return (lum_model_pose){ moment_of(&animator->clip, back), moment_of(&animator->fading, back),
-                             fminf(fmaxf(weight, 0), 1) };
+                             lum_clamp(weight, 0, 1) };
 }
 
 /* The last key that is not later, or the first. */
@@ -81,7 +81,7 @@ typedef struct extremes {
 
 static float largest(lum_vec3 v)
 {
-    return fmaxf(fmaxf(fabsf(v.x), fabsf(v.y)), fabsf(v.z));
+    return lum_max(lum_max(fabsf(v.x), fabsf(v.y)), fabsf(v.z));
 }
 
 static void find_extremes(const lum_model_data *model, extremes *nodes)
@@ -94,9 +94,9 @@ static void find_extremes(const lum_model_data *model, extremes *nodes)
         for (const lum_track_data *track = clip->tracks; track < clip->tracks + clip->track_count; track++) {
             extremes *node = &nodes[track->node];
             for (uint32_t key = 0; track->target == LUM_TRACK_POSITION && key < track->key_count; key++)
-                node->distance = fmaxf(node->distance, lum_vec3_length(lum_row_axes(track->values[key])));
+                node->distance = lum_max(lum_vec3_length(lum_row_axes(track->values[key])), node->distance);
             for (uint32_t key = 0; track->target == LUM_TRACK_SCALE && key < track->key_count; key++)
-                node->scale = fmaxf(node->scale, largest(lum_row_axes(track->values[key])));
+                node->scale = lum_max(largest(lum_row_axes(track->values[key])), node->scale);
         }
     }
     for (uint32_t i = 0; i < model->node_count; i++) {
@@ -117,7 +117,7 @@ static float reach_of_skinned(const lum_mesh_data *mesh, const lum_skin_data *sk
             const lum_joint_data *joint = &skin->joints[mesh->influences[i].joints[k]];
             const lum_affine unbind = lum_joint_unbind(joint);
             const float distance = lum_vec3_length(lum_affine_point(&unbind, mesh->positions[i]));
-            reach = fmaxf(reach, nodes[joint->node].distance + nodes[joint->node].scale * distance);
+            reach = lum_max(nodes[joint->node].distance + nodes[joint->node].scale * distance, reach);
         }
     }
     return reach;
@@ -135,11 +135,11 @@ float lum_model_reach(const lum_model_data *model)
         for (const lum_mesh_data *mesh = model->meshes + node->first_mesh;
              mesh < model->meshes + node->first_mesh + node->mesh_count; mesh++) {
             const lum_bounds box = mesh->bounds;
-            const lum_vec3 corner = { fmaxf(-box.min.x, box.max.x), fmaxf(-box.min.y, box.max.y),
-                                      fmaxf(-box.min.z, box.max.z) };
-            reach =
-                fmaxf(reach, node->skin != LUM_NO_INDEX ? reach_of_skinned(mesh, &model->skins[node->skin], nodes)
-                                                        : nodes[i].distance + nodes[i].scale * lum_vec3_length(corner));
+            const lum_vec3 corner = { lum_max(-box.min.x, box.max.x), lum_max(-box.min.y, box.max.y),
+                                      lum_max(-box.min.z, box.max.z) };
+            reach = lum_max(reach, node->skin != LUM_NO_INDEX
+                                       ? reach_of_skinned(mesh, &model->skins[node->skin], nodes)
+                                       : nodes[i].distance + nodes[i].scale * lum_vec3_length(corner));
         }
     }
     free(nodes);

@@ -141,7 +141,7 @@ lum_status lum_hear(const lum_world *world, const lum_listener_pose *listener_po
         const float approach = lum_vec3_dot(listener_pose->velocity, offset) / distance;
         const float retreat = lum_vec3_dot(velocity, offset) / distance;
         const float shift = (listener_pose->speed_of_sound + approach) / (listener_pose->speed_of_sound + retreat);
-        hearing->pitch = fminf(fmaxf(shift, 1 / 3.0f), 3);
+        hearing->pitch = lum_clamp(shift, 1 / 3.0f, 3);
     }
     return status;
 }

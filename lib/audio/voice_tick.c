@@ -53,7 +53,7 @@ static lum_status end(const voice_step *now, lum_voice_ending ending)
 /* The near side keeps its level, so that the middle leaves a sound as it is. */
 static float side_gain(float away)
 {
-    return away <= 0 ? 1 : away >= 1 ? 0 : cosf(away * LUM_PI / 2);
+    return away <= 0 ? 1 : away >= 1 ? 0 : lum_cos(away * LUM_PI / 2);
 }
 
 static void write_voice_request(const voice_step *now, lum_voice_request *request)

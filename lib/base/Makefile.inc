@@ -13,6 +13,7 @@ lib_libcore_la_SOURCES += \
 	lib/base/directory_listing.h \
 	lib/base/disk_space.h \
 	lib/base/driver.c lib/base/driver.h \
+	lib/base/elementary.c \
 	lib/base/fiber_state.c lib/base/fiber_state.h \
 	lib/base/futex.c lib/base/futex.h \
 	lib/base/hash.c lib/base/hash.h \

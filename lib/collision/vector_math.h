@@ -13,17 +13,6 @@ typedef struct lum_mat34 {
     lum_vec3a axes[3], origin;
 } lum_mat34;
 
-/* Unlike fminf and fmaxf these are one instruction. Each gives `b` if either is NaN. */
-static inline float lum_min(float a, float b)
-{
-    return a < b ? a : b;
-}
-
-static inline float lum_max(float a, float b)
-{
-    return a > b ? a : b;
-}
-
 static inline lum_vec3a lum_vec3a_from(lum_vec3 v)
 {
     return (lum_vec3a){ v.x, v.y, v.z };
@@ -96,8 +85,8 @@ static inline lum_quat lum_rotation_advance(lum_quat rotation, lum_vec3a turn)
     float scale = 0.5f + square * (1.0f / 6 + square / 15), w = 1;
     if (square > 1.0f / 16) {
         const float half_angle = sqrtf(square);
-        scale = sinf(half_angle) / (2 * half_angle);
-        w = cosf(half_angle);
+        scale = lum_sin(half_angle) / (2 * half_angle);
+        w = lum_cos(half_angle);
     }
     const lum_vec3a part = turn * scale;
     return lum_quat_normalize(lum_quat_multiply((lum_quat){ part[0], part[1], part[2], w }, rotation));
@@ -109,7 +98,7 @@ static inline lum_vec3a lum_rotation_between(lum_quat from, lum_quat to)
     const lum_quat turn = lum_quat_multiply(to, (lum_quat){ -from.x, -from.y, -from.z, from.w });
     const lum_vec3a axis = { turn.x, turn.y, turn.z };
     const float sine = lum_length(axis);
-    return axis * copysignf(sine < 0.01f ? 2 : 2 * atan2f(sine, fabsf(turn.w)) / sine, turn.w);
+    return axis * copysignf(sine < 0.01f ? 2 : 2 * lum_atan2(sine, fabsf(turn.w)) / sine, turn.w);
 }
 
 /* The rotation has length 1. */

@@ -21,7 +21,7 @@ static void draw_arc(const pen *with, lum_vec3a center, lum_vec3a u, lum_vec3a v
     lum_vec3a last = center + u;
     for (int i = 1; i <= ARC_SEGMENTS; i++) {
         const float angle = LUM_PI * (float)i / ARC_SEGMENTS;
-        const lum_vec3a next = center + u * cosf(angle) + v * sinf(angle);
+        const lum_vec3a next = center + u * lum_cos(angle) + v * lum_sin(angle);
         draw_line(with, last, next);
         last = next;
     }

@@ -26,8 +26,8 @@ static void set_range(lum_setting *setting, const lum_setting_desc *desc)
     setting->max = scalar == LUM_TYPE_FLOAT ? FLT_MAX : scalar == LUM_TYPE_DOUBLE ? DBL_MAX : span - 1;
     setting->min = is_real(scalar) ? -setting->max : is_signed(scalar) ? -span : 0;
     if (desc->min != 0 || desc->max != 0) {
-        setting->min = fmax(setting->min, desc->min);
-        setting->max = fmin(setting->max, desc->max);
+        setting->min = LUM_MAX(desc->min, setting->min);
+        setting->max = LUM_MIN(desc->max, setting->max);
     }
 }
 

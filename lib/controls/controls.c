@@ -39,7 +39,7 @@ static float greatest_of(const lum_controls *controls, const lum_control binding
 {
     float greatest = 0;
     for (size_t i = 0; i < LUM_MAX_BINDINGS; i++)
-        greatest = fmaxf(greatest, lum_control_state_value(&controls->live, bindings[i]));
+        greatest = lum_max(lum_control_state_value(&controls->live, bindings[i]), greatest);
     return greatest;
 }
 
@@ -80,7 +80,7 @@ lum_status lum_controls_report(lum_controls *controls, const lum_control_event *
 /* From 0 at the edge of the dead zone to 1. */
 static float alive(float lean)
 {
-    return fminf(fmaxf((lean - dead_zone) / (1 - dead_zone), 0), 1);
+    return lum_clamp((lean - dead_zone) / (1 - dead_zone), 0, 1);
 }
 
 void lum_controls_report_pad(lum_controls *controls, int number, const lum_pad *pad)
@@ -89,10 +89,10 @@ void lum_controls_report_pad(lum_controls *controls, int number, const lum_pad *
         set(controls, LUM_PAD(number, LUM_PAD_A + i), pad->buttons[i]);
     for (int side = 0; side < 2; side++) {
         const lum_vec2 stick = pad->sticks[side];
-        const float lean = hypotf(stick.x, stick.y), scale = lean > dead_zone ? alive(lean) / lean : 0;
+        const float lean = lum_hypot(stick.x, stick.y), scale = lean > dead_zone ? alive(lean) / lean : 0;
         const float ways[] = { -stick.x, stick.x, -stick.y, stick.y };
         for (int way = 0; way < 4; way++)
-            set(controls, LUM_PAD(number, LUM_PAD_LEFT_STICK_LEFT + 4 * side + way), fmaxf(ways[way] * scale, 0));
+            set(controls, LUM_PAD(number, LUM_PAD_LEFT_STICK_LEFT + 4 * side + way), lum_max(ways[way] * scale, 0));
         set(controls, LUM_PAD(number, LUM_PAD_LEFT_TRIGGER + side), alive(pad->triggers[side]));
     }
 }

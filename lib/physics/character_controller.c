@@ -239,7 +239,7 @@ lum_character_motion lum_character_control(const lum_collider_query *query, lum_
     walker self = { .query = *query,
                     .up = has_own_up ? lum_normalize(lum_vec3a_from(character->up)) : (lum_vec3a){ 0, 1, 0 },
                     .up_tolerance = has_own_up ? 0.25f : 0,
-                    .least_upness = cosf(lum_or_default(character->max_slope, 50 * LUM_PI / 180)),
+                    .least_upness = lum_cos(lum_or_default(character->max_slope, 50 * LUM_PI / 180)),
                     .step_height = lum_or_default(character->step_height, 0.3f) };
     move(&self, character, (has_own_up ? -lum_vec3_length(gravity) : gravity.y) * character->gravity_scale, seconds);
     return (lum_character_motion){ place_of(&self) - query->probe.pose.origin, self.wall.proxy,

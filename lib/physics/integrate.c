@@ -117,9 +117,9 @@ void lum_body_integrate_velocity(lum_step_body *body, const lum_step_plan *plan)
     const lum_body *state = &proxy->state;
     lum_velocity *velocity = &body->solver.velocity;
     if (state->damping > 0)
-        velocity->linear *= expf(-state->damping * plan->seconds);
+        velocity->linear *= lum_exp(-state->damping * plan->seconds);
     if (state->angular_damping > 0)
-        velocity->angular *= expf(-state->angular_damping * plan->seconds);
+        velocity->angular *= lum_exp(-state->angular_damping * plan->seconds);
     if (!(state->flags & TURN_LOCKS))
         velocity->angular = add_gyroscopic_torque(&body->placement.frame, lum_proxy_geometry(proxy)->inertia,
                                                   velocity->angular, plan->seconds);

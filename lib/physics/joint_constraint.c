@@ -213,7 +213,7 @@ static void limit_swing(const builder *self, float most)
     }
     const lum_vec3a swing = lum_cross(self->b.axes[0], self->a.axes[0]);
     add_limit(self, lum_row_about_axis(self->constraint, -lum_normalize(swing)),
-              most - atan2f(lum_length(swing), lum_dot(self->b.axes[0], self->a.axes[0])));
+              most - lum_atan2(lum_length(swing), lum_dot(self->b.axes[0], self->a.axes[0])));
 }
 
 /* Within half a turn of the middle of its range, so that it is held by the nearer limit. */
@@ -222,7 +222,7 @@ static void limit_twist(const builder *self, lum_vec3a axis)
     if (!(self->joint->flags & LUM_JOINT_LIMITED))
         return;
     const float middle = (self->joint->min + self->joint->max) / 2;
-    float twist = 2 * atan2f(self->relative.x, self->relative.w);
+    float twist = 2 * lum_atan2(self->relative.x, self->relative.w);
     if (fabsf(twist - middle) > LUM_PI)
         twist -= copysignf(2 * LUM_PI, twist - middle);
     add_range(self, lum_row_about_axis(self->constraint, axis), twist);

@@ -13,7 +13,7 @@ static void find_velocity(const lum_proxy *proxy, float seconds, lum_body *state
                               ? LUM_QUAT_IDENTITY
                               : lum_quat_multiply(now.rotation, lum_quat_inverse(before.rotation));
     const lum_vec3 axis = { turn.x, turn.y, turn.z };
-    const float angle = copysignf(2 * atan2f(lum_vec3_length(axis), fabsf(turn.w)), turn.w);
+    const float angle = copysignf(2 * lum_atan2(lum_vec3_length(axis), fabsf(turn.w)), turn.w);
     state->velocity = lum_vec3_scale(way, 1 / seconds);
     state->spin = lum_vec3_scale(lum_vec3_normalize(axis), angle / seconds);
     if (state->has_jumped || !lum_vec3_is_within(state->velocity, LUM_MAX_SPEED) ||

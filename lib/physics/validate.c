@@ -55,14 +55,14 @@ bool lum_check_shape(const lum_shape *shape, lum_vec3 scale)
         !lum_check_vector("shape's .position", lum_vec3_multiply(shape->position, scale), largest_size) ||
         !lum_check_rotation("shape's .rotation", shape->rotation))
         return false;
-    const float across = fmaxf(fabsf(scale.x), fabsf(scale.z));
+    const float across = lum_max(fabsf(scale.x), fabsf(scale.z));
     switch (shape->kind) {
     case LUM_SHAPE_BOX:
         return check_size("box's .size.x", shape->size.x, scale.x) &&
                check_size("box's .size.y", shape->size.y, scale.y) &&
                check_size("box's .size.z", shape->size.z, scale.z);
     case LUM_SHAPE_SPHERE:
-        return check_size("sphere's .radius", shape->radius, fmaxf(across, fabsf(scale.y)));
+        return check_size("sphere's .radius", shape->radius, lum_max(across, fabsf(scale.y)));
     case LUM_SHAPE_CAPSULE:
         return check_size("capsule's .radius", shape->radius, across) &&
                check_size("capsule's .height", shape->height, scale.y);

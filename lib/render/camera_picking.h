@@ -14,7 +14,7 @@ static inline float lum_camera_half_height(const lum_camera *camera)
 /* How far the top of the view rises for each unit ahead. */
 static inline float lum_camera_slope(const lum_camera *camera)
 {
-    return tanf(fminf(lum_positive_or(camera->field_of_view, LUM_PI / 3), 3.1f) / 2);
+    return lum_tan(lum_min(lum_positive_or(camera->field_of_view, LUM_PI / 3), 3.1f) / 2);
 }
 
 /* In a window that is `points` high. */

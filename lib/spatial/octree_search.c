@@ -39,8 +39,8 @@ bool lum_probe_aim(lum_probe *probe, lum_vec3 direction, float angle)
     const double scale = 1 / sqrt(square);
     const bool all_round = angle >= 2 * LUM_PI;
     probe->direction = lum_vec3_make((float)(x * scale), (float)(y * scale), (float)(z * scale));
-    probe->cosine = all_round ? -2 : cosf(angle / 2);
-    probe->sine = all_round ? 0 : sinf(angle / 2);
+    probe->cosine = all_round ? -2 : lum_cos(angle / 2);
+    probe->sine = all_round ? 0 : lum_sin(angle / 2);
     return true;
 }
 

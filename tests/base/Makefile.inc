@@ -3,6 +3,7 @@ TESTS += tests/test-base
 tests_test_base_SOURCES = \
 	tests/base/cpus.c \
 	tests/base/descriptor.c \
+	tests/base/elementary.c \
 	tests/base/heap.c \
 	tests/base/id_map.c \
 	tests/base/initializer.c \

@@ -4,6 +4,7 @@ PROJECT_TESTS = \
 	tests/project/examples.sh \
 	tests/project/harness.sh \
 	tests/project/headers.sh \
+	tests/project/imports.sh \
 	tests/project/install.sh \
 	tests/project/layers.sh \
 	tests/project/manual.sh \

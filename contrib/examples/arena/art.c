@@ -16,7 +16,7 @@ static lum_color white(float alpha)
 
 static float bell(float distance, float width)
 {
-    return expf(-distance * distance / (width * width));
+    return lum_exp(-distance * distance / (width * width));
 }
 
 /* A glowing outline with a dim inside. The corners are those of its upper half, from front to back. */
@@ -29,7 +29,7 @@ static lum_color neon(lum_vec3 point, const lum_vec3 *corners, size_t count, flo
         const lum_vec3 from = corners[i], to = corners[i + 1];
         const lum_vec3 edge = lum_vec3_subtract(to, from), offset = lum_vec3_subtract(point, from);
         const float along = lum_clamp(lum_vec3_dot(offset, edge) / lum_vec3_dot(edge, edge), 0, 1);
-        distance = fminf(distance, lum_vec3_distance(point, lum_vec3_lerp(from, to, along)));
+        distance = lum_min(distance, lum_vec3_distance(point, lum_vec3_lerp(from, to, along)));
         if ((from.x > point.x) != (to.x > point.x) && offset.y < edge.y * offset.x / edge.x)
             is_inside = !is_inside;
     }
@@ -41,7 +41,7 @@ static lum_color paint_ship(lum_vec3 point)
     static const lum_vec3 corners[] = { { 0.72f, 0, 0 },    { 0.1f, 0.2f, 0 },    { -0.1f, 0.42f, 0 },
                                         { 0.2f, 0.55f, 0 }, { -0.55f, 0.55f, 0 }, { -0.3f, 0.18f, 0 },
                                         { -0.45f, 0, 0 } };
-    const float canopy = bell(hypotf(point.x - 0.05f, 2 * point.y), 0.2f);
+    const float canopy = bell(lum_hypot(point.x - 0.05f, 2 * point.y), 0.2f);
     return white(neon(point, corners, LENGTH(corners), 0.05f).a + canopy);
 }
 
@@ -59,7 +59,7 @@ static lum_color paint_claw(lum_vec3 point)
 
 static lum_color paint_star(lum_vec3 point)
 {
-    const float radius = lum_vec3_length(point), rim = 0.5f + 0.12f * cosf(6 * angle_of(point));
+    const float radius = lum_vec3_length(point), rim = 0.5f + 0.12f * lum_cos(6 * angle_of(point));
     return white(bell(radius - rim, 0.1f) + bell(radius, 0.22f) + 0.4f * bell(radius, 0.6f));
 }
 
@@ -84,10 +84,10 @@ static lum_color paint_sky(lum_vec3 point)
 {
     float x = 3 * point.x, y = 3 * point.y;
     for (int wave = 1; wave <= 4; wave++) {
-        x += sinf((float)wave * y * 1.3f + 1) / (float)wave / 1.6f;
-        y += cosf((float)wave * x * 1.1f + 2) / (float)wave / 1.6f;
+        x += lum_sin((float)wave * y * 1.3f + 1) / (float)wave / 1.6f;
+        y += lum_cos((float)wave * x * 1.1f + 2) / (float)wave / 1.6f;
     }
-    const float violet = 0.5f + 0.5f * sinf(x), teal = 0.5f + 0.5f * cosf(y);
+    const float violet = 0.5f + 0.5f * lum_sin(x), teal = 0.5f + 0.5f * lum_cos(y);
     const float edge = lum_clamp(2.2f * (1 - lum_vec3_length(point)), 0, 1);
     return (lum_color){ 0.03f + 0.11f * violet, 0.04f + 0.07f * teal, 0.13f + 0.07f * (violet + teal), edge };
 }

@@ -31,10 +31,10 @@ static lum_vec3 choose_thrust(lum_vec3 here, lum_vec3 target, const lum_neighbor
 {
     lum_vec3 thrust = lum_vec3_scale(direction_to(here, target), 0.8f);
     for (size_t i = 0; i < count; i++) {
-        const float fear = fmaxf(1 - enemies[i].distance / wary_distance, 0);
+        const float fear = lum_max(1 - enemies[i].distance / wary_distance, 0);
         thrust = lum_vec3_add(thrust, polar(angle_of(direction_to(enemies[i].position, here)) + 0.5f, 3 * fear * fear));
     }
-    return lum_vec3_add_scaled(thrust, here, -powf(lum_vec3_length(here) / FIELD_RADIUS, 4) / 400);
+    return lum_vec3_add_scaled(thrust, here, -lum_pow(lum_vec3_length(here) / FIELD_RADIUS, 4) / 400);
 }
 
 static helm choose_helm(lum_world *world, const match *game, lum_vec3 here)

@@ -25,16 +25,16 @@ static lum_status move_camera(lum_batch *batch)
 
     const bool follows = own && game->phase == PHASE_PLAYING;
     const lum_vec3 subject = follows ? flight_at(own, game->clock).position : lum_vec3_make(0, 0, 0);
-    const float share = 1 - expf(-easing * batch->dt);
+    const float share = 1 - lum_exp(-easing * batch->dt);
     mount->focus = lum_vec3_lerp(mount->focus, lum_vec3_scale(subject, 0.9f), share);
     camera->height += ((follows ? near_height : far_height) - camera->height) * share;
 
     size_t count;
     const cue *cues = lum_batch_events(batch, CUE, &count);
-    mount->shake *= expf(-calming * batch->dt);
+    mount->shake *= lum_exp(-calming * batch->dt);
     for (size_t i = 0; i < count; i++)
         if (lum_vec3_distance(cues[i].position, subject) < near_height / 2)
-            mount->shake = fmaxf(mount->shake, shake_of(cues[i].kind));
+            mount->shake = lum_max(mount->shake, shake_of(cues[i].kind));
     eye->position = lum_vec3_add(mount->focus, polar((float)fmod(130 * batch->time, FULL_TURN), mount->shake));
     return LUM_OK;
 }

@@ -81,7 +81,7 @@ static void reward(lum_world *world, match *game, uint32_t seat, body_kind victi
     ship *victor = lum_entity_write(world, game->ships[seat], SHIP);
     if (victor) {
         victor->score += points;
-        victor->charge = fminf(victor->charge + 1.0f / KILLS_A_NOVA, 1);
+        victor->charge = lum_min(victor->charge + 1.0f / KILLS_A_NOVA, 1);
     }
 }
 

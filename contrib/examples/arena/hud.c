@@ -82,7 +82,7 @@ static void draw_invitation(corner middle, const match *game)
     if (game->missing_pilots > 0)
         PRINT(middle, 0, 70, 24, GOLD, "Waiting for %u more to join", game->missing_pilots);
     else
-        PRINT(middle, 0, 70, 24, lum_color_with_alpha(GOLD, 0.75f + 0.25f * (float)sin(4 * game->clock)),
+        PRINT(middle, 0, 70, 24, lum_color_with_alpha(GOLD, 0.75f + 0.25f * (float)lum_sin_double(4 * game->clock)),
               "Enter to play, Q to quit");
 }
 

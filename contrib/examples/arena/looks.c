@@ -104,7 +104,7 @@ static lum_status show_ships(lum_batch *batch)
     lum_sprite *sprites = lum_batch_write(batch, LUM_SPRITE);
     for (size_t i = 0; i < batch->count; i++) {
         places[i].rotation = pointing(ships[i].aim);
-        sprites[i].tint.a = 0.7f + 0.3f * cosf(3 * FULL_TURN * ships[i].shield);
+        sprites[i].tint.a = 0.7f + 0.3f * lum_cos(3 * FULL_TURN * ships[i].shield);
         if (game->phase == PHASE_TITLE || game->phase == PHASE_LOST)
             sprites[i].flags |= LUM_DRAW_HIDDEN;
     }

@@ -8,12 +8,12 @@
 
 static inline lum_vec3 polar(float angle, float length)
 {
-    return lum_vec3_make(length * cosf(angle), length * sinf(angle), 0);
+    return lum_vec3_make(length * lum_cos(angle), length * lum_sin(angle), 0);
 }
 
 static inline float angle_of(lum_vec3 direction)
 {
-    return atan2f(direction.y, direction.x);
+    return lum_atan2(direction.y, direction.x);
 }
 
 static inline lum_vec3 direction_to(lum_vec3 from, lum_vec3 to)

@@ -18,7 +18,7 @@ static void move(flight *course, lum_vec3 thrust, double clock, float dt)
 {
     *course = flight_at(course, clock);
     course->position = lum_vec3_limit(course->position, FIELD_RADIUS - 25);
-    course->velocity = lum_vec3_lerp(course->velocity, lum_vec3_scale(thrust, top_speed), 1 - expf(-agility * dt));
+    course->velocity = lum_vec3_lerp(course->velocity, lum_vec3_scale(thrust, top_speed), 1 - lum_exp(-agility * dt));
 }
 
 /* A gun has two barrels at first, and five toward the end. */
@@ -45,8 +45,8 @@ static lum_status fly_ships(lum_batch *batch)
     for (size_t i = 0; i < batch->count; i++) {
         const helm wanted = game->phase == PHASE_PLAYING ? cockpits[i].helm : (helm){ 0 };
         move(&flights[i], wanted.thrust, game->clock, batch->dt);
-        ships[i].shield = fmaxf(ships[i].shield - batch->dt, 0);
-        cockpits[i].reload = fmaxf(cockpits[i].reload - batch->dt, 0);
+        ships[i].shield = lum_max(ships[i].shield - batch->dt, 0);
+        cockpits[i].reload = lum_max(cockpits[i].reload - batch->dt, 0);
         if (lum_vec3_length(wanted.aim) > 0)
             ships[i].aim = wanted.aim;
         if (wanted.fires && cockpits[i].reload == 0) {

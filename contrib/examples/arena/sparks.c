@@ -65,7 +65,7 @@ static lum_status leave_trails(lum_batch *batch)
 
 static lum_status move_sparks(lum_batch *batch)
 {
-    const float kept = expf(-drag * batch->dt);
+    const float kept = lum_exp(-drag * batch->dt);
     const lum_lifetime *lifetimes = lum_batch_read(batch, LUM_LIFETIME);
     spark *sparks = lum_batch_write(batch, SPARK);
     lum_transform *places = lum_batch_write(batch, LUM_TRANSFORM);

@@ -21,8 +21,9 @@ static lum_vec3 place_in_shoal(const drone *self, uint32_t shoal, double clock)
 {
     const double time = clock - self->lag, phase = 2.4 * shoal;
     const double pace = (shoal % 2 ? 1 : -1) * (0.11 + 0.004 * shoal);
-    const float width = 12 + 42 * sinf(self->lag / 2.2f);
-    const float radius = 770 + 290 * (float)sin(time * 0.21 + phase * 1.7) + 45 * (float)sin(time * 0.9 + phase);
+    const float width = 12 + 42 * lum_sin(self->lag / 2.2f);
+    const float radius =
+        770 + 290 * (float)lum_sin_double(time * 0.21 + phase * 1.7) + 45 * (float)lum_sin_double(time * 0.9 + phase);
     return polar((float)fmod(time * pace + phase, FULL_TURN), radius + width * self->side);
 }
 
@@ -35,7 +36,7 @@ static float chance_to_hunt(const match *game, float fury, uint32_t shoal)
 
 static lum_vec3 hunting_velocity(const drone *self, lum_vec3 here, const lum_neighbor *prey, float fury)
 {
-    const float flank = self->side * fminf(prey->distance / 500, 0.8f);
+    const float flank = self->side * lum_min(prey->distance / 500, 0.8f);
     return polar(angle_of(lum_vec3_subtract(prey->position, here)) + flank, hunt_speed + 12 * (fury + self->lag));
 }
 

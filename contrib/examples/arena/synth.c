@@ -17,8 +17,8 @@ static size_t to_frames(float seconds)
 static void add_note(float *samples, size_t frame_count, const note *played)
 {
     const size_t first = to_frames(played->start), length = to_frames(played->seconds);
-    const float glide = exp2f(played->slide / 12 / (float)length);
-    float step = 440 * exp2f(played->pitch / 12) / SAMPLE_RATE, phase = 0, hiss = 0;
+    const float glide = lum_exp2(played->slide / 12 / (float)length);
+    float step = 440 * lum_exp2(played->pitch / 12) / SAMPLE_RATE, phase = 0, hiss = 0;
     lum_random random = { first };
     for (size_t i = 0; i < length; i++) {
         step *= glide;
@@ -28,8 +28,8 @@ static void add_note(float *samples, size_t frame_count, const note *played)
             hiss = lum_random_between(&random, -1, 1);
         }
         const float rest = 1 - (float)i / (float)length;
-        const float envelope = fminf((float)i / SAMPLE_RATE / attack_seconds, 1) * rest * rest;
-        const float tone = sinf(FULL_TURN * phase + 1.5f * rest * sinf(FULL_TURN * phase));
+        const float envelope = lum_min((float)i / SAMPLE_RATE / attack_seconds, 1) * rest * rest;
+        const float tone = lum_sin(FULL_TURN * phase + 1.5f * rest * lum_sin(FULL_TURN * phase));
         samples[(first + i) % frame_count] += played->gain * envelope * (tone + (hiss - tone) * played->noise);
     }
 }

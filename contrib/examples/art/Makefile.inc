@@ -3,10 +3,10 @@ contrib_examples_art_make_art_SOURCES = \
 	contrib/examples/art/art.h contrib/examples/art/crate.c contrib/examples/art/figures.c \
 	contrib/examples/art/glb.c contrib/examples/art/glb.h contrib/examples/art/lathe.c \
 	contrib/examples/art/lathe.h contrib/examples/art/make-art.c contrib/examples/art/scenery.c \
-	contrib/examples/art/sounds.c
-contrib_examples_art_make_art_CPPFLAGS = $(PUBLIC_CPPFLAGS)
+	contrib/examples/art/sounds.c lib/base/elementary.c
+contrib_examples_art_make_art_CPPFLAGS = $(PUBLIC_CPPFLAGS) $(SLEEF_CFLAGS)
 contrib_examples_art_make_art_CFLAGS = $(PRODUCT_CFLAGS)
-contrib_examples_art_make_art_LDADD = -lm
+contrib_examples_art_make_art_LDADD = $(SLEEF_LIBS) -lm
 
 # A module's assets lie beside it, which in a build folder is in .libs.
 if !CROSS_COMPILING

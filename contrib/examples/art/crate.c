@@ -2,7 +2,8 @@
 #include "art.h"
 #include "glb.h"
 
-#include <math.h>
+#include <lumina/math.h>
+
 #include <stdint.h>
 #include <string.h>
 
@@ -39,26 +40,26 @@ static float noise_at(int x, int y)
 /* Streaks that run along `along`. */
 static float grain(float along, float across)
 {
-    const float wave = across * 90 + sinf(along * 7 + across * 31) * 0.8f, share = wave - floorf(wave);
+    const float wave = across * 90 + lum_sin(along * 7 + across * 31) * 0.8f, share = wave - floorf(wave);
     return noise_at((int)floorf(wave), 0) * (1 - share) + noise_at((int)floorf(wave) + 1, 0) * share;
 }
 
 /* A frame and a brace, nailed over five planks. Returns the height, and sets how light the wood is; 0 is a nail. */
 static float carve(float u, float v, float *shade)
 {
-    const float width = 0.13f, bevel = 0.012f, x = fminf(u, 1 - u), y = fminf(v, 1 - v);
-    const float frame = width - fminf(x, y), brace = width / 2 - fabsf(u + v - 1) * 0.707f;
-    const float nail = 0.016f - hypotf(x - width / 2, y - width / 2), plank = v * 5 - floorf(v * 5);
-    const float gap = fminf(fminf(plank, 1 - plank) / 5 / bevel, 1);
+    const float width = 0.13f, bevel = 0.012f, x = lum_min(u, 1 - u), y = lum_min(v, 1 - v);
+    const float frame = width - lum_min(x, y), brace = width / 2 - fabsf(u + v - 1) * 0.707f;
+    const float nail = 0.016f - lum_hypot(x - width / 2, y - width / 2), plank = v * 5 - floorf(v * 5);
+    const float gap = lum_min(lum_min(plank, 1 - plank) / 5 / bevel, 1);
     if (frame > 0) {
         *shade = nail > 0 ? 0 : 0.85f + 0.2f * (x < y ? grain(v, u) : grain(u, v));
-        return 2 + fminf(frame / bevel, 1) + fmaxf(nail, 0) * 60;
+        return 2 + lum_min(frame / bevel, 1) + lum_max(nail, 0) * 60;
     }
-    const float shadow = fminf(0.55f + fminf(-frame, brace > 0 ? 1 : -brace) * 14, 1);
+    const float shadow = lum_min(0.55f + lum_min(-frame, brace > 0 ? 1 : -brace) * 14, 1);
     *shade = shadow * (brace > 0 ? 0.8f + 0.2f * grain(u - v, (u + v) * 0.707f)
                                  : (0.55f + 0.2f * grain(u + floorf(v * 5), v) + 0.1f * noise_at((int)(v * 5), 1)) *
                                        (0.4f + 0.6f * gap));
-    return brace > 0 ? 1 + fminf(brace / bevel, 1) : gap;
+    return brace > 0 ? 1 + lum_min(brace / bevel, 1) : gap;
 }
 
 static pixel paint_color(float u, float v)

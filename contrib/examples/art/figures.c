@@ -38,7 +38,7 @@ static void add_clip(const clip *motion)
     lum_vec3 places[KEY_COUNT];
     lum_quat turns[PART_COUNT][KEY_COUNT];
     for (int key = 0; key < KEY_COUNT; key++) {
-        const float share = (float)key / (KEY_COUNT - 1), wave = sinf(2 * LUM_PI * share);
+        const float share = (float)key / (KEY_COUNT - 1), wave = lum_sin(2 * LUM_PI * share);
         times[key] = share * motion->seconds;
         places[key] = lum_vec3_make(0, motion->bounce * fabsf(wave), 0);
         for (int part = 0; part < PART_COUNT; part++)

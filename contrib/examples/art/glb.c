@@ -2,7 +2,8 @@
 #include "glb.h"
 
 #include <assert.h>
-#include <math.h>
+#include <lumina/math.h>
+
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -75,8 +76,8 @@ int glb_accessor(const void *floats, size_t count, size_t width)
     static const char *const types[] = { "SCALAR", "VEC2", "VEC3", "VEC4" };
     assert(width >= 1 && width <= 4);
     char min[128] = "", max[128] = "";
-    describe_bound(min, fminf, floats, count, width);
-    describe_bound(max, fmaxf, floats, count, width);
+    describe_bound(min, lum_min, floats, count, width);
+    describe_bound(max, lum_max, floats, count, width);
     return glb_add(GLB_ACCESSORS,
                    "{'bufferView':%d,'componentType':5126,'count':%zu,'type':'%s','min':[%s],'max':[%s]}",
                    glb_view(floats, count * width * sizeof(float)), count, types[width - 1], min, max);

@@ -16,7 +16,7 @@ static size_t vertex_count;
 
 static float linear(uint32_t byte)
 {
-    return powf((float)(byte & 255) / 255, 2.2f);
+    return lum_pow((float)(byte & 255) / 255, 2.2f);
 }
 
 static void add_triangle(lum_vec3 a, lum_vec3 b, lum_vec3 c, uint32_t color, float rough)
@@ -38,7 +38,7 @@ static void add_triangle(lum_vec3 a, lum_vec3 b, lum_vec3 c, uint32_t color, flo
 static lum_vec3 point_on(const shape *outline, const ring *circle, int side)
 {
     const float angle = 2 * LUM_PI * ((float)side + 0.5f) / (float)outline->sides;
-    const lum_vec3 point = { circle->radius * sinf(angle), circle->y, circle->radius * cosf(angle) };
+    const lum_vec3 point = { circle->radius * lum_sin(angle), circle->y, circle->radius * lum_cos(angle) };
     lum_transform place = lum_transform_at(outline->position);
     place.rotation = lum_quat_turn(place.rotation, lum_vec3_make(1, 0, 0), outline->tilt);
     if (outline->scale.x > 0)
@@ -62,7 +62,7 @@ void add_ball(lum_vec3 position, lum_vec3 radii, uint32_t color)
 {
     shape ball = { .sides = 10, .position = position, .scale = radii };
     for (int i = 0; i <= 6; i++)
-        ball.rings[i] = (ring){ sinf(LUM_PI * (float)i / 6), cosf(LUM_PI * (float)i / 6), i < 6 ? color : 0 };
+        ball.rings[i] = (ring){ lum_sin(LUM_PI * (float)i / 6), lum_cos(LUM_PI * (float)i / 6), i < 6 ? color : 0 };
     add_shape(&ball);
 }
 

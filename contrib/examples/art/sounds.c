@@ -36,11 +36,11 @@ static void play(note played)
     float phase = 0;
     for (size_t i = 0; i < count; i++) {
         const float share = (float)i / (float)count, left = 1 - share;
-        phase =
-            fmodf(phase + 2 * LUM_PI * 261.63f * exp2f((played.pitch + played.slide * share) / 12) / RATE, 2 * LUM_PI);
-        const float tone = sinf(phase + played.bright * left * sinf(2 * phase));
+        phase = fmodf(phase + 2 * LUM_PI * 261.63f * lum_exp2((played.pitch + played.slide * share) / 12) / RATE,
+                      2 * LUM_PI);
+        const float tone = lum_sin(phase + played.bright * left * lum_sin(2 * phase));
         const float wave = tone + played.noise * (lum_random_between(&random, -1, 1) - tone);
-        const float value = played.gain * wave * fminf((float)i / 200, 1) * left * left * left;
+        const float value = played.gain * wave * lum_min((float)i / 200, 1) * left * left * left;
         float *frame = samples[(first + i) % frame_count];
         frame[0] += value * (1 - played.pan);
         frame[1] += value * (1 + played.pan);
@@ -57,7 +57,8 @@ static int finish(uint32_t channels)
     fputs("data", stdout);
     fwrite(&size, 4, 1, stdout);
     for (size_t i = 0; i < frame_count; i++) {
-        const int16_t frame[] = { (int16_t)(tanhf(samples[i][0]) * 32767), (int16_t)(tanhf(samples[i][1]) * 32767) };
+        const int16_t frame[] = { (int16_t)(lum_tanh(samples[i][0]) * 32767),
+                                  (int16_t)(lum_tanh(samples[i][1]) * 32767) };
         fwrite(frame, frame_size, 1, stdout);
     }
     return fclose(stdout) != 0;

@@ -215,7 +215,7 @@ static lum_status start(lum_engine *engine)
     }
     lum_world *world = lum_engine_world(engine);
     sky *home = lum_singleton_write(world, SKY);
-    *home = (sky){ .capacity = count, .half_side = cbrtf((float)count * room_for_each) / 2 };
+    *home = (sky){ .capacity = count, .half_side = lum_cbrt((float)count * room_for_each) / 2 };
     return settle(world, count);
 }
 

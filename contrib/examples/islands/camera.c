@@ -23,11 +23,11 @@ static lum_status follow(lum_batch *batch)
     const float orbit = game->phase == WON ? 0.3f : 2.2f * wish->orbit;
     const lum_vec3 back = lum_quat_rotate(lum_quat_turn(LUM_QUAT_IDENTITY, UP, orbit * batch->dt),
                                           lum_vec3_normalize(level_way(target, eye->position)));
-    const float y = lum_lerp(eye->position.y, target.y + elevation, fminf(3 * batch->dt, 1));
+    const float y = lum_lerp(eye->position.y, target.y + elevation, lum_min(3 * batch->dt, 1));
     eye->position = lum_vec3_add_scaled(target, back, leash);
     eye->position.y = y;
     eye->rotation = lum_quat_slerp(eye->rotation, lum_quat_looking(lum_vec3_subtract(target, eye->position)),
-                                   fminf(20 * batch->dt, 1));
+                                   lum_min(20 * batch->dt, 1));
     return LUM_OK;
 }
 

@@ -53,7 +53,7 @@ static lum_status move_hero(lum_batch *batch)
 
     state->airborne = body->ground.id ? 0 : state->airborne + batch->dt;
     state->eagerness = wish->jump ? grace : state->eagerness - batch->dt;
-    body->walk = lum_vec3_lerp(body->walk, lum_vec3_scale(wish->walk, speed), fminf(16 * batch->dt, 1));
+    body->walk = lum_vec3_lerp(body->walk, lum_vec3_scale(wish->walk, speed), lum_min(16 * batch->dt, 1));
     face(transform, wish->walk, batch->dt);
     if (state->eagerness > 0 && state->airborne < grace)
         leap(batch, state, body, transform->position);

@@ -106,5 +106,5 @@ static inline lum_vec3 level_way(lum_vec3 from, lum_vec3 to)
 static inline void face(lum_transform *walker, lum_vec3 way, float dt)
 {
     if (lum_vec3_length(way) > 0.1f)
-        walker->rotation = lum_quat_slerp(walker->rotation, lum_quat_looking(way), fminf(12 * dt, 1));
+        walker->rotation = lum_quat_slerp(walker->rotation, lum_quat_looking(way), lum_min(12 * dt, 1));
 }

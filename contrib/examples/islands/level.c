@@ -77,8 +77,8 @@ static void build_horizon(lum_engine *engine)
     for (int i = 0; i < 36; i++) {
         const float angle = 2 * LUM_PI * (float)i / 36, distance = lum_random_between(&random, 50, 110);
         const float size = lum_random_between(&random, 3, 7), height = lum_random_between(&random, 0, 20);
-        const lum_vec3 place = { distance * sinf(angle), i % 3 ? height + 3 : height / 2 - 4,
-                                 distance * cosf(angle) - 25 };
+        const lum_vec3 place = { distance * lum_sin(angle), i % 3 ? height + 3 : height / 2 - 4,
+                                 distance * lum_cos(angle) - 25 };
         spawn_model(engine, i % 3 ? "cloud.glb" : "island.glb", place, size, LUM_DRAW_NO_SHADOW);
         if (i % 3 == 0)
             spawn_model(engine, "tree.glb", place, size / 3, LUM_DRAW_NO_SHADOW);

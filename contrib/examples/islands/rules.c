@@ -73,7 +73,7 @@ static lum_status keep_score(lum_batch *batch)
     const happening *news = lum_batch_events(batch, HAPPENING, &count);
     for (size_t i = 0; i < count && game->phase == PLAYING; i++)
         judge(batch, game, &news[i]);
-    if (game->phase == PLAYING && (game->seconds_left = fmaxf(game->seconds_left - batch->dt, 0)) == 0)
+    if (game->phase == PLAYING && (game->seconds_left = lum_max(game->seconds_left - batch->dt, 0)) == 0)
         enter(batch->world, game, LOST);
     game->phase_ticks++;
     game->notice_ticks -= game->notice_ticks > 0;

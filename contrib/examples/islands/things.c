@@ -100,7 +100,7 @@ static lum_status glide(lum_batch *batch)
     lum_transform *transforms = lum_batch_write(batch, LUM_TRANSFORM);
     for (size_t i = 0; i < batch->count; i++) {
         rafts[i].seconds = rafts[i].is_moored ? 0 : fmodf(rafts[i].seconds + batch->dt, round_trip);
-        const float share = (1 - cosf(2 * LUM_PI * rafts[i].seconds / round_trip)) / 2;
+        const float share = (1 - lum_cos(2 * LUM_PI * rafts[i].seconds / round_trip)) / 2;
         transforms[i].position = lum_vec3_lerp(rafts[i].from, rafts[i].to, share);
     }
     return LUM_OK;

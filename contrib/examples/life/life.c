@@ -92,8 +92,8 @@ static lum_status show(lum_batch *batch)
     lum_window_info window = { .size = sizeof window };
     if (lum_window_get_info(batch->engine, &window) != LUM_OK || !window.width)
         return LUM_OK;
-    const uint32_t width = (uint32_t)fminf((float)window.width / window.scale / 2 + 1, SIDE);
-    const uint32_t height = (uint32_t)fminf((float)window.height / window.scale / 2 + 1, SIDE);
+    const uint32_t width = (uint32_t)lum_min((float)window.width / window.scale / 2 + 1, SIDE);
+    const uint32_t height = (uint32_t)lum_min((float)window.height / window.scale / 2 + 1, SIDE);
     const board *grid = lum_singleton_read(batch->world, BOARD);
     size_t row_count;
     const row *rows = lum_buffer_read(batch->world, grid->now, ROW, &row_count);

@@ -22,7 +22,7 @@ static lum_status sound_impacts(lum_batch *batch)
             continue;
         lum_random random = lum_batch_random(batch, contact->b);
         if (!lum_sound_play(batch->engine,
-                            LUM_PLAY(.sound = knock, .position = &contact->point, .gain = fminf(contact->impulse, 8),
+                            LUM_PLAY(.sound = knock, .position = &contact->point, .gain = lum_min(contact->impulse, 8),
                                      .pitch = lum_random_between(&random, 0.7f, 1.6f)))
                  .id)
             return lum_error_status();
@@ -108,7 +108,7 @@ static lum_status drop(lum_world *world, lum_random *random, lum_vec3 position, 
 /* The bodies start in a column that is `side` wide each way, over a bowl that can hold them. */
 static lum_status fill(lum_world *world, long count)
 {
-    const long side = lround(ceil(cbrt((double)count / 3)));
+    const long side = lroundf(ceilf(lum_cbrt((float)count / 3)));
     const float radius = 3 + 1.3f * (float)side, corner = -spacing * (float)(side - 1) / 2;
     const lum_vec3 outlook = { 0, -0.95f * radius, -1.7f * radius };
     const lum_transform floor = placed(lum_vec3_make(0, 0, 0), lum_vec3_make(radius, radius, radius));

@@ -18,8 +18,8 @@ static lum_asset turn(lum_engine *engine, const char *name, const lum_vec2 *prof
     for (int i = 0; file && i < rings * sectors; i++) {
         const lum_vec2 point = profile[i / sectors];
         const float angle = 2 * LUM_PI * (float)(i % sectors) / (float)sectors;
-        fprintf(file, "v %lde-3 %lde-3 %lde-3\n", lroundf(1000 * point.x * cosf(angle)), lroundf(1000 * point.y),
-                lroundf(1000 * point.x * sinf(angle)));
+        fprintf(file, "v %lde-3 %lde-3 %lde-3\n", lroundf(1000 * point.x * lum_cos(angle)), lroundf(1000 * point.y),
+                lroundf(1000 * point.x * lum_sin(angle)));
     }
     for (int i = 0; file && i < (rings - 1) * sectors; i++) {
         const int own = i + 1, next = i / sectors * sectors + (i + 1) % sectors + 1;
@@ -54,7 +54,8 @@ lum_asset make_knock(lum_engine *engine)
     static float samples[KNOCK_FRAMES];
     for (int i = 0; i < KNOCK_FRAMES; i++) {
         const float time = (float)i / RATE, phase = 2 * LUM_PI * time;
-        samples[i] = 0.5f * sinf(420 * phase) * expf(-55 * time) + 0.3f * sinf(1130 * phase) * expf(-120 * time);
+        samples[i] =
+            0.5f * lum_sin(420 * phase) * lum_exp(-55 * time) + 0.3f * lum_sin(1130 * phase) * lum_exp(-120 * time);
     }
     return lum_asset_create(
         engine,

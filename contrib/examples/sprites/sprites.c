@@ -26,9 +26,9 @@ static lum_texture atlas;
 /* In pixels, and positive inside: a disc, a ring, a diamond or a cross. */
 static float depth_in(int shape, float x, float y)
 {
-    const float depths[SHAPES] = { 7 - hypotf(x, y), 1.6f - fabsf(hypotf(x, y) - 5.4f),
+    const float depths[SHAPES] = { 7 - lum_hypot(x, y), 1.6f - fabsf(lum_hypot(x, y) - 5.4f),
                                    (7.5f - fabsf(x) - fabsf(y)) * 0.707f,
-                                   fminf(2 - fminf(fabsf(x), fabsf(y)), 7 - fmaxf(fabsf(x), fabsf(y))) };
+                                   lum_min(2 - lum_min(fabsf(x), fabsf(y)), 7 - lum_max(fabsf(x), fabsf(y))) };
     return depths[shape];
 }
 
@@ -39,7 +39,7 @@ static lum_texture make_atlas(lum_engine *engine)
         for (int x = 0; x < SHAPES * SIDE; x++) {
             const float depth = depth_in(x / SIDE, (float)(x % SIDE) - 7.5f, (float)y - 7.5f);
             pixels[y][x][0] = pixels[y][x][1] = pixels[y][x][2] = depth > 1 ? 255 : 170;
-            pixels[y][x][3] = (uint8_t)(255 * fminf(fmaxf(depth + 0.5f, 0), 1));
+            pixels[y][x][3] = (uint8_t)(255 * lum_clamp(depth + 0.5f, 0, 1));
         }
     }
     return lum_texture_create(

@@ -49,7 +49,7 @@ static lum_status choose_clip(lum_batch *batch)
     state->is_chosen |= choice != 0;
     state->seconds += batch->dt;
     if (!choice &&
-        (state->is_chosen || state->seconds < fmaxf(model->animations[animator->clip.index].duration, least_showing)))
+        (state->is_chosen || state->seconds < lum_max(model->animations[animator->clip.index].duration, least_showing)))
         return LUM_OK;
     state->seconds = 0;
     const uint32_t next =
@@ -77,7 +77,7 @@ static lum_status show_image(lum_batch *batch)
     if (!image || lum_window_get_info(batch->engine, &window) != LUM_OK || !window.width)
         return LUM_OK;
     const float width = (float)image->width, height = (float)image->height;
-    const float zoom = fminf(fminf((float)window.width / width, (float)window.height / height), 1) / window.scale;
+    const float zoom = lum_min(lum_min((float)window.width / width, (float)window.height / height), 1) / window.scale;
     return lum_draw_picture(
         batch->engine,
         LUM_PICTURE(.sprite = { .image = asset, .size = { width * zoom, height * zoom } }, .anchor = { 0.5f, 0.5f }));
@@ -120,7 +120,7 @@ static lum_status show_model(lum_engine *engine, const lum_model_data *data)
 {
     lum_world *world = lum_engine_world(engine);
     const lum_bounds box = data->bounds;
-    const float scale = 2 / fmaxf(lum_vec3_distance(box.max, box.min), 1e-20f);
+    const float scale = 2 / lum_max(lum_vec3_distance(box.max, box.min), 1e-20f);
     const lum_vec3 foot = { (box.min.x + box.max.x) / 2, box.min.y, (box.min.z + box.max.z) / 2 };
     const lum_vec3 middle = { 0, (box.max.y - box.min.y) * scale / 2, 0 }, outlook = { -1.2f, -1.45f, -2.9f };
     const lum_transform model = placed(lum_vec3_scale(foot, -scale), scale),

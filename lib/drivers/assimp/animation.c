@@ -37,7 +37,7 @@ static bool take_keys(lum_model_decoder *decoder, lum_track_data *track, const s
     track->values = values;
     for (uint32_t i = 0; times && values && i < count; i++) {
         lum_vec4 value;
-        const float time = fmaxf(lum_finite((float)(take_key(source, track->target, i, &value) / tick_rate), 0), 0);
+        const float time = lum_max(lum_finite((float)(take_key(source, track->target, i, &value) / tick_rate), 0), 0);
         if (!track->key_count || time > times[track->key_count - 1])
             times[track->key_count++] = time;
         values[track->key_count - 1] = value;
@@ -70,7 +70,7 @@ static bool take_tracks(lum_model_decoder *decoder, lum_animation_data *animatio
             track->interpolation = LUM_INTERPOLATION_STEP;
         if (!take_keys(decoder, track, by_node[node], tick_rate))
             return false;
-        animation->duration = fmaxf(animation->duration, track->times[track->key_count - 1]);
+        animation->duration = lum_max(animation->duration, track->times[track->key_count - 1]);
     }
     return tracks;
 }

@@ -117,8 +117,8 @@ static inline lum_vec3 lum_vec3_from(struct aiVector3D v)
 static inline void lum_bounds_add(lum_bounds *bounds, lum_vec3 point, bool first)
 {
     const lum_bounds old = first ? (lum_bounds){ point, point } : *bounds;
-    bounds->min = (lum_vec3){ fminf(old.min.x, point.x), fminf(old.min.y, point.y), fminf(old.min.z, point.z) };
-    bounds->max = (lum_vec3){ fmaxf(old.max.x, point.x), fmaxf(old.max.y, point.y), fmaxf(old.max.z, point.z) };
+    bounds->min = (lum_vec3){ lum_min(old.min.x, point.x), lum_min(old.min.y, point.y), lum_min(old.min.z, point.z) };
+    bounds->max = (lum_vec3){ lum_max(old.max.x, point.x), lum_max(old.max.y, point.y), lum_max(old.max.z, point.z) };
 }
 
 static inline lum_quat lum_quat_from(struct aiQuaternion q)

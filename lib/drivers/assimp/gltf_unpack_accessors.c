@@ -62,11 +62,11 @@ static float fraction_at(const uint8_t *bytes, uint64_t type)
 {
     switch (type) {
     case LUM_GLTF_INT8:
-        return fmaxf((float)(int8_t)*bytes / INT8_MAX, -1);
+        return lum_max((float)(int8_t)*bytes / INT8_MAX, -1);
     case LUM_GLTF_UINT8:
         return (float)*bytes / UINT8_MAX;
     case LUM_GLTF_INT16:
-        return fmaxf((float)(int16_t)little16(bytes) / INT16_MAX, -1);
+        return lum_max((float)(int16_t)little16(bytes) / INT16_MAX, -1);
     default:
         return (float)little16(bytes) / UINT16_MAX;
     }

@@ -115,7 +115,7 @@ static void take_obj_factors(lum_material_data *material, const struct aiMateria
         material->base_color = (lum_vec4){ 1, 1, 1, 1 };
     material->base_color.w = real(source, AI_MATKEY_OPACITY, 1);
     material->alpha_mode = material->base_color.w < 1 ? LUM_ALPHA_BLEND : LUM_ALPHA_OPAQUE;
-    material->roughness = 1 - sqrtf(fminf(fmaxf(real(source, AI_MATKEY_SHININESS, 0) / 1000, 0), 1));
+    material->roughness = 1 - sqrtf(lum_clamp(real(source, AI_MATKEY_SHININESS, 0) / 1000, 0, 1));
 }
 
 static bool take_material(listing *list, lum_material_data *material, const struct aiMaterial *source)

@@ -176,7 +176,7 @@ static bool take_influences(const shaping *shape)
         const struct aiBone *bone = source->mBones[joint];
         for (const struct aiVertexWeight *w = bone->mWeights; w && w < bone->mWeights + bone->mNumWeights; w++)
             if (w->mVertexId < source->mNumVertices)
-                add_weight(&found[w->mVertexId], (uint16_t)joint, fminf(lum_finite(w->mWeight, 0), UINT16_MAX));
+                add_weight(&found[w->mVertexId], (uint16_t)joint, lum_min(lum_finite(w->mWeight, 0), UINT16_MAX));
     }
     for (uint32_t i = 0; i < shape->mesh->vertex_count; i++) {
         influences[i] = found[origin_of(shape, i)];

@@ -1,5 +1,5 @@
-/* Vectors, rotations and transforms. Axes are right-handed, +Y is up, -Z is forward, and angles are in radians, as in
- * glTF. See lum_vec3_add(3). */
+/* Elementary functions, vectors, rotations and transforms. Axes are right-handed, +Y is up, -Z is forward, and angles
+ * are in radians, as in glTF. See lum_vec3_add(3). */
 #ifndef LUMINA_MATH_H
 #define LUMINA_MATH_H
 
@@ -51,9 +51,63 @@ typedef struct lum_transform {
 LUM_CONSTANT_ lum_quat LUM_QUAT_IDENTITY = { 0, 0, 0, 1 };
 LUM_CONSTANT_ lum_transform LUM_TRANSFORM_IDENTITY = { { 0, 0, 0 }, { 0, 0, 0, 1 }, { 1, 1, 1 }, { 0, 0 } };
 
+#define LUM_CONST_ __attribute__((const))
+
+/* As sinf and its like, but with the same bits on every machine, which a tick needs. Any thread; they never park or
+ * set errno. See lum_sin(3). */
+LUM_API float lum_sin(float angle) LUM_CONST_;
+LUM_API float lum_cos(float angle) LUM_CONST_;
+LUM_API float lum_tan(float angle) LUM_CONST_;
+LUM_API float lum_asin(float x) LUM_CONST_;
+LUM_API float lum_acos(float x) LUM_CONST_;
+LUM_API float lum_atan(float x) LUM_CONST_;
+LUM_API float lum_atan2(float y, float x) LUM_CONST_;
+LUM_API float lum_sinh(float x) LUM_CONST_;
+LUM_API float lum_cosh(float x) LUM_CONST_;
+LUM_API float lum_tanh(float x) LUM_CONST_;
+LUM_API float lum_exp(float x) LUM_CONST_;
+LUM_API float lum_exp2(float x) LUM_CONST_;
+LUM_API float lum_log(float x) LUM_CONST_;
+LUM_API float lum_log2(float x) LUM_CONST_;
+LUM_API float lum_log10(float x) LUM_CONST_;
+LUM_API float lum_pow(float base, float exponent) LUM_CONST_;
+LUM_API float lum_cbrt(float x) LUM_CONST_;
+LUM_API float lum_hypot(float x, float y) LUM_CONST_;
+
+LUM_API double lum_sin_double(double angle) LUM_CONST_;
+LUM_API double lum_cos_double(double angle) LUM_CONST_;
+LUM_API double lum_tan_double(double angle) LUM_CONST_;
+LUM_API double lum_asin_double(double x) LUM_CONST_;
+LUM_API double lum_acos_double(double x) LUM_CONST_;
+LUM_API double lum_atan_double(double x) LUM_CONST_;
+LUM_API double lum_atan2_double(double y, double x) LUM_CONST_;
+LUM_API double lum_sinh_double(double x) LUM_CONST_;
+LUM_API double lum_cosh_double(double x) LUM_CONST_;
+LUM_API double lum_tanh_double(double x) LUM_CONST_;
+LUM_API double lum_exp_double(double x) LUM_CONST_;
+LUM_API double lum_exp2_double(double x) LUM_CONST_;
+LUM_API double lum_log_double(double x) LUM_CONST_;
+LUM_API double lum_log2_double(double x) LUM_CONST_;
+LUM_API double lum_log10_double(double x) LUM_CONST_;
+LUM_API double lum_pow_double(double base, double exponent) LUM_CONST_;
+LUM_API double lum_cbrt_double(double x) LUM_CONST_;
+LUM_API double lum_hypot_double(double x, double y) LUM_CONST_;
+
+/* Each gives `b` if the two are equal or either is NaN. fminf and fmaxf may give either of 0 and -0. */
+static inline float lum_min(float a, float b)
+{
+    return a < b ? a : b;
+}
+
+static inline float lum_max(float a, float b)
+{
+    return a > b ? a : b;
+}
+
+/* NaN gives `min`. */
 static inline float lum_clamp(float value, float min, float max)
 {
-    return fminf(fmaxf(value, min), max);
+    return lum_min(lum_max(value, min), max);
 }
 
 static inline float lum_lerp(float from, float to, float share)
@@ -171,8 +225,8 @@ static inline lum_quat lum_quat_inverse(lum_quat q)
 /* Turns `q` further, anticlockwise about an axis of any length. The result is normalized, so errors do not build up. */
 static inline lum_quat lum_quat_turn(lum_quat q, lum_vec3 axis, float angle)
 {
-    const lum_vec3 part = lum_vec3_scale(lum_vec3_normalize(axis), sinf(angle / 2));
-    const lum_quat turn = { part.x, part.y, part.z, cosf(angle / 2) };
+    const lum_vec3 part = lum_vec3_scale(lum_vec3_normalize(axis), lum_sin(angle / 2));
+    const lum_quat turn = { part.x, part.y, part.z, lum_cos(angle / 2) };
     return lum_quat_normalize(lum_quat_multiply(turn, q));
 }
 
@@ -182,9 +236,9 @@ static inline lum_quat lum_quat_slerp(lum_quat from, lum_quat to, float share)
     const float cosine = from.x * to.x + from.y * to.y + from.z * to.z + from.w * to.w;
     float a = 1 - share, b = share;
     if (fabsf(cosine) < 0.9995f) {
-        const float angle = acosf(fabsf(cosine));
-        a = sinf(a * angle);
-        b = sinf(b * angle);
+        const float angle = lum_acos(fabsf(cosine));
+        a = lum_sin(a * angle);
+        b = lum_sin(b * angle);
     }
     b = cosine < 0 ? -b : b;
     const lum_quat sum = { a * from.x + b * to.x, a * from.y + b * to.y, a * from.z + b * to.z, a * from.w + b * to.w };
@@ -210,9 +264,9 @@ static inline lum_quat lum_quat_facing(lum_vec3 direction)
 /* The same, but upright: +X stays level, as a camera's should. */
 static inline lum_quat lum_quat_looking(lum_vec3 direction)
 {
-    const float pitch = atan2f(direction.y, hypotf(direction.x, direction.z));
+    const float pitch = lum_atan2(direction.y, lum_hypot(direction.x, direction.z));
     const lum_quat tilted = lum_quat_turn(LUM_QUAT_IDENTITY, lum_vec3_make(1, 0, 0), pitch);
-    return lum_quat_turn(tilted, lum_vec3_make(0, 1, 0), atan2f(0 - direction.x, 0 - direction.z));
+    return lum_quat_turn(tilted, lum_vec3_make(0, 1, 0), lum_atan2(0 - direction.x, 0 - direction.z));
 }
 
 /* Unturned, and at its own size. */
