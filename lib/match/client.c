@@ -90,15 +90,22 @@ static void take_seats(lum_match_session *session, lum_match_peer *host, lum_rea
     session->clock = LUM_MAX(session->clock, clock);
     for (size_t stream = 0; stream < LUM_STREAMS; stream++)
         host->acknowledged[stream] = first - 1;
+    lum_client_note_own_inputs(session);
 }
 
 void lum_client_note_own_inputs(lum_match_session *session)
 {
     const lum_match_peer *host = LUM_ITEMS(&session->peers, lum_match_peer);
     uint64_t *known = session->history.known;
-    for (uint32_t player = 0; host->stage == LUM_CLIENT_PLAYING && player < LUM_MAX_PLAYERS; player++)
-        if (host->seats >> player & 1 && known[player] + 1 >= host->first_tick)
+    uint64_t acknowledged = UINT64_MAX;
+    for (uint32_t player = 0; player < LUM_MAX_PLAYERS; player++) {
+        if (!(host->seats >> player & 1))
+            continue;
+        if (known[player] + 1 >= host->first_tick)
             known[player] = LUM_MAX(known[player], session->sampled);
+        acknowledged = LUM_MIN(acknowledged, host->acknowledged[player]);
+    }
+    session->rollback.acknowledged = acknowledged;
 }
 
 static void take_inputs(lum_match_session *session, lum_match_peer *host, lum_reader *reader)
@@ -107,8 +114,8 @@ static void take_inputs(lum_match_session *session, lum_match_peer *host, lum_re
     lum_session_take_inputs(session, host, reader, &head);
     lum_client_note_own_inputs(session);
     session->has_begun |= session->history.known[LUM_HOST_STREAM] > session->rollback.start;
-    if (session->hashed_tick <= session->agreed_tick && head.hashed_tick % LUM_HASH_PERIOD == 0) {
-        session->hashed_tick = head.hashed_tick;
+    if (session->hashed_tick <= session->agreed_tick) {
+        session->hashed_tick = head.confirmed - head.confirmed % LUM_HASH_PERIOD;
         session->hash = head.hash;
     }
 }

@@ -77,7 +77,7 @@ void lum_input_packet_put(lum_writer *writer, const lum_packet_head *head, const
 {
     put_number(writer, head->clock);
     put_tick(writer, head, head->heard_clock);
-    put_tick(writer, head, head->hashed_tick);
+    put_tick(writer, head, head->confirmed);
     lum_put_u32(writer, head->hash);
     put_number(writer, head->acknowledging);
     for (uint32_t stream = 0; stream < LUM_STREAMS; stream++)
@@ -97,7 +97,7 @@ void lum_input_packet_take_head(lum_reader *reader, lum_packet_head *head)
 {
     *head = (lum_packet_head){ .clock = take_number(reader) };
     head->heard_clock = take_tick(reader, head);
-    head->hashed_tick = take_tick(reader, head);
+    head->confirmed = take_tick(reader, head);
     head->hash = lum_take_u32(reader);
     head->acknowledging = (uint32_t)take_number(reader);
     for (uint32_t stream = 0; stream < LUM_STREAMS; stream++)

@@ -5,7 +5,7 @@
  *
  *     number   the sender's clock
  *     tick     the receiver's clock, as the sender has last heard it
- *     tick     the last that the sender has hashed, and 4 bytes of that hash
+ *     tick     the last that the sender has confirmed, and 4 bytes of the latest hash up to there
  *     number   a bit for each stream that is acknowledged; then for each a tick, the last that is known
  *     for each stream that it has, to the end:
  *         byte     the stream
@@ -20,7 +20,7 @@
 
 typedef struct lum_packet_head {
     uint64_t clock, heard_clock;
-    uint64_t hashed_tick;
+    uint64_t confirmed;
     uint32_t hash;
     uint32_t acknowledging; /* a bit for each stream */
     uint64_t acknowledged[LUM_STREAMS];

@@ -11,6 +11,7 @@
 
 #include <inttypes.h>
 #include <stdio.h>
+#include <sys/utsname.h>
 
 static void put_item(lum_writer *writer, const char *kind, const char *name, const char *value)
 {
@@ -72,14 +73,24 @@ static void put_systems(lum_writer *writer, const lum_world *world)
     put_hash(writer, "the order of the systems", NULL, &order);
 }
 
+/* Bullet gives other results on another kind of processor, since it is built to fuse multiplications there. */
+static void put_physics(lum_writer *writer)
+{
+    const lum_collision_driver *collision = lum_collision_driver_load();
+    struct utsname system;
+    char value[sizeof system.machine + 32] = "none";
+    if (collision && uname(&system) == 0)
+        snprintf(value, sizeof value, "%" PRIu32 " on %s", collision->library_version, system.machine);
+    put_item(writer, "the physics library", NULL, value);
+}
+
 void lum_manifest_put(lum_writer *writer, const lum_match *match)
 {
     const lum_engine *engine = match->engine;
-    const lum_collision_driver *collision = lum_collision_driver_load();
     lum_put_u64(writer, lum_module_fingerprint(&lum_module_of(engine)->entry));
     put_item(writer, "the game's version", NULL, match->declared.version);
     put_item(writer, "the version of Lumina", NULL, lum_version());
-    put_number(writer, "the version of the physics library", collision ? collision->library_version : 0);
+    put_physics(writer);
     put_item(writer, "the players' input", NULL, match->declared.input->name);
     put_number(writer, "the most players", match->declared.max_players);
     put_types(writer, engine->world);

@@ -41,6 +41,7 @@ static lum_status take_checkpoint(lum_rollback *rollback)
 lum_status lum_rollback_begin(lum_rollback *rollback, uint64_t tick)
 {
     rollback->start = rollback->base = rollback->confirmed = rollback->position = rollback->furthest = tick;
+    rollback->acknowledged = UINT64_MAX;
     return take_checkpoint(rollback);
 }
 
@@ -50,9 +51,14 @@ void lum_rollback_free(lum_rollback *rollback)
         release(rollback, tick);
 }
 
+uint64_t lum_rollback_last_final(const lum_rollback *rollback)
+{
+    return LUM_MIN(lum_input_history_complete(rollback->history), rollback->acknowledged);
+}
+
 static void confirm_known(lum_rollback *rollback)
 {
-    const uint64_t last = LUM_MIN(rollback->position, lum_input_history_complete(rollback->history));
+    const uint64_t last = LUM_MIN(rollback->position, lum_rollback_last_final(rollback));
     while (rollback->confirmed < last && !rollback->has_ended) {
         const uint64_t tick = ++rollback->confirmed;
         if (past(rollback, tick)->checkpoint)
@@ -101,9 +107,9 @@ lum_status lum_rollback_correct(lum_rollback *rollback)
 lum_status lum_rollback_step(lum_rollback *rollback, uint64_t target)
 {
     const uint64_t tick = rollback->position + 1, complete = lum_input_history_complete(rollback->history);
-    const bool is_final = tick <= complete, is_new = tick > rollback->furthest;
+    const bool is_final = tick <= lum_rollback_last_final(rollback), is_new = tick > rollback->furthest;
     lum_past_tick *own = past(rollback, tick);
-    if (!is_final && (is_new || rollback->position == complete) && take_checkpoint(rollback) != LUM_OK)
+    if (tick > complete && (is_new || rollback->position == complete) && take_checkpoint(rollback) != LUM_OK)
         return lum_error_status();
     lum_input_history_predict(rollback->history, tick, &own->input);
     if (rollback->table->step(rollback->game, &own->input, is_final ? LUM_STEP_FINAL : LUM_STEP_GUESS, tick == target,

@@ -10,8 +10,9 @@
 
 enum {
     LUM_MAX_ROLLBACK_WINDOW = 60,
-    LUM_HASH_PERIOD = 8,      /* the ticks that are multiples of this are hashed, and keep their checkpoints */
-    LUM_REVIEWED_TICKS = 128, /* for this long after they are confirmed, so that a desync can be explained */
+    LUM_HASH_PERIOD = 8,       /* the ticks that are multiples of this are hashed, and keep their checkpoints */
+    LUM_REVIEWED_TICKS = 128,  /* for this long after they are confirmed, so that a desync can be explained */
+    LUM_MAX_UNCONFIRMED = 112, /* that the position may be ahead */
     LUM_ROLLBACK_RING = 256,
 };
 
@@ -26,8 +27,9 @@ typedef struct lum_rollback {
     void *game;
     const lum_input_history *history;
     uint64_t start, base, confirmed, position;
-    uint64_t furthest; /* that has been run */
-    bool has_ended;    /* the game has, with the confirmed tick */
+    uint64_t acknowledged; /* the owner's to set: past this tick, its own input may yet be lost with its connection */
+    uint64_t furthest;     /* that has been run */
+    bool has_ended;        /* the game has, with the confirmed tick */
     uint64_t rollbacks, repeated_ticks;
     lum_past_tick ring[LUM_ROLLBACK_RING];
 } lum_rollback;
@@ -44,6 +46,9 @@ lum_status lum_rollback_step(lum_rollback *rollback, uint64_t target);
 
 /* Brings the game to its confirmed tick. */
 lum_status lum_rollback_settle(lum_rollback *rollback);
+
+/* The last tick whose input is final. */
+uint64_t lum_rollback_last_final(const lum_rollback *rollback);
 
 /* The latest confirmed tick that has been hashed, or the start. */
 uint64_t lum_rollback_last_hashed(const lum_rollback *rollback);

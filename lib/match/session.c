@@ -15,7 +15,9 @@ enum {
     MOST_EVENT_BYTES = 256 << 20,
 };
 
-static const double lead_smoothing = 0.1, stretch_for_a_tick = 0.015, most_stretch = 0.1;
+/* A PI controller. */
+static const double lead_smoothing = 0.1, stretch_for_a_tick = 0.015, drift_for_a_tick = 0.0001;
+static const double most_stretch = 0.1, most_drift = 0.05;
 
 static lum_match_peer *find_peer(const lum_match_session *session, uint64_t id)
 {
@@ -133,7 +135,11 @@ static void note_clock(const lum_match_session *session, lum_match_peer *peer, c
     peer->has_spoken = true;
     peer->clock = head->clock;
     peer->round_trip = (uint64_t)fmin(fmax(ours + theirs, 0), LUM_MAX_ROLLBACK_WINDOW);
-    peer->lead = peer->stage == LUM_CLIENT_PLAYING ? peer->lead + (lead - peer->lead) * lead_smoothing : 0;
+    peer->confirmed = head->confirmed;
+    if (peer->stage != LUM_CLIENT_PLAYING)
+        return;
+    peer->lead += (lead - peer->lead) * lead_smoothing;
+    peer->drift = fmin(fmax(peer->drift + fmin(fmax(peer->lead, -1), 1) * drift_for_a_tick, -most_drift), most_drift);
 }
 
 void lum_session_take_inputs(lum_match_session *session, lum_match_peer *peer, lum_reader *reader,
@@ -160,11 +166,11 @@ void lum_session_take_inputs(lum_match_session *session, lum_match_peer *peer, l
 static lum_status send_inputs(lum_match_session *session, lum_match_peer *peer)
 {
     const lum_input_history *history = &session->history;
-    lum_packet_head head = { session->clock, peer->clock, lum_rollback_last_hashed(&session->rollback) };
+    lum_packet_head head = { session->clock, peer->clock, .confirmed = session->rollback.confirmed };
     const uint64_t most_ticks =
         session->link->backlog(session->network, peer->id) < LUM_MOST_IN_FLIGHT ? MOST_TICKS_IN_A_PACKET : 0;
     lum_tick_range ranges[LUM_STREAMS];
-    head.hash = (uint32_t)lum_rollback_kept(&session->rollback, head.hashed_tick)->hash;
+    head.hash = (uint32_t)lum_rollback_kept(&session->rollback, lum_rollback_last_hashed(&session->rollback))->hash;
     LUM_FOR_EACH_STREAM(stream, history)
     {
         const uint64_t from = LUM_MAX(peer->acknowledged[stream], peer->sent_reliably[stream]);
@@ -225,10 +231,13 @@ static lum_status produce_input(lum_match_session *session)
  * stream in time. */
 static uint64_t last_allowed(const lum_match_session *session, bool is_for_clock)
 {
-    const uint64_t window = has_players(session)               ? session->settings.window
-                            : is_for_clock && session->is_host ? LUM_MAX_ROLLBACK_WINDOW
-                                                               : 0;
-    return LUM_MIN(lum_input_history_complete(&session->history) + window, session->settings.last_tick);
+    const uint64_t final = lum_rollback_last_final(&session->rollback);
+    const uint64_t last = has_players(session)
+                              ? LUM_MIN(lum_input_history_complete(&session->history) + session->settings.window,
+                                        final + LUM_MAX_UNCONFIRMED)
+                          : is_for_clock && session->is_host ? final + LUM_MAX_ROLLBACK_WINDOW
+                                                             : final;
+    return LUM_MIN(last, session->settings.last_tick);
 }
 
 lum_status lum_session_advance_clock(lum_match_session *session, uint64_t due)
@@ -304,26 +313,34 @@ lum_status lum_session_serve(lum_match_session *session)
     return LUM_OK;
 }
 
-/* A host slows down for the player who is furthest behind, and leaves it to the others to slow down for it. */
+/* A client comes to keep its host's rate. The host only slows down, for the player who is furthest behind. */
 double lum_session_stretch(const lum_match_session *session)
 {
-    double lead = 0;
+    double stretch = 0;
     LUM_FOR_EACH_PEER(peer, session)
     {
         if (peer->stage == LUM_CLIENT_PLAYING)
-            lead = session->is_host ? fmax(lead, peer->lead) : peer->lead;
+            stretch = session->is_host ? fmax(stretch, peer->lead * stretch_for_a_tick)
+                                       : peer->lead * stretch_for_a_tick + peer->drift;
         else if (!session->is_host && lum_peer_gets_inputs(peer))
-            lead = (double)(int64_t)(session->clock + WATCHING_BUFFER - lum_input_history_complete(&session->history));
+            stretch =
+                (double)(int64_t)(session->clock + WATCHING_BUFFER - lum_input_history_complete(&session->history)) *
+                stretch_for_a_tick;
     }
-    return fmin(fmax(lead * stretch_for_a_tick, -most_stretch), most_stretch);
+    return fmin(fmax(stretch, -most_stretch), most_stretch);
 }
 
+/* A player needs to hear, too, that its host has its input. */
 bool lum_session_is_delivered(const lum_match_session *session)
 {
     LUM_FOR_EACH_PEER(peer, session)
-    LUM_FOR_EACH_STREAM(stream, &session->history)
-    if (lum_peer_gets_inputs(peer) && peer->acknowledged[stream] < owed(session, peer, stream))
-        return false;
+    {
+        if (session->is_host && peer->stage == LUM_CLIENT_PLAYING && peer->confirmed < session->rollback.confirmed)
+            return false;
+        LUM_FOR_EACH_STREAM(stream, &session->history)
+        if (lum_peer_gets_inputs(peer) && peer->acknowledged[stream] < owed(session, peer, stream))
+            return false;
+    }
     return true;
 }
 

@@ -1,7 +1,8 @@
 /* One peer's part in a match: its clock, its inputs, and its talk with the others. It has no socket and reads no clock.
  *
  * A match is a star. The host relays each player's stream to the rest, and speaks for a player who is absent or has
- * left, so that all peers get the same streams. A client joins like this:
+ * left, so that all peers get the same streams. So a client's input is final only once the host has it.
+ * A client joins like this:
  *
  *     host     MANIFEST   what the two must share
  *     client   JOIN       or FAREWELL, with what differs
@@ -59,8 +60,10 @@ typedef struct lum_match_peer {
     uint64_t sent_reliably[LUM_STREAMS];
     bool has_spoken;     /* it has sent inputs */
     uint64_t clock;      /* as last heard */
+    uint64_t confirmed;  /* likewise */
     uint64_t round_trip; /* in ticks */
     double lead;         /* of our clock over its own, in ticks, smoothed */
+    double drift;        /* the stretch that keeps the two at one rate */
 
     lum_vector snapshot; /* on its way */
     size_t snapshot_sent;

@@ -17,6 +17,9 @@
 #include <lumina/log.h>
 #include <lumina/watchdog.h>
 
+_Static_assert(LUM_MAX_UNCONFIRMED + LUM_HASH_PERIOD < LUM_MAX_UNCONFIRMED_TICKS,
+               "the recorder holds what may be run again");
+
 static lum_render *render_of(const lum_engine *engine)
 {
     return lum_subsystem_state(engine, &lum_render_subsystem);

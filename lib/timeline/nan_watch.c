@@ -3,9 +3,8 @@
 
 #include "timeline/field_path.h"
 #include "world/checkpoint.h"
+#include "world/nan.h"
 #include "world/state_walk.h"
-
-#include <math.h>
 
 typedef struct scan {
     lum_nan_watch *watch;
@@ -13,18 +12,6 @@ typedef struct scan {
     lum_text *path;
     bool is_first, has_found, has_failed;
 } scan;
-
-static bool is_nan(lum_field_type scalar, const char *bytes)
-{
-    float real;
-    double long_real;
-    if (scalar == LUM_TYPE_FLOAT) {
-        memcpy(&real, bytes, sizeof real);
-        return isnan(real);
-    }
-    memcpy(&long_real, bytes, sizeof long_real);
-    return isnan(long_real);
-}
 
 static void describe(const scan *self, const lum_value_run *run, size_t row, const lum_leaf *leaf, uint32_t element)
 {
@@ -57,7 +44,7 @@ static bool scan_run(void *data, const lum_value_run *run)
         for (size_t row = 0; row < run->count; row++) {
             const char *first = run->values + row * run->type->size + leaf->offset;
             for (uint32_t element = 0; element < leaf->count; element++)
-                if (is_nan(leaf->scalar, first + element * size) && !note(data, run, row, leaf, element))
+                if (lum_scalar_is_nan(leaf->scalar, first + element * size) && !note(data, run, row, leaf, element))
                     return false;
         }
     }

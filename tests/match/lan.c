@@ -21,7 +21,7 @@ typedef struct packet {
     bool is_to_host, is_reliable;
     lum_time arrival;
     size_t size;
-    char bytes[];
+    char *bytes;
 } packet;
 
 lan net;
@@ -58,13 +58,14 @@ static void post(const node *from, uint64_t peer, packet head, const void *bytes
     while (head.is_reliable && is_lost())
         head.arrival += net.round_trip + TICK_PERIOD;
     if (head.is_reliable)
-        head.arrival = client->last_reliable[head.is_to_host] = LUM_MAX(head.arrival, client->last_reliable[head.is_to_host]);
+        head.arrival = client->last_reliable[head.is_to_host] =
+            LUM_MAX(head.arrival, client->last_reliable[head.is_to_host]);
     packet **link = &in_flight, *own = malloc(sizeof *own + head.size);
     while (*link && (*link)->arrival <= head.arrival)
         link = &(*link)->next;
     head.next = *link;
+    head.bytes = memcpy(own + 1, bytes, head.size);
     *(*link = own) = head;
-    memcpy(own->bytes, bytes, head.size);
 }
 
 static void send_message(void *link, uint64_t peer, const lum_vector *message, bool is_reliable)
@@ -214,8 +215,9 @@ static void report(void *game, const char *finding)
     self->found_at = net.now;
 }
 
-static const lum_match_game table = { step,           confirm,      checkpoint,     rewind_toy, free,  hash,    sample, gather_events,
-                                      is_valid_input, put_manifest, check_manifest, snapshot,   adopt, compare, report, report };
+static const lum_match_game table = { step,   confirm,       checkpoint,     rewind_toy,   free,           hash,
+                                      sample, gather_events, is_valid_input, put_manifest, check_manifest, snapshot,
+                                      adopt,  compare,       report,         report };
 
 static void free_session(node *self)
 {
@@ -245,9 +247,10 @@ void join(size_t index)
 {
     node *self = &net.nodes[index];
     self->session = calloc(1, sizeof *self->session);
-    *self->session = (lum_match_session){ &table, self, &network, self,
-                                          .settings = { net.input_size, net.min_players, net.max_players, self->local_players,
-                                                        .last_tick = net.last_tick, TICK_PERIOD, LUM_SECONDS(10) } };
+    *self->session =
+        (lum_match_session){ &table, self, &network, self,
+                             .settings = { net.input_size, net.min_players, net.max_players, self->local_players,
+                                           .last_tick = net.last_tick, TICK_PERIOD, LUM_SECONDS(10) } };
     self->next_frame = self->next_tick = net.now;
     self->ended_by = LUM_PEER_CONNECTED;
     if (index == HOST) {
@@ -271,7 +274,8 @@ static void deliver(const packet *own, lum_match_session *session)
     if (own->kind == MESSAGE)
         REQUIRE_OK(lum_session_receive(session, peer, (lum_slice){ own->bytes, own->size }));
     else
-        REQUIRE_OK(own->kind == CONNECTION ? lum_session_connect(session, peer) : lum_session_disconnect(session, peer, own->reason));
+        REQUIRE_OK(own->kind == CONNECTION ? lum_session_connect(session, peer)
+                                           : lum_session_disconnect(session, peer, own->reason));
 }
 
 /* Delivering may post more, so the search begins anew each time. */

@@ -89,8 +89,8 @@ test_players_of_a_dedicated_host_agree_and_each_recording_replays_alone() {
 
 test_players_join_late_watch_leave_and_come_back() {
     export PLAYS_ON=1
-    ZOOM=1 BALLAST_MIB=20 start_host --record host.replay
-    ZOOM=2 start_client guest "${slow_link[@]}"
+    ZOOM=1 BALLAST_MIB=17 start_host --record host.replay
+    ZOOM=2 start_client guest --net-sim rtt=20
     await shows host present 3
     players=0 start_client watcher
     await shows watcher state 3

@@ -1,6 +1,8 @@
 /* Whole matches of a toy game, over a simulated network. Every confirmed tick is compared among the peers. */
 #include "match/lan.h"
 
+#include <stdio.h>
+
 enum {
     MATCHES_IN_A_ROUND = 125
 };
@@ -61,7 +63,8 @@ TEST_EACH(a_thousand_matches_with_joins_leaves_and_losses_all_agree, 8)
         agreements += net.agreements;
         rollbacks += session_of(HOST)->rollback.rollbacks;
     }
-    REQUIRE(agreements > 200 * MATCHES_IN_A_ROUND && rollbacks > 5 * MATCHES_IN_A_ROUND && changes > MATCHES_IN_A_ROUND);
+    REQUIRE(agreements > 200 * MATCHES_IN_A_ROUND && rollbacks > 5 * MATCHES_IN_A_ROUND &&
+            changes > MATCHES_IN_A_ROUND);
     reset_lan(0);
 }
 
@@ -168,7 +171,8 @@ TEST_EACH(clocks_converge_without_stalls, 3)
     const uint64_t stalls = session_of(0)->stalls + session_of(1)->stalls;
     const uint64_t before[] = { session_of(0)->rollback.repeated_ticks, session_of(1)->rollback.repeated_ticks };
     run_to_end();
-    const uint64_t hosts = session_of(0)->rollback.repeated_ticks - before[0], clients = session_of(1)->rollback.repeated_ticks - before[1];
+    const uint64_t hosts = session_of(0)->rollback.repeated_ticks - before[0],
+                   clients = session_of(1)->rollback.repeated_ticks - before[1];
     REQUIRE_EQUAL(session_of(0)->stalls + session_of(1)->stalls, stalls);
     REQUIRE(hosts < 2 * clients && clients < 2 * hosts);
     REQUIRE(net.now < LUM_SECONDS(64));
