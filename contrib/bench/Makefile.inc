@@ -41,6 +41,7 @@ contrib_bench_lumina_bench_SOURCES = \
 	contrib/bench/workloads/physics.cpp \
 	contrib/bench/workloads/physics_joints.cpp \
 	contrib/bench/workloads/physics_level.cpp \
+	contrib/bench/workloads/rollback.cpp \
 	contrib/bench/workloads/pingpong.cpp \
 	contrib/bench/workloads/server.cpp \
 	contrib/bench/workloads/snapshot.cpp \
@@ -65,6 +66,13 @@ contrib_bench_level_SOURCES = contrib/bench/level.c
 contrib_bench_level_CPPFLAGS = $(PRIVATE_CPPFLAGS)
 contrib_bench_level_CFLAGS = $(PRODUCT_CFLAGS)
 contrib_bench_level_LDADD = lib/libcore.la
+
+EXTRA_PROGRAMS += contrib/bench/rollback
+CLEANFILES += contrib/bench/rollback
+contrib_bench_rollback_SOURCES = contrib/bench/rollback.c
+contrib_bench_rollback_CPPFLAGS = $(PRIVATE_CPPFLAGS)
+contrib_bench_rollback_CFLAGS = $(PRODUCT_CFLAGS)
+contrib_bench_rollback_LDADD = lib/libcore.la
 
 EXTRA_PROGRAMS += contrib/bench/seek
 CLEANFILES += contrib/bench/seek
@@ -94,7 +102,7 @@ bench-build:
 	@bash $(top_srcdir)/contrib/bench/require-peers $(CXX) -std=gnu++17 $(CPPFLAGS) $(CXXFLAGS)
 	@$(MAKE) $(AM_MAKEFLAGS) contrib/bench/lumina-bench contrib/bench/checkpoints contrib/bench/level \
 		contrib/bench/seek contrib/bench/empty.la contrib/examples/islands.la bin/lumina-run \
-		contrib/bench/crowd $(filter %/quic.la,$(driver_LTLIBRARIES)) >&2
+		contrib/bench/rollback contrib/bench/crowd $(filter %/quic.la,$(driver_LTLIBRARIES)) >&2
 
 bench: bench-build
 	@contrib/bench/lumina-bench $(BENCH)

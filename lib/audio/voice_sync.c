@@ -14,7 +14,7 @@
 #include <string.h>
 
 enum {
-    NO_PLAYER = LUM_MAX_PLAYERS,
+    NO_PLAYER = LUM_MAX_MIXER_PLAYERS,
     INDEX_BITS = 10, /* which leaves the index a quarter full at most */
 };
 
@@ -39,8 +39,8 @@ struct lum_voice_sync {
     lum_scheduler *scheduler;
     lum_throttle complaints;
     size_t used, stream_count;
-    uint16_t order[LUM_MAX_PLAYERS]; /* those in use, and then the free ones */
-    channel channels[LUM_MAX_PLAYERS];
+    uint16_t order[LUM_MAX_MIXER_PLAYERS]; /* those in use, and then the free ones */
+    channel channels[LUM_MAX_MIXER_PLAYERS];
 };
 
 #define FOR_EACH_CHANNEL(each, voice_sync) \
@@ -54,7 +54,7 @@ lum_voice_sync *lum_voice_sync_create(lum_scheduler *scheduler)
         return NULL;
     }
     voice_sync->scheduler = scheduler;
-    for (size_t i = 0; i < LUM_MAX_PLAYERS; i++)
+    for (size_t i = 0; i < LUM_MAX_MIXER_PLAYERS; i++)
         voice_sync->order[i] = (uint16_t)i;
     return voice_sync;
 }
@@ -200,7 +200,7 @@ static lum_stream *open_stream(lum_voice_sync *voice_sync, const lum_voice_reque
 /* Returns NULL if the voice must try again in the next tick. */
 static channel *start(lum_voice_sync *voice_sync, const lum_voice_request *request, double time, bool exact)
 {
-    if (voice_sync->used == LUM_MAX_PLAYERS)
+    if (voice_sync->used == LUM_MAX_MIXER_PLAYERS)
         return NULL;
     const lum_source_clip clip = lum_clip_of(request->version->sound);
     lum_mixer_command command = { .verb = LUM_MIXER_START,

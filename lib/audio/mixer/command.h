@@ -6,7 +6,7 @@
 #include <stdatomic.h>
 
 enum {
-    LUM_MAX_PLAYERS = 1024, /* the voices that are heard, and those that are fading out */
+    LUM_MAX_MIXER_PLAYERS = 1024, /* the voices that are heard, and those that are fading out */
     LUM_MAX_BUSES = 32,
 };
 

@@ -26,14 +26,14 @@ struct lum_mixer {
 
     /* The output's. */
     _Atomic uint32_t obeyed LUM_CACHE_ALIGNED, finished;
-    uint16_t returns[LUM_MAX_PLAYERS]; /* never full, since a player is in it once at most */
+    uint16_t returns[LUM_MAX_MIXER_PLAYERS]; /* never full, since a player is in it once at most */
     _Atomic uint64_t frames, underruns, starvations;
     _Atomic uint32_t rate, block_size, voices;
     _Atomic float load;
 
     uint32_t playing_count, bus_count;
-    uint16_t playing[LUM_MAX_PLAYERS];
-    lum_player players[LUM_MAX_PLAYERS];
+    uint16_t playing[LUM_MAX_MIXER_PLAYERS];
+    lum_player players[LUM_MAX_MIXER_PLAYERS];
     lum_mixer_bus strips[LUM_MAX_BUSES];
     lum_reverb reverb;
     lum_limiter limiter;
@@ -73,7 +73,7 @@ bool lum_mixer_reap(lum_mixer *mixer, uint32_t *player)
 {
     if (mixer->reaped == atomic_load(&mixer->finished))
         return false;
-    *player = mixer->returns[mixer->reaped++ % LUM_MAX_PLAYERS];
+    *player = mixer->returns[mixer->reaped++ % LUM_MAX_MIXER_PLAYERS];
     return true;
 }
 
@@ -126,7 +126,7 @@ static void run_players(lum_mixer *mixer)
             i++;
             continue;
         }
-        mixer->returns[atomic_load(&mixer->finished) % LUM_MAX_PLAYERS] = mixer->playing[i];
+        mixer->returns[atomic_load(&mixer->finished) % LUM_MAX_MIXER_PLAYERS] = mixer->playing[i];
         atomic_fetch_add(&mixer->finished, 1);
         mixer->playing[i] = mixer->playing[--mixer->playing_count];
     }
