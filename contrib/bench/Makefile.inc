@@ -74,6 +74,14 @@ contrib_bench_rollback_CPPFLAGS = $(PRIVATE_CPPFLAGS)
 contrib_bench_rollback_CFLAGS = $(PRODUCT_CFLAGS)
 contrib_bench_rollback_LDADD = lib/libcore.la
 
+EXTRA_PROGRAMS += contrib/bench/traffic
+CLEANFILES += contrib/bench/traffic
+contrib_bench_traffic_SOURCES = contrib/bench/traffic.c
+contrib_bench_traffic_CPPFLAGS = $(PUBLIC_CPPFLAGS)
+contrib_bench_traffic_CFLAGS = $(PRODUCT_CFLAGS)
+contrib_bench_traffic_LDFLAGS = -no-install
+contrib_bench_traffic_LDADD = lib/liblumina.la
+
 EXTRA_PROGRAMS += contrib/bench/seek
 CLEANFILES += contrib/bench/seek
 contrib_bench_seek_SOURCES = contrib/bench/seek.c contrib/examples/pile/pile.c contrib/examples/pile/props.c
@@ -102,7 +110,7 @@ bench-build:
 	@bash $(top_srcdir)/contrib/bench/require-peers $(CXX) -std=gnu++17 $(CPPFLAGS) $(CXXFLAGS)
 	@$(MAKE) $(AM_MAKEFLAGS) contrib/bench/lumina-bench contrib/bench/checkpoints contrib/bench/level \
 		contrib/bench/seek contrib/bench/empty.la contrib/examples/islands.la bin/lumina-run \
-		contrib/bench/rollback contrib/bench/crowd $(filter %/quic.la,$(driver_LTLIBRARIES)) >&2
+		contrib/bench/rollback contrib/bench/traffic contrib/bench/crowd $(filter %/quic.la,$(driver_LTLIBRARIES)) >&2
 
 bench: bench-build
 	@contrib/bench/lumina-bench $(BENCH)

@@ -52,6 +52,16 @@ void lum_entry_wait_on_main(lum_assets *assets, lum_asset_entry *entry)
     lum_watchdog_extension_end(extension);
 }
 
+void lum_entry_compare(lum_asset_entry *entry)
+{
+    if (lum_version_state(entry->for_ticks) != LUM_ASSET_READY)
+        return;
+    if (entry->recorded && entry->recorded != entry->for_ticks->fingerprint)
+        LUM_LOG_WARNING("asset", "\"%s\" has changed since this was recorded, so the game may now go differently",
+                        entry->name);
+    entry->recorded = 0;
+}
+
 void lum_entry_set_tick_state(lum_assets *assets, lum_asset_entry *entry, lum_asset_state state)
 {
     static lum_asset_version had_failed = { .reason = "the asset had failed when this was recorded",

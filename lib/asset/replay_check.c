@@ -1,11 +1,9 @@
-/* Notes the assets of a recording, and warns if a replay finds others.
+/* Notes the assets of a recording, and checks those of a replay or of a match's host.
  *
  * A name that comes from a recording gets no more trust than one from a save, and so stays within the roots. */
 #include "asset/replay_check.h"
 
 #include "asset/registry.h"
-
-#include <lumina/log.h>
 
 void lum_assets_take_notes(lum_assets *assets, bool all, lum_asset_note_visitor *visit, void *data)
 {
@@ -16,16 +14,6 @@ void lum_assets_take_notes(lum_assets *assets, bool all, lum_asset_note_visitor 
             visit(data,
                   &(lum_asset_note){ entry->name, entry->raw, entry->for_ticks ? entry->for_ticks->fingerprint : 0 });
     pthread_mutex_unlock(&assets->lock);
-}
-
-void lum_entry_compare(lum_asset_entry *entry)
-{
-    if (lum_version_state(entry->for_ticks) != LUM_ASSET_READY)
-        return;
-    if (entry->recorded && entry->recorded != entry->for_ticks->fingerprint)
-        LUM_LOG_WARNING("asset", "\"%s\" has changed since this was recorded, so the game may now go differently",
-                        entry->name);
-    entry->recorded = 0;
 }
 
 /* Returns NULL after lum_fail. */

@@ -36,7 +36,8 @@ static lum_status take_manifest(lum_match_session *session, lum_match_peer *host
 {
     if (session->table->check_manifest(session->game, (lum_slice){ reader->next, reader->left }) != LUM_OK)
         return leave(session, host, LUM_PEER_OTHER_GAME);
-    const lum_writer writer = lum_session_begin_message(session, LUM_MATCH_JOIN);
+    lum_writer writer = lum_session_begin_message(session, LUM_MATCH_JOIN);
+    lum_put_u64(&writer, session->settings.local_players);
     host->stage = LUM_CLIENT_LOADING;
     return lum_session_send(session, host, &writer);
 }
@@ -172,7 +173,6 @@ lum_status lum_client_serve(lum_match_session *session)
     if (host->stage != LUM_CLIENT_WATCHING || !session->settings.local_players || !has_caught_up(session, host))
         return compare_hash(session, host);
     lum_writer writer = lum_session_begin_message(session, LUM_MATCH_READY);
-    lum_put_u64(&writer, session->settings.local_players);
     lum_put_u64(&writer, session->seats);
     host->stage = LUM_CLIENT_READY;
     return lum_session_send(session, host, &writer);

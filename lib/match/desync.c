@@ -66,6 +66,12 @@ lum_status lum_desync_explain(const lum_desync *desync, lum_rollback *rollback, 
         status = lum_rollback_review_next(rollback);
     if (status == LUM_OK)
         rollback->table->compare(rollback->game, snapshot);
-    return end_review(rollback, lum_fail(LUM_ERROR_FAILED, "desync %s tick %" PRIu64 ": %s", is_exact ? "at" : "by",
-                                         is_exact ? first : desync->tick, lum_error_message()));
+    if (is_exact)
+        status = lum_fail(LUM_ERROR_FAILED, "desync at tick %" PRIu64 ": %s", first, lum_error_message());
+    else
+        status = lum_fail(LUM_ERROR_FAILED,
+                          "desync by tick %" PRIu64 ": %s; ticks that are run again come out otherwise, so look for "
+                          "state outside the world with --check-rollback",
+                          desync->tick, lum_error_message());
+    return end_review(rollback, status);
 }

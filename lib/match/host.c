@@ -25,8 +25,7 @@ static uint8_t seats_taken(const lum_match_session *session, uint64_t tick)
     return seats;
 }
 
-/* Those that it had before; then those that nobody has had, so that others can come back to theirs. 0 if there are too
- * few. */
+/* Those that it had before; then those that nobody has had, so that others can come back to theirs. */
 static uint8_t choose_seats(const lum_match_session *session, uint8_t free, uint64_t count, uint8_t wanted)
 {
     const uint8_t preferences[] = { wanted, (uint8_t)~session->used_seats, UINT8_MAX };
@@ -35,7 +34,7 @@ static uint8_t choose_seats(const lum_match_session *session, uint8_t free, uint
         for (unsigned left = free & preferences[i] & ~chosen; left && count; left &= left - 1, count--)
             chosen |= (uint8_t)(left & -left);
     }
-    return count ? 0 : chosen;
+    return chosen;
 }
 
 static void begin_if_ready(lum_match_session *session)
@@ -82,6 +81,7 @@ static lum_status free_seats(lum_match_session *session, lum_match_peer *peer)
 {
     const uint8_t seats = peer->seats;
     peer->seats = 0;
+    peer->reserved = 0;
     return fill_streams(session, seats, session->history.known[LUM_HOST_STREAM]);
 }
 
@@ -120,11 +120,23 @@ static uint64_t first_tick_for(const lum_match_session *session, const lum_match
     return first;
 }
 
-static lum_status seat(lum_match_session *session, lum_match_peer *peer, uint64_t count, uint8_t wanted)
+static lum_status reserve_seats(lum_match_session *session, lum_match_peer *peer, uint64_t count)
 {
-    const uint8_t seats = choose_seats(session, all_seats(session) & ~seats_taken(session, UINT64_MAX), count, wanted);
-    if (!seats)
+    uint32_t room = session->settings.max_players - (uint32_t)__builtin_popcount(seats_taken(session, UINT64_MAX));
+    LUM_FOR_EACH_PEER(other, session)
+    room -= other->reserved;
+    if (count > room)
         return drop(session, peer, LUM_PEER_SERVER_FULL, "the match has no room for its players");
+    peer->reserved = (uint32_t)count;
+    peer->stage = LUM_CLIENT_QUEUED;
+    return LUM_OK;
+}
+
+static lum_status seat(lum_match_session *session, lum_match_peer *peer, uint8_t wanted)
+{
+    const uint8_t seats =
+        choose_seats(session, all_seats(session) & ~seats_taken(session, UINT64_MAX), peer->reserved, wanted);
+    peer->reserved = 0;
     peer->first_tick = first_tick_for(session, peer, seats);
     peer->seats = seats;
     peer->stage = LUM_CLIENT_PLAYING;
@@ -187,10 +199,16 @@ static lum_status take_farewell(lum_match_session *session, lum_match_peer *peer
     return drop(session, peer, is_desync ? LUM_PEER_DESYNC : LUM_PEER_OTHER_GAME, is_desync ? NULL : finding);
 }
 
+static lum_status take_join(lum_match_session *session, lum_match_peer *peer, lum_reader *reader)
+{
+    const uint64_t count = lum_take_u64(reader);
+    return reader->failed ? LUM_OK : reserve_seats(session, peer, count);
+}
+
 static lum_status take_ready(lum_match_session *session, lum_match_peer *peer, lum_reader *reader)
 {
-    const uint64_t count = lum_take_u64(reader), wanted = lum_take_u64(reader);
-    return reader->failed ? LUM_OK : seat(session, peer, count, (uint8_t)wanted);
+    const uint64_t wanted = lum_take_u64(reader);
+    return reader->failed ? LUM_OK : seat(session, peer, (uint8_t)wanted);
 }
 
 lum_status lum_host_receive(lum_match_session *session, lum_match_peer *peer, lum_match_message kind,
@@ -201,8 +219,8 @@ lum_status lum_host_receive(lum_match_session *session, lum_match_peer *peer, lu
     if (kind == LUM_MATCH_INPUTS && lum_peer_gets_inputs(peer))
         lum_session_take_inputs(session, peer, reader, &(lum_packet_head){ 0 });
     else if (kind == LUM_MATCH_JOIN && peer->stage == LUM_CLIENT_GREETING)
-        peer->stage = LUM_CLIENT_QUEUED;
-    else if (kind == LUM_MATCH_READY && peer->stage == LUM_CLIENT_WATCHING)
+        status = take_join(session, peer, reader);
+    else if (kind == LUM_MATCH_READY && peer->stage == LUM_CLIENT_WATCHING && peer->reserved)
         status = take_ready(session, peer, reader);
     else if (kind == LUM_MATCH_DESYNC && lum_peer_gets_inputs(peer) &&
              (desync = lum_take(reader, 1, sizeof(lum_desync))))

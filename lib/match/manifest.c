@@ -92,7 +92,7 @@ void lum_manifest_put(lum_writer *writer, const lum_match *match)
     put_item(writer, "the version of Lumina", NULL, lum_version());
     put_physics(writer);
     put_item(writer, "the players' input", NULL, match->declared.input->name);
-    put_number(writer, "the most players", match->declared.max_players);
+    put_number(writer, ".max_players", match->declared.max_players);
     put_types(writer, engine->world);
     put_systems(writer, engine->world);
 }

@@ -226,6 +226,17 @@ static void count_ticks(lum_match *match, uint64_t *ticks_left)
     }
 }
 
+static void log_end(const lum_match_session *session)
+{
+    const char *cause = lum_peer_event_text(session->ended_by);
+    if (session->ended_by == LUM_PEER_OTHER_GAME && !session->has_world)
+        cause = "it runs another module, or another version of this one";
+    if (session->ended_by && session->has_world)
+        LUM_LOG_INFO("match", "the game has left its host: %s", cause);
+    else if (session->ended_by)
+        LUM_LOG_WARNING("match", "the game could not join its host, and goes on alone: %s", cause);
+}
+
 bool lum_match_poll(lum_engine *engine, uint64_t *ticks_left)
 {
     if (!engine->is_match || engine->is_replay)
@@ -236,8 +247,7 @@ bool lum_match_poll(lum_engine *engine, uint64_t *ticks_left)
     if (atomic_load(&net->has_outgoing))
         lum_net_flush(net, false);
     if (match->session && is_over(match)) {
-        if (match->session->ended_by)
-            LUM_LOG_INFO("match", "the game has left its host: %s", lum_peer_event_text(match->session->ended_by));
+        log_end(match->session);
         end_session(match);
         return true;
     }
@@ -356,9 +366,6 @@ static lum_status declared(void *state)
     if (match->engine->is_match && (protocol->message_count || protocol->replicated_count || protocol->on_peer.size))
         return lum_fail(LUM_ERROR_INVALID,
                         "%s: in a match only inputs travel, so it can have no messages and no replication",
-                        match->engine->name);
-    if (match->engine->is_match && net_of(match)->endpoint && (options->check_determinism || options->check_rollback))
-        return lum_fail(LUM_ERROR_INVALID, "%s: a check is of a game that plays alone, or of a match's recording",
                         match->engine->name);
     return LUM_OK;
 }

@@ -117,7 +117,7 @@ lum_status lum_match_set_rollback_window(lum_engine *engine, uint32_t ticks)
 
 static void add_session(lum_match_info *info, const lum_match_session *session)
 {
-    info->state = lum_session_state(session);
+    info->state = lum_session_shown_state(session);
     info->local_players = info->state == LUM_MATCH_JOINING ? 0 : session->seats;
     info->confirmed_tick = session->has_world ? session->rollback.confirmed : info->confirmed_tick;
     info->rollbacks += session->rollback.rollbacks;

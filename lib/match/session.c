@@ -357,3 +357,13 @@ lum_match_state lum_session_state(const lum_match_session *session)
         return LUM_MATCH_JOINING;
     return session->has_begun ? LUM_MATCH_PLAYING : LUM_MATCH_WAITING;
 }
+
+lum_match_state lum_session_shown_state(const lum_match_session *session)
+{
+    const lum_match_peer *host = LUM_ITEMS(&session->peers, lum_match_peer);
+    if (session->is_host || !session->has_world)
+        return lum_session_state(session);
+    if (host->stage >= LUM_CLIENT_DESYNCED)
+        return session->has_begun ? LUM_MATCH_PLAYING : LUM_MATCH_WAITING;
+    return host->has_spoken ? lum_session_state(session) : LUM_MATCH_JOINING;
+}

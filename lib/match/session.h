@@ -5,7 +5,7 @@
  * A client joins like this:
  *
  *     host     MANIFEST   what the two must share
- *     client   JOIN       or FAREWELL, with what differs
+ *     client   JOIN       or FAREWELL, with what differs; a full match refuses it here, while it has its own world
  *     host     SNAPSHOT   in parts, of a confirmed tick; and from then on INPUTS, to which the client answers in kind
  *     client   READY      once it has caught up, unless it only watches
  *     host     SEATS      its players, and the first tick for which it is to give their input
@@ -28,9 +28,9 @@ enum {
 typedef enum lum_match_message {
     LUM_MATCH_INPUTS,   /* see input_packet.h */
     LUM_MATCH_MANIFEST, /* the game's */
-    LUM_MATCH_JOIN,
+    LUM_MATCH_JOIN,     /* how many players */
     LUM_MATCH_SNAPSHOT, /* its whole size, the first tick of a desync or 0, and the next bytes */
-    LUM_MATCH_READY,    /* how many players, and a bit for each that it would like to be again */
+    LUM_MATCH_READY,    /* a bit for each player that it would like to be again */
     LUM_MATCH_SEATS,    /* a bit for each player, their first tick, and what its clock is to be */
     LUM_MATCH_DESYNC,   /* a lum_desync */
     LUM_MATCH_FAREWELL, /* a string */
@@ -55,6 +55,7 @@ typedef struct lum_match_peer {
     lum_time progressed_at;
     uint8_t seats;       /* the client's */
     uint64_t first_tick; /* of those */
+    uint32_t reserved;   /* how many seats the host keeps for it, until it is ready */
 
     uint64_t acknowledged[LUM_STREAMS];
     uint64_t sent_reliably[LUM_STREAMS];
@@ -140,6 +141,9 @@ bool lum_session_is_delivered(const lum_match_session *session);
 bool lum_session_is_over(const lum_match_session *session);
 
 lum_match_state lum_session_state(const lum_match_session *session);
+
+/* The same, but a client has joined only once it has heard its host's clock, and stays so while it leaves. */
+lum_match_state lum_session_shown_state(const lum_match_session *session);
 
 /* The rest is for host.c and client.c. */
 

@@ -102,6 +102,7 @@ static lum_status declared(void *state)
     const lum_options *options = &net->world->engine->options;
     net->has_declared = true;
     atomic_store(&net->hash, lum_protocol_hash(net->protocol, net->game));
+    net->is_offline |= net->world->engine->is_match && (options->check_determinism || options->check_rollback);
     if (net->is_offline)
         return LUM_OK;
     if (read_options(net, options) != LUM_OK)

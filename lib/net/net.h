@@ -46,7 +46,7 @@ typedef struct lum_net {
 
     /* The main thread's. */
     struct lum_connections *endpoint; /* NULL until it listens or connects */
-    bool is_offline;                  /* in a replay */
+    bool is_offline;                  /* in a replay, or a match that is being checked */
     bool has_declared;                /* the module's `declare` has returned */
     lum_impairment impairment;        /* from --net-sim */
     char password[LUM_PASSWORD_SIZE]; /* from --password-file, or "" */

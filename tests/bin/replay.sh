@@ -129,7 +129,7 @@ test_file_that_is_no_whole_replay_is_refused_with_its_cause() {
     refuses save 'it is not a Lumina replay'
     head -c 300 good >short
     refuses short 'it is truncated or damaged'
-    { head -c -30 good && printf '\377\377' && tail -c 28 good; } >flipped
+    { head -c -290 good && printf '\377\377' && tail -c 288 good; } >flipped # the last entry's size
     require_status 0 lumina --fast --replay flipped flock
     require_contains stderr 'is cut off'
     { head -c -10 good && printf damage && tail -c 4 good; } >damaged

@@ -76,8 +76,8 @@ static void take_proper(lum_match *match, lum_match_message kind)
         table.put_manifest(match, &writer);
     else if (kind == LUM_MATCH_SNAPSHOT)
         put_snapshot(&writer, match);
-    else if (kind == LUM_MATCH_READY)
-        lum_put(&writer, (uint64_t[]){ 1, 0 }, 2 * sizeof(uint64_t));
+    else
+        lum_put_u64(&writer, 1); /* a player */
     LUM_ASSERT(take(match->session, bytes.bytes, bytes.length));
     lum_vector_free(&bytes);
 }
@@ -132,8 +132,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 
 static lum_status declare(lum_engine *own)
 {
-    return lum_match_declare(own, LUM_MATCH(.input = LUM_EVENT_TYPE(own->world, sample, SAMPLE_FIELDS), .sample = sample_input,
-                                            .max_players = 3));
+    return lum_match_declare(own, LUM_MATCH(.input = LUM_EVENT_TYPE(own->world, sample, SAMPLE_FIELDS),
+                                            .sample = sample_input, .max_players = 3));
 }
 
 /* It leaves its seed in the folder "corpus": a client gets nine ticks of every stream. */
@@ -141,7 +141,9 @@ int LLVMFuzzerInitialize(int *argc, char ***argv)
 {
     static char *words[] = { "fuzz", "--workers=0", "--watchdog=0", "--log-level=off", "--no-black-box" };
     static const lum_module module = { sizeof module, LUM_ABI_VERSION, "fuzz", declare, NULL, NULL };
-    static const uint8_t head[] = { 2 << 1, 0, LUM_MATCH_INPUTS, 0, 0, 0, 0, 0, 0, 0, 0, LUM_HOST_STREAM, 2, 9, 1, 0, 0 };
+    static const uint8_t head[] = {
+        2 << 1, 0, LUM_MATCH_INPUTS, 0, 0, 0, 0, 0, 0, 0, 0, LUM_HOST_STREAM, 2, 9, 1, 0, 0
+    };
     (void)argc, (void)argv;
     table = lum_simulation_game;
     table.report_desync = table.report_refusal = report;

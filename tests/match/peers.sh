@@ -89,8 +89,8 @@ test_players_of_a_dedicated_host_agree_and_each_recording_replays_alone() {
 
 test_players_join_late_watch_leave_and_come_back() {
     export PLAYS_ON=1
-    ZOOM=1 BALLAST_MIB=17 start_host --record host.replay
-    ZOOM=2 start_client guest --net-sim rtt=20
+    ZOOM=1 start_host --record host.replay
+    ZOOM=2 start_client guest "${slow_link[@]}"
     await shows host present 3
     players=0 start_client watcher
     await shows watcher state 3
@@ -108,12 +108,34 @@ test_players_join_late_watch_leave_and_come_back() {
     require_status 1 grep desync host.err guest.err watcher.err
 }
 
-test_match_that_is_full_refuses_a_player() {
+# An update of replication may have 16 MiB.
+test_world_of_more_than_16_mib_can_be_joined() {
+    export MIN_PLAYERS=2
+    BALLAST_MIB=17 start_host --ticks 10 --hash
+    start_client guest --ticks 10 --hash
+    require_agreement host guest
+}
+
+test_match_that_is_full_refuses_a_player_who_keeps_its_own_world() {
     players=4 start_host
-    start_client late
-    require_end late 3
-    require_contains late.out 'ended: server full'
-    stop_each host
+    await shows host present 15
+    ctl --socket host give
+    await shows host bonus 5
+    PLAYS_ON=1 start_client late
+    await grep -qs 'could not join its host, and goes on alone: server full' late.err
+    await shows late present 1
+    require_equal "$(shown late bonus)" 0
+    stop_each late host
+}
+
+test_check_plays_alone() {
+    build_tally
+    for role in host join; do
+        MIN_PLAYERS=2 require_status 0 lumina --check-rollback --ticks 30 ./tally.so "$role" 0
+        require_contains stdout 'rollback is exact: 30 ticks'
+        MIN_PLAYERS=2 require_status 0 lumina --check-determinism --ticks 30 ./tally.so "$role" 0
+        require_contains stdout 'deterministic: 30 ticks'
+    done
 }
 
 test_desync_names_its_tick_and_field_on_both_sides_and_each_keeps_a_replay() {

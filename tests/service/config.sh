@@ -31,7 +31,8 @@ test_path_may_begin_in_the_home_folder() {
 }
 
 test_every_option_is_a_key() {
-    for option in $("$lumina_run" --help | sed -n 's/^  --\([a-z-]*\).*/\1/p' | grep -vxE 'help|version|config|set|new'); do
+    local typed_only='help|version|config|set|new|seek|until|history|diff'
+    for option in $("$lumina_run" --help | sed -n 's/^  --\([a-z-]*\).*/\1/p' | grep -vxE "$typed_only"); do
         echo "$option =" | require_refusal "bad.conf:1: $option "
     done
 }
