@@ -85,7 +85,7 @@ static int play(void)
     const lum_module module = { sizeof module, LUM_ABI_VERSION, "traffic", declare, NULL, NULL };
     require(!own_number || read(addresses[0], address, sizeof address) == sizeof address);
     lum_engine *engine =
-        lum_engine_create(LUM_ENGINE(.argc = LUM_COUNT_OF(options), .argv = options, .module = &module));
+        lum_engine_create(LUM_ENGINE(.argc = sizeof options / sizeof *options, .argv = options, .module = &module));
     require(engine);
     const int status = lum_engine_run(engine);
     lum_engine_destroy(engine);
