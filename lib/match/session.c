@@ -56,7 +56,7 @@ lum_writer lum_session_begin_message(lum_match_session *session, lum_match_messa
 {
     lum_writer writer = { .bytes = &session->message };
     session->message.length = 0;
-    lum_put(&writer, &(uint8_t){ kind }, 1);
+    lum_put(&writer, &(uint8_t){ (uint8_t)kind }, 1);
     return writer;
 }
 

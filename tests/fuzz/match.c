@@ -71,7 +71,7 @@ static void take_proper(lum_match *match, lum_match_message kind)
 {
     lum_vector bytes = { 0 };
     lum_writer writer = { .bytes = &bytes };
-    lum_put(&writer, &(uint8_t){ kind }, 1);
+    lum_put(&writer, &(uint8_t){ (uint8_t)kind }, 1);
     if (kind == LUM_MATCH_MANIFEST)
         table.put_manifest(match, &writer);
     else if (kind == LUM_MATCH_SNAPSHOT)

@@ -36,7 +36,8 @@ static lum_status declare(lum_engine *own)
 {
     lum_world *world = lum_engine_world(own);
     PAD = LUM_EVENT_TYPE(world, pad, LUM_FIELD(pad, jump), LUM_FIELD(pad, lean));
-    lum_system_add(world, LUM_SYSTEM(.name = "play", .run = play, .reads = { LUM_PLAYER_EVENT }, .flags = LUM_SYSTEM_MAIN_THREAD));
+    lum_system_add(
+        world, LUM_SYSTEM(.name = "play", .run = play, .reads = { LUM_PLAYER_EVENT }, .flags = LUM_SYSTEM_MAIN_THREAD));
     return lum_match_declare(own, LUM_MATCH(.input = PAD, .sample = sample, .max_players = 3));
 }
 
@@ -115,7 +116,8 @@ static lum_status declare_too_large(lum_engine *own)
     typedef struct novel {
         char text[LUM_MAX_INPUT_SIZE + 1];
     } novel;
-    lum_match_declare(own, LUM_MATCH(.input = LUM_EVENT_TYPE(lum_engine_world(own), novel, LUM_FIELD(novel, text)), .sample = sample));
+    lum_match_declare(own, LUM_MATCH(.input = LUM_EVENT_TYPE(lum_engine_world(own), novel, LUM_FIELD(novel, text)),
+                                     .sample = sample));
     return LUM_OK;
 }
 

@@ -19,10 +19,10 @@ typedef struct toy {
 typedef struct node {
     /* The test's to set, before `join`. */
     uint32_t local_players, input_delay, window;
-    double speed;          /* of its clock */
+    double speed; /* of its clock */
     lum_time tick_cost;
-    uint64_t wrong_tick;   /* in which its game differs, or 0 */
-    bool counts_up;        /* its input is the number of its samples; otherwise it changes now and then */
+    uint64_t wrong_tick; /* in which its game differs, or 0 */
+    bool counts_up;      /* its input is the number of its samples; otherwise it changes now and then */
 
     lum_match_session *session; /* NULL unless it is there */
     uint64_t id;

@@ -152,19 +152,21 @@ static lum_status declare(lum_engine *engine)
         lum_system_add(world, LUM_SYSTEM(.name = "extra", .run = idle));
     lum_system_add(world, LUM_SYSTEM(.name = "follow", .run = follow_match, .stage = LUM_STAGE_RENDER,
                                      .flags = LUM_SYSTEM_MAIN_THREAD));
-    lum_match_declare(engine, LUM_MATCH(.input = MOVE, .sample = sample, .min_players = (uint32_t)number_in("MIN_PLAYERS"),
-                                        .max_players = 4, .version = getenv("VERSION")));
+    lum_match_declare(engine,
+                      LUM_MATCH(.input = MOVE, .sample = sample, .min_players = (uint32_t)number_in("MIN_PLAYERS"),
+                                .max_players = 4, .version = getenv("VERSION")));
     lum_match_set_local_players(engine, count ? (uint32_t)(*count - '0') : 1);
-    return !address                                  ? LUM_OK
+    return !address                                 ? LUM_OK
            : *lum_engine_argument(engine, 0) == 'h' ? lum_net_listen(engine, LUM_LISTEN(.address = address))
-                                                     : lum_net_connect(engine, address);
+                                                    : lum_net_connect(engine, address);
 }
 
 static lum_status start(lum_engine *engine)
 {
     lum_world *world = lum_engine_world(engine);
     ((view *)lum_singleton_write(lum_world_local(world), VIEW))->zoom = (uint32_t)number_in("ZOOM");
-    return lum_buffer_create(world, BALLAST, number_in("BALLAST_MIB") << 17, (lum_entity){ 0 }).id ? LUM_OK : lum_error_status();
+    return lum_buffer_create(world, BALLAST, number_in("BALLAST_MIB") << 17, (lum_entity){ 0 }).id ? LUM_OK
+                                                                                                   : lum_error_status();
 }
 
 LUM_MODULE(.name = "tally", .declare = declare, .start = start);

@@ -11,7 +11,7 @@ build_probe() {
 
 # record FILE TICKS [OPTION...]
 record() {
-    [[ -e probe.so ]] || build_probe
+    [[ -e probe.so ]] || build_probe -DSTRIDE=1
     lumina --fast --log-level error --record "$1" --ticks "$2" "${@:3}" ./probe.so
 }
 
@@ -22,7 +22,7 @@ hash_at() {
 
 # serve_probe OPTION...: returns with the game paused at tick 200 or later.
 serve_probe() {
-    [[ -e probe.so ]] || build_probe
+    [[ -e probe.so ]] || build_probe -DSTRIDE=1
     launch "$lumina_run" --headless --control control --tick-rate 2000 "$@" ./probe.so
     ctl step 200 >/dev/null
 }

@@ -163,7 +163,7 @@ has_clients() {
 
 test_server_with_clients_refuses_to_rewind() {
     serve --timeline 16
-    client >client.out &
+    client --log-level error >client.out &
     local player=$!
     await has_clients 1
     require_status 1 ctl rewind
