@@ -66,6 +66,8 @@ test_different_input_is_told_as_that() {
     record a.replay 60
     PUSH_TICK=21 record b.replay 60
     require_diff 1 'their inputs differ at tick 21: in the events of push'
+    PUSHES_HARD=1 PUSH_TICK=21 record a.replay 60
+    require_diff 1 'their inputs differ at tick 21: in the events of push'
     record b.replay 60 --seed 4
     require_diff 1 'their inputs differ: the seeds are 0 and 4'
 }

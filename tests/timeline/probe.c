@@ -130,7 +130,7 @@ static lum_status churn(lum_batch *batch)
 static lum_status post_push(lum_batch *batch)
 {
     if (getenv("PUSH_TICK") && batch->tick + 1 == strtoull(getenv("PUSH_TICK"), NULL, 10))
-        lum_input_post(lum_engine_input(batch->engine), PUSH, &(push){ 5 });
+        lum_input_post(lum_engine_input(batch->engine), PUSH, &(push){ getenv("PUSHES_HARD") ? 6 : 5 });
     return LUM_OK;
 }
 
