@@ -11,7 +11,7 @@ all)
     ;;
 none)
     mapfile -t options < <(each_driver no)
-    excuses='^the [a-z]* driver is not built$\|^g++ is not installed$'
+    excuses='^the [a-z]* driver is not built$\|^g++ is not installed$\|^clang++ is not installed$'
     unset CXX
     hide_programs '.*\+\+.*|CC'
     ! command -v c++ g++ clang++ || die 'a C++ compiler is still on the PATH'
