@@ -109,7 +109,7 @@ void lum_input_packet_take_head(lum_reader *reader, lum_packet_head *head)
 typedef struct run {
     uint32_t stream;
     uint64_t first, count;
-    const char *input;
+    const char *input; /* NULL in the host's stream */
     uint8_t present;
     lum_slice events;
 } run;
@@ -119,7 +119,7 @@ static bool store_run(lum_input_history *history, const run *own, uint64_t limit
 {
     uint64_t *known = &history->known[own->stream];
     while (*known < limit && *known + 1 >= own->first && *known + 1 - own->first < own->count) {
-        if (own->stream == LUM_HOST_STREAM) {
+        if (!own->input) {
             if (!lum_input_history_add_host_tick(history, own->present,
                                                  *known + 1 == own->first ? own->events : (lum_slice){ 0 }))
                 return false;

@@ -10,13 +10,13 @@
 lum_status lum_players_declare(lum_world *world);
 
 /* Moves the latest record's inputs into the state, and tells the game of who has come or gone. */
-lum_status lum_players_take_input(lum_engine *engine, const lum_type *input);
+lum_status lum_players_take_input(lum_engine *engine, const lum_type *type);
 
 /* A bit for each. */
 uint8_t lum_players_present(const lum_world *world);
 
 /* NULL while that one is absent. */
-const void *lum_players_input(const lum_world *world, uint32_t player, bool is_previous);
+const void *lum_players_input(const lum_world *world, uint32_t index, bool is_previous);
 
 /* Each gives a tick its players: in a record of its own, or in the next that is taken. */
 void lum_players_put(lum_writer *record, const lum_world *world, const lum_type *type, const lum_tick_input *input);

@@ -116,9 +116,9 @@ lum_status lum_host_begin(lum_match_session *session, uint64_t tick, uint8_t pre
 void lum_session_free(lum_match_session *session);
 
 /* What the network brings. Set `now` first. */
-lum_status lum_session_connect(lum_match_session *session, uint64_t peer);
-lum_status lum_session_receive(lum_match_session *session, uint64_t peer, lum_slice message);
-lum_status lum_session_disconnect(lum_match_session *session, uint64_t peer, lum_peer_event_kind kind);
+lum_status lum_session_connect(lum_match_session *session, uint64_t id);
+lum_status lum_session_receive(lum_match_session *session, uint64_t id, lum_slice message);
+lum_status lum_session_disconnect(lum_match_session *session, uint64_t id, lum_peer_event_kind kind);
 
 /* Then, in each frame and in this order: the clock takes the ticks that are due; guesses are corrected; the game runs
  * up to the clock, a tick for each call until `*has_arrived`; and the peers are told. The game may be saved between the

@@ -340,7 +340,7 @@ lum_status lum_islands_solve(lum_step *step, bool is_last_substep)
 {
     if (find_islands(step) != LUM_OK)
         return lum_error_status();
-    const size_t count = LUM_ITEM_COUNT(&step->islands, lum_island) - 1;
-    return lum_step_for(step, "islands", count, LUM_MAX(BODIES_IN_BATCH * count / lum_step_body_count(step), 1),
-                        solve_batch, &(substep){ step, is_last_substep });
+    const size_t count = LUM_ITEM_COUNT(&step->islands, lum_island) - 1, bodies = lum_step_body_count(step);
+    return lum_step_for(step, "islands", count, bodies ? LUM_MAX(BODIES_IN_BATCH * count / bodies, 1) : 1, solve_batch,
+                        &(substep){ step, is_last_substep });
 }

@@ -130,9 +130,10 @@ static bool take_slot(lum_pair_store *store, lum_world *world, lum_proxy *owner,
 {
     size_t word = store->first_free / 64;
     const uint64_t *taken = LUM_ITEMS(&store->taken, uint64_t);
-    while (taken && taken[word] == UINT64_MAX)
+    const bool has_slots = slot_count(store);
+    while (has_slots && taken[word] == UINT64_MAX)
         word++;
-    store->first_free = taken ? word * 64 + (size_t)__builtin_ctzll(~taken[word]) : 0;
+    store->first_free = has_slots ? word * 64 + (size_t)__builtin_ctzll(~taken[word]) : 0;
     *slot = (uint32_t)store->first_free;
     if (*slot == slot_count(store) &&
         (!lum_buffer_resize_sole(world, LUM_PAIRS, *slot + 1u, *slot) || !resize(store, *slot + 1u)))

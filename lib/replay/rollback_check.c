@@ -137,7 +137,7 @@ static lum_status explain(lum_world *world, const lum_vector *first, const lum_v
 static lum_status run_again(rollback_check *self, past_tick *tick)
 {
     lum_engine *engine = self->engine;
-    uint64_t hash;
+    uint64_t hash = 0;
     lum_watchdog_beat();
     if (begin_run(self, tick) != LUM_OK ||
         lum_simulation_step(engine->simulation, tick->record.bytes, tick->record.length) != LUM_OK ||

@@ -140,7 +140,7 @@ lum_status lum_command_loop(lum_console_call *call)
 {
     lum_timeline *timeline = lum_timeline_of(call->engine);
     lum_reply *reply = &lum_request_of(call)->reply;
-    uint64_t ends[2];
+    uint64_t ends[2] = { 0 };
     if (call->count == 1 && lum_word_is(call->words[0], "off")) {
         if (!timeline->loop.is_on)
             return lum_fail(LUM_ERROR_WRONG_PLACE, "there is no loop");

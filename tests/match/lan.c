@@ -299,9 +299,10 @@ static void run_frame(node *self)
 {
     lum_match_session *session = self->session;
     uint64_t due = 0;
+    const lum_time period = TICK_PERIOD;
     self->next_tick = LUM_MAX(self->next_tick, net.now - LUM_MILLISECONDS(250));
     for (; self->next_tick <= net.now; due++)
-        self->next_tick += (lum_time)((double)TICK_PERIOD / self->speed * (1 + lum_session_stretch(session)));
+        self->next_tick += (lum_time)((double)period / self->speed * (1 + lum_session_stretch(session)));
     session->now = net.now;
     session->settings.input_delay = self->input_delay;
     session->settings.window = self->window;
