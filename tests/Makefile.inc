@@ -54,6 +54,7 @@ include tests/audio/Makefile.inc
 include tests/physics/Makefile.inc
 include tests/render/Makefile.inc
 include tests/match/Makefile.inc
+include tests/replication/Makefile.inc
 include tests/net/Makefile.inc
 include tests/bin/Makefile.inc
 include tests/service/Makefile.inc

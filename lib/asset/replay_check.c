@@ -28,6 +28,17 @@ static lum_asset_entry *entry_of(lum_assets *assets, const lum_asset_note *note)
     return entry;
 }
 
+lum_asset_note lum_assets_note_of(const lum_assets *assets, lum_asset asset)
+{
+    const lum_asset_entry *entry = lum_entry_find(assets, asset);
+    return (lum_asset_note){ entry ? entry->name : "", entry && entry->raw, 0 };
+}
+
+lum_status lum_assets_learn_name(lum_assets *assets, const lum_asset_note *note)
+{
+    return entry_of(assets, note) ? LUM_OK : lum_error_status();
+}
+
 void lum_assets_watch_posts(lum_assets *assets, lum_asset_note_visitor *visit, void *data)
 {
     assets->on_post = visit;

@@ -13,6 +13,12 @@ typedef struct lum_asset_note {
 typedef void lum_asset_note_visitor(void *data, const lum_asset_note *note);
 void lum_assets_take_notes(lum_assets *assets, bool all, lum_asset_note_visitor *visit, void *data);
 
+/* The name behind a handle, with no fingerprint. It is empty for one that is not known. */
+lum_asset_note lum_assets_note_of(const lum_assets *assets, lum_asset asset);
+
+/* Makes the handle of a note known, and loads nothing. */
+lum_status lum_assets_learn_name(lum_assets *assets, const lum_asset_note *note);
+
 /* Learns the name, and warns, now or once it has loaded, if the contents are not the same. */
 lum_status lum_assets_check_note(lum_assets *assets, const lum_asset_note *note);
 

@@ -7,6 +7,7 @@ pkginclude_HEADERS += \
 
 lib_libcore_la_SOURCES += \
 	lib/base/arena.c lib/base/arena.h \
+	lib/base/bitset.h \
 	lib/base/clock.c lib/base/clock.h \
 	lib/base/compiler.h \
 	lib/base/cpu_topology.c lib/base/cpu_topology.h \

@@ -116,7 +116,7 @@ static const lum_control_state *state_for(lum_engine *engine, const char *functi
     lum_caller caller;
     if (!controls || !lum_caller_enter(&caller, controls->world, function))
         return &at_rest;
-    if (!engine->is_match)
+    if (!engine->is_match && !controls->is_sampling)
         return lum_control_state_of(controls->world);
     if (!controls->world->in_tick)
         return state_of_frame(controls);

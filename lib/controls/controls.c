@@ -12,7 +12,7 @@ static lum_status post(lum_controls *controls, const lum_control_event *event)
 {
     const bool is_match = controls->world->engine->is_match;
     const lum_status status = is_match ? LUM_OK : lum_input_post(controls->input, LUM_CONTROL_EVENT, event);
-    if (is_match && !lum_control_state_is_tap(&controls->unsampled, event))
+    if (controls->world->engine->has_players && !lum_control_state_is_tap(&controls->unsampled, event))
         lum_control_state_apply(&controls->unsampled, event);
     if (status == LUM_OK) {
         lum_control_state_apply(&controls->live, event);

@@ -41,7 +41,8 @@ typedef struct lum_controls {
     lum_control_state live;
     lum_control_state frame; /* the same, with the edges and the motion since the last frame ended */
 
-    /* In a match nothing is posted. A sampler reads `sample`, which is what `unsampled` has gathered since the last. */
+    /* In a match nothing is posted. A sampler of players' input reads `sample`, which is what `unsampled` has gathered
+     * since the last. */
     lum_control_state unsampled, sample;
     bool is_sampling;
     bool has_devices;

@@ -33,9 +33,11 @@
 #include <lumina/net.h>
 #include <lumina/parallel.h>
 #include <lumina/perception.h>
+#include <lumina/player.h>
 #include <lumina/queue.h>
 #include <lumina/random.h>
 #include <lumina/render.h>
+#include <lumina/replication.h>
 #include <lumina/resource.h>
 #include <lumina/save.h>
 #include <lumina/scene.h>

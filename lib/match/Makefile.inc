@@ -9,7 +9,6 @@ lib_libcore_la_SOURCES += \
 	lib/match/manifest.c lib/match/manifest.h \
 	lib/match/match.c lib/match/match.h \
 	lib/match/match_api.c \
-	lib/match/players.c lib/match/players.h \
 	lib/match/rollback.c lib/match/rollback.h \
 	lib/match/session.c lib/match/session.h \
 	lib/match/simulation_game.c lib/match/simulation_game.h

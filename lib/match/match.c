@@ -3,14 +3,12 @@
 
 #include "base/memory.h"
 #include "console/console.h"
-#include "controls/controls.h"
 #include "input/input_record.h"
-#include "match/players.h"
 #include "match/simulation_game.h"
 #include "net/connections.h"
 #include "net/endpoint.h"
-#include "net/pack.h"
 #include "replay/recorder.h"
+#include "replication/players.h"
 #include "save/saves.h"
 #include "timeline/timeline.h"
 #include "world/raw_access.h"
@@ -19,7 +17,6 @@
 #include <lumina/trace.h>
 
 #include <inttypes.h>
-#include <stdalign.h>
 #include <stdlib.h>
 
 enum {
@@ -76,25 +73,12 @@ void lum_match_choose_seats(lum_match *match)
     match->seats = (uint8_t)seats;
 }
 
-lum_status lum_match_sample(lum_match *match, uint32_t local, uint32_t player, char packed[LUM_MAX_INPUT_SIZE])
+static uint8_t seats_in_state(const lum_world *world)
 {
-    const lum_type *type = match->declared.input;
-    lum_controls *controls = lum_engine_controls(match->engine, __func__);
-    alignas(max_align_t) char input[LUM_MAX_INPUT_SIZE] = { 0 };
-    if (!local)
-        lum_controls_take_sample(controls);
-    const uint32_t serial = lum_error_serial();
-    controls->is_sampling = true;
-    const lum_status status = match->declared.sample(match->engine, local, player, input);
-    controls->is_sampling = false;
-    const char *flaw = lum_value_invalid_field(type, input, false);
-    if (status != LUM_OK)
-        return lum_fail(status, "%s: the sampler failed: %s", match->engine->name, lum_error_since(serial, status));
-    if (flaw)
-        return lum_fail(LUM_ERROR_INVALID, "%s: the sampler has given a %s.%s that is not finite", match->engine->name,
-                        type->name, flaw);
-    lum_player_input_pack(type, input, packed);
-    return LUM_OK;
+    unsigned present = 0;
+    for (uint32_t player = 0; player < LUM_MAX_PLAYERS; player++)
+        present |= (unsigned)!!lum_players_find(world, player) << player;
+    return (uint8_t)present;
 }
 
 static lum_status begin_session(lum_match *match, bool is_host, uint64_t ticks_left)
@@ -119,7 +103,7 @@ static lum_status begin_session(lum_match *match, bool is_host, uint64_t ticks_l
     lum_recorder_hold_ticks(engine, true);
     engine->shares_world = true;
     lum_console_of(engine)->refusal = is_host ? NULL : "only the host of a match can change it";
-    return is_host ? lum_host_begin(match->session, tick, lum_players_present(engine->world)) : LUM_OK;
+    return is_host ? lum_host_begin(match->session, tick, seats_in_state(engine->world)) : LUM_OK;
 }
 
 static lum_status settle(void *state)
@@ -349,7 +333,7 @@ static lum_status create(void *state, lum_engine *engine)
 {
     *(lum_match *)state =
         (lum_match){ engine, .local_players = 1, .input_delay = DEFAULT_INPUT_DELAY, .window = DEFAULT_WINDOW };
-    return lum_players_declare(engine->world);
+    return LUM_OK;
 }
 
 static lum_status declared(void *state)
@@ -363,7 +347,8 @@ static lum_status declared(void *state)
         return lum_fail(LUM_ERROR_INVALID,
                         "--input-delay and --rollback-window are for a match, and %s has not called lum_match_declare",
                         match->engine->name);
-    if (match->engine->is_match && (protocol->message_count || protocol->replicated_count || protocol->on_peer.size))
+    if (match->engine->is_match &&
+        (protocol->message_count || lum_schema_is_in_use(&protocol->schema) || protocol->on_peer.size))
         return lum_fail(LUM_ERROR_INVALID,
                         "%s: in a match only inputs travel, so it can have no messages and no replication",
                         match->engine->name);
@@ -376,11 +361,14 @@ static lum_status gather_input(void *state)
     if (!match->engine->is_match || match->engine->is_replay || match->session)
         return LUM_OK;
     lum_match_choose_seats(match);
-    lum_tick_input input = { .present = match->seats };
+    const lum_match_declaration *declared = &match->declared;
+    char packed[LUM_MAX_INPUT_SIZE];
     for (uint32_t player = 0, local = 0; player < LUM_MAX_PLAYERS; player++)
-        if (match->seats >> player & 1 && lum_match_sample(match, local++, player, input.players[player]) != LUM_OK)
+        if (match->seats >> player & 1 &&
+            (lum_players_sample(match->engine, declared->input, declared->sample, local++, player, packed) != LUM_OK ||
+             lum_players_post(match->engine, declared->input, &(lum_seat){ .player = player }, packed) != LUM_OK))
             return lum_error_status();
-    return lum_players_post(match->engine, match->declared.input, &input);
+    return LUM_OK;
 }
 
 static lum_status take_input(void *state)
@@ -413,7 +401,7 @@ static lum_status begin_reload(void *state)
     }
     match->former = match->declared;
     match->declared = (lum_match_declaration){ 0 };
-    match->engine->is_match = false;
+    match->engine->is_match = match->engine->has_players = false;
     return LUM_OK;
 }
 
@@ -421,7 +409,7 @@ static void abort_reload(void *state)
 {
     lum_match *match = state;
     match->declared = match->former;
-    match->engine->is_match = match->declared.input;
+    match->engine->is_match = match->engine->has_players = match->declared.input;
 }
 
 const lum_subsystem lum_match_subsystem = {

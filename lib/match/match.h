@@ -58,9 +58,6 @@ lum_match_pace lum_match_run(lum_engine *engine, uint64_t due, uint64_t *ticks_l
 /* Gives the peers what they still need, and leaves the world at its confirmed tick. */
 void lum_match_finish(lum_engine *engine);
 
-/* Calls the game's sampler, and packs what it gives. */
-lum_status lum_match_sample(lum_match *match, uint32_t local, uint32_t player, char packed[LUM_MAX_INPUT_SIZE]);
-
 /* Gives this machine as many seats as it has players, and keeps those that it has. */
 void lum_match_choose_seats(lum_match *match);
 

@@ -2,7 +2,7 @@
 #include "asset/assets.h"
 #include "base/sized_struct.h"
 #include "match/match.h"
-#include "match/players.h"
+#include "replication/players.h"
 #include "world/access_check.h"
 
 #include <inttypes.h>
@@ -12,12 +12,10 @@ static lum_status read_declaration(lum_match_declaration *own, const lum_world *
 {
     *own = (lum_match_declaration){ lum_world_type(world, desc->input), desc->sample, LUM_MAX(desc->min_players, 1),
                                     desc->max_players ? desc->max_players : LUM_MAX_PLAYERS, "" };
-    if (!own->input || own->input->kind != LUM_KIND_EVENT || own->input->id < LUM_FIRST_USER_TYPE ||
-        !own->input->packed_size || !own->sample)
-        return lum_fail(LUM_ERROR_INVALID, "a match needs an .input from LUM_EVENT_TYPE, with a field, and a .sample");
-    if (own->input->size > LUM_MAX_INPUT_SIZE)
-        return lum_fail(LUM_ERROR_LIMIT, "a player's input has at most %d bytes, and %s has %" PRIu32,
-                        LUM_MAX_INPUT_SIZE, own->input->name, own->input->size);
+    if (lum_players_check_input(own->input) != LUM_OK)
+        return lum_error_status();
+    if (!own->sample)
+        return lum_fail(LUM_ERROR_INVALID, "a match needs a .sample");
     if (own->max_players > LUM_MAX_PLAYERS || own->min_players > own->max_players)
         return lum_fail(LUM_ERROR_LIMIT, "a match has at most %d players, and no more .min_players than .max_players",
                         LUM_MAX_PLAYERS);
@@ -39,7 +37,7 @@ lum_status lum_match_declare(lum_engine *engine, const lum_match_desc *desc)
                           : read_declaration(&declared, engine->world, &own)) != LUM_OK)
         return lum_world_note_refusal(engine->world);
     match->declared = declared;
-    engine->is_match = true;
+    engine->is_match = engine->has_players = true;
     return LUM_OK;
 }
 
@@ -51,24 +49,6 @@ static lum_match *require_match(const lum_engine *engine, const char *function)
         return match;
     lum_fail(LUM_ERROR_WRONG_PLACE, "%s: the game has not called lum_match_declare", function);
     return NULL;
-}
-
-/* No system declares the players, since nothing changes them while any runs. */
-static const void *input_of(lum_engine *engine, uint32_t player, bool is_previous, const char *function)
-{
-    return require_match(engine, function) && lum_caller_enter(&(lum_caller){ 0 }, engine->world, function)
-               ? lum_players_input(engine->world, player, is_previous)
-               : NULL;
-}
-
-const void *lum_player_input(lum_engine *engine, uint32_t player)
-{
-    return input_of(engine, player, false, __func__);
-}
-
-const void *lum_player_previous_input(lum_engine *engine, uint32_t player)
-{
-    return input_of(engine, player, true, __func__);
 }
 
 /* Returns NULL after lum_fail. */

@@ -6,13 +6,13 @@
 
 #include "asset/replay_check.h"
 #include "match/manifest.h"
-#include "match/players.h"
-#include "net/pack.h"
 #include "render/render.h"
 #include "replay/recorder.h"
+#include "replication/players.h"
 #include "save/saves.h"
 #include "simulation/checkpoint.h"
 #include "world/compare.h"
+#include "world/pack.h"
 
 #include <lumina/log.h>
 #include <lumina/watchdog.h>
@@ -74,7 +74,12 @@ static lum_status apply_input(lum_match *match, const lum_tick_input *input)
     lum_writer record = { .bytes = &match->record };
     lum_reader events = { input->events.bytes, input->events.size, false };
     match->record.length = 0;
-    lum_players_put(&record, engine->world, match->declared.input, input);
+    lum_seat seats[LUM_MAX_PLAYERS];
+    size_t count = 0;
+    for (uint32_t player = 0; player < LUM_MAX_PLAYERS; player++)
+        if (input->present >> player & 1)
+            seats[count++] = (lum_seat){ .player = player };
+    lum_players_put(&record, engine->world, match->declared.input, seats, input->players, count);
     if (events.left && check_notes(engine, &events) != LUM_OK) {
         match->is_incompatible = !match->session->is_host;
         return lum_error_status();
@@ -156,7 +161,8 @@ static lum_status hash(void *game, uint64_t *result)
 
 static lum_status sample(void *game, uint32_t local, uint32_t player, char input[LUM_MAX_INPUT_SIZE])
 {
-    return lum_match_sample(game, local, player, input);
+    const lum_match *match = game;
+    return lum_players_sample(match->engine, match->declared.input, match->declared.sample, local, player, input);
 }
 
 static bool is_valid_input(void *game, const char *input)

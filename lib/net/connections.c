@@ -4,6 +4,7 @@
 #include "net/connections.h"
 
 #include "base/memory.h"
+#include "net/replication_client.h"
 
 #include <lumina/log.h>
 
@@ -13,6 +14,8 @@ enum {
     SPARE_CONNECTIONS = 128, /* for those that are greeting or parting */
     MAX_BACKLOG = 4 << 20,
     BURST_SECONDS = 2,
+    LEAST_PACKET_RATE = 240,
+    PACKETS_A_TICK = 4,
 };
 
 lum_connections *lum_connections_create(const lum_transport_driver *driver, const lum_net_settings *settings,
@@ -36,7 +39,10 @@ bool lum_connections_have_room(const lum_connections *endpoint, size_t clients)
 
 static void clear(lum_connection *connection)
 {
+    lum_replication_dismiss(connection->net, connection, false);
+    lum_replication_leave(connection->net, connection, false);
     lum_vector_free(&connection->frames.partial);
+    lum_vector_free(&connection->bulk_frames.partial);
     lum_vector_free(&connection->fragments.partial);
     *connection = (lum_connection){ 0 };
 }
@@ -94,6 +100,7 @@ bool lum_connections_name(lum_net *net, lum_connection *connection, uint64_t pee
         return false;
     connection->peer.id = peer;
     connection->tokens = (double)BURST_SECONDS * net->endpoint->settings.max_rate;
+    connection->packet_tokens = BURST_SECONDS * LEAST_PACKET_RATE;
     return true;
 }
 
@@ -109,10 +116,12 @@ static void complain(lum_net *net, const lum_connection *connection, const char 
     LUM_LOG_WARNING("net", "dropped %s: %s%s", name, cause, skipped ? " (and others since the last such line)" : "");
 }
 
-static void forget(lum_net *net, lum_connection *connection, lum_peer_event_kind event_kind)
+static void forget(lum_net *net, lum_connection *connection, lum_peer_event_kind event_kind, bool is_parting)
 {
     if (!connection->peer.id)
         return;
+    lum_replication_dismiss(net, connection, is_parting);
+    lum_replication_leave(net, connection, event_kind != LUM_PEER_OTHER_GAME && event_kind != LUM_PEER_BAD_MESSAGE);
     lum_inbox_add_peer_event(net, connection->peer.id, event_kind);
     lum_id_map_remove(&net->endpoint->by_peer, connection->peer.id);
     connection->peer.id = 0;
@@ -123,7 +132,7 @@ void lum_connections_remove(lum_net *net, lum_connection *connection, lum_peer_e
 {
     if (cause)
         complain(net, connection, cause);
-    forget(net, connection, event_kind);
+    forget(net, connection, event_kind, false);
     clear(connection);
 }
 
@@ -137,7 +146,7 @@ void lum_connections_drop(lum_net *net, lum_connection *connection, lum_peer_eve
 {
     if (cause)
         complain(net, connection, cause);
-    forget(net, connection, event_kind);
+    forget(net, connection, event_kind, !cause);
     connection->is_parting = true;
     connection->since = lum_clock_now();
     if (cause || has_taken_all(net->endpoint, connection))
@@ -153,57 +162,51 @@ void lum_connections_drop_all(lum_net *net, lum_peer_event_kind event_kind, cons
             lum_connections_drop(net, each, event_kind, cause);
 }
 
-static void serve(lum_net *net, lum_connection *connection, lum_time now)
+/* Returns its round trip. */
+static lum_time serve(lum_net *net, lum_connection *connection, lum_time now)
 {
     const lum_connections *endpoint = net->endpoint;
     const lum_session_statistics session = endpoint->driver->get_session_statistics(connection->session);
     const bool is_overdue = now - connection->since > endpoint->settings.timeout;
-    if (!endpoint->is_server)
-        atomic_store(&net->round_trip, session.round_trip);
     if (connection->is_parting && (is_overdue || has_taken_all(endpoint, connection)))
         lum_connections_hang_up(endpoint, connection, LUM_PEER_DISCONNECTED);
     else if (connection->stage == LUM_GREETING && is_overdue)
         lum_connections_drop(net, connection, LUM_PEER_TIMED_OUT, "it has connected, and said nothing");
     else if (lum_send_window_update(&connection->window, &session, now))
         endpoint->driver->set_send_window(connection->session, connection->window.size);
+    return session.round_trip;
 }
 
 void lum_connections_serve(lum_net *net)
 {
     const lum_time now = lum_clock_now();
-    LUM_FOR_EACH_CONNECTION(each, net->endpoint)
-        if (each->session)
-            serve(net, each, now);
+    lum_time total = 0, count = 0;
+    LUM_FOR_EACH_CONNECTION(each, net->endpoint) {
+        const lum_time round_trip = each->session ? serve(net, each, now) : 0;
+        total += round_trip;
+        count += round_trip > 0;
+    }
+    atomic_store(&net->round_trip, count ? total / count : 0);
 }
 
 /* All of a long silence is credited, since what has piled up meanwhile is no fault of the clients. */
-void lum_connections_refill_tokens(lum_connections *endpoint)
+void lum_connections_refill_tokens(lum_connections *endpoint, double tick_rate)
 {
     const lum_time now = lum_clock_now();
-    const double rate = endpoint->settings.max_rate, earned = rate * (double)(now - endpoint->served_at) * 1e-9;
+    const double seconds = (double)(now - endpoint->served_at) * 1e-9, rate = endpoint->settings.max_rate,
+                 packet_rate = LUM_MAX(PACKETS_A_TICK * tick_rate, LEAST_PACKET_RATE);
     endpoint->served_at = now;
-    LUM_FOR_EACH_CONNECTION(each, endpoint)
-        if (each->peer.id)
-            each->tokens = fmin(each->tokens, BURST_SECONDS * rate) + earned;
+    LUM_FOR_EACH_CONNECTION(each, endpoint) {
+        each->tokens = LUM_MIN(each->tokens, BURST_SECONDS * rate) + rate * seconds;
+        each->packet_tokens = LUM_MIN(each->packet_tokens, BURST_SECONDS * packet_rate) + packet_rate * seconds;
+    }
 }
 
 void lum_connections_acknowledge(lum_connection *connection, uint64_t total)
 {
-    lum_extent *extents = connection->update_extents;
     connection->acknowledged = total;
     if (connection->is_parting)
         connection->since = lum_clock_now();
-    while (connection->updates && extents->end <= total) {
-        connection->update_bytes -= extents->end - extents->begin;
-        memmove(extents, extents + 1, --connection->updates * sizeof *extents);
-    }
-}
-
-/* The bytes of reliable messages that it has yet to take. Updates have a limit of their own. */
-static uint64_t backlog_of(const lum_connection *connection)
-{
-    const uint64_t first_update = connection->updates ? connection->update_extents->begin : UINT64_MAX;
-    return connection->written - LUM_MIN(connection->acknowledged, first_update) - connection->update_bytes;
 }
 
 static bool hold(lum_vector *held, lum_slice message)
@@ -217,14 +220,10 @@ static bool hold(lum_vector *held, lum_slice message)
 
 static bool send_reliably(const lum_connections *endpoint, lum_connection *to, lum_slice message)
 {
-    const lum_extent extent = { to->written, to->written + LUM_FRAME_HEADER_SIZE + message.size };
-    if (backlog_of(to) > MAX_BACKLOG || lum_frame_send(endpoint->driver, to->session, message) != LUM_OK)
+    if (to->written - to->acknowledged > MAX_BACKLOG ||
+        lum_frame_send(endpoint->driver, to->session, message) != LUM_OK)
         return false;
-    to->written = extent.end;
-    if (memcmp(message.bytes, &(uint16_t){ LUM_UPDATE_TAG }, sizeof(uint16_t)) == 0) {
-        to->update_extents[to->updates++] = extent;
-        to->update_bytes += extent.end - extent.begin;
-    }
+    to->written += LUM_FRAME_HEADER_SIZE + message.size;
     return true;
 }
 

@@ -8,8 +8,7 @@
 enum {
     LUM_UPDATE_TAG = 0, /* a packet begins with a uint16_t: this, the next, or a message's index + 1 */
     LUM_MATCH_TAG = UINT16_MAX - 1,
-    LUM_MAX_UPDATE_SIZE = 16 << 20,
-    LUM_MAX_UPDATES = 16, /* on their way to one client */
+    LUM_MAX_FRAME_SIZE = 16 << 20, /* that a client takes among its messages */
 };
 
 typedef enum lum_connection_stage {
@@ -18,31 +17,27 @@ typedef enum lum_connection_stage {
     LUM_ADMITTED,
 } lum_connection_stage;
 
-/* A stretch of the stream. */
-typedef struct lum_extent {
-    uint64_t begin, end;
-} lum_extent;
-
 /* One without a session is free, and all zeroes. */
-typedef struct lum_connection {
+struct lum_connection {
     lum_peer peer; /* zero unless the game has been told of it, and not of its end; a client's has one from the start */
     lum_session *session;
     lum_net *net;
     lum_connection_stage stage;
-    bool is_parting;   /* it closes once all that was sent has been taken */
-    lum_time since;    /* when it began to greet or to part, or in parting last took something */
-    double tokens;     /* messages that it may still send */
-    size_t waiting;    /* its bytes in the inbox */
-    uint64_t round;    /* of the last update that it has been sent */
-    uint32_t updates;  /* that it has yet to take */
-    uint32_t sequence; /* of the last unreliable message that it has been sent */
+    bool is_parting;      /* it closes once all that was sent has been taken */
+    lum_time since;       /* when it began to greet or to part, or in parting last took something */
+    double tokens;        /* messages that it may still send */
+    size_t waiting;       /* its bytes in the inbox */
+    double packet_tokens; /* likewise, its packets of input and acknowledgements */
+    uint32_t sequence;    /* of the last unreliable message that it has been sent */
     lum_send_window window;
-    lum_frame_reader frames;
+    lum_frame_reader frames, bulk_frames;
     lum_fragment_reader fragments;
-    uint64_t written, acknowledged;             /* bytes of the stream */
-    uint64_t update_bytes;                      /* of those updates */
-    lum_extent update_extents[LUM_MAX_UPDATES]; /* the oldest first */
-} lum_connection;
+    uint64_t written, acknowledged; /* bytes of the stream of messages */
+
+    /* While it has a peer, in a game that replicates: what a server keeps of a client, or the reverse. */
+    struct lum_remote_client *client;
+    struct lum_remote_server *server;
+};
 
 typedef struct lum_connections {
     const lum_transport_driver *driver;
@@ -81,7 +76,7 @@ lum_connection *lum_connections_add(lum_net *net, lum_session *session, lum_conn
 bool lum_connections_name(lum_net *net, lum_connection *connection, uint64_t peer);
 
 /* Before and after the socket is read. The second adapts the send windows, and ends greetings and partings. */
-void lum_connections_refill_tokens(lum_connections *endpoint);
+void lum_connections_refill_tokens(lum_connections *endpoint, double tick_rate);
 void lum_connections_serve(lum_net *net);
 
 /* `bytes` begin with their tag. */

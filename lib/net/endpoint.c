@@ -4,6 +4,7 @@
 #include "net/connections.h"
 #include "net/receiver.h"
 #include "net/secrets.h"
+#include "world/raw_access.h"
 
 #include <lumina/log.h>
 
@@ -207,7 +208,7 @@ void lum_endpoint_receive(lum_net *net)
     lum_connections *endpoint = net->endpoint;
     if (!endpoint)
         return;
-    lum_connections_refill_tokens(endpoint);
+    lum_connections_refill_tokens(endpoint, lum_world_tick_rate(net->world));
     endpoint->driver->receive(endpoint->transport, lum_deadline_after(time_to_receive));
     lum_connections_serve(net);
 }
@@ -274,11 +275,12 @@ void lum_endpoint_close(lum_net *net)
     if (!net->endpoint)
         return;
     net->endpoint->is_closing = true;
+    lum_replication_catch_up(net);
     drop_each(net, false);
     await_partings(net, time_to_part);
     drop_each(net, true);
     await_partings(net, 2 * net->impairment.most_delay);
     discard(net);
-    lum_replicator_clear(&net->replicator);
+    lum_replication_server_clear(&net->server);
     publish(net, 0, "");
 }

@@ -36,6 +36,26 @@ static lum_slice take(lum_slice *input, size_t size)
     return taken;
 }
 
+lum_status lum_unsequenced_send(const lum_transport_driver *driver, lum_session *session, uint32_t number,
+                                lum_slice packet)
+{
+    char datagram[LUM_MAX_DATAGRAM_SIZE];
+    memcpy(mempcpy(datagram, &(lum_fragment_header){ number, 0, 0 }, sizeof(lum_fragment_header)), packet.bytes,
+           packet.size);
+    return driver->send_datagram(session, datagram, sizeof(lum_fragment_header) + packet.size);
+}
+
+bool lum_unsequenced_read(lum_slice *datagram, uint32_t *number)
+{
+    lum_fragment_header header;
+    if (datagram->size < sizeof header ||
+        ((lum_fragment_header *)memcpy(&header, datagram->bytes, sizeof header))->count)
+        return false;
+    *number = header.sequence;
+    take(datagram, sizeof header);
+    return true;
+}
+
 /* With its header; or that of the header alone, while even that is incomplete. */
 static size_t frame_size(const char *bytes, size_t available)
 {

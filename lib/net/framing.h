@@ -3,7 +3,8 @@
  * On a stream each is a frame: a uint32_t size, and that many bytes. A client's first frame is a lum_hello, and the
  * server's first is empty, and admits it.
  *
- * An unreliable one is cut into datagrams, each of which begins with a lum_fragment_header. */
+ * An unreliable one is cut into datagrams, each of which begins with a lum_fragment_header. A datagram whose
+ * count is 0 is replication's: it is whole, and is taken in whatever order it comes. */
 #pragma once
 
 #include "base/vector.h"
@@ -13,6 +14,7 @@
 
 enum {
     LUM_MESSAGE_STREAM = 0,
+    LUM_BULK_STREAM = 1, /* for a server's large updates */
     LUM_FRAME_HEADER_SIZE = sizeof(uint32_t),
 };
 
@@ -47,6 +49,12 @@ lum_status lum_frame_send(const lum_transport_driver *driver, lum_session *sessi
 /* The message has 1 to LUM_MAX_FRAGMENTS * LUM_FRAGMENT_SIZE bytes. */
 lum_status lum_fragments_send(const lum_transport_driver *driver, lum_session *session, uint32_t sequence,
                               lum_slice message);
+
+/* The packet has at most LUM_FRAGMENT_SIZE bytes. The second returns false, and takes nothing, for any other datagram.
+ */
+lum_status lum_unsequenced_send(const lum_transport_driver *driver, lum_session *session, uint32_t number,
+                                lum_slice packet);
+bool lum_unsequenced_read(lum_slice *datagram, uint32_t *number);
 
 /* All zeroes is the start of a stream. The vector is for its owner to free. */
 typedef struct lum_frame_reader {

@@ -7,10 +7,11 @@
 #include "input/input_record.h"
 #include "net/connections.h"
 #include "net/endpoint.h"
-#include "net/pack.h"
+#include "net/replication_client.h"
 #include "world/buffer.h"
 #include "world/event.h"
 #include "world/observer.h"
+#include "world/pack.h"
 #include "world/raw_access.h"
 
 #include <lumina/log.h>
@@ -22,12 +23,17 @@ enum {
 
 static const char what[] = "what the network has brought";
 
-bool lum_inbox_add(lum_net *net, uint64_t peer, uint64_t subject, const void *bytes, size_t size)
+bool lum_arrival_append(lum_vector *queue, uint64_t peer, uint64_t subject, const void *bytes, size_t size)
 {
-    char *room = lum_vector_push(&net->inbox, sizeof(lum_arrival) + size, what);
+    char *room = lum_vector_push(queue, sizeof(lum_arrival) + size, what);
     if (room)
         memcpy(mempcpy(room, &(lum_arrival){ peer, subject, size }, sizeof(lum_arrival)), bytes, size);
     return room;
+}
+
+bool lum_inbox_add(lum_net *net, uint64_t peer, uint64_t subject, const void *bytes, size_t size)
+{
+    return lum_arrival_append(&net->inbox, peer, subject, bytes, size);
 }
 
 void lum_inbox_add_peer_event(lum_net *net, uint64_t peer, lum_peer_event_kind event_kind)
@@ -81,8 +87,8 @@ static void follow_restore(lum_net *net)
     const bool is_server = net->endpoint && net->endpoint->is_server;
     net->is_restored = false;
     if (!is_server && atomic_load(&net->peers)) {
-        lum_inbox_keep_only_peer_events(net);
         lum_connections_drop_all(net, LUM_PEER_DISCONNECTED, NULL);
+        lum_inbox_keep_only_peer_events(net);
         return;
     }
     lum_vector waiting = net->inbox;
@@ -97,15 +103,29 @@ static void follow_restore(lum_net *net)
     lum_vector_free(&waiting);
 }
 
+/* A game that is not a welcomed client plays as a server does, even if it has no connection. */
+static lum_status gather_replication(lum_net *net)
+{
+    lum_connection *server = lum_connections_find(net, LUM_SERVER.id);
+    if (server && server->server && lum_replication_present(net, server) != LUM_OK)
+        return lum_error_status();
+    const bool is_client = server && server->server;
+    return !is_client && net->protocol->schema.has_players && !net->world->engine->is_replay
+               ? lum_replication_post_players(net)
+               : LUM_OK;
+}
+
 lum_status lum_net_post(lum_net *net)
 {
     if (net->is_restored && !net->is_offline)
         follow_restore(net);
     lum_endpoint_receive(net);
+    if (gather_replication(net) != LUM_OK)
+        return lum_error_status();
     size_t size = 0;
     for (lum_arrival next; size < net->inbox.length && size < MOST_FOR_A_TICK; size += sizeof next + next.size) {
         memcpy(&next, net->inbox.bytes + size, sizeof next);
-        lum_connection *from = next.subject == LUM_SUBJECT_PEER_EVENT ? NULL : lum_connections_find(net, next.peer);
+        lum_connection *from = next.subject <= LUM_SUBJECT_UPDATE ? NULL : lum_connections_find(net, next.peer);
         if (from)
             from->waiting -= LUM_MIN(from->waiting, sizeof next + sizeof(uint16_t) + next.size);
     }
@@ -169,12 +189,6 @@ static lum_status take_peer_event(lum_net *net, const lum_arrival *arrival, cons
     return call(net, &net->protocol->on_peer, arrival->peer, &event);
 }
 
-static uint64_t as_it_is(void *unused, uint64_t entity)
-{
-    (void)unused;
-    return entity;
-}
-
 static lum_status take_message(lum_net *net, const lum_arrival *arrival, const char *bytes)
 {
     const lum_message_kind *kind = lum_protocol_find(net->protocol, arrival->subject);
@@ -182,9 +196,9 @@ static lum_status take_message(lum_net *net, const lum_arrival *arrival, const c
         return LUM_OK;
     if (!lum_vector_reserve(&net->scratch, kind->type->size, what))
         return lum_error_status();
-    const lum_translator translator = { arrival->peer == LUM_SERVER.id ? lum_replicas_local : as_it_is,
-                                        &net->replicas };
-    lum_value_unpack(kind->type, bytes, net->scratch.bytes, &translator);
+    const lum_translator from_server = { lum_replicas_local, &net->replicas };
+    lum_value_unpack(kind->type, bytes, net->scratch.bytes,
+                     arrival->peer == LUM_SERVER.id ? &from_server : &lum_same_entities);
     return call(net, &kind->desc, arrival->peer, net->scratch.bytes);
 }
 
@@ -197,7 +211,7 @@ static lum_status take_arrival(lum_net *net, const lum_arrival *arrival, const c
     if (!is_known)
         return LUM_OK;
     if (arrival->subject == LUM_SUBJECT_UPDATE)
-        return lum_replicas_update(&net->replicas, net->protocol, bytes, arrival->size);
+        return lum_replicas_apply(&net->replicas, &net->protocol->schema, bytes, arrival->size);
     return take_message(net, arrival, bytes);
 }
 

@@ -33,24 +33,6 @@ lum_status lum_protocol_add_message(lum_protocol *protocol, const lum_world *wor
     return LUM_OK;
 }
 
-lum_status lum_protocol_replicate(lum_protocol *protocol, const lum_world *world, lum_component component)
-{
-    const lum_type *type = lum_world_type(world, component);
-    if (!type || (type->kind != LUM_KIND_COMPONENT && type->kind != LUM_KIND_SINGLETON))
-        return lum_fail(LUM_ERROR_INVALID, "only a component or a singleton can be replicated");
-    if (type->setter || component.id == LUM_REPLICA.id)
-        return lum_fail(LUM_ERROR_INVALID, "%s is the library's to write, and cannot be replicated", type->name);
-    for (size_t i = 0; i < protocol->replicated_count; i++)
-        if (protocol->replicated[i] == type)
-            return LUM_OK;
-    if (protocol->replicated_count == LUM_MAX_REPLICATED_TYPES)
-        return lum_fail(LUM_ERROR_LIMIT, "cannot replicate %s: the limit is %d types", type->name,
-                        LUM_MAX_REPLICATED_TYPES);
-    protocol->replicated[protocol->replicated_count++] = type;
-    qsort(protocol->replicated, protocol->replicated_count, sizeof *protocol->replicated, lum_types_by_name);
-    return LUM_OK;
-}
-
 /* The address has been parsed, so it fits. */
 static lum_status fill_settings(lum_net_settings *settings, const lum_listen_desc *desc)
 {
@@ -99,7 +81,6 @@ uint32_t lum_protocol_hash(const lum_protocol *protocol, const char *game)
     lum_put_string(&writer, game);
     for (size_t i = 0; i < protocol->message_count; i++)
         lum_put_layout(&writer, protocol->messages[i].type);
-    for (size_t i = 0; i < protocol->replicated_count; i++)
-        lum_put_layout(&writer, protocol->replicated[i]);
+    lum_schema_put(&writer, &protocol->schema);
     return (uint32_t)lum_hasher_result(&writer.hasher);
 }

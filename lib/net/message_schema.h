@@ -1,13 +1,12 @@
-/* What a module has declared for the network. Both lists go by name, so their indices are the same on either side. */
+/* What a module has declared for the network. Messages go by name, so their indices are the same on either side. */
 #pragma once
 
-#include "world/world.h"
+#include "replication/schema.h"
 
 #include <lumina/net.h>
 
 enum {
     LUM_MAX_MESSAGE_TYPES = 256,
-    LUM_MAX_REPLICATED_TYPES = 64,
     LUM_MAX_CLIENTS = 4000,
     LUM_PASSWORD_SIZE = 256,
 };
@@ -28,14 +27,13 @@ typedef struct lum_net_settings {
 /* All zeroes is empty. */
 typedef struct lum_protocol {
     lum_message_kind messages[LUM_MAX_MESSAGE_TYPES];
-    const lum_type *replicated[LUM_MAX_REPLICATED_TYPES];
-    size_t message_count, replicated_count;
+    size_t message_count;
+    lum_schema schema;
     lum_message_desc on_peer;
     lum_net_settings listen; /* its address is "" unless `declare` has asked to listen */
 } lum_protocol;
 
 lum_status lum_protocol_add_message(lum_protocol *protocol, const lum_world *world, const lum_message_desc *desc);
-lum_status lum_protocol_replicate(lum_protocol *protocol, const lum_world *world, lum_component component);
 
 /* A failure leaves the settings as they were. */
 lum_status lum_net_settings_for_server(lum_net_settings *settings, const lum_listen_desc *desc);

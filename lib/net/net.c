@@ -5,6 +5,9 @@
 #include "net/endpoint.h"
 #include "net/impairment.h"
 #include "net/secrets.h"
+#include "render/render.h"
+#include "replication/players.h"
+#include "replication/prediction.h"
 #include "world/access_check.h"
 #include "world/builtin.h"
 
@@ -12,7 +15,7 @@
 
 #include <stdlib.h>
 
-_Static_assert(sizeof(lum_peer_event) == 32 && sizeof(lum_replica) == 16, "modules compile these sizes in");
+_Static_assert(sizeof(lum_peer_event) == 32, "modules compile this size in");
 
 typedef struct piece {
     uint8_t bytes[32];
@@ -25,22 +28,44 @@ static lum_status declare_types(lum_world *world)
           LUM_BUILTIN(lum_peer_event, LUM_KIND_EVENT, NULL, LUM_FIELD(lum_peer_event, peer),
                       LUM_FIELD_AS(lum_peer_event, kind, LUM_TYPE_UINT32), LUM_FIELD(lum_peer_event, reserved)),
           NULL },
-        { LUM_REPLICATED, LUM_DESC(lum_component_desc, .name = "lum_replicated"), NULL },
-        { LUM_REPLICA,
-          LUM_BUILTIN(lum_replica, LUM_KIND_COMPONENT, NULL, LUM_FIELD(lum_replica, original),
-                      LUM_FIELD(lum_replica, reserved)),
-          NULL },
         { LUM_NET_BYTES, LUM_BUILTIN_NAMED(piece, "lum_net_bytes", LUM_KIND_EVENT, NULL, LUM_FIELD(piece, bytes)),
           NULL },
         { LUM_NET_ROSTER, LUM_BUILTIN_NAMED(lum_peer, "lum_net_roster", LUM_KIND_BUFFER, NULL, LUM_FIELD(lum_peer, id)),
           NULL },
     };
+    if (lum_replicas_declare(world) != LUM_OK || lum_players_declare(world) != LUM_OK)
+        return lum_error_status();
     return lum_world_declare_each(world, builtins, LUM_COUNT_OF(builtins));
 }
 
 static lum_protocol *make_protocol(void)
 {
     return lum_allocate(1, sizeof(lum_protocol), "the network");
+}
+
+static void destroy_protocol(lum_protocol *protocol)
+{
+    if (protocol)
+        lum_schema_free(&protocol->schema);
+    free(protocol);
+}
+
+static lum_protocol *exchange_protocol(lum_net *net, lum_protocol *protocol)
+{
+    pthread_mutex_lock(&net->lock);
+    lum_protocol *former = net->protocol;
+    net->protocol = protocol;
+    pthread_mutex_unlock(&net->lock);
+    net->codec.schema = net->server.interest.schema = &protocol->schema;
+    return former;
+}
+
+/* The control thread may ask for the figures before there is a game. */
+static lum_status init(void *state, lum_engine *engine)
+{
+    (void)engine;
+    pthread_mutex_init(&((lum_net *)state)->lock, NULL);
+    return LUM_OK;
 }
 
 static lum_status create(void *state, lum_engine *engine)
@@ -51,8 +76,12 @@ static lum_status create(void *state, lum_engine *engine)
     net->assets = lum_subsystem_state(engine, &lum_assets_subsystem);
     net->game = engine->name;
     net->is_offline = engine->is_replay;
-    pthread_mutex_init(&net->lock, NULL);
-    return declare_types(net->world) == LUM_OK && (net->protocol = make_protocol()) ? LUM_OK : lum_error_status();
+    net->codec = (lum_delta_codec){ .archetypes = &net->archetypes, .assets = net->assets };
+    lum_protocol *protocol = declare_types(net->world) == LUM_OK ? make_protocol() : NULL;
+    if (!protocol)
+        return lum_error_status();
+    exchange_protocol(net, protocol);
+    return LUM_OK;
 }
 
 static lum_status read_options(lum_net *net, const lum_options *options)
@@ -102,6 +131,9 @@ static lum_status declared(void *state)
     const lum_options *options = &net->world->engine->options;
     net->has_declared = true;
     atomic_store(&net->hash, lum_protocol_hash(net->protocol, net->game));
+    lum_net_name_traffic(net);
+    if (lum_prediction_check_systems(net->world, &net->protocol->schema) != LUM_OK)
+        return lum_error_status();
     net->is_offline |= net->world->engine->is_match && (options->check_determinism || options->check_rollback);
     if (net->is_offline)
         return LUM_OK;
@@ -128,21 +160,14 @@ static void finish(void *state)
 static void destroy(void *state)
 {
     lum_net *net = state;
-    lum_vector *const vectors[] = { &net->outbox, &net->inbox, &net->outgoing, &net->delivery, &net->scratch };
+    lum_vector *const vectors[] = { &net->outbox,  &net->inbox,  &net->outgoing,  &net->delivery,
+                                    &net->scratch, &net->notice, &net->corrected, &net->codec.scratch };
     for (size_t i = 0; i < LUM_COUNT_OF(vectors); i++)
         lum_vector_free(vectors[i]);
-    lum_replicator_clear(&net->replicator);
+    lum_replication_server_clear(&net->server);
+    lum_archetypes_free(&net->archetypes);
     lum_id_map_free(&net->replicas.locals, NULL);
-    free(net->protocol);
-}
-
-static lum_protocol *exchange_protocol(lum_net *net, lum_protocol *protocol)
-{
-    pthread_mutex_lock(&net->lock);
-    lum_protocol *former = net->protocol;
-    net->protocol = protocol;
-    pthread_mutex_unlock(&net->lock);
-    return former;
+    destroy_protocol(net->protocol);
 }
 
 static lum_status begin_reload(void *state)
@@ -161,7 +186,8 @@ static lum_status begin_reload(void *state)
 static void abort_reload(void *state)
 {
     lum_net *net = state;
-    free(exchange_protocol(net, net->former_protocol));
+    destroy_protocol(exchange_protocol(net, net->former_protocol));
+    net->world->engine->has_players |= net->protocol->schema.has_players;
     net->is_restored = net->was_restored;
     net->has_declared = true;
     pthread_mutex_lock(&net->lock);
@@ -189,15 +215,21 @@ static void commit_reload(void *state)
     lum_net *net = state;
     lum_protocol *protocol = net->protocol, *former = net->former_protocol;
     follow_declaration(net, &protocol->listen, &former->listen);
-    free(former);
+    destroy_protocol(former);
     net->is_restored = net->was_restored;
     net->has_declared = true;
     const uint32_t hash = lum_protocol_hash(protocol, net->game);
     if (atomic_exchange(&net->hash, hash) != hash) {
-        lum_inbox_keep_only_peer_events(net);
         lum_connections_drop_all(net, LUM_PEER_OTHER_GAME, "a reload has changed the messages or what is replicated");
-        lum_replicator_clear(&net->replicator);
+        lum_inbox_keep_only_peer_events(net);
+        lum_replication_server_clear(&net->server);
+        lum_archetypes_free(&net->archetypes);
+        memset(net->codec.bytes, 0, sizeof net->codec.bytes);
     }
+    net->server.shadows.version = 0;
+    lum_net_name_traffic(net);
+    if (lum_prediction_check_systems(net->world, &protocol->schema) != LUM_OK)
+        LUM_LOG_ERROR("net", "%s", lum_error_message());
 }
 
 /* A match takes the inbox itself. */
@@ -207,16 +239,52 @@ static lum_status gather_input(void *state)
     return net->world->engine->is_match ? LUM_OK : lum_net_post(net);
 }
 
+static bool is_predicting(const lum_net *net)
+{
+    return net->protocol->schema.has_players && lum_players_number_of(net->world, LUM_SERVER) != LUM_NO_PLAYER;
+}
+
+static lum_status take_input(void *state)
+{
+    lum_net *net = state;
+    const lum_schema *schema = &net->protocol->schema;
+    return schema->has_players ? lum_players_take_input(net->world->engine, schema->input) : LUM_OK;
+}
+
 static void begin_tick(void *state)
 {
     lum_net *net = state;
-    atomic_store(&net->world->engine->activity, "a message's handler, as the next tick begins");
+    lum_world *world = net->world;
+    net->corrected.length = 0;
+    if (is_predicting(net)) {
+        world->schedule.mode = LUM_RUN_AS_CLIENT;
+        world->schedule.is_replicated = net->protocol->schema.is_replicated;
+        lum_replicas_destroy_originals(&net->replicas);
+        lum_prediction_note_poses(world, &net->corrected);
+    }
+    atomic_store(&world->engine->activity, "a message's handler, as the next tick begins");
     lum_net_dispatch(net);
-    atomic_store(&net->world->engine->activity, NULL);
+    atomic_store(&world->engine->activity, NULL);
+    lum_prediction_keep_corrected(world, &net->corrected);
 }
 
-static void present_tick(void *net)
+static lum_status end_tick(void *state)
 {
+    lum_net *net = state;
+    if (is_predicting(net))
+        lum_replicas_destroy_originals(&net->replicas);
+    return LUM_OK;
+}
+
+static void present_tick(void *state)
+{
+    lum_net *net = state;
+    lum_render *render = lum_subsystem_state(net->world->engine, &lum_render_subsystem);
+    const lum_corrected_pose *poses = LUM_ITEMS(&net->corrected, lum_corrected_pose);
+    for (size_t i = 0; i < LUM_ITEM_COUNT(&net->corrected, lum_corrected_pose); i++)
+        lum_render_smooth_correction(render, poses[i].entity, &poses[i].before, &poses[i].after);
+    if (net->corrected.length)
+        atomic_fetch_add(&net->corrections, 1);
     lum_net_flush(net, true);
 }
 
@@ -244,6 +312,7 @@ static void restored(void *net)
 const lum_subsystem lum_net_subsystem = {
     .name = "the network",
     .size = sizeof(lum_net),
+    .init = init,
     .create = create,
     .declared = declared,
     .finish = finish,
@@ -251,7 +320,9 @@ const lum_subsystem lum_net_subsystem = {
     .end_frame = end_frame,
     .gather_input = gather_input,
     .present_tick = present_tick,
+    .take_input = take_input,
     .begin_tick = begin_tick,
+    .end_tick = end_tick,
     .rewound = rewound,
     .restored = restored,
     .begin_reload = begin_reload,
@@ -297,7 +368,26 @@ lum_status lum_message_add(lum_engine *engine, const lum_message_desc *desc)
 lum_status lum_net_replicate(lum_engine *engine, lum_component type)
 {
     lum_net *net = begin_declaration(engine, __func__);
-    return net ? end_declaration(net, lum_protocol_replicate(net->protocol, net->world, type)) : lum_error_status();
+    return net ? end_declaration(net, lum_schema_add_type(&net->protocol->schema, net->world, type))
+               : lum_error_status();
+}
+
+lum_status lum_net_replicate_field(lum_engine *engine, const lum_replicated_field_desc *desc)
+{
+    lum_replicated_field_desc own;
+    lum_net *net = LUM_DESCRIPTOR_READ(&own, desc) == LUM_OK ? begin_declaration(engine, __func__) : NULL;
+    return net ? end_declaration(net, lum_schema_add_field(&net->protocol->schema, net->world, &own))
+               : lum_error_status();
+}
+
+lum_status lum_replication_declare(lum_engine *engine, const lum_replication_desc *desc)
+{
+    lum_replication_desc own;
+    lum_net *net = LUM_DESCRIPTOR_READ(&own, desc) == LUM_OK ? begin_declaration(engine, __func__) : NULL;
+    if (!net || end_declaration(net, lum_schema_add_players(&net->protocol->schema, net->world, &own)) != LUM_OK)
+        return lum_error_status();
+    engine->has_players = true;
+    return LUM_OK;
 }
 
 const char *lum_peer_event_text(lum_peer_event_kind kind)
@@ -311,23 +401,6 @@ const char *lum_peer_event_text(lum_peer_event_kind kind)
         [LUM_PEER_CANNOT_LISTEN] = "cannot listen", [LUM_PEER_DESYNC] = "desync",
     };
     return (size_t)kind < LUM_COUNT_OF(texts) ? texts[kind] : "unknown event";
-}
-
-lum_net_statistics lum_net_read_statistics(const lum_net *net)
-{
-    return (lum_net_statistics){
-        sizeof(lum_net_statistics), net->port,          net->hash,           net->peers,      net->dropped,
-        net->messages_received,     net->messages_sent, net->bytes_received, net->bytes_sent, net->round_trip
-    };
-}
-
-lum_status lum_net_get_statistics(lum_engine *engine, lum_net_statistics *statistics)
-{
-    const lum_net *net = lum_engine_net(engine, __func__);
-    if (!net || lum_assets_refuse_simulation(net->assets, __func__) != LUM_OK)
-        return lum_error_status();
-    const lum_net_statistics own = lum_net_read_statistics(net);
-    return LUM_DESCRIPTOR_WRITE(statistics, &own);
 }
 
 lum_status lum_net_get_address(lum_engine *engine, char address[LUM_NET_ADDRESS_SIZE])

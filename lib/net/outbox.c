@@ -1,17 +1,16 @@
-/* Queues what the game sends, and sends it after the tick with the updates of replication.
+/* Queues what the game sends, and sends it after the tick.
  *
  * A value waits as it was given, since only the main thread can translate its entities. */
 #include "base/sized_struct.h"
 #include "net/connections.h"
 #include "net/endpoint.h"
-#include "net/pack.h"
+#include "net/replication_client.h"
+#include "world/pack.h"
 
 #include <lumina/log.h>
-#include <lumina/trace.h>
 
 enum {
-    MAX_OUTBOX_SIZE = 64 << 20,
-    MOST_FOR_NEWCOMERS = 4 << 20, /* in a tick, but for the update that passes it */
+    MAX_OUTBOX_SIZE = 64 << 20
 };
 
 typedef enum outgoing_kind {
@@ -119,27 +118,34 @@ static uint64_t lasting(void *net, uint64_t entity)
     return lum_world_resolve(((const lum_net *)net)->world, (lum_entity){ entity }).id;
 }
 
-static bool pack_message(lum_net *net, const lum_message_kind *kind, const char *value)
+/* Under replication each client is told only of the entities that it may see. */
+static void send_message(lum_net *net, lum_connection *to, const lum_message_kind *kind, const char *value)
 {
     const uint16_t tag = (uint16_t)(kind - net->protocol->messages + 1);
+    const bool is_reliable = !(kind->desc.flags & LUM_MESSAGE_UNRELIABLE);
     const lum_translator translators[] = { { lum_replicas_original, &net->replicas }, { lasting, net } };
     net->scratch.length = 0;
     char *room = lum_vector_push(&net->scratch, sizeof tag + kind->type->packed_size, "a message");
-    if (room)
+    if (room && to->client)
+        lum_replication_pack_message(net, to, kind->type, value, mempcpy(room, &tag, sizeof tag), is_reliable);
+    else if (room)
         lum_value_pack(kind->type, value, mempcpy(room, &tag, sizeof tag), &translators[net->endpoint->is_server]);
-    return room;
+    if (room && to->peer.id)
+        lum_connections_send(net, to, &net->scratch, is_reliable);
 }
 
 static void deliver(lum_net *net, const outgoing *head, const char *value)
 {
     const lum_message_kind *kind = head->kind == SEND ? lum_protocol_find(net->protocol, head->subject) : NULL;
+    if (head->kind == SEND && (!kind || kind->type->size != head->size))
+        return;
+    if (!kind || kind->type->references.length)
+        lum_replication_catch_up(net);
     const bool is_for_all = head->to.id == LUM_ALL_CLIENTS.id && net->endpoint->is_server;
     lum_connection *first = is_for_all ? net->endpoint->connections : lum_connections_find(net, head->to.id);
-    if (!first || (head->kind == SEND && (!kind || kind->type->size != head->size || !pack_message(net, kind, value))))
-        return;
-    for (lum_connection *to = first; to < first + (is_for_all ? net->endpoint->count : 1); to++) {
+    for (lum_connection *to = first; first && to < first + (is_for_all ? net->endpoint->count : 1); to++) {
         if (to->peer.id && kind)
-            lum_connections_send(net, to, &net->scratch, !(kind->desc.flags & LUM_MESSAGE_UNRELIABLE));
+            send_message(net, to, kind, value);
         else if (to->peer.id)
             lum_connections_drop(net, to, LUM_PEER_DISCONNECTED, NULL);
     }
@@ -181,68 +187,16 @@ static void empty_outbox(lum_net *net)
     }
 }
 
-static bool pack_update(lum_net *net, uint64_t since)
-{
-    lum_writer writer = { .bytes = &net->scratch };
-    net->scratch.length = 0;
-    lum_put(&writer, &(uint16_t){ LUM_UPDATE_TAG }, sizeof(uint16_t));
-    lum_replicator_put_update(&net->replicator, net->protocol, since, &writer);
-    if (!writer.failed && net->scratch.length > LUM_MAX_UPDATE_SIZE)
-        lum_fail(LUM_ERROR_LIMIT, "its update is past the limit of %d MiB", LUM_MAX_UPDATE_SIZE >> 20);
-    return !writer.failed && net->scratch.length <= LUM_MAX_UPDATE_SIZE;
-}
-
-/* Most clients have had the same round, and share an update. Newcomers get the whole world, so a crowd of them takes
- * several ticks. */
-static void send_updates(lum_net *net, bool to_newcomers)
-{
-    uint64_t packed_since = UINT64_MAX;
-    size_t sent = 0;
-    bool is_packed = false;
-    LUM_FOR_EACH_CONNECTION(to, net->endpoint) {
-        if (!to->peer.id || to->round == net->replicator.round || to->updates >= LUM_MAX_UPDATES ||
-            (to->round == 0) != to_newcomers || (to_newcomers && sent > MOST_FOR_NEWCOMERS))
-            continue;
-        if (packed_since != to->round)
-            is_packed = pack_update(net, packed_since = to->round);
-        to->round = net->replicator.round;
-        sent += net->scratch.length;
-        if (is_packed)
-            lum_connections_send(net, to, &net->scratch, true);
-        else
-            lum_connections_drop(net, to, LUM_PEER_DISCONNECTED, lum_error_message());
-    }
-}
-
-static uint64_t oldest_round(const lum_net *net)
-{
-    uint64_t oldest = net->replicator.round;
-    LUM_FOR_EACH_CONNECTION(to, net->endpoint)
-        oldest = to->peer.id && to->round ? LUM_MIN(oldest, to->round) : oldest;
-    return oldest;
-}
-
-static void replicate(lum_net *net)
-{
-    LUM_ZONE("replication");
-    if (net->endpoint->by_peer.count && lum_replicator_scan(&net->replicator, net->world, net->protocol) != LUM_OK)
-        lum_connections_drop_all(net, LUM_PEER_DISCONNECTED, lum_error_message());
-    if (net->endpoint->by_peer.count) {
-        send_updates(net, false);
-        send_updates(net, true);
-        lum_replicator_forget(&net->replicator, oldest_round(net));
-    }
-    if (!net->endpoint->by_peer.count && net->replicator.packed.bytes)
-        lum_replicator_clear(&net->replicator);
-}
-
-/* Updates go first, so that a message can speak of an entity that is new. */
 void lum_net_flush(lum_net *net, bool has_ticked)
 {
-    const bool has_outgoing = atomic_load(&net->has_outgoing);
-    if (has_ticked && net->endpoint && net->endpoint->is_server && net->protocol->replicated_count)
-        replicate(net);
-    if (has_outgoing)
+    if (has_ticked && net->endpoint && net->endpoint->is_server)
+        lum_replication_end_tick(net);
+    if (atomic_load(&net->has_outgoing))
         empty_outbox(net);
+    lum_connection *server = lum_connections_find(net, LUM_SERVER.id);
+    if (server && server->server)
+        lum_replication_answer(net, server);
+    if (has_ticked && net->endpoint && lum_schema_is_in_use(&net->protocol->schema))
+        lum_net_publish_traffic(net);
     lum_endpoint_transmit(net);
 }

@@ -5,11 +5,13 @@
 #include "net/receiver.h"
 
 #include "net/connections.h"
-#include "net/pack.h"
+#include "net/replication_client.h"
+#include "world/pack.h"
 
 enum {
     MAX_WAITING = 1 << 20,
     MAX_INBOX_SIZE = 64 << 20, /* past which nobody more is let in */
+    MAX_BULK_SIZE = 2 * LUM_MAX_STATE_SIZE,
     MAX_MESSAGE_SIZE = sizeof(uint16_t) + LUM_MAX_VALUE_SIZE,
 };
 
@@ -53,6 +55,8 @@ static void admit(lum_net *net, lum_connection *connection)
     connection->stage = LUM_ADMITTED;
     lum_inbox_add_peer_event(net, connection->peer.id, LUM_PEER_CONNECTED);
     atomic_store(&net->peers, net->endpoint->by_peer.count);
+    if (net->endpoint->is_server)
+        lum_replication_admit(net, connection);
 }
 
 static void take_hello(lum_net *net, lum_connection *from, lum_slice frame)
@@ -71,6 +75,11 @@ static void take_hello(lum_net *net, lum_connection *from, lum_slice frame)
         admit(net, from);
 }
 
+static bool is_replicated_to(const lum_net *net)
+{
+    return !net->endpoint->is_server && lum_schema_is_in_use(&net->protocol->schema);
+}
+
 /* Returns 0 after lum_fail. */
 static uint64_t subject_of(const lum_net *net, lum_slice packet)
 {
@@ -78,7 +87,7 @@ static uint64_t subject_of(const lum_net *net, lum_slice packet)
     memcpy(&tag, packet.bytes, packet.size < sizeof tag ? 0 : sizeof tag);
     if (tag == LUM_MATCH_TAG && net->world->engine->is_match)
         return LUM_SUBJECT_MATCH;
-    if (tag == LUM_UPDATE_TAG && !net->endpoint->is_server)
+    if (tag == LUM_UPDATE_TAG && is_replicated_to(net))
         return LUM_SUBJECT_UPDATE;
     const lum_message_kind *kind =
         tag && tag <= net->protocol->message_count ? &net->protocol->messages[tag - 1] : NULL;
@@ -100,17 +109,21 @@ static uint64_t subject_of(const lum_net *net, lum_slice packet)
 static void take_packet(lum_net *net, lum_connection *from, lum_slice packet, bool is_reliable)
 {
     const bool is_server = net->endpoint->is_server;
-    const size_t room = is_server ? MAX_WAITING : 4 * LUM_MAX_UPDATE_SIZE, cost = packet.size + sizeof(lum_arrival);
+    const size_t room = is_server ? MAX_WAITING : MAX_INBOX_SIZE, cost = packet.size + sizeof(lum_arrival);
     const uint64_t subject = subject_of(net, packet);
+    const lum_slice body =
+        subject ? (lum_slice){ packet.bytes + sizeof(uint16_t), packet.size - sizeof(uint16_t) } : packet;
     if (!subject)
         lum_connections_drop(net, from, LUM_PEER_BAD_MESSAGE, lum_error_message());
+    else if (subject == LUM_SUBJECT_UPDATE)
+        lum_replication_take_notice(net, from, body);
     else if (is_server && subject != LUM_SUBJECT_MATCH && --from->tokens < 0)
         lum_connections_drop(net, from, LUM_PEER_TOO_FAST, "it sends more messages a second than the limit");
     else if (!is_reliable && from->waiting + cost > room / 4)
         return;
     else if ((from->waiting += cost) > room ||
-             !lum_inbox_add(net, from->peer.id, subject, packet.bytes + sizeof(uint16_t),
-                            packet.size - sizeof(uint16_t)))
+             !lum_arrival_append(is_reliable ? lum_replication_queue_for(net, from) : &net->inbox, from->peer.id,
+                                 subject, body.bytes, body.size))
         lum_connections_drop(net, from, LUM_PEER_TOO_FAST, "too much of what it has sent is waiting for a tick");
     else
         atomic_fetch_add(&net->messages_received, 1);
@@ -119,7 +132,7 @@ static void take_packet(lum_net *net, lum_connection *from, lum_slice packet, bo
 static size_t frame_limit(const lum_connections *endpoint, const lum_connection *from)
 {
     if (from->stage == LUM_ADMITTED)
-        return endpoint->is_server ? MAX_MESSAGE_SIZE : LUM_MAX_UPDATE_SIZE;
+        return endpoint->is_server ? MAX_MESSAGE_SIZE : LUM_MAX_FRAME_SIZE;
     return endpoint->is_server ? sizeof(lum_hello) : 0;
 }
 
@@ -138,26 +151,46 @@ static void on_stream_received(void *context, unsigned stream, const char *bytes
     lum_connection *from = context;
     lum_net *net = from->net;
     lum_slice input = { bytes, size }, frame;
-    if (stream != LUM_MESSAGE_STREAM)
+    const bool is_bulk = stream == LUM_BULK_STREAM && is_replicated_to(net);
+    if (stream != LUM_MESSAGE_STREAM && !is_bulk)
         lum_connections_drop(net, from, LUM_PEER_BAD_MESSAGE, "it has written to a stream that is not in use");
     while (from->session && !from->is_parting) {
-        const lum_reassembly result = lum_frame_read(&from->frames, &input, frame_limit(net->endpoint, from), &frame);
+        const lum_reassembly result =
+            is_bulk ? lum_frame_read(&from->bulk_frames, &input, MAX_BULK_SIZE, &frame)
+                    : lum_frame_read(&from->frames, &input, frame_limit(net->endpoint, from), &frame);
         if (result == LUM_MESSAGE_INCOMPLETE)
             return;
-        if (result == LUM_MESSAGE_COMPLETE)
+        if (result == LUM_MESSAGE_COMPLETE && is_bulk)
+            lum_replication_take_update(net, from, NULL, frame);
+        else if (result == LUM_MESSAGE_COMPLETE)
             take_frame(net, from, frame);
         else
             lum_connections_drop(net, from, LUM_PEER_BAD_MESSAGE, lum_error_message());
     }
 }
 
+static void take_unsequenced(lum_net *net, lum_connection *from, uint32_t number, lum_slice packet)
+{
+    if (from->client)
+        lum_replication_take_inputs(net, from, number, packet);
+    else if (is_replicated_to(net))
+        lum_replication_take_update(net, from, &number, packet);
+    else
+        lum_connections_drop(net, from, LUM_PEER_BAD_MESSAGE, "it has sent a datagram that is no part of a message");
+}
+
 /* One can overtake the frame that admits a client, and then counts as lost. */
 static void on_datagram_received(void *context, const char *bytes, size_t size)
 {
     lum_connection *from = context;
-    lum_slice packet;
+    lum_slice packet = { bytes, size };
+    uint32_t number;
     if (from->stage != LUM_ADMITTED || from->is_parting)
         return;
+    if (lum_unsequenced_read(&packet, &number)) {
+        take_unsequenced(from->net, from, number, packet);
+        return;
+    }
     const lum_reassembly result = lum_fragment_read(&from->fragments, (lum_slice){ bytes, size }, &packet);
     if (result == LUM_MESSAGE_COMPLETE)
         take_packet(from->net, from, packet, false);
@@ -169,6 +202,8 @@ static void on_stream_acknowledged(void *connection, unsigned stream, uint64_t t
 {
     if (stream == LUM_MESSAGE_STREAM)
         lum_connections_acknowledge(connection, total);
+    else
+        lum_replication_acknowledge_stream(connection, total);
 }
 
 /* A server does not take a client's word for why it has left. */

@@ -1,151 +1,259 @@
-/* Applies a server's updates to a client's replicas.
- *
- * An update is read twice: once to check it, and once to act on it. */
+/* Joins the tracks, the playback clock and the player's inputs to the connection and to the inbox. */
 #include "net/replication_client.h"
 
-#include "net/pack.h"
-#include "world/defaults.h"
-#include "world/entity.h"
+#include "base/memory.h"
+#include "net/connections.h"
+#include "replication/playback_clock.h"
+#include "replication/players.h"
+#include "replication/presenter.h"
+#include "replication/varint.h"
+#include "simulation/simulation.h"
+#include "world/pack.h"
 #include "world/raw_access.h"
 
-static const char what[] = "replicas";
+#include <lumina/trace.h>
 
-static lum_table *next_table(const lum_world *world, size_t *place)
+#include <stdlib.h>
+
+enum {
+    MOST_UNANSWERED = LUM_ACKNOWLEDGEMENT_WINDOW / 4, /* so that each update is acknowledged four times */
+    MAX_HELD_SIZE = 64 << 20,
+};
+
+static const char what[] = "replication";
+
+typedef struct lum_remote_server {
+    lum_welcome welcome;
+    bool has_new_pace;
+    lum_tracks tracks;
+    lum_presenter presenter;
+    lum_playback_clock clock;
+    lum_acknowledgements received;
+    uint32_t unanswered; /* updates */
+    lum_time answered_at;
+    lum_input_log inputs;
+    lum_vector held;    /* arrivals that begin with barriers */
+    uint64_t next_tick; /* of the simulation, which the last changes have led up to; or 0 */
+} lum_remote_server;
+
+static lum_status take_welcome(lum_net *net, lum_connection *server, lum_reader *notice)
 {
-    while (*place < lum_world_table_count(world)) {
-        lum_table *table = lum_world_table_in_order(world, (*place)++);
-        if (table->column_of[LUM_REPLICA.id])
-            return table;
-    }
-    return NULL;
+    const lum_schema *schema = &net->protocol->schema;
+    const char *bytes = lum_take(notice, 1, sizeof(lum_welcome));
+    lum_welcome welcome = { 0 };
+    memcpy(&welcome, bytes ? bytes : "", bytes ? sizeof welcome : 0);
+    if (!lum_tick_rate_is_valid(welcome.tick_rate) || !lum_time_scale_is_valid(welcome.time_scale) || !welcome.tick ||
+        welcome.tick >> 48 || !welcome.period || (schema->has_players && welcome.player >= LUM_MAX_SEATS))
+        return lum_fail(LUM_ERROR_INVALID, "its welcome makes no sense");
+    const bool is_first = !server->server;
+    if (is_first && !(server->server = lum_allocate(1, sizeof *server->server, what)))
+        return lum_error_status();
+    lum_remote_server *own = server->server;
+    own->welcome = welcome;
+    own->has_new_pace = schema->has_players;
+    own->tracks.codec = &net->codec;
+    own->presenter.tracks = &own->tracks;
+    own->inputs.size = schema->input ? schema->input->packed_size : 0;
+    own->clock.tick_rate = welcome.tick_rate;
+    own->clock.period = welcome.period;
+    if (is_first)
+        lum_playback_clock_observe(&own->clock, welcome.tick);
+    return LUM_OK;
 }
 
-static bool update_index(lum_replicas *replicas)
+static bool hold(lum_remote_server *own, uint64_t subject, const lum_reader *bytes)
 {
-    const lum_world *world = replicas->world;
-    if (replicas->is_current)
-        return true;
-    lum_id_map_free(&replicas->locals, NULL);
-    lum_table *table;
-    for (size_t place = 0; (table = next_table(world, &place));) {
-        const lum_replica *values = lum_table_values(table, LUM_REPLICA);
-        for (uint32_t row = 0; row < table->count; row++)
-            if (!lum_id_map_find(&replicas->locals, values[row].original) &&
-                !lum_id_map_add(&replicas->locals, values[row].original, (void *)lum_table_entities(table)[row].id,
-                                what))
-                return false;
+    if (own->held.length <= MAX_HELD_SIZE)
+        return lum_arrival_append(&own->held, LUM_SERVER.id, subject, bytes->next, bytes->left);
+    lum_fail(LUM_ERROR_LIMIT, "too much of what it has sent is waiting for a tick");
+    return false;
+}
+
+static bool add_changes(void *net, const char *bytes, size_t size)
+{
+    return lum_inbox_add(net, LUM_SERVER.id, LUM_SUBJECT_UPDATE, bytes, size);
+}
+
+/* A list that has one change, of that kind. */
+static bool add_change(lum_net *net, uint8_t kind, const void *bytes, size_t size)
+{
+    lum_change_writer writer = { { .bytes = &net->notice }, NULL, add_changes, net };
+    net->notice.length = 0;
+    lum_changes_flush(&writer);
+    lum_change_begin(&writer, 0, kind);
+    lum_put(&writer.out, bytes, size);
+    lum_changes_flush(&writer);
+    return !writer.out.failed;
+}
+
+static bool take_asset(lum_net *net, lum_reader *notice)
+{
+    const lum_reader whole = *notice;
+    return lum_take_asset_name(notice, net->assets) && add_change(net, LUM_CHANGE_ASSET, whole.next, whole.left);
+}
+
+void lum_replication_take_notice(lum_net *net, lum_connection *server, lum_slice notice)
+{
+    lum_reader reader = { notice.bytes, notice.size, false };
+    const uint8_t kind = lum_take_byte(&reader);
+    bool is_taken = true;
+    if (kind == LUM_NOTICE_WELCOME)
+        is_taken = take_welcome(net, server, &reader) == LUM_OK;
+    else if (server->server && kind == LUM_NOTICE_BARRIER && reader.left % sizeof(lum_barrier) == 0)
+        is_taken = hold(server->server, LUM_SUBJECT_BARRIER, &reader);
+    else if (server->server && kind == LUM_NOTICE_ASSET)
+        is_taken = take_asset(net, &reader);
+    else if (server->server && kind == LUM_NOTICE_SINGLETONS)
+        lum_replication_take_update(net, server, NULL, (lum_slice){ reader.next, reader.left });
+    else
+        is_taken = lum_reader_refuse(&reader, "it has sent what is no message");
+    if (!is_taken)
+        lum_connections_drop(net, server, LUM_PEER_BAD_MESSAGE, lum_error_message());
+}
+
+static void send_answer(lum_net *net, lum_connection *server)
+{
+    lum_remote_server *own = server->server;
+    lum_writer packet = { .bytes = &net->notice };
+    net->notice.length = 0;
+    lum_put(&packet, own->received.bits, sizeof own->received.bits);
+    if (own->inputs.count)
+        lum_input_log_put(&own->inputs, &packet);
+    own->unanswered = 0;
+    own->answered_at = lum_clock_now();
+    if (!packet.failed)
+        lum_unsequenced_send(net->endpoint->driver, server->session, own->received.newest,
+                             (lum_slice){ net->notice.bytes, net->notice.length });
+}
+
+/* One can overtake the welcome, and then counts as lost. */
+void lum_replication_take_update(lum_net *net, lum_connection *server, const uint32_t *sequence, lum_slice update)
+{
+    lum_remote_server *own = server->server;
+    uint64_t tick = 0;
+    const lum_update_outcome outcome =
+        own ? lum_tracks_take_update(&own->tracks, update.bytes, update.size, &tick) : LUM_UPDATE_STALE;
+    if (outcome == LUM_UPDATE_REFUSED)
+        lum_connections_drop(net, server, LUM_PEER_BAD_MESSAGE, lum_error_message());
+    if (outcome != LUM_UPDATE_TAKEN)
+        return;
+    atomic_fetch_add(&net->messages_received, 1);
+    if (!sequence)
+        return;
+    lum_playback_clock_observe(&own->clock, tick);
+    lum_net_count_updates(net, lum_acknowledgements_add(&own->received, *sequence));
+    if (++own->unanswered == MOST_UNANSWERED)
+        send_answer(net, server);
+}
+
+/* A client that runs faster than the clock sends no faster than twice the server's tick rate. */
+void lum_replication_answer(lum_net *net, lum_connection *server)
+{
+    const lum_remote_server *own = server->server;
+    if (own->unanswered || (own->inputs.count != own->inputs.sent_count &&
+                            lum_clock_now() - own->answered_at >= LUM_SECONDS(0.5 / own->welcome.tick_rate)))
+        send_answer(net, server);
+}
+
+lum_vector *lum_replication_queue_for(lum_net *net, lum_connection *from)
+{
+    return from->server && from->server->held.length ? &from->server->held : &net->inbox;
+}
+
+static bool has_passed(const lum_remote_server *own, const char *bytes, size_t size)
+{
+    lum_barrier barrier;
+    for (size_t at = 0; at < size; at += sizeof barrier) {
+        memcpy(&barrier, bytes + at, sizeof barrier);
+        const lum_track *track = barrier.id ? lum_id_map_find(&own->tracks.by_id, barrier.id) : NULL;
+        if (barrier.id ? !track || track->shown.tick < barrier.tick : own->clock.time < (double)barrier.tick)
+            return false;
     }
-    replicas->is_current = true;
     return true;
 }
 
-uint64_t lum_replicas_original(void *replicas, uint64_t local)
+static bool release_held(lum_net *net, lum_remote_server *own, bool all)
 {
-    const lum_world *world = ((const lum_replicas *)replicas)->world;
-    const lum_replica *replica =
-        lum_world_value(world, lum_world_resolve(world, (lum_entity){ local }), LUM_REPLICA.id);
-    return replica ? replica->original : 0;
+    size_t at = 0;
+    bool is_whole = true;
+    for (lum_arrival next; is_whole && at < own->held.length; at += sizeof next + next.size) {
+        const char *bytes = own->held.bytes + at + sizeof next;
+        memcpy(&next, bytes - sizeof next, sizeof next);
+        if (next.subject != LUM_SUBJECT_BARRIER)
+            is_whole = lum_inbox_add(net, next.peer, next.subject, bytes, next.size);
+        else if (!all && !has_passed(own, bytes, next.size))
+            break;
+    }
+    if (at)
+        memmove(own->held.bytes, own->held.bytes + at, own->held.length -= at);
+    return is_whole;
 }
 
-/* The game may have destroyed it. */
-uint64_t lum_replicas_local(void *data, uint64_t original)
+static bool add_pace(lum_net *net, double tick_rate, double time_scale)
 {
-    lum_replicas *replicas = data;
-    const uint64_t local = update_index(replicas) ? (uint64_t)lum_id_map_find(&replicas->locals, original) : 0;
-    return lum_replicas_original(replicas, local) == original ? local : 0;
+    return add_change(net, LUM_CHANGE_CLOCK, (const double[]){ tick_rate, time_scale }, 2 * sizeof(double));
 }
 
-static void bury(lum_replicas *replicas, uint64_t original)
+/* The sampler sees the world as the last tick has left it, so the input goes with the time that that has shown. */
+static lum_status post_player(lum_net *net, lum_remote_server *own, double shown_time)
 {
-    lum_entity_destroy_now(replicas->world, (lum_entity){ lum_replicas_local(replicas, original) }, NULL, NULL);
-    if (lum_id_map_find(&replicas->locals, original))
-        lum_id_map_remove(&replicas->locals, original);
+    const lum_schema *schema = &net->protocol->schema;
+    lum_engine *engine = net->world->engine;
+    const lum_seat seat = { LUM_SERVER, own->welcome.player, 0 };
+    if (!schema->input)
+        return lum_players_post(engine, NULL, &seat, NULL);
+    alignas(max_align_t) char value[LUM_MAX_INPUT_SIZE];
+    lum_logged_input *input = lum_input_log_add(&own->inputs, shown_time);
+    if (lum_players_sample(engine, schema->input, schema->settings.sample, 0, seat.player, input->own) != LUM_OK)
+        return lum_error_status();
+    lum_value_unpack(schema->input, input->own, value, &lum_same_entities);
+    lum_value_pack(schema->input, value, input->sent, &(lum_translator){ lum_replicas_original, &net->replicas });
+    return lum_players_post(engine, schema->input, &seat, input->own);
 }
 
-static bool bear(lum_replicas *replicas, uint64_t original)
+static bool add_news(lum_net *net, lum_remote_server *own)
 {
-    bury(replicas, original);
-    if (replicas->locals.count == LUM_MAX_REPLICAS) {
-        lum_fail(LUM_ERROR_LIMIT, "it has more than %d entities, which is the limit", LUM_MAX_REPLICAS);
+    const double seconds = 1 / lum_world_tick_rate(net->world);
+    lum_playback_clock_advance(&own->clock, seconds, atomic_load(&net->loss));
+    atomic_store(&net->interpolation_delay, LUM_SECONDS(LUM_MAX(own->clock.delay, 0) / own->clock.tick_rate));
+    if (own->has_new_pace && !add_pace(net, own->welcome.tick_rate, own->welcome.time_scale))
         return false;
-    }
-    const lum_entity local = LUM_SPAWN(replicas->world, { LUM_REPLICA, &(lum_replica){ .original = original } });
-    return local.id && lum_id_map_add(&replicas->locals, original, (void *)local.id, what);
+    own->has_new_pace = false;
+    return lum_presenter_run(&own->presenter, &(lum_moment){ own->clock.time, own->clock.tick_rate, seconds },
+                             own->inputs.size ? &own->inputs : NULL, add_changes, net) &&
+           release_held(net, own, false);
 }
 
-/* `value` may be NULL, to skip them. */
-static void take_fields(lum_replicas *replicas, lum_reader *reader, const lum_type *type, char *value)
+/* A client that goes on from a rewind has to part, since its replicas are no longer what has been shown. */
+lum_status lum_replication_present(lum_net *net, lum_connection *server)
 {
-    const size_t count = LUM_ITEM_COUNT(&type->leaves, lum_leaf);
-    const uint8_t *mask = (const uint8_t *)lum_take(reader, (count + 7) / 8, 1);
-    for (size_t i = 0; mask && i < count; i++) {
-        const lum_leaf *leaf = &LUM_ITEMS(&type->leaves, lum_leaf)[i];
-        const char *packed = mask[i / 8] >> i % 8 & 1 ? lum_take(reader, 1, lum_leaf_size(leaf)) : NULL;
-        if (packed && value)
-            lum_leaf_convey(leaf, packed, value + leaf->offset, &(lum_translator){ lum_replicas_local, replicas });
-    }
-    if (value)
-        lum_defaults_resolve(type, value, 1);
+    LUM_ZONE("replication");
+    lum_remote_server *own = server->server;
+    const uint64_t tick = net->world->engine->simulation->tick;
+    const double shown_time = own->clock.time;
+    const bool is_rewound = own->next_tick && own->next_tick != tick;
+    own->next_tick = tick + 1;
+    if (is_rewound)
+        lum_connections_drop(net, server, LUM_PEER_DISCONNECTED, NULL);
+    else if (!add_news(net, own))
+        lum_connections_drop(net, server, LUM_PEER_BAD_MESSAGE, lum_error_message());
+    return server->server && net->protocol->schema.has_players ? post_player(net, own, shown_time) : LUM_OK;
 }
 
-static void take_change(lum_replicas *replicas, const lum_protocol *protocol, lum_reader *reader, bool acts)
+/* A game that is left in its server's pause could never end it. */
+void lum_replication_leave(lum_net *net, lum_connection *server, bool flushes)
 {
-    lum_world *world = replicas->world;
-    const uint64_t original = lum_take_u64(reader);
-    const lum_entity entity = { acts ? lum_replicas_local(replicas, original) : 0 };
-    const uint8_t *code = (const uint8_t *)lum_take(reader, 1, 1);
-    if (!code || *code % LUM_REMOVAL >= protocol->replicated_count) {
-        lum_reader_refuse(reader, "it has a component that is not replicated");
+    lum_remote_server *own = server->server;
+    if (!own)
         return;
-    }
-    const lum_type *type = protocol->replicated[*code % LUM_REMOVAL];
-    if ((type->kind == LUM_KIND_SINGLETON) != (original == 0) || (!original && *code & LUM_REMOVAL)) {
-        lum_reader_refuse(reader, "it takes a singleton for a component, or a component for a singleton");
-        return;
-    }
-    const lum_component component = { type->id };
-    if (!original) {
-        take_fields(replicas, reader, type, acts ? lum_singleton_write(world, component) : NULL);
-        return;
-    }
-    lum_status status = LUM_OK;
-    if (entity.id && *code & LUM_REMOVAL)
-        status = lum_entity_remove(world, entity, component);
-    else if (entity.id && !lum_entity_has(world, entity, component))
-        status = lum_entity_set(world, entity, component, NULL);
-    if (status != LUM_OK)
-        lum_reader_abandon(reader);
-    else if (!(*code & LUM_REMOVAL))
-        take_fields(replicas, reader, type, lum_world_edit_value(world, entity, type->id));
-}
-
-static bool take_update(lum_replicas *replicas, const lum_protocol *protocol, lum_reader reader, bool acts)
-{
-    for (uint64_t dead; (dead = lum_take_u64(&reader));)
-        if (acts)
-            bury(replicas, dead);
-    for (uint64_t born; (born = lum_take_u64(&reader));)
-        if (acts && !bear(replicas, born))
-            return false;
-    while (reader.left && !reader.failed)
-        take_change(replicas, protocol, &reader, acts);
-    return !reader.failed;
-}
-
-lum_status lum_replicas_update(lum_replicas *replicas, const lum_protocol *protocol, const char *bytes, size_t size)
-{
-    const lum_reader reader = { bytes, size, false };
-    if (update_index(replicas) && take_update(replicas, protocol, reader, false) &&
-        take_update(replicas, protocol, reader, true))
-        return LUM_OK;
-    return lum_fail(lum_error_status(), "cannot apply an update: %s", lum_error_message());
-}
-
-void lum_replicas_destroy_all(lum_replicas *replicas)
-{
-    const lum_table *table;
-    for (size_t place = 0; (table = next_table(replicas->world, &place));)
-        while (table->count)
-            lum_entity_destroy_now(replicas->world, lum_table_entities(table)[table->count - 1], NULL, NULL);
-    lum_id_map_free(&replicas->locals, NULL);
+    if (flushes &&
+        lum_presenter_run(&own->presenter, &(lum_moment){ 0x1p50, own->clock.tick_rate, 1 }, NULL, add_changes, net))
+        release_held(net, own, true);
+    if (own->welcome.time_scale != 1)
+        add_pace(net, own->welcome.tick_rate, 1);
+    lum_presenter_free(&own->presenter);
+    lum_tracks_free(&own->tracks);
+    lum_vector_free(&own->held);
+    free(own);
+    server->server = NULL;
 }

@@ -1,20 +1,21 @@
-/* The client's side of replication. For the main thread, outside any system. */
+/* A client's side of replication, outside the simulation: it decodes updates as they come, and gives each tick its
+ * changes and its player. It begins with the server's welcome. For the main thread. */
 #pragma once
 
 #include "net/replication_server.h"
 
-/* From the server's handles to the client's. It follows from LUM_REPLICA, and so is no state. All but `world` starts as
- * zeroes. */
-typedef struct lum_replicas {
-    lum_world *world;
-    lum_id_map locals;
-    bool is_current; /* no restore or rewind has come since it was made */
-} lum_replicas;
+/* Each is for what the server has sent, and drops it if that is bad. */
+void lum_replication_take_notice(lum_net *net, lum_connection *server, lum_slice notice);
+void lum_replication_take_update(lum_net *net, lum_connection *server, const uint32_t *sequence, lum_slice update);
 
-/* An update that is damaged is refused whole. */
-lum_status lum_replicas_update(lum_replicas *replicas, const lum_protocol *protocol, const char *bytes, size_t size);
-void lum_replicas_destroy_all(lum_replicas *replicas);
+/* Where a reliable message is to wait: in the inbox, or behind a barrier. */
+lum_vector *lum_replication_queue_for(lum_net *net, lum_connection *from);
 
-/* Each is for a lum_translator whose data is a lum_replicas, and gives 0 for an entity that has no counterpart. */
-uint64_t lum_replicas_local(void *data, uint64_t original);
-uint64_t lum_replicas_original(void *replicas, uint64_t local);
+/* Puts the next tick's changes in the inbox, with the messages that have become due, and posts its player. */
+lum_status lum_replication_present(lum_net *net, lum_connection *server);
+
+/* Sends the acknowledgements and the inputs, if there is news of either. */
+void lum_replication_answer(lum_net *net, lum_connection *server);
+
+/* For a connection that is ending. With `flushes`, all that has come is first put in the inbox. */
+void lum_replication_leave(lum_net *net, lum_connection *server, bool flushes);

@@ -1,411 +1,320 @@
-/* Finds what has changed in the replicated entities, and writes the updates.
- *
- * Only the chunks whose versions have risen are looked at, and only what then differs counts. But an entity may be born
- * to the clients after a value has mentioned its handle: it begins to be replicated late, or a rewind brings it back.
- * That changes the meaning of values that nobody has written, so then all that can hold a handle are looked at. */
+/* Gives each client a player, a view and a queue of inputs, and joins those to its connection. */
 #include "net/replication_server.h"
 
 #include "base/memory.h"
-#include "net/pack.h"
-#include "world/checkpoint.h"
+#include "net/connections.h"
+#include "replication/delivery.h"
+#include "replication/input_stream.h"
+#include "replication/players.h"
+#include "world/pack.h"
 #include "world/raw_access.h"
+
+#include <lumina/cast.h>
+#include <lumina/trace.h>
 
 #include <stdlib.h>
 
-static const char what[] = "replication";
+enum {
+    MAX_LAST_UPDATE_SIZE = 2 << 20
+};
 
-/* One component of a shadow. Its packed value follows its rounds. */
-typedef struct facet {
-    bool is_present;
-    uint64_t round;
-    uint64_t leaf_rounds[];
-} facet;
+_Static_assert(LUM_MAX_PACKET_SIZE == (int)LUM_FRAGMENT_SIZE && LUM_MAX_CLIENTS < (int)LUM_MAX_SEATS, "each must fit");
 
-typedef struct lum_shadow {
-    lum_link link;
-    lum_entity entity;
-    uint64_t serial; /* of the entity */
-    uint64_t birth, round;
-    size_t facet_count;
-    facet *facets[];
-} shadow;
+static const char what[] = "a client";
+static const double reordering_seconds = 0.1;
 
-typedef struct scan {
-    lum_replicator *replicator;
-    lum_world *world;
-    const lum_protocol *protocol;
-    uint64_t round;
-    bool is_fresh;       /* nothing is known of earlier mentions */
-    bool has_late_birth; /* of an entity to which older shadows may refer */
-} scan;
+typedef struct lum_remote_client {
+    lum_client_view view;
+    lum_input_queue inputs;
+    lum_welcome welcome;   /* the last that it has been sent */
+    uint64_t barrier_tick; /* likewise */
+} lum_remote_client;
 
-static size_t leaf_count(const lum_type *type)
+static lum_connection **players_of(const lum_replication_server *server, size_t *count)
 {
-    return LUM_ITEM_COUNT(&type->leaves, lum_leaf);
+    *count = LUM_ITEM_COUNT(&server->by_player, lum_connection *);
+    return LUM_ITEMS(&server->by_player, lum_connection *);
 }
 
-static char *packed_of(const facet *part, const lum_type *type)
+static lum_writer begin_notice(lum_net *net, lum_notice_kind kind)
 {
-    return (char *)(part->leaf_rounds + leaf_count(type));
+    lum_writer writer = { .bytes = &net->notice };
+    net->notice.length = 0;
+    lum_put(&writer, &(uint16_t){ LUM_UPDATE_TAG }, sizeof(uint16_t));
+    lum_put(&writer, &(uint8_t){ (uint8_t)kind }, 1);
+    return writer;
 }
 
-static bool is_replicated(const lum_world *world, lum_entity entity)
+static void send_notice(lum_net *net, lum_connection *to, const lum_writer *writer)
 {
-    const lum_table *table = lum_world_table_of(world, entity);
-    return table && table->column_of[LUM_REPLICATED.id];
+    if (to->peer.id && writer->failed)
+        lum_connections_drop(net, to, LUM_PEER_DISCONNECTED, lum_error_message());
+    else if (to->peer.id)
+        lum_connections_send(net, to, writer->bytes, true);
 }
 
-/* Stands for this scan among the mentions. Its round would not do, since one that finds no change shares it. */
-static void *mark_of(const scan *work)
+static void keep_welcomed(lum_net *net, lum_connection *to)
 {
-    return (void *)(uintptr_t)(work->replicator->version + 1);
+    const lum_schema *schema = &net->protocol->schema;
+    const lum_game_time *time = lum_world_game_time(net->world);
+    lum_welcome *last = &to->client->welcome;
+    const lum_welcome welcome = { net->server.tick, time->tick_rate, schema->has_players ? time->time_scale : 1,
+                                  to->client->view.player, lum_schema_update_period(schema, time->tick_rate) };
+    if (last->tick_rate == welcome.tick_rate && last->time_scale == welcome.time_scale &&
+        last->period == welcome.period)
+        return;
+    *last = welcome;
+    lum_writer writer = begin_notice(net, LUM_NOTICE_WELCOME);
+    lum_put(&writer, &welcome, sizeof welcome);
+    send_notice(net, to, &writer);
 }
 
-static void note_mention(const scan *work, uint64_t id)
+/* The lowest that is free. A server's own player is 0. Returns false after lum_fail. */
+static bool take_number(lum_replication_server *server, lum_connection *client, bool has_own_player)
 {
-    lum_id_map *mentions = &work->replicator->mentions;
-    if (id && !lum_id_map_find(mentions, id))
-        lum_id_map_add(mentions, id, mark_of(work), what);
-}
-
-static uint64_t handle_at(const char *packed, size_t index)
-{
-    uint64_t id;
-    memcpy(&id, packed + index * sizeof id, sizeof id);
-    return id;
-}
-
-static void note_mentions(const scan *work, const lum_leaf *leaf, const char *packed)
-{
-    for (size_t i = 0; leaf->scalar == LUM_TYPE_ENTITY && i < leaf->count; i++)
-        note_mention(work, handle_at(packed, i));
-}
-
-/* A client could make nothing of an entity that is not replicated. The mention of one that is can wait until its leaf
- * is found to differ, unless all are being noted afresh. */
-static uint64_t translate(void *data, uint64_t id)
-{
-    const scan *work = data;
-    const bool has_replica = is_replicated(work->world, (lum_entity){ id });
-    if (!has_replica || work->is_fresh)
-        note_mention(work, id);
-    return has_replica ? id : 0;
-}
-
-static bool was_mentioned_earlier(const scan *work, lum_entity entity)
-{
-    const void *mark = lum_id_map_find(&work->replicator->mentions, entity.id);
-    return work->is_fresh || (mark && mark != mark_of(work));
-}
-
-/* The client has a new handle for such an entity, even if the server has not. */
-static bool names_newborn(const scan *work, const lum_leaf *leaf, const char *packed)
-{
-    for (size_t i = 0; work->has_late_birth && leaf->scalar == LUM_TYPE_ENTITY && i < leaf->count; i++) {
-        const uint64_t id = handle_at(packed, i);
-        const shadow *named = id ? lum_id_map_find(&work->replicator->living, id) : NULL;
-        if (named && named->birth == work->round)
-            return true;
-    }
-    return false;
-}
-
-static void touch(scan *work, shadow *changed)
-{
-    changed->round = work->replicator->round = work->round;
-    lum_list_remove(&work->replicator->shadows, &changed->link);
-    lum_list_append(&work->replicator->shadows, &changed->link);
-}
-
-static bool compare_leaves(scan *work, facet *part, const lum_type *type, const char *value)
-{
-    const lum_translator translator = { translate, work };
-    const lum_leaf *leaf = LUM_ITEMS(&type->leaves, lum_leaf);
-    char *now = work->replicator->packed.bytes, *before = packed_of(part, type);
-    bool differs = !part->is_present;
-    for (size_t i = 0, count = leaf_count(type); i < count; i++, leaf++) {
-        const size_t size = lum_leaf_size(leaf);
-        lum_leaf_convey(leaf, value + leaf->offset, now, &translator);
-        if (!part->is_present || memcmp(before, now, size) != 0 || names_newborn(work, leaf, now)) {
-            memcpy(before, now, size);
-            note_mentions(work, leaf, now);
-            part->leaf_rounds[i] = work->round;
-            differs = true;
-        }
-        before += size;
-    }
-    return differs;
-}
-
-static shadow *make_shadow(const scan *work, lum_entity entity)
-{
-    const size_t count = work->protocol->replicated_count;
-    shadow *made = lum_allocate(1, sizeof *made + count * sizeof(facet *), what);
-    if (made) {
-        made->entity = entity;
-        made->facet_count = count;
-    }
-    return made;
-}
-
-static shadow *add_shadow(scan *work, lum_entity entity)
-{
-    lum_replicator *replicator = work->replicator;
-    if (replicator->living.count == LUM_MAX_REPLICAS) {
-        lum_fail(LUM_ERROR_LIMIT, "%d entities are replicated, which is the limit", LUM_MAX_REPLICAS);
-        return NULL;
-    }
-    shadow *added = make_shadow(work, entity);
-    if (!added || !lum_id_map_add(&replicator->living, entity.id, added, what)) {
-        free(added);
-        return NULL;
-    }
-    work->has_late_birth |= was_mentioned_earlier(work, entity);
-    added->serial = lum_world_serial_of(work->world, entity);
-    added->birth = work->round;
-    lum_list_append(&replicator->shadows, &added->link);
-    touch(work, added);
-    return added;
-}
-
-static void bury(const scan *work, shadow *own)
-{
-    lum_replicator *replicator = work->replicator;
-    lum_id_map_remove(&replicator->living, own->entity.id);
-    lum_list_remove(&replicator->shadows, &own->link);
-    lum_list_append(&replicator->graves, &own->link);
-    own->round = replicator->round = work->round;
-}
-
-/* A rewind or a load gives out handles again, and so refills the chunk. The shadow of an earlier holder dies, so that
- * what a client has attached to that one does not pass to the next. Returns NULL after lum_fail. */
-static shadow *shadow_for(scan *work, lum_entity entity, bool is_refilled)
-{
-    shadow *own = lum_id_map_find(&work->replicator->living, entity.id);
-    if (own && (!is_refilled || own->serial == lum_world_serial_of(work->world, entity)))
-        return own;
-    if (own)
-        bury(work, own);
-    return add_shadow(work, entity);
-}
-
-/* `value` is NULL if it lacks the type. */
-static bool scan_facet(scan *work, shadow *own, size_t index, const char *value)
-{
-    const lum_type *type = work->protocol->replicated[index];
-    facet *part = own->facets[index];
-    if (value && !part &&
-        !(part = own->facets[index] =
-              lum_allocate(1, sizeof *part + leaf_count(type) * sizeof(uint64_t) + type->packed_size, what)))
+    size_t count, number = has_own_player;
+    for (lum_connection *const *taken = players_of(server, &count); number < count && taken[number];)
+        number++;
+    if (!lum_vector_reserve(&server->by_player, (number + 1) * sizeof client, what))
         return false;
-    if (value ? compare_leaves(work, part, type, value) : part && part->is_present) {
-        part->is_present = value;
-        part->round = work->round;
-        touch(work, own);
-    }
+    server->by_player.length = LUM_MAX(count, number + 1) * sizeof client;
+    players_of(server, &count)[client->client->view.player = (uint32_t)number] = client;
     return true;
 }
 
-static bool scan_row(scan *work, shadow *own, lum_table *table, uint32_t row)
+void lum_replication_admit(lum_net *net, lum_connection *client)
 {
-    for (size_t i = 0; i < own->facet_count; i++) {
-        const lum_column *column = lum_table_column(table, work->protocol->replicated[i]->id);
-        const char *value = !column ? NULL : column->size ? lum_column_value(column, row) : "";
-        if (!scan_facet(work, own, i, value))
-            return false;
+    const lum_schema *schema = &net->protocol->schema;
+    lum_replication_server *server = &net->server;
+    if (!lum_schema_is_in_use(schema))
+        return;
+    server->tick += !server->tick;
+    if ((client->client = lum_allocate(1, sizeof *client->client, what))) {
+        client->client->view = (lum_client_view){ .player = LUM_NO_PLAYER, .last_tick = server->tick - 1 };
+        server->client_count++;
     }
-    return true;
+    if (!client->client || (schema->has_players && !take_number(server, client, schema->settings.sample)))
+        lum_connections_drop(net, client, LUM_PEER_SERVER_FULL, lum_error_message());
+    else
+        keep_welcomed(net, client);
 }
 
-static bool scan_rows(scan *work, lum_table *table, uint32_t first, uint32_t count, bool is_refilled)
+/* Replicas go with the connection, but singletons stay, so their last values must not be lost. */
+static void send_singletons(lum_net *net, lum_connection *to)
 {
-    for (uint32_t row = first; row < first + count; row++) {
-        shadow *own = shadow_for(work, lum_table_entities(table)[row], is_refilled);
-        if (!own || !scan_row(work, own, table, row))
-            return false;
-    }
-    return true;
+    lum_writer writer = begin_notice(net, LUM_NOTICE_SINGLETONS);
+    lum_packer_put_singletons(&net->server.packer, &to->client->view, &writer);
+    const lum_slice frame = { net->notice.bytes, net->notice.length };
+    if (!writer.failed && frame.size <= MAX_LAST_UPDATE_SIZE &&
+        lum_frame_send(net->endpoint->driver, to->session, frame) == LUM_OK)
+        to->written += LUM_FRAME_HEADER_SIZE + frame.size;
 }
 
-/* One may be written through a pointer that has been kept, so they are compared in every round. */
-static bool scan_singletons(scan *work)
+void lum_replication_dismiss(lum_net *net, lum_connection *client, bool is_parting)
 {
-    lum_replicator *replicator = work->replicator;
-    if (!replicator->singletons) {
-        if (!(replicator->singletons = make_shadow(work, (lum_entity){ 0 })))
-            return false;
-        lum_list_append(&replicator->shadows, &replicator->singletons->link);
-        touch(work, replicator->singletons);
-    }
-    for (size_t i = 0; i < work->protocol->replicated_count; i++) {
-        const lum_type *type = work->protocol->replicated[i];
-        if (type->kind == LUM_KIND_SINGLETON &&
-            !scan_facet(work, replicator->singletons, i, lum_world_singleton(work->world, type->id)))
-            return false;
-    }
-    return true;
+    lum_remote_client *own = client->client;
+    if (!own)
+        return;
+    if (is_parting && own->view.slots.count)
+        send_singletons(net, client);
+    if (own->view.player != LUM_NO_PLAYER)
+        players_of(&net->server, &(size_t){ 0 })[own->view.player] = NULL;
+    lum_client_view_free(&own->view);
+    free(own);
+    client->client = NULL;
+    net->server.client_count--;
 }
 
-static bool has_changed(const scan *work, lum_table *table, uint32_t chunk)
+static lum_status take_packet(lum_net *net, lum_remote_client *from, uint32_t sequence, lum_reader *packet)
 {
-    for (size_t i = 0; i < work->protocol->replicated_count; i++) {
-        const lum_column *column = lum_table_column(table, work->protocol->replicated[i]->id);
-        if (column && lum_column_changed_since(column, chunk, work->replicator->version))
-            return true;
-    }
-    return false;
-}
-
-static bool scan_changes(scan *work, lum_table *table)
-{
-    for (uint32_t chunk = 0, first = 0; first < table->count; chunk++, first += LUM_CHUNK_ROWS) {
-        const uint32_t count = LUM_MIN(table->count - first, LUM_CHUNK_ROWS);
-        const bool is_refilled = lum_column_changed_since(&table->columns[0], chunk, work->replicator->version);
-        if ((is_refilled || work->is_fresh || has_changed(work, table, chunk)) &&
-            !scan_rows(work, table, first, count, is_refilled))
-            return false;
-    }
-    return true;
-}
-
-static void bury_the_dead(const scan *work)
-{
-    LUM_LIST_FOR_EACH(link, &work->replicator->shadows) {
-        shadow *own = LUM_CONTAINER_OF(link, shadow, link);
-        if (own != work->replicator->singletons && !is_replicated(work->world, own->entity))
-            bury(work, own);
-    }
-}
-
-/* There is a shadow for each row, so one too many shows a death. */
-static bool scan_tables(scan *work)
-{
-    size_t rows = 0;
-    for (size_t i = 0; i < lum_world_table_count(work->world); i++) {
-        lum_table *table = lum_world_table_in_order(work->world, i);
-        if (!table->column_of[LUM_REPLICATED.id])
-            continue;
-        if (!scan_changes(work, table))
-            return false;
-        rows += table->count;
-    }
-    if (work->replicator->living.count > rows)
-        bury_the_dead(work);
-    return true;
-}
-
-static bool can_mention(const lum_protocol *protocol, const lum_table *table)
-{
-    for (size_t i = 0; table->column_of[LUM_REPLICATED.id] && i < protocol->replicated_count; i++)
-        if (table->column_of[protocol->replicated[i]->id] && protocol->replicated[i]->references.length)
-            return true;
-    return false;
-}
-
-static bool scan_mentions(scan *work)
-{
-    for (size_t i = 0; i < lum_world_table_count(work->world); i++) {
-        lum_table *table = lum_world_table_in_order(work->world, i);
-        if (can_mention(work->protocol, table) && !scan_rows(work, table, 0, table->count, false))
-            return false;
-    }
-    return true;
-}
-
-/* Starting afresh now and then sheds the mentions that no value holds any more. */
-lum_status lum_replicator_scan(lum_replicator *replicator, lum_world *world, const lum_protocol *protocol)
-{
-    scan work = { replicator, world, protocol, replicator->round + 1,
-                  .is_fresh = !replicator->version || replicator->mentions.count > replicator->most_mentions };
-    if (work.is_fresh)
-        lum_id_map_free(&replicator->mentions, NULL);
-    if (!lum_vector_reserve(&replicator->packed, LUM_MAX_VALUE_SIZE, what) || !scan_tables(&work) ||
-        (work.has_late_birth && replicator->version && !scan_mentions(&work)) || !scan_singletons(&work))
+    const lum_type *input = net->protocol->schema.input;
+    lum_acknowledgements acknowledgements = { .newest = sequence };
+    acknowledgements.bits[0] = lum_take_u64(packet);
+    acknowledgements.bits[1] = lum_take_u64(packet);
+    if (packet->left && !input)
+        lum_reader_refuse(packet, "it has an input, and the game has none");
+    const uint64_t reordering = (uint64_t)(reordering_seconds * from->welcome.tick_rate) + 1;
+    if (packet->failed || lum_client_view_acknowledge(&from->view, &acknowledgements, reordering) != LUM_OK)
         return lum_error_status();
-    if (work.is_fresh)
-        replicator->most_mentions = 2 * replicator->mentions.count + replicator->living.count + 1024;
-    replicator->version = lum_world_version_advance(world);
-    return LUM_OK;
+    lum_net_count_updates(net, from->view.settled);
+    from->view.settled = (lum_delivery_count){ 0 };
+    return packet->left && input ? lum_input_queue_take_packet(&from->inputs, input, packet) : LUM_OK;
 }
 
-/* The first of those that have changed after `since`, or NULL. */
-static const lum_link *first_after(const lum_list *list, uint64_t since)
+void lum_replication_take_inputs(lum_net *net, lum_connection *from, uint32_t sequence, lum_slice packet)
 {
-    const lum_link *first = NULL;
-    for (const lum_link *link = list->last; link && LUM_CONTAINER_OF(link, shadow, link)->round > since;
-         link = link->previous)
-        first = link;
-    return first;
+    if (--from->packet_tokens < 0)
+        lum_connections_drop(net, from, LUM_PEER_TOO_FAST, "it sends more packets of input a second than the limit");
+    else if (take_packet(net, from->client, sequence, &(lum_reader){ packet.bytes, packet.size, false }) != LUM_OK)
+        lum_connections_drop(net, from, LUM_PEER_BAD_MESSAGE, lum_error_message());
 }
 
-/* Those that were born after `since`, or those that were not; and then a zero. */
-static void put_handles(lum_writer *writer, const lum_link *link, uint64_t since, bool newborn)
+void lum_replication_acknowledge_stream(lum_connection *from, uint64_t total)
 {
-    for (; link; link = link->next)
-        if ((LUM_CONTAINER_OF(link, shadow, link)->birth > since) == newborn)
-            lum_put_u64(writer, LUM_CONTAINER_OF(link, shadow, link)->entity.id);
-    lum_put_u64(writer, 0);
+    if (from->client)
+        lum_client_view_acknowledge_stream(&from->client->view, total);
 }
 
-static void put_fields(lum_writer *writer, const facet *part, const lum_type *type, uint64_t since)
+static lum_status post_own_player(lum_net *net)
 {
-    uint8_t mask[LUM_MAX_LEAVES / 8];
-    const size_t mask_size = (leaf_count(type) + 7) / 8;
-    memset(mask, 0, mask_size);
-    for (size_t i = 0; i < leaf_count(type); i++)
-        mask[i / 8] |= (uint8_t)((part->leaf_rounds[i] > since) << i % 8);
-    lum_put(writer, mask, mask_size);
-    for (size_t i = 0, at = 0; i < leaf_count(type); i++) {
-        const size_t size = lum_leaf_size(&LUM_ITEMS(&type->leaves, lum_leaf)[i]);
-        lum_put(writer, packed_of(part, type) + at, part->leaf_rounds[i] > since ? size : 0);
-        at += size;
+    const lum_schema *schema = &net->protocol->schema;
+    char packed[LUM_MAX_INPUT_SIZE];
+    if (lum_players_sample(net->world->engine, schema->input, schema->settings.sample, 0, 0, packed) != LUM_OK)
+        return lum_error_status();
+    return lum_players_post(net->world->engine, schema->input, &(lum_seat){ .player = 0 }, packed);
+}
+
+/* A client may claim to have seen any time, so its lag is held within what can be rewound. */
+static lum_status post_client(lum_net *net, const lum_connection *from)
+{
+    lum_input_queue *inputs = &from->client->inputs;
+    const double tick_rate = lum_world_tick_rate(net->world);
+    lum_input_queue_advance(inputs, tick_rate);
+    const double lag = ((double)net->server.tick + 1 - lum_queued_input_shown_time(&inputs->current)) / tick_rate;
+    const lum_seat seat = { from->peer, from->client->view.player,
+                            inputs->has_begun ? lum_clamp((float)lag, 0, LUM_MAX_REWIND) : 0 };
+    return lum_players_post(net->world->engine, net->protocol->schema.input, &seat, inputs->current.packed);
+}
+
+lum_status lum_replication_post_players(lum_net *net)
+{
+    size_t count;
+    lum_connection *const *clients = players_of(&net->server, &count);
+    lum_status status = net->protocol->schema.settings.sample && !(count && clients[0]) ? post_own_player(net) : LUM_OK;
+    for (size_t number = 0; status == LUM_OK && number < count; number++)
+        status = clients[number] ? post_client(net, clients[number]) : LUM_OK;
+    return status;
+}
+
+static bool send_datagram(void *data, uint32_t sequence, const char *bytes, size_t size)
+{
+    lum_connection *to = data;
+    to->packet_tokens++;
+    atomic_fetch_add(&to->net->messages_sent, 1);
+    return lum_unsequenced_send(to->net->endpoint->driver, to->session, sequence, (lum_slice){ bytes, size }) == LUM_OK;
+}
+
+static bool write_stream(void *data, const char *bytes, size_t size)
+{
+    const lum_connection *to = data;
+    return to->net->endpoint->driver->write(to->session, LUM_BULK_STREAM, bytes, size) == LUM_OK;
+}
+
+/* An update that waited for the link would be out of date, so only what fits in the send window is written. */
+static void update(lum_net *net, lum_connection *to)
+{
+    lum_replication_server *server = &net->server;
+    const lum_session_statistics session = net->endpoint->driver->get_session_statistics(to->session);
+    const size_t used = session.in_flight + session.unsent_datagram_bytes;
+    lum_update_link link = { send_datagram, write_stream, to,
+                             .room = to->window.size - LUM_MIN(used, to->window.size) };
+    if (session.unsent_stream_bytes > to->window.size)
+        link.room = LUM_MIN(link.room, LUM_MAX_PACKET_SIZE);
+    if (!lum_client_view_follow(&to->client->view, &server->interest) ||
+        !lum_packer_send(&server->packer, &to->client->view, &link, lum_world_tick_rate(net->world),
+                         to->client->inputs.applied))
+        lum_connections_drop(net, to, LUM_PEER_DISCONNECTED, lum_error_message());
+    else
+        to->window.has_held_back |= link.was_filled;
+}
+
+void lum_replication_catch_up(lum_net *net)
+{
+    lum_replication_server *server = &net->server;
+    const lum_schema *schema = &net->protocol->schema;
+    if (!server->client_count || server->shadows.tick == server->tick)
+        return;
+    LUM_ZONE("replication");
+    server->interest.shadows = server->packer.shadows = &server->shadows;
+    server->interest.schema = schema;
+    server->interest.engine = net->world->engine;
+    server->packer.codec = &net->codec;
+    if (lum_shadows_update(&server->shadows, net->world, schema, &net->archetypes, server->tick) != LUM_OK) {
+        lum_connections_drop_all(net, LUM_PEER_DISCONNECTED, lum_error_message());
+        lum_replication_server_clear(server);
+        return;
+    }
+    LUM_FOR_EACH_CONNECTION(each, net->endpoint) {
+        if (each->client)
+            keep_welcomed(net, each);
+        if (each->client)
+            update(net, each);
     }
 }
 
-void lum_replicator_put_update(const lum_replicator *replicator, const lum_protocol *protocol, uint64_t since,
-                               lum_writer *writer)
+static uint64_t next_round(const lum_net *net)
 {
-    const lum_link *link = first_after(&replicator->shadows, since);
-    put_handles(writer, first_after(&replicator->graves, since), since, false);
-    put_handles(writer, link, since, true);
-    for (; link; link = link->next) {
-        const shadow *own = LUM_CONTAINER_OF(link, shadow, link);
-        for (size_t i = 0; i < own->facet_count; i++) {
-            const facet *part = own->facets[i];
-            if (!part || part->round <= since)
-                continue;
-            lum_put_u64(writer, own->entity.id);
-            lum_put(writer, &(uint8_t){ (uint8_t)(i | (part->is_present ? 0 : LUM_REMOVAL)) }, 1);
-            if (part->is_present)
-                put_fields(writer, part, protocol->replicated[i], since);
-        }
+    const uint64_t period = lum_schema_update_period(&net->protocol->schema, lum_world_tick_rate(net->world));
+    return (net->server.tick + period - 1) / period * period;
+}
+
+void lum_replication_end_tick(lum_net *net)
+{
+    lum_replication_server *server = &net->server;
+    server->tick++;
+    if (!server->client_count && server->shadows.count)
+        lum_replication_server_clear(server);
+    else if (server->client_count && next_round(net) == server->tick)
+        lum_replication_catch_up(net);
+}
+
+typedef struct message_packing {
+    lum_net *net;
+    lum_connection *to;
+    lum_writer *barriers; /* NULL for a message that waits for nothing */
+    const char *packed;
+} message_packing;
+
+/* An entity that the client may not see is nobody, and one that has yet to arrive is hurried. */
+static uint64_t mention(void *data, uint64_t handle)
+{
+    const message_packing *work = data;
+    lum_client_view *view = &work->to->client->view;
+    handle = lum_world_resolve(work->net->world, (lum_entity){ handle }).id;
+    lum_client_view_slot *slot = lum_client_view_find(view, &work->net->server.shadows, handle);
+    if (slot && work->barriers)
+        lum_put(work->barriers, &(lum_barrier){ slot->id, slot->entered_tick }, sizeof(lum_barrier));
+    if (slot && work->barriers && !slot->baseline) {
+        lum_bitset_add(&view->sets[LUM_VIEW_URGENT], slot->id);
+        slot->is_known = true;
     }
+    return slot ? handle : 0;
 }
 
-static void free_up_to(lum_list *list, uint64_t round)
+static bool send_asset_name(void *data, size_t offset)
 {
-    LUM_LIST_FOR_EACH(link, list) {
-        shadow *own = LUM_CONTAINER_OF(link, shadow, link);
-        if (own->round > round)
-            break;
-        lum_list_remove(list, link);
-        for (size_t i = 0; i < own->facet_count; i++)
-            free(own->facets[i]);
-        free(own);
-    }
+    const message_packing *work = data;
+    const lum_asset asset = { lum_handle_load(work->packed + offset) };
+    if (!asset.id)
+        return true;
+    lum_writer writer = begin_notice(work->net, LUM_NOTICE_ASSET);
+    lum_put_asset_name(&writer, work->net->assets, asset);
+    send_notice(work->net, work->to, &writer);
+    return true;
 }
 
-void lum_replicator_forget(lum_replicator *replicator, uint64_t round)
+/* A reliable message is shown with the state of its tick, as the game has seen the two on the server. */
+void lum_replication_pack_message(lum_net *net, lum_connection *to, const lum_type *type, const char *value,
+                                  char *packed, bool is_reliable)
 {
-    free_up_to(&replicator->graves, round);
+    const uint64_t tick = net->server.shadows.tick == net->server.tick ? net->server.tick : next_round(net);
+    lum_writer barriers = begin_notice(net, LUM_NOTICE_BARRIER);
+    const size_t empty = net->notice.length;
+    message_packing work = { net, to, is_reliable ? &barriers : NULL, packed };
+    if (is_reliable && to->client->barrier_tick != tick)
+        lum_put(&barriers, &(lum_barrier){ 0, to->client->barrier_tick = tick }, sizeof(lum_barrier));
+    lum_value_pack(type, value, packed, &(lum_translator){ mention, &work });
+    if (net->notice.length > empty || barriers.failed)
+        send_notice(net, to, &barriers);
+    if (is_reliable)
+        lum_packed_visit_handles(type, 1, LUM_TYPE_ASSET, send_asset_name, &work);
 }
 
-void lum_replicator_clear(lum_replicator *replicator)
+void lum_replication_server_clear(lum_replication_server *server)
 {
-    free_up_to(&replicator->graves, UINT64_MAX);
-    free_up_to(&replicator->shadows, UINT64_MAX);
-    lum_id_map_free(&replicator->living, NULL);
-    lum_id_map_free(&replicator->mentions, NULL);
-    lum_vector_free(&replicator->packed);
-    *replicator = (lum_replicator){ 0 };
+    lum_shadows_free(&server->shadows);
+    lum_interest_query_free(&server->interest);
+    lum_packer_free(&server->packer);
+    lum_vector_free(&server->by_player);
+    *server = (lum_replication_server){ .tick = server->tick };
 }

@@ -29,6 +29,7 @@ lib_libcore_la_SOURCES += \
 	lib/physics/pair_update.c \
 	lib/physics/physics.c lib/physics/physics.h \
 	lib/physics/physics_state.h \
+	lib/physics/pose_history.c lib/physics/pose_history.h \
 	lib/physics/proxy.c lib/physics/proxy.h \
 	lib/physics/query.c lib/physics/query.h \
 	lib/physics/refusals.c lib/physics/refusals.h \

@@ -36,7 +36,8 @@ static lum_convex point_at(lum_vec3 position)
 static bool check_cast(const lum_cast_desc *desc)
 {
     if (!lum_check_vector(".from", desc->from, 2 * LUM_PHYSICS_EXTENT) ||
-        !lum_check_vector(".to", desc->to, 2 * LUM_PHYSICS_EXTENT))
+        !lum_check_vector(".to", desc->to, 2 * LUM_PHYSICS_EXTENT) ||
+        !lum_check_number(".rewind", desc->rewind, 0, LUM_MAX_REWIND))
         return false;
     if (desc->shape && desc->shape->kind > LUM_SHAPE_CAPSULE) {
         lum_fail(LUM_ERROR_INVALID, "its .shape is not a box, a sphere or a capsule");
@@ -58,7 +59,9 @@ static lum_status begin(lum_engine *engine, lum_cast_desc *own, const lum_cast_d
                                    own->shape ? lum_shape_to_convex(own->shape, &place) : point_at(own->from),
                                    { UINT32_MAX, own->mask ? own->mask : UINT32_MAX },
                                    .sees_triggers = own->flags & LUM_CAST_TRIGGERS,
-                                   .ignored = { lum_world_resolve(physics->world, own->ignore) } };
+                                   .ignored = { lum_world_resolve(physics->world, own->ignore) },
+                                   .world = physics->world,
+                                   .rewind = own->rewind };
     return LUM_OK;
 }
 

@@ -192,7 +192,7 @@ static float ride(walker *self, const lum_character *character)
 static void take_footing(lum_character *character, const lum_collider_hit *ground)
 {
     character->ground.id = ground->proxy ? ground->proxy->entity.id : 0;
-    character->ground_normal = lum_vec3_from(ground->normal);
+    character->ground_normal = ground->proxy ? lum_vec3_from(ground->normal) : lum_vec3_make(0, 0, 0);
     character->foothold = character->foothold_place = lum_vec3_make(0, 0, 0);
     if (!ground->proxy)
         return;
@@ -206,7 +206,10 @@ static void move(walker *self, lum_character *character, float gravity, float se
 {
     const float lift = ride(self, character);
     float speed = upness(self, lum_vec3a_from(character->velocity));
-    bool is_grounded = character->ground.id && speed <= self->up_tolerance * lum_vec3_length(character->velocity);
+    /* A client that restores its character gets no handle for a ground that is not replicated, only its normal. */
+    const bool has_ground =
+        character->ground.id || lum_vec3_dot(character->ground_normal, character->ground_normal) > 0;
+    bool is_grounded = has_ground && speed <= self->up_tolerance * lum_vec3_length(character->velocity);
     if (is_grounded && character->jump > 0) {
         speed = character->jump + lum_max(lift / seconds, 0);
         is_grounded = false;

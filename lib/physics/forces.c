@@ -99,7 +99,7 @@ static lum_status teleport_now(lum_world *world, lum_entity entity, const lum_ty
         body->has_jumped = true;
     }
     if (character) {
-        character->velocity = zero;
+        character->velocity = character->ground_normal = zero;
         character->ground.id = 0;
     }
     return LUM_OK;

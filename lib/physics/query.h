@@ -11,6 +11,8 @@ typedef struct lum_collider_query {
     lum_layer_filter filter;
     bool sees_triggers;
     lum_entity ignored[2];
+    const lum_world *world; /* only with the next */
+    float rewind;           /* in seconds, for the colliders that keep their poses; or 0 */
 } lum_collider_query;
 
 typedef struct lum_collider_hit {

@@ -2,6 +2,7 @@
  *
  * Waking waits until every proxy is up to date, so the order in which changes are found does not matter. */
 #include "physics/physics_state.h"
+#include "physics/pose_history.h"
 #include "physics/validate.h"
 #include "world/checkpoint.h"
 
@@ -98,7 +99,10 @@ static lum_status sync_with_velocities(lum_physics *physics, double seconds, boo
 
 lum_status lum_physics_sync_after_tick(lum_physics *physics)
 {
-    return sync_with_velocities(physics, physics->world->schedule.step, true);
+    if (sync_with_velocities(physics, physics->world->schedule.step, true) != LUM_OK)
+        return lum_error_status();
+    lum_pose_histories_record(physics->world, &physics->proxies);
+    return LUM_OK;
 }
 
 lum_status lum_physics_sync_between_ticks(lum_physics *physics)

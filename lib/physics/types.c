@@ -1,5 +1,6 @@
 /* The built-in types of physics, and its one system. */
 #include "physics/physics_state.h"
+#include "physics/pose_history.h"
 #include "world/builtin.h"
 
 #include <lumina/character.h>
@@ -116,12 +117,14 @@ lum_status lum_physics_declare(lum_physics *physics)
           NULL },
     };
     lum_world *world = physics->world;
-    if (declare_bodies(world) != LUM_OK || lum_world_declare_each(world, builtins, LUM_COUNT_OF(builtins)) != LUM_OK)
+    if (declare_bodies(world) != LUM_OK || lum_pose_histories_declare(world) != LUM_OK ||
+        lum_world_declare_each(world, builtins, LUM_COUNT_OF(builtins)) != LUM_OK)
         return lum_error_status();
     lum_defaults_attach(world, LUM_COLLIDER, resolve_colliders);
     lum_defaults_attach(world, LUM_BODY, resolve_bodies);
     lum_defaults_attach(world, LUM_CHARACTER, resolve_characters);
-    return lum_system_add(world, LUM_SYSTEM(.name = "lum_characters", .run = lum_characters_move, .data = physics,
-                                            .stage = LUM_STAGE_ANIMATION, .batch_size = 16, .reads = { LUM_PHYSICS },
-                                            .writes = { LUM_CHARACTER, LUM_TRANSFORM }));
+    return lum_system_add(world,
+                          LUM_SYSTEM(.name = "lum_characters", .run = lum_characters_move, .data = physics,
+                                     .stage = LUM_STAGE_ANIMATION, .flags = LUM_SYSTEM_PREDICTED, .batch_size = 16,
+                                     .reads = { LUM_PHYSICS }, .writes = { LUM_CHARACTER, LUM_TRANSFORM }));
 }

@@ -9,6 +9,7 @@
 #include "render/corrections.h"
 
 #include "world/checkpoint.h"
+#include "world/hierarchy.h"
 #include "world/raw_access.h"
 
 #include <lumina/scene.h>
@@ -196,12 +197,17 @@ static bool correct_entity(lum_corrections *corrections, const lum_world *world,
     return set_offset(corrections, world, &wanted);
 }
 
+static float longest_error_in(const lum_corrections *corrections, const lum_table *table)
+{
+    const bool is_2d = table->column_of[LUM_SPRITE.id] || table->column_of[LUM_CAMERA_2D.id];
+    return is_2d ? corrections->longest_error_2d : longest_error_3d;
+}
+
 static bool correct_table(lum_corrections *corrections, const lum_world *world, const lum_previous_poses *history,
                           lum_table *table)
 {
     const lum_column *poses = lum_pose_column(table);
-    const bool is_2d = table->column_of[LUM_SPRITE.id] || table->column_of[LUM_CAMERA_2D.id];
-    const float longest = is_2d ? corrections->longest_error_2d : longest_error_3d;
+    const float longest = longest_error_in(corrections, table);
     for (uint32_t first = 0; poses && first < table->count; first += LUM_CHUNK_ROWS) {
         if (!lum_column_changed_since(poses, first / LUM_CHUNK_ROWS, corrections->after.version))
             continue;
@@ -221,6 +227,44 @@ lum_status lum_corrections_end(lum_corrections *corrections, const lum_world *wo
         lum_table *table = lum_world_table_in_order(world, i);
         if (lum_table_is_shown(table) &&
             !correct_table(corrections, world, corrections->has_before ? history : NULL, table))
+            return lum_error_status();
+    }
+    return LUM_OK;
+}
+
+/* The tick is drawn from the pose before the correction, so only its end needs the new error. */
+static bool add_to_offset(lum_corrections *corrections, const lum_world *world, lum_entity entity, pose_error error,
+                          float longest)
+{
+    const offset *old = offset_at(corrections, entity);
+    const pose_error kept = old && old->entity.id == entity.id && is_current(old, world)
+                                ? old->after
+                                : (pose_error){ .rotation = LUM_QUAT_IDENTITY };
+    const pose_error sum = { lum_vec3_add(kept.position, error.position),
+                             lum_quat_multiply(kept.rotation, error.rotation) };
+    return set_offset(
+        corrections, world,
+        &(offset){ entity, lum_world_serial_of(world, entity), lum_world_tick(world), kept, sum, longest });
+}
+
+lum_status lum_corrections_add(lum_corrections *corrections, const lum_world *world, lum_entity root,
+                               const lum_transform *before, const lum_transform *after)
+{
+    const size_t size = LUM_MAX(corrections->places.length, lum_world_entity_end(world) * sizeof(uint32_t));
+    const lum_transform *now = lum_world_value(world, root, LUM_TRANSFORM.id);
+    if (!lum_vector_reserve(&corrections->places, size, what))
+        return lum_error_status();
+    corrections->places.length = size;
+    const pose_error of_root = error_of(before, after);
+    for (lum_entity entity = root; now && entity.id; entity = lum_family_next(world, entity, root)) {
+        const lum_table *table = lum_world_table_of(world, entity);
+        const lum_transform *global =
+            entity.id == root.id ? now : lum_world_value(world, entity, LUM_GLOBAL_TRANSFORM.id);
+        const lum_vec3 arm = lum_vec3_subtract(global->position, now->position);
+        const lum_vec3 swing = lum_vec3_subtract(lum_quat_rotate(of_root.rotation, arm), arm);
+        if (!add_to_offset(corrections, world, entity,
+                           (pose_error){ lum_vec3_add(of_root.position, swing), of_root.rotation },
+                           longest_error_in(corrections, table)))
             return lum_error_status();
     }
     return LUM_OK;

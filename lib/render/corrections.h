@@ -29,6 +29,11 @@ lum_status lum_corrections_begin(lum_corrections *corrections, lum_world *world,
 /* With the world at that tick again, and `history` from before it or NULL. At any other tick nothing is smoothed. */
 lum_status lum_corrections_end(lum_corrections *corrections, const lum_world *world, const lum_previous_poses *history);
 
+/* After a tick that has begun by moving a root entity from one pose to another. Its descendants are smoothed with it.
+ */
+lum_status lum_corrections_add(lum_corrections *corrections, const lum_world *world, lum_entity root,
+                               const lum_transform *before, const lum_transform *after);
+
 /* Whether the world has been taken back and has yet to catch up, so that the picture is to stay as it was. */
 bool lum_corrections_are_pending(const lum_corrections *corrections, const lum_world *world);
 

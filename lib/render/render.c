@@ -174,6 +174,15 @@ void lum_render_end_correction(lum_render *render)
     account_for(render, start, lum_extractor_end_correction(&render->extractor, render->world));
 }
 
+void lum_render_smooth_correction(lum_render *render, lum_entity root, const lum_transform *before,
+                                  const lum_transform *after)
+{
+    const lum_time start = lum_clock_now();
+    if (is_drawing(render))
+        account_for(render, start,
+                    lum_corrections_add(&render->extractor.corrections, render->world, root, before, after));
+}
+
 static lum_status gather(lum_render *render, float share, lum_packet_purpose purpose)
 {
     LUM_ZONE("gather");

@@ -51,6 +51,10 @@ lum_status lum_render_gather(lum_render *render);
 void lum_render_begin_correction(lum_render *render);
 void lum_render_end_correction(lum_render *render);
 
+/* The same for one root entity that the last tick has begun by correcting. */
+void lum_render_smooth_correction(lum_render *render, lum_entity root, const lum_transform *before,
+                                  const lum_transform *after);
+
 /* If a display is taking the frames, waits until it is time for the next, and returns true. */
 bool lum_render_keep_pace(lum_render *render);
 

@@ -104,14 +104,39 @@ static double resident_bytes(void)
     return second ? (double)(strtoull(second, NULL, 10) * lum_page_size()) : 0;
 }
 
-static void add_figure(lum_reply *reply, const figure *added, bool as_metric)
+static void add_figure(lum_reply *reply, const figure *added, int decimals, bool as_metric)
 {
     const char *name = added->name, *suffix = added->only_grows ? "_total" : "";
     if (as_metric)
-        lum_reply_print(reply, "# HELP lumina_%s%s %s.\n# TYPE lumina_%s%s %s\nlumina_%s%s %.0f\n", name, suffix,
-                        added->help, name, suffix, added->only_grows ? "counter" : "gauge", name, suffix, added->value);
+        lum_reply_print(reply, "# HELP lumina_%s%s %s.\n# TYPE lumina_%s%s %s\nlumina_%s%s %.*f\n", name, suffix,
+                        added->help, name, suffix, added->only_grows ? "counter" : "gauge", name, suffix, decimals,
+                        added->value);
     else
-        lum_reply_number(reply, name, "%.0f", added->value);
+        lum_reply_number(reply, name, "%.*f", decimals, added->value);
+}
+
+/* A label's value has its backslashes, quotes and newlines escaped. */
+static void add_labelled(lum_reply *reply, const lum_type_traffic *type)
+{
+    char label[2 * sizeof type->name], *at = label;
+    for (const char *next = type->name; *next; next++) {
+        if (strchr("\\\"\n", *next))
+            *at++ = '\\';
+        *at++ = *next == '\n' ? 'n' : *next;
+    }
+    lum_reply_print(reply, "lumina_replicated_bytes_total{component=\"%.*s\"} %" PRIu64 "\n", (int)(at - label), label,
+                    type->bytes);
+}
+
+static void add_replicated_bytes(lum_reply *reply, const lum_engine *engine)
+{
+    lum_type_traffic traffic[LUM_CODE_COUNT];
+    const size_t count = lum_net_read_traffic(lum_subsystem_state(engine, &lum_net_subsystem), traffic);
+    if (count)
+        lum_reply_print(reply, "# HELP lumina_replicated_bytes_total Bytes of each replicated type's values.\n"
+                               "# TYPE lumina_replicated_bytes_total counter\n");
+    for (size_t i = 0; i < count; i++)
+        add_labelled(reply, &traffic[i]);
 }
 
 static void add_figures(lum_reply *reply, const lum_engine *engine, bool as_metrics)
@@ -138,11 +163,19 @@ static void add_figures(lum_reply *reply, const lum_engine *engine, bool as_metr
         { "sent_messages", true, "Messages and updates to peers", (double)traffic.messages_sent },
         { "received_bytes", true, "Bytes from the network", (double)traffic.bytes_received },
         { "sent_bytes", true, "Bytes to the network", (double)traffic.bytes_sent },
+        { "lost_updates", true, "Updates of replication that were lost", (double)traffic.lost_updates },
     };
-    add_figure(reply, &(figure){ "tick", false, "The number of the last tick", (double)metrics->tick }, as_metrics);
+    const figure fractions[] = {
+        { "round_trip_seconds", false, "The round trip to the server, or the mean of the clients'",
+          (double)traffic.round_trip * 1e-9 },
+        { "loss_ratio", false, "The share of the latest updates that were lost", traffic.loss },
+    };
+    add_figure(reply, &(figure){ "tick", false, "The number of the last tick", (double)metrics->tick }, 0, as_metrics);
     add_tick_times(reply, metrics, as_metrics);
     for (size_t i = 0; i < LUM_COUNT_OF(figures); i++)
-        add_figure(reply, &figures[i], as_metrics);
+        add_figure(reply, &figures[i], 0, as_metrics);
+    for (size_t i = 0; i < LUM_COUNT_OF(fractions); i++)
+        add_figure(reply, &fractions[i], 6, as_metrics);
 }
 
 lum_status lum_command_status(lum_console_call *call)
@@ -161,8 +194,9 @@ lum_status lum_command_metrics(lum_console_call *call)
     add_figure(reply,
                &(figure){ "running", false, "Whether it is neither starting, paused, stalled nor stopping",
                           strcmp(state_of(call->engine), "running") == 0 },
-               true);
+               0, true);
     add_figures(reply, call->engine, true);
+    add_replicated_bytes(reply, call->engine);
     return LUM_OK;
 }
 

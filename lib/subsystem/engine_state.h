@@ -22,7 +22,8 @@ struct lum_engine {
     const void *module_code; /* an address in the module's first build, or NULL */
     bool has_own_module;     /* rather than one that the command line names */
     bool is_replay;
-    bool is_match; /* the module has declared one, so its ticks may know nothing of this machine */
+    bool is_match;    /* the module has declared one, so its ticks may know nothing of this machine */
+    bool has_players; /* in a match, or under replication */
 
     lum_scheduler *scheduler;
     struct lum_simulation *simulation; /* which owns the next two */

@@ -8,6 +8,7 @@
 #include "log/history.h"
 #include "physics/physics.h"
 #include "trace/ring_reader.h"
+#include "ui/network_panel.h"
 
 #include <lumina/draw.h>
 #include <lumina/render.h>
@@ -36,6 +37,7 @@ struct lum_overlay {
     lum_entity chosen;
     bool shows_colliders;
     lum_timeline_panel timeline_panel;
+    lum_network_panel network_panel;
 
     lum_trace_cursor cursor;
     lum_stamp_scale scale;
@@ -222,6 +224,8 @@ void lum_overlay_build(lum_overlay *overlay, const lum_toolkit_driver *toolkit, 
     toolkit->end_panel();
     if (overlay->shows_colliders)
         lum_physics_outline(lum_engine_physics(world->engine, __func__), draw_edge, world->engine);
+
+    lum_network_panel_show(&overlay->network_panel, toolkit, world->engine, dt);
 
     const bool shows_costs = toolkit->begin_panel("Systems", &(lum_vec4){ 0.01f, 0.24f, 0.28f, 0.5f });
     for (size_t i = 0; shows_costs && i < overlay->cost_count; i++)

@@ -35,6 +35,8 @@ lib_libcore_la_SOURCES += \
 	lib/world/migration.c lib/world/migration.h \
 	lib/world/nan.c lib/world/nan.h \
 	lib/world/observer.c lib/world/observer.h \
+	lib/world/pack.c lib/world/pack.h \
+	lib/world/prediction.c lib/world/prediction.h \
 	lib/world/print.c lib/world/print.h \
 	lib/world/query.c lib/world/query.h \
 	lib/world/radix_tree.c lib/world/radix_tree.h \

@@ -57,7 +57,8 @@ const void *lum_batch_events(lum_batch *batch, lum_component type, size_t *count
         return NULL;
     }
     const lum_storage *storage = &batch->world->store.storages[event->id];
-    const size_t seen = lum_events_until(storage, caller.visit->system->last_run);
+    const bool is_repeat = batch->world->schedule.mode == LUM_RUN_REPEAT;
+    const size_t seen = lum_events_until(storage, is_repeat ? UINT64_MAX : caller.visit->system->last_run);
     *count = lum_events_count(storage) - seen;
     return *count ? storage->values.bytes + seen * event->size : event->initial;
 }

@@ -1,5 +1,6 @@
 /* Keeps deferred changes, applies them, and replaces provisional handles. */
 #include "world/buffer.h"
+#include "world/prediction.h"
 
 #include <stdalign.h>
 
@@ -31,9 +32,16 @@ void *lum_defer(lum_world *world, lum_change_list *list, lum_apply *apply, lum_e
 void lum_defer_apply(lum_world *world, lum_change_list *list, lum_system *system)
 {
     for (const lum_change *change = list->first; change; change = change->next) {
-        const lum_status status = change->apply(world, lum_world_resolve(world, change->entity),
-                                                lum_world_type_at(world, change->type_id), change->payload);
+        const lum_entity entity = lum_world_resolve(world, change->entity);
         world->deferral.load += sizeof *change + change->size;
+        if (LUM_UNLIKELY(world->schedule.mode != LUM_RUN_ALL) &&
+            lum_prediction_drops_change(world, system, entity, change->type_id)) {
+            if (entity.id & LUM_PROVISIONAL)
+                lum_defer_fulfil(world, entity, (lum_entity){ 0 });
+            continue;
+        }
+        const lum_status status =
+            change->apply(world, entity, lum_world_type_at(world, change->type_id), change->payload);
         if (status != LUM_OK && status != LUM_ERROR_NOT_FOUND) {
             lum_fail(status, "a deferred change of system \"%s\" failed: %s", system->name, lum_error_message());
             lum_system_report(world, system);

@@ -31,7 +31,12 @@ static lum_entity walk_on(const lum_store *store, lum_entity entity, lum_entity 
     return entity.id == root.id ? (lum_entity){ 0 } : family->next_sibling;
 }
 
-void lum_family_detach(lum_store *store, lum_entity entity)
+lum_entity lum_family_next(const lum_world *world, lum_entity entity, lum_entity root)
+{
+    return family_of(&world->store, entity) ? walk_on(&world->store, entity, root) : (lum_entity){ 0 };
+}
+
+static void detach(lum_store *store, lum_entity entity)
 {
     lum_family *family = edit_family(store, entity);
     if (family->previous_sibling.id)
@@ -41,6 +46,15 @@ void lum_family_detach(lum_store *store, lum_entity entity)
     if (family->next_sibling.id)
         edit_family(store, family->next_sibling)->previous_sibling = family->previous_sibling;
     *family = (lum_family){ .first_child = family->first_child };
+}
+
+void lum_family_make_root(lum_world *world, lum_entity entity)
+{
+    lum_store *store = &world->store;
+    detach(store, entity);
+    lum_transform *local = lum_store_edit(store, entity, LUM_TRANSFORM.id);
+    if (local)
+        *local = *(const lum_transform *)lum_store_value(store, entity, LUM_GLOBAL_TRANSFORM.id);
 }
 
 static void attach(const lum_store *store, lum_entity child, lum_entity parent)
@@ -55,11 +69,11 @@ static void attach(const lum_store *store, lum_entity child, lum_entity parent)
 
 void lum_family_erase(lum_store *store, lum_entity entity)
 {
-    lum_family_detach(store, entity);
+    detach(store, entity);
     while (entity.id) {
         const lum_family family = *family_of(store, entity);
         if (!family.first_child.id) {
-            lum_family_detach(store, entity);
+            detach(store, entity);
             lum_store_erase(store, entity);
         }
         entity = family.first_child.id ? family.first_child : family.parent;
@@ -106,7 +120,7 @@ static lum_status set_parent_now(lum_world *world, lum_entity child, const lum_t
         return lum_error_status();
 
     if (family_of(store, child))
-        lum_family_detach(store, child);
+        detach(store, child);
     if (parent.id)
         attach(store, child, parent);
     return LUM_OK;

@@ -4,6 +4,7 @@
 #include "base/sized_struct.h"
 #include "job/run_loop.h"
 #include "world/access_check.h"
+#include "world/prediction.h"
 
 #include <lumina/log.h>
 
@@ -12,7 +13,7 @@ enum {
     BATCHES_A_TABLE = 64,
 };
 
-static bool matches(const lum_system *system, const lum_table *table)
+bool lum_query_matches(const lum_system *system, const lum_table *table)
 {
     for (size_t i = 0; i < system->required.count; i++)
         if (!table->column_of[system->required.ids[i]])
@@ -31,7 +32,7 @@ static bool refresh_list(const lum_store *store, lum_system *system)
     system->tables.length = system->tables_seen = 0;
     for (size_t i = 0; i < lum_store_table_count(store); i++) {
         lum_table *table = lum_store_table_in_order(store, i);
-        if (!matches(system, table))
+        if (!lum_query_matches(system, table))
             continue;
         lum_table **entry = LUM_PUSH(&system->tables, lum_table *, "a query");
         if (!entry)
@@ -46,7 +47,9 @@ lum_cursor lum_query_begin(const lum_world *world, lum_system *system, bool keep
 {
     const bool listed = keep_list && system->has_query && refresh_list(&world->store, system);
     const lum_vector *tables = listed ? &system->tables : &world->store.order;
-    return (lum_cursor){ system, LUM_ITEMS(tables, lum_table *), LUM_ITEM_COUNT(tables, lum_table *), 0, 0 };
+    return (lum_cursor){
+        system, LUM_ITEMS(tables, lum_table *), LUM_ITEM_COUNT(tables, lum_table *), 0, 0, world->schedule.mode
+    };
 }
 
 static uint32_t batch_size(const lum_system *system, const lum_table *table)
@@ -79,7 +82,9 @@ bool lum_query_next(lum_cursor *cursor, lum_batch_range *piece)
         return cursor->place++ == 0;
     while (cursor->place < cursor->table_count) {
         lum_table *table = cursor->tables[cursor->place];
-        if (cursor->row == table->count || (cursor->row == 0 && !matches(system, table))) {
+        if (cursor->row == table->count ||
+            (cursor->row == 0 &&
+             (!lum_query_matches(system, table) || lum_prediction_skips_table(cursor->mode, system, table)))) {
             cursor->place++;
             cursor->row = 0;
             continue;

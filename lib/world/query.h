@@ -10,7 +10,10 @@ typedef struct lum_cursor {
     size_t table_count;
     size_t place; /* in `tables` */
     uint32_t row;
+    lum_run_mode mode;
 } lum_cursor;
+
+bool lum_query_matches(const lum_system *system, const lum_table *table);
 
 /* Begins a pass. A system that has been added keeps a list of its tables, so that it need not test them all. */
 lum_cursor lum_query_begin(const lum_world *world, lum_system *system, bool keep_list);

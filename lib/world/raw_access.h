@@ -131,6 +131,12 @@ static inline const lum_table *lum_world_table_of(const lum_world *world, lum_en
     return lum_store_table_of(&world->store, entity);
 }
 
+/* In that table. The entity is alive. */
+static inline uint32_t lum_world_row_of(const lum_world *world, lum_entity entity)
+{
+    return lum_slots_at(&world->store.entities, (uint32_t)entity.id)->row;
+}
+
 /* Time */
 
 /* What a write or an event is stamped with now. */
@@ -154,6 +160,13 @@ static inline const lum_game_time *lum_world_game_time(const lum_world *world)
 static inline double lum_world_tick_rate(const lum_world *world)
 {
     return world->store.game_time.tick_rate;
+}
+
+/* Both are valid. */
+static inline void lum_world_set_pace(lum_world *world, double tick_rate, double time_scale)
+{
+    world->store.game_time.tick_rate = tick_rate;
+    world->store.game_time.time_scale = time_scale;
 }
 
 /* What goes from save to save, and is not state */

@@ -7,6 +7,7 @@
 #include "world/defaults.h"
 #include "world/local.h"
 #include "world/observer.h"
+#include "world/prediction.h"
 #include "world/query.h"
 #include "world/read_only_check.h"
 
@@ -29,9 +30,11 @@ static size_t piece_count(const lum_system *system)
     return LUM_ITEM_COUNT(&system->pieces, lum_batch_range);
 }
 
-static bool is_left_out(lum_schedule *schedule, const lum_system *system)
+static bool is_left_out(lum_world *world, const lum_system *system)
 {
-    return schedule->is_halted |= system == schedule->halt_before;
+    lum_schedule *schedule = &world->schedule;
+    schedule->is_halted |= system == schedule->halt_before && schedule->mode != LUM_RUN_REPEAT;
+    return schedule->is_halted || (schedule->mode != LUM_RUN_ALL && lum_prediction_skips_system(world, system));
 }
 
 static void show(lum_world *world, lum_cause_kind kind, const lum_system *system)
@@ -48,7 +51,7 @@ static bool is_observed_serially(const lum_world *world)
 static void plan(group *work, lum_system *system)
 {
     lum_cursor cursor = lum_query_begin(work->world, system, true);
-    const bool runs = !is_left_out(&work->world->schedule, system);
+    const bool runs = !is_left_out(work->world, system);
     system->pieces.length = 0;
     for (lum_batch_range piece; runs && lum_query_next(&cursor, &piece);) {
         lum_batch_range *planned = LUM_PUSH(&system->pieces, lum_batch_range, "a system's batches");
@@ -152,6 +155,8 @@ static void run_timed(group *work)
 static void deliver_events(const group *work)
 {
     const uint64_t clock = work->world->store.clock++;
+    if (LUM_UNLIKELY(work->world->schedule.mode == LUM_RUN_REPEAT))
+        return;
     for (lum_system *system = work->first; system != work->end; system = system->next_to_run) {
         system->last_run = clock;
         system->rewound_since = 0;
@@ -235,8 +240,10 @@ static void run_systems(lum_world *world, lum_stage stage, float dt)
     while (system) {
         if (system->on_main) {
             apply_deferred(world, stage, since); /* it sees the whole world, so that must be whole */
-            if (!is_left_out(&world->schedule, system))
+            if (!is_left_out(world, system))
                 run_on_main(world, system);
+            else if (world->schedule.mode == LUM_RUN_AS_CLIENT)
+                system->last_run = world->store.clock++; /* so that no event waits for it */
             show(world, LUM_CAUSE_SYSTEM, system);
             system = system->next_to_run;
         } else {

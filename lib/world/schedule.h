@@ -42,9 +42,10 @@ struct lum_system {
     void *data;
     lum_stage stage;
     bool on_main, unsplit, has_query;
-    bool is_the_hosts;             /* it was there before the module, and outlasts a reload */
-    uint32_t batch_size;           /* or 0 */
-    uint8_t access[LUM_MAX_TYPES]; /* lum_access, by type */
+    bool is_servers, is_predicted, is_repeated; /* see prediction.h */
+    bool is_the_hosts;                          /* it was there before the module, and outlasts a reload */
+    uint32_t batch_size;                        /* or 0 */
+    uint8_t access[LUM_MAX_TYPES];              /* lum_access, by type */
     lum_id_list accessed, required, excluded, watched;
 
     /* From here on, it is not part of the declaration. */
@@ -73,6 +74,12 @@ struct lum_system_call {
     bool reported; /* a failure of this call is in the log */
 };
 
+typedef enum lum_run_mode {
+    LUM_RUN_ALL,
+    LUM_RUN_AS_CLIENT,
+    LUM_RUN_REPEAT,
+} lum_run_mode;
+
 typedef struct lum_schedule {
     struct {
         lum_system *first_added, *first_to_run;
@@ -85,6 +92,10 @@ typedef struct lum_schedule {
     /* For one tick: this system, and all that follow it, are left out. */
     const lum_system *halt_before;
     bool is_halted;
+
+    /* For one tick; see prediction.h. */
+    lum_run_mode mode;
+    const bool *is_replicated; /* by type */
 } lum_schedule;
 
 /* In the order of a frame. */

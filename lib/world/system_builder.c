@@ -178,6 +178,21 @@ static bool writes_what_batches_share(const lum_system *system, const lum_world 
     return false;
 }
 
+static lum_status check_flags(const lum_system_desc *desc)
+{
+    const uint32_t flags = desc->flags, of_network = LUM_SYSTEM_SERVER | LUM_SYSTEM_PREDICTED;
+    if (flags & ~(of_network | LUM_SYSTEM_MAIN_THREAD | LUM_SYSTEM_UNSPLIT))
+        return lum_fail(LUM_ERROR_INVALID, "system \"%s\" has an unknown flag in %#x", desc->name, flags);
+    if (flags & of_network && !lum_stage_is_of_tick(desc->stage))
+        return lum_fail(LUM_ERROR_INVALID,
+                        "system \"%s\" is the server's or is predicted, and so needs a stage of a tick", desc->name);
+    if (flags & LUM_SYSTEM_PREDICTED && flags & (LUM_SYSTEM_SERVER | LUM_SYSTEM_MAIN_THREAD))
+        return lum_fail(LUM_ERROR_INVALID,
+                        "system \"%s\" is predicted, and so can be neither the server's nor of the main thread",
+                        desc->name);
+    return LUM_OK;
+}
+
 lum_status lum_system_init(lum_system *system, const lum_world *world, const lum_system_desc *desc)
 {
     if (!desc->name || !*desc->name || strlen(desc->name) > LUM_MAX_NAME_LENGTH)
@@ -187,8 +202,8 @@ lum_status lum_system_init(lum_system *system, const lum_world *world, const lum
     if ((unsigned)desc->stage >= LUM_STAGE_COUNT)
         return lum_fail(LUM_ERROR_INVALID, "system \"%s\" has stage %d, which is not a lum_stage", desc->name,
                         desc->stage);
-    if (desc->flags & ~(uint32_t)(LUM_SYSTEM_MAIN_THREAD | LUM_SYSTEM_UNSPLIT))
-        return lum_fail(LUM_ERROR_INVALID, "system \"%s\" has an unknown flag in %#x", desc->name, desc->flags);
+    if (check_flags(desc) != LUM_OK)
+        return LUM_ERROR_INVALID;
 
     memcpy(system->name, desc->name, strlen(desc->name));
     system->name_hash = lum_hash_string(desc->name);
@@ -197,7 +212,11 @@ lum_status lum_system_init(lum_system *system, const lum_world *world, const lum
     system->stage = desc->stage;
     system->batch_size = (uint32_t)LUM_MIN(desc->batch_size, LUM_MAX_SLOTS);
     system->on_main = desc->flags & LUM_SYSTEM_MAIN_THREAD || world->simulation;
+    system->is_servers = desc->flags & LUM_SYSTEM_SERVER;
+    system->is_predicted = system->is_repeated = desc->flags & LUM_SYSTEM_PREDICTED;
     const lum_status status = add_terms(system, world, desc);
+    if (status == LUM_OK && system->is_predicted && !system->has_query)
+        return lum_fail(LUM_ERROR_INVALID, "system \"%s\" is predicted, and so must name a component", desc->name);
     system->unsplit = desc->flags & LUM_SYSTEM_UNSPLIT || writes_what_batches_share(system, world);
     return status;
 }

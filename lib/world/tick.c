@@ -21,17 +21,14 @@ static bool is_persistent(const lum_table *table)
 }
 
 /* A survivor whose parent is about to go becomes a root, where it stands. */
-static void free_survivors(lum_store *store, const lum_table *table)
+static void free_survivors(lum_world *world, const lum_table *table)
 {
+    const lum_store *store = &world->store;
     for (uint32_t row = 0; is_persistent(table) && table->column_of[LUM_FAMILY.id] && row < table->count; row++) {
         const lum_entity entity = lum_table_entities(table)[row];
         const lum_family *family = lum_store_value(store, entity, LUM_FAMILY.id);
-        if (!family->parent.id || lum_store_value(store, family->parent, LUM_PERSISTENT.id))
-            continue;
-        lum_family_detach(store, entity);
-        lum_transform *local = lum_store_edit(store, entity, LUM_TRANSFORM.id);
-        if (local)
-            *local = *(const lum_transform *)lum_store_value(store, entity, LUM_GLOBAL_TRANSFORM.id);
+        if (family->parent.id && !lum_store_value(store, family->parent, LUM_PERSISTENT.id))
+            lum_family_make_root(world, entity);
     }
 }
 
@@ -39,7 +36,7 @@ static lum_status change_level(lum_world *world)
 {
     lum_store *store = &world->store;
     for (size_t i = 0; i < lum_store_table_count(store); i++)
-        free_survivors(store, lum_store_table_in_order(store, i));
+        free_survivors(world, lum_store_table_in_order(store, i));
     for (size_t i = 0; i < lum_store_table_count(store); i++) {
         const lum_table *table = lum_store_table_in_order(store, i);
         while (!is_persistent(table) && table->count)
@@ -81,6 +78,7 @@ void lum_tick_run(lum_world *world)
             lum_stage_run(world, lum_stage_order[i], (float)world->schedule.step);
     world->schedule.halt_before = NULL;
     world->schedule.is_halted = false;
+    world->schedule.mode = LUM_RUN_ALL;
     if (finish_stages(world) != LUM_OK) {
         atomic_fetch_add(&world->failures, 1);
         LUM_LOG_ERROR("world", "cannot finish the tick: %s", lum_error_message());

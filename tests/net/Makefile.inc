@@ -1,4 +1,3 @@
-# replication.c is among the tests of the world.
 check_PROGRAMS += tests/test-net
 TESTS += tests/test-net
 tests_test_net_SOURCES = \

@@ -19,7 +19,6 @@ tests_test_world_SOURCES = \
 	tests/world/tick.c \
 	tests/world/unknown.c \
 	tests/input/record.c \
-	tests/net/replication.c \
 	tests/spatial/perception.c \
 	tests/spatial/space.c \
 	tests/job/pool.c \

@@ -10,6 +10,12 @@
 
 LUM_BEGIN_DECLS
 
+/* A collider that has this keeps its recent poses, for a cast's .rewind. Add it with no value: that is the library's.
+ */
+#define LUM_LAG_COMPENSATED LUM_HANDLE_(lum_component, 76)
+
+#define LUM_MAX_REWIND 1.0f /* in seconds */
+
 typedef enum lum_cast_flags {
     LUM_CAST_TRIGGERS = 1 << 0, /* they count too */
 } lum_cast_flags;
@@ -22,6 +28,7 @@ typedef struct lum_cast_desc {
     lum_entity ignore;
     uint32_t mask;  /* only colliders that have one of these layers; default all */
     uint32_t flags; /* lum_cast_flags */
+    float rewind;   /* colliders that have LUM_LAG_COMPENSATED are where they were this many seconds ago */
 } lum_cast_desc;
 
 #define LUM_CAST(...) LUM_DESC(lum_cast_desc, __VA_ARGS__)

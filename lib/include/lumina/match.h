@@ -3,29 +3,11 @@
 #ifndef LUMINA_MATCH_H
 #define LUMINA_MATCH_H
 
-#include <lumina/net.h>
+#include <lumina/player.h>
 
 LUM_BEGIN_DECLS
 
 #define LUM_MAX_PLAYERS 8
-#define LUM_MAX_INPUT_SIZE 64 /* of one player's struct */
-
-#define LUM_PLAYER_EVENT LUM_HANDLE_(lum_component, 70) /* the event lum_player_event */
-
-typedef enum lum_player_event_kind {
-    LUM_PLAYER_JOINED = 0,
-    LUM_PLAYER_LEFT = 1,
-} lum_player_event_kind;
-
-typedef struct lum_player_event {
-    uint32_t player; /* from 0 */
-    lum_player_event_kind kind;
-    uint32_t reserved[2];
-} lum_player_event;
-
-/* Fills one tick's input, which begins as zeroes, for the player who is this machine's `local` one, from 0. It runs on
- * the main thread, in a frame. */
-typedef lum_status lum_input_sampler(lum_engine *engine, uint32_t local, uint32_t player, void *input);
 
 typedef struct lum_match_desc {
     size_t size;
@@ -41,11 +23,6 @@ typedef struct lum_match_desc {
 /* For the module's `declare`, which fails if this does. The game is then played alone, until lum_net_listen makes it a
  * host or lum_net_connect joins one. */
 LUM_API lum_status lum_match_declare(lum_engine *engine, const lum_match_desc *desc);
-
-/* A player's input in this tick, and in the one before. Both are NULL while that player is absent. Any system, with no
- * declaration, or the main thread. */
-LUM_API const void *lum_player_input(lum_engine *engine, uint32_t player);
-LUM_API const void *lum_player_previous_input(lum_engine *engine, uint32_t player);
 
 /* These are this machine's own, and for the main thread outside a tick. The first is 1 by default, and 0 only watches;
  * it cannot change while the game hosts or has joined. The others are in ticks, and a window of 0 is lockstep. */

@@ -1,4 +1,4 @@
-/* Messages and replication between a server and its clients. See lum_net_listen(3) and lumina-server(7).
+/* Connections and messages between a server and its clients. See lum_net_listen(3) and lumina-server(7).
  *
  * All that arrives reaches the game through the input record, and no call here tells a tick anything of the network. So
  * a run replays without one. */
@@ -11,8 +11,6 @@
 LUM_BEGIN_DECLS
 
 #define LUM_PEER_EVENT LUM_HANDLE_(lum_component, 64) /* the event lum_peer_event */
-#define LUM_REPLICATED LUM_HANDLE_(lum_component, 65) /* a tag: a server sends this entity to its clients */
-#define LUM_REPLICA LUM_HANDLE_(lum_component, 66)    /* lum_replica: a client has this entity from its server */
 
 #define LUM_SERVER LUM_HANDLE_(lum_peer, 1)      /* a client's one peer */
 #define LUM_ALL_CLIENTS LUM_HANDLE_(lum_peer, 2) /* to send to */
@@ -43,11 +41,6 @@ typedef struct lum_peer_event {
 
 /* Returns a few words for a player, such as "timed out", in static storage. Any thread. */
 LUM_API const char *lum_peer_event_text(lum_peer_event_kind kind);
-
-typedef struct lum_replica {
-    uint64_t original; /* the id of the server's entity */
-    uint64_t reserved;
-} lum_replica;
 
 /* It runs on the main thread as a tick begins, and may touch the whole world. An error drops the peer. */
 typedef lum_status lum_message_handler(lum_engine *engine, lum_peer from, const void *message);
@@ -93,9 +86,8 @@ typedef struct lum_join_desc {
 /* In the module's `declare`, which fails if this does. Anywhere else it is carried out like lum_net_connect. */
 LUM_API lum_status lum_net_listen(lum_engine *engine, const lum_listen_desc *desc);
 
-/* These two are for the module's `declare`, which fails if one of them does. */
+/* For the module's `declare`, which fails if this does. */
 LUM_API lum_status lum_message_add(lum_engine *engine, const lum_message_desc *desc);
-LUM_API lum_status lum_net_replicate(lum_engine *engine, lum_component type); /* a component or a singleton */
 
 /* These are carried out in order when the tick or the frame ends, and do nothing to a peer that has gone. Any thread,
  * job or system; none parks. */
@@ -113,7 +105,13 @@ typedef struct lum_net_statistics {
     uint64_t dropped; /* for a timeout or a limit */
     uint64_t messages_received, messages_sent;
     uint64_t bytes_received, bytes_sent;
-    lum_time round_trip; /* to a client's server */
+    lum_time round_trip; /* to a client's server, or the mean of a server's clients */
+
+    /* Of replication. */
+    double loss; /* the share of the latest updates that have been lost */
+    uint64_t lost_updates;
+    lum_time interpolation_delay; /* a client's */
+    uint64_t corrections;         /* ticks in which the server has moved an entity that a client predicts */
 } lum_net_statistics;
 
 /* Any thread, but not `start` or a tick. */

@@ -34,6 +34,11 @@ typedef struct lum_batch {
 typedef enum lum_system_flags {
     LUM_SYSTEM_MAIN_THREAD = 1 << 0, /* runs alone, on the world's thread, and may touch the whole world */
     LUM_SYSTEM_UNSPLIT = 1 << 1,     /* its batches run one after another, in order */
+
+    /* These two count only on a client of a game that has called lum_replication_declare. */
+    LUM_SYSTEM_SERVER = 1 << 2, /* it does not run there */
+    LUM_SYSTEM_PREDICTED =
+        1 << 3, /* of the replicas it visits only the player's own, and again when they are corrected */
 } lum_system_flags;
 
 enum {

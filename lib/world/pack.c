@@ -1,9 +1,17 @@
 /* Packs values for the wire, and unpacks them.
  *
  * One function serves both ways, so what is checked on the way in is what was made on the way out. */
-#include "net/pack.h"
+#include "world/pack.h"
 
 #include "world/defer.h"
+
+static uint64_t as_it_is(void *unused, uint64_t entity)
+{
+    (void)unused;
+    return entity;
+}
+
+const lum_translator lum_same_entities = { as_it_is, NULL };
 
 static void translate(const lum_leaf *leaf, char *bytes, const lum_translator *translator)
 {
@@ -57,6 +65,38 @@ void lum_value_unpack(const lum_type *type, const char *packed, char *value, con
         lum_leaf_convey(leaf, packed, value + leaf->offset, translator);
         packed += lum_leaf_size(leaf);
     }
+}
+
+/* Whether a value is the same packed or not. */
+static bool is_plain(const lum_type *type)
+{
+    for (size_t i = 0; i < lum_type_leaf_count(type); i++) {
+        const lum_leaf *leaf = lum_type_leaf(type, i);
+        if (leaf->scalar == LUM_TYPE_BOOL || leaf->scalar == LUM_TYPE_ENTITY || leaf->scalar == LUM_TYPE_BUFFER ||
+            (leaf->scalar == LUM_TYPE_CHAR && leaf->count > 1))
+            return false;
+    }
+    return type->packed_size == type->size;
+}
+
+void lum_values_pack(const lum_type *type, const char *values, size_t count, char *packed,
+                     const lum_translator *translator)
+{
+    if (is_plain(type))
+        memcpy(packed, values, count * type->size);
+    else
+        for (size_t i = 0; i < count; i++)
+            lum_value_pack(type, values + i * type->size, packed + i * type->packed_size, translator);
+}
+
+void lum_values_unpack(const lum_type *type, const char *packed, size_t count, char *values,
+                       const lum_translator *translator)
+{
+    if (is_plain(type))
+        memcpy(values, packed, count * type->size);
+    else
+        for (size_t i = 0; i < count; i++)
+            lum_value_unpack(type, packed + i * type->packed_size, values + i * type->size, translator);
 }
 
 static bool is_finite(lum_field_type scalar, const char *bytes)
