@@ -1,6 +1,6 @@
 /* Images, sounds and models, decoded. See lumina-assets(7) and lum_asset_image(3).
  *
- * The three structs that begin with their size grow at the end. The others come in arrays, so their size is fixed for
+ * The structs that begin with their size grow at the end. The others come in arrays, so their size is fixed for
  * good, and their reserved fields are zero. In what Lumina decodes, every index is in range, every number is finite,
  * and no name is NULL. */
 #ifndef LUMINA_MEDIA_H
@@ -62,11 +62,21 @@ typedef struct lum_influence {
     float weights[4];
 } lum_influence;
 
-/* Triangles of one material, anticlockwise from the front. */
+/* What a morph target adds to each vertex of its mesh, times its weight. */
+typedef struct lum_morph_target_data {
+    const char *name;
+    const lum_vec3 *positions;
+    const lum_vec3 *normals;  /* or NULL */
+    const lum_vec3 *tangents; /* or NULL */
+    lum_bounds bounds;        /* of `positions` */
+    uint32_t reserved[6];
+} lum_morph_target_data;
+
+/* Triangles of one material, anticlockwise from the front; or with no triangles, lines or points. */
 typedef struct lum_mesh_data {
     const char *name;
     uint32_t vertex_count, triangle_count;
-    const uint32_t *indices; /* three for each triangle */
+    const uint32_t *indices; /* three for each triangle, two for each line, or one for each point */
     const lum_vec3 *positions;
     const lum_vec3 *normals;         /* of length 1 */
     const lum_vec2 *uvs;             /* (0, 0) is an image's top left; or NULL */
@@ -75,7 +85,11 @@ typedef struct lum_mesh_data {
     const lum_influence *influences; /* or NULL */
     lum_bounds bounds;
     uint32_t material;
-    uint32_t reserved[9];
+    uint32_t target_count;
+    const lum_morph_target_data *targets;
+    const lum_vec2 *second_uvs; /* or NULL; only with `uvs` */
+    uint32_t line_count, point_count;
+    uint32_t reserved[2];
 } lum_mesh_data;
 
 /* An image that a model's materials use. Exactly one of `path` and `image` is set. */
@@ -103,7 +117,8 @@ typedef struct lum_material_map {
     lum_filter filter;
     lum_vec2 scale, offset;
     float rotation;
-    uint32_t reserved[3];
+    uint32_t uv_set; /* 0 for a mesh's `uvs`, or 1 for its `second_uvs` */
+    uint32_t reserved[2];
 } lum_material_map;
 
 typedef enum lum_alpha_mode {
@@ -115,6 +130,7 @@ typedef enum lum_alpha_mode {
 typedef enum lum_material_flags {
     LUM_MATERIAL_DOUBLE_SIDED = 1 << 0,
     LUM_MATERIAL_UNLIT = 1 << 1,
+    LUM_MATERIAL_SPECULAR_GLOSSINESS = 1 << 2, /* the base colour is diffuse, and glossiness is 1 - roughness */
 } lum_material_flags;
 
 /* glTF's metallic-roughness material. Factors are linear, and each multiplies its map. */
@@ -132,8 +148,72 @@ typedef struct lum_material_data {
     lum_material_map metallic_roughness_map; /* roughness in green, metallic in blue */
     lum_material_map normal_map;
     lum_material_map occlusion_map; /* in red */
-    uint32_t reserved[20];
+    lum_vec3 specular;              /* with LUM_MATERIAL_SPECULAR_GLOSSINESS */
+    float transmission;             /* the share of light that passes through, as through glass */
+    lum_material_map extension_map; /* with that flag sRGB specular, and glossiness in alpha; or transmission in red */
+    uint32_t reserved[4];
 } lum_material_data;
+
+typedef enum lum_property_kind {
+    LUM_PROPERTY_NULL = 0,
+    LUM_PROPERTY_BOOL = 1,
+    LUM_PROPERTY_NUMBER = 2,
+    LUM_PROPERTY_TEXT = 3,
+    LUM_PROPERTY_ARRAY = 4,
+    LUM_PROPERTY_OBJECT = 5,
+} lum_property_kind;
+
+/* A JSON value from a glTF's "extras", which is where Blender puts custom properties. */
+typedef struct lum_property_data {
+    const char *name;                      /* its key in an object, or "" */
+    const char *text;                      /* "" for any other kind */
+    const struct lum_property_data *items; /* of an array or an object, in the file's order */
+    double number;                         /* 0 or 1 for a bool */
+    uint32_t item_count;
+    lum_property_kind kind;
+} lum_property_data;
+
+typedef enum lum_punctual_kind {
+    LUM_PUNCTUAL_DIRECTIONAL = 0,
+    LUM_PUNCTUAL_POINT = 1,
+    LUM_PUNCTUAL_SPOT = 2,
+} lum_punctual_kind;
+
+/* A light of KHR_lights_punctual. It shines along its node's -Z. */
+typedef struct lum_light_data {
+    size_t size;
+    const char *name;
+    const lum_property_data *extras; /* or NULL */
+    lum_punctual_kind kind;
+    lum_vec3 color;                           /* linear */
+    float intensity;                          /* in lux if it is directional, and otherwise in candela */
+    float range;                              /* 0 for no limit */
+    float inner_cone_angle, outer_cone_angle; /* of a spot, in radians from its axis */
+} lum_light_data;
+
+/* It looks along its node's -Z. */
+typedef struct lum_camera_data {
+    size_t size;
+    const char *name;
+    const lum_property_data *extras; /* or NULL */
+    float field_of_view;             /* in radians from top to bottom; 0 if it is orthographic */
+    float height;                    /* of the whole view if it is orthographic, and otherwise 0 */
+    float aspect_ratio;              /* width over height; 0 to follow the window */
+    float near_plane, far_plane;     /* the second is 0 for none */
+} lum_camera_data;
+
+/* What only some nodes have. Each pointer may be NULL. */
+typedef struct lum_node_details {
+    size_t size;
+    const lum_property_data *extras;
+    const lum_property_data *mesh_extras; /* of the glTF mesh that it draws */
+    const lum_light_data *light;
+    const lum_camera_data *camera;
+
+    /* With EXT_mesh_gpu_instancing a node draws nothing itself. Each instance is a child of it with no name, which has
+     * its meshes, weights and mesh extras. Those nodes follow all the others. */
+    uint32_t first_instance, instance_count;
+} lum_node_details;
 
 typedef struct lum_node_data {
     const char *name;
@@ -141,7 +221,10 @@ typedef struct lum_node_data {
     uint32_t parent;                 /* lower than the node's own index, or LUM_NO_INDEX */
     uint32_t first_mesh, mesh_count; /* several nodes may draw the same meshes */
     uint32_t skin;                   /* or LUM_NO_INDEX; with one, each of the meshes has influences */
-    uint32_t reserved[6];
+    uint32_t first_weight;           /* among the model's `weights` */
+    uint32_t weight_count;           /* the `target_count` of each of its meshes */
+    const lum_node_details *details; /* or NULL */
+    uint32_t reserved[2];
 } lum_node_data;
 
 typedef struct lum_joint_data {
@@ -167,6 +250,7 @@ typedef enum lum_track_target {
 typedef enum lum_interpolation {
     LUM_INTERPOLATION_LINEAR = 0, /* spherical, by the shorter way, for a rotation */
     LUM_INTERPOLATION_STEP = 1,
+    LUM_INTERPOLATION_CUBIC = 2, /* glTF's Hermite spline, with `tangents`; a rotation is normalized afterward */
 } lum_interpolation;
 
 /* Replaces one part of a node's transform. The first key holds before it, and the last after it. */
@@ -177,15 +261,29 @@ typedef struct lum_track_data {
     uint32_t node;
     lum_track_target target;
     lum_interpolation interpolation;
-    uint32_t reserved[4];
+    const lum_vec4 *tangents; /* if cubic, two for each key: the change a second into it, and out of it; else NULL */
+    uint32_t reserved[2];
 } lum_track_data;
+
+/* Replaces all the morph weights of a node that has some, as lum_track_data does a part of its transform. */
+typedef struct lum_weight_track_data {
+    const float *times;
+    const float *values;   /* for each key, the node's `weight_count` */
+    const float *tangents; /* if cubic, for each key that many into it, and then that many out of it; else NULL */
+    uint32_t key_count;    /* at least 1 */
+    uint32_t node;
+    lum_interpolation interpolation;
+    uint32_t reserved[3];
+} lum_weight_track_data;
 
 typedef struct lum_animation_data {
     const char *name;
     const lum_track_data *tracks;
     uint32_t track_count;
     float duration; /* the time of the last key, which may be 0 */
-    uint32_t reserved[6];
+    const lum_weight_track_data *weight_tracks;
+    uint32_t weight_track_count;
+    uint32_t reserved[3];
 } lum_animation_data;
 
 typedef struct lum_model_data {
@@ -197,8 +295,11 @@ typedef struct lum_model_data {
     const lum_skin_data *skins;
     const lum_animation_data *animations;
     uint32_t mesh_count, material_count, texture_count, node_count, skin_count, animation_count;
-    uint64_t triangle_count; /* that the nodes draw, counting a mesh each time */
-    lum_bounds bounds;       /* of those, at rest */
+    uint64_t triangle_count;         /* that the nodes draw, counting a mesh each time */
+    lum_bounds bounds;               /* of those and of lines and points, at rest */
+    const lum_property_data *extras; /* of the scene; or NULL */
+    const float *weights;            /* the morph weights of all nodes, at rest */
+    uint32_t weight_count;
 } lum_model_data;
 
 #define LUM_MODEL_DATA(...) LUM_DESC(lum_model_data, __VA_ARGS__)
