@@ -40,8 +40,11 @@ LUM_REQUIRED_FLAGS
 LUM_DRIVER([png], [libpng >= 1.6.22], [libpng-dev], [PNG images])
 LUM_DRIVER([jpeg], [libjpeg >= 2], [libjpeg-dev], [JPEG images])
 LUM_DRIVER([sndfile], [sndfile >= 1.0.31], [libsndfile1-dev], [WAV, FLAC, Ogg and MP3 sounds])
-LUM_DRIVER([assimp], [assimp >= 5.2 jansson], [libassimp-dev, libjansson-dev and g++], [glTF and OBJ models],
-           [test $have_cxx = yes])
+LUM_DRIVER([webp], [libwebp >= 1], [libwebp-dev], [WebP images])
+LUM_DRIVER([model], [jansson >= 2.14], [libjansson-dev], [glTF and OBJ models])
+LUM_DRIVER([draco], [draco >= 1.5.5], [libdraco-dev and g++], [Draco meshes in glTF], [test $have_cxx = yes])
+AC_CHECK_LIB([meshoptimizer], [meshopt_decodeFilterExp], [AC_SUBST([MESHOPT_LIBS], [-lmeshoptimizer])])
+LUM_DRIVER([meshopt], [], [libmeshoptimizer-dev], [meshopt meshes in glTF], [test -n "$MESHOPT_LIBS"])
 LUM_DRIVER([pipewire], [libpipewire-0.3 >= 0.3.49], [libpipewire-0.3-dev], [playing sound])
 LUM_DRIVER([glfw], [glfw3 >= 3.3 vulkan], [libglfw3-dev and libvulkan-dev], [a window])
 LUM_DRIVER([freetype], [freetype2 fontconfig], [libfreetype-dev and libfontconfig-dev], [text])

@@ -16,6 +16,7 @@ lib_libcore_la_SOURCES += \
 	lib/asset/load.c lib/asset/load.h \
 	lib/asset/load_events.c \
 	lib/asset/locate.c lib/asset/locate.h \
+	lib/asset/mesh_codec.h \
 	lib/asset/name.c lib/asset/name.h \
 	lib/asset/registry.c lib/asset/registry.h \
 	lib/asset/reload.c lib/asset/reload.h \

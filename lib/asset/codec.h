@@ -2,16 +2,17 @@
 #pragma once
 
 #include "asset/decode.h"
-#include "base/driver.h"
+#include "asset/mesh_codec.h"
 
 enum {
-    LUM_CODEC_VERSION = 2
+    LUM_CODEC_VERSION = 3
 };
 
 typedef enum lum_format {
     LUM_FORMAT_UNKNOWN,
     LUM_FORMAT_PNG,
     LUM_FORMAT_JPEG,
+    LUM_FORMAT_WEBP,
     LUM_FORMAT_WAV,
     LUM_FORMAT_FLAC,
     LUM_FORMAT_OGG,
@@ -46,6 +47,9 @@ typedef struct lum_image_driver {
     lum_status (*encode)(const lum_image_data *image, lum_bytes *file); /* PNG only */
 } lum_image_driver;
 
+/* Of an image format. Returns NULL after lum_fail. */
+const lum_image_driver *lum_image_driver_load(lum_format format);
+
 typedef struct lum_sound_file lum_sound_file;
 
 typedef struct lum_sound_driver {
@@ -55,6 +59,13 @@ typedef struct lum_sound_driver {
     lum_status (*read)(lum_sound_file *file, float *samples, size_t frame_count); /* never past the end */
     lum_status (*seek)(lum_sound_file *file, uint64_t frame);                     /* to before the end */
 } lum_sound_driver;
+
+/* The drivers that only some models need. */
+typedef enum lum_model_codec {
+    LUM_CODEC_DRACO,   /* a lum_draco_driver */
+    LUM_CODEC_MESHOPT, /* a lum_meshopt_driver */
+    LUM_CODEC_WEBP,    /* a lum_image_driver */
+} lum_model_codec;
 
 /* Its functions return NULL, or a failure, after lum_fail. */
 typedef struct lum_model_task lum_model_task;
@@ -69,6 +80,7 @@ struct lum_model_task {
     const lum_image_data *(*decode_image)(lum_model_task *task, const void *bytes, size_t size); /* or a placeholder */
     lum_status (*forgive)(lum_model_task *task); /* makes the latest failure a warning, if it is the file's fault */
     lum_status (*proceed)(lum_time *next_turn);
+    const void *(*load_codec)(lum_model_codec codec); /* fails with LUM_ERROR_NOT_FOUND if it is not installed */
 };
 
 typedef struct lum_model_driver {

@@ -25,7 +25,9 @@ enum {
     LUM_MAX_VERTICES = 1 << 23, /* these are for a whole model */
     LUM_MAX_TRIANGLES = 1 << 23,
     LUM_MAX_KEYS = 1 << 23,
-    LUM_MAX_MODEL_PARTS = 1 << 16, /* of each kind: nodes, meshes, materials, textures, skins, animations */
+    LUM_MAX_MODEL_PARTS = 1 << 16,  /* of each kind: nodes, meshes, materials, textures, skins, animations */
+    LUM_MAX_JOINTS = 1 << 20,       /* of all skins */
+    LUM_MAX_DRAWN_MESHES = 1 << 22, /* counting a mesh for each node that has it */
     LUM_MAX_NODE_DEPTH = 256,
     LUM_MAX_FACE_CORNERS = 4096,
 };
@@ -69,7 +71,7 @@ typedef struct lum_model_source {
     const char *name; /* of the model, for warnings */
 
     /* `reference` is as the model spells it, relative to its folder. The decoder gives `bytes` to lum_bytes_free. A
-     * failure's message is the cause alone. It is never called from inside a C++ library, so it may park. */
+     * failure's message is the cause alone. It may park. */
     lum_status (*read)(void *data, const char *reference, lum_bytes *bytes);
     void *data;
 } lum_model_source;

@@ -10,6 +10,7 @@
 
 static lum_driver png = LUM_DRIVER("png", lum_image_driver, LUM_CODEC_VERSION);
 static lum_driver jpeg = LUM_DRIVER("jpeg", lum_image_driver, LUM_CODEC_VERSION);
+static lum_driver webp = LUM_DRIVER("webp", lum_image_driver, LUM_CODEC_VERSION);
 
 typedef struct image_block {
     lum_image_data image;
@@ -44,10 +45,15 @@ static uint8_t *make_pixels(lum_image_task *task, uint32_t width, uint32_t heigh
     return block->pixels;
 }
 
+const lum_image_driver *lum_image_driver_load(lum_format format)
+{
+    return lum_driver_load(format == LUM_FORMAT_PNG ? &png : format == LUM_FORMAT_JPEG ? &jpeg : &webp);
+}
+
 lum_image_data *lum_image_decode_within(const void *bytes, size_t size, uint64_t *pixels_left)
 {
     const lum_format format = lum_format_require(bytes, size, LUM_MEDIA_IMAGE);
-    const lum_image_driver *driver = format ? lum_driver_load(format == LUM_FORMAT_PNG ? &png : &jpeg) : NULL;
+    const lum_image_driver *driver = format ? lum_image_driver_load(format) : NULL;
     if (!driver)
         return NULL;
     decoding work = { .task = { bytes, size, check_size, make_pixels, lum_decode_proceed },

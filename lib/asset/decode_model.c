@@ -9,7 +9,9 @@
 
 #include <stdlib.h>
 
-static lum_driver assimp = LUM_DRIVER("assimp", lum_model_driver, LUM_CODEC_VERSION);
+static lum_driver reader = LUM_DRIVER("model", lum_model_driver, LUM_CODEC_VERSION);
+static lum_driver draco = LUM_DRIVER("draco", lum_draco_driver, LUM_MESH_CODEC_VERSION);
+static lum_driver meshopt = LUM_DRIVER("meshopt", lum_meshopt_driver, LUM_MESH_CODEC_VERSION);
 
 typedef struct owner {
     lum_model_data model;
@@ -61,16 +63,22 @@ static const lum_image_data *decode_image(lum_model_task *task, const void *byte
     return forgive(task) == LUM_OK ? lum_image_placeholder() : NULL;
 }
 
+static const void *load_codec(lum_model_codec codec)
+{
+    return codec == LUM_CODEC_WEBP ? lum_image_driver_load(LUM_FORMAT_WEBP)
+                                   : lum_driver_load(codec == LUM_CODEC_DRACO ? &draco : &meshopt);
+}
+
 lum_model_data *lum_model_decode(const void *bytes, size_t size, const lum_model_source *source)
 {
     const lum_format format = lum_format_require(bytes, size, LUM_MEDIA_MODEL);
-    const lum_model_driver *driver = format ? lum_driver_load(&assimp) : NULL;
+    const lum_model_driver *driver = format ? lum_driver_load(&reader) : NULL;
     owner *result = driver ? lum_allocate(1, sizeof *result, "a model") : NULL;
     if (!result)
         return NULL;
     result->model.size = sizeof result->model;
-    decoding work = { { bytes, size, format, &result->model, keep, read_part, decode_image, forgive,
-                        lum_decode_proceed },
+    decoding work = { { bytes, size, format, &result->model, keep, read_part, decode_image, forgive, lum_decode_proceed,
+                        load_codec },
                       source,
                       LUM_MAX_MODEL_PIXELS };
     if (driver->decode(&work.task) == LUM_OK)

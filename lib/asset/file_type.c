@@ -6,7 +6,7 @@
 
 #include <string.h>
 
-#define IMAGES "PNG or JPEG"
+#define IMAGES "PNG, JPEG or WebP"
 #define SOUNDS "WAV, FLAC, Ogg Vorbis, Opus or MP3"
 #define MODELS "glTF, GLB or OBJ"
 
@@ -25,12 +25,12 @@ typedef struct signature {
 static const signature signatures[] = {
     { 0, "\x89PNG", LUM_FORMAT_PNG, NULL },
     { 0, "\xff\xd8\xff", LUM_FORMAT_JPEG, NULL },
+    { 8, "WEBP", LUM_FORMAT_WEBP, NULL },
     { 8, "WAVE", LUM_FORMAT_WAV, NULL },
     { 0, "fLaC", LUM_FORMAT_FLAC, NULL },
     { 0, "OggS", LUM_FORMAT_OGG, NULL },
     { 0, "glTF", LUM_FORMAT_GLB, NULL },
     { 0, "GIF8", LUM_FORMAT_UNKNOWN, "a GIF image" },
-    { 8, "WEBP", LUM_FORMAT_UNKNOWN, "a WebP image" },
     { 0, "\xabKTX", LUM_FORMAT_UNKNOWN, "a KTX texture" },
     { 0, "DDS |", LUM_FORMAT_UNKNOWN, "a DDS texture" },
     { 0, "8BPS", LUM_FORMAT_UNKNOWN, "a Photoshop document" },
@@ -49,6 +49,7 @@ static const struct {
     { "png", LUM_MEDIA_IMAGE },  { "jpg", LUM_MEDIA_IMAGE },  { "jpeg", LUM_MEDIA_IMAGE }, { "wav", LUM_MEDIA_SOUND },
     { "flac", LUM_MEDIA_SOUND }, { "ogg", LUM_MEDIA_SOUND },  { "oga", LUM_MEDIA_SOUND },  { "opus", LUM_MEDIA_SOUND },
     { "mp3", LUM_MEDIA_SOUND },  { "gltf", LUM_MEDIA_MODEL }, { "glb", LUM_MEDIA_MODEL },  { "obj", LUM_MEDIA_MODEL },
+    { "webp", LUM_MEDIA_IMAGE },
 };
 
 static const char *const kind_names[] = {

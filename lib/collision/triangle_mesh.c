@@ -2,18 +2,19 @@
 #include "collision/triangle_mesh.h"
 
 #include "base/memory.h"
-#include "scene/node_transforms.h"
+#include "scene/rest_pose.h"
 
 #include <stdlib.h>
 
 static const char what[] = "a model's collision mesh";
 
 /* A triangle with no area has no normal, and is left out. */
-static void add_mesh(lum_triangle_mesh *mesh, const lum_mesh_data *source, const lum_affine *place)
+static void add_mesh(lum_triangle_mesh *mesh, const lum_model_data *model, const lum_affine *places, uint32_t node,
+                     const lum_mesh_data *source)
 {
     lum_vec3 *points = mesh->points + mesh->point_count;
     for (uint32_t i = 0; i < source->vertex_count; i++) {
-        points[i] = lum_affine_point(place, source->positions[i]);
+        points[i] = lum_vertex_at_rest(model, places, node, source, i);
         if (!(lum_vec3_dot(points[i], points[i]) < 1e24f))
             mesh->flaw = "has a vertex that is too far away, or is not a number";
     }
@@ -47,9 +48,10 @@ static lum_status flatten(lum_triangle_mesh *mesh, const lum_model_data *model)
     if (has_room)
         lum_nodes_place(model, NULL, places);
     for (uint32_t node = 0; has_room && node < model->node_count; node++) {
-        const lum_affine place = lum_node_mesh_place(model, places, node);
+        const lum_mesh_data *sources = model->meshes + model->nodes[node].first_mesh;
         for (uint32_t i = 0; i < model->nodes[node].mesh_count; i++)
-            add_mesh(mesh, &model->meshes[model->nodes[node].first_mesh + i], &place);
+            if (sources[i].triangle_count)
+                add_mesh(mesh, model, places, node, &sources[i]);
     }
     free(places);
     return has_room ? LUM_OK : LUM_ERROR_NO_MEMORY;

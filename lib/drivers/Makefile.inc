@@ -5,9 +5,9 @@ DRIVER_LDFLAGS = -module -avoid-version -shared
 EXTRA_DIST += lib/drivers/bytes.h
 
 # For a linter, which takes all drivers at once.
-DRIVER_CPPFLAGS = $(PNG_CFLAGS) $(JPEG_CFLAGS) $(SNDFILE_CFLAGS) $(ASSIMP_CFLAGS) $(PIPEWIRE_CFLAGS:-I%=-isystem%) \
+DRIVER_CPPFLAGS = $(PNG_CFLAGS) $(JPEG_CFLAGS) $(SNDFILE_CFLAGS) $(MODEL_CFLAGS) $(PIPEWIRE_CFLAGS:-I%=-isystem%) \
 	$(GLFW_CFLAGS) $(FREETYPE_CFLAGS) $(IMGUI_CFLAGS:-I%=-isystem%) $(VULKAN_CFLAGS) \
-	$(BULLET_CFLAGS:-I%=-isystem%) $(QUIC_CFLAGS)
+	$(BULLET_CFLAGS:-I%=-isystem%) $(QUIC_CFLAGS) $(DRACO_CFLAGS:-I%=-isystem%) $(WEBP_CFLAGS)
 
 if WITH_PNG
 driver_LTLIBRARIES += lib/drivers/png.la
@@ -39,25 +39,68 @@ lib_drivers_sndfile_la_LDFLAGS = $(DRIVER_LDFLAGS)
 lib_drivers_sndfile_la_LIBADD = $(SNDFILE_LIBS) -lm
 endif
 
-if WITH_ASSIMP
-driver_LTLIBRARIES += lib/drivers/assimp.la
-lib_drivers_assimp_la_SOURCES = \
-	lib/drivers/assimp/animation.c \
-	lib/drivers/assimp/assimp.c \
-	lib/drivers/assimp/decode_context.c lib/drivers/assimp/decode_context.h \
-	lib/drivers/assimp/gltf_preprocess.c \
-	lib/drivers/assimp/gltf_unpack_accessors.c \
-	lib/drivers/assimp/gltf_validate.c \
-	lib/drivers/assimp/import.cpp lib/drivers/assimp/import.h \
-	lib/drivers/assimp/material.c \
-	lib/drivers/assimp/mesh.c \
-	lib/drivers/assimp/node.c \
-	lib/drivers/assimp/obj_preprocess.c
-lib_drivers_assimp_la_CPPFLAGS = $(PRIVATE_CPPFLAGS) $(ASSIMP_CFLAGS)
-lib_drivers_assimp_la_CFLAGS = $(PRODUCT_CFLAGS)
-lib_drivers_assimp_la_CXXFLAGS = $(PRODUCT_CXXFLAGS)
-lib_drivers_assimp_la_LDFLAGS = $(DRIVER_LDFLAGS)
-lib_drivers_assimp_la_LIBADD = $(ASSIMP_LIBS) -lm
+if WITH_MODEL
+driver_LTLIBRARIES += lib/drivers/model.la
+lib_drivers_model_la_SOURCES = \
+	lib/drivers/model/decoder.c lib/drivers/model/decoder.h \
+	lib/drivers/model/geometry.c lib/drivers/model/geometry.h \
+	lib/drivers/model/gltf.c lib/drivers/model/gltf.h \
+	lib/drivers/model/gltf_accessors.c \
+	lib/drivers/model/gltf_animations.c \
+	lib/drivers/model/gltf_buffers.c \
+	lib/drivers/model/gltf_container.c \
+	lib/drivers/model/gltf_details.c \
+	lib/drivers/model/gltf_hierarchy.c \
+	lib/drivers/model/gltf_json.h \
+	lib/drivers/model/gltf_limits.c \
+	lib/drivers/model/gltf_materials.c \
+	lib/drivers/model/gltf_meshes.c \
+	lib/drivers/model/gltf_morph.c \
+	lib/drivers/model/gltf_primitive.c \
+	lib/drivers/model/gltf_scene.c \
+	lib/drivers/model/gltf_skins.c \
+	lib/drivers/model/measure.c \
+	lib/drivers/model/model.c \
+	lib/drivers/model/name_table.h \
+	lib/drivers/model/obj.c lib/drivers/model/obj.h \
+	lib/drivers/model/obj_materials.c \
+	lib/drivers/model/obj_mesh.c \
+	lib/drivers/model/obj_mtl.c \
+	lib/drivers/model/obj_text.c lib/drivers/model/obj_text.h \
+	lib/drivers/model/triangulate.c lib/drivers/model/triangulate.h \
+	lib/drivers/model/weld.c lib/drivers/model/weld.h \
+	lib/scene/node_transforms.c lib/scene/rest_pose.c
+lib_drivers_model_la_CPPFLAGS = $(PRIVATE_CPPFLAGS) $(MODEL_CFLAGS)
+lib_drivers_model_la_CFLAGS = $(PRODUCT_CFLAGS)
+lib_drivers_model_la_LDFLAGS = $(DRIVER_LDFLAGS)
+lib_drivers_model_la_LIBADD = $(MODEL_LIBS) -lm
+endif
+
+if WITH_DRACO
+driver_LTLIBRARIES += lib/drivers/draco.la
+lib_drivers_draco_la_SOURCES = lib/drivers/draco.cpp
+lib_drivers_draco_la_CPPFLAGS = $(PRIVATE_CPPFLAGS) $(DRACO_CFLAGS:-I%=-isystem%)
+lib_drivers_draco_la_CXXFLAGS = $(PRODUCT_CXXFLAGS)
+lib_drivers_draco_la_LDFLAGS = $(DRIVER_LDFLAGS)
+lib_drivers_draco_la_LIBADD = $(DRACO_LIBS)
+endif
+
+if WITH_MESHOPT
+driver_LTLIBRARIES += lib/drivers/meshopt.la
+lib_drivers_meshopt_la_SOURCES = lib/drivers/meshopt.c
+lib_drivers_meshopt_la_CPPFLAGS = $(PRIVATE_CPPFLAGS)
+lib_drivers_meshopt_la_CFLAGS = $(PRODUCT_CFLAGS)
+lib_drivers_meshopt_la_LDFLAGS = $(DRIVER_LDFLAGS)
+lib_drivers_meshopt_la_LIBADD = $(MESHOPT_LIBS)
+endif
+
+if WITH_WEBP
+driver_LTLIBRARIES += lib/drivers/webp.la
+lib_drivers_webp_la_SOURCES = lib/drivers/webp.c
+lib_drivers_webp_la_CPPFLAGS = $(PRIVATE_CPPFLAGS) $(WEBP_CFLAGS)
+lib_drivers_webp_la_CFLAGS = $(PRODUCT_CFLAGS)
+lib_drivers_webp_la_LDFLAGS = $(DRIVER_LDFLAGS)
+lib_drivers_webp_la_LIBADD = $(WEBP_LIBS)
 endif
 
 # PipeWire's headers are full of inline code that our warnings would object to.

@@ -52,7 +52,8 @@ static lum_status upload_instances(lum_model_pass *pass, const lum_proxies *mode
 
 static void set_map(const planning *work, lum_gpu_part *part, lum_map_slot slot, const lum_material_map *map)
 {
-    const lum_texture_use use = slot <= LUM_MAP_EMISSIVE ? LUM_USE_AS_COLOR : LUM_USE_AS_NUMBERS;
+    const bool is_specular = slot == LUM_MAP_EXTENSION && part->surface.specular.w > 0;
+    const lum_texture_use use = slot <= LUM_MAP_EMISSIVE || is_specular ? LUM_USE_AS_COLOR : LUM_USE_AS_NUMBERS;
     if (map->texture == LUM_NO_INDEX)
         return;
     lum_gpu_resources *library = work->library;
@@ -62,20 +63,36 @@ static void set_map(const planning *work, lum_gpu_part *part, lum_map_slot slot,
             : lum_gpu_resources_model_texture(library, work->batch->source, map->texture, use);
     const float cosine = cosf(map->rotation), sine = sinf(map->rotation);
     part->maps[slot] = (lum_gpu_map){ texture, map->wrap_u, map->wrap_v, map->filter };
-    part->surface.uv_rows[slot][0] = (lum_vec4){ cosine * map->scale.x, sine * map->scale.y, map->offset.x, 0 };
+    part->surface.uv_rows[slot][0] =
+        (lum_vec4){ cosine * map->scale.x, sine * map->scale.y, map->offset.x, (float)map->uv_set };
     part->surface.uv_rows[slot][1] = (lum_vec4){ -sine * map->scale.x, cosine * map->scale.y, map->offset.y, 0 };
+}
+
+/* Glass, points and lines go with what is transparent, and keep the meaning that their material gives to alpha. */
+static void set_blending(const planning *work, lum_gpu_part *part, const lum_material_data *material)
+{
+    const bool is_faded = work->batch->key.flags & LUM_KEY_FADED;
+    const bool blends = is_faded || material->transmission > 0 || !part->triangle_count;
+    part->alpha_mode = blends ? LUM_ALPHA_BLEND : material->alpha_mode;
+    part->surface.transmission = material->transmission;
+    part->surface.alpha_step = is_faded || material->alpha_mode == LUM_ALPHA_BLEND ? -1
+                               : material->alpha_mode == LUM_ALPHA_MASK            ? material->alpha_cutoff
+                                                                                   : 0;
 }
 
 /* What is transparent casts a shadow where it is at least half opaque. */
 static void set_material(const planning *work, lum_gpu_part *part, const lum_material_data *material)
 {
     lum_gpu_surface *surface = &part->surface;
+    surface->specular = (lum_vec4){ material->specular.x, material->specular.y, material->specular.z,
+                                    (material->flags & LUM_MATERIAL_SPECULAR_GLOSSINESS) != 0 };
     set_map(work, part, LUM_MAP_COLOR, &material->base_color_map);
     set_map(work, part, LUM_MAP_EMISSIVE, &material->emissive_map);
     set_map(work, part, LUM_MAP_METALLIC_ROUGHNESS, &material->metallic_roughness_map);
     set_map(work, part, LUM_MAP_NORMAL, &material->normal_map);
     set_map(work, part, LUM_MAP_OCCLUSION, &material->occlusion_map);
-    part->alpha_mode = work->batch->key.flags & LUM_KEY_FADED ? LUM_ALPHA_BLEND : material->alpha_mode;
+    set_map(work, part, LUM_MAP_EXTENSION, &material->extension_map);
+    set_blending(work, part, material);
     part->double_sided = material->flags & LUM_MATERIAL_DOUBLE_SIDED;
     surface->color = material->base_color;
     surface->emissive = material->emissive;
@@ -129,7 +146,8 @@ static bool plan_mesh(const planning *work, uint32_t node_index, const lum_affin
     const uint32_t number = (uint32_t)LUM_ITEM_COUNT(&pass->parts, lum_gpu_part);
     const lum_gpu_draw seen = { number, work->first_seen, (uint32_t)LUM_ITEM_COUNT(&batch->seen, uint32_t) };
     const lum_gpu_draw casting = { number, work->first_casting, (uint32_t)LUM_ITEM_COUNT(&batch->casting, uint32_t) };
-    if (!lum_vector_append(&pass->parts, &part, sizeof part, what) || !add_draw(work, &pass->shadows, casting))
+    if (!lum_vector_append(&pass->parts, &part, sizeof part, what) ||
+        (part.triangle_count && !add_draw(work, &pass->shadows, casting)))
         return false;
     return part.alpha_mode == LUM_ALPHA_BLEND
                ? add_clear_items(work, number,

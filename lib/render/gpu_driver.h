@@ -9,7 +9,7 @@
 #include <lumina/scene.h>
 
 enum {
-    LUM_GPU_VERSION = 2,
+    LUM_GPU_VERSION = 3,
     LUM_MAX_POINT_LIGHTS = 32,
     LUM_SHADOW_MAP_SIDE = 2048,
 };
@@ -72,6 +72,7 @@ typedef enum lum_map_slot {
     LUM_MAP_METALLIC_ROUGHNESS,
     LUM_MAP_NORMAL,
     LUM_MAP_OCCLUSION,
+    LUM_MAP_EXTENSION, /* specular and glossiness, or transmission */
     LUM_MAP_COUNT
 } lum_map_slot;
 
@@ -91,7 +92,10 @@ typedef struct lum_gpu_surface {
     float unlit, has_tangents;
     lum_posing posing;
     uint32_t first_matrix;
-    lum_vec4 uv_rows[LUM_MAP_COUNT][2];
+    lum_vec4 uv_rows[LUM_MAP_COUNT][2]; /* the first row's w is the set of uvs */
+    lum_vec4 specular;                  /* w is 1 for the specular-glossiness model */
+    float transmission;
+    float alpha_step; /* when blending: the alpha from which it is opaque, or -1 if alpha is its opacity */
 } lum_gpu_surface;
 
 typedef struct lum_gpu_map {
@@ -100,13 +104,29 @@ typedef struct lum_gpu_map {
     lum_filter filter;
 } lum_gpu_map;
 
+typedef enum lum_topology {
+    LUM_TOPOLOGY_POINTS,
+    LUM_TOPOLOGY_LINES,
+    LUM_TOPOLOGY_TRIANGLES,
+} lum_topology;
+
+static inline lum_topology lum_topology_of(const lum_mesh_data *mesh)
+{
+    return mesh->point_count ? LUM_TOPOLOGY_POINTS : mesh->line_count ? LUM_TOPOLOGY_LINES : LUM_TOPOLOGY_TRIANGLES;
+}
+
+static inline uint32_t lum_index_count_of(const lum_mesh_data *mesh)
+{
+    return 3 * mesh->triangle_count + 2 * mesh->line_count + mesh->point_count;
+}
+
 /* A mesh with its material, at its place in a model. */
 typedef struct lum_gpu_part {
     lum_gpu_surface surface;
     lum_gpu_map maps[LUM_MAP_COUNT];
     const lum_gpu_mesh *mesh;
     uint32_t triangle_count;
-    lum_alpha_mode alpha_mode;
+    lum_alpha_mode alpha_mode; /* points and lines are always blended */
     bool double_sided, mirrored;
 } lum_gpu_part;
 

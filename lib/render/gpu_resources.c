@@ -252,7 +252,7 @@ const lum_gpu_texture *lum_gpu_resources_model_texture(lum_gpu_resources *librar
 const lum_gpu_mesh *lum_gpu_resources_mesh(lum_gpu_resources *library, lum_source *source, uint32_t index)
 {
     const lum_mesh_data *mesh = &source->model->meshes[index];
-    if (!source->meshes[index] && !source->has_refused_mesh && mesh->triangle_count &&
+    if (!source->meshes[index] && !source->has_refused_mesh && lum_index_count_of(mesh) &&
         !(source->meshes[index] = library->driver->make_mesh(library->gpu, mesh)))
         refuse(source, &source->has_refused_mesh);
     return source->meshes[index];

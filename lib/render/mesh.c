@@ -28,7 +28,8 @@ lum_material_data lum_material_plain(void)
                                 .emissive_map = none,
                                 .metallic_roughness_map = none,
                                 .normal_map = none,
-                                .occlusion_map = none };
+                                .occlusion_map = none,
+                                .extension_map = none };
 }
 
 static lum_status check(const lum_mesh_desc *desc)

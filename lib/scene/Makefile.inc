@@ -4,4 +4,5 @@ lib_libcore_la_SOURCES += \
 	lib/scene/affine.h \
 	lib/scene/defaults.c lib/scene/defaults.h \
 	lib/scene/node_transforms.c lib/scene/node_transforms.h \
+	lib/scene/rest_pose.c lib/scene/rest_pose.h \
 	lib/scene/types.c lib/scene/types.h

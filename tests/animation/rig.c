@@ -43,7 +43,7 @@ static const char outline[] =
 
 void write_rig(void)
 {
-    needs_drivers("assimp");
+    needs_drivers("model");
     const struct {
         size_t offset, count;
         int component;

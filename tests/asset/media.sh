@@ -166,7 +166,7 @@ test_image_past_the_limit_is_refused_by_its_header() {
 }
 
 test_view_prints_one_line_however_few_the_ticks() {
-    needs_drivers png sndfile assimp
+    needs_drivers png sndfile model
     needs convert sox
     paint 'png:my picture.JPG'
     tone -b 16 tone.wav

@@ -147,7 +147,7 @@ static void check_rigs(void)
 
 TEST_EACH(gltf_and_glb_keep_their_materials_nodes_skins_and_animations, ASSET_ROUNDS)
 {
-    needs_drivers("assimp");
+    needs_drivers("model");
     prepare(_i);
     write_file("root/rig.gltf", rig_with("{", "\xef\xbb\xbf\r\n{\r\n"));
     write_buffer("root/Rig Data.bin");
@@ -191,7 +191,7 @@ static lum_model_data *decode_packed(void)
 
 TEST(uvs_weights_and_rotations_may_be_stored_as_integers)
 {
-    needs_drivers("assimp");
+    needs_drivers("model");
     lum_model_data *model = decode_packed();
     REQUIRE(model);
     const lum_mesh_data *mesh = model->meshes;
@@ -207,7 +207,7 @@ TEST(uvs_weights_and_rotations_may_be_stored_as_integers)
 
 TEST(vertex_colour_with_no_alpha_is_opaque)
 {
-    needs_drivers("assimp");
+    needs_drivers("model");
     lum_model_data *model = decode_packed();
     REQUIRE(model && model->meshes->colors[1].x == 1 && model->meshes->colors[1].w == 1);
     lum_model_free(model);
@@ -249,7 +249,7 @@ static void load_bad_rigs(void)
 
 TEST(damaged_or_oversized_model_is_refused_with_the_cause)
 {
-    needs_drivers("assimp");
+    needs_drivers("model");
     prepare(1);
     write_buffer("root/rig data.bin");
     write_buffer("outside.bin");
@@ -290,7 +290,7 @@ static size_t value_length(const char *text)
 /* Debian's assimp aborts on some faults and crashes on others, so these must never reach it. */
 TEST_EACH(gltf_with_any_one_value_replaced_loads_or_is_refused, 2 * 16)
 {
-    needs_drivers("assimp");
+    needs_drivers("model");
     static const char *const values[16] = { "0",    "1",  "4",  "7",   "-1",       "5121",     "5125",       "70000",
                                             "null", "[]", "{}", "[0]", "\"VEC2\"", "\"MAT4\"", "\"SCALAR\"", "[{}]" };
     capture_start();
@@ -325,7 +325,7 @@ static void check_obj(void)
 
 TEST_EACH(obj_loads_as_windows_saves_it_with_placeholders_for_lost_textures, ASSET_ROUNDS)
 {
-    needs_drivers("assimp");
+    needs_drivers("model");
     prepare(_i);
     write_file("root/My Crate.OBJ",
                "\xef\xbb\xbfmtllib MY CRATE.mtl \r\nmtllib lost.mtl\r\no box\r\n  v 0 0 0\r\n"
@@ -376,7 +376,7 @@ static void check_exponents(void)
 TEST(obj_numbers_with_exponents_keep_their_values)
 {
     char text[4096], *end = text;
-    needs_drivers("assimp");
+    needs_drivers("model");
     prepare(0);
     for (size_t i = 0; i < SCIENTIFIC_COUNT; i++)
         end += sprintf(end, "o e%zu\nv %s\t1e17 %s # 1e9\nv 1 2 3\nv 3 2 2\nf -3 -2 -1\n", i, scientific[i],
@@ -398,7 +398,7 @@ static void check_darts(void)
 
 TEST(obj_quad_is_split_at_its_concave_corner_among_other_faces)
 {
-    needs_drivers("assimp");
+    needs_drivers("model");
     prepare(0);
     write_file("root/darts.obj", "v 0 0 0\nv 2 1 0\nv 4 0 0\nv 2 4 0\nv 0 3 0\nf 1 2 3 4\nf 2 3 4 1\nf 1 3 4\n"
                                  "f 3 4 1 2\nf 1 2 3 4 5\nf 4 1 2 3\n");

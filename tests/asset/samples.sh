@@ -55,7 +55,7 @@ test_each_wav_header_gives_the_right_samples() {
 }
 
 test_whole_platformer_kit_loads_with_no_warning() {
-    needs_drivers png sndfile assimp
+    needs_drivers png sndfile model
     needs_samples
     local count=0
     while IFS= read -r -d '' file; do

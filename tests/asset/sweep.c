@@ -30,7 +30,7 @@ static lum_status start(lum_engine *engine)
 
 SWEEP_COPING(engine_loads_assets)
 {
-    needs_drivers("assimp");
+    needs_drivers("model");
     static const lum_module module = { sizeof module, LUM_ABI_VERSION, "test", declare, start, NULL };
     char *words[] = { "test", "--headless", "--workers=0", "--fast", "--ticks=2", "--watch" };
     lum_engine *engine = lum_engine_create(LUM_ENGINE(.argc = 6, .argv = words, .module = &module));

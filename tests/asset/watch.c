@@ -132,7 +132,7 @@ static void edit_a_material(void)
 
 TEST(model_reloads_when_one_of_its_other_files_changes)
 {
-    needs_drivers("assimp");
+    needs_drivers("model");
     prepare(1);
     write_file("root/a.obj", "mtllib a.mtl\nusemtl m\nv 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n");
     write_file("root/a.mtl", "newmtl m\nKd 0.25 0 0\n");

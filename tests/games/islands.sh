@@ -7,7 +7,7 @@
 tap_deadline_seconds=300
 
 needs_game() {
-    needs_drivers assimp bullet png sndfile
+    needs_drivers model bullet png sndfile
 }
 
 ctl() {

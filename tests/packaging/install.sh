@@ -37,7 +37,7 @@ check_copy() (
     lumina-run --headless --fast --ticks 60 --hash --validate game.so 2>game.log | grep -Eqx 'tick 60 hash [0-9a-f]{16}' ||
         die "the README's module does not run on $2:" "$(<game.log)"
     LD_DEBUG=files logged cube.log lumina-run --headless --fast --ticks 1 --screenshot cube.png cube
-    for file in liblumina.so lumina/examples/cube.so lumina/drivers/{assimp,png,vulkan}.so; do
+    for file in liblumina.so lumina/examples/cube.so lumina/drivers/{model,png,vulkan}.so; do
         grep -qF "calling init: $2/$file" cube.log || die "the demo did not load $2/$file"
     done
     [[ -s cube.png ]]

@@ -181,7 +181,7 @@ static void stand_on_a_file(void)
 
 TEST(mesh_takes_part_once_its_model_has_loaded_and_follows_a_reload)
 {
-    needs_drivers("assimp");
+    needs_drivers("model");
     prepare(1);
     write_file("root/floor.obj", "v -9 0 -9\nv -9 0 9\nv 9 0 9\nv 9 0 -9\nf 1 2 3 4\n");
     SIMULATE(0, stand_on_a_file, .story = wait_for_a_model, .options = "--fast --watch");

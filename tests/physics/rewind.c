@@ -241,7 +241,7 @@ static record make_record(uint64_t seed)
 
 static void run_straight(int seed)
 {
-    needs_drivers("bullet assimp");
+    needs_drivers("bullet model");
     enter_scratch_directory();
     capture_start();
     start(0, seed, "");

@@ -6,7 +6,7 @@
 tap_deadline_seconds=300
 
 needs_games() {
-    needs_drivers assimp bullet png sndfile
+    needs_drivers model bullet png sndfile
 }
 
 # build_playground BUILD: into the current folder, with that build's assets.

@@ -45,7 +45,7 @@ check_games() {
         MAKEFLAGS='' make -s -C "$game" CFLAGS=-O0
     done
     lumina-run --headless --fast --set port=0 --set goal=5 arena/game.so --bot | grep '^won kills 5 '
-    has_driver assimp && has_driver bullet && has_driver png && has_driver sndfile || return 0
+    has_driver model && has_driver bullet && has_driver png && has_driver sndfile || return 0
     lumina-run --headless --fast --set seconds=1 --assets "$(dirname "$(find root -name hero.glb)")" islands/game.so --bot \
         >result 2>warnings
     require_equal "$(cat result warnings)" 'lost with score 200, coins 2, hearts 3'

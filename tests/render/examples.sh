@@ -17,7 +17,7 @@ share_of() {
 }
 
 test_cube_is_a_lit_textured_crate_that_turns() {
-    needs_drivers assimp
+    needs_drivers model
     shoot first.png 0 cube
     shoot later.png 30 cube
     (($(share_of first.png 'r > b + 0.1') > 15 && $(identify -format %k first.png) > 2000))
@@ -43,7 +43,7 @@ test_view_shows_an_image_pixel_for_pixel() {
 }
 
 test_view_shows_the_sample_character_with_its_texture_and_its_shadow() {
-    needs_drivers assimp
+    needs_drivers model
     [[ -d ${LUMINA_SAMPLES:-} ]] || skip 'LUMINA_SAMPLES names no folder of sample files'
     shoot shot.png 1 view "$LUMINA_SAMPLES/platformer/models/character.glb"
     (($(share_of shot.png 'r > 0.6 && b < 0.5') >= 1 && $(share_of shot.png 'b > g + 0.25') >= 2))
@@ -52,7 +52,7 @@ test_view_shows_the_sample_character_with_its_texture_and_its_shadow() {
 
 # Against the same file with its clips hidden, and above the line that names the clip.
 test_view_plays_the_clips_of_the_sample_character() {
-    needs_drivers assimp
+    needs_drivers model
     [[ -d ${LUMINA_SAMPLES:-} ]] || skip 'LUMINA_SAMPLES names no folder of sample files'
     cp -r "$LUMINA_SAMPLES/platformer/models" .
     shoot playing.png 215 view models/character.glb
@@ -71,7 +71,7 @@ test_headless_run_loads_no_graphics_library() {
 }
 
 test_missing_display_or_device_is_named_with_the_way_out() {
-    needs_drivers vulkan assimp png glfw
+    needs_drivers vulkan model png glfw
     require_status 1 "$lumina_run" --ticks 1 cube
     require_contains stderr 'cannot open a window: there is no display; run with --headless'
     VK_ICD_FILENAMES=/nowhere require_status 1 lumina --ticks 1 --screenshot shot.png cube
@@ -88,7 +88,7 @@ test_missing_display_or_device_is_named_with_the_way_out() {
 }
 
 test_pipeline_cache_is_kept_and_a_damaged_one_is_replaced() {
-    needs_drivers vulkan assimp png
+    needs_drivers vulkan model png
     export MESA_SHADER_CACHE_DIR=${XDG_CACHE_HOME-$PWD} XDG_CACHE_HOME=$PWD/cache
     lumina --ticks 0 --offscreen cube
     cp cache/lumina/pipelines good

@@ -245,7 +245,7 @@ static void load_a_file(void)
 
 TEST(screenshot_waits_for_a_file_which_the_default_camera_and_sun_then_show)
 {
-    needs_drivers("assimp");
+    needs_drivers("model");
     prepare(0);
     look_at((script){ .start = load_a_file, .options = "--ticks 0" }, "cannot draw \"a.note\": it is not a model");
     REQUIRE(pixel(80, 65) >> 16 > 180 && brightness(80, 65) < 80);

@@ -51,7 +51,7 @@ struct lum_gpu_texture {
 
 typedef struct mesh_vertex {
     lum_vec3 position, normal;
-    lum_vec2 uv;
+    lum_vec2 uvs[2];
     lum_vec4 tangent;
     uint16_t color[4];
 } mesh_vertex;
@@ -64,6 +64,8 @@ struct lum_gpu_mesh {
     resource base;                 /* the vertices, any influences, and the indices */
     VkDeviceSize influence_offset; /* without any it is 0, and the shader ignores what it finds there */
     VkDeviceSize index_offset;
+    uint32_t index_count;
+    lum_topology topology;
 };
 
 typedef struct set_pool set_pool;
@@ -103,6 +105,7 @@ typedef struct pipelines {
     VkDescriptorSetLayout scene_set, map_set;
     VkPipelineLayout layout;
     VkPipeline mesh[ALPHA_MODES][2], shadow[2], sky, of_2d[LUM_2D_TRIANGLES + 1];
+    VkPipeline points, lines;
     VkSampler samplers[2][WRAPS][WRAPS], samplers_2d[2], shadow_sampler; /* by lum_filter first */
 } pipelines;
 

@@ -94,6 +94,13 @@ static bool make_scene_set(recording *work)
     return true;
 }
 
+static VkPipeline scene_pipeline(const pipelines *all, const lum_gpu_part *part, bool detailed)
+{
+    if (part->mesh->topology == LUM_TOPOLOGY_TRIANGLES)
+        return all->mesh[part->alpha_mode][detailed];
+    return part->mesh->topology == LUM_TOPOLOGY_LINES ? all->lines : all->points;
+}
+
 static bool bind_part(recording *work, uint32_t index, bool for_shadow)
 {
     const lum_gpu *gpu = work->gpu;
@@ -106,7 +113,7 @@ static bool bind_part(recording *work, uint32_t index, bool for_shadow)
         detailed |= i != LUM_MAP_COLOR && map->texture;
     }
     const bool masked = part->alpha_mode != LUM_ALPHA_OPAQUE;
-    bind_pipeline(work, for_shadow ? gpu->pipelines.shadow[masked] : gpu->pipelines.mesh[part->alpha_mode][detailed]);
+    bind_pipeline(work, for_shadow ? gpu->pipelines.shadow[masked] : scene_pipeline(&gpu->pipelines, part, detailed));
     bind_scene(work, index);
     vkCmdSetCullMode(work->commands, part->double_sided || for_shadow ? VK_CULL_MODE_NONE : VK_CULL_MODE_BACK_BIT);
     vkCmdSetFrontFace(work->commands, part->mirrored ? VK_FRONT_FACE_CLOCKWISE : VK_FRONT_FACE_COUNTER_CLOCKWISE);
@@ -124,7 +131,7 @@ static bool draw_parts(recording *work, lum_gpu_draws draws, bool for_shadow)
         const lum_gpu_draw *draw = &draws.items[i];
         if (!bind_part(work, draw->part, for_shadow))
             return false;
-        vkCmdDrawIndexed(work->commands, 3 * work->frame->parts[draw->part].triangle_count, draw->count, 0, 0,
+        vkCmdDrawIndexed(work->commands, work->frame->parts[draw->part].mesh->index_count, draw->count, 0, 0,
                          draw->first);
     }
     return true;

@@ -49,7 +49,7 @@ static const vertex_layout mesh_vertices = {
       { 2, sizeof(mesh_influence), VK_VERTEX_INPUT_RATE_VERTEX } },
     { AT(0, mesh_vertex, position, R32G32B32_SFLOAT),
       AT(1, mesh_vertex, normal, R32G32B32_SFLOAT),
-      AT(2, mesh_vertex, uv, R32G32_SFLOAT),
+      AT(2, mesh_vertex, uvs, R32G32B32A32_SFLOAT),
       AT(3, mesh_vertex, tangent, R32G32B32A32_SFLOAT),
       AT(4, mesh_vertex, color, R16G16B16A16_UNORM),
       { 5, 1, VK_FORMAT_R32_UINT, 0 },
@@ -153,6 +153,14 @@ static bool make_pipeline(const lum_gpu *gpu, recipe wanted, VkPipeline *pipelin
     return made;
 }
 
+static bool make_thin_pipeline(const lum_gpu *gpu, VkPrimitiveTopology topology, VkPipeline *pipeline)
+{
+    const variant blended = { .alpha_mode = LUM_ALPHA_BLEND, .detailed = true };
+    return make_pipeline(
+        gpu, (recipe){ SCENE_PASS, SHADER(mesh_vert), SHADER(mesh_frag), &mesh_vertices, topology, blended, true },
+        pipeline);
+}
+
 static bool make_scene_pipelines(lum_gpu *gpu)
 {
     const VkPrimitiveTopology triangles = VK_PRIMITIVE_TOPOLOGY_TRIANGLE_LIST;
@@ -252,6 +260,8 @@ bool make_pipelines(lum_gpu *gpu)
                                               gpu->desc.cache_size, gpu->desc.cache };
     return CREATES(vkCreatePipelineCache, gpu, &cache, gpu->pipelines.cache, "make the pipeline cache") &&
            make_layouts(gpu) && make_samplers(gpu) && make_scene_pipelines(gpu) &&
+           make_thin_pipeline(gpu, VK_PRIMITIVE_TOPOLOGY_POINT_LIST, &gpu->pipelines.points) &&
+           make_thin_pipeline(gpu, VK_PRIMITIVE_TOPOLOGY_LINE_LIST, &gpu->pipelines.lines) &&
            make_2d_pipeline(gpu, LUM_2D_SPRITES, SHADER(sprite_vert), &sprites, VK_PRIMITIVE_TOPOLOGY_TRIANGLE_STRIP) &&
            make_2d_pipeline(gpu, LUM_2D_LINES, SHADER(lines_and_ui_vert), &line_vertices,
                             VK_PRIMITIVE_TOPOLOGY_LINE_LIST) &&
@@ -272,6 +282,8 @@ void destroy_pipelines(lum_gpu *gpu)
     }
     for (size_t kind = 0; kind < LUM_COUNT_OF(all->of_2d); kind++)
         vkDestroyPipeline(gpu->device, all->of_2d[kind], NULL);
+    vkDestroyPipeline(gpu->device, all->points, NULL);
+    vkDestroyPipeline(gpu->device, all->lines, NULL);
     vkDestroyPipeline(gpu->device, all->sky, NULL);
     vkDestroySampler(gpu->device, all->shadow_sampler, NULL);
     vkDestroyPipelineLayout(gpu->device, all->layout, NULL);

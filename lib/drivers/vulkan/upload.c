@@ -68,9 +68,10 @@ static uint16_t to_16_bits(float value)
 static mesh_vertex vertex_of(const lum_mesh_data *mesh, uint32_t i)
 {
     const lum_vec4 color = mesh->colors ? mesh->colors[i] : (lum_vec4){ 1, 1, 1, 1 };
+    const lum_vec2 uv = mesh->uvs ? mesh->uvs[i] : (lum_vec2){ 0, 0 };
     return (mesh_vertex){ mesh->positions[i],
                           mesh->normals[i],
-                          mesh->uvs ? mesh->uvs[i] : (lum_vec2){ 0, 0 },
+                          { uv, mesh->second_uvs ? mesh->second_uvs[i] : uv },
                           mesh->tangents ? mesh->tangents[i] : (lum_vec4){ 0, 0, 0, 0 },
                           { to_16_bits(color.x), to_16_bits(color.y), to_16_bits(color.z), to_16_bits(color.w) } };
 }
@@ -89,7 +90,7 @@ lum_gpu_mesh *make_mesh(lum_gpu *gpu, const lum_mesh_data *mesh)
 {
     const size_t vertices_size = mesh->vertex_count * sizeof(mesh_vertex);
     const size_t index_offset = vertices_size + (mesh->influences ? mesh->vertex_count * sizeof(mesh_influence) : 0);
-    const size_t size = index_offset + (size_t)mesh->triangle_count * 3 * sizeof(uint32_t);
+    const size_t size = index_offset + lum_index_count_of(mesh) * sizeof(uint32_t);
     const lum_gpu_span staged = reserve(gpu, size);
     const VkBufferUsageFlags usage =
         VK_BUFFER_USAGE_VERTEX_BUFFER_BIT | VK_BUFFER_USAGE_INDEX_BUFFER_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT;
@@ -97,6 +98,8 @@ lum_gpu_mesh *make_mesh(lum_gpu *gpu, const lum_mesh_data *mesh)
     if (!made)
         return NULL;
     made->index_offset = index_offset;
+    made->index_count = lum_index_count_of(mesh);
+    made->topology = lum_topology_of(mesh);
     for (uint32_t i = 0; i < mesh->vertex_count; i++)
         ((mesh_vertex *)staged.memory)[i] = vertex_of(mesh, i);
     made->influence_offset = mesh->influences ? vertices_size : 0;

@@ -14,8 +14,9 @@ layout(set = 1, binding = 1) uniform sampler2D emissive_map;
 layout(set = 1, binding = 2) uniform sampler2D metallic_roughness_map;
 layout(set = 1, binding = 3) uniform sampler2D normal_map;
 layout(set = 1, binding = 4) uniform sampler2D occlusion_map;
+layout(set = 1, binding = 5) uniform sampler2D extension_map;
 
-layout(location = 0) in vec2 uv;
+layout(location = 0) in vec4 uv;
 layout(location = 1) in vec4 color;
 layout(location = 2) in vec3 place;
 layout(location = 3) in vec3 smooth_normal;
@@ -102,7 +103,16 @@ vec3 tone_mapped(vec3 light)
     return mix(light * (shown / peak), vec3(shown), lost / (lost + 6));
 }
 
-vec3 shaded(vec3 base)
+// Glass does not refract. It lets the grey part of its colour through, but for what it mirrors, and scatters the rest.
+// Returns the share of the background that shows.
+float transmit(inout point at, float transmission)
+{
+    float grey = dot(at.diffuse, vec3(1.0 / 3));
+    at.diffuse = max(at.diffuse - grey * transmission, 0);
+    return min(grey, 1) * transmission * (1 - pow(clamp(1 - dot(at.normal, at.to_eye), 0, 1), 5));
+}
+
+vec3 shaded(vec3 base, out float seen_through)
 {
     float side = gl_FrontFacing ? 1 : -1, metallic = surface.metallic, open = 1;
     vec3 normal = normalize(smooth_normal), to_eye = view.eye.xyz - place * view.eye.w, glow = surface.emissive;
@@ -110,15 +120,24 @@ vec3 shaded(vec3 base)
     at.normal = (detailed ? bumped(normal) : normal) * side;
     at.to_eye = normalize(to_eye);
     at.roughness = surface.roughness;
+    vec4 extension = vec4(1);
     if (detailed) {
         vec4 metal = texture(metallic_roughness_map, uv_of(METALLIC_ROUGHNESS, uv));
         at.roughness *= metal.g;
         metallic *= metal.b;
         glow *= texture(emissive_map, uv_of(EMISSIVE, uv)).rgb;
         open = mix(1, texture(occlusion_map, uv_of(OCCLUSION, uv)).r, surface.occlusion_strength);
+        if (surface.specular.w > 0 || surface.transmission > 0)
+            extension = texture(extension_map, uv_of(EXTENSION, uv));
     }
     at.specular = mix(vec3(0.04), base, metallic);
     at.diffuse = base * 0.96 * (1 - metallic);
+    if (surface.specular.w > 0) {
+        at.specular = surface.specular.rgb * extension.rgb;
+        at.diffuse = base * (1 - max(max(at.specular.r, at.specular.g), at.specular.b));
+        at.roughness = 1 - (1 - surface.roughness) * extension.a;
+    }
+    seen_through = alpha_mode == BLEND ? transmit(at, surface.transmission * extension.r) : 0;
 
     vec3 sun = reflected(at, view.to_sun.xyz) * view.sunlight.rgb * sunshine(normal * side);
     return tone_mapped((sun + from_lamps(at) + from_all_around(at) * open + glow) * view.exposure);
@@ -127,9 +146,11 @@ vec3 shaded(vec3 base)
 void main()
 {
     vec4 base = texture(color_map, uv_of(COLOR, uv)) * color;
-    vec3 seen = surface.unlit > 0 ? base.rgb : shaded(base.rgb);
+    float seen_through = 0;
+    vec3 seen = surface.unlit > 0 ? base.rgb : shaded(base.rgb, seen_through);
     float depth = view.eye.w > 0 ? distance(place, view.eye.xyz) : dot(vec4(place, 1), view.forward);
-    result = vec4(mix(view.horizon.rgb, seen, exp2(-depth * view.fog_density)), 1) * (alpha_mode == BLEND ? base.a : 1);
+    seen = mix(view.horizon.rgb * (1 - seen_through), seen, exp2(-depth * view.fog_density));
+    result = vec4(seen, 1 - seen_through) * (alpha_mode == BLEND ? coverage_of(base.a) : 1);
     if (alpha_mode == MASK && base.a < surface.cutoff)
         discard;
 }

@@ -23,14 +23,14 @@ const uint AT_REST = 0, BY_NODE = 1;
 
 layout(location = 0) in vec3 position;
 layout(location = 1) in vec3 normal;
-layout(location = 2) in vec2 uv;
+layout(location = 2) in vec4 uv;
 layout(location = 3) in vec4 tangent;
 layout(location = 4) in vec4 color;
 layout(location = 5) in uint number;
 layout(location = 6) in uvec4 joints;
 layout(location = 7) in vec4 weights;
 
-layout(location = 0) out vec2 out_uv;
+layout(location = 0) out vec4 out_uv;
 layout(location = 1) out vec4 out_color;
 layout(location = 2) out vec3 out_place;
 layout(location = 3) out vec3 out_normal;
@@ -54,6 +54,7 @@ void main()
     mat4x3 pose = transpose(mat3x4(own.rows[0], own.rows[1], own.rows[2])) * mat4(place_in_model(own.palette));
     out_place = pose * vec4(position, 1);
     gl_Position = (for_shadow ? view.to_shadow : view.to_clip) * vec4(out_place, 1);
+    gl_PointSize = 1;
 
     vec4 tint = unpackUnorm4x8(own.tint);
     out_color = color * surface.color * vec4(linear_from(tint.rgb), tint.a);

@@ -17,7 +17,7 @@ layout(set = 0, binding = 0, row_major) uniform view_block {
     point_light lights[32];
 } view;
 
-const int COLOR = 0, EMISSIVE = 1, METALLIC_ROUGHNESS = 2, NORMAL = 3, OCCLUSION = 4;
+const int COLOR = 0, EMISSIVE = 1, METALLIC_ROUGHNESS = 2, NORMAL = 3, OCCLUSION = 4, EXTENSION = 5;
 
 layout(set = 0, binding = 1, row_major) uniform surface_block {
     mat4x3 node;
@@ -27,12 +27,22 @@ layout(set = 0, binding = 1, row_major) uniform surface_block {
     float metallic, roughness, normal_scale, occlusion_strength;
     float unlit, has_tangents;
     uint posing, first_matrix;
-    vec4 uv_rows[5][2];
+    vec4 uv_rows[6][2];
+    vec4 specular;
+    float transmission, alpha_step;
 } surface;
 
-vec2 uv_of(int map, vec2 uv)
+// `sets` has both of a vertex's uvs.
+vec2 uv_of(int map, vec4 sets)
 {
+    vec2 uv = surface.uv_rows[map][0].w > 0 ? sets.zw : sets.xy;
     return vec2(dot(surface.uv_rows[map][0].xyz, vec3(uv, 1)), dot(surface.uv_rows[map][1].xyz, vec3(uv, 1)));
+}
+
+// What an alpha means where the surface is blended.
+float coverage_of(float alpha)
+{
+    return surface.alpha_step < 0 ? alpha : step(surface.alpha_step, alpha);
 }
 
 // `spread` blurs it, for a rough reflection.

@@ -1,15 +1,19 @@
-// Discards the cut-out texels of a masked material in the shadow pass. No other material needs it.
+// Discards the texels that cast no shadow: those that are cut out, or mostly transparent. An opaque material has none.
 #version 450
 #extension GL_GOOGLE_include_directive : require
 #include "scene.glsl"
 
 layout(set = 1, binding = 0) uniform sampler2D color_map;
+layout(set = 1, binding = 5) uniform sampler2D extension_map;
 
-layout(location = 0) in vec2 uv;
+layout(location = 0) in vec4 uv;
 layout(location = 1) in vec4 color;
 
 void main()
 {
-    if (texture(color_map, uv_of(COLOR, uv)).a * color.a < surface.cutoff)
+    float alpha = texture(color_map, uv_of(COLOR, uv)).a * color.a;
+    if (surface.transmission > 0)
+        alpha = coverage_of(alpha) * (1 - surface.transmission * texture(extension_map, uv_of(EXTENSION, uv)).r);
+    if (alpha < surface.cutoff)
         discard;
 }
