@@ -47,6 +47,8 @@ LUM_DRIVER([glfw], [glfw3 >= 3.3 vulkan], [libglfw3-dev and libvulkan-dev], [a w
 LUM_DRIVER([freetype], [freetype2 fontconfig], [libfreetype-dev and libfontconfig-dev], [text])
 LUM_DRIVER([imgui], [imgui >= 1.86], [libimgui-dev and g++], [the debug UI], [test $have_cxx = yes])
 LUM_DRIVER([bullet], [bullet >= 3.05], [libbullet-dev and g++], [physics], [test $have_cxx = yes])
+LUM_CHECK_RECAST
+LUM_DRIVER([recast], [], [librecast-dev and g++], [navigation], [test $have_recast = yes])
 LUM_DRIVER([quic], [libngtcp2 >= 0.12.1 libngtcp2_crypto_gnutls gnutls >= 3.7.2],
            [libngtcp2-dev, libngtcp2-crypto-gnutls-dev and libgnutls28-dev], [playing over a network])
 AC_CHECK_PROGS([GLSLANG], [glslangValidator glslang])

@@ -7,6 +7,7 @@ EXTRA_DIST += lib/drivers/bytes.h
 # For a linter, which takes all drivers at once.
 DRIVER_CPPFLAGS = $(PNG_CFLAGS) $(JPEG_CFLAGS) $(SNDFILE_CFLAGS) $(ASSIMP_CFLAGS) $(PIPEWIRE_CFLAGS:-I%=-isystem%) \
 	$(GLFW_CFLAGS) $(FREETYPE_CFLAGS) $(IMGUI_CFLAGS:-I%=-isystem%) $(VULKAN_CFLAGS) \
+	$(RECAST_CFLAGS:-I%=-isystem%) \
 	$(BULLET_CFLAGS:-I%=-isystem%) $(QUIC_CFLAGS)
 
 if WITH_PNG
@@ -105,6 +106,18 @@ lib_drivers_bullet_la_CPPFLAGS = $(PRIVATE_CPPFLAGS) $(BULLET_CFLAGS:-I%=-isyste
 lib_drivers_bullet_la_CXXFLAGS = $(PRODUCT_CXXFLAGS)
 lib_drivers_bullet_la_LDFLAGS = $(DRIVER_LDFLAGS)
 lib_drivers_bullet_la_LIBADD = $(BULLET_LIBS)
+endif
+
+if WITH_RECAST
+driver_LTLIBRARIES += lib/drivers/recast.la
+lib_drivers_recast_la_SOURCES = \
+	lib/drivers/recast/build_tile.cpp \
+	lib/drivers/recast/graph.cpp \
+	lib/drivers/recast/recast.h
+lib_drivers_recast_la_CPPFLAGS = $(PRIVATE_CPPFLAGS) $(RECAST_CFLAGS:-I%=-isystem%)
+lib_drivers_recast_la_CXXFLAGS = $(PRODUCT_CXXFLAGS)
+lib_drivers_recast_la_LDFLAGS = $(DRIVER_LDFLAGS)
+lib_drivers_recast_la_LIBADD = $(RECAST_LIBS)
 endif
 
 if WITH_QUIC

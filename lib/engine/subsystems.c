@@ -8,6 +8,7 @@
 #include "module/frame_memory.h"
 #include "module/lifecycle.h"
 #include "module/main_queue.h"
+#include "navigation/navigation.h"
 #include "net/net.h"
 #include "physics/physics.h"
 #include "replay/determinism.h"
@@ -33,6 +34,7 @@ static const lum_subsystem *const subsystems[] = {
     &lum_assets_subsystem,
     &lum_scene_subsystem,
     &lum_physics_subsystem,
+    &lum_navigation_subsystem,
     &lum_animation_subsystem,
     &lum_render_subsystem,
     &lum_audio_subsystem,

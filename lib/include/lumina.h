@@ -30,6 +30,7 @@
 #include <lumina/math.h>
 #include <lumina/media.h>
 #include <lumina/migration.h>
+#include <lumina/navigation.h>
 #include <lumina/net.h>
 #include <lumina/parallel.h>
 #include <lumina/perception.h>

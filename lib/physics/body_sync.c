@@ -74,6 +74,8 @@ static void disturb_around(lum_physics *physics, const lum_proxy *proxy, bool wa
         return;
     if (proxy->is_trigger)
         lum_proxy_store_dirty_within(&physics->proxies, proxy->placement.box);
+    else if (proxy->state.kind == LUM_BODY_STATIC && physics->static_watcher)
+        physics->static_watcher->disturb(physics->static_watcher, proxy);
     if (!wakes || physics->cause != LUM_SYNC_EDIT)
         return;
     if (!proxy->is_trigger)

@@ -28,9 +28,16 @@ typedef enum lum_sync_cause {
     LUM_SYNC_RESTORE, /* the state has been replaced by one that had been synced, or is the first */
 } lum_sync_cause;
 
+/* A layer above that keeps something made from the static colliders. A sync shows it each one that comes, goes or
+ * changes, both as it was and as it is. */
+typedef struct lum_static_watcher {
+    void (*disturb)(struct lum_static_watcher *watcher, const lum_proxy *proxy);
+} lum_static_watcher;
+
 struct lum_physics {
     lum_cache cache;
     lum_occlusion sight;
+    lum_static_watcher *static_watcher; /* or NULL */
     lum_world *world;
     lum_error failure; /* the first; the cache is then of no use, and the game ends */
     lum_refusals refusals;

@@ -18,6 +18,7 @@ lib_libcore_la_SOURCES += \
 	lib/render/gpu_driver.h \
 	lib/render/gpu_resources.c lib/render/gpu_resources.h \
 	lib/render/mesh.c lib/render/mesh.h \
+	lib/render/navigation_lines.c \
 	lib/render/previous_poses.c lib/render/previous_poses.h \
 	lib/render/primitives.c \
 	lib/render/proxies.c lib/render/proxies.h \

@@ -14,7 +14,7 @@ exempt='lib/audio/mixer/|lib/drivers/assimp/material\.c'
 simulation_sources() {
     local layers
     read -ra layers < <(sed -n 's/^LAYERS = \(.*\) render .*/\1/p' lib/Makefile.inc)
-    find "${layers[@]/#/lib/}" lib/{console,module,render/camera_picking.c} lib/drivers/{assimp,bullet.cpp} \
+    find "${layers[@]/#/lib/}" lib/{console,module,render/camera_picking.c} lib/drivers/{assimp,bullet.cpp,recast} \
         contrib/examples -name '*.c' -o -name '*.cpp' | grep -Ev "$exempt"
 }
 
