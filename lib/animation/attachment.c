@@ -1,47 +1,43 @@
 /* Moves children with the nodes of their parents' models. */
 #include "animation/animation.h"
+#include "animation/names.h"
 #include "animation/playhead.h"
 #include "animation/pose.h"
-#include "world/raw_access.h"
-
-#include <strings.h>
+#include "animation/skeleton.h"
+#include "spatial/world_pose.h"
 
 /* The last parent's nodes, in its own axes. Neighbours often share one. */
 typedef struct skeleton {
     lum_entity parent;
-    lum_vector nodes; /* of lum_transform */
+    lum_vector memory;
+    lum_model_pose pose;
 } skeleton;
+
+/* The transforms of attachments are being written meanwhile, so one of those counts as of the last tick. */
+static lum_transform place_of(const lum_world *world, lum_entity entity)
+{
+    lum_entity above = entity;
+    for (int i = 0; above.id && i <= LUM_POSE_ANCESTORS; i++) {
+        if (lum_world_value(world, above, LUM_ATTACHMENT.id))
+            return *(const lum_transform *)lum_world_value(world, entity, LUM_GLOBAL_TRANSFORM.id);
+        above = ((const lum_family *)lum_world_value(world, above, LUM_FAMILY.id))->parent;
+    }
+    return lum_entity_place(world, entity);
+}
 
 /* Returns NULL after lum_fail. */
 static const lum_transform *pose(skeleton *last, const lum_world *world, lum_entity parent, const lum_model_data *model)
 {
     if (last->parent.id == parent.id)
-        return LUM_ITEMS(&last->nodes, lum_transform);
-    if (!lum_vector_reserve(&last->nodes, 2 * sizeof(lum_transform) * model->node_count, "a model's pose"))
+        return last->pose.locals;
+    lum_pose_inputs inputs = lum_pose_inputs_of(world, parent);
+    if (inputs.overrides || inputs.ragdoll)
+        inputs.place = place_of(world, parent);
+    if (lum_pose_evaluate(&inputs, model, &last->memory, &last->pose) != LUM_OK)
         return NULL;
-    const lum_animator *animator = lum_world_value(world, parent, LUM_ANIMATOR.id);
-    const lum_model_pose posture =
-        animator ? lum_model_pose_of(animator, 0, 0) : (lum_model_pose){ .clip.index = LUM_NO_INDEX };
-    lum_transform *nodes = LUM_ITEMS(&last->nodes, lum_transform);
-    lum_model_pose_sample(&posture, model, nodes);
-    for (uint32_t i = 0; i < model->node_count; i++)
-        if (model->nodes[i].parent != LUM_NO_INDEX)
-            nodes[i] = lum_transform_combine(&nodes[model->nodes[i].parent], &nodes[i]);
+    lum_skeleton_to_model(model, last->pose.locals);
     last->parent = parent;
-    return nodes;
-}
-
-static uint32_t node_named(const lum_model_data *model, const lum_attachment *attachment)
-{
-    uint32_t alike = LUM_NO_INDEX;
-    for (uint32_t i = 0; i < model->node_count; i++) {
-        if (strncasecmp(model->nodes[i].name, attachment->node, sizeof attachment->node) != 0)
-            continue;
-        if (strncmp(model->nodes[i].name, attachment->node, sizeof attachment->node) == 0)
-            return i;
-        alike = LUM_MIN(alike, i);
-    }
-    return alike;
+    return last->pose.locals;
 }
 
 /* It waits while its parent has no model. */
@@ -52,7 +48,7 @@ static lum_status follow(const lum_batch *batch, skeleton *last, const lum_attac
     const lum_model_data *model = lum_model_for_tick(batch->data, lum_world_value(world, parent, LUM_MODEL.id));
     if (!model)
         return LUM_OK;
-    const uint32_t node = node_named(model, attachment);
+    const uint32_t node = lum_node_find(model, attachment->node);
     if (node == LUM_NO_INDEX)
         return lum_fail(LUM_ERROR_INVALID, "its parent's model has no node \"%.63s\"", attachment->node);
     const lum_transform *nodes = pose(last, world, parent, model);
@@ -75,6 +71,6 @@ lum_status lum_attachments_run(lum_batch *batch)
     for (size_t i = 0; i < batch->count; i++)
         if (follow(batch, &last, &attachments[i], families[i].parent, &transforms[i]) != LUM_OK)
             status = lum_animation_refuse(batch->world, batch->entities[i]);
-    lum_vector_free(&last.nodes);
+    lum_vector_free(&last.memory);
     return status;
 }

@@ -31,7 +31,7 @@ static lum_status advance(lum_world *world, lum_entity entity, lum_flipbook *boo
         book->playhead.advance = 0;
         return LUM_OK;
     }
-    return lum_playhead_advance(&book->playhead, book->frame_count / (double)book->rate, world,
+    return lum_playhead_advance(&book->playhead, book->frame_count / (double)book->rate, world->schedule.step, world,
                                 &(lum_animation_event){ .entity = entity, .clip = book->first_frame });
 }
 

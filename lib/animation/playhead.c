@@ -25,7 +25,7 @@ lum_status lum_playhead_check(const lum_playhead *playhead)
 
 static lum_status emit(lum_world *world, const lum_animation_event *about, lum_animation_event_kind kind, uint32_t mark)
 {
-    const lum_animation_event event = { about->entity, kind, about->clip, .mark = mark };
+    const lum_animation_event event = { about->entity, kind, about->clip, .mark = mark, .layer = about->layer };
     return lum_world_emit(world, LUM_ANIMATION_EVENT, &event);
 }
 
@@ -39,10 +39,10 @@ static bool passes(const lum_playhead *playhead, double mark, double duration, d
     return mark >= 0 && mark <= duration + negligible && ahead > behind && ahead <= fabs(stride) + negligible;
 }
 
-lum_status lum_playhead_advance(lum_playhead *playhead, double duration, lum_world *world,
+lum_status lum_playhead_advance(lum_playhead *playhead, double duration, double step, lum_world *world,
                                 const lum_animation_event *event)
 {
-    const double stride = world->schedule.step * playhead->speed;
+    const double stride = step * playhead->speed;
     playhead->advance = 0;
     if (!playhead->has_begun && playhead->time == 0 && playhead->speed < 0)
         playhead->time = duration;

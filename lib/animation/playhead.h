@@ -14,9 +14,9 @@ static inline void lum_playhead_resolve(lum_playhead *playhead)
 /* Fails with a message that goes on from an entity's name. */
 lum_status lum_playhead_check(const lum_playhead *playhead);
 
-/* Moves one that has passed the check on by a tick. With `event`, which gives the entity and the clip, it emits what it
- * passes: its marks in their order, each at most once, and then its loop or its end. */
-lum_status lum_playhead_advance(lum_playhead *playhead, double duration, lum_world *world,
+/* Moves one that has passed the check on by `step`, times its speed. With `event`, which gives the entity, the clip and
+ * the layer, it emits what it passes: its marks in their order, each at most once, and then its loop or its end. */
+lum_status lum_playhead_advance(lum_playhead *playhead, double duration, double step, lum_world *world,
                                 const lum_animation_event *event);
 
 /* Puts the entity's name before the caller's message. */

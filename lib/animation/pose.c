@@ -1,147 +1,150 @@
-/* Samples tracks, and blends two clips node by node. */
+/* Evaluates a pose: the base layer over the rest pose, each higher layer over that, and then the game's morph weights,
+ * and its overrides or a ragdoll.
+ *
+ * A layer cross-fades between two states, each of which is a clip or a blend of two. Every clip is sampled over a copy
+ * of what is beneath its layer, so what it has no track for shows through. */
 #include "animation/pose.h"
 
-#include "base/memory.h"
-#include "scene/node_transforms.h"
+#include "animation/morph.h"
+#include "animation/override.h"
+#include "animation/root_bone.h"
+#include "animation/skeleton.h"
+#include "animation/track.h"
+#include "base/status.h"
 
-#include <stdlib.h>
+/* A higher layer needs a pose for its result, one for what is fading, and one for the second clip of a blend. */
+typedef struct evaluation {
+    const lum_model_data *model;
+    lum_root_bone root;
+    lum_model_pose result, layer, fading, second;
+    bool *mask;
+} evaluation;
 
-static lum_clip_moment moment_of(const lum_clip *clip, float back)
-{
-    const lum_playhead *playhead = &clip->playhead;
-    return (lum_clip_moment){ clip->index, (float)playhead->time - back * playhead->advance,
-                              playhead->flags & LUM_PLAYHEAD_LOOPING };
-}
-
-lum_model_pose lum_model_pose_of(const lum_animator *animator, float back, float seconds)
-{
-    const float weight = animator->fade_left > 0 ? (animator->fade_left + back * seconds) / animator->fade : 0;
-    return (lum_model_pose){ moment_of(&animator->clip, back), moment_of(&animator->fading, back),
-                             lum_clamp(weight, 0, 1) };
-}
-
-/* The last key that is not later, or the first. */
-static uint32_t key_at(const lum_track_data *track, float time)
-{
-    uint32_t low = 0;
-    for (uint32_t high = track->key_count; high - low > 1;) {
-        const uint32_t middle = (low + high) / 2;
-        *(track->times[middle] <= time ? &low : &high) = middle;
-    }
-    return low;
-}
-
-static void apply_track(const lum_track_data *track, float time, lum_transform *local)
-{
-    const uint32_t key = key_at(track, time);
-    const bool holds =
-        key + 1 == track->key_count || track->interpolation == LUM_INTERPOLATION_STEP || !(time > track->times[key]);
-    const lum_vec4 from = track->values[key], to = track->values[key + !holds];
-    const float share = holds ? 0 : (time - track->times[key]) / (track->times[key + 1] - track->times[key]);
-    if (track->target == LUM_TRACK_ROTATION)
-        local->rotation =
-            lum_quat_slerp((lum_quat){ from.x, from.y, from.z, from.w }, (lum_quat){ to.x, to.y, to.z, to.w }, share);
-    else
-        *(track->target == LUM_TRACK_POSITION ? &local->position : &local->scale) =
-            lum_vec3_lerp(lum_row_axes(from), lum_row_axes(to), share);
-}
-
-static void sample_clip(lum_clip_moment moment, const lum_model_data *model, lum_transform *locals)
+/* With no `locals`, `from` is the rest pose. */
+static void copy(const lum_model_data *model, lum_model_pose from, lum_model_pose to)
 {
     for (uint32_t i = 0; i < model->node_count; i++)
-        locals[i] = model->nodes[i].transform;
-    if (moment.index >= model->animation_count)
+        to.locals[i] = from.locals ? from.locals[i] : model->nodes[i].transform;
+    for (uint32_t i = 0; i < model->weight_count; i++)
+        to.weights[i] = from.locals ? from.weights[i] : model->weights[i];
+}
+
+/* `mask` may be NULL. */
+static void mix(const lum_model_data *model, lum_model_pose pose, lum_model_pose other, float share, const bool *mask)
+{
+    for (uint32_t i = 0; i < model->node_count; i++) {
+        lum_transform *local = &pose.locals[i];
+        if (mask && !mask[i])
+            continue;
+        local->position = lum_vec3_lerp(local->position, other.locals[i].position, share);
+        local->rotation = lum_quat_slerp(local->rotation, other.locals[i].rotation, share);
+        local->scale = lum_vec3_lerp(local->scale, other.locals[i].scale, share);
+    }
+    for (uint32_t i = 0; i < model->weight_count; i++)
+        pose.weights[i] = lum_lerp(pose.weights[i], other.weights[i], share);
+}
+
+static void sample_clip(const evaluation *work, lum_clip_moment moment, lum_model_pose beneath, lum_model_pose pose)
+{
+    const lum_animation_data *clip = moment.clip;
+    copy(work->model, beneath, pose);
+    if (!clip)
         return;
-    const lum_animation_data *clip = &model->animations[moment.index];
-    if (moment.loops && clip->duration > 0 && (moment.time < 0 || moment.time > clip->duration))
-        moment.time -= floorf(moment.time / clip->duration) * clip->duration;
-    for (const lum_track_data *track = clip->tracks; track < clip->tracks + clip->track_count; track++)
-        apply_track(track, moment.time, &locals[track->node]);
+    for (uint32_t i = 0; i < clip->track_count; i++)
+        lum_track_sample(&clip->tracks[i], moment.time, &pose.locals[clip->tracks[i].node]);
+    for (uint32_t i = 0; i < clip->weight_track_count; i++) {
+        const lum_node_data *node = &work->model->nodes[clip->weight_tracks[i].node];
+        lum_weight_track_sample(&clip->weight_tracks[i], moment.time, node->weight_count,
+                                pose.weights + node->first_weight);
+    }
+    lum_root_bone_hold(&work->root, moment, pose.locals);
 }
 
-void lum_model_pose_sample(const lum_model_pose *posture, const lum_model_data *model, lum_transform *locals)
+static void sample_blend(const evaluation *work, const lum_blend_moment *blend, lum_model_pose beneath,
+                         lum_model_pose pose)
 {
-    const float weight = posture->fading_weight;
-    lum_transform *fading = locals + model->node_count;
-    sample_clip(posture->clip, model, locals);
-    if (weight == 0)
+    sample_clip(work, blend->clips[0], beneath, pose);
+    if (blend->share == 0)
         return;
-    sample_clip(posture->fading, model, fading);
-    for (uint32_t i = 0; i < model->node_count; i++) {
-        locals[i].position = lum_vec3_lerp(locals[i].position, fading[i].position, weight);
-        locals[i].rotation = lum_quat_slerp(locals[i].rotation, fading[i].rotation, weight);
-        locals[i].scale = lum_vec3_lerp(locals[i].scale, fading[i].scale, weight);
+    sample_clip(work, blend->clips[1], beneath, work->second);
+    mix(work->model, pose, work->second, blend->share, NULL);
+}
+
+static void sample_layer(const evaluation *work, const lum_playback *layer, lum_model_pose beneath, lum_model_pose pose)
+{
+    sample_blend(work, &layer->current, beneath, pose);
+    if (layer->fading_weight == 0)
+        return;
+    sample_blend(work, &layer->fading, beneath, work->fading);
+    mix(work->model, pose, work->fading, layer->fading_weight, NULL);
+}
+
+static void sample_layers(const evaluation *work, const lum_pose_inputs *inputs)
+{
+    lum_playback playbacks[1 + LUM_MAX_LAYERS];
+    const uint32_t count = lum_playbacks_of(inputs, work->model, playbacks);
+    sample_layer(work, &playbacks[0], (lum_model_pose){ 0 }, work->result);
+    for (const lum_playback *layer = playbacks + 1; layer < playbacks + count; layer++) {
+        sample_layer(work, layer, work->result, work->layer);
+        lum_playback_mask(layer, work->model, work->mask);
+        mix(work->model, work->result, work->layer, layer->weight, work->mask);
     }
 }
 
-/* The most that a node is ever moved and enlarged: at first by itself, and then with its ancestors. */
-typedef struct extremes {
-    float distance, scale;
-} extremes;
-
-static float largest(lum_vec3 v)
+/* The model may have been reloaded, with fewer nodes. */
+static void follow_bodies(const lum_model_data *model, const lum_pose_inputs *inputs, lum_transform *locals)
 {
-    return lum_max(lum_max(fabsf(v.x), fabsf(v.y)), fabsf(v.z));
-}
-
-static void find_extremes(const lum_model_data *model, extremes *nodes)
-{
-    for (uint32_t i = 0; i < model->node_count; i++)
-        nodes[i] =
-            (extremes){ lum_vec3_length(model->nodes[i].transform.position), largest(model->nodes[i].transform.scale) };
-    for (const lum_animation_data *clip = model->animations; clip < model->animations + model->animation_count;
-         clip++) {
-        for (const lum_track_data *track = clip->tracks; track < clip->tracks + clip->track_count; track++) {
-            extremes *node = &nodes[track->node];
-            for (uint32_t key = 0; track->target == LUM_TRACK_POSITION && key < track->key_count; key++)
-                node->distance = lum_max(lum_vec3_length(lum_row_axes(track->values[key])), node->distance);
-            for (uint32_t key = 0; track->target == LUM_TRACK_SCALE && key < track->key_count; key++)
-                node->scale = lum_max(largest(lum_row_axes(track->values[key])), node->scale);
-        }
-    }
-    for (uint32_t i = 0; i < model->node_count; i++) {
-        const uint32_t parent = model->nodes[i].parent;
-        if (parent != LUM_NO_INDEX)
-            nodes[i] = (extremes){ nodes[parent].distance + nodes[parent].scale * nodes[i].distance,
-                                   nodes[parent].scale * nodes[i].scale };
+    for (uint32_t i = 0; i < lum_ragdoll_bone_count(inputs->ragdoll); i++) {
+        const lum_ragdoll_bone *bone = &inputs->ragdoll->bones[i];
+        if (bone->node >= model->node_count)
+            continue;
+        const lum_transform parent = lum_skeleton_place(model, locals, model->nodes[bone->node].parent);
+        locals[bone->node].position = lum_point_within(&parent, lum_point_within(&inputs->place, bone->position));
+        locals[bone->node].rotation =
+            lum_quat_within(parent.rotation, lum_quat_within(inputs->place.rotation, bone->rotation));
     }
 }
 
-static float reach_of_skinned(const lum_mesh_data *mesh, const lum_skin_data *skin, const extremes *nodes)
+static void fade_from_bodies(const evaluation *work, const lum_pose_inputs *inputs)
 {
-    float reach = 0;
-    for (uint32_t i = 0; i < mesh->vertex_count; i++) {
-        for (int k = 0; k < 4; k++) {
-            if (mesh->influences[i].weights[k] == 0)
-                continue;
-            const lum_joint_data *joint = &skin->joints[mesh->influences[i].joints[k]];
-            const lum_affine unbind = lum_joint_unbind(joint);
-            const float distance = lum_vec3_length(lum_affine_point(&unbind, mesh->positions[i]));
-            reach = lum_max(nodes[joint->node].distance + nodes[joint->node].scale * distance, reach);
-        }
-    }
-    return reach;
+    const float share = (inputs->ragdoll->fade_left + inputs->back * inputs->seconds) / inputs->ragdoll->fade;
+    copy(work->model, work->result, work->layer);
+    follow_bodies(work->model, inputs, work->layer.locals);
+    mix(work->model, work->result, work->layer, lum_clamp(share, 0, 1), NULL);
 }
 
-float lum_model_reach(const lum_model_data *model)
+static bool lay_out(evaluation *work, lum_vector *memory)
 {
-    extremes *nodes = lum_allocate(model->node_count, sizeof *nodes, "an animated model");
-    if (!nodes)
-        return -1;
-    find_extremes(model, nodes);
-    float reach = 0;
-    for (uint32_t i = 0; i < model->node_count; i++) {
-        const lum_node_data *node = &model->nodes[i];
-        for (const lum_mesh_data *mesh = model->meshes + node->first_mesh;
-             mesh < model->meshes + node->first_mesh + node->mesh_count; mesh++) {
-            const lum_bounds box = mesh->bounds;
-            const lum_vec3 corner = { lum_max(-box.min.x, box.max.x), lum_max(-box.min.y, box.max.y),
-                                      lum_max(-box.min.z, box.max.z) };
-            reach = lum_max(reach, node->skin != LUM_NO_INDEX
-                                       ? reach_of_skinned(mesh, &model->skins[node->skin], nodes)
-                                       : nodes[i].distance + nodes[i].scale * lum_vec3_length(corner));
-        }
+    lum_model_pose *const poses[] = { &work->result, &work->layer, &work->fading, &work->second };
+    const size_t node_count = work->model->node_count;
+    const size_t size = node_count * sizeof(lum_transform) + work->model->weight_count * sizeof(float);
+    if (!lum_vector_reserve(memory, LUM_COUNT_OF(poses) * size + node_count + 1, "a model's pose"))
+        return false;
+    for (size_t i = 0; i < LUM_COUNT_OF(poses); i++) {
+        poses[i]->locals = (void *)(memory->bytes + i * size);
+        poses[i]->weights = (void *)(poses[i]->locals + node_count);
     }
-    free(nodes);
-    return reach;
+    work->mask = (void *)(memory->bytes + LUM_COUNT_OF(poses) * size);
+    return true;
+}
+
+lum_status lum_pose_evaluate(const lum_pose_inputs *inputs, const lum_model_data *model, lum_vector *memory,
+                             lum_model_pose *pose)
+{
+    evaluation work = { model, .root = lum_root_bone_of(model, inputs->root_motion) };
+    if (!lay_out(&work, memory))
+        return lum_error_status();
+    *pose = work.result;
+    sample_layers(&work, inputs);
+    if (inputs->morphs)
+        lum_morphs_apply(inputs->morphs, model, pose->weights);
+    if (lum_ragdoll_is_simulated(inputs->ragdoll)) {
+        follow_bodies(model, inputs, pose->locals);
+        return LUM_OK;
+    }
+    if (inputs->overrides)
+        lum_overrides_apply(inputs->overrides, &inputs->place, model, pose->locals);
+    if (inputs->ragdoll)
+        fade_from_bodies(&work, inputs);
+    return LUM_OK;
 }

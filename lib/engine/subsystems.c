@@ -36,6 +36,8 @@ static const lum_subsystem *const subsystems[] = {
     &lum_physics_subsystem,
     &lum_navigation_subsystem,
     &lum_animation_subsystem,
+    &lum_characters_subsystem,
+    &lum_poses_subsystem,
     &lum_render_subsystem,
     &lum_audio_subsystem,
     &lum_console_subsystem,

@@ -7,6 +7,7 @@
 #include <lumina/assert.h>
 #include <lumina/asset.h>
 #include <lumina/body.h>
+#include <lumina/bone.h>
 #include <lumina/buffer.h>
 #include <lumina/bus.h>
 #include <lumina/cast.h>
@@ -35,6 +36,7 @@
 #include <lumina/parallel.h>
 #include <lumina/perception.h>
 #include <lumina/queue.h>
+#include <lumina/ragdoll.h>
 #include <lumina/random.h>
 #include <lumina/render.h>
 #include <lumina/resource.h>

@@ -45,7 +45,7 @@ static lum_status move(const lum_physics *physics, lum_entity entity, lum_charac
 }
 
 /* One character's failure does not stop the others. The last is the one that is reported. */
-lum_status lum_characters_move(lum_batch *batch)
+static lum_status move_batch(lum_batch *batch)
 {
     const lum_physics *physics = batch->data;
     lum_character *characters = lum_batch_write(batch, LUM_CHARACTER);
@@ -56,6 +56,18 @@ lum_status lum_characters_move(lum_batch *batch)
             failed |= move(physics, batch->entities[i], &characters[i], &transforms[i], batch->dt, true) != LUM_OK;
     return failed ? lum_error_status() : LUM_OK;
 }
+
+static lum_status create(void *no_state, lum_engine *engine)
+{
+    (void)no_state;
+    return lum_system_add(engine->world,
+                          LUM_SYSTEM(.name = "lum_characters", .run = move_batch,
+                                     .data = lum_subsystem_state(engine, &lum_physics_subsystem),
+                                     .stage = LUM_STAGE_ANIMATION, .batch_size = 16, .reads = { LUM_PHYSICS },
+                                     .writes = { LUM_CHARACTER, LUM_TRANSFORM }));
+}
+
+const lum_subsystem lum_characters_subsystem = { .name = "characters", .create = create };
 
 lum_status lum_character_move(lum_engine *engine, lum_entity entity, lum_character *character, lum_transform *transform,
                               float seconds)

@@ -11,6 +11,9 @@ void lum_physics_outline(const lum_physics *physics, lum_physics_draw_line *draw
 
 extern const lum_subsystem lum_physics_subsystem;
 
+/* The system that moves characters. It is listed apart, so that root motion can come before it. */
+extern const lum_subsystem lum_characters_subsystem;
+
 /* For the public calls. Returns NULL after lum_fail. */
 static inline lum_physics *lum_engine_physics(const lum_engine *engine, const char *function)
 {

@@ -115,6 +115,3 @@ lum_status lum_physics_apply_step(lum_physics *physics);
 const lum_physics *lum_physics_admit_query(lum_engine *engine, const char *function);
 bool lum_physics_blocks_sight(const lum_occlusion *sight, lum_entity seer, lum_vec3 eye, lum_entity seen,
                               lum_vec3 place, uint32_t layers);
-
-/* character.c */
-lum_status lum_characters_move(lum_batch *batch);

@@ -1,4 +1,4 @@
-/* The built-in types of physics, and its one system. */
+/* The built-in types of physics. */
 #include "physics/physics_state.h"
 #include "world/builtin.h"
 
@@ -121,7 +121,5 @@ lum_status lum_physics_declare(lum_physics *physics)
     lum_defaults_attach(world, LUM_COLLIDER, resolve_colliders);
     lum_defaults_attach(world, LUM_BODY, resolve_bodies);
     lum_defaults_attach(world, LUM_CHARACTER, resolve_characters);
-    return lum_system_add(world, LUM_SYSTEM(.name = "lum_characters", .run = lum_characters_move, .data = physics,
-                                            .stage = LUM_STAGE_ANIMATION, .batch_size = 16, .reads = { LUM_PHYSICS },
-                                            .writes = { LUM_CHARACTER, LUM_TRANSFORM }));
+    return LUM_OK;
 }

@@ -139,8 +139,8 @@ static bool plan_mesh(const planning *work, uint32_t node_index, const lum_affin
                           .mirrored = lum_affine_mirrors(node) != ((batch->key.flags & LUM_KEY_MIRRORED) != 0) };
     if (!part.mesh)
         return true;
-    if (lum_draw_batch_is_animated(batch))
-        lum_palette_select(batch->source, node_index, &part.surface);
+    if (lum_draw_batch_has_palette(batch))
+        lum_palette_select(batch, node_index, mesh, &part.surface);
     set_material(work, &part, work->material ? &work->material->data : &model->materials[mesh->material]);
 
     const uint32_t number = (uint32_t)LUM_ITEM_COUNT(&pass->parts, lum_gpu_part);

@@ -69,8 +69,13 @@ static void measure_block(lum_block *block)
 {
     lum_bounds box = no_box;
     for (const lum_run *run = block->runs; run < block->runs + block->run_count; run++) {
+        const bool is_animated = lum_draw_batch_is_animated(run->batch);
+        lum_sphere local = run->batch->bounds;
         for (uint32_t i = run->first; i < run->first + run->count; i++) {
-            const lum_sphere sphere = place_sphere(run->batch->bounds, &block->models[i].pose);
+            if (is_animated)
+                local.radius =
+                    lum_pose_radius(&LUM_ITEMS(&block->pose_inputs, lum_pose_inputs)[i], &run->batch->source->reach);
+            const lum_sphere sphere = place_sphere(local, &block->models[i].pose);
             block->spheres[0][i] = sphere.center.x;
             block->spheres[1][i] = sphere.center.y;
             block->spheres[2][i] = sphere.center.z;
@@ -88,7 +93,7 @@ static void measure_block(lum_block *block)
 static lum_sphere bounds_of(const lum_draw_batch *batch)
 {
     if (lum_draw_batch_is_animated(batch))
-        return (lum_sphere){ .radius = batch->source->reach };
+        return (lum_sphere){ .radius = batch->source->reach.radius };
     return batch->source->model ? sphere_around(batch->source->model->bounds) : (lum_sphere){ .radius = -1 };
 }
 

@@ -9,7 +9,7 @@
 #include <lumina/scene.h>
 
 enum {
-    LUM_GPU_VERSION = 3,
+    LUM_GPU_VERSION = 4,
     LUM_MAX_POINT_LIGHTS = 32,
     LUM_SHADOW_MAP_SIDE = 2048,
 };
@@ -62,7 +62,7 @@ typedef struct lum_gpu_span {
 typedef struct lum_gpu_instance {
     lum_affine pose;
     uint32_t tint;
-    uint32_t palette; /* of an animated one: its first among the frame's `matrices` */
+    uint32_t palette; /* of an animated one: its first among the frame's `matrices`; otherwise 0 */
     uint32_t unused[2];
 } lum_gpu_instance;
 
@@ -96,6 +96,10 @@ typedef struct lum_gpu_surface {
     lum_vec4 specular;                  /* w is 1 for the specular-glossiness model */
     float transmission;
     float alpha_step; /* when blending: the alpha from which it is opaque, or -1 if alpha is its opacity */
+
+    /* Of a mesh with morph targets. The first counts floats from the start of the instance's palette. */
+    uint32_t first_weight, weight_count;
+    uint32_t vertex_count, morph_stride;
 } lum_gpu_surface;
 
 typedef struct lum_gpu_map {
@@ -118,6 +122,16 @@ static inline lum_topology lum_topology_of(const lum_mesh_data *mesh)
 static inline uint32_t lum_index_count_of(const lum_mesh_data *mesh)
 {
     return 3 * mesh->triangle_count + 2 * mesh->line_count + mesh->point_count;
+}
+
+/* How many vectors each morph target has for a vertex: its position, and then its normal and its tangent if any does.
+ */
+static inline uint32_t lum_morph_stride_of(const lum_mesh_data *mesh)
+{
+    uint32_t stride = 1;
+    for (uint32_t i = 0; i < mesh->target_count; i++)
+        stride = LUM_MAX(stride, mesh->targets[i].tangents ? 3U : 1U + (mesh->targets[i].normals != NULL));
+    return stride;
 }
 
 /* A mesh with its material, at its place in a model. */

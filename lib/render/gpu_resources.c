@@ -63,11 +63,11 @@ static lum_source *find_or_add(lum_gpu_resources *library, uint64_t id)
     return source;
 }
 
-/* Without the memory for this, it is drawn at rest. */
+/* Without the memory for this, it is drawn with no skinning or morphing. */
 static void prepare_to_animate(lum_source *source)
 {
     const lum_model_data *model = source->model;
-    if (!model->animation_count || (source->reach = lum_model_reach(model)) < 0 ||
+    if (lum_model_measure_reach(model, &source->reach) != LUM_OK ||
         !(source->skin_starts = lum_allocate(model->skin_count + 1, sizeof *source->skin_starts, "a model")))
         return;
     source->skin_starts[0] = model->node_count;

@@ -3,6 +3,7 @@
  * for a while. */
 #pragma once
 
+#include "animation/pose_bounds.h"
 #include "asset/assets.h"
 #include "base/id_map.h"
 #include "base/list.h"
@@ -33,9 +34,9 @@ typedef struct lum_source {
     bool is_loading;
     lum_affine *nodes; /* a model's, at rest, relative to the model */
 
-    /* Of a model with animations: where each skin begins in a palette, and then its size; and lum_model_reach. */
+    /* Of a model: where each skin begins in a palette, and then where the morph weights do. */
     uint32_t *skin_starts;
-    float reach;
+    lum_model_reach reach;
 
     lum_link link;
     uint64_t asked; /* in this frame */

@@ -36,11 +36,31 @@ static void note_rows(lum_previous_poses *history, const lum_table *table, lum_p
     }
 }
 
+static bool reserve_inputs(lum_table *table, lum_previous_table *past)
+{
+    for (size_t i = 0; i < LUM_POSE_INPUT_COUNT; i++) {
+        const lum_column *column = lum_table_column(table, lum_pose_input_types[i].component.id);
+        const size_t size = column && lum_pose_input_types[i].interpolate ? table->count * column->type->size : 0;
+        if (!lum_vector_reserve(&past->inputs[i], size, what))
+            return false;
+        past->inputs[i].length = size;
+    }
+    return true;
+}
+
+static void renew_chunk(lum_vector *copy, const lum_column *column, uint32_t first, uint32_t end, bool is_stale,
+                        uint64_t since)
+{
+    const size_t size = column->type->size;
+    if (is_stale || lum_column_changed_since(column, first / LUM_CHUNK_ROWS, since))
+        memcpy(copy->bytes + first * size, lum_column_value(column, first), (end - first) * size);
+}
+
 static bool renew(lum_previous_poses *history, lum_table *table, lum_previous_table *past)
 {
     const lum_column *poses = lum_pose_column(table);
     if (!lum_vector_reserve(&past->entities, table->count * sizeof(lum_entity), what) ||
-        !lum_vector_reserve(&past->poses, table->count * sizeof(lum_transform), what))
+        !lum_vector_reserve(&past->poses, table->count * sizeof(lum_transform), what) || !reserve_inputs(table, past))
         return false;
     for (uint32_t first = 0; first < table->count; first += LUM_CHUNK_ROWS) {
         const uint32_t end = LUM_MIN(first + LUM_CHUNK_ROWS, table->count), chunk = first / LUM_CHUNK_ROWS;
@@ -48,9 +68,11 @@ static bool renew(lum_previous_poses *history, lum_table *table, lum_previous_ta
             end > past->count || lum_column_changed_since(&table->columns[0], chunk, history->version);
         if (reordered)
             note_rows(history, table, past, first, end);
-        if (reordered || lum_column_changed_since(poses, chunk, history->version))
-            memcpy(LUM_ITEMS(&past->poses, lum_transform) + first, lum_column_value(poses, first),
-                   (end - first) * sizeof(lum_transform));
+        renew_chunk(&past->poses, poses, first, end, reordered, history->version);
+        for (size_t i = 0; i < LUM_POSE_INPUT_COUNT; i++)
+            if (past->inputs[i].length)
+                renew_chunk(&past->inputs[i], lum_table_column(table, lum_pose_input_types[i].component.id), first, end,
+                            reordered, history->version);
     }
     past->count = table->count;
     return true;
@@ -79,21 +101,38 @@ lum_status lum_previous_poses_take(lum_previous_poses *history, lum_world *world
 void lum_previous_poses_free(lum_previous_poses *history)
 {
     for (size_t i = 0; i < LUM_ITEM_COUNT(&history->tables, lum_previous_table); i++) {
-        lum_vector_free(&LUM_ITEMS(&history->tables, lum_previous_table)[i].entities);
-        lum_vector_free(&LUM_ITEMS(&history->tables, lum_previous_table)[i].poses);
+        lum_previous_table *past = &LUM_ITEMS(&history->tables, lum_previous_table)[i];
+        lum_vector_free(&past->entities);
+        lum_vector_free(&past->poses);
+        for (size_t k = 0; k < LUM_POSE_INPUT_COUNT; k++)
+            lum_vector_free(&past->inputs[k]);
     }
     lum_vector_free(&history->tables);
     lum_vector_free(&history->places);
     history->version = 0;
 }
 
-const lum_transform *lum_previous_poses_search(const lum_previous_poses *history, lum_entity entity)
+/* Returns NULL if the entity is new. */
+static const lum_previous_table *find_row(const lum_previous_poses *history, lum_entity entity, uint32_t *row)
 {
     if ((uint32_t)entity.id >= LUM_ITEM_COUNT(&history->places, lum_slot))
         return NULL;
     const lum_slot place = LUM_ITEMS(&history->places, lum_slot)[(uint32_t)entity.id];
     const lum_previous_table *past = lum_previous_poses_table(history, place.table);
-    return place.row < past->count && LUM_ITEMS(&past->entities, lum_entity)[place.row].id == entity.id
-               ? &LUM_ITEMS(&past->poses, lum_transform)[place.row]
-               : NULL;
+    *row = place.row;
+    return place.row < past->count && LUM_ITEMS(&past->entities, lum_entity)[place.row].id == entity.id ? past : NULL;
+}
+
+const lum_transform *lum_previous_poses_search(const lum_previous_poses *history, lum_entity entity)
+{
+    uint32_t row;
+    const lum_previous_table *past = find_row(history, entity, &row);
+    return past ? &LUM_ITEMS(&past->poses, lum_transform)[row] : NULL;
+}
+
+const void *lum_previous_poses_input(const lum_previous_poses *history, lum_entity entity, size_t input, size_t size)
+{
+    uint32_t row;
+    const lum_previous_table *past = find_row(history, entity, &row);
+    return past && past->inputs[input].length ? past->inputs[input].bytes + row * size : NULL;
 }

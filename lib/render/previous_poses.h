@@ -2,11 +2,13 @@
  * their columns, in which only the chunks that have changed are renewed, and it is no part of the world's state. */
 #pragma once
 
+#include "animation/pose_inputs.h"
 #include "render/render_math.h"
 #include "world/world.h"
 
 typedef struct lum_previous_table {
     lum_vector entities, poses;
+    lum_vector inputs[LUM_POSE_INPUT_COUNT]; /* of its models' poses; empty for those that are not interpolated */
     uint32_t count;
 } lum_previous_table;
 
@@ -23,6 +25,9 @@ void lum_previous_poses_free(lum_previous_poses *history);
 
 /* For an entity whose row has changed. Returns NULL if it is new. */
 const lum_transform *lum_previous_poses_search(const lum_previous_poses *history, lum_entity entity);
+
+/* What one of lum_pose_input_types, which has that size, was for an entity; or NULL. */
+const void *lum_previous_poses_input(const lum_previous_poses *history, lum_entity entity, size_t input, size_t size);
 
 /* Whether it holds models, sprites, cameras or lights. */
 bool lum_table_is_shown(const lum_table *table);

@@ -13,6 +13,7 @@ typedef struct lum_draw_batch {
     lum_source *source;
     lum_sphere bounds; /* of a model */
     bool is_measured;
+    uint32_t palette;         /* of a model at rest, which its instances share; otherwise 0 */
     lum_vector seen, casting; /* of uint32_t: the numbers of its instances that the camera and the sun see */
     size_t next;              /* where its next sprite goes */
 } lum_draw_batch;
@@ -43,6 +44,14 @@ static inline lum_block *lum_proxies_block(const lum_proxies *proxies, size_t sl
 static inline bool lum_draw_batch_is_animated(const lum_draw_batch *batch)
 {
     return batch->key.flags & LUM_KEY_ANIMATED && batch->source->skin_starts;
+}
+
+/* One at rest needs a palette too if it is skinned or morphed. */
+static inline bool lum_draw_batch_has_palette(const lum_draw_batch *batch)
+{
+    const lum_source *source = batch->source;
+    return source->skin_starts &&
+           (batch->key.flags & LUM_KEY_ANIMATED || source->model->skin_count || source->model->weight_count);
 }
 
 #define LUM_LOOK_OF(entry) LUM_CONTAINER_OF(entry, lum_draw_batch, link)

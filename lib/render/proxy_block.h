@@ -3,7 +3,7 @@
  * changed, and from then on it is the render queue's. */
 #pragma once
 
-#include "animation/pose.h"
+#include "animation/pose_inputs.h"
 #include "base/spinlock.h"
 #include "render/render_math.h"
 #include "world/table.h"
@@ -51,7 +51,9 @@ struct lum_block {
     float spheres[4][LUM_CHUNK_ROWS]; /* x, y, z and radius */
 
     lum_run runs[LUM_CHUNK_ROWS];
-    lum_model_pose postures[LUM_CHUNK_ROWS]; /* of animated models */
+
+    /* If its models are animated: a lum_pose_inputs for each, and then the copies of components that those point to. */
+    lum_vector pose_inputs;
 };
 
 /* All zeroes is empty. Any thread. */

@@ -115,15 +115,26 @@ static LUM_INLINE lum_key key_of_model(const lum_model *model, lum_vec3 scale, b
                           (is_animated ? LUM_KEY_ANIMATED : 0) };
 }
 
+/* Of a row's components that pose its model; 0 if it is not animated. */
+static size_t pose_input_size(lum_table *table)
+{
+    size_t size = 0;
+    for (size_t i = 0; i < LUM_POSE_INPUT_COUNT; i++) {
+        const lum_column *column = lum_table_column(table, lum_pose_input_types[i].component.id);
+        size += column ? column->type->size : 0;
+    }
+    return size;
+}
+
 static void copy_models(sorter *work, const lum_rows *rows)
 {
     const lum_model *models = LUM_ITEMS(&lum_table_column(rows->table, LUM_MODEL.id)->values, lum_model) + rows->first;
-    const lum_animator *animators = lum_table_values(rows->table, LUM_ANIMATOR);
+    const bool is_animated = pose_input_size(rows->table);
     const pose_reader from = pose_reader_for(rows);
     for (uint32_t i = 0; i < rows->count; i++) {
         const lum_vec3 scale =
             from.unplaced ? first_pose(&from, rows->first + i).scale : from.poses[rows->first + i].scale;
-        sort_row(work, i, key_of_model(&models[i], scale, animators), models[i].flags);
+        sort_row(work, i, key_of_model(&models[i], scale, is_animated), models[i].flags);
         fetch_ahead(&from, rows->first + i, &work->block->models[i]);
     }
     lay_out_runs(work->block);
@@ -134,10 +145,45 @@ static void copy_models(sorter *work, const lum_rows *rows)
         lum_gpu_instance *to = &work->block->models[place_of(work, i)];
         to->pose = lum_affine_from(&pose);
         to->tint = lum_color_pack(&models[i].tint);
-        if (animators)
-            work->block->postures[place_of(work, i)] =
-                lum_model_pose_of(&animators[rows->first + i], 1 - rows->share, (float)rows->world->schedule.step);
+        to->palette = 0;
     }
+}
+
+/* `room` has the size that pose_input_size gives. */
+static void copy_row_inputs(lum_pose_inputs *inputs, char *room, const pose_reader *from, uint32_t row, uint32_t flags)
+{
+    const lum_rows *rows = from->rows;
+    *inputs =
+        (lum_pose_inputs){ .place = pose_of(from, row, flags), 1 - rows->share, (float)rows->world->schedule.step };
+    inputs->place.rotation = lum_quat_normalize(inputs->place.rotation);
+    for (size_t i = 0; i < LUM_POSE_INPUT_COUNT; i++) {
+        const lum_column *column = lum_table_column(rows->table, lum_pose_input_types[i].component.id);
+        if (!column)
+            continue;
+        inputs->values[i] = memcpy(room, lum_column_value(column, row), column->type->size);
+        const void *before = rows->share < 1 && !(flags & LUM_DRAW_JUMPS)
+                                 ? lum_previous_poses_input(rows->history, from->entities[row], i, column->type->size)
+                                 : NULL;
+        if (before)
+            lum_pose_input_types[i].interpolate(room, before, inputs->back);
+        room += column->type->size;
+    }
+}
+
+static bool copy_pose_inputs(const sorter *work, const lum_rows *rows)
+{
+    const lum_model *models = lum_table_values(rows->table, LUM_MODEL);
+    const size_t size = pose_input_size(rows->table), count = work->block->count;
+    const pose_reader from = pose_reader_for(rows);
+    lum_vector *memory = &work->block->pose_inputs;
+    if (size && !lum_vector_reserve(memory, count * (sizeof(lum_pose_inputs) + size), "the poses of animated models"))
+        return false;
+    for (uint32_t i = 0, row = rows->first; size && i < rows->count; i++, row++)
+        if (work->run_of[i] != HIDDEN)
+            copy_row_inputs(&LUM_ITEMS(memory, lum_pose_inputs)[place_of(work, i)],
+                            memory->bytes + count * sizeof(lum_pose_inputs) + place_of(work, i) * size, &from, row,
+                            models[row].flags);
+    return true;
 }
 
 /* The top left of lum_affine_from's matrix, column after column, all four at once. */
@@ -209,7 +255,7 @@ static LUM_NOINLINE void offset_proxies(const sorter *work, lum_block_kind kind,
     }
 }
 
-void lum_copy_block(lum_block *block, lum_block_kind kind, const lum_rows *rows)
+lum_status lum_copy_block(lum_block *block, lum_block_kind kind, const lum_rows *rows)
 {
     sorter work = { .block = block };
     block->count = block->run_count = 0;
@@ -217,6 +263,10 @@ void lum_copy_block(lum_block *block, lum_block_kind kind, const lum_rows *rows)
     (kind == LUM_MODELS ? copy_models : copy_sprites)(&work, rows);
     if (rows->corrections)
         offset_proxies(&work, kind, rows);
+    if (kind == LUM_SPRITES || copy_pose_inputs(&work, rows))
+        return LUM_OK;
+    block->count = block->run_count = 0;
+    return lum_error_status();
 }
 
 static lum_transform drawn_pose_of(const pose_reader *from, uint32_t row, uint32_t flags)

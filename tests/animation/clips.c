@@ -1,9 +1,7 @@
 /* Playback, as attachments and events show it. A tick's UPDATE sees what the ANIMATION of the tick before has done. */
-#include "animation/pose.h"
+#include "animation/checks.h"
+#include "animation/playback.h"
 #include "animation/rig.h"
-#include "physics/fixture.h"
-
-#define PLAY_ON(entity, ...) REQUIRE_OK(lum_animation_play(engine, entity, LUM_ANIMATION(__VA_ARGS__)))
 
 static lum_entity attach(lum_entity parent, lum_attachment attachment)
 {
@@ -158,8 +156,10 @@ static void save_and_go_back(void)
     WAIT_TICKS(10);
     require_hand(e[10], 45);
 
-    const lum_model_pose midway = lum_model_pose_of(lum_entity_read(world, e[0], LUM_ANIMATOR), 0.5f, 1.0f / 60);
-    REQUIRE_NEAR(midway.clip.time, 29.5 / 60, 1e-6);
+    const lum_pose_inputs inputs = { .animator = lum_entity_read(world, e[0], LUM_ANIMATOR), .back = 0.5f };
+    lum_playback midway[1 + LUM_MAX_LAYERS];
+    lum_playbacks_of(&inputs, lum_asset_model(engine, loaded("rig.gltf")), midway);
+    REQUIRE_NEAR(midway->current.clips[0].time, 29.5 / 60, 1e-6);
 }
 
 TEST(playback_is_saved_and_a_frame_between_ticks_gets_a_time_between_them)

@@ -2,8 +2,15 @@ check_PROGRAMS += tests/test-physics
 TESTS += tests/test-physics tests/physics/pile.sh
 EXTRA_DIST += tests/physics/pile.sh
 tests_test_physics_SOURCES = \
+	tests/animation/bones.c \
+	tests/animation/checks.h \
 	tests/animation/clips.c \
+	tests/animation/figure.c tests/animation/figure.h \
+	tests/animation/layers.c \
+	tests/animation/ragdolls.c \
 	tests/animation/rig.c tests/animation/rig.h \
+	tests/animation/root_motion.c \
+	tests/animation/tracks.c \
 	tests/asset/fixture.c tests/asset/fixture.h \
 	tests/collision/shapes.c \
 	tests/collision/trees.c \

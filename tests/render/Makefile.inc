@@ -2,6 +2,7 @@ check_PROGRAMS += tests/test-render
 TESTS += tests/test-render tests/render/examples.sh tests/render/window.sh
 EXTRA_DIST += tests/render/display.sh tests/render/examples.sh tests/render/leaks.supp tests/render/window.sh
 tests_test_render_SOURCES = \
+	tests/animation/figure.c tests/animation/figure.h \
 	tests/animation/rig.c tests/animation/rig.h \
 	tests/asset/fixture.c tests/asset/fixture.h \
 	tests/engine/host.c tests/engine/host.h \

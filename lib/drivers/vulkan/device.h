@@ -13,6 +13,7 @@
 
 enum {
     FRAMES_IN_FLIGHT = 2,
+    ALIGNMENT = 256, /* enough for any use of a buffer, on any device */
     MAX_SWAPCHAIN_IMAGES = 16,
     WRAPS = LUM_WRAP_MIRROR + 1,
     ALPHA_MODES = LUM_ALPHA_BLEND + 1,
@@ -61,9 +62,10 @@ typedef struct mesh_influence {
 } mesh_influence;
 
 struct lum_gpu_mesh {
-    resource base;                 /* the vertices, any influences, and the indices */
+    resource base;                 /* the vertices, any influences, the indices, and any morph targets */
     VkDeviceSize influence_offset; /* without any it is 0, and the shader ignores what it finds there */
     VkDeviceSize index_offset;
+    VkDeviceSize morph_offset; /* or 0 */
     uint32_t index_count;
     lum_topology topology;
 };
@@ -102,7 +104,7 @@ typedef struct swapchain {
 
 typedef struct pipelines {
     VkPipelineCache cache;
-    VkDescriptorSetLayout scene_set, map_set;
+    VkDescriptorSetLayout scene_set, map_set, morph_set;
     VkPipelineLayout layout;
     VkPipeline mesh[ALPHA_MODES][2], shadow[2], sky, of_2d[LUM_2D_TRIANGLES + 1];
     VkPipeline points, lines;

@@ -4,7 +4,6 @@
 
 enum {
     CHUNK_SIZE = 4 << 20,
-    ALIGNMENT = 256, /* enough for any use of a buffer, on any device */
     SETS_A_POOL = 256,
 };
 
@@ -105,7 +104,7 @@ static set_pool *make_set_pool(lum_gpu *gpu)
     const VkDescriptorPoolSize sizes[] = { { VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER, SETS_A_POOL * LUM_MAP_COUNT },
                                            { VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER, 1 },
                                            { VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER_DYNAMIC, 1 },
-                                           { VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, 2 } };
+                                           { VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, SETS_A_POOL + 1 } };
     const VkDescriptorPoolCreateInfo info = { .sType = VK_STRUCTURE_TYPE_DESCRIPTOR_POOL_CREATE_INFO,
                                               .maxSets = SETS_A_POOL,
                                               .poolSizeCount = LUM_COUNT_OF(sizes),

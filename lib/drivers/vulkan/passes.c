@@ -17,6 +17,7 @@ typedef struct recording {
     VkDescriptorSet scene;
     VkPipeline pipeline;
     VkDescriptorImageInfo maps[LUM_MAP_COUNT];
+    const lum_gpu_mesh *morphs;
 } recording;
 
 static void bind_pipeline(recording *work, VkPipeline pipeline)
@@ -56,6 +57,25 @@ static bool bind_maps(recording *work, const VkDescriptorImageInfo maps[LUM_MAP_
     vkCmdBindDescriptorSets(work->commands, VK_PIPELINE_BIND_POINT_GRAPHICS, gpu->pipelines.layout, 1, 1, &set, 0,
                             NULL);
     memcpy(work->maps, maps, sizeof work->maps);
+    return true;
+}
+
+/* A mesh without morph targets reads none, but the shader must have some buffer. */
+static bool bind_morphs(recording *work, const lum_gpu_mesh *mesh)
+{
+    lum_gpu *gpu = work->gpu;
+    if (work->morphs && (!mesh->morph_offset || mesh == work->morphs))
+        return true;
+    VkDescriptorSet set = make_set(gpu, gpu->pipelines.morph_set);
+    if (!set)
+        return false;
+    const VkDescriptorBufferInfo targets = { (mesh->morph_offset ? &mesh->base : gpu->instances)->buffer,
+                                             mesh->morph_offset, VK_WHOLE_SIZE };
+    const VkWriteDescriptorSet write = write_of(set, 0, VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, NULL, &targets);
+    vkUpdateDescriptorSets(gpu->device, 1, &write, 0, NULL);
+    vkCmdBindDescriptorSets(work->commands, VK_PIPELINE_BIND_POINT_GRAPHICS, gpu->pipelines.layout, 2, 1, &set, 0,
+                            NULL);
+    work->morphs = mesh;
     return true;
 }
 
@@ -122,7 +142,7 @@ static bool bind_part(recording *work, uint32_t index, bool for_shadow)
         (VkBuffer[]){ part->mesh->base.buffer, buffer_of(work->frame->visible), part->mesh->base.buffer },
         (VkDeviceSize[]){ 0, work->frame->visible.offset, part->mesh->influence_offset });
     vkCmdBindIndexBuffer(work->commands, part->mesh->base.buffer, part->mesh->index_offset, VK_INDEX_TYPE_UINT32);
-    return (for_shadow && !masked) || bind_maps(work, maps);
+    return bind_morphs(work, part->mesh) && ((for_shadow && !masked) || bind_maps(work, maps));
 }
 
 static bool draw_parts(recording *work, lum_gpu_draws draws, bool for_shadow)

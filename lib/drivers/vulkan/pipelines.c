@@ -199,6 +199,7 @@ static bool make_layouts(lum_gpu *gpu)
         { 3, VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER, 1, fragment, NULL },
         { 4, VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, 1, vertex, NULL },
     };
+    const VkDescriptorSetLayoutBinding morphs = { 0, VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, 1, vertex, NULL };
     VkDescriptorSetLayoutBinding maps[LUM_MAP_COUNT];
     for (uint32_t i = 0; i < LUM_MAP_COUNT; i++)
         maps[i] = (VkDescriptorSetLayoutBinding){ i, VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER, 1, fragment, NULL };
@@ -206,16 +207,19 @@ static bool make_layouts(lum_gpu *gpu)
     pipelines *all = &gpu->pipelines;
     const VkStructureType type = VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO;
     const VkDescriptorSetLayoutCreateInfo sets[] = { { type, NULL, 0, LUM_COUNT_OF(scene), scene },
-                                                     { type, NULL, 0, LUM_COUNT_OF(maps), maps } };
+                                                     { type, NULL, 0, LUM_COUNT_OF(maps), maps },
+                                                     { type, NULL, 0, 1, &morphs } };
     if (!CREATES(vkCreateDescriptorSetLayout, gpu, &sets[0], all->scene_set, "make a layout") ||
-        !CREATES(vkCreateDescriptorSetLayout, gpu, &sets[1], all->map_set, "make a layout"))
+        !CREATES(vkCreateDescriptorSetLayout, gpu, &sets[1], all->map_set, "make a layout") ||
+        !CREATES(vkCreateDescriptorSetLayout, gpu, &sets[2], all->morph_set, "make a layout"))
         return false;
-    const VkPipelineLayoutCreateInfo info = { .sType = VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO,
-                                              .setLayoutCount = 2,
-                                              .pSetLayouts = (VkDescriptorSetLayout[]){ all->scene_set, all->map_set },
-                                              .pushConstantRangeCount = 1,
-                                              .pPushConstantRanges =
-                                                  &(VkPushConstantRange){ vertex, 0, sizeof(constants_2d) } };
+    const VkPipelineLayoutCreateInfo info = {
+        .sType = VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO,
+        .setLayoutCount = LUM_COUNT_OF(sets),
+        .pSetLayouts = (VkDescriptorSetLayout[]){ all->scene_set, all->map_set, all->morph_set },
+        .pushConstantRangeCount = 1,
+        .pPushConstantRanges = &(VkPushConstantRange){ vertex, 0, sizeof(constants_2d) }
+    };
     return CREATES(vkCreatePipelineLayout, gpu, &info, all->layout, "make a layout");
 }
 
@@ -289,5 +293,6 @@ void destroy_pipelines(lum_gpu *gpu)
     vkDestroyPipelineLayout(gpu->device, all->layout, NULL);
     vkDestroyDescriptorSetLayout(gpu->device, all->scene_set, NULL);
     vkDestroyDescriptorSetLayout(gpu->device, all->map_set, NULL);
+    vkDestroyDescriptorSetLayout(gpu->device, all->morph_set, NULL);
     vkDestroyPipelineCache(gpu->device, all->cache, NULL);
 }

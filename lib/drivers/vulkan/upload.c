@@ -86,14 +86,34 @@ static mesh_influence influence_of(const lum_influence *influence)
     return packed;
 }
 
+static void write_morph_targets(lum_vec3 *to, const lum_mesh_data *mesh)
+{
+    const uint32_t stride = lum_morph_stride_of(mesh);
+    for (uint32_t target = 0; target < mesh->target_count; target++) {
+        const lum_morph_target_data *own = &mesh->targets[target];
+        const lum_vec3 *const attributes[] = { own->positions, own->normals, own->tangents };
+        for (uint32_t i = 0; i < mesh->vertex_count; i++)
+            for (uint32_t k = 0; k < stride; k++)
+                *to++ = attributes[k] ? attributes[k][i] : (lum_vec3){ 0, 0, 0 };
+    }
+}
+
 lum_gpu_mesh *make_mesh(lum_gpu *gpu, const lum_mesh_data *mesh)
 {
     const size_t vertices_size = mesh->vertex_count * sizeof(mesh_vertex);
     const size_t index_offset = vertices_size + (mesh->influences ? mesh->vertex_count * sizeof(mesh_influence) : 0);
-    const size_t size = index_offset + lum_index_count_of(mesh) * sizeof(uint32_t);
+    const size_t index_end = index_offset + lum_index_count_of(mesh) * sizeof(uint32_t);
+    const size_t morph_offset = mesh->target_count ? lum_align_up(index_end, ALIGNMENT) : 0;
+    const size_t morph_size = sizeof(lum_vec3) * lum_morph_stride_of(mesh) * mesh->vertex_count * mesh->target_count;
+    if (morph_size > gpu->properties.limits.maxStorageBufferRange) {
+        host->fail(LUM_ERROR_LIMIT, "the %zu bytes of a mesh's morph targets are past this GPU's limit of %u",
+                   morph_size, gpu->properties.limits.maxStorageBufferRange);
+        return NULL;
+    }
+    const size_t size = morph_offset ? morph_offset + morph_size : index_end;
     const lum_gpu_span staged = reserve(gpu, size);
-    const VkBufferUsageFlags usage =
-        VK_BUFFER_USAGE_VERTEX_BUFFER_BIT | VK_BUFFER_USAGE_INDEX_BUFFER_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT;
+    const VkBufferUsageFlags usage = VK_BUFFER_USAGE_VERTEX_BUFFER_BIT | VK_BUFFER_USAGE_INDEX_BUFFER_BIT |
+                                     VK_BUFFER_USAGE_STORAGE_BUFFER_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT;
     lum_gpu_mesh *made = staged.memory ? (lum_gpu_mesh *)make_buffer(gpu, sizeof *made, size, usage, false) : NULL;
     if (!made)
         return NULL;
@@ -105,7 +125,9 @@ lum_gpu_mesh *make_mesh(lum_gpu *gpu, const lum_mesh_data *mesh)
     made->influence_offset = mesh->influences ? vertices_size : 0;
     for (uint32_t i = 0; mesh->influences && i < mesh->vertex_count; i++)
         ((mesh_influence *)((mesh_vertex *)staged.memory + mesh->vertex_count))[i] = influence_of(&mesh->influences[i]);
-    memcpy((char *)staged.memory + index_offset, mesh->indices, size - index_offset);
+    memcpy((char *)staged.memory + index_offset, mesh->indices, index_end - index_offset);
+    made->morph_offset = morph_offset;
+    write_morph_targets((void *)((char *)staged.memory + morph_offset), mesh);
     vkCmdCopyBuffer(gpu->slot->commands, buffer_of(staged), made->base.buffer, 1,
                     &(VkBufferCopy){ staged.offset, 0, size });
     return made;

@@ -30,6 +30,7 @@ layout(set = 0, binding = 1, row_major) uniform surface_block {
     vec4 uv_rows[6][2];
     vec4 specular;
     float transmission, alpha_step;
+    uint first_weight, weight_count, vertex_count, morph_stride;
 } surface;
 
 // `sets` has both of a vertex's uvs.
