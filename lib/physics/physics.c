@@ -60,10 +60,11 @@ static void restored(void *physics)
     rewound(physics);
 }
 
+/* A run with no tick, which only reads or converts a save, needs no driver. */
 static lum_status begin(void *physics)
 {
     restored(physics);
-    return lum_error_raise(&((lum_physics *)physics)->failure);
+    return LUM_OK;
 }
 
 static void stop(void *physics)

@@ -96,4 +96,24 @@ test_game_without_a_collider_never_loads_the_driver() {
     require_lacks stderr Bullet
 }
 
+# Drivers are looked for beside the library, so a copy of that has none.
+test_save_with_colliders_opens_without_bullet_and_only_a_tick_fails() {
+    needs_drivers bullet
+    build_module ball <<'END'
+static lum_status start(lum_engine *engine)
+{
+    const lum_collider ball = { .shape = lum_shape_sphere(1) };
+    LUM_SPAWN(lum_engine_world(engine), { LUM_TRANSFORM, NULL }, { LUM_COLLIDER, &ball }, { LUM_BODY, NULL });
+    return LUM_OK;
+}
+LUM_MODULE(.name = "ball", .start = start);
+END
+    lumina --fast --ticks 5 --hash --save ball.sav ./ball.so >saved
+    mkdir bare && cp -P "$top_builddir"/lib/.libs/liblumina.so* bare
+    LD_LIBRARY_PATH=$PWD/bare require_status 0 lumina --ticks 0 --hash --load ball.sav ./ball.so
+    require_equal "$(<stdout)" "$(<saved)"
+    LD_LIBRARY_PATH=$PWD/bare require_status 1 lumina --ticks 1 --load ball.sav ./ball.so
+    require_contains stderr 'cannot load the bullet driver'
+}
+
 run_tests
