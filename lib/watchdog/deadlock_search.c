@@ -9,11 +9,11 @@ typedef enum mark {
 } mark;
 
 /* Follows `from` back from `last` to `first`, or to the start of the search. */
-static void collect(lum_chain *chain, const lum_node *first, const lum_node *last)
+static void collect(lum_chain *chain, const lum_wait_node *first, const lum_wait_node *last)
 {
     const lum_actor *reversed[LUM_MAX_CHAIN];
     chain->length = 0;
-    for (const lum_node *node = last; node; node = node == first ? NULL : node->from)
+    for (const lum_wait_node *node = last; node; node = node == first ? NULL : node->from)
         if (node->actor && chain->length++ < LUM_MAX_CHAIN)
             reversed[chain->length - 1] = node->actor;
     const size_t kept = LUM_MIN(chain->length, LUM_MAX_CHAIN);
@@ -21,7 +21,7 @@ static void collect(lum_chain *chain, const lum_node *first, const lum_node *las
         chain->actors[i] = reversed[kept - 1 - i];
 }
 
-static lum_node *enter(lum_node *node, lum_node *from)
+static lum_wait_node *enter(lum_wait_node *node, lum_wait_node *from)
 {
     node->mark = ON_PATH;
     node->from = from;
@@ -33,8 +33,8 @@ size_t lum_waits_find_cycles(lum_dump *dump, lum_chain *cycles, size_t most)
 {
     size_t count = 0;
     LUM_LIST_FOR_EACH(link, &dump->actors) {
-        lum_node *root = LUM_VIEW(lum_actor, link)->node;
-        for (lum_node *node = root->mark == UNSEEN ? enter(root, NULL) : NULL; node;) {
+        lum_wait_node *root = LUM_VIEW(lum_actor, link)->node;
+        for (lum_wait_node *node = root->mark == UNSEEN ? enter(root, NULL) : NULL; node;) {
             const lum_edge *edge = node->cursor;
             if (!edge) {
                 node->mark = DONE;
@@ -55,13 +55,13 @@ size_t lum_waits_find_cycles(lum_dump *dump, lum_chain *cycles, size_t most)
 }
 
 /* Breadth first. Links what it reaches through `next_found`, and returns the farthest actor's node. */
-static const lum_node *reach(lum_node *start)
+static const lum_wait_node *reach(lum_wait_node *start)
 {
-    const lum_node *farthest = start;
-    lum_node *last = start;
+    const lum_wait_node *farthest = start;
+    lum_wait_node *last = start;
     start->reached = true;
     start->from = NULL;
-    for (lum_node *node = start; node; node = node->next_found) {
+    for (lum_wait_node *node = start; node; node = node->next_found) {
         farthest = node->actor ? node : farthest;
         for (const lum_edge *edge = node->edges; edge; edge = edge->next) {
             if (edge->to->reached)
@@ -74,7 +74,7 @@ static const lum_node *reach(lum_node *start)
     return farthest;
 }
 
-static bool is_end(const lum_node *node)
+static bool is_end(const lum_wait_node *node)
 {
     for (const lum_edge *edge = node->edges; edge; edge = edge->next)
         if (edge->to->actor || edge->to->edges)
@@ -98,10 +98,10 @@ static int rank_of(const lum_actor *actor)
 
 size_t lum_waits_find_causes(const lum_actor *start, lum_chain *chains, size_t most)
 {
-    const lum_node *farthest = reach(start->node);
+    const lum_wait_node *farthest = reach(start->node);
     size_t count = 0;
     for (int rank = 0; rank <= 2; rank++)
-        for (const lum_node *node = start->node; node && count < most; node = node->next_found)
+        for (const lum_wait_node *node = start->node; node && count < most; node = node->next_found)
             if (is_end(node) && rank_of(node->actor) == rank && !repeats(chains, count, node->actor))
                 collect(&chains[count++], NULL, node);
     if (count == 0)

@@ -118,7 +118,7 @@ const lum_place *lum_dump_place(lum_dump *dump, uintptr_t address)
     return place;
 }
 
-lum_node *lum_dump_node(lum_dump *dump, uintptr_t address)
+lum_wait_node *lum_dump_node(lum_dump *dump, uintptr_t address)
 {
-    return lum_dump_intern(dump, LUM_RECORD_NODE, &address, sizeof address, sizeof(lum_node));
+    return lum_dump_intern(dump, LUM_RECORD_NODE, &address, sizeof address, sizeof(lum_wait_node));
 }

@@ -52,25 +52,25 @@ typedef struct lum_stack {
 
 typedef struct lum_edge {
     struct lum_edge *next;
-    struct lum_node *to;
+    struct lum_wait_node *to;
     bool firm; /* no timeout will end this wait */
 } lum_edge;
 
 /* In the graph of who waits for whom: an actor, or something that actors wait for. */
-typedef struct lum_node {
+typedef struct lum_wait_node {
     uintptr_t address;
     struct lum_actor *actor; /* or NULL */
     lum_edge *edges;         /* to all that must go on before it can */
-    struct lum_node *from, *next_found;
+    struct lum_wait_node *from, *next_found;
     const lum_edge *cursor;
     uint8_t mark;
     bool reached;
-} lum_node;
+} lum_wait_node;
 
 /* A job that has started, or a thread's own code. */
 typedef struct lum_actor {
     lum_link link;
-    lum_node *node;
+    lum_wait_node *node;
     const char *label;                    /* `job "save"`, `an unnamed job` or `thread "main"` */
     const lum_place *function;            /* a job's */
     const char *holds;                    /* `mutex "a" and rwlock "b"`, or NULL */
@@ -162,6 +162,6 @@ const char *lum_dump_escaped(lum_dump *dump, const char *string);
 /* The object with code at `address`, or NULL. */
 lum_object *lum_dump_object(lum_dump *dump, uintptr_t address);
 const lum_place *lum_dump_place(lum_dump *dump, uintptr_t address);
-lum_node *lum_dump_node(lum_dump *dump, uintptr_t address);
+lum_wait_node *lum_dump_node(lum_dump *dump, uintptr_t address);
 
 #define LUM_VIEW(type, pointer) LUM_CONTAINER_OF(pointer, type, link)

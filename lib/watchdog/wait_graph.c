@@ -55,7 +55,7 @@ static void connect(lum_dump *dump, uintptr_t from, uintptr_t to, bool firm)
 {
     if (!from || !to)
         return;
-    lum_node *source = lum_dump_node(dump, from);
+    lum_wait_node *source = lum_dump_node(dump, from);
     lum_edge *edge = lum_dump_allocate(dump, sizeof *edge);
     *edge = (lum_edge){ .next = source->edges, .to = lum_dump_node(dump, to), .firm = firm };
     source->edges = edge;
@@ -156,7 +156,7 @@ static void read_wait(lum_dump *dump, lum_actor *actor, const lum_waiter *addres
     connect(dump, actor->node->address, find_blocker(dump, actor, &waiter, subject.kind), !actor->timed);
 }
 
-static lum_actor *add_actor(lum_dump *dump, lum_node *node, const lum_walk *walk)
+static lum_actor *add_actor(lum_dump *dump, lum_wait_node *node, const lum_walk *walk)
 {
     lum_actor *actor = lum_dump_allocate(dump, sizeof *actor);
     *actor = (lum_actor){ .node = node, .stack = walk->stack, .end_frame = walk->stack ? walk->stack->count : 0 };
@@ -185,7 +185,7 @@ static lum_actor *read_job_stack(lum_dump *dump, const lum_job_stack *job_stack,
     lum_actor *innermost = NULL, *above = NULL;
     lum_job_state job_state = { .parent = job_stack->top };
     for (size_t depth = 0; job_state.parent && depth < MAX_NESTING; depth++) {
-        lum_node *node = lum_dump_node(dump, (uintptr_t)job_state.parent);
+        lum_wait_node *node = lum_dump_node(dump, (uintptr_t)job_state.parent);
         if (node->actor || !LUM_PEEK(&job_state, job_state.parent))
             break;
         lum_actor *actor = add_actor(dump, node, walk);
@@ -214,7 +214,7 @@ static lum_actor *read_own_stack(lum_dump *dump, const lum_thread_view *thread, 
     return actor;
 }
 
-static bool leads_to(const lum_node *from, const lum_node *to)
+static bool leads_to(const lum_wait_node *from, const lum_wait_node *to)
 {
     for (const lum_edge *edge = from->edges; edge; edge = edge->next)
         if (edge->to == to)
