@@ -34,6 +34,8 @@ void lum_version_destroy(lum_asset_version *version)
 {
     if (!version || !version->entry)
         return;
+    if (version->destroy_parts)
+        version->destroy_parts(version->parts);
     if (version->destroy_derived)
         version->destroy_derived(version->derived);
     if (version->destroy)

@@ -38,6 +38,10 @@ typedef struct lum_asset_version {
     void *derived;
     void (*destroy_derived)(void *derived);
 
+    /* The same for its parts, which are made by whoever first needs them. */
+    _Atomic(struct lum_model_parts *) parts;
+    void (*destroy_parts)(struct lum_model_parts *parts);
+
     /* The registry's. */
     _Atomic uint32_t pins;
     void (*destroy)(void *value);

@@ -3,6 +3,7 @@
 
 #include "animation/animation.h"
 #include "audio/audio.h"
+#include "level/level.h"
 #include "match/match.h"
 #include "module/coroutine.h"
 #include "module/frame_memory.h"
@@ -36,6 +37,7 @@ static const lum_subsystem *const subsystems[] = {
     &lum_physics_subsystem,
     &lum_navigation_subsystem,
     &lum_animation_subsystem,
+    &lum_level_subsystem,
     &lum_render_subsystem,
     &lum_audio_subsystem,
     &lum_console_subsystem,

@@ -24,6 +24,7 @@
 #include <lumina/input.h>
 #include <lumina/job.h>
 #include <lumina/joint.h>
+#include <lumina/level.h>
 #include <lumina/log.h>
 #include <lumina/mask.h>
 #include <lumina/match.h>

@@ -4,6 +4,8 @@
 #include "world/buffer.h"
 #include "world/checkpoint.h"
 
+#include <lumina/level.h>
+
 /* An entity's components, as its proxy is to have them. */
 typedef struct components {
     lum_transform pose;
@@ -40,6 +42,7 @@ static differences compare(const lum_proxy *proxy, const components *next)
     const size_t material_size = offsetof(lum_collider, zeros) - offsetof(lum_collider, friction);
     return (differences){
         .in_shape = !proxy->has_collider || !LUM_SAME_UP_TO(reserved, proxy->collider.shape, next->collider->shape) ||
+                    proxy->collider.shape.node.id != next->collider->shape.node.id ||
                     !LUM_SAME(proxy->pose.scale, next->pose.scale),
         .in_settings = memcmp((const char *)&proxy->collider + offsetof(lum_collider, friction),
                               (const char *)next->collider + offsetof(lum_collider, friction), material_size) != 0 ||
@@ -150,6 +153,13 @@ static lum_status remove_collider(lum_physics *physics, lum_proxy *proxy)
     return status;
 }
 
+/* A save may have the collider of a node that its level has lost since, and that the next tick removes. */
+static bool awaits_update(const lum_physics *physics, lum_entity entity)
+{
+    return physics->cause == LUM_SYNC_RESTORE && lum_world_tick(physics->world) &&
+           lum_world_value(physics->world, entity, LUM_SCENE_NODE.id);
+}
+
 /* Gives NULL for a collider that is refused, or whose model is loading. */
 static lum_status find_shape(lum_physics *physics, lum_proxy *proxy, const components *next, bool may_differ,
                              lum_shared_shape **shape)
@@ -165,7 +175,8 @@ static lum_status find_shape(lum_physics *physics, lum_proxy *proxy, const compo
         proxy->flaw = 0;
     if (status != LUM_ERROR_INVALID)
         return status;
-    lum_refusals_add(&physics->refusals, physics->world, proxy->entity, &proxy->flaw);
+    if (!awaits_update(physics, proxy->entity))
+        lum_refusals_add(&physics->refusals, physics->world, proxy->entity, &proxy->flaw);
     *shape = NULL;
     return LUM_OK;
 }

@@ -6,6 +6,7 @@
 #include "base/memory.h"
 #include "collision/distance.h"
 #include "physics/validate.h"
+#include "scene/model_parts.h"
 #include "world/buffer.h"
 
 #include <stdlib.h>
@@ -60,11 +61,26 @@ static bool has_model(const lum_shape *shape)
     return shape->kind == LUM_SHAPE_HULL || shape->kind == LUM_SHAPE_MESH;
 }
 
+/* The triangles of a whole model, or of one node, which are made here when they are first needed. Returns NULL after
+ * lum_fail. */
+static const lum_triangle_mesh *triangles_of(lum_asset_version *version, lum_node node)
+{
+    if (!lum_node_or_none(node).id)
+        return version->derived;
+    const lum_model_parts *parts = lum_model_parts_of(version);
+    lum_model_part *part = parts ? lum_model_parts_find(parts, node) : NULL;
+    if (parts && !part)
+        lum_fail(LUM_ERROR_INVALID, "its .model, \"%s\", has no mesh at its .node", lum_version_name(version));
+    if (part && !part->derived)
+        part->derived = lum_triangle_mesh_create(&part->model);
+    return part ? part->derived : NULL;
+}
+
 static lum_status check_model(const lum_shapes *shapes, const lum_shape *part, plan *work)
 {
     if (!part->model.id)
         return lum_fail(LUM_ERROR_INVALID, "its hull or mesh has no .model");
-    const lum_asset_version *version = lum_assets_find_for_tick(shapes->assets, part->model);
+    lum_asset_version *version = lum_assets_find_for_tick(shapes->assets, part->model);
     work->is_loading |= !version;
     if (!version)
         return LUM_OK;
@@ -72,13 +88,16 @@ static lum_status check_model(const lum_shapes *shapes, const lum_shape *part, p
         return lum_fail(LUM_ERROR_INVALID, "its .model has failed: %s", version->reason);
     if (version->kind != LUM_ASSET_KIND_MODEL)
         return lum_fail(LUM_ERROR_INVALID, "its .model, \"%s\", is not a model", lum_version_name(version));
-    const lum_triangle_mesh *mesh = version->derived;
+    const lum_triangle_mesh *mesh = triangles_of(version, part->node);
+    if (!mesh)
+        return lum_error_status();
     if (mesh->flaw)
         return lum_fail(LUM_ERROR_INVALID, "its .model, \"%s\", %s", lum_version_name(version), mesh->flaw);
     if ((work->triangle_count += mesh->triangle_count) > LUM_MAX_COLLISION_TRIANGLES)
         return lum_fail(LUM_ERROR_INVALID, "its shape has more than %d triangles, which is the limit",
                         LUM_MAX_COLLISION_TRIANGLES);
     lum_hasher_add(&work->key, &version->serial, sizeof version->serial);
+    lum_hasher_add(&work->key, &part->node, sizeof part->node);
     return LUM_OK;
 }
 
@@ -109,7 +128,7 @@ static lum_status make_plan(const lum_shapes *shapes, const lum_shape *shape, lu
         return LUM_ERROR_INVALID;
     for (const lum_shape *part = work->parts; part < work->parts + work->count; part++)
         if (!lum_check_shape(part, scale) || (has_model(part) && check_model(shapes, part, work) != LUM_OK))
-            return LUM_ERROR_INVALID;
+            return lum_error_status();
     lum_hasher_add(&work->key, &work->outer, offsetof(lum_transform, reserved));
     for (size_t i = 0; i < work->count; i++)
         lum_hasher_add(&work->key, &work->parts[i], offsetof(lum_shape, reserved));
@@ -165,13 +184,16 @@ static lum_status add_part(const lum_shapes *shapes, const lum_shape *part, cons
         return LUM_OK;
     }
     lum_asset_version *version = lum_assets_find_for_tick(shapes->assets, part->model);
+    const lum_triangle_mesh *mesh = triangles_of(version, part->node);
     lum_mat34 pose;
-    if (place_model(version->derived, part, outer, &pose) != LUM_OK)
+    if (!mesh)
+        return lum_error_status();
+    if (place_model(mesh, part, outer, &pose) != LUM_OK)
         return LUM_ERROR_INVALID;
     if (part->kind == LUM_SHAPE_HULL)
-        return make_hull(version->derived, &pose, &geometry->pieces[geometry->piece_count++]);
+        return make_hull(mesh, &pose, &geometry->pieces[geometry->piece_count++]);
     lum_version_pin(shape->model = version);
-    geometry->mesh = version->derived;
+    geometry->mesh = mesh;
     geometry->mesh_pose = pose;
     return LUM_OK;
 }
@@ -246,11 +268,22 @@ static void destroy_mesh(void *mesh)
     lum_triangle_mesh_destroy(mesh);
 }
 
+/* A node with properties may well get a collider from them, so its tree is built here too, and not in a tick. */
 static lum_status derive_mesh(lum_asset_version *version)
 {
-    version->derived = lum_triangle_mesh_create(version->model);
+    const lum_model_data *model = version->model;
     version->destroy_derived = destroy_mesh;
-    return version->derived ? LUM_OK : lum_error_status();
+    if (!(version->derived = lum_triangle_mesh_create(model)))
+        return lum_error_status();
+    for (uint32_t i = 0; i < model->node_count; i++) {
+        const lum_node_details *details = model->nodes[i].details;
+        if (!model->nodes[i].mesh_count || !details || !details->extras)
+            continue;
+        const lum_model_parts *parts = lum_model_parts_of(version);
+        if (!parts || (parts->nodes[i].part && !triangles_of(version, parts->nodes[i].id)))
+            return lum_error_status();
+    }
+    return LUM_OK;
 }
 
 void lum_shapes_init(lum_shapes *shapes, const lum_world *world, lum_assets *assets)

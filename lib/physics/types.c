@@ -1,5 +1,6 @@
 /* The built-in types of physics, and its one system. */
 #include "physics/physics_state.h"
+#include "scene/node_id.h"
 #include "world/builtin.h"
 
 #include <lumina/character.h>
@@ -13,9 +14,12 @@ static const lum_physics_settings first_settings = { .gravity = { 0, -9.81f, 0 }
 
 static void resolve_colliders(void *values, size_t count)
 {
-    for (lum_collider *collider = values; count--; collider++)
-        if (lum_zeros_mark(&collider->zeros))
+    for (lum_collider *collider = values; count--; collider++) {
+        if (lum_zeros_mark(&collider->zeros)) {
             collider->friction = lum_or_default(collider->friction, 0.5f);
+            collider->shape.node = lum_node_or_none(collider->shape.node);
+        }
+    }
 }
 
 static void resolve_bodies(void *values, size_t count)
@@ -52,13 +56,15 @@ static lum_status declare_bodies(lum_world *world)
           LUM_BUILTIN(lum_shape, LUM_KIND_BUFFER, NULL, LUM_FIELD_AS(lum_shape, kind, LUM_TYPE_UINT32),
                       LUM_FIELD(lum_shape, size), LUM_FIELD(lum_shape, radius), LUM_FIELD(lum_shape, height),
                       LUM_FIELD(lum_shape, model), LUM_FIELD(lum_shape, parts), LUM_FIELD(lum_shape, position),
-                      LUM_FIELD(lum_shape, rotation), LUM_FIELD(lum_shape, reserved)),
+                      LUM_FIELD(lum_shape, rotation), LUM_FIELD(lum_shape, reserved), LUM_FIELD(lum_shape, node),
+                      LUM_ENUM_NAMES(kind, "box|sphere|capsule|hull|mesh|compound"), LUM_NODE_NAMES(node)),
           NULL },
         { LUM_COLLIDER,
           LUM_BUILTIN(lum_collider, LUM_KIND_COMPONENT, NULL, LUM_FIELD_STRUCT(lum_collider, shape, LUM_SHAPES),
                       LUM_FIELD(lum_collider, friction), LUM_FIELD(lum_collider, restitution),
                       LUM_FIELD(lum_collider, layers), LUM_FIELD(lum_collider, mask), LUM_FIELD(lum_collider, flags),
-                      LUM_FIELD(lum_collider, zeros), LUM_FIELD(lum_collider, reserved)),
+                      LUM_FIELD(lum_collider, zeros), LUM_FIELD(lum_collider, reserved),
+                      LUM_FLAG_NAMES(flags, "trigger|no_friction")),
           NULL },
         { LUM_BODY,
           LUM_BUILTIN(lum_body, LUM_KIND_COMPONENT, NULL, LUM_FIELD_AS(lum_body, kind, LUM_TYPE_UINT32),
@@ -67,7 +73,10 @@ static lum_status declare_bodies(lum_world *world)
                       LUM_FIELD(lum_body, velocity), LUM_FIELD(lum_body, spin), LUM_FIELD(lum_body, force),
                       LUM_FIELD(lum_body, torque), LUM_FIELD(lum_body, impulse), LUM_FIELD(lum_body, angular_impulse),
                       LUM_FIELD(lum_body, rest_time), LUM_FIELD(lum_body, is_asleep), LUM_FIELD(lum_body, has_jumped),
-                      LUM_FIELD(lum_body, unused), LUM_FIELD(lum_body, zeros), LUM_FIELD(lum_body, reserved)),
+                      LUM_FIELD(lum_body, unused), LUM_FIELD(lum_body, zeros), LUM_FIELD(lum_body, reserved),
+                      LUM_ENUM_NAMES(kind, "dynamic|kinematic|static"),
+                      LUM_FLAG_NAMES(flags, "lock_x|lock_y|lock_z|lock_turn_x|lock_turn_y|lock_turn_z|continuous|"
+                                            "never_sleeps|no_gravity")),
           NULL },
         { LUM_CONTACT_BEGUN, CONTACT("lum_contact_begun"), NULL },
         { LUM_CONTACT_ENDED, CONTACT("lum_contact_ended"), NULL },
@@ -96,7 +105,9 @@ lum_status lum_physics_declare(lum_physics *physics)
                       LUM_FIELD(lum_joint, stiffness), LUM_FIELD(lum_joint, damping), LUM_FIELD(lum_joint, rest),
                       LUM_FIELD(lum_joint, is_bound), LUM_FIELD(lum_joint, is_broken), LUM_FIELD(lum_joint, unused),
                       LUM_FIELD(lum_joint, swing), LUM_FIELD(lum_joint, break_force),
-                      LUM_FIELD(lum_joint, break_torque), LUM_FIELD(lum_joint, reserved)),
+                      LUM_FIELD(lum_joint, break_torque), LUM_FIELD(lum_joint, reserved),
+                      LUM_ENUM_NAMES(kind, "fixed|hinge|ball|slider|spring|cone_twist"),
+                      LUM_FLAG_NAMES(flags, "limited|collides")),
           NULL },
         { LUM_JOINT_BROKEN,
           LUM_BUILTIN(lum_joint_broken, LUM_KIND_EVENT, NULL, LUM_FIELD(lum_joint_broken, joint),
@@ -112,7 +123,7 @@ lum_status lum_physics_declare(lum_physics *physics)
               LUM_FIELD(lum_character, velocity), LUM_FIELD(lum_character, ground_normal),
               LUM_FIELD(lum_character, ground), LUM_FIELD(lum_character, obstacle), LUM_FIELD(lum_character, foothold),
               LUM_FIELD(lum_character, foothold_place), LUM_FIELD(lum_character, zeros), LUM_FIELD(lum_character, up),
-              LUM_FIELD(lum_character, flags), LUM_FIELD(lum_character, reserved)),
+              LUM_FIELD(lum_character, flags), LUM_FIELD(lum_character, reserved), LUM_FLAG_NAMES(flags, "manual")),
           NULL },
     };
     lum_world *world = physics->world;

@@ -3,6 +3,7 @@
  * Each mesh of a batch is one instanced draw. What is transparent is instead drawn one by one, from the back. */
 #include "render/batch_3d.h"
 
+#include "scene/node_filter.h"
 #include "scene/node_transforms.h"
 #include "world/world.h"
 
@@ -155,6 +156,26 @@ static bool plan_mesh(const planning *work, uint32_t node_index, const lum_affin
                : add_draw(work, &pass->solid, seen);
 }
 
+/* Fills the pass's `listed`, if the batch has a filter. */
+static bool apply_filter(const planning *work)
+{
+    lum_source *source = work->batch->source;
+    lum_vector *listed = &work->pass->listed;
+    if (!lum_key_has_filter(&work->batch->key))
+        return true;
+    if (!lum_vector_reserve(listed, source->model->node_count * sizeof(bool), what))
+        return false;
+    if (!lum_node_filter_apply(work->batch->filter, source->model, LUM_ITEMS(listed, bool)))
+        lum_source_miss_node(source, "a node in a LUM_NODE_FILTER");
+    return true;
+}
+
+static bool is_hidden(const planning *work, uint32_t node)
+{
+    return lum_key_has_filter(&work->batch->key) &&
+           LUM_ITEMS(&work->pass->listed, bool)[node] != work->batch->filter->shows_only;
+}
+
 static bool plan_batch(planning *work, const lum_draw_batch *batch)
 {
     lum_vector *visible = &work->pass->visible;
@@ -166,11 +187,13 @@ static bool plan_batch(planning *work, const lum_draw_batch *batch)
     work->first_casting = work->first_seen + (uint32_t)LUM_ITEM_COUNT(&batch->seen, uint32_t);
     work->statistics->visible_models += LUM_ITEM_COUNT(&batch->seen, uint32_t);
     if (!lum_vector_append(visible, batch->seen.bytes, batch->seen.length, what) ||
-        !lum_vector_append(visible, batch->casting.bytes, batch->casting.length, what))
+        !lum_vector_append(visible, batch->casting.bytes, batch->casting.length, what) || !apply_filter(work))
         return false;
 
     const lum_model_data *model = batch->source->model;
     for (uint32_t node = 0; node < model->node_count; node++) {
+        if (is_hidden(work, node))
+            continue;
         const lum_affine place = lum_node_mesh_place(model, batch->source->nodes, node);
         for (uint32_t i = 0; i < model->nodes[node].mesh_count; i++)
             if (!plan_mesh(work, node, &place, model->nodes[node].first_mesh + i))
@@ -245,8 +268,8 @@ lum_status lum_model_pass_plan(lum_model_pass *pass, lum_proxies *models, lum_gp
 
 void lum_model_pass_free(lum_model_pass *pass)
 {
-    lum_vector *const vectors[] = { &pass->parts, &pass->visible, &pass->shadows,
-                                    &pass->solid, &pass->clear,   &pass->unsorted };
+    lum_vector *const vectors[] = { &pass->parts, &pass->visible,  &pass->shadows, &pass->solid,
+                                    &pass->clear, &pass->unsorted, &pass->listed };
     for (size_t i = 0; i < LUM_COUNT_OF(vectors); i++)
         lum_vector_free(vectors[i]);
     lum_palettes_free(&pass->palettes);

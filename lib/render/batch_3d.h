@@ -12,6 +12,7 @@ typedef struct lum_model_pass {
     lum_palettes palettes;
     size_t room; /* for instances, on the GPU */
     lum_vector parts, visible, shadows, solid, clear, unsorted;
+    lum_vector listed; /* of bool: the nodes that a batch's filter lists */
 } lum_model_pass;
 
 /* Between the driver's `begin` and `draw`. It leaves `frame` alone if there is no 3D scene. */

@@ -98,7 +98,7 @@ static bool find_sources(lum_proxies *models, lum_gpu_resources *library)
     bool changed = false;
     LUM_LIST_FOR_EACH(link, &models->batches) {
         lum_draw_batch *batch = LUM_LOOK_OF(link);
-        batch->source = lum_gpu_resources_find(library, batch->key.source);
+        batch->source = lum_gpu_resources_find_part(library, batch->key.source, batch->key.node);
         if (!batch->source->model)
             lum_source_complain(batch->source, "a model");
         const lum_sphere bounds = bounds_of(batch);

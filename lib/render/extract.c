@@ -118,6 +118,13 @@ static bool has_moved(lum_table *table, uint32_t chunk, uint64_t since)
            (animators && lum_column_changed_since(animators, chunk, since));
 }
 
+static bool looks_different(lum_table *table, const lum_column *drawables, uint32_t chunk, uint64_t since)
+{
+    const lum_column *filters = lum_table_column(table, LUM_NODE_FILTER.id);
+    return lum_column_changed_since(drawables, chunk, since) ||
+           (filters && lum_column_changed_since(filters, chunk, since));
+}
+
 static bool scan_chunk(const gathering *work, lum_block_kind kind, lum_table *table, const lum_column *drawables,
                        uint32_t chunk, sent_chunk *sent)
 {
@@ -127,7 +134,7 @@ static bool scan_chunk(const gathering *work, lum_block_kind kind, lum_table *ta
     const bool moving = is_offset || (work->share < 1 && has_moved(table, chunk, extracted->history.version));
     const bool is_provisional = moving || (work->is_unplaced && table->column_of[LUM_FAMILY.id]);
     if (!is_provisional && !sent->is_provisional && count == sent->count &&
-        !has_moved(table, chunk, extracted->version) && !lum_column_changed_since(drawables, chunk, extracted->version))
+        !has_moved(table, chunk, extracted->version) && !looks_different(table, drawables, chunk, extracted->version))
         return true;
     sent->count = count;
     sent->is_provisional = is_provisional;
@@ -170,9 +177,9 @@ static lum_status copy_chunks(void *data, size_t begin, size_t end)
     for (size_t i = begin; i < end; i++) {
         const task *copying = &LUM_ITEMS(&work->extractor->tasks, task)[i];
         lum_block_change *change = &LUM_ITEMS(&work->packet->changes, lum_block_change)[copying->change];
-        if (!(change->block = lum_block_take(work->pool)))
+        if (!(change->block = lum_block_take(work->pool)) ||
+            lum_copy_block(change->block, change->kind, &copying->rows) != LUM_OK)
             return lum_error_status();
-        lum_copy_block(change->block, change->kind, &copying->rows);
     }
     return LUM_OK;
 }

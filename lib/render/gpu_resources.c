@@ -6,6 +6,7 @@
 #include "asset/decode.h"
 #include "base/memory.h"
 #include "render/mesh.h"
+#include "scene/model_parts.h"
 #include "scene/node_transforms.h"
 
 #include <lumina/log.h>
@@ -22,8 +23,17 @@ static size_t texture_count(const lum_source *source)
     return source->model ? source->model->texture_count : source->image != NULL;
 }
 
+static void free_part(void *data)
+{
+    lum_source *part = data;
+    free(part->nodes);
+    free(part->skin_starts);
+    free(part);
+}
+
 static void empty(const lum_gpu_resources *library, lum_source *source)
 {
+    lum_id_map_free(&source->parts, free_part);
     for (size_t i = 0; source->textures && i < texture_count(source); i++)
         for (int use = 0; use < LUM_TEXTURE_USES; use++)
             library->driver->destroy_texture(library->gpu, source->textures[i].by_use[use]);
@@ -170,6 +180,38 @@ lum_source *lum_gpu_resources_find(lum_gpu_resources *library, uint64_t id)
     return source;
 }
 
+/* Returns NULL after lum_fail. */
+static lum_source *add_part(lum_source *whole, lum_node node, const lum_model_data *model)
+{
+    lum_source *part = lum_allocate(1, sizeof *part, "a model");
+    if (!part)
+        return NULL;
+    *part = (lum_source){ whole->id, .model = model, .version = whole->version, .textures = whole->textures,
+                          .meshes = whole->meshes };
+    if (!(part->nodes = lum_allocate(model->node_count, sizeof *part->nodes, "a model")) ||
+        !lum_id_map_add(&whole->parts, node.id, part, "a model")) {
+        free_part(part);
+        return NULL;
+    }
+    lum_nodes_place(model, NULL, part->nodes);
+    prepare_to_animate(part);
+    return part;
+}
+
+lum_source *lum_gpu_resources_find_part(lum_gpu_resources *library, uint64_t id, lum_node node)
+{
+    lum_source *whole = lum_gpu_resources_find(library, id);
+    if (!node.id || !whole->model || !whole->version)
+        return whole;
+    lum_source *part = lum_id_map_find(&whole->parts, node.id);
+    const lum_model_data *model = part ? part->model : lum_model_select(whole->version, node);
+    if (!model)
+        lum_source_miss_node(whole, "the .node of a LUM_MODEL");
+    else if (!part)
+        part = add_part(whole, node, model);
+    return part ? part : &library->nothing;
+}
+
 static const char *name_of(const lum_source *source)
 {
     return source->version && source->version->status == LUM_OK ? lum_version_name(source->version)
@@ -183,6 +225,22 @@ void lum_source_complain(lum_source *source, const char *wanted)
         return;
     source->is_misused = true;
     LUM_LOG_WARNING("render", "cannot draw \"%s\": it is not %s", name_of(source), wanted);
+}
+
+void lum_source_miss_node(lum_source *source, const char *field)
+{
+    char buffer[256];
+    lum_text names = LUM_TEXT_IN(buffer);
+    for (uint32_t i = 0; !source->lacks_node && !names.cut && i < source->model->node_count; i++) {
+        if (source->model->nodes[i].mesh_count) {
+            lum_text_add_string(&names, names.length ? ", " : "");
+            lum_text_add_string(&names, source->model->nodes[i].name);
+        }
+    }
+    if (!source->lacks_node)
+        LUM_LOG_WARNING("render", "%s matches nothing in \"%s\", whose nodes with meshes are %s%s", field,
+                        name_of(source), lum_text_string(&names), names.cut ? "..." : "");
+    source->lacks_node = true;
 }
 
 static void refuse(const lum_source *source, bool *is_refused)

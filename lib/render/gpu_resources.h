@@ -41,8 +41,9 @@ typedef struct lum_source {
     uint64_t asked; /* in this frame */
     lum_asset_version *version;
     void *made;
-    bool is_misused, has_refused_mesh; /* each of which has had its warning */
-    lum_uploads *textures;             /* the image, or each of the model's own */
+    bool is_misused, has_refused_mesh, lacks_node; /* each of which has had its warning */
+    lum_id_map parts;      /* of a model: sources by their nodes, which borrow its version and uploads */
+    lum_uploads *textures; /* the image, or each of the model's own */
     lum_gpu_mesh **meshes;
 } lum_source;
 
@@ -66,6 +67,12 @@ void lum_gpu_resources_free(lum_gpu_resources *library);
 
 /* It lasts for the frame. Never NULL: what is unknown, or cannot be had, is a source with nothing in it. */
 lum_source *lum_gpu_resources_find(lum_gpu_resources *library, uint64_t id);
+
+/* The same for what a lum_model's .node selects. */
+lum_source *lum_gpu_resources_find_part(lum_gpu_resources *library, uint64_t id, lum_node node);
+
+/* Warns, once, that `field` names a node which the model lacks. */
+void lum_source_miss_node(lum_source *source, const char *field);
 
 /* Warns, once, if it is there and is not what is `wanted`. */
 void lum_source_complain(lum_source *source, const char *wanted);

@@ -9,17 +9,20 @@
 
 static const char what[] = "the scene";
 
-static lum_draw_batch *batch_for(lum_proxies *proxies, const lum_key *key)
+static lum_draw_batch *batch_for(lum_proxies *proxies, const lum_block *block, const lum_run *run)
 {
+    const lum_key *key = &run->key;
     lum_draw_batch *batch = lum_id_map_find(&proxies->index, lum_key_hash(key));
     if (batch)
         return batch;
-    if (!(batch = lum_allocate(1, sizeof *batch, what)) ||
+    if (!(batch = lum_allocate(1, sizeof *batch + lum_key_has_filter(key) * sizeof *batch->filter, what)) ||
         !lum_id_map_add(&proxies->index, lum_key_hash(key), batch, what)) {
         free(batch);
         return NULL;
     }
     batch->key = *key;
+    if (lum_key_has_filter(key))
+        batch->filter[0] = LUM_ITEMS(&block->filters, lum_node_filter)[run->filter];
     lum_list_append(&proxies->batches, &batch->link);
     return batch;
 }
@@ -46,7 +49,7 @@ lum_status lum_proxies_put(lum_proxies *proxies, uint32_t slot, lum_block *block
     bool whole = lum_vector_reserve(&proxies->blocks, size, what);
     for (uint32_t i = 0; whole && block && i < block->run_count; i++) {
         lum_run *run = &block->runs[i];
-        if ((whole = (run->batch = batch_for(proxies, &run->key)))) {
+        if ((whole = (run->batch = batch_for(proxies, block, run)))) {
             run->batch->count += run->count;
             proxies->count += run->count;
         }

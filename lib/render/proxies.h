@@ -15,6 +15,8 @@ typedef struct lum_draw_batch {
     bool is_measured;
     lum_vector seen, casting; /* of uint32_t: the numbers of its instances that the camera and the sun see */
     size_t next;              /* where its next sprite goes */
+
+    lum_node_filter filter[]; /* one, if the key has it */
 } lum_draw_batch;
 
 /* All zeroes is empty. */

@@ -47,6 +47,8 @@ void lum_block_give_back(lum_block_pool *pool, lum_block *block)
 
 void lum_block_pool_free(lum_block_pool *pool)
 {
-    for (lum_block *block; (block = pool->free); free(block))
+    for (lum_block *block; (block = pool->free); free(block)) {
         pool->free = block->next;
+        lum_vector_free(&block->filters);
+    }
 }

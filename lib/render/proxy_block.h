@@ -21,6 +21,7 @@ enum {
     LUM_KEY_FADED = 1 << 16,
     LUM_KEY_MIRRORED = 1 << 17,
     LUM_KEY_ANIMATED = 1 << 18,
+    LUM_KEY_FILTER_SHIFT = 24, /* the bits from here up are of lum_node_filter_hash */
 };
 
 /* What those that are drawn together have in common. */
@@ -28,11 +29,13 @@ typedef struct lum_key {
     uint64_t source;   /* the id of an asset, a mesh or a texture */
     uint64_t material; /* or a sprite's layer */
     uint64_t flags;
+    lum_node node;
 } lum_key;
 
 typedef struct lum_run {
     lum_key key;
     uint32_t first, count;
+    uint32_t filter;              /* its index among the block's, if the key has one */
     struct lum_draw_batch *batch; /* the render queue's */
 } lum_run;
 
@@ -43,7 +46,8 @@ struct lum_block {
         lum_gpu_sprite sprites[LUM_CHUNK_ROWS];
     };
     uint32_t count, run_count;
-    lum_block *next; /* in the pool */
+    lum_vector filters; /* of lum_node_filter */
+    lum_block *next;    /* in the pool */
 
     /* The render queue's, for models. */
     bool measured, uploaded;
@@ -68,14 +72,19 @@ lum_block *lum_block_take(lum_block_pool *pool);
 void lum_block_give_back(lum_block_pool *pool, lum_block *block);
 void lum_block_pool_free(lum_block_pool *pool);
 
+static inline bool lum_key_has_filter(const lum_key *key)
+{
+    return key->flags >> LUM_KEY_FILTER_SHIFT;
+}
+
 static LUM_INLINE bool lum_keys_equal(const lum_key *a, const lum_key *b)
 {
-    return !((a->source ^ b->source) | (a->material ^ b->material) | (a->flags ^ b->flags));
+    return !((a->source ^ b->source) | (a->material ^ b->material) | (a->flags ^ b->flags) | (a->node.id ^ b->node.id));
 }
 
 static LUM_INLINE uint64_t lum_key_hash(const lum_key *key)
 {
-    const uint64_t odd = UINT64_C(0x9e3779b97f4a7c15), first = key->source * odd;
+    const uint64_t odd = UINT64_C(0x9e3779b97f4a7c15), first = (key->source + key->node.id) * odd;
     const uint64_t second = (first ^ first >> 29 ^ key->material) * odd;
     return (second ^ second >> 29 ^ key->flags) * odd;
 }

@@ -5,6 +5,7 @@
 #include "render/proxy_copy.h"
 
 #include "scene/defaults.h"
+#include "scene/node_filter.h"
 #include "spatial/world_pose.h"
 #include "world/raw_access.h"
 
@@ -81,8 +82,8 @@ static LUM_INLINE void sort_row(sorter *work, uint32_t i, lum_key key, uint32_t 
         work->run_of[i] = HIDDEN;
         return;
     }
-    size_t place =
-        (key.source + (key.material ^ key.flags) * 0x10001) * UINT64_C(0x9e3779b97f4a7c15) >> (64 - INDEX_BITS);
+    size_t place = (key.source + key.node.id + (key.material ^ key.flags) * 0x10001) * UINT64_C(0x9e3779b97f4a7c15) >>
+                   (64 - INDEX_BITS);
     while (work->index[place] && !lum_keys_equal(&block->runs[work->index[place] - 1].key, &key))
         place = (place + 1) % (1 << INDEX_BITS);
     if (LUM_UNLIKELY(!work->index[place])) {
@@ -106,24 +107,29 @@ static LUM_INLINE uint32_t place_of(const sorter *work, uint32_t i)
     return work->block->runs[work->run_of[i]].first + work->rank_of[i];
 }
 
-static LUM_INLINE lum_key key_of_model(const lum_model *model, lum_vec3 scale, bool is_animated)
+static LUM_INLINE lum_key key_of_model(const lum_model *model, lum_vec3 scale, bool is_animated,
+                                       const lum_node_filter *filter)
 {
     const bool faded = model->tint.a < 1;
     return (lum_key){ model->asset.id ? model->asset.id : model->mesh.id, model->material.id,
                       (model->flags & LUM_DRAW_NO_SHADOW) | (faded ? LUM_KEY_FADED : 0) |
                           (scale.x * scale.y * scale.z < 0 ? LUM_KEY_MIRRORED : 0) |
-                          (is_animated ? LUM_KEY_ANIMATED : 0) };
+                          (is_animated ? LUM_KEY_ANIMATED : 0) |
+                          (filter ? lum_node_filter_hash(filter) << LUM_KEY_FILTER_SHIFT : 0),
+                      model->node };
 }
 
 static void copy_models(sorter *work, const lum_rows *rows)
 {
     const lum_model *models = LUM_ITEMS(&lum_table_column(rows->table, LUM_MODEL.id)->values, lum_model) + rows->first;
     const lum_animator *animators = lum_table_values(rows->table, LUM_ANIMATOR);
+    const lum_node_filter *filters = lum_table_values(rows->table, LUM_NODE_FILTER);
     const pose_reader from = pose_reader_for(rows);
     for (uint32_t i = 0; i < rows->count; i++) {
         const lum_vec3 scale =
             from.unplaced ? first_pose(&from, rows->first + i).scale : from.poses[rows->first + i].scale;
-        sort_row(work, i, key_of_model(&models[i], scale, animators), models[i].flags);
+        sort_row(work, i, key_of_model(&models[i], scale, animators, filters ? &filters[rows->first + i] : NULL),
+                 models[i].flags);
         fetch_ahead(&from, rows->first + i, &work->block->models[i]);
     }
     lay_out_runs(work->block);
@@ -177,7 +183,7 @@ static void copy_sprites(sorter *work, const lum_rows *rows)
     for (uint32_t i = 0; i < rows->count; i++) {
         const lum_sprite *sprite = &sprites[i];
         const lum_key key = { sprite->image.id ? sprite->image.id : sprite->texture.id, (uint64_t)sprite->layer,
-                              sprite->flags & LUM_2D_FLAGS };
+                              .flags = sprite->flags & LUM_2D_FLAGS };
         sort_row(work, i, key, sprite->flags);
         fetch_ahead(&from, rows->first + i, &work->block->sprites[i]);
     }
@@ -209,14 +215,34 @@ static LUM_NOINLINE void offset_proxies(const sorter *work, lum_block_kind kind,
     }
 }
 
-void lum_copy_block(lum_block *block, lum_block_kind kind, const lum_rows *rows)
+/* Each run gets the filter of its first row. */
+static lum_status copy_filters(const sorter *work, const lum_rows *rows)
+{
+    const lum_node_filter *filters = lum_table_values(rows->table, LUM_NODE_FILTER);
+    lum_block *block = work->block;
+    for (uint32_t i = 0; filters && i < rows->count; i++) {
+        if (work->run_of[i] == HIDDEN || work->rank_of[i])
+            continue;
+        block->runs[work->run_of[i]].filter = (uint32_t)LUM_ITEM_COUNT(&block->filters, lum_node_filter);
+        if (!lum_vector_append(&block->filters, &filters[rows->first + i], sizeof *filters, "what is to be drawn"))
+            return lum_error_status();
+    }
+    return LUM_OK;
+}
+
+lum_status lum_copy_block(lum_block *block, lum_block_kind kind, const lum_rows *rows)
 {
     sorter work = { .block = block };
     block->count = block->run_count = 0;
+    block->filters.length = 0;
     block->measured = block->uploaded = false;
     (kind == LUM_MODELS ? copy_models : copy_sprites)(&work, rows);
     if (rows->corrections)
         offset_proxies(&work, kind, rows);
+    if (kind == LUM_SPRITES || copy_filters(&work, rows) == LUM_OK)
+        return LUM_OK;
+    block->count = block->run_count = 0;
+    return lum_error_status();
 }
 
 static lum_transform drawn_pose_of(const pose_reader *from, uint32_t row, uint32_t flags)

@@ -14,7 +14,7 @@ typedef struct lum_rows {
 } lum_rows;
 
 /* `rows` is one chunk, or what there is of it. */
-void lum_copy_block(lum_block *block, lum_block_kind kind, const lum_rows *rows);
+lum_status lum_copy_block(lum_block *block, lum_block_kind kind, const lum_rows *rows);
 
 /* The cameras, the lights and the environment, from all tables of the world and of its local world. */
 lum_status lum_copy_setting(lum_view_settings *setting, const lum_world *world, const lum_previous_poses *history,

@@ -1,15 +1,19 @@
 /* Fills in the colours, intensities and exposures that a new value has left out. */
 #include "scene/defaults.h"
 
+#include "scene/node_id.h"
 #include "world/defaults.h"
 
 static const lum_color white = { 1, 1, 1, 1 };
 
 void lum_models_resolve(void *values, size_t count)
 {
-    for (lum_model *model = values; count--; model++)
-        if (lum_zeros_mark(&model->zeros))
+    for (lum_model *model = values; count--; model++) {
+        if (lum_zeros_mark(&model->zeros)) {
             model->tint = lum_color_or_default(model->tint, white);
+            model->node = lum_node_or_none(model->node);
+        }
+    }
 }
 
 void lum_lights_resolve(void *values, size_t count)

@@ -6,10 +6,13 @@
 #include "world/defaults.h"
 
 _Static_assert(sizeof(lum_model) == 64 && sizeof(lum_camera) == 64 && sizeof(lum_light) == 64 &&
-                   sizeof(lum_environment) == 128 && sizeof(lum_sprite) == 64 && sizeof(lum_camera_2d) == 64,
+                   sizeof(lum_environment) == 128 && sizeof(lum_sprite) == 64 && sizeof(lum_camera_2d) == 64 &&
+                   sizeof(lum_node_filter) == 512,
                "modules compile these sizes in");
 
 #define COMPONENT(type, ...) LUM_BUILTIN(type, LUM_KIND_COMPONENT, NULL, __VA_ARGS__)
+
+#define DRAW_FLAG_NAMES LUM_FLAG_NAMES(flags, "hidden|jumps|no_shadow|pixelated|flip_x|flip_y|additive")
 
 lum_status lum_scene_types_declare(lum_world *world)
 {
@@ -17,17 +20,25 @@ lum_status lum_scene_types_declare(lum_world *world)
         { LUM_MODEL,
           COMPONENT(lum_model, LUM_FIELD(lum_model, asset), LUM_FIELD(lum_model, mesh), LUM_FIELD(lum_model, material),
                     LUM_FIELD(lum_model, tint), LUM_FIELD(lum_model, flags), LUM_FIELD(lum_model, zeros),
-                    LUM_FIELD(lum_model, reserved)),
+                    LUM_FIELD(lum_model, node), LUM_FIELD(lum_model, reserved),
+                    LUM_ENUM_NAMES(mesh, "none|cube|sphere|plane|cylinder|cone|capsule"), DRAW_FLAG_NAMES,
+                    LUM_NODE_NAMES(node)),
+          NULL },
+        { LUM_NODE_FILTER,
+          COMPONENT(lum_node_filter, LUM_FIELD(lum_node_filter, nodes), LUM_FIELD(lum_node_filter, shows_only),
+                    LUM_FIELD(lum_node_filter, unused), LUM_FIELD(lum_node_filter, reserved), LUM_NODE_NAMES(nodes)),
           NULL },
         { LUM_CAMERA,
           COMPONENT(lum_camera, LUM_FIELD(lum_camera, field_of_view), LUM_FIELD(lum_camera, height),
                     LUM_FIELD(lum_camera, near_plane), LUM_FIELD(lum_camera, far_plane),
-                    LUM_FIELD(lum_camera, priority), LUM_FIELD(lum_camera, flags), LUM_FIELD(lum_camera, reserved)),
+                    LUM_FIELD(lum_camera, priority), LUM_FIELD(lum_camera, flags), LUM_FIELD(lum_camera, reserved),
+                    DRAW_FLAG_NAMES),
           NULL },
         { LUM_LIGHT,
           COMPONENT(lum_light, LUM_FIELD_AS(lum_light, kind, LUM_TYPE_UINT32), LUM_FIELD(lum_light, color),
                     LUM_FIELD(lum_light, intensity), LUM_FIELD(lum_light, range), LUM_FIELD(lum_light, flags),
-                    LUM_FIELD(lum_light, zeros), LUM_FIELD(lum_light, reserved)),
+                    LUM_FIELD(lum_light, zeros), LUM_FIELD(lum_light, reserved), LUM_ENUM_NAMES(kind, "sun|point"),
+                    DRAW_FLAG_NAMES),
           NULL },
         { LUM_ENVIRONMENT,
           COMPONENT(lum_environment, LUM_FIELD(lum_environment, sky), LUM_FIELD(lum_environment, horizon),
@@ -40,13 +51,13 @@ lum_status lum_scene_types_declare(lum_world *world)
           COMPONENT(lum_sprite, LUM_FIELD(lum_sprite, image), LUM_FIELD(lum_sprite, texture),
                     LUM_FIELD(lum_sprite, tint), LUM_FIELD_AS(lum_sprite, region, LUM_TYPE_UINT16),
                     LUM_FIELD(lum_sprite, size), LUM_FIELD(lum_sprite, pivot), LUM_FIELD(lum_sprite, layer),
-                    LUM_FIELD(lum_sprite, flags)),
+                    LUM_FIELD(lum_sprite, flags), DRAW_FLAG_NAMES),
           NULL },
         { LUM_CAMERA_2D,
           COMPONENT(lum_camera_2d, LUM_FIELD(lum_camera_2d, zoom), LUM_FIELD(lum_camera_2d, height),
                     LUM_FIELD(lum_camera_2d, background), LUM_FIELD(lum_camera_2d, priority),
                     LUM_FIELD(lum_camera_2d, flags), LUM_FIELD(lum_camera_2d, zeros),
-                    LUM_FIELD(lum_camera_2d, reserved)),
+                    LUM_FIELD(lum_camera_2d, reserved), DRAW_FLAG_NAMES),
           NULL },
     };
     if (lum_world_declare_each(world, builtins, LUM_COUNT_OF(builtins)) != LUM_OK)

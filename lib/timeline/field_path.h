@@ -1,7 +1,7 @@
 /* A field as users name it: ENTITY.COMPONENT.FIELD or SINGLETON.FIELD. lumina-debugging(7) has the syntax. */
 #pragma once
 
-#include "world/world.h"
+#include "world/field_lookup.h"
 
 enum {
     LUM_MAX_FIELD_PATH = 512, /* with its terminator */
@@ -26,6 +26,3 @@ lum_entity lum_field_path_entity(const lum_field_path *path, lum_world *world);
 
 /* Appends a number, a vector in parentheses, text in quotes, or for NULL "absent". */
 void lum_field_describe(lum_text *text, const lum_world *world, const lum_leaf *leaf, const char *bytes);
-
-/* Appends the indices of one of its scalars, as in [1][2]; nothing if it has only one. */
-void lum_field_describe_element(lum_text *text, const lum_leaf *leaf, uint32_t element);

@@ -27,6 +27,7 @@ lib_libcore_la_SOURCES += \
 	lib/world/entity_names.c lib/world/entity_names.h \
 	lib/world/entity_store.c lib/world/entity_store.h \
 	lib/world/event.c lib/world/event.h \
+	lib/world/field_lookup.c lib/world/field_lookup.h \
 	lib/world/former_names.c lib/world/former_names.h \
 	lib/world/handle_table.h \
 	lib/world/hierarchy.c lib/world/hierarchy.h \

@@ -53,8 +53,7 @@ static long double load_number(lum_field_type scalar, const char *bytes)
     }
 }
 
-/* Returns false if the number would change. */
-static bool store_number(lum_field_type scalar, char *bytes, long double number)
+bool lum_scalar_store(lum_field_type scalar, char *bytes, long double number)
 {
     const bool special = !isfinite(number) && scalar >= LUM_TYPE_FLOAT;
 #define STORE(name, c_type, low, high)                                                               \
@@ -82,7 +81,7 @@ static bool convert_scalars(const lum_type *saved, const lum_leaf *leaf, const c
     }
     for (size_t i = 0; i < count; i++) {
         const long double number = load_number(leaf->scalar, from + i * old_size);
-        if (!store_number(scalar, to + i * size, number)) {
+        if (!lum_scalar_store(scalar, to + i * size, number)) {
             lum_fail(LUM_ERROR_INVALID, "a saved %s.%s is %.21Lg, which %s cannot hold%s", saved->name, leaf->path,
                      number, lum_scalar_name(scalar), ending);
             return false;

@@ -111,13 +111,28 @@ static lum_status take_note(lum_type *type, const lum_field *note)
     return note->former_name ? lum_former_add(type, note->name, note->former_name) : LUM_OK;
 }
 
-/* Notes are taken on the way, and are not counted. */
+static lum_field field_at(const lum_component_desc *desc, size_t index)
+{
+    lum_field field = { 0 };
+    memcpy(&field, (const char *)desc->fields + index * desc->field_size, LUM_MIN(desc->field_size, sizeof field));
+    return field;
+}
+
+static bool names_values(const lum_field *field)
+{
+    const uint32_t naming = field->flags ^ LUM_FIELD_IS_NOTE;
+    return naming == LUM_FIELD_NAMES_ENUM || naming == LUM_FIELD_NAMES_FLAGS || naming == LUM_FIELD_NAMES_NODES;
+}
+
+/* Notes are not counted. Those that name values wait for the leaves, and the rest are taken on the way. */
 static lum_status read_members(const lum_world *world, lum_type *type, const lum_component_desc *desc, member *members,
                                size_t *count)
 {
     for (size_t i = 0; i < desc->field_count; i++) {
         lum_field *field = &members[*count].field;
-        memcpy(field, (const char *)desc->fields + i * desc->field_size, LUM_MIN(desc->field_size, sizeof *field));
+        *field = field_at(desc, i);
+        if (names_values(field))
+            continue;
         if ((field->flags & ~(uint32_t)LUM_FIELD_IS_REMOVED) == LUM_FIELD_IS_NOTE) {
             if (take_note(type, field) != LUM_OK)
                 return lum_error_status();
@@ -255,6 +270,10 @@ static lum_status describe(const lum_world *world, lum_type *type, const lum_com
     for (size_t i = 0; status == LUM_OK && i < count; i++)
         status = add_member(type, &members[i]);
     free(members);
+    for (size_t i = 0; status == LUM_OK && i < desc->field_count; i++) {
+        const lum_field field = field_at(desc, i);
+        status = names_values(&field) ? lum_type_name_values(type, &field) : LUM_OK;
+    }
     if (status == LUM_OK)
         status = lum_former_check(type);
     return status == LUM_OK ? lum_layout_encode(type) : status;

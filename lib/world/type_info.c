@@ -130,13 +130,32 @@ lum_status lum_type_add_leaf(lum_type *type, const char *path, lum_leaf leaf)
     if (lum_type_find_leaf(type, path, 0))
         return lum_fail(LUM_ERROR_INVALID, "%s has two fields named %s", type->name, path);
     leaf.path_hash = lum_hash_string(path);
-    if (!(leaf.path = lum_copy_string(path, "a type")) ||
-        !lum_vector_append(&type->leaves, &leaf, sizeof leaf, "a type")) {
+    leaf.path = lum_copy_string(path, "a type");
+    leaf.names = leaf.naming ? lum_copy_string(leaf.names, "a type") : NULL;
+    if (!leaf.path || (leaf.naming && !leaf.names) || !lum_vector_append(&type->leaves, &leaf, sizeof leaf, "a type")) {
         free(leaf.path);
+        free(leaf.names);
         return lum_error_status();
     }
     type->has_bools |= leaf.scalar == LUM_TYPE_BOOL;
     return add_span(type, leaf.offset, lum_leaf_size(&leaf)) ? LUM_OK : lum_error_status();
+}
+
+lum_status lum_type_name_values(lum_type *type, const lum_field *note)
+{
+    const char *field = note->name ? note->name : "";
+    const uint32_t naming = note->flags & ~(uint32_t)LUM_FIELD_IS_NOTE;
+    lum_leaf *leaf = (lum_leaf *)lum_type_find_leaf(type, field, 0);
+    if (!leaf || leaf->scalar < LUM_TYPE_INT8 || leaf->scalar > LUM_TYPE_UINT64 ||
+        (naming == LUM_FIELD_NAMES_NODES && leaf->scalar != LUM_TYPE_UINT64))
+        return lum_fail(LUM_ERROR_INVALID, "%s names the values of .%s, which is not one of its %s fields", type->name,
+                        field, naming == LUM_FIELD_NAMES_NODES ? "lum_node" : "integer");
+    if (leaf->naming || !note->former_name)
+        return lum_fail(LUM_ERROR_INVALID, "%s.%s needs exactly one list of names", type->name, field);
+    if (!(leaf->names = lum_copy_string(note->former_name, "a type")))
+        return lum_error_status();
+    leaf->naming = naming;
+    return LUM_OK;
 }
 
 lum_status lum_type_add_substruct(lum_type *type, const char *path, lum_substruct nested)
@@ -155,8 +174,10 @@ void lum_type_destroy(lum_type *type)
 {
     if (!type || type->sharers--)
         return;
-    for (size_t i = 0; i < LUM_ITEM_COUNT(&type->leaves, lum_leaf); i++)
+    for (size_t i = 0; i < LUM_ITEM_COUNT(&type->leaves, lum_leaf); i++) {
         free(LUM_ITEMS(&type->leaves, lum_leaf)[i].path);
+        free(LUM_ITEMS(&type->leaves, lum_leaf)[i].names);
+    }
     for (size_t i = 0; i < LUM_ITEM_COUNT(&type->substructs, lum_substruct); i++)
         free(LUM_ITEMS(&type->substructs, lum_substruct)[i].path);
     lum_vector_free(&type->leaves);

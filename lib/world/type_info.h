@@ -24,6 +24,8 @@ typedef struct lum_leaf {
     lum_field_type scalar;
     uint32_t offset, count;
     lum_extents extents;
+    uint32_t naming; /* one of the LUM_FIELD_NAMES flags, or 0 */
+    char *names;     /* with `naming`: those of its values, with bars between */
 } lum_leaf;
 
 /* A nested struct that is an array, or has a version. */
@@ -77,9 +79,12 @@ typedef struct lum_type {
 lum_type *lum_type_create(const lum_world *world, const lum_component_desc *desc);
 void lum_type_destroy(lum_type *type);
 
-/* While a type is made. Each copies the path, and fills in its hash. Leaves come by rising offset. */
+/* While a type is made. Each copies the text, and fills in its hash. Leaves come by rising offset. */
 lum_status lum_type_add_leaf(lum_type *type, const char *path, lum_leaf leaf);
 lum_status lum_type_add_substruct(lum_type *type, const char *path, lum_substruct nested);
+
+/* While a type is made, once it has its leaves. `note` has one of the LUM_FIELD_NAMES flags. */
+lum_status lum_type_name_values(lum_type *type, const lum_field *note);
 
 /* NULL if it has none. The search for a leaf begins at the index `guess`. */
 const lum_leaf *lum_type_find_leaf(const lum_type *type, const char *path, size_t guess);
@@ -93,6 +98,9 @@ int lum_types_by_name(const void *a, const void *b);
 /* 0 unless `scalar` is one. */
 uint32_t lum_scalar_size(lum_field_type scalar);
 const char *lum_scalar_name(lum_field_type scalar);
+
+/* Writes a number as a bool, an integer or a real. Returns false if it would change. */
+bool lum_scalar_store(lum_field_type scalar, char *bytes, long double number);
 
 /* Such as "a singleton". */
 const char *lum_kind_name(lum_component_kind kind);

@@ -6,6 +6,7 @@ tests_test_render_SOURCES = \
 	tests/asset/fixture.c tests/asset/fixture.h \
 	tests/engine/host.c tests/engine/host.h \
 	tests/controls/controls.c \
+	tests/level/fixture.c tests/level/fixture.h \
 	tests/log/capture.c tests/log/capture.h \
 	tests/render/animated.c \
 	tests/render/camera.c \
@@ -15,6 +16,7 @@ tests_test_render_SOURCES = \
 	tests/render/flat.c \
 	tests/render/local.c \
 	tests/render/models.c \
+	tests/render/nodes.c \
 	tests/render/proxies.c \
 	tests/render/ui.c \
 	tests/render/zeros.c \

@@ -1,9 +1,11 @@
 /* view FILE: loads an image, a sound or a model, says in one line what it holds, and shows it or plays it.
- * A model's animations play in turn; the arrow keys choose one, which then loops. */
+ * A model's animations play in turn; the arrow keys choose one, which then loops.
+ * view FILE --level: spawns a model as a level instead, with its own lights, camera and properties. */
 #include <lumina.h>
 
 #include <inttypes.h>
 #include <stdio.h>
+#include <string.h>
 
 typedef struct showing {
     float seconds;
@@ -12,6 +14,7 @@ typedef struct showing {
 
 static const float least_showing = 1.5f;
 static lum_asset asset;
+static bool is_level;
 static lum_component TURNING, SHOWING;
 
 static void describe(lum_engine *engine)
@@ -86,9 +89,11 @@ static lum_status show_image(lum_batch *batch)
 /* The file is the user's own choice, so a save may name it too: hence `declare`, and not `start`. */
 static lum_status declare(lum_engine *engine)
 {
-    if (lum_engine_argument_count(engine) != 1) {
+    is_level = lum_engine_argument_count(engine) == 2 && strcmp(lum_engine_argument(engine, 1), "--level") == 0;
+    if (lum_engine_argument_count(engine) != 1 && !is_level) {
         lum_engine_quit(engine, 2);
-        return lum_fail(LUM_ERROR_INVALID, "give one FILE: an image, a sound or a model");
+        return lum_fail(LUM_ERROR_INVALID,
+                        "give one FILE: an image, a sound or a model; and for a model, --level may follow");
     }
     lum_world *world = lum_engine_world(engine);
     TURNING = LUM_TAG(world, "turning");
@@ -96,8 +101,8 @@ static lum_status declare(lum_engine *engine)
     SHOWING = LUM_COMPONENT(world, showing, LUM_FIELD(showing, seconds), LUM_FIELD(showing, is_chosen));
     lum_system_add(
         world, LUM_SYSTEM(.name = "choose clip", .run = choose_clip, .reads = { LUM_ANIMATOR }, .writes = { SHOWING }));
-    lum_system_add(
-        world, LUM_SYSTEM(.name = "name clip", .run = name_clip, .stage = LUM_STAGE_RENDER, .reads = { LUM_ANIMATOR }));
+    lum_system_add(world, LUM_SYSTEM(.name = "name clip", .run = name_clip, .stage = LUM_STAGE_RENDER,
+                                     .reads = { LUM_ANIMATOR }, .with = { SHOWING }));
     lum_system_add(world, LUM_SYSTEM(.name = "show image", .run = show_image, .stage = LUM_STAGE_RENDER,
                                      .flags = LUM_SYSTEM_MAIN_THREAD));
 
@@ -142,6 +147,8 @@ static lum_status show_model(lum_engine *engine, const lum_model_data *data)
 
 static lum_status start(lum_engine *engine)
 {
+    if (is_level)
+        return lum_scene_spawn(engine, asset, NULL).id ? LUM_OK : lum_error_status();
     const lum_model_data *model = lum_asset_model(engine, asset);
     if (model)
         return show_model(engine, model);

@@ -45,13 +45,14 @@ typedef struct lum_shape {
     lum_buffer parts;     /* of a compound: a buffer of LUM_SHAPES */
     lum_vec3 position;    /* within the entity, or the compound */
     lum_quat rotation;
-    uint32_t reserved[3];
+    uint32_t reserved[1];
+    lum_node node; /* if not zero, only this node of `model` counts, in the node's own axes */
 } lum_shape;
 
 static inline lum_shape lum_shape_box(float width, float height, float depth)
 {
-    const lum_shape shape = { LUM_SHAPE_BOX, { width, height, depth }, 0,          0, { 0 }, { 0 },
-                              { 0, 0, 0 },   { 0, 0, 0, 0 },           { 0, 0, 0 } };
+    const lum_shape shape = { LUM_SHAPE_BOX, { width, height, depth }, 0,     0,    { 0 }, { 0 },
+                              { 0, 0, 0 },   { 0, 0, 0, 0 },           { 0 }, { 0 } };
     return shape;
 }
 

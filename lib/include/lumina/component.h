@@ -48,6 +48,11 @@ typedef struct lum_peer {
     uint64_t id;
 } lum_peer;
 
+/* A node of a model; see lum_node_named. */
+typedef struct lum_node {
+    uint64_t id;
+} lum_node;
+
 typedef enum lum_field_type {
     LUM_TYPE_UNKNOWN = 0, /* only a transient field may be this */
     LUM_TYPE_BOOL = 1,
@@ -76,6 +81,11 @@ typedef enum lum_field_flags {
     LUM_FIELD_IS_TRANSIENT = 1 << 0, /* not state: neither hashed nor saved */
     LUM_FIELD_IS_NOTE = 1 << 1,      /* no member, but more about the field of its name, or with none about the type */
     LUM_FIELD_IS_REMOVED = 1 << 2,   /* with the last: what has been saved under its `former_name` is dropped */
+
+    /* With LUM_FIELD_IS_NOTE: how a level's properties may name the values of a field. */
+    LUM_FIELD_NAMES_ENUM = 1 << 3,  /* `former_name` lists them from 0 on, with bars between */
+    LUM_FIELD_NAMES_FLAGS = 1 << 4, /* it lists the bits, from the lowest */
+    LUM_FIELD_NAMES_NODES = 1 << 5, /* a name goes through lum_node_named */
 } lum_field_flags;
 
 /* Completes `value` from one that was saved at an earlier version of its type. See migration.h. */
@@ -112,6 +122,11 @@ typedef struct lum_field {
 #define LUM_REMOVED_FIELD(former_name) LUM_NOTE_(NULL, LUM_FIELD_IS_REMOVED, former_name, NULL, NULL, 0)
 #define LUM_INITIAL(...) LUM_NOTE_(NULL, 0, NULL, (__VA_ARGS__), NULL, 0)
 #define LUM_MIGRATE(version, function) LUM_NOTE_(NULL, 0, NULL, NULL, function, version)
+
+/* Notes for levels, as in LUM_ENUM_NAMES(state, "closed|open|locked"). See lumina-levels(7). */
+#define LUM_ENUM_NAMES(member, names) LUM_NOTE_(#member, LUM_FIELD_NAMES_ENUM, names, NULL, NULL, 0)
+#define LUM_FLAG_NAMES(member, names) LUM_NOTE_(#member, LUM_FIELD_NAMES_FLAGS, names, NULL, NULL, 0)
+#define LUM_NODE_NAMES(member) LUM_NOTE_(#member, LUM_FIELD_NAMES_NODES, "", NULL, NULL, 0)
 
 typedef enum lum_component_kind {
     LUM_KIND_COMPONENT = 0, /* entities have one or none; without fields it is a tag */
@@ -195,7 +210,7 @@ LUM_END_DECLS
     X(unsigned long, LUM_LONG_(UINT)) X(unsigned long long, LUM_TYPE_UINT64) \
     X(lum_entity, LUM_TYPE_ENTITY) X(lum_buffer, LUM_TYPE_BUFFER) X(lum_asset, LUM_TYPE_ASSET) \
     X(lum_texture, LUM_TYPE_UINT64) X(lum_mesh, LUM_TYPE_UINT64) X(lum_material, LUM_TYPE_UINT64) \
-    X(lum_peer, LUM_TYPE_UINT64) X(lum_color, LUM_TYPE_VEC4) \
+    X(lum_peer, LUM_TYPE_UINT64) X(lum_node, LUM_TYPE_UINT64) X(lum_color, LUM_TYPE_VEC4) \
     X(lum_vec2, LUM_TYPE_VEC2) X(lum_vec3, LUM_TYPE_VEC3) X(lum_vec4, LUM_TYPE_VEC4) X(lum_quat, LUM_TYPE_QUAT)
 
 #ifdef __cplusplus

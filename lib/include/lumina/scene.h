@@ -16,6 +16,7 @@ LUM_BEGIN_DECLS
 #define LUM_ENVIRONMENT LUM_HANDLE_(lum_component, 51) /* lum_environment */
 #define LUM_SPRITE LUM_HANDLE_(lum_component, 52)      /* lum_sprite */
 #define LUM_CAMERA_2D LUM_HANDLE_(lum_component, 53)   /* lum_camera_2d */
+#define LUM_NODE_FILTER LUM_HANDLE_(lum_component, 58) /* lum_node_filter; it hides nodes of LUM_MODEL */
 
 /* Built-in meshes. Each is centred, and 1 across; the plane faces +Y, the cone points to it, and the capsule is 2 high.
  */
@@ -44,8 +45,29 @@ typedef struct lum_model {
     lum_color tint;        /* multiplies the base colour; an alpha below 1 makes it transparent */
     uint32_t flags;        /* lum_draw_flags */
     uint32_t zeros;        /* LUM_ZEROS_LITERAL, or 0 */
-    uint32_t reserved[4];
+    lum_node node;         /* if not zero, only this node of `asset` is drawn, with the entity in the node's place */
+    uint32_t reserved[2];
 } lum_model;
+
+enum {
+    LUM_MAX_FILTERED_NODES = 63
+};
+
+/* A node that is listed stands for its descendants too, and for every other node of its name. */
+typedef struct lum_node_filter {
+    lum_node nodes[LUM_MAX_FILTERED_NODES]; /* up to the first zero */
+    bool shows_only;                        /* those are drawn and the rest are hidden, rather than the reverse */
+    uint8_t unused[3];
+    uint32_t reserved[1];
+} lum_node_filter;
+
+/* A hash of the name, so it is the same in every run and every export, and needs no model to have loaded. NULL gives
+ * the zero handle. Any thread. */
+LUM_API lum_node lum_node_named(const char *name);
+
+/* Adds a node to an entity's LUM_NODE_FILTER or takes it out, so that it is shown or hidden. It may be called wherever
+ * lum_entity_set may, and is deferred as that is. Never parks. */
+LUM_API lum_status lum_model_show_node(lum_world *world, lum_entity entity, const char *name, bool is_shown);
 
 /* It looks along its -Z. Without one, the scene is framed whole. */
 typedef struct lum_camera {

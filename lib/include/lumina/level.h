@@ -1,0 +1,53 @@
+/* Spawning the nodes of a model as entities, which makes a glTF scene a level. See lum_scene_spawn(3) and
+ * lumina-levels(7). */
+#ifndef LUMINA_LEVEL_H
+#define LUMINA_LEVEL_H
+
+#include <lumina/component.h>
+
+LUM_BEGIN_DECLS
+
+#define LUM_SCENE LUM_HANDLE_(lum_component, 54)         /* lum_scene; read only */
+#define LUM_SCENE_NODE LUM_HANDLE_(lum_component, 55)    /* lum_scene_node; read only */
+#define LUM_SCENE_SPAWNED LUM_HANDLE_(lum_component, 56) /* the event lum_scene_spawned */
+
+/* The root of one copy of a scene. */
+typedef struct lum_scene {
+    lum_asset asset;
+
+    /* The library's: which export it was last spawned from, or 0, and what that gave each node. */
+    uint64_t revision;
+    lum_buffer records;
+
+    uint32_t skipped_count; /* of that export's properties */
+    uint32_t reserved[9];
+} lum_scene;
+
+/* An entity that stands for a node. It is destroyed with the root, even if it is no descendant of that. */
+typedef struct lum_scene_node {
+    lum_entity scene;
+    lum_node node;
+    uint64_t reserved[2];
+} lum_scene_node;
+
+typedef struct lum_scene_spawned {
+    lum_entity scene;
+    lum_asset asset;
+    uint32_t skipped_count; /* of properties that name no component or field, or whose values do not fit */
+    bool is_update;         /* a new export has been applied to entities that were there */
+    uint8_t unused[3];
+    uint32_t reserved[2];
+} lum_scene_spawned;
+
+/* Makes a root at `transform`, which may be NULL, and beneath it an entity for each node. Those come with the root if
+ * the model is ready, and otherwise before the systems of the first tick that sees it ready. Returns the root, or the
+ * zero handle on failure. It may be called wherever lum_entity_create may, and is deferred as that is. Never parks. */
+LUM_API lum_entity lum_scene_spawn(lum_engine *engine, lum_asset model, const lum_transform *transform);
+
+/* The entity of the first node of that name in one copy of a scene, whether or not the entity has the name. Returns the
+ * zero handle if there is none, or it is dead. Any system may ask. Never parks. */
+LUM_API lum_entity lum_scene_find(lum_world *world, lum_entity scene, const char *name);
+
+LUM_END_DECLS
+
+#endif
