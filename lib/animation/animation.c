@@ -90,11 +90,29 @@ lum_status lum_fade_check(float fade)
                                      : lum_fail(LUM_ERROR_INVALID, "its .fade is %g; the limits are 0 and 3,600", fade);
 }
 
+/* The part lasts until the frame ends, as its version does. */
+static const lum_model_data *select_node(lum_engine *engine, const lum_model *model)
+{
+    lum_assets *assets = lum_subsystem_state(engine, &lum_assets_subsystem);
+    const bool simulates = lum_assets_caller_simulates(assets);
+    lum_asset_version *version =
+        simulates ? lum_assets_find_for_tick(assets, model->asset) : lum_assets_pin(assets, model->asset);
+    const lum_model_data *part =
+        version && version->kind == LUM_ASSET_KIND_MODEL ? lum_model_select(version, model->node) : NULL;
+    if (version && !simulates)
+        lum_version_unpin(version);
+    if (!part)
+        lum_fail(LUM_ERROR_INVALID, "the .node of its LUM_MODEL matches nothing in its model");
+    return part;
+}
+
 const lum_model_data *lum_model_require(const lum_world *world, lum_entity entity)
 {
     const lum_model *model = lum_world_value(world, entity, LUM_MODEL.id);
-    if (model && model->asset.id)
-        return lum_asset_model(world->engine, model->asset);
+    if (model && model->asset.id) {
+        const lum_model_data *whole = lum_asset_model(world->engine, model->asset);
+        return whole && model->node.id ? select_node(world->engine, model) : whole;
+    }
     if (lum_world_is_alive(world, entity))
         lum_fail(LUM_ERROR_INVALID, "it needs a LUM_MODEL with an .asset");
     else

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "asset/assets.h"
+#include "scene/model_parts.h"
 #include "world/access_check.h"
 
 #include <lumina/bone.h>
@@ -47,8 +48,8 @@ static inline float lum_fade_after(float fade_left, float seconds)
 /* NULL unless the tick sees a model there. */
 static inline const lum_model_data *lum_model_for_tick(lum_assets *assets, const lum_model *model)
 {
-    const lum_asset_version *version = model && model->asset.id ? lum_assets_find_for_tick(assets, model->asset) : NULL;
-    return version && version->kind == LUM_ASSET_KIND_MODEL ? version->model : NULL;
+    lum_asset_version *version = model && model->asset.id ? lum_assets_find_for_tick(assets, model->asset) : NULL;
+    return version && version->kind == LUM_ASSET_KIND_MODEL ? lum_model_select(version, model->node) : NULL;
 }
 
 /* For a public call. Returns NULL after lum_fail, with a message that goes on from the entity's name. */

@@ -13,9 +13,6 @@
 
 static const lum_vec3 axes[] = { { 1, 0, 0 }, { 0, 1, 0 }, { 0, 0, 1 } };
 
-/* Each body has at least this share of the mean mass, since a solver converges slowly between very unequal ones. */
-static const float least_mass = 0.25f;
-
 typedef struct building {
     lum_world *world;
     lum_entity entity;
@@ -113,17 +110,14 @@ static lum_body motion_of_entity(const building *work)
                                                   (float)(1 / world->schedule.step)) };
 }
 
+/* By the root of the volume: a solver converges slowly between very unequal masses, and a cartoon's head would
+ * outweigh all the rest. */
 static float mass_of(const building *work, uint32_t index)
 {
-    float volume = 1e-30f, total = 0, own = 0;
+    float total = 1e-30f;
     for (uint32_t i = 0; i < work->plan.count; i++)
-        volume += work->plan.limbs[i].volume;
-    for (uint32_t i = 0; i < work->plan.count; i++) {
-        const float share = lum_max(work->plan.limbs[i].volume / volume, least_mass / (float)work->plan.count);
-        total += share;
-        own = i == index ? share : own;
-    }
-    return work->request->mass * own / total;
+        total += sqrtf(work->plan.limbs[i].volume);
+    return work->request->mass * sqrtf(work->plan.limbs[index].volume) / total;
 }
 
 static lum_body body_of(const building *work, uint32_t index)

@@ -121,6 +121,13 @@ static bool has_moved(lum_table *table, uint32_t chunk, uint64_t since)
     return lum_column_changed_since(lum_pose_column(table), chunk, since);
 }
 
+static bool looks_different(lum_table *table, const lum_column *drawables, uint32_t chunk, uint64_t since)
+{
+    const lum_column *filters = lum_table_column(table, LUM_NODE_FILTER.id);
+    return lum_column_changed_since(drawables, chunk, since) ||
+           (filters && lum_column_changed_since(filters, chunk, since));
+}
+
 static bool scan_chunk(const gathering *work, lum_block_kind kind, lum_table *table, const lum_column *drawables,
                        uint32_t chunk, sent_chunk *sent)
 {
@@ -130,7 +137,7 @@ static bool scan_chunk(const gathering *work, lum_block_kind kind, lum_table *ta
     const bool moving = is_offset || (work->share < 1 && has_moved(table, chunk, extracted->history.version));
     const bool is_provisional = moving || (work->is_unplaced && table->column_of[LUM_FAMILY.id]);
     if (!is_provisional && !sent->is_provisional && count == sent->count &&
-        !has_moved(table, chunk, extracted->version) && !lum_column_changed_since(drawables, chunk, extracted->version))
+        !has_moved(table, chunk, extracted->version) && !looks_different(table, drawables, chunk, extracted->version))
         return true;
     sent->count = count;
     sent->is_provisional = is_provisional;
