@@ -34,6 +34,7 @@ contrib_bench_lumina_bench_SOURCES = \
 	contrib/bench/workloads/log_call.cpp \
 	contrib/bench/workloads/log_rate.cpp \
 	contrib/bench/workloads/mix.cpp \
+	contrib/bench/workloads/model_load.cpp \
 	contrib/bench/workloads/park.cpp \
 	contrib/bench/workloads/pfor_medium.cpp \
 	contrib/bench/workloads/pfor_skew.cpp \
@@ -52,6 +53,7 @@ contrib_bench_lumina_bench_CPPFLAGS = $(PUBLIC_CPPFLAGS) -I$(top_srcdir)/contrib
 contrib_bench_lumina_bench_CXXFLAGS = -std=gnu++17 -pthread -fopenmp -Wall -Wextra -Wno-missing-field-initializers
 contrib_bench_lumina_bench_LDFLAGS = -no-install
 contrib_bench_lumina_bench_LDADD = lib/liblumina.la -ltbb -lboost_fiber -lboost_context -lfmt -lopenal $(BULLET_LIBS)
+contrib_bench_lumina_bench_LDADD += -lassimp
 
 EXTRA_PROGRAMS += contrib/bench/checkpoints
 CLEANFILES += contrib/bench/checkpoints
@@ -110,7 +112,7 @@ bench-build:
 	@bash $(top_srcdir)/contrib/bench/require-peers $(CXX) -std=gnu++17 $(CPPFLAGS) $(CXXFLAGS)
 	@$(MAKE) $(AM_MAKEFLAGS) contrib/bench/lumina-bench contrib/bench/checkpoints contrib/bench/level \
 		contrib/bench/seek contrib/bench/empty.la contrib/examples/islands.la bin/lumina-run \
-		contrib/bench/rollback contrib/bench/traffic contrib/bench/crowd $(filter %/quic.la,$(driver_LTLIBRARIES)) >&2
+		contrib/bench/rollback contrib/bench/traffic contrib/bench/crowd $(filter %/quic.la %/model.la,$(driver_LTLIBRARIES)) >&2
 
 bench: bench-build
 	@contrib/bench/lumina-bench $(BENCH)

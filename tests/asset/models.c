@@ -1,13 +1,10 @@
 /* glTF, GLB and OBJ. */
 #include "asset/fixture.h"
 
-#include "asset/decode.h"
+#include "asset/decoded.h"
 
-#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
-
-#define REQUIRE_NEAR(actual, expected) REQUIRE(fabsf((actual) - (expected)) < 1e-5f)
 
 static const struct {
     float positions[3][3], uvs[3][2], weights[3][4];
@@ -239,8 +236,8 @@ static void load_bad_rigs(void)
     require_bad_rig("'count':6", "'count':4000000000", LUM_ERROR_LIMIT, "4000000000 elements in an accessor");
     require_bad_rig("'translation':[0,2,0]", "'children':[1]", LUM_ERROR_LIMIT, "its nodes form a ring");
     require_bad_rig("'mesh':0", "'children':[2]", LUM_ERROR_INVALID, "has another parent");
-    require_bad_rig("'extensionsUsed':[", "'extensionsRequired':['EXT_meshopt_compression',", LUM_ERROR_INVALID,
-                    "requires the extension EXT_meshopt_compression");
+    require_bad_rig("'extensionsUsed':[", "'extensionsRequired':['KHR_texture_basisu',", LUM_ERROR_INVALID,
+                    "requires the extension KHR_texture_basisu");
     require_refusal("cut.glb", 0, LUM_ERROR_INVALID, "the GLB file is truncated");
     require_refusal("vast.gltf", 0, LUM_ERROR_LIMIT, "it has 9000000 vertices, past the limit of 8388608");
     require_refusal("points.obj", 0, LUM_ERROR_INVALID, "no faces");
@@ -287,7 +284,6 @@ static size_t value_length(const char *text)
     return length;
 }
 
-/* Debian's assimp aborts on some faults and crashes on others, so these must never reach it. */
 TEST_EACH(gltf_with_any_one_value_replaced_loads_or_is_refused, 2 * 16)
 {
     needs_drivers("model");
@@ -403,10 +399,4 @@ TEST(obj_quad_is_split_at_its_concave_corner_among_other_faces)
     write_file("root/darts.obj", "v 0 0 0\nv 2 1 0\nv 4 0 0\nv 2 4 0\nv 0 3 0\nf 1 2 3 4\nf 2 3 4 1\nf 1 3 4\n"
                                  "f 3 4 1 2\nf 1 2 3 4 5\nf 4 1 2 3\n");
     PLAY(.story = check_darts);
-}
-
-/* assimp leaks when it gives up on some damaged files. */
-__attribute__((visibility("default"))) const char *__lsan_default_suppressions(void)
-{
-    return "leak:libassimp.so\n";
 }

@@ -18,7 +18,7 @@ none)
 
     # The libraries of the drivers in C++ are here, and must not be taken for enough.
     logged auto.log "$root/configure"
-    [[ $(grep -cE '^ *(assimp|imgui|bullet) driver +no ' auto.log) == 3 ]] || die 'a driver in C++ was left on'
+    [[ $(grep -cE '^ *(draco|imgui|bullet) driver +no ' auto.log) == 3 ]] || die 'a driver in C++ was left on'
     ;;
 *)
     die "Usage: $0 all|none"

@@ -9,7 +9,6 @@ build_wrong_libm() {
     $CC -O1 -D_GNU_SOURCE -fno-builtin -shared -fPIC "$top_srcdir/tests/portability/wrong_libm.c" -o wrong_libm.so -ldl -lm
 }
 
-# assimp takes the cosine of one constant, the angle up to which it smooths an OBJ's normals.
 test_games_give_the_same_hashes_under_a_wrong_libm_which_bullet_never_calls() {
     needs_games
     build_wrong_libm
@@ -17,7 +16,7 @@ test_games_give_the_same_hashes_under_a_wrong_libm_which_bullet_never_calls() {
     print_hashes "$lumina_run" >right
     require_status 0 print_hashes "${with_wrong_libm[@]}" "$lumina_run"
     diff right stdout
-    require_equal "$(sort -u stderr)" 'assimp calls cosf'
+    require_equal "$(sort -u stderr)" ''
 }
 
 # build_wave FUNCTION: a module whose state is a result of that function.

@@ -1,5 +1,5 @@
 /* A math library for LD_PRELOAD, whose inexact functions are all wrong in their last bit. It writes a line to stderr
- * for each call that comes from Bullet or assimp. */
+ * for each call that comes from Bullet. */
 #include <dlfcn.h>
 #include <math.h>
 #include <stdio.h>
@@ -12,8 +12,6 @@ static void note_caller(const char *function, const void *address)
         return;
     if (strstr(caller.dli_fname, "libBullet") || strstr(caller.dli_fname, "libLinearMath"))
         fprintf(stderr, "Bullet calls %s\n", function);
-    if (strstr(caller.dli_fname, "libassimp"))
-        fprintf(stderr, "assimp calls %s\n", function);
 }
 
 static float spoil_float(float right)

@@ -7,14 +7,14 @@
 exact='sqrt|fabs|copysign|floor|ceil|trunc|l?l?round|l?l?rint|nearbyint|fmod|remainder|modf|fma|frexp|ldexp|scalbn'
 exact+='|ilogb|nextafter|fe[gs]etenv'
 
-# The mixer's samples never reach the state. material.c undoes a rotation that assimp has made with the math library.
-exempt='lib/audio/mixer/|lib/drivers/assimp/material\.c'
+# The mixer's samples never reach the state.
+exempt='lib/audio/mixer/'
 
 # The layers beneath the renderer, what else a tick calls, the drivers whose results it sees, and the examples.
 simulation_sources() {
     local layers
     read -ra layers < <(sed -n 's/^LAYERS = \(.*\) render .*/\1/p' lib/Makefile.inc)
-    find "${layers[@]/#/lib/}" lib/{console,module,render/camera_picking.c} lib/drivers/{assimp,bullet.cpp} \
+    find "${layers[@]/#/lib/}" lib/{console,module,render/camera_picking.c} lib/drivers/{model,draco.cpp,meshopt.c,bullet.cpp} \
         contrib/examples -name '*.c' -o -name '*.cpp' | grep -Ev "$exempt"
 }
 

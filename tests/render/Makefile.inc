@@ -4,6 +4,7 @@ EXTRA_DIST += tests/render/display.sh tests/render/examples.sh tests/render/leak
 tests_test_render_SOURCES = \
 	tests/animation/rig.c tests/animation/rig.h \
 	tests/asset/fixture.c tests/asset/fixture.h \
+	tests/asset/gltf_builder.c tests/asset/gltf_builder.h \
 	tests/engine/host.c tests/engine/host.h \
 	tests/controls/controls.c \
 	tests/log/capture.c tests/log/capture.h \
@@ -13,6 +14,7 @@ tests_test_render_SOURCES = \
 	tests/render/drain.c \
 	tests/render/fixture.c tests/render/fixture.h \
 	tests/render/flat.c \
+	tests/render/gltf.c \
 	tests/render/local.c \
 	tests/render/models.c \
 	tests/render/proxies.c \
