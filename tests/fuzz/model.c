@@ -2,9 +2,11 @@
  * What loads must keep the promises of lumina/media.h. */
 #include "asset/decode.h"
 #include "asset/gltf_builder.h"
+#include "base/compiler.h"
 
 #include <lumina.h>
 
+#include <ctype.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -12,6 +14,8 @@
 
 int LLVMFuzzerInitialize(int *argc, char ***argv);
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+size_t LLVMFuzzerMutate(uint8_t *data, size_t size, size_t room);
+size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t room, unsigned seed);
 
 static void check_floats(const void *floats, size_t size)
 {
@@ -106,6 +110,31 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         check_animation(model, &model->animations[i]);
     lum_model_free(model);
     return 0;
+}
+
+/* Few changes of bytes leave JSON that parses, so most of these replace one number, or one letter of base64. */
+size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t room, unsigned seed)
+{
+    static const char *const values[] = { "0",    "1",    "2",    "3",    "4",     "5",    "6",          "12",
+                                          "-1",   "0.5",  "3e38", "5120", "5121",  "5122", "5123",       "5125",
+                                          "5126", "null", "[]",   "{}",   "70000", "256",  "4294967295", "1e-44" };
+    if (!size || *data != '{' || seed % 4 == 0)
+        return LLVMFuzzerMutate(data, size, room);
+    size_t at = (size_t)rand_r(&seed) % size, end;
+    if (rand_r(&seed) % 3 == 0 && isalnum(data[at])) {
+        data[at] = (uint8_t) "ABCDEQgw/+09"[rand_r(&seed) % 12];
+        return size;
+    }
+    while (at < size && !(isdigit(data[at]) && strchr(":[,", data[at - 1])))
+        at++;
+    for (end = at; end < size && !strchr(",]}", data[end]);)
+        end++;
+    const char *value = values[(size_t)rand_r(&seed) % LUM_COUNT_OF(values)];
+    const size_t length = strlen(value);
+    if (at + length + size - end > room)
+        return size;
+    memmove(data + at + length, data + end, size - end);
+    return (size_t)((uint8_t *)mempcpy(data + at, value, length) - data) + size - end;
 }
 
 static const char *make_rig(void)

@@ -48,11 +48,10 @@ static void add_textured_square(void)
 TEST(maps_follow_their_own_set_of_uvs_and_their_transform)
 {
     add_textured_square();
-    look_at_gltf(
-        TEXTURE FOUR_SQUARES
-        "'materials':[" UNLIT("") "," UNLIT(",'texCoord':1") "," UNLIT(",'texCoord':1,'extensions':{'KHR_texture_"
-                                                                       "transform':{'offset':[-0.5,0]}}") "," UNLIT(
-            ",'extensions':{'KHR_texture_transform':{'rotation':3.1416}}") "]");
+    look_at_gltf(TEXTURE FOUR_SQUARES "'materials':[" UNLIT("") "," UNLIT(
+        ",'texCoord':1") "," UNLIT(",'texCoord':1,'extensions':{'KHR_texture_"
+                                   "transform':{'offset':[-0.5,0]}}") "," UNLIT(",'extensions':{'KHR_texture_transform'"
+                                                                                ":{'rotation':3.1416}}") "]");
     for (int i = 0; i < 4; i++)
         REQUIRE_PIXEL(20 + 30 * i, 60, i % 2 ? 0x00ff00 : 0xff0000, 1);
 }
@@ -74,6 +73,27 @@ TEST(glass_shows_what_is_behind_it_and_a_specular_colour_takes_the_place_of_the_
     REQUIRE(pixel(50, 60) >> 16 > 100 && (pixel(50, 60) & 255) <= pixel(50, 60) >> 16);
     REQUIRE(pixel(80, 60) >> 16 > 100 && (pixel(80, 60) & 0xffff) < 0x1000);
     REQUIRE(pixel(110, 60) >> 16 < 20 && (pixel(110, 60) >> 8 & 255) > 60);
+}
+
+/* Only a perspective camera's interpolation rounds. */
+static void show_in_perspective(void)
+{
+    put(LUM_CAMERA, &(lum_camera){ 0 }, 0, 0, 0, 1);
+    put(LUM_MODEL, &(lum_model){ .asset = lum_asset_load(engine, "a.gltf") }, 0, 0, -3, 1);
+}
+
+TEST(mask_keeps_an_alpha_that_equals_its_cutoff)
+{
+    needs_drivers("model");
+    prepare(0);
+    GLTF_VEC3S(-1, -1, 0.7f, 1, -1, 0, -1, 1, 0, 1, 1, -0.7f);
+    write_file("root/a.gltf",
+               gltf_text("'materials':[{'alphaMode':'MASK','extensions':{'KHR_materials_unlit':{}},"
+                         "'pbrMetallicRoughness':{'baseColorFactor':[1,0,0,0.5]}}],'nodes':[{'mesh':0}],"
+                         "'meshes':[{'primitives':[{'mode':5,'attributes':{'POSITION':0},'material':0}]}]"));
+    LOOK(.start = show_in_perspective);
+    for (int i = 0; i < 900; i++)
+        REQUIRE_PIXEL(65 + i % 30, 45 + i / 30, 0xff0000, 1);
 }
 
 TEST(points_and_lines_are_one_pixel_wide_and_unlit_and_each_instance_has_them)

@@ -151,6 +151,6 @@ void main()
     float depth = view.eye.w > 0 ? distance(place, view.eye.xyz) : dot(vec4(place, 1), view.forward);
     seen = mix(view.horizon.rgb * (1 - seen_through), seen, exp2(-depth * view.fog_density));
     result = vec4(seen, 1 - seen_through) * (alpha_mode == BLEND ? coverage_of(base.a) : 1);
-    if (alpha_mode == MASK && base.a < surface.cutoff)
+    if (alpha_mode == MASK && is_cut_out(base.a, surface.cutoff))
         discard;
 }

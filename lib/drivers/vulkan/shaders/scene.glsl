@@ -39,10 +39,16 @@ vec2 uv_of(int map, vec4 sets)
     return vec2(dot(surface.uv_rows[map][0].xyz, vec3(uv, 1)), dot(surface.uv_rows[map][1].xyz, vec3(uv, 1)));
 }
 
+// An alpha that equals the cutoff passes, though interpolation may have rounded it down.
+bool is_cut_out(float alpha, float cutoff)
+{
+    return alpha < cutoff - 1e-4;
+}
+
 // What an alpha means where the surface is blended.
 float coverage_of(float alpha)
 {
-    return surface.alpha_step < 0 ? alpha : step(surface.alpha_step, alpha);
+    return surface.alpha_step < 0 ? alpha : float(!is_cut_out(alpha, surface.alpha_step));
 }
 
 // `spread` blurs it, for a rough reflection.
