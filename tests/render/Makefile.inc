@@ -5,6 +5,7 @@ tests_test_render_SOURCES = \
 	tests/animation/figure.c tests/animation/figure.h \
 	tests/animation/rig.c tests/animation/rig.h \
 	tests/asset/fixture.c tests/asset/fixture.h \
+	tests/asset/gltf_builder.c tests/asset/gltf_builder.h \
 	tests/engine/host.c tests/engine/host.h \
 	tests/controls/controls.c \
 	tests/level/fixture.c tests/level/fixture.h \
@@ -15,6 +16,7 @@ tests_test_render_SOURCES = \
 	tests/render/drain.c \
 	tests/render/fixture.c tests/render/fixture.h \
 	tests/render/flat.c \
+	tests/render/gltf.c \
 	tests/render/local.c \
 	tests/render/models.c \
 	tests/render/nodes.c \
