@@ -22,7 +22,9 @@ static uint32_t default_root(const lum_model_data *model)
     uint32_t root = LUM_NO_INDEX;
     for (uint32_t i = 0; model->skin_count && i < model->skins[0].joint_count; i++)
         root = LUM_MIN(root, model->skins[0].joints[i].node);
-    return root == LUM_NO_INDEX && model->node_count ? 0 : root;
+    for (uint32_t i = 0; !model->skin_count && model->animation_count && i < model->animations->track_count; i++)
+        root = LUM_MIN(root, model->animations->tracks[i].node);
+    return root;
 }
 
 lum_root_bone lum_root_bone_of(const lum_model_data *model, const lum_root_motion *settings)

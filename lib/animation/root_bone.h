@@ -5,7 +5,7 @@
 
 typedef struct lum_root_bone {
     const lum_model_data *model;
-    uint32_t node;        /* LUM_NO_INDEX without root motion, or if the model lacks the bone */
+    uint32_t node;        /* LUM_NO_INDEX without root motion, or if the model has no such bone */
     uint32_t flags;       /* lum_root_motion_flags */
     lum_transform parent; /* at rest, relative to the model */
 } lum_root_bone;

@@ -19,7 +19,7 @@ static lum_status measure(const lum_batch *batch, lum_entity entity, const lum_m
         return LUM_OK;
     lum_root_bone root = lum_root_bone_of(model, own);
     if (root.node == LUM_NO_INDEX)
-        return lum_node_require(model, own->bone, &root.node);
+        return *own->bone ? lum_node_require(model, own->bone, &root.node) : LUM_OK;
     const lum_motion motion = lum_root_bone_motion(&root, &inputs);
     own->translation = motion.translation;
     own->turn = motion.turn;

@@ -192,14 +192,14 @@ static void declare_careless_reader(void)
 static void fill_lists(void)
 {
     const lum_entity full = add_figure(V(0, 0, 0));
-    lum_status overrides = LUM_OK, morphs = LUM_OK;
-    for (int i = 0; i <= LUM_MAX_MORPHS; i++) {
+    for (int i = 0; i < LUM_MAX_MORPHS; i++) {
         const char name[] = { (char)('a' + i / 26), (char)('a' + i % 26), 0 };
-        overrides = lum_bone_set_override(engine, full, LUM_OVERRIDE(name));
-        REQUIRE_EQUAL(overrides, i < LUM_MAX_OVERRIDES ? LUM_OK : LUM_ERROR_LIMIT);
-        morphs = lum_morph_set_weight(engine, full, name, 1);
-        REQUIRE_EQUAL(morphs, i < LUM_MAX_MORPHS ? LUM_OK : LUM_ERROR_LIMIT);
+        if (i < LUM_MAX_OVERRIDES)
+            OVERRIDE(full, name);
+        REQUIRE_OK(lum_morph_set_weight(engine, full, name, 1));
     }
+    REQUIRE_FAILURE(lum_bone_set_override(engine, full, LUM_OVERRIDE("head")), LUM_ERROR_LIMIT, "16 overrides");
+    REQUIRE_FAILURE(lum_morph_set_weight(engine, full, "wide", 1), LUM_ERROR_LIMIT, "64 morph targets");
     REQUIRE_OK(lum_entity_destroy(world, full));
 }
 
@@ -217,7 +217,7 @@ static void make_mistakes(void)
                     ".weight");
     REQUIRE_FAILURE(lum_morph_set_weight(engine, e[0], "wide", INFINITY), LUM_ERROR_INVALID, "the limits are");
     fill_lists();
-    OVERRIDE(e[0], "hips", LUM_OVERRIDE_IK);
+    OVERRIDE(e[0], "root", LUM_OVERRIDE_IK);
     REQUIRE_AT(bone(e[0], "hips"), 0, 1, 0);
     REQUIRE_OK(lum_morph_set_weight(engine, add_flag(0, 0), "2", 1));
 }
@@ -226,6 +226,6 @@ TEST(mistake_about_a_bone_or_a_morph_target_is_named)
 {
     SIMULATE_FIGURES(1, make_mistakes, .declare = declare_careless_reader, .status = 1);
     REQUIRE_CONTAINS(logged, "add LUM_POSE_COMPONENTS to .reads_others");
-    REQUIRE_CONTAINS(logged, "\"hips\" has no grandparent");
+    REQUIRE_CONTAINS(logged, "\"root\" has no grandparent");
     REQUIRE_CONTAINS(logged, "no morph target \"2\"");
 }

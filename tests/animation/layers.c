@@ -129,15 +129,19 @@ static void make_mistakes(void)
     PLAY_ON(e[0], .blend = unknown, .blend_count = 2);
 }
 
-static void mask_a_wing(void)
-{
-    if (now == 2)
-        PLAY_ON(e[1], "wave", .layer = 1, .mask = NAMES("wing"), .mask_count = 1);
-}
-
 TEST(mistake_in_a_blend_or_a_layer_is_named)
 {
-    SIMULATE_FIGURES(2, make_mistakes, mask_a_wing, .status = 1);
+    SIMULATE_FIGURES(1, make_mistakes, .status = 1);
     REQUIRE_CONTAINS(logged, "no clip \"fly\", only walk, run");
+}
+
+static void mask_a_wing(void)
+{
+    PLAY_ON(add_figure(V(0, 0, 0)), "wave", .layer = 1, .mask = NAMES("wing"), .mask_count = 1);
+}
+
+TEST(bone_of_a_mask_that_the_model_lacks_is_named)
+{
+    SIMULATE_FIGURES(1, mask_a_wing, .status = 1);
     REQUIRE_CONTAINS(logged, "no bone \"wing\"");
 }

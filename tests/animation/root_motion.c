@@ -1,5 +1,6 @@
 /* Root motion, of plain entities and of characters. */
 #include "animation/checks.h"
+#include "animation/rig.h"
 
 static lum_entity add_walker(lum_vec3 position, uint32_t flags)
 {
@@ -110,6 +111,26 @@ static void check_characters(void)
 TEST(character_adds_root_motion_to_its_walk_in_the_same_tick_and_is_stopped_by_a_wall)
 {
     SIMULATE_FIGURES(90, walk_toward_a_wall, check_characters);
+}
+
+static void slide_by_the_lamp(void)
+{
+    e[0] = add_rig(0, 0);
+    REQUIRE_OK(lum_entity_set(world, e[0], LUM_ROOT_MOTION, &(lum_root_motion){ .bone = "lamp" }));
+    PLAY_ON(e[0], "slide");
+}
+
+static void check_lamp(void)
+{
+    REQUIRE_AT(place(e[0]), -20, 0, 0);
+    REQUIRE_AT(bone(e[0], "lamp"), -24, 4, 0);
+}
+
+TEST(any_node_can_be_the_root)
+{
+    prepare(1);
+    write_rig();
+    SIMULATE(70, slide_by_the_lamp, .end = check_lamp);
 }
 
 static void name_a_wheel(void)

@@ -142,7 +142,7 @@ typedef enum lum_root_motion_flags {
 /* Takes a bone's horizontal movement out of the clips, and moves the entity by it; or its parent, if that is a
  * character. A character's `walk` is added to it. */
 typedef struct lum_root_motion {
-    char bone[64];  /* default the root of the model's first skin, or else its first node */
+    char bone[64];  /* default the root of the model's first skin, or else the topmost node that its first clip moves */
     uint32_t flags; /* lum_root_motion_flags */
 
     /* The motion of the last tick, in the model's axes as they were before it. */
