@@ -23,6 +23,13 @@ typedef struct contact {
     float distance, reach;
 } contact;
 
+/* A velocity may have up to `most` along the normal. */
+typedef struct constraint {
+    lum_vec3a normal;
+    float most;
+    const lum_crowd_member *other;
+} constraint;
+
 /* Two in the very same place part along a line that both work out from their handles. */
 static contact contact_with(const lum_crowd_member *self, const lum_crowd_member *other)
 {
@@ -45,6 +52,13 @@ static bool has_given_up(const lum_nav_agent *agent)
     return fmodf(agent->stuck_time, 2 * patience) > patience;
 }
 
+static bool has_room_beside(const lum_agent_step *step, const lum_crowd_member *other, lum_vec3a side)
+{
+    const lum_vec3 place = lum_vec3_add_scaled(other->feet, lum_vec3_from(side), step->self->radius + other->radius);
+    const lum_nav_point found = lum_pathfinder_locate(step->finder, place);
+    return found.polygon && lum_length(lum_level_way(found.position, place)) < step->self->radius / 16;
+}
+
 /* The sideways velocity that clears the other in time. Head-on, both keep to their right. */
 static lum_vec3a swerve_for(const lum_agent_step *step, lum_vec3a preferred, const lum_crowd_member *other)
 {
@@ -56,7 +70,9 @@ static lum_vec3a swerve_for(const lum_agent_step *step, lum_vec3a preferred, con
     if (along <= 0 || along > speed * horizon + clearance || fabsf(aside) >= clearance ||
         lum_dot(way, lum_normalize(preferred)) > step->agent->distance)
         return (lum_vec3a){ 0 };
-    const bool goes_left = (aside > clearance / 8) != has_given_up(step->agent);
+    bool goes_left = (aside > clearance / 8) != has_given_up(step->agent);
+    if (!other->makes_way && !has_room_beside(step, other, goes_left ? -right : right))
+        goes_left = !goes_left;
     const float shift = goes_left ? aside - clearance : aside + clearance;
     return right * (shift * speed / lum_max(along - clearance / 2, clearance / 2));
 }
@@ -81,49 +97,99 @@ static lum_vec3a restrict_along(lum_vec3a velocity, lum_vec3a normal, float most
     return velocity - normal * lum_max(lum_dot(velocity, normal) - most, 0);
 }
 
-/* Changes both what it wants and what it does. The neighbour that goes first has the last word. */
-static void make_way(const lum_agent_step *step, lum_vec3a *wanted, lum_vec3a *velocity)
+/* For the neighbours that it must make way for, and that are near enough to matter. The one that goes first is last. */
+static size_t list_demands(const lum_agent_step *step, constraint *demands)
 {
-    const lum_crowd_member *pushers[LUM_MAX_NEIGHBORS];
     size_t count = 0;
-    for (size_t i = 0; i < step->neighbor_count; i++) {
+    for (size_t i = 0; i < step->neighbor_count && step->self->makes_way; i++) {
         const lum_crowd_member *other = step->neighbors[i];
         if (other->makes_way && !goes_before(other, step->self))
             continue;
-        size_t place = count++;
-        for (; place && goes_before(pushers[place - 1], other); place--)
-            pushers[place] = pushers[place - 1];
-        pushers[place] = other;
-    }
-    for (size_t i = 0; i < count; i++) {
-        const contact with = contact_with(step->self, pushers[i]);
-        const float approach = lum_min(lum_dot(lum_vec3a_from(pushers[i]->push), with.normal), 0);
+        const contact with = contact_with(step->self, other);
+        const float approach = lum_min(lum_dot(lum_vec3a_from(other->push), with.normal), 0);
         const float most = approach + lum_max(gap_of(&with, crowd_gap), 0) / reaction_time;
-        if (lum_dot(*wanted, with.normal) <= most)
+        if (most >= step->agent->speed)
             continue;
-        if (most < 0)
-            step->agent->precedence = lum_min(step->agent->precedence, pushers[i]->precedence + inheritance_loss);
-        *wanted = restrict_along(*wanted, with.normal, most);
-        *velocity = restrict_along(*velocity, with.normal, most);
+        size_t place = count++;
+        for (; place && goes_before(demands[place - 1].other, other); place--)
+            demands[place] = demands[place - 1];
+        demands[place] = (constraint){ with.normal, most, other };
     }
+    return count;
 }
 
-/* Each of two takes half of the gap, or opens half of an overlap. */
+/* The direction of the mesh's edge, if a velocity leads over that at once; or else zero. */
+static lum_vec3a edge_in_the_way(const lum_agent_step *step, lum_vec3a velocity)
+{
+    const float reach = step->finder->mesh->settings.cell_size / 2;
+    const lum_vec3 probe = lum_vec3_add_scaled(step->ground.position, lum_vec3_from(lum_normalize(velocity)), reach);
+    const lum_nav_point found = lum_pathfinder_locate(step->finder, probe);
+    const lum_vec3a outward = lum_level_way(found.position, probe);
+    if (!found.polygon || lum_length(outward) < reach / 16)
+        return (lum_vec3a){ 0 };
+    return lum_normalize((lum_vec3a){ -outward[2], 0, outward[0] });
+}
+
+static bool is_crowded(const lum_agent_step *step)
+{
+    if (!step->neighbor_count)
+        return false;
+    const contact nearest = contact_with(step->self, step->neighbors[0]);
+    return gap_of(&nearest, passing_gap) < 0;
+}
+
+/* Against a wall it meets the demands along that, or it would be wedged, and would push others the wrong way. */
+static lum_vec3a make_way(const lum_agent_step *step, lum_vec3a velocity, const constraint *demands, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        velocity = restrict_along(velocity, demands[i].normal, demands[i].most);
+    const lum_vec3a edge = is_crowded(step) ? edge_in_the_way(step, velocity) : (lum_vec3a){ 0 };
+    if (lum_dot(edge, edge) == 0)
+        return velocity;
+    float speed = lum_dot(velocity, edge);
+    for (size_t i = 0; i < count; i++) {
+        const float share = lum_dot(edge, demands[i].normal);
+        if (speed * share > demands[i].most && fabsf(share) > 0.01f)
+            speed = demands[i].most / share;
+    }
+    return edge * speed;
+}
+
+/* Each of two may take half of the gap between them. */
 static lum_vec3a slide(const lum_agent_step *step, lum_vec3a velocity)
 {
-    contact contacts[LUM_MAX_NEIGHBORS];
-    for (size_t i = 0; i < step->neighbor_count; i++)
-        contacts[i] = contact_with(step->self, step->neighbors[i]);
     for (int round = 0; round < SLIDE_ROUNDS; round++) {
         for (size_t i = step->neighbor_count; i--;) {
-            const float gap = gap_of(&contacts[i], crowd_gap), overlap = lum_min(gap_of(&contacts[i], 0), 0);
-            const float most = gap > 0                 ? gap / step->dt
-                               : step->self->makes_way ? overlap / lum_max(reaction_time, step->dt)
-                                                       : 0;
-            velocity = restrict_along(velocity, contacts[i].normal, most / 2);
+            const contact with = contact_with(step->self, step->neighbors[i]);
+            velocity = restrict_along(velocity, with.normal, lum_max(gap_of(&with, crowd_gap), 0) / step->dt / 2);
         }
     }
     return velocity;
+}
+
+/* The velocity that takes it out of those that it overlaps, as after a spawn. The deepest in a heap goes first. */
+static lum_vec3a separate(const lum_agent_step *step)
+{
+    lum_vec3a way = { 0 };
+    float depth = 0;
+    for (size_t i = 0; i < step->neighbor_count; i++) {
+        const contact with = contact_with(step->self, step->neighbors[i]);
+        if (gap_of(&with, 0) < 0) {
+            way += with.normal * gap_of(&with, crowd_gap);
+            depth -= gap_of(&with, 0);
+        }
+    }
+    if (depth > 0)
+        step->agent->precedence = -depth;
+    return way / (2 * lum_max(reaction_time, step->dt));
+}
+
+/* Its progress counts from where it has been pushed back to. */
+static void note_push(lum_nav_agent *agent, const lum_crowd_member *pusher)
+{
+    agent->precedence = lum_min(agent->precedence, pusher->precedence + inheritance_loss);
+    if (agent->corner_count)
+        agent->least_distance = lum_max(agent->least_distance, agent->distance);
 }
 
 lum_vec3a lum_agent_avoid(const lum_agent_step *step, lum_vec3a preferred)
@@ -133,11 +199,17 @@ lum_vec3a lum_agent_avoid(const lum_agent_step *step, lum_vec3a preferred)
     lum_vec3a wanted = swerve(step, preferred);
     lum_vec3a velocity = last + lum_limit_length(wanted - last, step->acceleration * step->dt);
     agent->precedence = !agent->corner_count ? no_precedence : agent->distance + (has_given_up(agent) ? 1e4f : 0);
-    if (step->self->makes_way)
-        make_way(step, &wanted, &velocity);
-    agent->push = lum_vec3_from(lum_limit_length(wanted, agent->speed));
-    return lum_limit_length(slide(step, velocity),
-                            lum_max(agent->speed, lum_length(last) - step->acceleration * step->dt));
+    const lum_vec3a parting = step->self->makes_way ? separate(step) : (lum_vec3a){ 0 };
+    constraint demands[LUM_MAX_NEIGHBORS];
+    const size_t count = list_demands(step, demands);
+    for (size_t i = 0; i < count; i++)
+        if (demands[i].most < 0)
+            note_push(agent, demands[i].other);
+    wanted = make_way(step, wanted, demands, count);
+    velocity = make_way(step, velocity, demands, count);
+    agent->push = lum_vec3_from(lum_limit_length(wanted + parting, agent->speed));
+    const float most = lum_max(agent->speed, lum_length(last) - step->acceleration * step->dt);
+    return lum_limit_length(slide(step, velocity) + parting, most);
 }
 
 /* Two that overlap already may move as they can, or a heap would never part. */

@@ -18,7 +18,7 @@ typedef struct lum_crowd_member {
     lum_vec3 feet; /* in the world, as are the rest */
     lum_vec3 velocity, push, goal;
     float radius, height, precedence;
-    bool has_goal, has_arrived;
+    bool has_goal, has_ended; /* the second: it has come to the end of its path */
     bool makes_way, is_ignored;
     const char *flaw; /* NULL, or why it cannot be moved */
 

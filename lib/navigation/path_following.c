@@ -133,17 +133,19 @@ static void measure_progress(const lum_agent_step *step)
         agent->stuck_time += step->dt;
 }
 
-/* Only one can stand on a goal, so it is enough to reach another that has come to the same, in a straight line. */
+/* Only one can stand on a goal, so it is enough to be next to its target, or beside another that has come to the same
+ * goal. Behind that one is not, or a crowd would end as a queue. */
 static bool has_joined_others(const lum_agent_step *step)
 {
     const lum_crowd_member *self = step->self;
-    for (size_t i = 0; i < step->neighbor_count; i++) {
+    const lum_nav_agent *agent = step->agent;
+    for (size_t i = 0; i < step->neighbor_count && agent->corner_count == 1 && agent->distance_beyond == 0; i++) {
         const lum_crowd_member *other = step->neighbors[i];
         const float reach = self->radius + other->radius;
-        if (other->has_arrived && lum_vec3_distance(other->goal, self->goal) < reach &&
-            lum_length(lum_level_way(self->feet, other->feet)) < 1.25f * reach &&
-            lum_vec3_distance(other->feet, other->goal) < step->agent->distance + reach &&
-            step->agent->corner_count == 1)
+        if (lum_length(lum_level_way(self->feet, other->feet)) < 1.5f * reach &&
+            (other->entity.id == agent->target.id ||
+             (other->has_ended && lum_vec3_distance(other->goal, self->goal) < reach &&
+              agent->distance < lum_vec3_distance(other->feet, agent->corners[0]) + reach / 4)))
             return true;
     }
     return false;

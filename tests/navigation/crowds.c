@@ -66,31 +66,46 @@ TEST_EACH(crowd_gets_through_a_door_for_one_from_one_side_or_both, 4)
     require_all_arrive_without_touching(_i >= 2 ? 30 : 20);
 }
 
-TEST_EACH(agents_back_out_of_a_passage_for_one_to_let_others_by, 2)
+TEST_EACH(agents_of_any_speed_back_out_of_a_passage_for_one_to_let_others_by, 4)
 {
     begin();
     add_floor(24);
-    add_box(V(-3, 0, -13), V(3, 3, -0.5f));
-    add_box(V(-3, 0, 0.5f), V(3, 3, 13));
-    for (int i = 0; i < 3; i++) {
-        join(V(-5 - i, 0, 0), V(8, 0, i - 1), _i);
-        join(V(5 + i, 0, 0), V(-8, 0, i - 1), _i);
+    const float half_width = _i < 2 ? 0.5f : 0.6f; /* in the second they stand zigzag */
+    add_box(V(-3, 0, -13), V(3, 3, -half_width));
+    add_box(V(-3, 0, half_width), V(3, 3, 13));
+    for (int i = 0; i < 12; i++) {
+        const float side = i % 2 ? 1 : -1;
+        join(V((5 + i / 2) * side, 0, i % 3 - 1), V(-8 * side, 0, i / 2 - 3), _i);
+        agent_of(crowd[i])->speed = 1.5f + i * 7 % 12 / 4.0f;
     }
-    require_all_arrive_without_touching(20);
+    require_all_arrive_without_touching(25);
 }
 
-TEST_EACH(crowd_with_one_goal_gathers_around_it_and_comes_to_rest, 2)
+TEST_EACH(crowd_gathers_around_one_goal_or_before_a_wall_and_comes_to_rest, 3)
 {
     begin();
     add_floor(24);
+    if (_i == 2)
+        add_box(V(5, 0, -13), V(6, 3, 13));
     for (int i = 0; i < 40; i++)
-        join(V(i / 8 - 10, 0, i % 8 - 4), V(5, 0, 0), _i);
-    require_all_arrive_without_touching(10);
-    run(60);
+        join(V(i / 8 - 10, 0, i % 8 - 4), V(_i == 2 ? 9 : 5, 0, 0), _i);
+    run(12 * 60);
+    REQUIRE_EQUAL(count_with(_i == 2 ? LUM_NAV_UNREACHABLE : LUM_NAV_ARRIVED), crowd_size);
     for (int i = 0; i < crowd_size; i++) {
-        REQUIRE_NEAR(lum_vec3_distance(feet_of(crowd[i]), V(5, 0, 0)), 0, 4);
-        REQUIRE_NEAR(lum_vec3_length(agent_of(crowd[i])->velocity), 0, 0.01);
+        REQUIRE_NEAR(lum_vec3_distance(feet_of(crowd[i]), V(5, 0, 0)), 0, 4.5);
+        REQUIRE_NEAR(lum_vec3_length(agent_of(crowd[i])->velocity), 0, 0.05);
     }
+}
+
+TEST(agent_arrives_next_to_a_target_that_takes_up_room)
+{
+    begin();
+    add_floor(20);
+    const lum_entity target = add_agent(V(3, 0, 0), AGENT(), true);
+    crowd[crowd_size++] = add_agent(V(-3, 0, 0), AGENT(.target = target), false);
+    run(180);
+    REQUIRE_EQUAL(count_with(LUM_NAV_ARRIVED), 1);
+    REQUIRE_NEAR(lum_vec3_distance(feet_of(crowd[0]), V(3, 0, 0)), 0.75, 0.15);
 }
 
 TEST_EACH(idle_agent_makes_way_in_a_door_unless_it_holds_its_ground, 4)

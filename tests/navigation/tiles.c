@@ -171,14 +171,15 @@ TEST(order_in_which_tiles_came_and_the_thread_that_asks_never_show_in_a_path)
     }
 }
 
+/* They also have more runs of cells in a row than Recast's partitioning by layers has room for. */
 TEST(tile_with_too_many_polygons_is_reported_and_a_narrower_mesh_has_room_for_it)
 {
     begin();
     const lum_entity mesh = add_mesh((lum_nav_mesh){ .width = 1600 });
-    for (int storey = 0; storey < 80; storey++)
-        add_box(V(1, 2 * storey - 0.1f, 1), V(4, 2 * storey, 4));
+    for (int i = 0; i < 80; i++)
+        add_box(V(1 + i % 2 * 2.5f, i - 0.1f, 1), V(3 + i % 2 * 2.5f, i, 4));
     REQUIRE_STATUS(lum_engine_step(engine, 1), LUM_ERROR_FAILED);
     REQUIRE_CONTAINS(captured(), "hole around x = 3.2, z = 3.2: that tile does not fit in 64 polygons");
     REQUIRE_OK(lum_entity_set(world, mesh, LUM_NAV_MESH, NULL));
-    REQUIRE_EQUAL(find_path(V(2, 158, 2), V(3, 158, 3)).status, LUM_PATH_COMPLETE);
+    REQUIRE_EQUAL(find_path(V(2, 78, 2), V(2, 78, 3)).status, LUM_PATH_COMPLETE);
 }

@@ -15,7 +15,7 @@ namespace
 {
 
 /* In cells. */
-constexpr int least_island_area = 16;
+constexpr int least_island_area = 16, merged_region_area = 400;
 constexpr float outline_error = 1.3f, height_sample_distance = 8, height_error = 1;
 
 using Heightfield = Owned<rcHeightfield, rcFreeHeightField>;
@@ -54,7 +54,7 @@ class TileBuilder
     void rasterize(const lum_tile_triangle &triangle, rcHeightfield &field)
     {
         rcRasterizeTriangle(&context, &triangle.corners[0].x, &triangle.corners[1].x, &triangle.corners[2].x,
-                            triangle.is_walkable ? RC_WALKABLE_AREA : RC_NULL_AREA, field, 1);
+                            triangle.is_walkable ? RC_WALKABLE_AREA : RC_NULL_AREA, field, grid.step_height);
     }
 
     /* One span from the lowest of a column to its highest. rcAddSpan would let it make a taller one walkable. */
@@ -65,8 +65,8 @@ class TileBuilder
             highest = highest->next;
         bool is_buried = false;
         for (const rcSpan *span = field.spans[x + z * field.width]; span; span = span->next)
-            is_buried |= span->smin <= highest->smax && span->smax > highest->smax + 1;
-        rcAddSpan(&context, field, x, z, lowest->smin, highest->smax, is_buried ? RC_NULL_AREA : highest->area, 1);
+            is_buried |= span->smin <= highest->smax && span->smax > highest->smax + grid.step_height;
+        rcAddSpan(&context, field, x, z, lowest->smin, highest->smax, is_buried ? RC_NULL_AREA : highest->area, grid.step_height);
     }
 
     /* Recast rasterizes surfaces alone, which would leave a floor to stand on inside every tall box. */
@@ -115,10 +115,35 @@ class TileBuilder
                rcErodeWalkableArea(&context, grid.radius, *floor);
     }
 
+    /* Of connected cells along X. The first in the tile always starts one. */
+    int count_runs(int z) const
+    {
+        int runs = 0;
+        for (int x = grid.border; x < floor->width - grid.border; x++) {
+            const rcCompactCell *cell = &floor->cells[x + z * floor->width];
+            for (int i = cell->index; i < cell->index + cell->count; i++) {
+                const int left = rcGetCon(floor->spans[i], 0);
+                runs += floor->areas[i] &&
+                        (x == grid.border || left == RC_NOT_CONNECTED || !floor->areas[cell[-1].index + left]);
+            }
+        }
+        return runs;
+    }
+
+    /* Layers are the faster way, but Recast overruns an array if a row has as many runs as cells, as storeys can. */
+    bool find_regions()
+    {
+        for (int z = grid.border; z < floor->height - grid.border; z++)
+            if (count_runs(z) >= floor->width)
+                return rcBuildDistanceField(&context, *floor) &&
+                       rcBuildRegions(&context, *floor, grid.border, least_island_area, merged_region_area);
+        return rcBuildLayerRegions(&context, *floor, grid.border, least_island_area);
+    }
+
     bool find_polygons()
     {
         const Owned<rcContourSet, rcFreeContourSet> outlines(rcAllocContourSet());
-        return rcBuildLayerRegions(&context, *floor, grid.border, least_island_area) &&
+        return find_regions() &&
                rcBuildContours(&context, *floor, outline_error, 0, *outlines) &&
                rcBuildPolyMesh(&context, *outlines, DT_VERTS_PER_POLYGON, *polygons) &&
                rcBuildPolyMeshDetail(&context, *polygons, *floor, height_sample_distance * grid.cell_size,
