@@ -35,6 +35,7 @@ contrib_bench_lumina_bench_SOURCES = \
 	contrib/bench/workloads/log_rate.cpp \
 	contrib/bench/workloads/mix.cpp \
 	contrib/bench/workloads/park.cpp \
+	contrib/bench/workloads/paths.cpp \
 	contrib/bench/workloads/pfor_medium.cpp \
 	contrib/bench/workloads/pfor_skew.cpp \
 	contrib/bench/workloads/pfor_small.cpp \
@@ -49,6 +50,7 @@ contrib_bench_lumina_bench_SOURCES = \
 	contrib/bench/workloads/timeline.cpp \
 	contrib/bench/workloads/zone.cpp
 contrib_bench_lumina_bench_CPPFLAGS = $(PUBLIC_CPPFLAGS) -I$(top_srcdir)/contrib/bench $(BULLET_CFLAGS:-I%=-isystem%) -DNDEBUG
+contrib_bench_lumina_bench_CPPFLAGS += $(RECAST_CFLAGS:-I%=-isystem%)
 contrib_bench_lumina_bench_CXXFLAGS = -std=gnu++17 -pthread -fopenmp -Wall -Wextra -Wno-missing-field-initializers
 contrib_bench_lumina_bench_LDFLAGS = -no-install
 contrib_bench_lumina_bench_LDADD = lib/liblumina.la -ltbb -lboost_fiber -lboost_context -lfmt -lopenal $(BULLET_LIBS)
@@ -96,6 +98,14 @@ contrib_bench_crowd_CPPFLAGS = $(PRIVATE_CPPFLAGS)
 contrib_bench_crowd_CFLAGS = $(PRODUCT_CFLAGS)
 contrib_bench_crowd_LDADD = lib/libcore.la
 
+EXTRA_PROGRAMS += contrib/bench/paths
+CLEANFILES += contrib/bench/paths
+contrib_bench_paths_SOURCES = contrib/bench/paths.c contrib/bench/peers/detour.cpp contrib/bench/peers/detour.h
+contrib_bench_paths_CPPFLAGS = $(PRIVATE_CPPFLAGS) $(RECAST_CFLAGS:-I%=-isystem%)
+contrib_bench_paths_CFLAGS = $(PRODUCT_CFLAGS)
+contrib_bench_paths_CXXFLAGS = $(PRODUCT_CXXFLAGS)
+contrib_bench_paths_LDADD = lib/libcore.la $(RECAST_LIBS)
+
 EXTRA_LTLIBRARIES = contrib/bench/empty.la
 CLEANFILES += contrib/bench/empty.la
 contrib_bench_empty_la_SOURCES = contrib/bench/empty.c
@@ -110,6 +120,7 @@ bench-build:
 	@bash $(top_srcdir)/contrib/bench/require-peers $(CXX) -std=gnu++17 $(CPPFLAGS) $(CXXFLAGS)
 	@$(MAKE) $(AM_MAKEFLAGS) contrib/bench/lumina-bench contrib/bench/checkpoints contrib/bench/level \
 		contrib/bench/seek contrib/bench/empty.la contrib/examples/islands.la bin/lumina-run \
+		contrib/bench/paths $(filter %/bullet.la %/recast.la,$(driver_LTLIBRARIES)) \
 		contrib/bench/rollback contrib/bench/traffic contrib/bench/crowd $(filter %/quic.la,$(driver_LTLIBRARIES)) >&2
 
 bench: bench-build

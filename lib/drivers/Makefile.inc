@@ -113,7 +113,8 @@ driver_LTLIBRARIES += lib/drivers/recast.la
 lib_drivers_recast_la_SOURCES = \
 	lib/drivers/recast/build_tile.cpp \
 	lib/drivers/recast/graph.cpp \
-	lib/drivers/recast/recast.h
+	lib/drivers/recast/recast.h \
+	lib/drivers/recast/search.cpp
 lib_drivers_recast_la_CPPFLAGS = $(PRIVATE_CPPFLAGS) $(RECAST_CFLAGS:-I%=-isystem%)
 lib_drivers_recast_la_CXXFLAGS = $(PRODUCT_CXXFLAGS)
 lib_drivers_recast_la_LDFLAGS = $(DRIVER_LDFLAGS)

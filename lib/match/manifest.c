@@ -5,6 +5,7 @@
 
 #include "collision/distance.h"
 #include "module/lifecycle.h"
+#include "navigation/navigation.h"
 #include "world/saved_schema.h"
 
 #include <lumina/log.h>
@@ -91,6 +92,7 @@ void lum_manifest_put(lum_writer *writer, const lum_match *match)
     put_item(writer, "the game's version", NULL, match->declared.version);
     put_item(writer, "the version of Lumina", NULL, lum_version());
     put_physics(writer);
+    put_number(writer, "the navigation library", lum_navigation_fingerprint());
     put_item(writer, "the players' input", NULL, match->declared.input->name);
     put_number(writer, ".max_players", match->declared.max_players);
     put_types(writer, engine->world);

@@ -67,7 +67,8 @@ static void take_agent(lum_crowd_member *member, const lum_navigation *navigatio
     member->velocity = agent->velocity;
     member->push = agent->push;
     member->precedence = agent->precedence;
-    member->has_ended = agent->status == LUM_NAV_ARRIVED || (agent->status == LUM_NAV_UNREACHABLE && !agent->corner_count);
+    member->has_ended =
+        agent->status == LUM_NAV_ARRIVED || (agent->status == LUM_NAV_UNREACHABLE && !agent->corner_count);
     member->makes_way = !(agent->flags & LUM_NAV_HOLDS_GROUND) && agent->speed > 0;
     member->is_ignored = agent->flags & LUM_NAV_NO_AVOIDANCE;
     take_goal(member, navigation, agent);

@@ -10,6 +10,7 @@
 #include "trace/ring_reader.h"
 
 #include <lumina/draw.h>
+#include <lumina/navigation.h>
 #include <lumina/render.h>
 
 #include <inttypes.h>
@@ -34,7 +35,7 @@ struct lum_overlay {
     float frame_times[FRAMES];
     size_t frame_count;
     lum_entity chosen;
-    bool shows_colliders;
+    bool shows_colliders, shows_navigation;
     lum_timeline_panel timeline_panel;
 
     lum_trace_cursor cursor;
@@ -216,12 +217,15 @@ void lum_overlay_build(lum_overlay *overlay, const lum_toolkit_driver *toolkit, 
     overlay->frame_times[overlay->frame_count++ % FRAMES] = dt * 1000;
     if (toolkit->begin_panel("Frame", &(lum_vec4){ 0.01f, 0.01f, 0.28f, 0.22f })) {
         toolkit->checkbox("colliders", &overlay->shows_colliders);
+        toolkit->checkbox("navigation", &overlay->shows_navigation);
         toolkit->checkbox("console (`)", shows_console);
         show_frame(overlay, toolkit, world);
     }
     toolkit->end_panel();
     if (overlay->shows_colliders)
         lum_physics_outline(lum_engine_physics(world->engine, __func__), draw_edge, world->engine);
+    if (overlay->shows_navigation)
+        lum_nav_draw(world->engine);
 
     const bool shows_costs = toolkit->begin_panel("Systems", &(lum_vec4){ 0.01f, 0.24f, 0.28f, 0.5f });
     for (size_t i = 0; shows_costs && i < overlay->cost_count; i++)

@@ -1,5 +1,6 @@
 check_PROGRAMS += tests/test-navigation
-TESTS += tests/test-navigation
+TESTS += tests/test-navigation tests/navigation/town.sh
+EXTRA_DIST += tests/navigation/town.c tests/navigation/town.sh
 tests_test_navigation_SOURCES = \
 	tests/engine/host.c tests/engine/host.h \
 	tests/log/capture.c tests/log/capture.h \
@@ -12,3 +13,4 @@ tests_test_navigation_SOURCES = \
 tests_test_navigation_CPPFLAGS = $(TEST_CPPFLAGS)
 tests_test_navigation_CFLAGS = $(TEST_CFLAGS)
 tests_test_navigation_LDADD = $(TEST_LDADD)
+tests_test_sweep_SOURCES += tests/navigation/sweep.c

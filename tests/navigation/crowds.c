@@ -1,7 +1,7 @@
 /* Agents among others. Even rounds of a test move transforms, and odd ones characters. */
 #include "navigation/fixture.h"
 
-static lum_entity crowd[1000];
+static lum_entity crowd[40];
 static int crowd_size;
 static float least_distance = INFINITY;
 
@@ -26,6 +26,14 @@ static int count_with(lum_nav_status status)
     for (int i = 0; i < crowd_size; i++)
         count += agent_of(crowd[i])->status == status;
     return count;
+}
+
+static bool is_at_rest(void)
+{
+    for (int i = 0; i < crowd_size; i++)
+        if (agent_of(crowd[i])->corner_count || lum_vec3_length(agent_of(crowd[i])->velocity) > 0.01f)
+            return false;
+    return true;
 }
 
 static void require_all_arrive_without_touching(float seconds)
@@ -89,12 +97,12 @@ TEST_EACH(crowd_gathers_around_one_goal_or_before_a_wall_and_comes_to_rest, 3)
         add_box(V(5, 0, -13), V(6, 3, 13));
     for (int i = 0; i < 40; i++)
         join(V(i / 8 - 10, 0, i % 8 - 4), V(_i == 2 ? 9 : 5, 0, 0), _i);
-    run(12 * 60);
+    RUN_UNTIL(is_at_rest(), 20);
+    run(30);
+    REQUIRE(is_at_rest());
     REQUIRE_EQUAL(count_with(_i == 2 ? LUM_NAV_UNREACHABLE : LUM_NAV_ARRIVED), crowd_size);
-    for (int i = 0; i < crowd_size; i++) {
+    for (int i = 0; i < crowd_size; i++)
         REQUIRE_NEAR(lum_vec3_distance(feet_of(crowd[i]), V(5, 0, 0)), 0, 4.5);
-        REQUIRE_NEAR(lum_vec3_length(agent_of(crowd[i])->velocity), 0, 0.05);
-    }
 }
 
 TEST(agent_arrives_next_to_a_target_that_takes_up_room)
@@ -154,6 +162,18 @@ TEST(agents_spawned_at_one_point_spread_out)
     run(180);
     measure_distances();
     REQUIRE_NEAR(least_distance, 0.6, 0.05);
+}
+
+TEST(goal_on_top_of_a_crate_costs_no_search_of_the_whole_level)
+{
+    begin();
+    add_floor(200);
+    add_box(V(4, 0, -1), V(6, 1, 1));
+    for (int i = 0; i < 20; i++)
+        join(V(0, 0, i - 10), V(5.3f, 1, 0), 0);
+    run(1);
+    REQUIRE_EQUAL(count_with(LUM_NAV_UNREACHABLE), crowd_size);
+    REQUIRE_NEAR(lum_vec3_distance(find_path(V(0, 0, 0), V(5.3f, 1, 0)).end, V(6.35f, 0, 0)), 0, 0.15);
 }
 
 TEST(long_searches_are_spread_over_ticks_and_each_agent_gets_its_turn)

@@ -176,7 +176,8 @@ test_examples_for_a_program_without_an_engine_work_on_its_own_world() {
 test_examples_of_whole_modules_run() {
     local page arguments
     for page in LUM_MODULE.3 lum_console_add.3 lum_coroutine_start.3 lum_net_listen.3 lum_world_local.3 \
-        lumina-threading.7 lumina-physics.7; do
+        lumina-threading.7 lumina-physics.7 lumina-navigation.7; do
+        [[ $page != *navigation* ]] || { has_driver bullet && has_driver recast; } || continue
         [[ $page != *physics* ]] || has_driver bullet || continue
         [[ $page != *net* ]] || has_driver quic || continue
         example_of "$page" | build_module game

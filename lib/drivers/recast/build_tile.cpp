@@ -66,7 +66,8 @@ class TileBuilder
         bool is_buried = false;
         for (const rcSpan *span = field.spans[x + z * field.width]; span; span = span->next)
             is_buried |= span->smin <= highest->smax && span->smax > highest->smax + grid.step_height;
-        rcAddSpan(&context, field, x, z, lowest->smin, highest->smax, is_buried ? RC_NULL_AREA : highest->area, grid.step_height);
+        rcAddSpan(&context, field, x, z, lowest->smin, highest->smax, is_buried ? RC_NULL_AREA : highest->area,
+                  grid.step_height);
     }
 
     /* Recast rasterizes surfaces alone, which would leave a floor to stand on inside every tall box. */
@@ -143,8 +144,7 @@ class TileBuilder
     bool find_polygons()
     {
         const Owned<rcContourSet, rcFreeContourSet> outlines(rcAllocContourSet());
-        return find_regions() &&
-               rcBuildContours(&context, *floor, outline_error, 0, *outlines) &&
+        return find_regions() && rcBuildContours(&context, *floor, outline_error, 0, *outlines) &&
                rcBuildPolyMesh(&context, *outlines, DT_VERTS_PER_POLYGON, *polygons) &&
                rcBuildPolyMeshDetail(&context, *polygons, *floor, height_sample_distance * grid.cell_size,
                                      height_error * grid.cell_size, *heights);

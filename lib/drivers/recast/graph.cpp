@@ -1,31 +1,20 @@
-/* The navigation driver's table, and its graph and searches, on Detour. A lum_nav_graph is a dtNavMesh.
+/* The navigation driver's table, and its graph of tiles, on Detour. A lum_nav_graph is a dtNavMesh.
  *
  * Detour's history could show in two ways. A search breaks ties by the order of a polygon's links, which follows the
  * order in which its neighbours came, so they are sorted. And when a tile runs out of links the last neighbours go
  * without, so each gets room for all that it can have. */
 #include "drivers/recast/recast.h"
 
-#include <DetourCommon.h>
-#include <DetourNavMeshQuery.h>
-#include <DetourNode.h>
+#include <DetourNavMesh.h>
 #include <RecastAlloc.h>
 
 #include <algorithm>
 #include <cmath>
-#include <cstdlib>
 #include <cstring>
-#include <new>
 #include <tuple>
 
 static_assert(DT_NAVMESH_VERSION == 7, "copy_tile knows the layout of a tile");
 static_assert(sizeof(dtPolyRef) == sizeof(uint32_t), "lum_nav_point holds one");
-
-struct lum_nav_searcher {
-    dtNavMeshQuery query;
-    dtQueryFilter filter;
-    dtPolyRef corridor[LUM_MAX_SEARCH_NODES];
-    lum_vec3 corners[LUM_MAX_PATH_CORNERS];
-};
 
 namespace recast
 {
@@ -50,16 +39,6 @@ const dtNavMesh *mesh_of(const lum_nav_graph *graph)
 lum_vec3 vector_at(const float *xyz)
 {
     return { xyz[0], xyz[1], xyz[2] };
-}
-
-template <typename Work> auto unless_out_of_memory(Work work) -> decltype(work())
-{
-    try {
-        return work();
-    } catch (const std::bad_alloc &) {
-        host->fail(LUM_ERROR_NO_MEMORY, "out of memory for a navigation mesh");
-        return {};
-    }
 }
 
 lum_nav_graph *create_graph(float cell_size, uint32_t tile_count)
@@ -182,95 +161,10 @@ void visit_edges(const lum_nav_graph *graph, lum_graph_edge_visitor *visit, void
     }
 }
 
-lum_nav_searcher *create_searcher()
-{
-    return unless_out_of_memory([] {
-        std::unique_ptr<lum_nav_searcher> searcher(new lum_nav_searcher);
-        searcher->query.init(nullptr, LUM_MAX_SEARCH_NODES);
-        return searcher.release();
-    });
-}
-
-void destroy_searcher(lum_nav_searcher *searcher)
-{
-    delete searcher;
-}
-
-void select_graph(lum_nav_searcher *searcher, const lum_nav_graph *graph)
-{
-    if (searcher->query.getAttachedNavMesh() != mesh_of(graph))
-        searcher->query.init(mesh_of(graph), LUM_MAX_SEARCH_NODES);
-}
-
-lum_nav_point find_nearest(lum_nav_searcher *searcher, lum_vec3 point, lum_vec3 reach)
-{
-    lum_nav_point nearest = {};
-    searcher->query.findNearestPoly(&point.x, &reach.x, &searcher->filter, &nearest.polygon, &nearest.position.x);
-    return nearest;
-}
-
-/* Detour's ray ignores height, so it may end on another storey. One that starts on an edge may miss its own polygon, so
- * it starts a little inside. */
-bool is_clear(lum_nav_searcher *searcher, lum_nav_point from, lum_vec3 to)
-{
-    const dtNavMeshQuery &query = searcher->query;
-    const dtMeshTile *tile;
-    const dtPoly *polygon;
-    query.getAttachedNavMesh()->getTileAndPolyByRefUnsafe(from.polygon, &tile, &polygon);
-    lum_vec3 center, end;
-    dtCalcPolyCenter(&center.x, polygon->verts, polygon->vertCount, tile->verts);
-    const lum_vec3 start = lum_vec3_lerp(from.position, center, 1.0f / 256);
-
-    float hit;
-    int count;
-    const dtStatus status = query.raycast(from.polygon, &start.x, &to.x, &searcher->filter, &hit, nullptr,
-                                          searcher->corridor, &count, LUM_MAX_SEARCH_NODES);
-    if (status != DT_SUCCESS || !count || (1 - std::min(hit, 1.0f)) * dtVdist2D(&start.x, &to.x) > 0.01f)
-        return false;
-    query.closestPointOnPoly(searcher->corridor[count - 1], &to.x, &end.x, nullptr);
-    return std::fabs(end.y - to.y) <= 2 * tile->header->walkableClimb;
-}
-
-/* Detour picks the end of a partial path by the middle of a polygon's edge, which may be metres from the best. */
-lum_nav_point nearest_visited(const dtNavMeshQuery &query, lum_nav_point from, lum_vec3 goal, float tile_side)
-{
-    const dtNodePool &nodes = *query.getNodePool();
-    lum_nav_point best = from;
-    float least = INFINITY;
-    for (int i = 1; i <= nodes.getNodeCount(); i++) {
-        const dtNode &node = *nodes.getNodeAtIdx(i);
-        lum_nav_point point = { {}, node.id };
-        if (dtVdist2D(node.pos, &goal.x) - 1.5f * tile_side > least)
-            continue;
-        query.closestPointOnPoly(node.id, &goal.x, &point.position.x, nullptr);
-        if (const float distance = lum_vec3_distance(point.position, goal); distance < least)
-            best = point, least = distance;
-    }
-    return best;
-}
-
-lum_corner_list find_path(lum_nav_searcher *searcher, lum_nav_point from, lum_nav_point to)
-{
-    const dtNavMeshQuery &query = searcher->query;
-    int length = 0, count = 0;
-    query.findPath(from.polygon, to.polygon, &from.position.x, &to.position.x, &searcher->filter, searcher->corridor,
-                   &length, LUM_MAX_SEARCH_NODES);
-    const int cost = from.polygon == to.polygon ? 1 : query.getNodePool()->getNodeCount();
-    const bool is_reached = searcher->corridor[length - 1] == to.polygon;
-    if (!is_reached) {
-        to = nearest_visited(query, from, to.position, query.getAttachedNavMesh()->getParams()->tileWidth);
-        query.getPathFromDijkstraSearch(to.polygon, searcher->corridor, &length, LUM_MAX_SEARCH_NODES);
-    }
-    query.findStraightPath(&from.position.x, &to.position.x, searcher->corridor, length, &searcher->corners->x, nullptr,
-                           nullptr, &count, LUM_MAX_PATH_CORNERS);
-    return { searcher->corners, static_cast<uint32_t>(count), static_cast<uint32_t>(cost),
-             is_reached && count < LUM_MAX_PATH_CORNERS };
-}
-
 /* In places neither library looks at what it is given, so running out has to be an exception. */
 template <typename Hint> void *allocate_or_throw(size_t size, Hint)
 {
-    void *memory = std::malloc(size);
+    void *memory = host->reallocate(nullptr, 1, size, "a navigation mesh");
     if (!memory)
         throw std::bad_alloc();
     return memory;
@@ -279,8 +173,8 @@ template <typename Hint> void *allocate_or_throw(size_t size, Hint)
 lum_status start(const lum_driver_host *given)
 {
     host = given;
-    rcAllocSetCustom(allocate_or_throw<rcAllocHint>, std::free);
-    dtAllocSetCustom(allocate_or_throw<dtAllocHint>, std::free);
+    rcAllocSetCustom(allocate_or_throw<rcAllocHint>, host->release);
+    dtAllocSetCustom(allocate_or_throw<dtAllocHint>, host->release);
     return LUM_OK;
 }
 
