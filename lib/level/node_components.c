@@ -5,6 +5,7 @@
 #include <lumina/animation.h>
 #include <lumina/body.h>
 #include <lumina/character.h>
+#include <lumina/navigation.h>
 
 enum {
     PROPERTY_OWNERS = 4 /* a node's mesh, light and camera, and the node itself */
@@ -206,6 +207,9 @@ lum_status lum_spawn_draft_node(lum_spawn *spawn, uint32_t node)
         return lum_error_status();
     lum_model *model = lum_draft_find(&spawn->draft, LUM_MODEL);
     lum_collider *collider = lum_draft_find(&spawn->draft, LUM_COLLIDER);
+    lum_nav_agent *agent = lum_draft_find(&spawn->draft, LUM_NAV_AGENT);
+    if (agent)
+        agent->flags |= LUM_NAV_FACES_PLUS_Z;
     if (model)
         complete_model(spawn, spawn->parts->nodes[node].part, model);
     if (collider)

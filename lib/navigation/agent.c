@@ -84,7 +84,8 @@ static void turn(const lum_agent_step *step, lum_transform *transform)
     if (agent->flags & LUM_NAV_NO_TURNING || !agent->corner_count || lum_vec3_length(way) <= agent->speed / 8)
         return;
     const lum_quat parent = step->self->parent_rotation, own = lum_quat_normalize(transform->rotation);
-    const lum_vec3 forward = lum_quat_rotate(parent, lum_quat_rotate(own, lum_vec3_make(0, 0, -1)));
+    const lum_vec3 front = { 0, 0, agent->flags & LUM_NAV_FACES_PLUS_Z ? 1 : -1 };
+    const lum_vec3 forward = lum_quat_rotate(parent, lum_quat_rotate(own, front));
     const float angle = lum_atan2(forward.z * way.x - forward.x * way.z, forward.x * way.x + forward.z * way.z);
     const float most = lum_or_default(agent->turn_speed, 10) * step->dt;
     const lum_vec3 up = lum_quat_rotate(lum_quat_inverse(parent), lum_vec3_make(0, 1, 0));

@@ -32,7 +32,7 @@ lum_status lum_navigation_declare(lum_navigation *navigation)
                       LUM_FIELD_AS(lum_nav_agent, status, LUM_TYPE_UINT32), AGENT(velocity), AGENT(distance),
                       AGENT(stuck_time), AGENT(corner_count), AGENT(corners), AGENT(planned_mesh), AGENT(planned_goal),
                       AGENT(distance_beyond), AGENT(least_distance), AGENT(precedence), AGENT(push), AGENT(reserved),
-                      LUM_FLAG_NAMES(flags, "manual|no_turning|no_avoidance|holds_ground")),
+                      LUM_FLAG_NAMES(flags, "manual|no_turning|no_avoidance|holds_ground|faces_plus_z")),
           NULL },
         { LUM_NAV_EVENT,
           LUM_BUILTIN(lum_nav_event, LUM_KIND_EVENT, NULL, LUM_FIELD(lum_nav_event, agent),

@@ -66,7 +66,8 @@ static lum_status stop(lum_engine *engine)
     const lum_transform *walker = lum_entity_read(world, lum_entity_find(world, "walker"), LUM_TRANSFORM);
     const lum_transform *crate = lum_entity_read(world, lum_entity_find(world, "crate"), LUM_TRANSFORM);
     if (walker && crate)
-        printf("walker at %.0f %.0f, crate at %.2f\n", walker->position.x, walker->position.z, crate->position.y);
+        printf("walker at %.0f %.0f facing %s, crate at %.2f\n", walker->position.x, walker->position.z,
+               lum_quat_rotate(walker->rotation, lum_vec3_make(0, 0, 1)).z < 0 ? "-Z" : "+Z", crate->position.y);
     return LUM_OK;
 }
 static lum_status declare(lum_engine *engine)
@@ -94,7 +95,7 @@ test_agent_walks_a_level_through_a_door_that_it_opens_and_every_tick_rolls_back_
     write_level
     require_status 0 lumina --check-rollback --ticks 300 ./game.so
     require_contains stdout 'rollback is exact: 300 ticks'
-    require_contains stdout 'walker at 3 -3, crate at 0.25'
+    require_contains stdout 'walker at 3 -3 facing -Z, crate at 0.25'
     require_equal "$(sed '/ info /d' stderr)" ''
 }
 

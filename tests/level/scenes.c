@@ -111,6 +111,19 @@ TEST_EACH(scene_that_is_still_loading_is_there_in_the_first_tick_that_sees_it_re
     REQUIRE_TEXT(story, "spawned");
 }
 
+static void wait_for_the_file(void)
+{
+    loaded("level.gltf");
+}
+
+TEST_EACH(scene_that_a_parallel_system_spawns_from_a_ready_model_is_there_at_the_barrier, WORKER_ROUNDS)
+{
+    prepare(_i);
+    write_house();
+    PLAY(declare_spawner, wait_for_the_file, .options = "--fast --ticks 1");
+    REQUIRE_TEXT(story, "spawned");
+}
+
 static void spawn_yard(void)
 {
     root = lum_scene_spawn(engine, loaded("level.gltf"),

@@ -40,6 +40,7 @@ typedef enum lum_nav_agent_flags {
     LUM_NAV_NO_TURNING = 1 << 1,   /* its rotation is left alone */
     LUM_NAV_NO_AVOIDANCE = 1 << 2, /* it ignores other agents, and they ignore it */
     LUM_NAV_HOLDS_GROUND = 1 << 3, /* it never makes way for another */
+    LUM_NAV_FACES_PLUS_Z = 1 << 4, /* it turns its +Z forward, which is the front of a glTF model */
 } lum_nav_agent_flags;
 
 enum {
