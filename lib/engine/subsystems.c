@@ -37,6 +37,8 @@ static const lum_subsystem *const subsystems[] = {
     &lum_physics_subsystem,
     &lum_navigation_subsystem,
     &lum_animation_subsystem,
+    &lum_characters_subsystem,
+    &lum_poses_subsystem,
     &lum_level_subsystem,
     &lum_render_subsystem,
     &lum_audio_subsystem,

@@ -206,7 +206,8 @@ static lum_status create(void *state, lum_engine *engine)
         lum_system_add(engine->world,
                        LUM_SYSTEM(.name = "lum_moved_nodes", .run = lum_moved_nodes_run, .data = levels->assets,
                                   .stage = LUM_STAGE_ANIMATION, .reads = { LUM_MODEL, LUM_ANIMATOR, LUM_FAMILY },
-                                  .writes = { LUM_TRANSFORM }, .with = { LUM_SCENE_NODE })) != LUM_OK)
+                                  .writes = { LUM_TRANSFORM }, .with = { LUM_SCENE_NODE },
+                                  .optional = { LUM_BLENDS, LUM_LAYERS })) != LUM_OK)
         return lum_error_status();
     return lum_system_add(engine->world,
                           LUM_SYSTEM(.name = "lum_scene_nodes", .run = destroy_orphans, .stage = LUM_STAGE_LIFECYCLE,

@@ -6,10 +6,6 @@
 
 #include <lumina/entity.h>
 
-enum {
-    PART_NODES = 2 /* the meshes', and the moved one */
-};
-
 /* NULL unless the tick sees a part there that has a moved node. */
 static const lum_model_part *moved_part(lum_assets *assets, const lum_model *model)
 {
@@ -24,16 +20,19 @@ static const lum_model_part *moved_part(lum_assets *assets, const lum_model *mod
 lum_status lum_moved_nodes_run(lum_batch *batch)
 {
     const lum_model *models = lum_batch_read(batch, LUM_MODEL);
-    const lum_animator *animators = lum_batch_read(batch, LUM_ANIMATOR);
     const lum_family *families = lum_batch_read(batch, LUM_FAMILY);
-    for (size_t i = 0; i < batch->count; i++) {
+    lum_vector memory = { 0 };
+    lum_status status = LUM_OK;
+    for (size_t i = 0; status == LUM_OK && i < batch->count; i++) {
         const lum_model_part *part = families[i].parent.id ? moved_part(batch->data, &models[i]) : NULL;
         if (!part)
             continue;
-        lum_transform locals[2 * PART_NODES];
-        const lum_model_pose pose = lum_model_pose_of(&animators[i], 0, 0);
-        lum_model_pose_sample(&pose, &part->model, locals);
-        ((lum_transform *)lum_batch_write(batch, LUM_TRANSFORM))[i] = locals[part->moved_node];
+        const lum_pose_inputs all = lum_pose_inputs_of(batch->world, batch->entities[i]);
+        const lum_pose_inputs clips = { .animator = all.animator, .blends = all.blends, .layers = all.layers };
+        lum_model_pose pose;
+        if ((status = lum_pose_evaluate(&clips, &part->model, &memory, &pose)) == LUM_OK)
+            ((lum_transform *)lum_batch_write(batch, LUM_TRANSFORM))[i] = pose.locals[part->moved_node];
     }
-    return LUM_OK;
+    lum_vector_free(&memory);
+    return status;
 }

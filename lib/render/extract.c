@@ -1,7 +1,7 @@
 /* Copies the chunks that have changed into the frame's packet.
  *
  * A chunk is sent when it has been written; in every frame while it is between two poses, or an entity in it has an
- * error offset; and once more when it has come to rest. A chunk at rest costs a look at three versions. */
+ * error offset; and once more when it has come to rest. A chunk at rest costs a look at a few versions. */
 #include "render/extract.h"
 
 #include "spatial/world_pose.h"
@@ -113,9 +113,12 @@ static bool add_chunks(lum_extractor *extractor, lum_block_kind kind, lum_vector
 
 static bool has_moved(lum_table *table, uint32_t chunk, uint64_t since)
 {
-    const lum_column *animators = lum_table_column(table, LUM_ANIMATOR.id);
-    return lum_column_changed_since(lum_pose_column(table), chunk, since) ||
-           (animators && lum_column_changed_since(animators, chunk, since));
+    for (size_t i = 0; i < LUM_POSE_INPUT_COUNT; i++) {
+        const lum_column *inputs = lum_table_column(table, lum_pose_input_types[i].component.id);
+        if (inputs && lum_column_changed_since(inputs, chunk, since))
+            return true;
+    }
+    return lum_column_changed_since(lum_pose_column(table), chunk, since);
 }
 
 static bool looks_different(lum_table *table, const lum_column *drawables, uint32_t chunk, uint64_t since)

@@ -30,6 +30,7 @@ layout(set = 0, binding = 1, row_major) uniform surface_block {
     vec4 uv_rows[6][2];
     vec4 specular;
     float transmission, alpha_step;
+    uint first_weight, weight_count, vertex_count, morph_stride;
 } surface;
 
 // `sets` has both of a vertex's uvs.
@@ -39,10 +40,16 @@ vec2 uv_of(int map, vec4 sets)
     return vec2(dot(surface.uv_rows[map][0].xyz, vec3(uv, 1)), dot(surface.uv_rows[map][1].xyz, vec3(uv, 1)));
 }
 
+// An alpha that equals the cutoff passes, though interpolation may have rounded it down.
+bool is_cut_out(float alpha, float cutoff)
+{
+    return alpha < cutoff - 1e-4;
+}
+
 // What an alpha means where the surface is blended.
 float coverage_of(float alpha)
 {
-    return surface.alpha_step < 0 ? alpha : step(surface.alpha_step, alpha);
+    return surface.alpha_step < 0 ? alpha : float(!is_cut_out(alpha, surface.alpha_step));
 }
 
 // `spread` blurs it, for a rough reflection.
