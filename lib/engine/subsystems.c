@@ -3,11 +3,13 @@
 
 #include "animation/animation.h"
 #include "audio/audio.h"
+#include "level/level.h"
 #include "match/match.h"
 #include "module/coroutine.h"
 #include "module/frame_memory.h"
 #include "module/lifecycle.h"
 #include "module/main_queue.h"
+#include "navigation/navigation.h"
 #include "net/net.h"
 #include "physics/physics.h"
 #include "replay/determinism.h"
@@ -33,7 +35,11 @@ static const lum_subsystem *const subsystems[] = {
     &lum_assets_subsystem,
     &lum_scene_subsystem,
     &lum_physics_subsystem,
+    &lum_navigation_subsystem,
     &lum_animation_subsystem,
+    &lum_characters_subsystem,
+    &lum_poses_subsystem,
+    &lum_level_subsystem,
     &lum_render_subsystem,
     &lum_audio_subsystem,
     &lum_console_subsystem,

@@ -7,6 +7,7 @@
 #include <lumina/assert.h>
 #include <lumina/asset.h>
 #include <lumina/body.h>
+#include <lumina/bone.h>
 #include <lumina/buffer.h>
 #include <lumina/bus.h>
 #include <lumina/cast.h>
@@ -24,16 +25,19 @@
 #include <lumina/input.h>
 #include <lumina/job.h>
 #include <lumina/joint.h>
+#include <lumina/level.h>
 #include <lumina/log.h>
 #include <lumina/mask.h>
 #include <lumina/match.h>
 #include <lumina/math.h>
 #include <lumina/media.h>
 #include <lumina/migration.h>
+#include <lumina/navigation.h>
 #include <lumina/net.h>
 #include <lumina/parallel.h>
 #include <lumina/perception.h>
 #include <lumina/queue.h>
+#include <lumina/ragdoll.h>
 #include <lumina/random.h>
 #include <lumina/render.h>
 #include <lumina/resource.h>

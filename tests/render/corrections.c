@@ -375,3 +375,30 @@ TEST(skinned_model_glides_in_its_pose)
     const box ink = ink_within((box){ 75, 0, WIDTH, HEIGHT }, 0);
     REQUIRE(ink.left == 95 && ink.right == 105 && ink.top == 20 && ink.bottom == 60);
 }
+
+static void pose_rig(float amount)
+{
+    const lum_ragdoll fallen = { { { .position.y = amount, .rotation = LUM_QUAT_IDENTITY } }, .bone_count = 1 };
+    REQUIRE_OK(lum_bone_set_override(engine, rig, LUM_OVERRIDE("hand", LUM_OVERRIDE_AIM, .target.x = amount)));
+    REQUIRE_OK(lum_morph_set_weight(engine, rig, "smile", amount));
+    REQUIRE_OK(lum_entity_set(the_world(), rig, LUM_RAGDOLL, &fallen));
+}
+
+TEST(frame_between_ticks_has_overrides_morph_weights_and_ragdolls_between_them)
+{
+    start();
+    rig = put(LUM_MODEL, &(lum_model){ .mesh = LUM_CUBE }, 0, 0, 0, 1);
+    for (int tick = 0; tick < 3; tick++) {
+        REQUIRE_OK(lum_render_remember(render));
+        pose_rig(4 * (float)tick);
+        step();
+    }
+    render->share = 0.25f;
+    REQUIRE_OK(lum_render_gather(render));
+    const lum_block *block = LUM_ITEMS(&render->packet.changes, lum_block_change)->block;
+    const lum_pose_inputs *drawn = LUM_ITEMS(&block->pose_inputs, lum_pose_inputs);
+    REQUIRE(drawn->overrides->overrides->target.x == 5 && *drawn->morphs->weights == 5);
+    REQUIRE(drawn->ragdoll->bones->position.y == 5);
+    lum_render_subsystem.end_frame(render);
+    stop();
+}
