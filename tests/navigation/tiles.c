@@ -1,4 +1,5 @@
 /* The mesh as a cache: what it builds again, when a change shows, and that its history never does. */
+#include "base/hash.h"
 #include "navigation/fixture.h"
 #include "navigation/navigation_state.h"
 
@@ -182,4 +183,16 @@ TEST(tile_with_too_many_polygons_is_reported_and_a_narrower_mesh_has_room_for_it
     REQUIRE_CONTAINS(captured(), "hole around x = 3.2, z = 3.2: that tile does not fit in 64 polygons");
     REQUIRE_OK(lum_entity_set(world, mesh, LUM_NAV_MESH, NULL));
     REQUIRE_EQUAL(find_path(V(2, 78, 2), V(2, 78, 3)).status, LUM_PATH_COMPLETE);
+}
+
+TEST(fingerprint_that_peers_compare_is_of_a_real_tile_and_of_nothing_else)
+{
+    needs_drivers("recast");
+    const uint64_t first = lum_navigation_fingerprint();
+    REQUIRE(first && first != lum_hash_bytes("", 0));
+    begin();
+    add_mesh((lum_nav_mesh){ .radius = 0.5f });
+    add_floor(10);
+    run(1);
+    REQUIRE(lum_navigation_fingerprint() == first);
 }

@@ -10,6 +10,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstdlib>
 #include <cstring>
 #include <tuple>
 
@@ -18,8 +19,6 @@ static_assert(sizeof(dtPolyRef) == sizeof(uint32_t), "lum_nav_point holds one");
 
 namespace recast
 {
-
-const lum_driver_host *host;
 
 namespace
 {
@@ -69,7 +68,7 @@ dtMeshHeader *copy_tile(const lum_tile_data &data, size_t &size)
     const size_t links = sizeof *header + header->vertCount * sizeof(lum_vec3) + header->polyCount * sizeof(dtPoly);
     const size_t room = header->maxLinkCount * sizeof(dtLink);
     size = data.size + room;
-    auto *copy = static_cast<dtMeshHeader *>(host->allocate(1, size, "a tile of a navigation mesh"));
+    auto *copy = static_cast<dtMeshHeader *>(unless_out_of_memory([&] { return dtAlloc(size, DT_ALLOC_PERM); }));
     if (!copy)
         return nullptr;
     std::memcpy(copy, header, links);
@@ -132,7 +131,7 @@ lum_status set_tile(lum_nav_graph *graph, const lum_voxel_grid *grid, int32_t x,
     move_tile(tile, grid->cell_size, x, z);
     if (dtStatusFailed(mesh.addTile(reinterpret_cast<unsigned char *>(tile), static_cast<int>(size), DT_TILE_FREE_DATA,
                                     0, nullptr))) {
-        host->release(tile);
+        dtFree(tile);
         return host->fail(LUM_ERROR_LIMIT, "a navigation mesh has no room for a tile");
     }
     for (const auto &[dx, dz] : { std::pair(0, 0), { -1, 0 }, { 1, 0 }, { 0, -1 }, { 0, 1 } })
@@ -164,7 +163,7 @@ void visit_edges(const lum_nav_graph *graph, lum_graph_edge_visitor *visit, void
 /* In places neither library looks at what it is given, so running out has to be an exception. */
 template <typename Hint> void *allocate_or_throw(size_t size, Hint)
 {
-    void *memory = host->reallocate(nullptr, 1, size, "a navigation mesh");
+    void *memory = std::malloc(size);
     if (!memory)
         throw std::bad_alloc();
     return memory;
@@ -173,8 +172,8 @@ template <typename Hint> void *allocate_or_throw(size_t size, Hint)
 lum_status start(const lum_driver_host *given)
 {
     host = given;
-    rcAllocSetCustom(allocate_or_throw<rcAllocHint>, host->release);
-    dtAllocSetCustom(allocate_or_throw<dtAllocHint>, host->release);
+    rcAllocSetCustom(allocate_or_throw<rcAllocHint>, std::free);
+    dtAllocSetCustom(allocate_or_throw<dtAllocHint>, std::free);
     return LUM_OK;
 }
 

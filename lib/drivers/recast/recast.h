@@ -9,7 +9,7 @@
 namespace recast
 {
 
-extern const lum_driver_host *host;
+inline const lum_driver_host *host;
 
 /* What the libraries have allocated. They throw std::bad_alloc; see `start`. */
 template <typename T, void (*release)(T *)> struct Releaser {
