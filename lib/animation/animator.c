@@ -20,7 +20,7 @@ static bool is_none(const lum_clip *clip)
 /* Sets the indices, and returns whether the model has all that it names. A blend's is that of its heavier clip. */
 static bool resolve(lum_clip *clip, lum_blend *blend, const lum_model_data *model)
 {
-    if (!clip->is_blend || !blend) {
+    if (!clip->is_blend) {
         const uint32_t index = lum_clip_find(model, clip->name, clip->index);
         clip->index = *clip->name ? index : clip->index;
         return index != LUM_NO_INDEX;
@@ -36,7 +36,7 @@ static lum_status advance(const turn *work, lum_clip *clip, const lum_blend *ble
 {
     const lum_animation_data *clips = work->model->animations;
     const double step = work->world->schedule.step;
-    if (!clip->is_blend || !blend)
+    if (!clip->is_blend)
         return lum_playhead_advance(&clip->playhead, clips[clip->index].duration, step, work->world, event);
     const float cycle =
         lum_lerp(clips[blend->indices[0]].duration, clips[blend->indices[1]].duration, lum_clamp(blend->share, 0, 1));
@@ -49,13 +49,13 @@ static lum_status refuse_once(lum_clip *clip, const lum_blend *blend, const lum_
     if (clip->playhead.has_ended)
         return LUM_OK;
     clip->playhead.has_ended = true;
-    const bool is_blend = clip->is_blend && blend;
-    return lum_clip_refuse(model, is_blend ? blend->names[blend->indices[0] != LUM_NO_INDEX] : clip->name, clip->index);
+    return lum_clip_refuse(model, clip->is_blend ? blend->names[blend->indices[0] != LUM_NO_INDEX] : clip->name,
+                           clip->index);
 }
 
 static lum_status move_on(const turn *work, lum_animator *animator, lum_blends *blends)
 {
-    lum_blend *blend = blends ? &blends->clip : NULL, *fading = blends ? &blends->fading : NULL;
+    lum_blend *blend = &blends->clip, *fading = &blends->fading;
     const bool is_stopped = is_none(&animator->clip);
     animator->hold -= animator->hold > 0;
     if (!is_stopped && !resolve(&animator->clip, blend, work->model))
@@ -80,8 +80,14 @@ static lum_status move_layer_on(const turn *work, lum_layer *layer)
     return status;
 }
 
+/* The last two may be NULL. With no blends, no clip is one. */
 static lum_status take_turn(turn work, lum_animator *animator, lum_blends *blends, lum_layers *layers)
 {
+    lum_blends unread;
+    if (!blends) {
+        animator->clip.is_blend = animator->fading.is_blend = false;
+        blends = &unread;
+    }
     lum_status status =
         move_on(&work, animator, blends) == LUM_OK ? LUM_OK : lum_animation_refuse(work.world, work.entity);
     for (work.layer = 1; layers && work.layer <= LUM_MAX_LAYERS; work.layer++) {

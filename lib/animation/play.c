@@ -139,8 +139,6 @@ static lum_status read_clip(lum_clip *clip, const lum_animation_desc *desc)
 
 static lum_status check_points(const lum_animation_desc *desc)
 {
-    if (!desc->blend || !desc->blend_count)
-        return lum_fail(LUM_ERROR_INVALID, "it needs both a .blend and a .blend_count, or neither");
     if (isnan(desc->parameter))
         return lum_fail(LUM_ERROR_INVALID, "its .parameter is NaN");
     for (size_t i = 0; i < desc->blend_count; i++) {
@@ -160,6 +158,8 @@ static lum_status read_blend(request *wanted, const lum_animation_desc *desc)
 {
     if (!desc->blend && !desc->blend_count)
         return LUM_OK;
+    if (!desc->blend || !desc->blend_count)
+        return lum_fail(LUM_ERROR_INVALID, "it needs both a .blend and a .blend_count, or neither");
     if (check_points(desc) != LUM_OK)
         return LUM_ERROR_INVALID;
     const lum_blend_point *low = desc->blend, *last = desc->blend + desc->blend_count - 1;

@@ -9,8 +9,8 @@
 #include "base/compiler.h"
 
 enum {
-    KEYS_PER_CLIP = 8,
-    MAX_SAMPLES = 1024,
+    KEYS_PER_CLIP = 4,
+    MAX_SAMPLES = 512,
 };
 
 /* In radians. The default is for a bone that no clip tells of. */

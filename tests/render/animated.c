@@ -1,5 +1,6 @@
 /* Animated models. */
 #include "animation/figure.h"
+#include "animation/names.h"
 #include "animation/rig.h"
 #include "render/fixture.h"
 
@@ -98,7 +99,9 @@ static void move_bones_into_sight(void)
     stage_flat_on();
     const lum_entity pulled = add_flag(500, 0), fallen = add_flag(-500, 0);
     REQUIRE_OK(lum_bone_set_override(engine, pulled, LUM_OVERRIDE("pole", LUM_OVERRIDE_POSITION, .target.x = 4)));
-    const lum_ragdoll on_a_client = { { { .position.x = -4, .rotation = { 0, 0, 1, 0 } } }, .bone_count = 1 };
+    const uint32_t pole = lum_node_find(lum_asset_model(engine, loaded("flag.gltf")), "pole");
+    const lum_ragdoll on_a_client = { { { .node = pole, .position.x = -4, .rotation = { 0, 0, 1, 0 } } },
+                                      .bone_count = 1 };
     REQUIRE_OK(lum_entity_set(the_world(), fallen, LUM_RAGDOLL, &on_a_client));
 }
 
