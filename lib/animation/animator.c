@@ -86,7 +86,7 @@ static lum_status take_turn(turn work, lum_animator *animator, lum_blends *blend
     lum_blends unread;
     if (!blends) {
         animator->clip.is_blend = animator->fading.is_blend = false;
-        blends = &unread;
+        blends = memset(&unread, 0, sizeof unread);
     }
     lum_status status =
         move_on(&work, animator, blends) == LUM_OK ? LUM_OK : lum_animation_refuse(work.world, work.entity);
