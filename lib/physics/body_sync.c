@@ -4,8 +4,6 @@
 #include "world/buffer.h"
 #include "world/checkpoint.h"
 
-#include <lumina/level.h>
-
 /* An entity's components, as its proxy is to have them. */
 typedef struct components {
     lum_transform pose;
@@ -154,10 +152,9 @@ static lum_status remove_collider(lum_physics *physics, lum_proxy *proxy)
 }
 
 /* A save may have the collider of a node that its level has lost since, and that the next tick removes. */
-static bool awaits_update(const lum_physics *physics, lum_entity entity)
+static bool awaits_update(const lum_physics *physics, const lum_shape *shape)
 {
-    return physics->cause == LUM_SYNC_RESTORE && lum_world_tick(physics->world) &&
-           lum_world_value(physics->world, entity, LUM_SCENE_NODE.id);
+    return physics->cause == LUM_SYNC_RESTORE && lum_world_tick(physics->world) && shape->node.id;
 }
 
 /* Gives NULL for a collider that is refused, or whose model is loading. */
@@ -175,7 +172,7 @@ static lum_status find_shape(lum_physics *physics, lum_proxy *proxy, const compo
         proxy->flaw = 0;
     if (status != LUM_ERROR_INVALID)
         return status;
-    if (!awaits_update(physics, proxy->entity))
+    if (!awaits_update(physics, &next->collider->shape))
         lum_refusals_add(&physics->refusals, physics->world, proxy->entity, &proxy->flaw);
     *shape = NULL;
     return LUM_OK;

@@ -4,6 +4,7 @@
 #include "base/memory.h"
 #include "scene/rest_pose.h"
 
+#include <stddef.h>
 #include <stdlib.h>
 
 static const char what[] = "a part of a model";
@@ -71,22 +72,33 @@ bool lum_part_add_weight_track(lum_part_builder *builder, const lum_animation_da
     return own && lum_vector_append(&builder->weight_tracks, &track, sizeof track, what);
 }
 
+/* Even an empty array of a model has an address. */
+static void *array_of(const lum_vector *vector)
+{
+    static max_align_t none;
+    return vector->bytes ? (void *)vector->bytes : &none;
+}
+
 static void link_arrays(lum_part_builder *builder)
 {
     lum_model_data *model = &builder->part.model;
-    lum_skin_data *skins = LUM_ITEMS(&builder->skins, lum_skin_data);
-    lum_animation_data *clips = LUM_ITEMS(&builder->clips, lum_animation_data);
-    model->nodes = LUM_ITEMS(&builder->nodes, lum_node_data);
-    model->weights = LUM_ITEMS(&builder->weights, float);
+    lum_skin_data *skins = array_of(&builder->skins);
+    lum_animation_data *clips = array_of(&builder->clips);
+    const lum_joint_data *joints = array_of(&builder->joints);
+    const lum_track_data *tracks = array_of(&builder->tracks);
+    const lum_weight_track_data *weight_tracks = array_of(&builder->weight_tracks);
+    model->nodes = array_of(&builder->nodes);
+    model->weights = array_of(&builder->weights);
     model->skins = skins;
     model->animations = clips;
-    for (size_t i = 0, first = 0; i < model->skin_count; first += skins[i++].joint_count)
-        skins[i].joints = LUM_ITEMS(&builder->joints, lum_joint_data) + first;
-    for (size_t i = 0, first = 0; i < model->animation_count; first += clips[i++].track_count)
-        clips[i].tracks = clips[i].track_count ? LUM_ITEMS(&builder->tracks, lum_track_data) + first : NULL;
-    for (size_t i = 0, first = 0; i < model->animation_count; first += clips[i++].weight_track_count)
-        clips[i].weight_tracks =
-            clips[i].weight_track_count ? LUM_ITEMS(&builder->weight_tracks, lum_weight_track_data) + first : NULL;
+    for (uint32_t i = 0; i < model->skin_count; joints += skins[i++].joint_count)
+        skins[i].joints = joints;
+    for (uint32_t i = 0; i < model->animation_count; i++) {
+        clips[i].tracks = tracks;
+        clips[i].weight_tracks = weight_tracks;
+        tracks += clips[i].track_count;
+        weight_tracks += clips[i].weight_track_count;
+    }
 }
 
 static void enclose(lum_bounds *box, lum_vec3 p)

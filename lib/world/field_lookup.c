@@ -91,23 +91,23 @@ static bool narrow(lum_leaf *leaf, const char *rest)
     return true;
 }
 
-/* Returns what follows `path` in `field`, or NULL if that does not begin with it. The first of an array of structs has
- * no index in a leaf's path, and may have one in `field`. */
-static const char *skip_path(const char *field, const char *path)
+/* Moves `*rest` past a leaf's path, if it begins with that. The first of an array of structs has no index in a path,
+ * and may have one in `*rest`. */
+static bool take_path(const char **rest, const char *path)
 {
-    for (; *path; path++, field++) {
-        field += *path == '.' && strncmp(field, "[0].", 4) == 0 ? 3 : 0;
-        if (*field != *path)
-            return NULL;
+    for (; *path; path++, ++*rest) {
+        *rest += *path == '.' && strncmp(*rest, "[0].", 4) == 0 ? 3 : 0;
+        if (**rest != *path)
+            return false;
     }
-    return field;
+    return true;
 }
 
 bool lum_field_look_up(const lum_type *type, const char *field, lum_leaf *leaf)
 {
     for (size_t i = 0; i < lum_type_leaf_count(type); i++) {
-        const char *rest = skip_path(field, lum_type_leaf(type, i)->path);
-        if (!rest)
+        const char *rest = field;
+        if (!take_path(&rest, lum_type_leaf(type, i)->path))
             continue;
         *leaf = *lum_type_leaf(type, i);
         if (narrow(leaf, rest))

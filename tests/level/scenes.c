@@ -241,6 +241,35 @@ TEST(each_skeleton_is_one_entity_with_its_own_clips_and_a_clip_moves_a_plain_nod
     REQUIRE_TEXT(captured(), "");
 }
 
+static void spawn_only(void)
+{
+    root = spawn_level();
+}
+
+static void ride_the_lift(lum_batch *batch)
+{
+    if (batch->tick != 50)
+        return;
+    const float floor = place_of(named("lift")).y + 1;
+    REQUIRE(floor > 2.5f && fabsf(place_of(named("crate")).y - floor) < 0.1f);
+    REQUIRE(fabsf(place_of(named("rider")).y - floor) < 0.1f);
+}
+
+TEST(lift_that_a_clip_moves_carries_a_body_and_a_character)
+{
+    needs_drivers("bullet");
+    prepare(1);
+    write_level(
+        "level.gltf", "0,1,2",
+        "'nodes':[{'name':'lift','mesh':0,'extras':{'collider':'box','body':'kinematic','animator':'up',"
+        "'animator.clip.playhead.speed':0.5}},"
+        "{'name':'crate','mesh':0,'translation':[0,1,1],'scale':[0.2,0.2,0.2],'extras':{'collider':1,'body':1}},"
+        "{'name':'rider','mesh':0,'translation':[0,1.02,-1],'scale':[0.5,1,0.5],"
+        "'extras':{'collider':'capsule','character':1}}],'animations':[" LIFT("up", 0) "]");
+    PLAY(declare, spawn_only, ride_the_lift, .options = "--fast --ticks 50");
+    REQUIRE_TEXT(captured(), "");
+}
+
 static void count_instances(void)
 {
     root = spawn_level();
@@ -259,11 +288,6 @@ TEST(each_gpu_instance_is_an_entity_with_the_properties_of_its_node)
                 "'nodes':[{'name':'trees','mesh':0,'extras':{'persistent':1},"
                 "'extensions':{'EXT_mesh_gpu_instancing':{'attributes':{'TRANSLATION':5}}}}]");
     PLAY(declare, count_instances, .options = "--ticks 0");
-}
-
-static void spawn_only(void)
-{
-    root = spawn_level();
 }
 
 static void find_the_nested(lum_batch *batch)
