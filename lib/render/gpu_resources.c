@@ -144,7 +144,8 @@ void lum_gpu_resources_free(lum_gpu_resources *library)
     lum_id_map_free(&library->index, NULL);
 }
 
-/* What it has is kept while a collected asset loads again. */
+/* What it has is kept while a collected asset loads again. A node that a new export lacks gets no warning, since this
+ * sees the export before the tick that removes the node's entity. */
 static void follow_asset(lum_gpu_resources *library, lum_source *source)
 {
     lum_asset_version *version = lum_assets_pin(library->assets, (lum_asset){ source->id });
@@ -155,7 +156,9 @@ static void follow_asset(lum_gpu_resources *library, lum_source *source)
         lum_version_unpin(version);
     if (!version || version == source->version)
         return;
+    const bool is_reload = source->version;
     empty(library, source);
+    source->lacks_node = is_reload;
     source->version = version;
     source->image = version->kind == LUM_ASSET_KIND_IMAGE ? version->image : NULL;
     source->model = version->kind == LUM_ASSET_KIND_MODEL ? version->model : NULL;

@@ -14,7 +14,7 @@ static int updates;
 static void write_first(void)
 {
     write_level("level.gltf", "0,3,4,5,6,7",
-                "'nodes':[{'name':'shed','mesh':0,'children':[1,2],'extras':{'collider':'mesh'}},"
+                "'nodes':[{'name':'shed','mesh':1,'children':[1,2],'extras':{'collider':'mesh'}},"
                 "{'name':'door','mesh':0,'extras':{'door.openness':0.25,'lifetime':999}},{'name':'window'},"
                 "{'name':'coin'},{'name':'gem'},{'name':'gate','extras':{'door.lever':'switch'}},"
                 "{'name':'ball','translation':[9,0,0],'extras':{'collider':'sphere','body.gravity_scale':0}},"

@@ -42,7 +42,7 @@ TEST(each_instance_shows_its_own_choice_of_nodes)
 {
     prepare(1);
     write_shelf();
-    LOOK(.start = put_shelves, .tick = swap_hidden_node, .options = "--fast --ticks 5");
+    LOOK(.start = put_shelves, .tick = swap_hidden_node, .options = "--offscreen --fast --ticks 5");
     static const struct {
         int y;
         const char *slabs;
