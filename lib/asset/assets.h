@@ -16,9 +16,13 @@ typedef enum lum_assets_phase {
 
 lum_world *lum_assets_world(const lum_assets *assets);
 
-/* Has the job that decodes each model then fill its `derived`. Before the first load. */
-typedef lum_status lum_model_deriver(lum_asset_version *version);
+/* Has the job that decodes each model then fill its `derived`. Before the first load. With `may_defer`, the deriver can
+ * leave that to a `derive_later`, so that the model is ready sooner. */
+typedef lum_status lum_model_deriver(lum_asset_version *version, bool may_defer);
 void lum_assets_derive_from_models(lum_assets *assets, lum_model_deriver *derive);
+
+/* From now on nothing may be deferred. Any thread. */
+void lum_assets_stop_deferring(lum_assets *assets);
 
 /* A number that grows whenever what the ticks see changes. For the main thread. */
 uint64_t lum_assets_tick_version(const lum_assets *assets);

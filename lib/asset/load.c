@@ -22,6 +22,7 @@ typedef struct loading {
     lum_asset_entry *entry;
     lum_asset_version *version;
     lum_dependency_request *request;
+    bool may_defer;    /* it has a loader, which a model that the game makes has not */
     lum_rights rights; /* of what it refers to */
     char home[LUM_NAME_SIZE];
 } loading;
@@ -217,6 +218,12 @@ void lum_assets_derive_from_models(lum_assets *assets, lum_model_deriver *derive
     assets->derive_from_model = derive;
 }
 
+void lum_assets_stop_deferring(lum_assets *assets)
+{
+    if (!atomic_load(&assets->derives_at_once))
+        atomic_store(&assets->derives_at_once, true);
+}
+
 static lum_status decode_model(loading *work, const lum_bytes *bytes)
 {
     lum_asset_version *version = work->version;
@@ -226,7 +233,7 @@ static lum_status decode_model(loading *work, const lum_bytes *bytes)
     version->destroy = lum_model_free;
     if (!version->value || request_textures(work, version->model) != LUM_OK)
         return lum_error_status();
-    return derive ? derive(version) : LUM_OK;
+    return derive ? derive(version, work->may_defer && !atomic_load(&work->assets->derives_at_once)) : LUM_OK;
 }
 
 static lum_status decode_own(loading *work, const lum_bytes *bytes)
@@ -283,7 +290,9 @@ static lum_status decode(loading *work, lum_bytes *bytes)
 lum_asset_version *lum_entry_load(lum_assets *assets, lum_asset_entry *entry, lum_bytes *made,
                                   lum_dependency_request *request)
 {
-    loading work = { .assets = assets, .entry = entry, .request = request, .version = lum_version_create(entry) };
+    loading work = {
+        .assets = assets, .entry = entry, .request = request, .may_defer = !made, .version = lum_version_create(entry)
+    };
     lum_bytes bytes = made ? *made : (lum_bytes){ 0 };
     const bool loaded = work.version && (made || read_own_file(&work, &bytes) == LUM_OK) &&
                         (work.version->path || decode(&work, &bytes) == LUM_OK);

@@ -163,6 +163,19 @@ static void log_outcome(const lum_asset_entry *entry, const lum_asset_version *v
         LUM_LOG_WARNING("asset", "%s%s", version->reason, before == LUM_ASSET_READY ? "; the old version stays" : "");
 }
 
+/* Whoever waits for the asset runs first. A failure is left for the first user of what is derived, who tries again. */
+static void finish_then_derive(lum_assets *assets, lum_asset_entry *entry, lum_asset_version *version)
+{
+    lum_version_pin(version);
+    finish(assets, entry, version);
+    pthread_mutex_unlock(&assets->lock);
+    lum_yield();
+    if (!lum_cancelled())
+        version->derive_later(version);
+    lum_version_unpin(version);
+    pthread_mutex_lock(&assets->lock);
+}
+
 /* Each loader starts another while there is a queue, so their number follows the work. */
 static lum_status run_loader(void *data)
 {
@@ -183,7 +196,7 @@ static lum_status run_loader(void *data)
         }
         if (!entry->made)
             log_outcome(entry, version, lum_version_state(entry->live));
-        finish(assets, entry, version);
+        (version->derive_later ? finish_then_derive : finish)(assets, entry, version);
     }
     assets->loaders--;
     pthread_mutex_unlock(&assets->lock);

@@ -34,8 +34,9 @@ typedef struct lum_asset_version {
     lum_bytes bytes;      /* of a raw asset; or the file of a long sound, if that is small */
     char *path;           /* of the file of any other long sound */
 
-    /* Of a model: what a higher layer has made of it as it loaded. */
-    void *derived;
+    /* Of a model: what a higher layer has made of it. Its loader calls any `derive_later` once it is ready. */
+    void *_Atomic derived;
+    lum_status (*derive_later)(struct lum_asset_version *version);
     void (*destroy_derived)(void *derived);
 
     /* The same for its parts, which are made by whoever first needs them. */

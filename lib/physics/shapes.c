@@ -12,6 +12,7 @@
 #include <stdlib.h>
 
 enum {
+    MAX_PROMPT_TRIANGLES = 1 << 17, /* of a model whose tree is always there once it is ready */
     MAX_PARTS = 1024,
     MAX_IDLE = 256,
 };
@@ -61,12 +62,26 @@ static bool has_model(const lum_shape *shape)
     return shape->kind == LUM_SHAPE_HULL || shape->kind == LUM_SHAPE_MESH;
 }
 
+/* A tick that comes before the loader has finished builds its own, and the first that is done stays. */
+static lum_status derive_whole(lum_asset_version *version)
+{
+    if (atomic_load(&version->derived))
+        return LUM_OK;
+    lum_triangle_mesh *mesh = lum_triangle_mesh_create(version->model);
+    void *none = NULL;
+    if (!mesh)
+        return lum_error_status();
+    if (!atomic_compare_exchange_strong(&version->derived, &none, mesh))
+        lum_triangle_mesh_destroy(mesh);
+    return LUM_OK;
+}
+
 /* The triangles of a whole model, or of one node, which are made here when they are first needed. Returns NULL after
  * lum_fail. */
 static const lum_triangle_mesh *triangles_of(lum_asset_version *version, lum_node node)
 {
     if (!lum_node_or_none(node).id)
-        return version->derived;
+        return derive_whole(version) == LUM_OK ? atomic_load(&version->derived) : NULL;
     const lum_model_parts *parts = lum_model_parts_of(version);
     lum_model_part *part = parts ? lum_model_parts_find(parts, node) : NULL;
     if (parts && !part)
@@ -233,6 +248,7 @@ lum_status lum_shapes_take(lum_shapes *shapes, const lum_shape *shape, lum_vec3 
 {
     plan work;
     *taken = NULL;
+    lum_assets_stop_deferring(shapes->assets);
     const lum_status status = make_plan(shapes, shape, scale, &work);
     if (status != LUM_OK || work.is_loading)
         return status;
@@ -268,12 +284,15 @@ static void destroy_mesh(void *mesh)
     lum_triangle_mesh_destroy(mesh);
 }
 
-/* A node with properties may well get a collider from them, so its tree is built here too, and not in a tick. */
-static lum_status derive_mesh(lum_asset_version *version)
+/* A node with properties may well get a collider from them, so its tree is built here too, and not in a tick. A large
+ * model takes far longer for its tree than to decode, so a game that has no collider yet does not wait for that. */
+static lum_status derive_mesh(lum_asset_version *version, bool may_defer)
 {
     const lum_model_data *model = version->model;
     version->destroy_derived = destroy_mesh;
-    if (!(version->derived = lum_triangle_mesh_create(model)))
+    if (may_defer && model->triangle_count > MAX_PROMPT_TRIANGLES)
+        version->derive_later = derive_whole;
+    else if (derive_whole(version) != LUM_OK)
         return lum_error_status();
     for (uint32_t i = 0; i < model->node_count; i++) {
         const lum_node_details *details = model->nodes[i].details;

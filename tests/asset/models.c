@@ -1,7 +1,9 @@
 /* glTF, GLB and OBJ. */
 #include "asset/fixture.h"
 
+#include "asset/assets.h"
 #include "asset/decoded.h"
+#include "asset/gltf_builder.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -399,4 +401,36 @@ TEST(obj_quad_is_split_at_its_concave_corner_among_other_faces)
     write_file("root/darts.obj", "v 0 0 0\nv 2 1 0\nv 4 0 0\nv 2 4 0\nv 0 3 0\nf 1 2 3 4\nf 2 3 4 1\nf 1 3 4\n"
                                  "f 3 4 1 2\nf 1 2 3 4 5\nf 4 1 2 3\n");
     PLAY(.story = check_darts);
+}
+
+static const lum_asset_version *load_large(const char *path)
+{
+    char file[32];
+    snprintf(file, sizeof file, "root/%s", path);
+    write_file(file, gltf_text("'accessors':[{'componentType':5126,'type':'VEC3','count':400000}],'nodes':[{'mesh':0}],"
+                               "'meshes':[{'primitives':[{'attributes':{'POSITION':0,'NORMAL':0}}]}]"));
+    const lum_asset asset = loaded(path);
+    REQUIRE_OK(lum_asset_hold(engine, asset));
+    lum_asset_version *version = lum_assets_pin(lum_engine_assets(engine, "test"), asset);
+    lum_version_unpin(version); /* the hold keeps it */
+    return version;
+}
+
+static void load_before_and_after_a_collider(void)
+{
+    const lum_asset_version *early = load_large("early.gltf");
+    REQUIRE(early->derive_later);
+    FRAMES_UNTIL(atomic_load(&early->derived));
+    LUM_SPAWN(lum_engine_world(engine), { LUM_TRANSFORM, NULL },
+              { LUM_COLLIDER, &(lum_collider){ .shape = lum_shape_box(1, 1, 1) } });
+    WAIT_TICKS(2);
+    const lum_asset_version *late = load_large("late.gltf");
+    REQUIRE(!late->derive_later && atomic_load(&late->derived));
+}
+
+TEST_EACH(large_model_is_ready_before_its_collision_tree_until_the_game_has_a_collider, WORKER_ROUNDS)
+{
+    needs_drivers("model bullet");
+    prepare(_i);
+    PLAY(.story = load_before_and_after_a_collider);
 }

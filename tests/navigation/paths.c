@@ -113,7 +113,7 @@ static lum_status make_models(lum_engine *own)
 /* The floor is a mesh whose faces point down, which physics takes as solid too. */
 TEST(each_convex_shape_is_solid_within_and_walkable_on_top)
 {
-    needs_drivers("assimp");
+    needs_drivers("model");
     begin_with("--workers 1", make_models);
     add_mesh((lum_nav_mesh){ 0 });
     add_shape((lum_shape){ LUM_SHAPE_MESH, .model = sheet }, V(0, 0, 0));

@@ -126,6 +126,18 @@ static void check_sharing(void)
     REQUIRE(!hit.entity.id);
 }
 
+static void take_the_tree_away(void)
+{
+    make_models();
+    lum_asset_version *loaded = lum_assets_find_for_tick(lum_engine_assets(engine, "test"), field);
+    lum_triangle_mesh_destroy(atomic_exchange(&loaded->derived, NULL));
+}
+
+TEST(collider_that_comes_before_the_tree_of_its_model_builds_it)
+{
+    SIMULATE(1, place_it_twice, .end = check_sharing, .declare = take_the_tree_away);
+}
+
 TEST(model_has_its_tree_once_it_has_loaded_and_colliders_of_any_scale_share_it)
 {
     SIMULATE(1, place_it_twice, .end = check_sharing, .declare = make_a_mesh_early);
