@@ -22,7 +22,7 @@ static void add_a_crowd(void)
     }
 }
 
-static atomic_int reads;
+static _Atomic int reads;
 
 static lum_status read_and_aim(lum_batch *batch)
 {

@@ -3,6 +3,7 @@
 #include "base/compiler.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 
 /* A glTF file as it is being written. Single quotes stand for double ones. */
 typedef struct writer {
