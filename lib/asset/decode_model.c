@@ -2,6 +2,7 @@
 #include "asset/codec.h"
 
 #include "base/compiler.h"
+#include "base/huge_pages.h"
 #include "base/memory.h"
 #include "base/vector.h"
 
@@ -34,7 +35,10 @@ static void *adopt(lum_model_task *task, void *block)
 
 static void *keep(lum_model_task *task, size_t count, size_t size)
 {
-    return adopt(task, lum_allocate(LUM_MAX(count, 1), size, "a model"));
+    void *block = lum_allocate(count, size, "a model");
+    if (block)
+        lum_advise_huge_pages(block, count * size);
+    return adopt(task, block);
 }
 
 static lum_status read_part(lum_model_task *task, const char *reference, lum_bytes *bytes)

@@ -13,7 +13,8 @@
 #include <stdlib.h>
 
 enum {
-    SMALL_FILE = 1 << 20 /* a larger one must show a known format before it is read */
+    LARGE_FILE = 4 << 20, /* which is worth a job to hash */
+    SMALL_FILE = 1 << 20  /* a larger one must show a known format before it is read */
 };
 
 typedef struct loading {
@@ -22,9 +23,11 @@ typedef struct loading {
     lum_asset_entry *entry;
     lum_asset_version *version;
     lum_dependency_request *request;
-    bool may_defer;    /* it has a loader, which a model that the game makes has not */
+    bool has_loader;   /* it is read from a file by a job, and not made by the game */
     lum_rights rights; /* of what it refers to */
     char home[LUM_NAME_SIZE];
+    lum_bytes unhashed; /* its own file, until that is in the fingerprint */
+    lum_counter hashing;
 } loading;
 
 /* Returns the type's index, or -1. */
@@ -134,6 +137,34 @@ static void add_fingerprint(lum_asset_version *version, const lum_bytes *bytes)
     version->fingerprint = lum_hash_step(version->fingerprint, lum_hash_bytes(bytes->data, bytes->size));
 }
 
+static lum_status hash_own_file(void *data)
+{
+    loading *work = data;
+    add_fingerprint(work->version, &work->unhashed);
+    work->unhashed = (lum_bytes){ 0 };
+    return LUM_OK;
+}
+
+/* A large file is hashed by another job while it is decoded. */
+static void begin_fingerprint(loading *work, const lum_bytes *bytes)
+{
+    work->unhashed = *bytes;
+    if (!work->has_loader || bytes->size < LARGE_FILE ||
+        lum_job_submit(work->assets->scheduler, LUM_JOB(.name = "hash asset", .run = hash_own_file, .data = work,
+                                                        .counter = &work->hashing, .priority = LUM_PRIORITY_LOW)) !=
+            LUM_OK)
+        hash_own_file(work);
+}
+
+/* The job may have failed before it started. */
+static void finish_fingerprint(loading *work)
+{
+    if (!lum_counter_done(&work->hashing))
+        lum_counter_wait(&work->hashing);
+    if (work->unhashed.data)
+        hash_own_file(work);
+}
+
 static lum_status read_part_of_model(void *data, const char *reference, lum_bytes *bytes)
 {
     loading *work = data;
@@ -144,6 +175,7 @@ static lum_status read_part_of_model(void *data, const char *reference, lum_byte
         check_length(&file) != LUM_OK ||
         lum_file_read(work->assets->scheduler, file.path, LUM_MAX_ASSET_SIZE, bytes) != LUM_OK)
         return lum_error_status();
+    finish_fingerprint(work);
     add_fingerprint(work->version, bytes);
     return LUM_OK;
 }
@@ -233,7 +265,7 @@ static lum_status decode_model(loading *work, const lum_bytes *bytes)
     version->destroy = lum_model_free;
     if (!version->value || request_textures(work, version->model) != LUM_OK)
         return lum_error_status();
-    return derive ? derive(version, work->may_defer && !atomic_load(&work->assets->derives_at_once)) : LUM_OK;
+    return derive ? derive(version, work->has_loader && !atomic_load(&work->assets->derives_at_once)) : LUM_OK;
 }
 
 static lum_status decode_own(loading *work, const lum_bytes *bytes)
@@ -260,7 +292,7 @@ static void keep_bytes(lum_asset_version *version, lum_bytes *bytes)
 static lum_status decode(loading *work, lum_bytes *bytes)
 {
     lum_asset_version *version = work->version;
-    add_fingerprint(version, bytes);
+    begin_fingerprint(work, bytes);
     version->kind = kind_of(work, bytes->data, bytes->size);
     switch (version->kind) {
     case LUM_ASSET_KIND_FAILURE:
@@ -291,11 +323,12 @@ lum_asset_version *lum_entry_load(lum_assets *assets, lum_asset_entry *entry, lu
                                   lum_dependency_request *request)
 {
     loading work = {
-        .assets = assets, .entry = entry, .request = request, .may_defer = !made, .version = lum_version_create(entry)
+        .assets = assets, .entry = entry, .request = request, .has_loader = !made, .version = lum_version_create(entry)
     };
     lum_bytes bytes = made ? *made : (lum_bytes){ 0 };
     const bool loaded = work.version && (made || read_own_file(&work, &bytes) == LUM_OK) &&
                         (work.version->path || decode(&work, &bytes) == LUM_OK);
+    finish_fingerprint(&work);
     lum_bytes_free(&bytes);
     if (loaded)
         return work.version;

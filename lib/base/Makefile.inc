@@ -17,6 +17,7 @@ lib_libcore_la_SOURCES += \
 	lib/base/fiber_state.c lib/base/fiber_state.h \
 	lib/base/futex.c lib/base/futex.h \
 	lib/base/hash.c lib/base/hash.h \
+	lib/base/huge_pages.h \
 	lib/base/id_map.c lib/base/id_map.h \
 	lib/base/initializer_parser.c lib/base/initializer_parser.h \
 	lib/base/list.h \

@@ -2,6 +2,7 @@
  * copied, costs nothing for the capacity that it has not touched, and can have huge pages. */
 #include "base/vector.h"
 
+#include "base/huge_pages.h"
 #include "base/memory.h"
 #include "base/status.h"
 
@@ -13,7 +14,6 @@
 enum {
     LEAST_CAPACITY = LUM_CACHE_LINE,
     LEAST_MAPPED = 256 * 1024,
-    HUGE_PAGE = 2 * 1024 * 1024,
 };
 
 static void *remap(const lum_vector *vector, size_t capacity)
@@ -45,7 +45,7 @@ bool lum_vector_grow(lum_vector *vector, size_t wanted, const char *what)
         lum_fail(LUM_ERROR_NO_MEMORY, "out of memory for %s (%zu bytes)", what, wanted);
         return false;
     }
-    if (capacity >= HUGE_PAGE)
+    if (capacity >= LUM_HUGE_PAGE_SIZE)
         madvise(bytes, capacity, MADV_HUGEPAGE);
     vector->bytes = bytes;
     vector->capacity = capacity;

@@ -1,4 +1,5 @@
 /* Reading a whole file. Its stated size is only a first guess: /proc says 0, /sys says a page, and files grow. */
+#include "base/huge_pages.h"
 #include "base/sized_struct.h"
 #include "io/transfer.h"
 
@@ -28,9 +29,10 @@ static LUM_COLD lum_status refuse_as_too_big(const lum_io_call *call, uint64_t s
 static bool resize(lum_bytes *bytes, size_t capacity)
 {
     char *data = realloc(bytes->data, capacity);
-    if (data)
-        bytes->data = data;
-    return data;
+    if (!data)
+        return false;
+    lum_advise_huge_pages(bytes->data = data, capacity);
+    return true;
 }
 
 /* Each read asks for the terminator's byte too. One that stops short of it, at the stated size, has found the end. */

@@ -4,6 +4,7 @@
 #include "asset/assets.h"
 #include "asset/decoded.h"
 #include "asset/gltf_builder.h"
+#include "base/hash.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -433,4 +434,27 @@ TEST_EACH(large_model_is_ready_before_its_collision_tree_until_the_game_has_a_co
     needs_drivers("model bullet");
     prepare(_i);
     PLAY(.story = load_before_and_after_a_collider);
+}
+
+static uint64_t hash_of_file(const char *path)
+{
+    return lum_hash_string(contents_of(path));
+}
+
+static void check_fingerprint(void)
+{
+    lum_asset_version *version = lum_assets_pin(lum_engine_assets(engine, "test"), loaded("long.obj"));
+    REQUIRE(version->fingerprint ==
+            lum_hash_step(lum_hash_step(0, hash_of_file("root/long.obj")), hash_of_file("root/a.mtl")));
+    lum_version_unpin(version);
+}
+
+TEST_EACH(fingerprint_of_a_large_model_has_its_own_file_before_its_parts, WORKER_ROUNDS)
+{
+    needs_drivers("model");
+    prepare(_i);
+    write_file("root/a.mtl", "newmtl a");
+    write_file("root/long.obj", "mtllib a.mtl\nv 0 0 0\nf 1 1 1\n");
+    output_of("head -c 4200000 /dev/zero | tr '\\0' '#' >>root/long.obj");
+    PLAY(.story = check_fingerprint);
 }

@@ -8,6 +8,8 @@ enum {
     BATCH = 16384,          /* elements, between which other jobs may run */
 };
 
+typedef int32_t int32x4 __attribute__((vector_size(16)));
+
 size_t lum_gltf_type_size(uint64_t type)
 {
     static const uint8_t sizes[] = { 1, 1, 2, 2, 4, 4, 4 };
@@ -139,14 +141,26 @@ static LUM_INLINE float number_at(const char *element, size_t place, lum_gltf_ty
     }
 }
 
+/* Four at a time. A float is not finite if all the bits of its exponent are set. */
+static void copy_finite(float *numbers, const char *floats, size_t count)
+{
+    const int32_t exponent = 0x7f800000;
+    size_t i = 0;
+    for (int32x4 bits; i + 4 <= count; i += 4) {
+        memcpy(&bits, floats + i * sizeof(float), sizeof bits);
+        bits &= (bits & exponent) != exponent;
+        memcpy(numbers + i, &bits, sizeof bits);
+    }
+    for (; i < count; i++)
+        numbers[i] = number_at(floats, i, LUM_GLTF_FLOAT, false);
+}
+
 static void convert(const lum_accessor *accessor, lum_selection selection, size_t width, float *numbers)
 {
     const size_t given = LUM_MIN(width, accessor->width);
     if (accessor->type == LUM_GLTF_FLOAT && !selection.indices && given == width &&
         accessor->stride == width * sizeof(float)) {
-        const char *floats = accessor->bytes + selection.first * accessor->stride;
-        for (size_t i = 0; i < selection.count * width; i++)
-            numbers[i] = number_at(floats, i, LUM_GLTF_FLOAT, false);
+        copy_finite(numbers, accessor->bytes + selection.first * accessor->stride, selection.count * width);
         return;
     }
     for (size_t i = 0; i < selection.count; i++) {

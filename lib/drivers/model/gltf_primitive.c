@@ -108,11 +108,20 @@ static void make_list(uint32_t mode, uint32_t *indices, size_t index_count, size
     }
 }
 
-/* The least and the greatest of at least one index. */
+/* The least and the greatest of at least one index. The blocks have a fixed size, so that compilers vectorize them. */
 static void find_range(const uint32_t *indices, size_t count, uint32_t range[2])
 {
+    enum {
+        BLOCK = 256
+    };
     uint32_t least = *indices, greatest = *indices;
-    for (size_t i = 1; i < count; i++) {
+    for (; count >= BLOCK; count -= BLOCK, indices += BLOCK) {
+        for (size_t i = 0; i < BLOCK; i++) {
+            least = LUM_MIN(least, indices[i]);
+            greatest = LUM_MAX(greatest, indices[i]);
+        }
+    }
+    for (size_t i = 0; i < count; i++) {
         least = LUM_MIN(least, indices[i]);
         greatest = LUM_MAX(greatest, indices[i]);
     }
