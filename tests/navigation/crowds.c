@@ -68,7 +68,8 @@ TEST_EACH(crowd_gets_through_a_door_for_one_from_one_side_or_both, 4)
     add_floor(24);
     add_wall_with_door(0, 1);
     for (int i = 0; i < 30; i++) {
-        const float side = _i >= 2 && i % 2 ? -1 : 1, x = 2 + i / 6, z = i % 6 - 2.5f;
+        const int row = i / 6;
+        const float side = _i >= 2 && i % 2 ? -1 : 1, x = 2 + row, z = i % 6 - 2.5f;
         join(V(-x * side, 0, z), V((x + 3) * side, 0, 1.5f * z), _i);
     }
     require_all_arrive_without_touching(_i >= 2 ? 30 : 20);
@@ -83,7 +84,8 @@ TEST_EACH(agents_of_any_speed_back_out_of_a_passage_for_one_to_let_others_by, 4)
     add_box(V(-3, 0, half_width), V(3, 3, 13));
     for (int i = 0; i < 12; i++) {
         const float side = i % 2 ? 1 : -1;
-        join(V((5 + i / 2) * side, 0, i % 3 - 1), V(-8 * side, 0, i / 2 - 3), _i);
+        const int row = i / 2;
+        join(V((5 + row) * side, 0, i % 3 - 1), V(-8 * side, 0, row - 3), _i);
         agent_of(crowd[i])->speed = 1.5f + i * 7 % 12 / 4.0f;
     }
     require_all_arrive_without_touching(25);
@@ -96,7 +98,7 @@ TEST_EACH(crowd_gathers_around_one_goal_or_before_a_wall_and_comes_to_rest, 3)
     if (_i == 2)
         add_box(V(5, 0, -13), V(6, 3, 13));
     for (int i = 0; i < 40; i++)
-        join(V(i / 8 - 10, 0, i % 8 - 4), V(_i == 2 ? 9 : 5, 0, 0), _i);
+        join(V(i % 5 - 10, 0, i % 8 - 4), V(_i == 2 ? 9 : 5, 0, 0), _i);
     RUN_UNTIL(is_at_rest(), 20);
     run(30);
     REQUIRE(is_at_rest());

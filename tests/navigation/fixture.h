@@ -24,8 +24,8 @@ extern lum_world *world;
 /* By status: how many events there have been. */
 extern int event_counts[LUM_NAV_OFF_MESH + 1];
 
-/* Starts the engine, in place of the last one. `declare` may be NULL. */
-void begin_with(const char *options, lum_status (*declare)(lum_engine *engine));
+/* Starts the engine, in place of the last one. `more` declares more, or is NULL. */
+void begin_with(const char *options, lum_status (*more)(lum_engine *engine));
 void begin(void);
 
 /* No system may fail. */

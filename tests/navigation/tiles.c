@@ -141,7 +141,7 @@ static void add_questions(lum_entity *questions)
 {
     for (int i = 0; i < QUERIES; i++) {
         const lum_transform question = { V(3.2f * (i % 5) - 9.6f, 0, 3.2f * (i / 5 % 4) - 9.6f),
-                                         .scale = V(3.2f * (i / 20 % 5) - 3.2f, 0, 3.2f * (i / 100)) };
+                                         .scale = V(3.2f * (i / 20 % 5) - 3.2f, 0, 3.2f * (i / 100 % 4)) };
         questions[i] = LUM_SPAWN(world, { LUM_TRANSFORM, &question }, { LUM_PERSISTENT, NULL });
     }
 }
@@ -157,7 +157,7 @@ TEST(order_in_which_tiles_came_and_the_thread_that_asks_never_show_in_a_path)
         add_floor(25.6f);
         for (int i = 0; i < 16; i++)
             posts[i] = add_shape(lum_shape_box(1.1f, 2, 1.1f),
-                                 V(6.4f * (i % 4) - 9.6f, round ? -9 : 1, 6.4f * (i / 4) - 9.6f));
+                                 V(6.4f * (i % 4) - 9.6f, round ? -9 : 1, 6.4f * (i / 4 % 4) - 9.6f));
         for (int i = 0; round && i < 16; i++) {
             run(1);
             transform_of(posts[i * (1 + 6 * round) % 16])->position.y = 1;

@@ -45,7 +45,8 @@ class TileBuilder
     {
         const auto edge = [&](int cell) { return static_cast<float>(cell - grid.border) * grid.cell_size; };
         const float low[] = { edge(x), input.bottom, edge(z) };
-        const float high[] = { edge(x + width), input.bottom + LUM_TILE_LEVELS * grid.cell_height, edge(z + depth) };
+        const float high[] = { edge(x + width), input.bottom + float{ LUM_TILE_LEVELS } * grid.cell_height,
+                               edge(z + depth) };
         Heightfield field(rcAllocHeightfield());
         rcCreateHeightfield(&context, *field, width, depth, low, high, grid.cell_size, grid.cell_height);
         return field;

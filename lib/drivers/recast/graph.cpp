@@ -43,7 +43,7 @@ lum_vec3 vector_at(const float *xyz)
 lum_nav_graph *create_graph(float cell_size, uint32_t tile_count)
 {
     return unless_out_of_memory([&] {
-        const float side = LUM_TILE_CELLS * cell_size;
+        const float side = float{ LUM_TILE_CELLS } * cell_size;
         const dtNavMeshParams layout = {
             {}, side, side, static_cast<int>(tile_count), static_cast<int>(LUM_GRAPH_POLYGONS / tile_count)
         };
@@ -65,8 +65,9 @@ void destroy_graph(lum_nav_graph *graph)
 dtMeshHeader *copy_tile(const lum_tile_data &data, size_t &size)
 {
     const auto *header = static_cast<const dtMeshHeader *>(data.bytes);
-    const size_t links = sizeof *header + header->vertCount * sizeof(lum_vec3) + header->polyCount * sizeof(dtPoly);
-    const size_t room = header->maxLinkCount * sizeof(dtLink);
+    const size_t links =
+        sizeof *header + size_t(header->vertCount) * sizeof(lum_vec3) + size_t(header->polyCount) * sizeof(dtPoly);
+    const size_t room = size_t(header->maxLinkCount) * sizeof(dtLink);
     size = data.size + room;
     auto *copy = static_cast<dtMeshHeader *>(unless_out_of_memory([&] { return dtAlloc(size, DT_ALLOC_PERM); }));
     if (!copy)

@@ -90,7 +90,7 @@ lum_nav_point nearest_visited(const dtNavMeshQuery &query, lum_nav_point from, l
     lum_nav_point best = from;
     float least = INFINITY;
     for (int i = 1; i <= nodes.getNodeCount(); i++) {
-        const dtNode &node = *nodes.getNodeAtIdx(i);
+        const dtNode &node = *nodes.getNodeAtIdx(static_cast<unsigned>(i));
         lum_nav_point point = { {}, node.id };
         if (dtVdist2D(node.pos, &goal.x) - 1.5f * tile_side > least)
             continue;
