@@ -65,6 +65,7 @@ typedef enum lum_model_codec {
     LUM_CODEC_DRACO,   /* a lum_draco_driver */
     LUM_CODEC_MESHOPT, /* a lum_meshopt_driver */
     LUM_CODEC_WEBP,    /* a lum_image_driver */
+    LUM_CODEC_COUNT
 } lum_model_codec;
 
 /* Its functions return NULL, or a failure, after lum_fail. */

@@ -54,6 +54,7 @@ lib_drivers_model_la_SOURCES = \
 	lib/drivers/model/gltf_hierarchy.c \
 	lib/drivers/model/gltf_json.h \
 	lib/drivers/model/gltf_limits.c \
+	lib/drivers/model/gltf_lookup.c \
 	lib/drivers/model/gltf_materials.c \
 	lib/drivers/model/gltf_meshes.c \
 	lib/drivers/model/gltf_morph.c \

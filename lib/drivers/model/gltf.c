@@ -1,55 +1,11 @@
 /* The steps of reading a glTF, and its version and extensions. */
 #include "drivers/model/gltf.h"
 
-static const char *const codec_extensions[] = { [LUM_CODEC_DRACO] = "KHR_draco_mesh_compression",
-                                                [LUM_CODEC_MESHOPT] = "EXT_meshopt_compression",
-                                                [LUM_CODEC_WEBP] = "EXT_texture_webp" };
-
 static const char *const plain_extensions[] = {
     "EXT_mesh_gpu_instancing",    "KHR_lights_punctual",   "KHR_materials_emissive_strength",
     "KHR_materials_transmission", "KHR_materials_unlit",   "KHR_materials_pbrSpecularGlossiness",
     "KHR_mesh_quantization",      "KHR_texture_transform",
 };
-
-const json_t *lum_gltf_item(const lum_gltf *gltf, const char *list, uint32_t index)
-{
-    const json_t *item = json_array_get(json_object_get(gltf->root, list), index);
-    return json_is_object(item) ? item : NULL;
-}
-
-const json_t *lum_gltf_require(const lum_gltf *gltf, const char *list, uint32_t index)
-{
-    const json_t *item = lum_gltf_item(gltf, list, index);
-    if (!item && index >= LUM_NO_INDEX - 1)
-        (void)LUM_DAMAGED(gltf, "an index into \"%s\" is missing, or is no whole number", list);
-    else if (!item)
-        (void)LUM_DAMAGED(gltf, "it refers to %s[%u], which is missing", list, index);
-    return item;
-}
-
-size_t lum_gltf_count(const lum_gltf *gltf, const char *list)
-{
-    return json_array_size(json_object_get(gltf->root, list));
-}
-
-bool lum_gltf_lists(const lum_gltf *gltf, const char *list, const char *extension)
-{
-    const json_t *names = json_object_get(gltf->root, list);
-    for (size_t i = 0; i < json_array_size(names); i++)
-        if (strcmp(lum_json_as_text(json_array_get(names, i)), extension) == 0)
-            return true;
-    return false;
-}
-
-bool lum_gltf_load_driver(const lum_gltf *gltf, lum_model_codec codec, const void **driver)
-{
-    lum_model_decoder *decoder = gltf->decoder;
-    if ((*driver = decoder->task->load_codec(codec)))
-        return true;
-    const lum_status status = decoder->host->failure();
-    return (status == LUM_ERROR_NOT_FOUND && !lum_gltf_lists(gltf, "extensionsRequired", codec_extensions[codec])) ||
-           lum_decoder_succeeds(decoder, status);
-}
 
 /* A later 2.x is read as 2.0, unless its "minVersion" forbids that. */
 static bool check_version(const lum_gltf *gltf)
@@ -75,7 +31,7 @@ static bool check_extension(const lum_gltf *gltf, const char *name)
 {
     static const char material_prefix[] = "KHR_materials_";
     if (is_among(name, plain_extensions, LUM_COUNT_OF(plain_extensions)) ||
-        is_among(name, codec_extensions, LUM_COUNT_OF(codec_extensions)))
+        is_among(name, lum_gltf_codec_extensions, LUM_CODEC_COUNT))
         return true;
     if (strncmp(name, material_prefix, strlen(material_prefix)) == 0)
         return LUM_WARN(gltf->decoder, "it requires the extension %s, which is ignored", name);

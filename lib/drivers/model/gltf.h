@@ -89,13 +89,17 @@ typedef struct lum_gltf {
 
 #define LUM_DAMAGED(gltf, ...) LUM_REFUSE((gltf)->decoder, LUM_ERROR_INVALID, "the glTF file is damaged: " __VA_ARGS__)
 
-/* gltf.c. An item of one of the top-level lists; the first gives NULL for a missing one, and the second fails. */
+/* gltf_lookup.c. An item of one of the top-level lists; the first gives NULL for a missing one, and the second fails.
+ */
 const json_t *lum_gltf_item(const lum_gltf *gltf, const char *list, uint32_t index);
 const json_t *lum_gltf_require(const lum_gltf *gltf, const char *list, uint32_t index);
 size_t lum_gltf_count(const lum_gltf *gltf, const char *list);
 
 /* Whether "extensionsUsed" or "extensionsRequired" has that name. */
 bool lum_gltf_lists(const lum_gltf *gltf, const char *list, const char *extension);
+
+/* The name of each codec's extension. */
+extern const char *const lum_gltf_codec_extensions[LUM_CODEC_COUNT];
 
 /* Loads the driver of an extension. If that is not installed and the extension is optional, `*driver` is NULL. */
 bool lum_gltf_load_driver(const lum_gltf *gltf, lum_model_codec codec, const void **driver);

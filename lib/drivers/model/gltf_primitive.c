@@ -2,12 +2,10 @@
  * triangles, lines or points, and selects the vertices that those use. */
 #include "drivers/model/gltf.h"
 
-static const char draco_extension[] = "KHR_draco_mesh_compression";
-
 static bool decompress(lum_gltf_primitive *primitive)
 {
     lum_gltf *gltf = primitive->gltf;
-    const json_t *extension = lum_json_extension(primitive->json, draco_extension);
+    const json_t *extension = lum_json_extension(primitive->json, lum_gltf_codec_extensions[LUM_CODEC_DRACO]);
     const void *driver = NULL;
     lum_slice bytes;
     if (extension && !lum_gltf_load_driver(gltf, LUM_CODEC_DRACO, &driver))
@@ -196,10 +194,12 @@ bool lum_gltf_primitive_open(lum_gltf_primitive *primitive)
     if (!open_indices(primitive, &source))
         return false;
     const uint32_t shapes = (uint32_t)lum_gltf_shape_count(mode, source.count), corners = corners_of_shape(mode);
+    const uint32_t vertices =
+        primitive->decompressed ? primitive->decompressed->vertex_count : LUM_MIN(positions.count, source.count);
+    if (!lum_gltf_count_primitive(gltf, vertices, shapes))
+        return false;
     if (!shapes || !positions.count)
         return true;
-    if (!lum_gltf_count_primitive(gltf, LUM_MIN(positions.count, source.count), shapes))
-        return false;
 
     const uint32_t count = shapes * corners;
     uint32_t *indices = lum_decoder_keep(gltf->decoder, LUM_MAX(count, source.count), sizeof *indices);
