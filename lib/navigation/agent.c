@@ -115,31 +115,42 @@ static void halt(const walker *parts)
         parts->character->walk = (lum_vec3){ 0 };
 }
 
+static void stand_off_mesh(const walker *parts)
+{
+    lum_agent_end_path(parts->agent, LUM_NAV_OFF_MESH);
+    halt(parts);
+}
+
+static lum_status step_on(const lum_navigation *navigation, const lum_navmesh *mesh, lum_agent_step *step,
+                          const walker *parts)
+{
+    lum_pathfinder *finder = lum_pathfinder_take(navigation->pathfinders, navigation->source.driver, mesh);
+    if (!finder)
+        return lum_error_status();
+    step->finder = finder;
+    step->ground = lum_pathfinder_locate(finder, step->self->feet);
+    if (step->ground.polygon) {
+        const lum_vec3 to = advance(step, &navigation->crowd);
+        if (!(parts->agent->flags & LUM_NAV_MANUAL))
+            move(step, parts, to);
+    } else {
+        stand_off_mesh(parts);
+    }
+    lum_pathfinder_give_back(finder);
+    return LUM_OK;
+}
+
 /* A mesh with a flaw has been reported, and is as good as empty. */
 static lum_status take_step(const lum_navigation *navigation, lum_agent_step *step, const walker *parts)
 {
-    lum_nav_agent *agent = parts->agent;
     if (step->self->flaw)
         return lum_fail(LUM_ERROR_INVALID, "%s", step->self->flaw);
-    const lum_navmesh *mesh = lum_navigation_find_mesh(navigation, agent->mesh);
-    if (!mesh || !check_settings(agent, step->self) || !check_state(agent))
+    const lum_navmesh *mesh = lum_navigation_find_mesh(navigation, parts->agent->mesh);
+    if (!mesh || !check_settings(parts->agent, step->self) || !check_state(parts->agent))
         return lum_error_status();
-    lum_pathfinder *finder = NULL;
-    if (mesh->graph &&
-        !(step->finder = finder = lum_pathfinder_take(navigation->pathfinders, navigation->source.driver, mesh)))
-        return lum_error_status();
-    if (finder)
-        step->ground = lum_pathfinder_locate(finder, step->self->feet);
-    if (step->ground.polygon) {
-        const lum_vec3 to = advance(step, &navigation->crowd);
-        if (!(agent->flags & LUM_NAV_MANUAL))
-            move(step, parts, to);
-    } else {
-        lum_agent_end_path(agent, LUM_NAV_OFF_MESH);
-        halt(parts);
-    }
-    if (finder)
-        lum_pathfinder_give_back(finder);
+    if (mesh->flaw.status == LUM_OK)
+        return step_on(navigation, mesh, step, parts);
+    stand_off_mesh(parts);
     return LUM_OK;
 }
 

@@ -13,7 +13,9 @@ enum {
 static const float horizon = 1;          /* the seconds that it looks ahead */
 static const float reaction_time = 0.1f; /* in which it means to keep a gap */
 static const float patience = 2;         /* the seconds without progress before it tries another way */
-static const float no_precedence = 1e9f, inheritance_loss = 0.1f;
+
+/* Precedence is in metres of path: that of an agent with none, and what giving up and inheriting add. */
+static const float no_precedence = 1e9f, forfeit = 1e4f, inheritance_loss = 0.1f;
 
 /* Shares of the sum of two radii: the gaps that it likes in passing, likes in a crowd, and never gives up. */
 static const float passing_gap = 0.3f, crowd_gap = 0.1f, least_gap = 0.04f;
@@ -198,7 +200,7 @@ lum_vec3a lum_agent_avoid(const lum_agent_step *step, lum_vec3a preferred)
     const lum_vec3a last = lum_vec3a_from(agent->velocity);
     lum_vec3a wanted = swerve(step, preferred);
     lum_vec3a velocity = last + lum_limit_length(wanted - last, step->acceleration * step->dt);
-    agent->precedence = !agent->corner_count ? no_precedence : agent->distance + (has_given_up(agent) ? 1e4f : 0);
+    agent->precedence = !agent->corner_count ? no_precedence : agent->distance + (has_given_up(agent) ? forfeit : 0);
     const lum_vec3a parting = step->self->makes_way ? separate(step) : (lum_vec3a){ 0 };
     constraint demands[LUM_MAX_NEIGHBORS];
     const size_t count = list_demands(step, demands);

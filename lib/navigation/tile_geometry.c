@@ -176,7 +176,7 @@ static int compare_handles(const void *a, const void *b)
     return (first > second) - (first < second);
 }
 
-/* Down a mesh's BVH a box is only as tight as its height, so it is cut to the collider's. */
+/* The box is cut to the collider's height, since it is turned into the collider's axes, where that would widen it. */
 static void add_collider(gathering *self, const lum_proxy *proxy, lum_aabb bounds)
 {
     if (!lum_aabb_overlaps(bounds, proxy->placement.box))

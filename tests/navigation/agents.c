@@ -148,6 +148,20 @@ TEST(agent_off_the_mesh_says_so_and_waits_for_ground)
     require_at(walker, V(3, 0, 0), 0.06f);
 }
 
+TEST(agent_on_a_mesh_that_is_refused_waits_until_that_is_mended)
+{
+    begin();
+    add_floor(10);
+    const lum_entity mesh = add_mesh((lum_nav_mesh){ .radius = -1 });
+    const lum_entity walker = add_agent(V(0, 0, 0), AGENT(.goal = { 3, 0, 0 }), false);
+    REQUIRE_STATUS(lum_engine_step(engine, 1), LUM_ERROR_FAILED);
+    REQUIRE_CONTAINS(captured(), "its .radius is -1");
+    run(5);
+    REQUIRE_EQUAL(agent_of(walker)->status, LUM_NAV_OFF_MESH);
+    REQUIRE_OK(lum_entity_set(world, mesh, LUM_NAV_MESH, NULL));
+    RUN_UNTIL(has_arrived(walker), 2);
+}
+
 TEST(agent_with_a_parent_walks_and_turns_in_the_world)
 {
     begin();

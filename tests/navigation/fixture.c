@@ -1,5 +1,7 @@
 #include "navigation/fixture.h"
 
+#include <stdlib.h>
+
 lum_world *world;
 int event_counts[LUM_NAV_OFF_MESH + 1];
 lum_vec3 corners[256];
@@ -35,8 +37,10 @@ void begin_with(const char *options, lum_status (*more)(lum_engine *engine))
 {
     static const lum_module module = { sizeof module, LUM_ABI_VERSION, "test", .declare = declare };
     needs_drivers("bullet recast");
-    if (!world)
+    if (!world) {
         capture_start();
+        REQUIRE_EQUAL(atexit(end), 0);
+    }
     end();
     declare_more = more;
     start_module(&module, "--no-black-box %s", options);

@@ -5,7 +5,8 @@
 
 enum {
     PILLARS = 60,
-    QUERIES = 400,
+    TILES = 36, /* of 8 m, in a square */
+    QUERIES = TILES * TILES,
 };
 
 static uint64_t builds(void)
@@ -36,10 +37,10 @@ TEST(door_builds_only_its_own_tile_and_a_rewind_or_its_return_builds_none)
     for (int i = 0; i < PILLARS; i++)
         add_pillar(i);
     run(1);
-    const lum_checkpoint *without_mesh = checkpoint();
+    lum_checkpoint *without_mesh = checkpoint();
     add_mesh((lum_nav_mesh){ 0 });
     run(1);
-    const lum_checkpoint *without_door = checkpoint();
+    lum_checkpoint *without_door = checkpoint();
     const uint64_t whole = builds();
     REQUIRE(whole >= 25);
     for (int i = 0; i < 3; i++) {
@@ -55,6 +56,8 @@ TEST(door_builds_only_its_own_tile_and_a_rewind_or_its_return_builds_none)
     add_mesh((lum_nav_mesh){ 0 });
     run(1);
     REQUIRE_EQUAL(builds(), whole + 1);
+    lum_checkpoint_destroy(without_door);
+    lum_checkpoint_destroy(without_mesh);
 }
 
 static lum_path_status seen[3];
@@ -114,7 +117,7 @@ TEST(no_tick_runs_while_a_coroutine_waits_for_the_mesh)
     REQUIRE(done);
 }
 
-/* Each entity's transform holds a question, and gets a digest of the answer. Round numbers make many ties. */
+/* Each entity's transform holds a question, and gets a digest of the answer. */
 static lum_status answer(lum_batch *batch)
 {
     lum_transform *questions = lum_batch_write(batch, LUM_TRANSFORM);
@@ -137,32 +140,38 @@ static lum_status declare_answer(lum_engine *own)
                                             .writes = { LUM_TRANSFORM }, .with = { LUM_PERSISTENT }));
 }
 
-static void add_questions(lum_entity *questions)
+static lum_vec3 middle_of_tile(int tile)
 {
-    for (int i = 0; i < QUERIES; i++) {
-        const lum_transform question = { V(3.2f * (i % 5) - 9.6f, 0, 3.2f * (i / 5 % 4) - 9.6f),
-                                         .scale = V(3.2f * (i / 20 % 5) - 3.2f, 0, 3.2f * (i / 100 % 4)) };
-        questions[i] = LUM_SPAWN(world, { LUM_TRANSFORM, &question }, { LUM_PERSISTENT, NULL });
+    const int row = tile / 6;
+    return V(8 * (tile % 6) - 20, 0, 8 * row - 20);
+}
+
+/* A crate comes and goes on each tile, so that the tiles are put in again in another order. */
+static void reorder_tiles(int stride)
+{
+    for (int i = 0; i < TILES; i++) {
+        const lum_entity crate = add_shape(lum_shape_box(1, 1, 1), middle_of_tile(i * stride % TILES));
+        run(1);
+        REQUIRE_OK(lum_entity_destroy(world, crate));
     }
 }
 
-/* A post in the middle of each tile leaves two ways around it that are equally long. */
+/* With round numbers, the two ways around the post are equally long to the last bit. */
 TEST(order_in_which_tiles_came_and_the_thread_that_asks_never_show_in_a_path)
 {
-    float answers[QUERIES];
+    static float answers[QUERIES];
+    static lum_entity questions[QUERIES];
     for (int round = 0; round < 3; round++) {
-        lum_entity questions[QUERIES], posts[16];
         begin_with(workers(round ? round + 1 : 0), declare_answer);
-        add_mesh((lum_nav_mesh){ 0 });
-        add_floor(25.6f);
-        for (int i = 0; i < 16; i++)
-            posts[i] = add_shape(lum_shape_box(1.1f, 2, 1.1f),
-                                 V(6.4f * (i % 4) - 9.6f, round ? -9 : 1, 6.4f * (i / 4 % 4) - 9.6f));
-        for (int i = 0; round && i < 16; i++) {
-            run(1);
-            transform_of(posts[i * (1 + 6 * round) % 16])->position.y = 1;
+        add_mesh((lum_nav_mesh){ .cell_size = 0.125f });
+        add_floor(52);
+        add_shape(lum_shape_box(2, 4, 2), V(0, 0, 0));
+        if (round)
+            reorder_tiles(1 + 6 * round);
+        for (int i = 0; i < QUERIES; i++) {
+            const lum_transform question = { middle_of_tile(i / TILES), .scale = middle_of_tile(i % TILES) };
+            questions[i] = LUM_SPAWN(world, { LUM_TRANSFORM, &question }, { LUM_PERSISTENT, NULL });
         }
-        add_questions(questions);
         run(1);
         for (int i = 0; i < QUERIES; i++) {
             if (round)
