@@ -227,8 +227,8 @@ static bool add_to_run(reading *work)
     if (work->material == LUM_NO_INDEX &&
         !lum_obj_use_material(&work->materials, (lum_slice){ "", 0 }, &work->material))
         return false;
-    const lum_obj_run *last = work->run_count ? &work->runs[work->run_count - 1] : NULL;
-    if (!last || last->node != work->node || last->material != work->material) {
+    const lum_obj_run last = work->runs[work->run_count - (work->run_count > 0)];
+    if (!last.face_count || last.node != work->node || last.material != work->material) {
         work->runs[work->run_count++] = (lum_obj_run){ work->node, work->material, work->geometry.face_count, 0 };
         work->nodes[work->node].mesh_count++;
     }
