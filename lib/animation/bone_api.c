@@ -9,20 +9,16 @@
 #include "world/entity.h"
 #include "world/raw_access.h"
 
-/* Whether or not the entity has them, so that a system does not begin to fail once it gains one. */
-static bool may_read_pose(const lum_caller *caller)
+/* It asks for them all, whichever the entity has, so that a system does not begin to fail once that gains one. */
+static lum_status check_access(const lum_caller *caller)
 {
     const lum_component components[] = { LUM_POSE_COMPONENTS };
-    const lum_world *world = caller->world;
-    if (!caller->visit)
-        return true;
-    for (size_t i = 0; i < LUM_COUNT_OF(components); i++)
-        if (!lum_system_may(caller->visit->system, lum_world_type(world, components[i]), LUM_ACCESS_OTHERS))
+    for (size_t i = 0; caller->visit && i < LUM_COUNT_OF(components); i++)
+        if (!lum_system_may(caller->visit->system, lum_world_type(caller->world, components[i]), LUM_ACCESS_OTHERS))
             return lum_caller_refuse(
-                       caller,
-                       "calls %s without declaring what poses follow from; add LUM_POSE_COMPONENTS to .reads_others",
-                       caller->function) == LUM_OK;
-    return true;
+                caller, "calls %s without declaring what poses follow from; add LUM_POSE_COMPONENTS to .reads_others",
+                caller->function);
+    return LUM_OK;
 }
 
 static lum_status read_poses(const lum_world *world, lum_entity entity, const char *const *bones, size_t count,
@@ -59,7 +55,7 @@ static lum_status read_bones(lum_engine *engine, lum_entity entity, const char *
 {
     lum_caller caller;
     if (!lum_animation_enter(&caller, engine, function) || !lum_caller_check_entity(&caller, entity) ||
-        !may_read_pose(&caller))
+        check_access(&caller) != LUM_OK)
         return lum_error_status();
     if ((flags & ~(uint32_t)LUM_BONE_ANIMATED) > LUM_BONE_LOCAL_SPACE)
         return lum_fail(LUM_ERROR_INVALID, "%s: flags is %#x; give lum_bone_flags, with at most one space", function,
