@@ -53,6 +53,23 @@ TEST_EACH(parallel_system_reads_bones_in_each_space_and_not_a_mesh_of_the_same_n
     REQUIRE_EQUAL(reads, 80);
 }
 
+static void show_only_the_rig(void)
+{
+    e[0] = add_figure(V(3, 0, 0));
+    PLAY_ON(e[0], "wave");
+    lum_model *model = lum_entity_write(world, e[0], LUM_MODEL);
+    model->node = lum_node_named("wing");
+    REQUIRE_FAILURE(lum_bone_read(engine, e[0], "hand", 0, &(lum_transform){ 0 }), LUM_ERROR_INVALID,
+                    "matches nothing");
+    model->node = lum_node_named(lum_asset_model(engine, model->asset)->nodes[0].name);
+    REQUIRE_AT(bone(e[0], "hand"), 3.2f, 2.1f, 0);
+}
+
+TEST(bones_are_read_from_the_part_of_a_model_that_its_entity_shows)
+{
+    SIMULATE_FIGURES(1, show_only_the_rig);
+}
+
 static lum_vec3 front_of(lum_entity entity, const char *name, lum_vec3 axis)
 {
     return lum_quat_rotate(bone_pose(entity, name, 0).rotation, axis);
