@@ -40,6 +40,7 @@ static differences compare(const lum_proxy *proxy, const components *next)
     const size_t material_size = offsetof(lum_collider, zeros) - offsetof(lum_collider, friction);
     return (differences){
         .in_shape = !proxy->has_collider || !LUM_SAME_UP_TO(reserved, proxy->collider.shape, next->collider->shape) ||
+                    proxy->collider.shape.node.id != next->collider->shape.node.id ||
                     !LUM_SAME(proxy->pose.scale, next->pose.scale),
         .in_settings = memcmp((const char *)&proxy->collider + offsetof(lum_collider, friction),
                               (const char *)next->collider + offsetof(lum_collider, friction), material_size) != 0 ||
@@ -74,6 +75,8 @@ static void disturb_around(lum_physics *physics, const lum_proxy *proxy, bool wa
         return;
     if (proxy->is_trigger)
         lum_proxy_store_dirty_within(&physics->proxies, proxy->placement.box);
+    else if (proxy->state.kind == LUM_BODY_STATIC && physics->static_watcher)
+        physics->static_watcher->disturb(physics->static_watcher, proxy);
     if (!wakes || physics->cause != LUM_SYNC_EDIT)
         return;
     if (!proxy->is_trigger)
@@ -148,6 +151,12 @@ static lum_status remove_collider(lum_physics *physics, lum_proxy *proxy)
     return status;
 }
 
+/* A save may have the collider of a node that its level has lost since, and that the next tick removes. */
+static bool awaits_update(const lum_physics *physics, const lum_shape *shape)
+{
+    return physics->cause == LUM_SYNC_RESTORE && lum_world_tick(physics->world) && shape->node.id;
+}
+
 /* Gives NULL for a collider that is refused, or whose model is loading. */
 static lum_status find_shape(lum_physics *physics, lum_proxy *proxy, const components *next, bool may_differ,
                              lum_shared_shape **shape)
@@ -163,7 +172,8 @@ static lum_status find_shape(lum_physics *physics, lum_proxy *proxy, const compo
         proxy->flaw = 0;
     if (status != LUM_ERROR_INVALID)
         return status;
-    lum_refusals_add(&physics->refusals, physics->world, proxy->entity, &proxy->flaw);
+    if (!awaits_update(physics, &next->collider->shape))
+        lum_refusals_add(&physics->refusals, physics->world, proxy->entity, &proxy->flaw);
     *shape = NULL;
     return LUM_OK;
 }

@@ -28,9 +28,16 @@ typedef enum lum_sync_cause {
     LUM_SYNC_RESTORE, /* the state has been replaced by one that had been synced, or is the first */
 } lum_sync_cause;
 
+/* A layer above that keeps something made from the static colliders. A sync shows it each one that comes, goes or
+ * changes, both as it was and as it is. */
+typedef struct lum_static_watcher {
+    void (*disturb)(struct lum_static_watcher *watcher, const lum_proxy *proxy);
+} lum_static_watcher;
+
 struct lum_physics {
     lum_cache cache;
     lum_occlusion sight;
+    lum_static_watcher *static_watcher; /* or NULL */
     lum_world *world;
     lum_error failure; /* the first; the cache is then of no use, and the game ends */
     lum_refusals refusals;
@@ -108,6 +115,3 @@ lum_status lum_physics_apply_step(lum_physics *physics);
 const lum_physics *lum_physics_admit_query(lum_engine *engine, const char *function);
 bool lum_physics_blocks_sight(const lum_occlusion *sight, lum_entity seer, lum_vec3 eye, lum_entity seen,
                               lum_vec3 place, uint32_t layers);
-
-/* character.c */
-lum_status lum_characters_move(lum_batch *batch);

@@ -3,6 +3,7 @@
  * Each mesh of a batch is one instanced draw. What is transparent is instead drawn one by one, from the back. */
 #include "render/batch_3d.h"
 
+#include "scene/node_filter.h"
 #include "scene/node_transforms.h"
 #include "world/world.h"
 
@@ -52,7 +53,8 @@ static lum_status upload_instances(lum_model_pass *pass, const lum_proxies *mode
 
 static void set_map(const planning *work, lum_gpu_part *part, lum_map_slot slot, const lum_material_map *map)
 {
-    const lum_texture_use use = slot <= LUM_MAP_EMISSIVE ? LUM_USE_AS_COLOR : LUM_USE_AS_NUMBERS;
+    const bool is_specular = slot == LUM_MAP_EXTENSION && part->surface.specular.w > 0;
+    const lum_texture_use use = slot <= LUM_MAP_EMISSIVE || is_specular ? LUM_USE_AS_COLOR : LUM_USE_AS_NUMBERS;
     if (map->texture == LUM_NO_INDEX)
         return;
     lum_gpu_resources *library = work->library;
@@ -62,20 +64,36 @@ static void set_map(const planning *work, lum_gpu_part *part, lum_map_slot slot,
             : lum_gpu_resources_model_texture(library, work->batch->source, map->texture, use);
     const float cosine = cosf(map->rotation), sine = sinf(map->rotation);
     part->maps[slot] = (lum_gpu_map){ texture, map->wrap_u, map->wrap_v, map->filter };
-    part->surface.uv_rows[slot][0] = (lum_vec4){ cosine * map->scale.x, sine * map->scale.y, map->offset.x, 0 };
+    part->surface.uv_rows[slot][0] =
+        (lum_vec4){ cosine * map->scale.x, sine * map->scale.y, map->offset.x, (float)map->uv_set };
     part->surface.uv_rows[slot][1] = (lum_vec4){ -sine * map->scale.x, cosine * map->scale.y, map->offset.y, 0 };
+}
+
+/* Glass, points and lines go with what is transparent, and keep the meaning that their material gives to alpha. */
+static void set_blending(const planning *work, lum_gpu_part *part, const lum_material_data *material)
+{
+    const bool is_faded = work->batch->key.flags & LUM_KEY_FADED;
+    const bool blends = is_faded || material->transmission > 0 || !part->triangle_count;
+    part->alpha_mode = blends ? LUM_ALPHA_BLEND : material->alpha_mode;
+    part->surface.transmission = material->transmission;
+    part->surface.alpha_step = is_faded || material->alpha_mode == LUM_ALPHA_BLEND ? -1
+                               : material->alpha_mode == LUM_ALPHA_MASK            ? material->alpha_cutoff
+                                                                                   : 0;
 }
 
 /* What is transparent casts a shadow where it is at least half opaque. */
 static void set_material(const planning *work, lum_gpu_part *part, const lum_material_data *material)
 {
     lum_gpu_surface *surface = &part->surface;
+    surface->specular = (lum_vec4){ material->specular.x, material->specular.y, material->specular.z,
+                                    (material->flags & LUM_MATERIAL_SPECULAR_GLOSSINESS) != 0 };
     set_map(work, part, LUM_MAP_COLOR, &material->base_color_map);
     set_map(work, part, LUM_MAP_EMISSIVE, &material->emissive_map);
     set_map(work, part, LUM_MAP_METALLIC_ROUGHNESS, &material->metallic_roughness_map);
     set_map(work, part, LUM_MAP_NORMAL, &material->normal_map);
     set_map(work, part, LUM_MAP_OCCLUSION, &material->occlusion_map);
-    part->alpha_mode = work->batch->key.flags & LUM_KEY_FADED ? LUM_ALPHA_BLEND : material->alpha_mode;
+    set_map(work, part, LUM_MAP_EXTENSION, &material->extension_map);
+    set_blending(work, part, material);
     part->double_sided = material->flags & LUM_MATERIAL_DOUBLE_SIDED;
     surface->color = material->base_color;
     surface->emissive = material->emissive;
@@ -122,19 +140,40 @@ static bool plan_mesh(const planning *work, uint32_t node_index, const lum_affin
                           .mirrored = lum_affine_mirrors(node) != ((batch->key.flags & LUM_KEY_MIRRORED) != 0) };
     if (!part.mesh)
         return true;
-    if (lum_draw_batch_is_animated(batch))
-        lum_palette_select(batch->source, node_index, &part.surface);
+    if (lum_draw_batch_has_palette(batch))
+        lum_palette_select(batch, node_index, mesh, &part.surface);
     set_material(work, &part, work->material ? &work->material->data : &model->materials[mesh->material]);
 
     const uint32_t number = (uint32_t)LUM_ITEM_COUNT(&pass->parts, lum_gpu_part);
     const lum_gpu_draw seen = { number, work->first_seen, (uint32_t)LUM_ITEM_COUNT(&batch->seen, uint32_t) };
     const lum_gpu_draw casting = { number, work->first_casting, (uint32_t)LUM_ITEM_COUNT(&batch->casting, uint32_t) };
-    if (!lum_vector_append(&pass->parts, &part, sizeof part, what) || !add_draw(work, &pass->shadows, casting))
+    if (!lum_vector_append(&pass->parts, &part, sizeof part, what) ||
+        (part.triangle_count && !add_draw(work, &pass->shadows, casting)))
         return false;
     return part.alpha_mode == LUM_ALPHA_BLEND
                ? add_clear_items(work, number,
                                  lum_affine_point(node, lum_vec3_lerp(mesh->bounds.min, mesh->bounds.max, 0.5f)))
                : add_draw(work, &pass->solid, seen);
+}
+
+/* Fills the pass's `listed`, if the batch has a filter. */
+static bool apply_filter(const planning *work)
+{
+    lum_source *source = work->batch->source;
+    lum_vector *listed = &work->pass->listed;
+    if (!lum_key_has_filter(&work->batch->key))
+        return true;
+    if (!lum_vector_reserve(listed, source->model->node_count * sizeof(bool), what))
+        return false;
+    if (!lum_node_filter_apply(work->batch->filter, source->model, LUM_ITEMS(listed, bool)))
+        lum_source_miss_node(source, "a node in a LUM_NODE_FILTER");
+    return true;
+}
+
+static bool is_hidden(const planning *work, uint32_t node)
+{
+    return lum_key_has_filter(&work->batch->key) &&
+           LUM_ITEMS(&work->pass->listed, bool)[node] != work->batch->filter->shows_only;
 }
 
 static bool plan_batch(planning *work, const lum_draw_batch *batch)
@@ -148,11 +187,13 @@ static bool plan_batch(planning *work, const lum_draw_batch *batch)
     work->first_casting = work->first_seen + (uint32_t)LUM_ITEM_COUNT(&batch->seen, uint32_t);
     work->statistics->visible_models += LUM_ITEM_COUNT(&batch->seen, uint32_t);
     if (!lum_vector_append(visible, batch->seen.bytes, batch->seen.length, what) ||
-        !lum_vector_append(visible, batch->casting.bytes, batch->casting.length, what))
+        !lum_vector_append(visible, batch->casting.bytes, batch->casting.length, what) || !apply_filter(work))
         return false;
 
     const lum_model_data *model = batch->source->model;
     for (uint32_t node = 0; node < model->node_count; node++) {
+        if (is_hidden(work, node))
+            continue;
         const lum_affine place = lum_node_mesh_place(model, batch->source->nodes, node);
         for (uint32_t i = 0; i < model->nodes[node].mesh_count; i++)
             if (!plan_mesh(work, node, &place, model->nodes[node].first_mesh + i))
@@ -227,8 +268,8 @@ lum_status lum_model_pass_plan(lum_model_pass *pass, lum_proxies *models, lum_gp
 
 void lum_model_pass_free(lum_model_pass *pass)
 {
-    lum_vector *const vectors[] = { &pass->parts, &pass->visible, &pass->shadows,
-                                    &pass->solid, &pass->clear,   &pass->unsorted };
+    lum_vector *const vectors[] = { &pass->parts, &pass->visible,  &pass->shadows, &pass->solid,
+                                    &pass->clear, &pass->unsorted, &pass->listed };
     for (size_t i = 0; i < LUM_COUNT_OF(vectors); i++)
         lum_vector_free(vectors[i]);
     lum_palettes_free(&pass->palettes);

@@ -11,6 +11,7 @@
 #include "ui/network_panel.h"
 
 #include <lumina/draw.h>
+#include <lumina/navigation.h>
 #include <lumina/render.h>
 
 #include <inttypes.h>
@@ -35,7 +36,7 @@ struct lum_overlay {
     float frame_times[FRAMES];
     size_t frame_count;
     lum_entity chosen;
-    bool shows_colliders;
+    bool shows_colliders, shows_navigation;
     lum_timeline_panel timeline_panel;
     lum_network_panel network_panel;
 
@@ -218,12 +219,15 @@ void lum_overlay_build(lum_overlay *overlay, const lum_toolkit_driver *toolkit, 
     overlay->frame_times[overlay->frame_count++ % FRAMES] = dt * 1000;
     if (toolkit->begin_panel("Frame", &(lum_vec4){ 0.01f, 0.01f, 0.28f, 0.22f })) {
         toolkit->checkbox("colliders", &overlay->shows_colliders);
+        toolkit->checkbox("navigation", &overlay->shows_navigation);
         toolkit->checkbox("console (`)", shows_console);
         show_frame(overlay, toolkit, world);
     }
     toolkit->end_panel();
     if (overlay->shows_colliders)
         lum_physics_outline(lum_engine_physics(world->engine, __func__), draw_edge, world->engine);
+    if (overlay->shows_navigation)
+        lum_nav_draw(world->engine);
 
     lum_network_panel_show(&overlay->network_panel, toolkit, world->engine, dt);
 

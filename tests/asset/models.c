@@ -1,13 +1,13 @@
 /* glTF, GLB and OBJ. */
 #include "asset/fixture.h"
 
-#include "asset/decode.h"
+#include "asset/assets.h"
+#include "asset/decoded.h"
+#include "asset/gltf_builder.h"
+#include "base/hash.h"
 
-#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
-
-#define REQUIRE_NEAR(actual, expected) REQUIRE(fabsf((actual) - (expected)) < 1e-5f)
 
 static const struct {
     float positions[3][3], uvs[3][2], weights[3][4];
@@ -147,7 +147,7 @@ static void check_rigs(void)
 
 TEST_EACH(gltf_and_glb_keep_their_materials_nodes_skins_and_animations, ASSET_ROUNDS)
 {
-    needs_drivers("assimp");
+    needs_drivers("model");
     prepare(_i);
     write_file("root/rig.gltf", rig_with("{", "\xef\xbb\xbf\r\n{\r\n"));
     write_buffer("root/Rig Data.bin");
@@ -191,7 +191,7 @@ static lum_model_data *decode_packed(void)
 
 TEST(uvs_weights_and_rotations_may_be_stored_as_integers)
 {
-    needs_drivers("assimp");
+    needs_drivers("model");
     lum_model_data *model = decode_packed();
     REQUIRE(model);
     const lum_mesh_data *mesh = model->meshes;
@@ -207,7 +207,7 @@ TEST(uvs_weights_and_rotations_may_be_stored_as_integers)
 
 TEST(vertex_colour_with_no_alpha_is_opaque)
 {
-    needs_drivers("assimp");
+    needs_drivers("model");
     lum_model_data *model = decode_packed();
     REQUIRE(model && model->meshes->colors[1].x == 1 && model->meshes->colors[1].w == 1);
     lum_model_free(model);
@@ -239,8 +239,8 @@ static void load_bad_rigs(void)
     require_bad_rig("'count':6", "'count':4000000000", LUM_ERROR_LIMIT, "4000000000 elements in an accessor");
     require_bad_rig("'translation':[0,2,0]", "'children':[1]", LUM_ERROR_LIMIT, "its nodes form a ring");
     require_bad_rig("'mesh':0", "'children':[2]", LUM_ERROR_INVALID, "has another parent");
-    require_bad_rig("'extensionsUsed':[", "'extensionsRequired':['EXT_meshopt_compression',", LUM_ERROR_INVALID,
-                    "requires the extension EXT_meshopt_compression");
+    require_bad_rig("'extensionsUsed':[", "'extensionsRequired':['KHR_texture_basisu',", LUM_ERROR_INVALID,
+                    "requires the extension KHR_texture_basisu");
     require_refusal("cut.glb", 0, LUM_ERROR_INVALID, "the GLB file is truncated");
     require_refusal("vast.gltf", 0, LUM_ERROR_LIMIT, "it has 9000000 vertices, past the limit of 8388608");
     require_refusal("points.obj", 0, LUM_ERROR_INVALID, "no faces");
@@ -249,7 +249,7 @@ static void load_bad_rigs(void)
 
 TEST(damaged_or_oversized_model_is_refused_with_the_cause)
 {
-    needs_drivers("assimp");
+    needs_drivers("model");
     prepare(1);
     write_buffer("root/rig data.bin");
     write_buffer("outside.bin");
@@ -287,10 +287,9 @@ static size_t value_length(const char *text)
     return length;
 }
 
-/* Debian's assimp aborts on some faults and crashes on others, so these must never reach it. */
 TEST_EACH(gltf_with_any_one_value_replaced_loads_or_is_refused, 2 * 16)
 {
-    needs_drivers("assimp");
+    needs_drivers("model");
     static const char *const values[16] = { "0",    "1",  "4",  "7",   "-1",       "5121",     "5125",       "70000",
                                             "null", "[]", "{}", "[0]", "\"VEC2\"", "\"MAT4\"", "\"SCALAR\"", "[{}]" };
     capture_start();
@@ -325,7 +324,7 @@ static void check_obj(void)
 
 TEST_EACH(obj_loads_as_windows_saves_it_with_placeholders_for_lost_textures, ASSET_ROUNDS)
 {
-    needs_drivers("assimp");
+    needs_drivers("model");
     prepare(_i);
     write_file("root/My Crate.OBJ",
                "\xef\xbb\xbfmtllib MY CRATE.mtl \r\nmtllib lost.mtl\r\no box\r\n  v 0 0 0\r\n"
@@ -376,7 +375,7 @@ static void check_exponents(void)
 TEST(obj_numbers_with_exponents_keep_their_values)
 {
     char text[4096], *end = text;
-    needs_drivers("assimp");
+    needs_drivers("model");
     prepare(0);
     for (size_t i = 0; i < SCIENTIFIC_COUNT; i++)
         end += sprintf(end, "o e%zu\nv %s\t1e17 %s # 1e9\nv 1 2 3\nv 3 2 2\nf -3 -2 -1\n", i, scientific[i],
@@ -398,15 +397,64 @@ static void check_darts(void)
 
 TEST(obj_quad_is_split_at_its_concave_corner_among_other_faces)
 {
-    needs_drivers("assimp");
+    needs_drivers("model");
     prepare(0);
     write_file("root/darts.obj", "v 0 0 0\nv 2 1 0\nv 4 0 0\nv 2 4 0\nv 0 3 0\nf 1 2 3 4\nf 2 3 4 1\nf 1 3 4\n"
                                  "f 3 4 1 2\nf 1 2 3 4 5\nf 4 1 2 3\n");
     PLAY(.story = check_darts);
 }
 
-/* assimp leaks when it gives up on some damaged files. */
-__attribute__((visibility("default"))) const char *__lsan_default_suppressions(void)
+static const lum_asset_version *load_large(const char *path)
 {
-    return "leak:libassimp.so\n";
+    char file[32];
+    snprintf(file, sizeof file, "root/%s", path);
+    write_file(file, gltf_text("'accessors':[{'componentType':5126,'type':'VEC3','count':400000}],'nodes':[{'mesh':0}],"
+                               "'meshes':[{'primitives':[{'attributes':{'POSITION':0,'NORMAL':0}}]}]"));
+    const lum_asset asset = loaded(path);
+    REQUIRE_OK(lum_asset_hold(engine, asset));
+    lum_asset_version *version = lum_assets_pin(lum_engine_assets(engine, "test"), asset);
+    lum_version_unpin(version); /* the hold keeps it */
+    return version;
+}
+
+static void load_before_and_after_a_collider(void)
+{
+    const lum_asset_version *early = load_large("early.gltf");
+    REQUIRE(early->derive_later);
+    FRAMES_UNTIL(atomic_load(&early->derived));
+    LUM_SPAWN(lum_engine_world(engine), { LUM_TRANSFORM, NULL },
+              { LUM_COLLIDER, &(lum_collider){ .shape = lum_shape_box(1, 1, 1) } });
+    WAIT_TICKS(2);
+    const lum_asset_version *late = load_large("late.gltf");
+    REQUIRE(!late->derive_later && atomic_load(&late->derived));
+}
+
+TEST_EACH(large_model_is_ready_before_its_collision_tree_until_the_game_has_a_collider, WORKER_ROUNDS)
+{
+    needs_drivers("model bullet");
+    prepare(_i);
+    PLAY(.story = load_before_and_after_a_collider);
+}
+
+static uint64_t hash_of_file(const char *path)
+{
+    return lum_hash_string(contents_of(path));
+}
+
+static void check_fingerprint(void)
+{
+    lum_asset_version *version = lum_assets_pin(lum_engine_assets(engine, "test"), loaded("long.obj"));
+    REQUIRE(version->fingerprint ==
+            lum_hash_step(lum_hash_step(0, hash_of_file("root/long.obj")), hash_of_file("root/a.mtl")));
+    lum_version_unpin(version);
+}
+
+TEST_EACH(fingerprint_of_a_large_model_has_its_own_file_before_its_parts, WORKER_ROUNDS)
+{
+    needs_drivers("model");
+    prepare(_i);
+    write_file("root/a.mtl", "newmtl a");
+    write_file("root/long.obj", "mtllib a.mtl\nv 0 0 0\nf 1 1 1\n");
+    output_of("head -c 4200000 /dev/zero | tr '\\0' '#' >>root/long.obj");
+    PLAY(.story = check_fingerprint);
 }

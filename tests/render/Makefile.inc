@@ -2,10 +2,13 @@ check_PROGRAMS += tests/test-render
 TESTS += tests/test-render tests/render/examples.sh tests/render/window.sh
 EXTRA_DIST += tests/render/display.sh tests/render/examples.sh tests/render/leaks.supp tests/render/window.sh
 tests_test_render_SOURCES = \
+	tests/animation/figure.c tests/animation/figure.h \
 	tests/animation/rig.c tests/animation/rig.h \
 	tests/asset/fixture.c tests/asset/fixture.h \
+	tests/asset/gltf_builder.c tests/asset/gltf_builder.h \
 	tests/engine/host.c tests/engine/host.h \
 	tests/controls/controls.c \
+	tests/level/fixture.c tests/level/fixture.h \
 	tests/log/capture.c tests/log/capture.h \
 	tests/render/animated.c \
 	tests/render/camera.c \
@@ -13,8 +16,10 @@ tests_test_render_SOURCES = \
 	tests/render/drain.c \
 	tests/render/fixture.c tests/render/fixture.h \
 	tests/render/flat.c \
+	tests/render/gltf.c \
 	tests/render/local.c \
 	tests/render/models.c \
+	tests/render/nodes.c \
 	tests/render/proxies.c \
 	tests/render/ui.c \
 	tests/render/zeros.c \

@@ -13,6 +13,7 @@
 
 enum {
     FRAMES_IN_FLIGHT = 2,
+    ALIGNMENT = 256, /* enough for any use of a buffer, on any device */
     MAX_SWAPCHAIN_IMAGES = 16,
     WRAPS = LUM_WRAP_MIRROR + 1,
     ALPHA_MODES = LUM_ALPHA_BLEND + 1,
@@ -51,7 +52,7 @@ struct lum_gpu_texture {
 
 typedef struct mesh_vertex {
     lum_vec3 position, normal;
-    lum_vec2 uv;
+    lum_vec2 uvs[2];
     lum_vec4 tangent;
     uint16_t color[4];
 } mesh_vertex;
@@ -61,9 +62,12 @@ typedef struct mesh_influence {
 } mesh_influence;
 
 struct lum_gpu_mesh {
-    resource base;                 /* the vertices, any influences, and the indices */
+    resource base;                 /* the vertices, any influences, the indices, and any morph targets */
     VkDeviceSize influence_offset; /* without any it is 0, and the shader ignores what it finds there */
     VkDeviceSize index_offset;
+    VkDeviceSize morph_offset; /* or 0 */
+    uint32_t index_count;
+    lum_topology topology;
 };
 
 typedef struct set_pool set_pool;
@@ -100,9 +104,10 @@ typedef struct swapchain {
 
 typedef struct pipelines {
     VkPipelineCache cache;
-    VkDescriptorSetLayout scene_set, map_set;
+    VkDescriptorSetLayout scene_set, map_set, morph_set;
     VkPipelineLayout layout;
     VkPipeline mesh[ALPHA_MODES][2], shadow[2], sky, of_2d[LUM_2D_TRIANGLES + 1];
+    VkPipeline points, lines;
     VkSampler samplers[2][WRAPS][WRAPS], samplers_2d[2], shadow_sampler; /* by lum_filter first */
 } pipelines;
 

@@ -17,6 +17,7 @@ typedef struct recording {
     VkDescriptorSet scene;
     VkPipeline pipeline;
     VkDescriptorImageInfo maps[LUM_MAP_COUNT];
+    const lum_gpu_mesh *morphs;
 } recording;
 
 static void bind_pipeline(recording *work, VkPipeline pipeline)
@@ -59,6 +60,25 @@ static bool bind_maps(recording *work, const VkDescriptorImageInfo maps[LUM_MAP_
     return true;
 }
 
+/* A mesh without morph targets reads none, but the shader must have some buffer. */
+static bool bind_morphs(recording *work, const lum_gpu_mesh *mesh)
+{
+    lum_gpu *gpu = work->gpu;
+    if (work->morphs && (!mesh->morph_offset || mesh == work->morphs))
+        return true;
+    VkDescriptorSet set = make_set(gpu, gpu->pipelines.morph_set);
+    if (!set)
+        return false;
+    const VkDescriptorBufferInfo targets = { (mesh->morph_offset ? &mesh->base : gpu->instances)->buffer,
+                                             mesh->morph_offset, VK_WHOLE_SIZE };
+    const VkWriteDescriptorSet write = write_of(set, 0, VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, NULL, &targets);
+    vkUpdateDescriptorSets(gpu->device, 1, &write, 0, NULL);
+    vkCmdBindDescriptorSets(work->commands, VK_PIPELINE_BIND_POINT_GRAPHICS, gpu->pipelines.layout, 2, 1, &set, 0,
+                            NULL);
+    work->morphs = mesh;
+    return true;
+}
+
 static void bind_scene(const recording *work, uint32_t part)
 {
     vkCmdBindDescriptorSets(work->commands, VK_PIPELINE_BIND_POINT_GRAPHICS, work->gpu->pipelines.layout, 0, 1,
@@ -94,6 +114,13 @@ static bool make_scene_set(recording *work)
     return true;
 }
 
+static VkPipeline scene_pipeline(const pipelines *all, const lum_gpu_part *part, bool detailed)
+{
+    if (part->mesh->topology == LUM_TOPOLOGY_TRIANGLES)
+        return all->mesh[part->alpha_mode][detailed];
+    return part->mesh->topology == LUM_TOPOLOGY_LINES ? all->lines : all->points;
+}
+
 static bool bind_part(recording *work, uint32_t index, bool for_shadow)
 {
     const lum_gpu *gpu = work->gpu;
@@ -106,7 +133,7 @@ static bool bind_part(recording *work, uint32_t index, bool for_shadow)
         detailed |= i != LUM_MAP_COLOR && map->texture;
     }
     const bool masked = part->alpha_mode != LUM_ALPHA_OPAQUE;
-    bind_pipeline(work, for_shadow ? gpu->pipelines.shadow[masked] : gpu->pipelines.mesh[part->alpha_mode][detailed]);
+    bind_pipeline(work, for_shadow ? gpu->pipelines.shadow[masked] : scene_pipeline(&gpu->pipelines, part, detailed));
     bind_scene(work, index);
     vkCmdSetCullMode(work->commands, part->double_sided || for_shadow ? VK_CULL_MODE_NONE : VK_CULL_MODE_BACK_BIT);
     vkCmdSetFrontFace(work->commands, part->mirrored ? VK_FRONT_FACE_CLOCKWISE : VK_FRONT_FACE_COUNTER_CLOCKWISE);
@@ -115,7 +142,7 @@ static bool bind_part(recording *work, uint32_t index, bool for_shadow)
         (VkBuffer[]){ part->mesh->base.buffer, buffer_of(work->frame->visible), part->mesh->base.buffer },
         (VkDeviceSize[]){ 0, work->frame->visible.offset, part->mesh->influence_offset });
     vkCmdBindIndexBuffer(work->commands, part->mesh->base.buffer, part->mesh->index_offset, VK_INDEX_TYPE_UINT32);
-    return (for_shadow && !masked) || bind_maps(work, maps);
+    return bind_morphs(work, part->mesh) && ((for_shadow && !masked) || bind_maps(work, maps));
 }
 
 static bool draw_parts(recording *work, lum_gpu_draws draws, bool for_shadow)
@@ -124,7 +151,7 @@ static bool draw_parts(recording *work, lum_gpu_draws draws, bool for_shadow)
         const lum_gpu_draw *draw = &draws.items[i];
         if (!bind_part(work, draw->part, for_shadow))
             return false;
-        vkCmdDrawIndexed(work->commands, 3 * work->frame->parts[draw->part].triangle_count, draw->count, 0, 0,
+        vkCmdDrawIndexed(work->commands, work->frame->parts[draw->part].mesh->index_count, draw->count, 0, 0,
                          draw->first);
     }
     return true;

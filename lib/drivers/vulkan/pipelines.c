@@ -49,7 +49,7 @@ static const vertex_layout mesh_vertices = {
       { 2, sizeof(mesh_influence), VK_VERTEX_INPUT_RATE_VERTEX } },
     { AT(0, mesh_vertex, position, R32G32B32_SFLOAT),
       AT(1, mesh_vertex, normal, R32G32B32_SFLOAT),
-      AT(2, mesh_vertex, uv, R32G32_SFLOAT),
+      AT(2, mesh_vertex, uvs, R32G32B32A32_SFLOAT),
       AT(3, mesh_vertex, tangent, R32G32B32A32_SFLOAT),
       AT(4, mesh_vertex, color, R16G16B16A16_UNORM),
       { 5, 1, VK_FORMAT_R32_UINT, 0 },
@@ -153,6 +153,14 @@ static bool make_pipeline(const lum_gpu *gpu, recipe wanted, VkPipeline *pipelin
     return made;
 }
 
+static bool make_thin_pipeline(const lum_gpu *gpu, VkPrimitiveTopology topology, VkPipeline *pipeline)
+{
+    const variant blended = { .alpha_mode = LUM_ALPHA_BLEND, .detailed = true };
+    return make_pipeline(
+        gpu, (recipe){ SCENE_PASS, SHADER(mesh_vert), SHADER(mesh_frag), &mesh_vertices, topology, blended, true },
+        pipeline);
+}
+
 static bool make_scene_pipelines(lum_gpu *gpu)
 {
     const VkPrimitiveTopology triangles = VK_PRIMITIVE_TOPOLOGY_TRIANGLE_LIST;
@@ -191,6 +199,7 @@ static bool make_layouts(lum_gpu *gpu)
         { 3, VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER, 1, fragment, NULL },
         { 4, VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, 1, vertex, NULL },
     };
+    const VkDescriptorSetLayoutBinding morphs = { 0, VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, 1, vertex, NULL };
     VkDescriptorSetLayoutBinding maps[LUM_MAP_COUNT];
     for (uint32_t i = 0; i < LUM_MAP_COUNT; i++)
         maps[i] = (VkDescriptorSetLayoutBinding){ i, VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER, 1, fragment, NULL };
@@ -198,16 +207,19 @@ static bool make_layouts(lum_gpu *gpu)
     pipelines *all = &gpu->pipelines;
     const VkStructureType type = VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO;
     const VkDescriptorSetLayoutCreateInfo sets[] = { { type, NULL, 0, LUM_COUNT_OF(scene), scene },
-                                                     { type, NULL, 0, LUM_COUNT_OF(maps), maps } };
+                                                     { type, NULL, 0, LUM_COUNT_OF(maps), maps },
+                                                     { type, NULL, 0, 1, &morphs } };
     if (!CREATES(vkCreateDescriptorSetLayout, gpu, &sets[0], all->scene_set, "make a layout") ||
-        !CREATES(vkCreateDescriptorSetLayout, gpu, &sets[1], all->map_set, "make a layout"))
+        !CREATES(vkCreateDescriptorSetLayout, gpu, &sets[1], all->map_set, "make a layout") ||
+        !CREATES(vkCreateDescriptorSetLayout, gpu, &sets[2], all->morph_set, "make a layout"))
         return false;
-    const VkPipelineLayoutCreateInfo info = { .sType = VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO,
-                                              .setLayoutCount = 2,
-                                              .pSetLayouts = (VkDescriptorSetLayout[]){ all->scene_set, all->map_set },
-                                              .pushConstantRangeCount = 1,
-                                              .pPushConstantRanges =
-                                                  &(VkPushConstantRange){ vertex, 0, sizeof(constants_2d) } };
+    const VkPipelineLayoutCreateInfo info = {
+        .sType = VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO,
+        .setLayoutCount = LUM_COUNT_OF(sets),
+        .pSetLayouts = (VkDescriptorSetLayout[]){ all->scene_set, all->map_set, all->morph_set },
+        .pushConstantRangeCount = 1,
+        .pPushConstantRanges = &(VkPushConstantRange){ vertex, 0, sizeof(constants_2d) }
+    };
     return CREATES(vkCreatePipelineLayout, gpu, &info, all->layout, "make a layout");
 }
 
@@ -252,6 +264,8 @@ bool make_pipelines(lum_gpu *gpu)
                                               gpu->desc.cache_size, gpu->desc.cache };
     return CREATES(vkCreatePipelineCache, gpu, &cache, gpu->pipelines.cache, "make the pipeline cache") &&
            make_layouts(gpu) && make_samplers(gpu) && make_scene_pipelines(gpu) &&
+           make_thin_pipeline(gpu, VK_PRIMITIVE_TOPOLOGY_POINT_LIST, &gpu->pipelines.points) &&
+           make_thin_pipeline(gpu, VK_PRIMITIVE_TOPOLOGY_LINE_LIST, &gpu->pipelines.lines) &&
            make_2d_pipeline(gpu, LUM_2D_SPRITES, SHADER(sprite_vert), &sprites, VK_PRIMITIVE_TOPOLOGY_TRIANGLE_STRIP) &&
            make_2d_pipeline(gpu, LUM_2D_LINES, SHADER(lines_and_ui_vert), &line_vertices,
                             VK_PRIMITIVE_TOPOLOGY_LINE_LIST) &&
@@ -272,10 +286,13 @@ void destroy_pipelines(lum_gpu *gpu)
     }
     for (size_t kind = 0; kind < LUM_COUNT_OF(all->of_2d); kind++)
         vkDestroyPipeline(gpu->device, all->of_2d[kind], NULL);
+    vkDestroyPipeline(gpu->device, all->points, NULL);
+    vkDestroyPipeline(gpu->device, all->lines, NULL);
     vkDestroyPipeline(gpu->device, all->sky, NULL);
     vkDestroySampler(gpu->device, all->shadow_sampler, NULL);
     vkDestroyPipelineLayout(gpu->device, all->layout, NULL);
     vkDestroyDescriptorSetLayout(gpu->device, all->scene_set, NULL);
     vkDestroyDescriptorSetLayout(gpu->device, all->map_set, NULL);
+    vkDestroyDescriptorSetLayout(gpu->device, all->morph_set, NULL);
     vkDestroyPipelineCache(gpu->device, all->cache, NULL);
 }

@@ -14,7 +14,7 @@ typedef enum lum_character_flags {
     LUM_CHARACTER_MANUAL = 1 << 0, /* only lum_character_move moves it */
 } lum_character_flags;
 
-/* It moves as each ANIMATION stage begins. */
+/* It moves in each ANIMATION stage, before the game's systems there. */
 typedef struct lum_character {
     lum_vec3 walk; /* the velocity that it wants; its part along `up` is ignored */
     float jump;    /* the speed at which to leave the ground; each tick clears it */
