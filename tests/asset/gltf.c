@@ -106,6 +106,15 @@ TEST(gltf_sparse_accessor_with_no_buffer_view_starts_from_zeros_and_bad_numbers_
     REQUIRE_REFUSED(gltf_text(SPARSE("3")), LUM_ERROR_INVALID, "sparse accessor 0 lacks");
 }
 
+TEST(gltf_packed_floats_that_are_not_finite_become_zero)
+{
+    GLTF_VEC3S(1, NAN, 0, -INFINITY, 2, 0, 0, 0, INFINITY);
+    const lum_mesh_data *mesh = gltf(ONE_NODE MESH("'attributes':{'POSITION':0,'NORMAL':0}"))->meshes;
+    REQUIRE_VEC3(mesh->positions[0], 1, 0, 0);
+    REQUIRE_VEC3(mesh->positions[1], 0, 2, 0);
+    REQUIRE_VEC3(mesh->positions[2], 0, 0, 0);
+}
+
 TEST(gltf_strips_loops_and_fans_become_lists)
 {
     static const char *const expected[] = {
