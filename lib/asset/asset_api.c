@@ -309,6 +309,7 @@ static lum_status wait_for_group(lum_engine *engine, const lum_asset *group, siz
 
     lum_status status = LUM_OK;
     const lum_time deadline = lum_deadline_after(timeout);
+    atomic_fetch_add(&assets->start_waits, simulating);
     hold_group(assets, group, count, true);
     for (size_t i = 0; status == LUM_OK && i < count; i++) {
         lum_asset_entry *entry = lum_entry_find(assets, group[i]);
@@ -322,6 +323,7 @@ static lum_status wait_for_group(lum_engine *engine, const lum_asset *group, siz
             status = lum_fail(seen.version->status, "%s", seen.version->reason);
     }
     hold_group(assets, group, count, false);
+    atomic_fetch_sub(&assets->start_waits, simulating);
     return status;
 }
 

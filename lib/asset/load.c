@@ -145,14 +145,15 @@ static lum_status hash_own_file(void *data)
     return LUM_OK;
 }
 
-/* A large file is hashed by another job while it is decoded. */
+/* A large file is hashed by another job while it is decoded. The main thread takes no job of low priority, but
+ * has no frame to delay while the game waits to start. */
 static void begin_fingerprint(loading *work, const lum_bytes *bytes)
 {
+    const lum_priority priority = atomic_load(&work->assets->start_waits) ? LUM_PRIORITY_NORMAL : LUM_PRIORITY_LOW;
     work->unhashed = *bytes;
     if (!work->has_loader || bytes->size < LARGE_FILE ||
         lum_job_submit(work->assets->scheduler, LUM_JOB(.name = "hash asset", .run = hash_own_file, .data = work,
-                                                        .counter = &work->hashing, .priority = LUM_PRIORITY_LOW)) !=
-            LUM_OK)
+                                                        .counter = &work->hashing, .priority = priority)) != LUM_OK)
         hash_own_file(work);
 }
 

@@ -106,7 +106,8 @@ struct lum_assets {
     uint64_t tick_version; /* see lum_assets_tick_version */
     uint64_t declaration;  /* how many reloads have called `declare` */
     lum_former_assets former;
-    atomic_bool derives_at_once;
+    _Atomic uint32_t start_waits;             /* not 0 while `declare` or `start` waits for an asset */
+    atomic_bool derives_at_once;              /* see lum_assets_stop_deferring */
     lum_model_deriver *derive_from_model;     /* or NULL */
     struct lum_assets_checkpoint *checkpoint; /* the latest, which the next shares if nothing has changed; or NULL */
 
