@@ -100,6 +100,13 @@ contrib_bench_crowd_CPPFLAGS = $(PRIVATE_CPPFLAGS)
 contrib_bench_crowd_CFLAGS = $(PRODUCT_CFLAGS)
 contrib_bench_crowd_LDADD = lib/libcore.la
 
+EXTRA_PROGRAMS += contrib/bench/replicate
+CLEANFILES += contrib/bench/replicate
+contrib_bench_replicate_SOURCES = contrib/bench/replicate.c
+contrib_bench_replicate_CPPFLAGS = $(PRIVATE_CPPFLAGS)
+contrib_bench_replicate_CFLAGS = $(PRODUCT_CFLAGS)
+contrib_bench_replicate_LDADD = lib/libcore.la
+
 EXTRA_PROGRAMS += contrib/bench/paths
 CLEANFILES += contrib/bench/paths
 contrib_bench_paths_SOURCES = contrib/bench/paths.c contrib/bench/peers/detour.cpp contrib/bench/peers/detour.h
@@ -122,7 +129,7 @@ bench-build:
 	@bash $(top_srcdir)/contrib/bench/require-peers $(CXX) -std=gnu++17 $(CPPFLAGS) $(CXXFLAGS)
 	@$(MAKE) $(AM_MAKEFLAGS) contrib/bench/lumina-bench contrib/bench/checkpoints contrib/bench/level \
 		contrib/bench/seek contrib/bench/empty.la contrib/examples/islands.la bin/lumina-run \
-		contrib/bench/paths $(filter %/bullet.la %/recast.la,$(driver_LTLIBRARIES)) \
+		contrib/bench/paths contrib/bench/replicate $(filter %/bullet.la %/recast.la,$(driver_LTLIBRARIES)) \
 		contrib/bench/rollback contrib/bench/traffic contrib/bench/crowd $(filter %/quic.la %/model.la,$(driver_LTLIBRARIES)) >&2
 
 bench: bench-build

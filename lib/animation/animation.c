@@ -32,12 +32,16 @@ static lum_status create_playback(void *no_state, lum_engine *engine)
                    .reads = { LUM_MODEL }, .writes = { LUM_ROOT_MOTION },
                    .optional = { LUM_ANIMATOR, LUM_BLENDS, LUM_LAYERS, LUM_RAGDOLL }),
         LUM_SYSTEM(.name = "lum_root_motion_apply", .run = lum_root_motion_apply, .stage = stage,
-                   .writes = { LUM_ROOT_MOTION, LUM_TRANSFORM, LUM_CHARACTER }, .optional = { LUM_CHARACTER },
-                   .reads_others = { LUM_TRANSFORM, LUM_CHARACTER }),
+                   .flags = LUM_SYSTEM_PREDICTED, .writes = { LUM_ROOT_MOTION, LUM_TRANSFORM, LUM_CHARACTER },
+                   .optional = { LUM_CHARACTER }, .reads_others = { LUM_TRANSFORM, LUM_CHARACTER }),
     };
-    if (lum_animation_types_declare(engine->world) != LUM_OK)
+    if (lum_animation_types_declare(engine->world) || add_systems(engine, systems, LUM_COUNT_OF(systems)))
         return lum_error_status();
-    return add_systems(engine, systems, LUM_COUNT_OF(systems));
+    /* These play every replica between updates, and bring a predicted one up to the present too. */
+    static const char *const repeated[] = { "lum_animators", "lum_flipbooks", "lum_root_motion" };
+    for (size_t i = 0; i < LUM_COUNT_OF(repeated); i++)
+        lum_schedule_find(&engine->world->schedule, repeated[i])->is_repeated = true;
+    return LUM_OK;
 }
 
 static lum_status create_poses(void *no_state, lum_engine *engine)
@@ -46,8 +50,8 @@ static lum_status create_poses(void *no_state, lum_engine *engine)
     const lum_stage stage = LUM_STAGE_ANIMATION;
     const lum_system_desc *const systems[] = {
         LUM_SYSTEM(.name = "lum_root_motion_restore", .run = lum_root_motion_restore_walk, .stage = stage,
-                   .reads = { LUM_ROOT_MOTION }, .writes = { LUM_CHARACTER }, .with = { LUM_TRANSFORM },
-                   .optional = { LUM_CHARACTER }, .reads_others = { LUM_CHARACTER }),
+                   .flags = LUM_SYSTEM_PREDICTED, .reads = { LUM_ROOT_MOTION }, .writes = { LUM_CHARACTER },
+                   .with = { LUM_TRANSFORM }, .optional = { LUM_CHARACTER }, .reads_others = { LUM_CHARACTER }),
         LUM_SYSTEM(.name = "lum_ragdolls", .run = lum_ragdolls_follow, .stage = stage,
                    .writes = { LUM_RAGDOLL, LUM_TRANSFORM }, .reads_others = { LUM_TRANSFORM, LUM_COLLIDER }),
         LUM_SYSTEM(.name = "lum_attachments", .run = lum_attachments_run, .stage = stage, .batch_size = 32,

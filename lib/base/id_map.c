@@ -6,15 +6,10 @@
 
 #include <stdlib.h>
 
-static size_t home_of(const lum_id_map *index, uint64_t id)
-{
-    return (id * UINT64_C(0x9e3779b97f4a7c15) >> 32) & (index->capacity - 1);
-}
-
 /* The id's entry, or the empty one where it would go. */
 static lum_id_map_entry *entry_for(const lum_id_map *index, uint64_t id)
 {
-    size_t at = home_of(index, id);
+    size_t at = lum_id_map_home(index, id);
     while (index->entries[at].value && index->entries[at].id != id)
         at = (at + 1) & (index->capacity - 1);
     return &index->entries[at];
@@ -47,7 +42,7 @@ void lum_id_map_remove(lum_id_map *index, uint64_t id)
     const size_t mask = index->capacity - 1;
     size_t hole = (size_t)(entry_for(index, id) - index->entries);
     for (size_t at = (hole + 1) & mask; index->entries[at].value; at = (at + 1) & mask) {
-        if (((at - home_of(index, index->entries[at].id)) & mask) >= ((at - hole) & mask)) {
+        if (((at - lum_id_map_home(index, index->entries[at].id)) & mask) >= ((at - hole) & mask)) {
             index->entries[hole] = index->entries[at];
             hole = at;
         }

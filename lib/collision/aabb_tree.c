@@ -196,7 +196,7 @@ void lum_tree_move(lum_aabb_tree *tree, lum_tree_leaf leaf, lum_aabb box, lum_ve
     if (lum_aabb_contains(moved->box, box))
         return;
     unlink_leaf(tree, leaf);
-    const lum_vec3a most = lum_floats_all(longest_prediction);
+    const lum_vec3a most = lum_floats_max(lum_floats_all(longest_prediction), box.max - box.min);
     const lum_vec3a ahead = lum_floats_max(lum_floats_min(last_move * moves_predicted, most), -most);
     moved->box = lum_aabb_grow(lum_aabb_union(box, (lum_aabb){ box.min + ahead, box.max + ahead }), leaf_margin);
     link_leaf(tree, leaf);

@@ -131,11 +131,13 @@ static lum_status change(lum_physics *physics, lum_proxy *proxy, const component
         lum_kinematic_anchor(proxy, physics->cause == LUM_SYNC_RESTORE);
     if (is_rebuilt && !lum_list_empty(&proxy->joints))
         lum_proxy_enlist(&physics->proxies, proxy, LUM_LIST_TO_BIND);
+    const lum_vec3a origin = proxy->placement.frame.origin;
     if (shape)
         proxy->placement = lum_placement_of(&shape->geometry, lum_proxy_pose(proxy));
     if (disturbs)
         disturb_around(physics, proxy, !is_put_to_sleep);
-    return lum_proxy_refile(&physics->proxies, proxy);
+    return lum_proxy_refile(&physics->proxies, proxy,
+                            is_rebuilt ? (lum_vec3a){ 0 } : proxy->placement.frame.origin - origin);
 }
 
 static lum_status remove_collider(lum_physics *physics, lum_proxy *proxy)
@@ -146,7 +148,7 @@ static lum_status remove_collider(lum_physics *physics, lum_proxy *proxy)
     proxy->has_collider = false;
     proxy->flaw = 0;
     lum_proxy_delist(&physics->proxies, proxy, LUM_LIST_SOURCED);
-    const lum_status status = lum_proxy_refile(&physics->proxies, proxy);
+    const lum_status status = lum_proxy_refile(&physics->proxies, proxy, (lum_vec3a){ 0 });
     lum_proxy_release_if_unused(&physics->proxies, proxy);
     return status;
 }

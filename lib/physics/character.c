@@ -63,8 +63,8 @@ static lum_status create(void *no_state, lum_engine *engine)
     return lum_system_add(engine->world,
                           LUM_SYSTEM(.name = "lum_characters", .run = move_batch,
                                      .data = lum_subsystem_state(engine, &lum_physics_subsystem),
-                                     .stage = LUM_STAGE_ANIMATION, .batch_size = 16, .reads = { LUM_PHYSICS },
-                                     .writes = { LUM_CHARACTER, LUM_TRANSFORM }));
+                                     .stage = LUM_STAGE_ANIMATION, .flags = LUM_SYSTEM_PREDICTED, .batch_size = 16,
+                                     .reads = { LUM_PHYSICS }, .writes = { LUM_CHARACTER, LUM_TRANSFORM }));
 }
 
 const lum_subsystem lum_characters_subsystem = { .name = "characters", .create = create };

@@ -1,7 +1,7 @@
 /* Keeps a ring of poses for each marked collider, and interpolates in it.
  *
- * A pose is that at the end of a tick, which is what replication sends. Above 60 ticks a second only some ticks are
- * kept, so that the ring always spans LUM_MAX_REWIND. */
+ * A pose is that at the end of a tick, which is what replication sends. At most 30 are kept for each second,
+ * so that the ring always spans LUM_MAX_REWIND. */
 #include "physics/pose_history.h"
 
 #include "world/builtin.h"

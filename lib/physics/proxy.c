@@ -78,15 +78,15 @@ static lum_proxy_set set_for(const lum_proxy *proxy)
     return proxy->is_trigger ? LUM_SET_TRIGGER : state->kind == LUM_BODY_STATIC ? LUM_SET_STATIC : LUM_SET_KINEMATIC;
 }
 
-lum_status lum_proxy_refile(lum_proxy_store *proxies, lum_proxy *proxy)
+lum_status lum_proxy_refile(lum_proxy_store *proxies, lum_proxy *proxy, lum_vec3a last_move)
 {
     const lum_proxy_set set = set_for(proxy);
-    const bool stands_still = set == LUM_SET_STATIC || set == LUM_SET_ASLEEP;
+    const bool stands_still = set == LUM_SET_ASLEEP || (set == LUM_SET_STATIC && lum_dot(last_move, last_move) == 0);
     (set == LUM_SET_AWAKE ? lum_proxy_enlist : lum_proxy_delist)(proxies, proxy, LUM_LIST_AWAKE);
     if (proxy->pairs.length || set == LUM_SET_KINEMATIC || set == LUM_SET_ASLEEP)
         lum_proxy_enlist(proxies, proxy, LUM_LIST_DIRTY);
     if (proxy->leaf && set == proxy->set && !stands_still) {
-        lum_tree_move(&proxies->trees[set], proxy->leaf, proxy->placement.box, (lum_vec3a){ 0 });
+        lum_tree_move(&proxies->trees[set], proxy->leaf, proxy->placement.box, last_move);
         lum_tree_set_filter(&proxies->trees[set], proxy->leaf, proxy->filter);
         return LUM_OK;
     }

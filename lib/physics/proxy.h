@@ -155,7 +155,7 @@ void lum_proxy_enlist(lum_proxy_store *proxies, lum_proxy *proxy, lum_proxy_list
 void lum_proxy_delist(lum_proxy_store *proxies, lum_proxy *proxy, lum_proxy_list list);
 
 /* Puts it in the set that its shape and its state call for, with its placement as it stands. It becomes dirty. */
-lum_status lum_proxy_refile(lum_proxy_store *proxies, lum_proxy *proxy);
+lum_status lum_proxy_refile(lum_proxy_store *proxies, lum_proxy *proxy, lum_vec3a last_move);
 
 /* Puts on a list the members of a set whose boxes overlap this one, and which pass the filter. */
 void lum_proxy_store_enlist_within(lum_proxy_store *proxies, lum_proxy_set set, lum_aabb box, lum_layer_filter filter,

@@ -64,7 +64,7 @@ static lum_status apply_motion(lum_physics *physics, const lum_step_body *body)
     if (body->is_runaway && lum_throttle_admit(&physics->runaways, &(uint64_t){ 0 }))
         LUM_LOG_WARNING("physics", "%s has gone too far or too fast, and is stopped",
                         lum_world_label(world, proxy->entity).text);
-    return lum_proxy_refile(proxies, proxy);
+    return lum_proxy_refile(proxies, proxy, (lum_vec3a){ 0 });
 }
 
 static lum_status apply_breaks(lum_physics *physics, const lum_step_body *body)

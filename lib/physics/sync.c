@@ -47,7 +47,7 @@ static lum_status wake_disturbed(lum_physics *physics)
         lum_body *state = lum_world_edit_value(physics->world, proxy->entity, LUM_BODY.id);
         state->is_asleep = proxy->state.is_asleep = false;
         state->rest_time = proxy->state.rest_time = 0;
-        if (lum_proxy_refile(&physics->proxies, proxy) != LUM_OK)
+        if (lum_proxy_refile(&physics->proxies, proxy, (lum_vec3a){ 0 }) != LUM_OK)
             return lum_error_status();
     }
     return LUM_OK;

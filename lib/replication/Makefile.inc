@@ -18,6 +18,7 @@ lib_libcore_la_SOURCES += \
 	lib/replication/players.c lib/replication/players.h \
 	lib/replication/prediction.c lib/replication/prediction.h \
 	lib/replication/presenter.c lib/replication/presenter.h \
+	lib/replication/replica_names.c lib/replication/replica_names.h \
 	lib/replication/replica_values.c lib/replication/replica_values.h \
 	lib/replication/replicas.c lib/replication/replicas.h \
 	lib/replication/schema.c lib/replication/schema.h \

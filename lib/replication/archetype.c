@@ -19,6 +19,11 @@ static void destroy(void *list)
         lum_vector_free(&own->assets);
         free(own->code_of_word);
         free(own->blank);
+        for (size_t i = 0; own->spare_states && i < LUM_ITEM_COUNT(own->spare_states, void *); i++)
+            free(LUM_ITEMS(own->spare_states, void *)[i]);
+        if (own->spare_states)
+            lum_vector_free(own->spare_states);
+        free(own->spare_states);
         free(own);
     }
 }
@@ -75,7 +80,7 @@ static lum_archetype *create(const lum_schema *schema, const uint8_t *codes, siz
         is_whole = add_type(own, codes[i], &schema->types[codes[i]]);
     own->is_exact = lum_archetype_has(own, LUM_CODE_PREDICTED);
     own->is_interpolated &= !own->is_exact;
-    if (is_whole && fill_blank(own, schema))
+    if (is_whole && fill_blank(own, schema) && (own->spare_states = lum_allocate(1, sizeof(lum_vector), what)))
         return own;
     destroy(own);
     return NULL;

@@ -18,6 +18,7 @@ typedef struct lum_archetype {
     lum_vector references, assets;      /* of uint32_t: the first word of each handle */
     uint32_t word_of[LUM_CODE_COUNT];   /* the first, or LUM_ABSENT */
     uint32_t buffer_of[LUM_CODE_COUNT]; /* the first */
+    lum_vector *spare_states;           /* of pointers: freed ones, since thousands are made in each round */
     struct lum_archetype *next;         /* that has the same hash */
 } lum_archetype;
 

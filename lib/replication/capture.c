@@ -5,8 +5,6 @@
 #include "world/checkpoint.h"
 #include "world/pack.h"
 
-static const char what[] = "replication";
-
 /* NULL unless the buffer is alive, and of a replicated type. */
 static const lum_buffer_body *find_buffer(const lum_capture *capture, lum_buffer buffer, uint32_t *code)
 {
@@ -110,29 +108,30 @@ static bool capture_buffers(const lum_capture *capture, lum_entity_state *state,
     return true;
 }
 
+/* Word by word, since memcmp's wide loads would wait for the stores that have just been made. */
+static bool are_same(const lum_entity_state *a, const lum_entity_state *b)
+{
+    if (a->archetype != b->archetype)
+        return false;
+    for (size_t i = 0; i < a->archetype->word_count; i++)
+        if (a->words[i] != b->words[i])
+            return false;
+    return !a->archetype->buffer_count || memcmp(lum_entity_state_buffers(a), lum_entity_state_buffers(b),
+                                                 a->archetype->buffer_count * sizeof(lum_buffer_copy *)) == 0;
+}
+
 bool lum_capture_state(const lum_capture *capture, const lum_archetype *archetype, const char *const *values,
                        lum_entity_state **state)
 {
-    const size_t size = archetype->word_count * sizeof(uint32_t);
-    if (!lum_vector_reserve(capture->scratch, size + 1, what))
-        return false;
-    uint32_t *words = LUM_ITEMS(capture->scratch, uint32_t);
-    for (size_t place = 0; place < archetype->code_count; place++)
-        lum_wire_type_pack(&capture->schema->types[archetype->codes[place]], values[place], archetype->is_exact,
-                           words + archetype->word_of[archetype->codes[place]]);
-    lum_entity_state *old = *state;
-    const bool has_same_words = old && old->archetype == archetype && memcmp(old->words, words, size) == 0;
-    if (has_same_words && !archetype->buffer_count)
-        return true;
-
-    lum_entity_state *made = lum_entity_state_create(archetype);
+    lum_entity_state *old = *state, *made = lum_entity_state_create(archetype);
     if (!made || (archetype->buffer_count && !capture_buffers(capture, made, values, old))) {
         lum_entity_state_release(made);
         return false;
     }
-    lum_copy_value((char *)made->words, (const char *)words, size);
-    const bool is_same = has_same_words && memcmp(lum_entity_state_buffers(old), lum_entity_state_buffers(made),
-                                                  archetype->buffer_count * sizeof(lum_buffer_copy *)) == 0;
+    for (size_t place = 0; place < archetype->code_count; place++)
+        lum_wire_type_pack(&capture->schema->types[archetype->codes[place]], values[place], archetype->is_exact,
+                           made->words + archetype->word_of[archetype->codes[place]]);
+    const bool is_same = old && are_same(old, made);
     *state = is_same ? old : made;
     lum_entity_state_release(is_same ? made : old);
     return true;

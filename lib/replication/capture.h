@@ -7,7 +7,6 @@ typedef struct lum_capture {
     const lum_world *world;
     const lum_schema *schema;
     uint64_t since; /* the world's version when the earlier states were taken */
-    lum_vector *scratch;
 } lum_capture;
 
 /* `values` has one for each of the archetype's codes. It replaces `*state`, which may be NULL, unless the new one would

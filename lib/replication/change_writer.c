@@ -216,6 +216,19 @@ static part part_of(const lum_change_writer *writer, lum_track *track, size_t co
                    lum_entity_state_words(track->shown.state, code), NULL };
 }
 
+static void remove_old_name(lum_change_writer *writer, const part *own, const lum_entity_state *old)
+{
+    const uint32_t *name = lum_entity_state_words(old, own->code);
+    if (name && memcmp(name, own->words, sizeof(lum_name)) != 0)
+        lum_change_begin(writer, own->track->shown.handle, own->code + LUM_REMOVAL);
+}
+
+void lum_changes_put_whole(lum_change_writer *writer, lum_track *track, size_t code)
+{
+    const part own = part_of(writer, track, code);
+    put_value(writer, &own);
+}
+
 /* A parent is written only when it changes, since the client may have given the replica one of its own. */
 void lum_changes_put_differences(lum_change_writer *writer, lum_track *track, const lum_sample *before)
 {
@@ -228,7 +241,9 @@ void lum_changes_put_differences(lum_change_writer *writer, lum_track *track, co
         part own = part_of(writer, track, archetype->codes[i]);
         own.old_words =
             old && old->is_exact == archetype->is_exact ? lum_entity_state_words(before->state, own.code) : NULL;
-        if (own.code != LUM_CODE_FAMILY)
+        if (own.wire_type->type->id == LUM_NAME.id)
+            remove_old_name(writer, &own, before->state);
+        else if (own.code != LUM_CODE_FAMILY)
             put_value(writer, &own);
         if (own.wire_type->has_buffers)
             put_buffers(writer, &own, before->state);
@@ -242,9 +257,10 @@ void lum_changes_put_differences(lum_change_writer *writer, lum_track *track, co
 
 void lum_changes_put_restore(lum_change_writer *writer, lum_track *track)
 {
-    for (size_t code = 0; code < writer->tracks->codec->schema->count; code++) {
+    for (size_t code = 0; code < LUM_CODE_PREDICTED; code++) {
         const part own = part_of(writer, track, code);
-        if (own.wire_type->type->kind != LUM_KIND_COMPONENT || own.wire_type->type->setter)
+        const lum_type *type = own.wire_type->type;
+        if (!type || type->kind != LUM_KIND_COMPONENT || type->setter)
             continue;
         if (own.words)
             put_value(writer, &own);

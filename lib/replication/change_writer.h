@@ -21,8 +21,11 @@ void lum_change_begin(lum_change_writer *writer, uint64_t handle, size_t kind);
 /* Gives the sink what has been written, unless that is nothing, and begins a list with no deaths or births. */
 void lum_changes_flush(lum_change_writer *writer);
 
-/* From `before`, whose state is NULL for a birth, to what the track shows. */
+/* From `before`, whose state is NULL for a birth, to what the track shows. A new name is left to replica_names.h. */
 void lum_changes_put_differences(lum_change_writer *writer, lum_track *track, const lum_sample *before);
+
+/* One component that it has. */
+void lum_changes_put_whole(lum_change_writer *writer, lum_track *track, size_t code);
 
 /* All of its components but their buffers, whatever prediction has made of them. */
 void lum_changes_put_restore(lum_change_writer *writer, lum_track *track);

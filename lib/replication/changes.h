@@ -25,7 +25,7 @@ enum {
     LUM_NO_BUFFER = 0xff,
 };
 
-_Static_assert(LUM_CHANGE_BUFFER == 67, "recordings hold these numbers");
+_Static_assert(LUM_CHANGE_BUFFER == 69, "recordings hold these numbers");
 
 /* Gives a field's buffer a type and a count, and writes some of its elements. */
 typedef struct lum_buffer_change {

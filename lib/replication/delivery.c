@@ -92,6 +92,12 @@ static lum_entity_state *take_arrival(lum_client_view *view, const lum_sent_entr
 static void settle(lum_client_view *view, const lum_sent_queue *queue, sent_packet *packet, bool has_arrived)
 {
     const lum_sent_entry *entry = entries_of(queue, packet);
+    for (size_t i = 0; i < packet->entry_count; i++) {
+        __builtin_prefetch(entry[i].slot);
+        __builtin_prefetch(&entry[i].slot->is_on_stream);
+    }
+    for (size_t i = 0; i < packet->entry_count; i++)
+        __builtin_prefetch(entry[i].slot->baseline);
     for (const lum_sent_entry *end = entry + packet->entry_count; entry < end; entry++) {
         lum_client_view_slot *slot = entry->slot;
         const bool counts = slot->life == entry->life;

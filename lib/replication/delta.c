@@ -83,7 +83,7 @@ static void take_words(const word_run *run)
     memcpy(run->words, run->base, run->count * sizeof *run->words);
     for (size_t first = 0, mask = MORE; mask & MORE && !reader->failed;) {
         mask = lum_take_byte(reader);
-        for (unsigned left = mask & ~MORE; left; left &= left - 1) {
+        for (unsigned left = (unsigned)(mask % MORE); left; left &= left - 1) {
             const size_t word = first + (size_t)__builtin_ctz(left), before = reader->left;
             if (word >= run->count) {
                 lum_reader_refuse(reader, "it changes a field that is not there");

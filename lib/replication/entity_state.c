@@ -5,12 +5,24 @@
 
 #include <stdlib.h>
 
+enum {
+    MOST_SPARE_WORDS = 1 << 20, /* of one archetype */
+    PREFETCH_DISTANCE = 8,
+};
+
 static const char what[] = "the state of a replicated entity";
 
 lum_entity_state *lum_entity_state_create(const lum_archetype *archetype)
 {
     const size_t buffers_size = archetype->buffer_count * sizeof(lum_buffer_copy *);
-    lum_entity_state *state = lum_reallocate(NULL, 1, lum_entity_state_buffers_offset(archetype) + buffers_size, what);
+    lum_vector *spares = archetype->spare_states;
+    const size_t spare_count = LUM_ITEM_COUNT(spares, lum_entity_state *);
+    lum_entity_state *state =
+        spare_count ? LUM_ITEMS(spares, lum_entity_state *)[spare_count - 1]
+                    : lum_reallocate(NULL, 1, lum_entity_state_buffers_offset(archetype) + buffers_size, what);
+    spares->length -= spare_count ? sizeof(lum_entity_state *) : 0;
+    if (spare_count > PREFETCH_DISTANCE)
+        lum_entity_state_prefetch(LUM_ITEMS(spares, lum_entity_state *)[spare_count - PREFETCH_DISTANCE]);
     if (!state)
         return NULL;
     state->archetype = archetype;
@@ -52,13 +64,18 @@ void lum_buffer_copy_release(lum_buffer_copy *copy)
     free(copy);
 }
 
-void lum_entity_state_release(lum_entity_state *state)
+void lum_entity_state_destroy(lum_entity_state *state)
 {
-    if (!state || --state->references)
-        return;
-    for (size_t i = 0; i < state->archetype->buffer_count; i++)
+    const lum_archetype *archetype = state->archetype;
+    for (size_t i = 0; i < archetype->buffer_count; i++)
         lum_buffer_copy_release(lum_entity_state_buffers(state)[i]);
-    free(state);
+    const bool is_wanted =
+        LUM_ITEM_COUNT(archetype->spare_states, lum_entity_state *) * (archetype->word_count + 8) < MOST_SPARE_WORDS;
+    lum_entity_state **spare = is_wanted ? LUM_PUSH(archetype->spare_states, lum_entity_state *, what) : NULL;
+    if (spare)
+        *spare = state;
+    else
+        free(state);
 }
 
 bool lum_packed_visit_handles(const lum_type *type, size_t count, lum_field_type kind,

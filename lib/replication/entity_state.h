@@ -36,8 +36,15 @@ lum_entity_state *lum_entity_state_create(const lum_archetype *archetype);
 lum_buffer_copy *lum_buffer_copy_create(const lum_schema *schema, uint32_t code, size_t count);
 lum_state_block *lum_state_block_create(size_t word_count);
 
+void lum_entity_state_destroy(lum_entity_state *state);
+
 /* Each accepts NULL. */
-void lum_entity_state_release(lum_entity_state *state);
+static inline void lum_entity_state_release(lum_entity_state *state)
+{
+    if (state && !--state->references)
+        lum_entity_state_destroy(state);
+}
+
 void lum_buffer_copy_release(lum_buffer_copy *copy);
 void lum_state_block_release(lum_state_block *block);
 
@@ -49,6 +56,13 @@ void lum_state_block_release(lum_state_block *block);
             shared_->references++;             \
         shared_;                               \
     })
+
+/* The state may be NULL. */
+static LUM_INLINE void lum_entity_state_prefetch(const lum_entity_state *state)
+{
+    __builtin_prefetch(state);
+    __builtin_prefetch((const void *)((uintptr_t)state + 56));
+}
 
 static inline size_t lum_entity_state_buffers_offset(const lum_archetype *archetype)
 {

@@ -78,17 +78,16 @@ static bool insert(lum_grid *grid, uint64_t key, lum_grid_point point)
     return true;
 }
 
-bool lum_grid_put(lum_grid *grid, lum_grid_point point)
+bool lum_grid_put(lum_grid *grid, uint32_t id, const lum_vec3 *at)
 {
-    const lum_vec3 at = point.position;
-    const uint64_t key = key_at(coordinate_of(grid, at.x), coordinate_of(grid, at.y), coordinate_of(grid, at.z));
-    const lum_grid_place *place = place_of(grid, point.id);
+    const uint64_t key = key_at(coordinate_of(grid, at->x), coordinate_of(grid, at->y), coordinate_of(grid, at->z));
+    const lum_grid_place *place = place_of(grid, id);
     if (LUM_LIKELY(place && place->cell->key == key)) {
-        LUM_ITEMS(&place->cell->points, lum_grid_point)[place->index] = point;
+        LUM_ITEMS(&place->cell->points, lum_grid_point)[place->index].position = *at;
         return true;
     }
-    lum_grid_remove(grid, point.id);
-    return insert(grid, key, point);
+    lum_grid_remove(grid, id);
+    return insert(grid, key, (lum_grid_point){ *at, id });
 }
 
 const lum_vec3 *lum_grid_position(const lum_grid *grid, uint32_t id)

@@ -26,7 +26,7 @@ typedef struct lum_grid {
 } lum_grid;
 
 /* Adds or moves a point, whose position is finite. Returns false after lum_fail. */
-bool lum_grid_put(lum_grid *grid, lum_grid_point point);
+bool lum_grid_put(lum_grid *grid, uint32_t id, const lum_vec3 *at);
 
 /* Each accepts an id that is not there, for which the second returns NULL. */
 void lum_grid_remove(lum_grid *grid, uint32_t id);

@@ -65,6 +65,30 @@ static void choose_some(packing *work, bool of_unsent)
     }
 }
 
+/* Little of this is in the cache after a tick, so each pass prefetches what the next one reads. */
+static bool list_candidates(packing *work)
+{
+    lum_packer *packer = work->packer;
+    LUM_FOR_EACH_MEMBER(id, &packer->chosen) {
+        lum_id_map_prefetch(&work->view->slots, id);
+        __builtin_prefetch(lum_shadow_at(work->shadows, id));
+    }
+    LUM_FOR_EACH_MEMBER(id, &packer->chosen) {
+        candidate *next = LUM_PUSH(&packer->candidates, candidate, what);
+        if (!next)
+            return false;
+        *next = (candidate){ .slot = lum_id_map_find(&work->view->slots, id) };
+        __builtin_prefetch(next->slot);
+        __builtin_prefetch(&next->slot->is_on_stream);
+        lum_entity_state_prefetch(lum_shadow_at(work->shadows, id)->state);
+    }
+    work->candidates = LUM_ITEMS(&packer->candidates, candidate);
+    work->count = LUM_ITEM_COUNT(&packer->candidates, candidate);
+    for (size_t i = 0; i < work->count; i++)
+        lum_entity_state_prefetch(work->candidates[i].slot->baseline);
+    return true;
+}
+
 /* A predicted entity has an entry in every round, since that it has not moved may be news. */
 static bool gather(packing *work)
 {
@@ -82,18 +106,10 @@ static bool gather(packing *work)
         lum_bitset_add(&packer->chosen, id);
     for (uint32_t id = lum_shadows_first_owned(work->shadows, view->player); id;
          id = lum_shadow_at(work->shadows, id)->next_owned)
-        if (lum_shadow_at(work->shadows, id)->exact_state && lum_bitset_has(&view->sets[LUM_VIEW_VISIBLE], id))
+        if (lum_bitset_has(
+                &view->sets[lum_shadow_at(work->shadows, id)->exact_state ? LUM_VIEW_VISIBLE : LUM_VIEW_DIRTY], id))
             lum_bitset_add(&packer->chosen, id);
-    LUM_FOR_EACH_MEMBER(id, &packer->chosen) {
-        candidate *next = LUM_PUSH(&packer->candidates, candidate, what);
-        if (!next)
-            return false;
-        *next = (candidate){ .slot = lum_id_map_find(&view->slots, id) };
-        __builtin_prefetch(next->slot);
-    }
-    work->candidates = LUM_ITEMS(&packer->candidates, candidate);
-    work->count = LUM_ITEM_COUNT(&packer->candidates, candidate);
-    return true;
+    return list_candidates(work);
 }
 
 static void put_body(const packing *work, lum_writer *writer, candidate *entry)
@@ -164,11 +180,14 @@ static uint8_t rank_of(const packing *work, const lum_client_view_slot *slot)
 {
     const lum_client_view *view = work->view;
     const lum_shadow *shadow = lum_shadow_at(work->shadows, slot->id);
-    float weight = urgent_weight;
-    if (slot->id != LUM_SINGLETONS_ID && lum_bitset_has(&view->sets[LUM_VIEW_VISIBLE], slot->id) &&
-        !lum_bitset_has(&view->sets[LUM_VIEW_URGENT], slot->id) && !lum_client_view_predicts(view, shadow))
-        weight = shadow->priority * lum_interest_nearness(work->shadows, view->player, slot->id) *
-                 (lum_bitset_has(&view->sets[LUM_VIEW_UNSENT], slot->id) ? unsent_weight : 1);
+    const bool is_unsent = lum_bitset_has(&view->sets[LUM_VIEW_UNSENT], slot->id);
+    const bool is_urgent =
+        slot->id == LUM_SINGLETONS_ID || !lum_bitset_has(&view->sets[LUM_VIEW_VISIBLE], slot->id) ||
+        lum_bitset_has(&view->sets[LUM_VIEW_URGENT], slot->id) ||
+        (shadow->owner == view->player && view->player != LUM_NO_PLAYER && (is_unsent || shadow->exact_state));
+    const float weight = is_urgent ? urgent_weight
+                                   : shadow->priority * lum_interest_nearness(work->shadows, view->player, slot->id) *
+                                         (is_unsent ? unsent_weight : 1);
     const float score = 0x1p12f * weight * (float)(work->shadows->tick - slot->sent_tick);
     uint32_t bits;
     memcpy(&bits, &score, sizeof bits);
@@ -223,10 +242,10 @@ static bool write_bodies(const packing *work)
 }
 
 /* The entry's reference to its state goes to the queue. */
-static lum_sent_entry commit(const packing *work, candidate *entry)
+static void commit(const packing *work, candidate *entry, lum_sent_entry *sent)
 {
     lum_client_view_slot *slot = entry->slot;
-    const lum_sent_entry sent = { slot, entry->state, slot->life, ++slot->sends };
+    *sent = (lum_sent_entry){ slot, entry->state, slot->life, ++slot->sends };
     slot->sent_tick = work->shadows->tick;
     slot->reference_hash = entry->reference_hash;
     slot->in_flight++;
@@ -236,7 +255,6 @@ static lum_sent_entry commit(const packing *work, candidate *entry)
         lum_bitset_remove(&work->view->sets[LUM_VIEW_UNSENT], slot->id);
     }
     entry->state = NULL;
-    return sent;
 }
 
 typedef struct entry_context {
@@ -249,7 +267,7 @@ static uint8_t *write_packet_head(uint8_t *at, uint64_t tick, uint64_t applied_i
     return lum_varint_write(lum_varint_write(at, tick), applied_input);
 }
 
-static uint8_t *write_entry_head(uint8_t *at, entry_context *context, uint32_t id, uint64_t info)
+static LUM_INLINE uint8_t *write_entry_head(uint8_t *at, entry_context *context, uint32_t id, uint64_t info)
 {
     at = lum_varint_write(at, (uint64_t)(id - context->next_id) << 1 | (info != context->info));
     at = info != context->info ? lum_varint_write(at, info) : at;
@@ -274,7 +292,7 @@ static bool queue_frame(const packing *work, candidate *entry)
     if (!sent)
         return false;
     entry->slot->is_on_stream = true;
-    *sent = commit(work, entry);
+    commit(work, entry, sent);
     entry->is_written = false;
     return true;
 }
@@ -301,7 +319,7 @@ static bool send_datagram(packing *work, candidate **next)
     lum_sent_entry *sent = lum_sent_queue_add(&view->datagrams, ++view->sequence, work->shadows->tick, count);
     for (; sent && *next < entry; ++*next)
         if ((*next)->is_written)
-            *sent++ = commit(work, *next);
+            commit(work, *next, sent++);
     view->last_packet_tick = work->shadows->tick;
     spend(work, (size_t)(at - packet) + PACKET_OVERHEAD);
     return sent && work->link->send_datagram(work->link->data, view->sequence, (char *)packet, (size_t)(at - packet));

@@ -82,6 +82,8 @@ static void advance(presenting *work, lum_track *track)
     const lum_sample *due = due_sample(track, work->moment->time);
     if (!due || track->has_new_sample || !can_show(work, track, due))
         return;
+    work->writer.out.failed |=
+        !lum_replica_names_note(&work->presenter->names, work->presenter->tracks->codec->schema, track, due);
     const bool goes_on = track->shown.state && due->state && (due->handle == track->shown.handle || !track->id);
     if (!goes_on && track->shown.state)
         lum_put_u64(&work->writer.out, lum_handle_without_life(track->shown.handle));
@@ -193,6 +195,7 @@ bool lum_presenter_run(lum_presenter *presenter, const lum_moment *moment, const
         if ((track_at(active, i)->is_active = present(&work, track_at(active, i))))
             LUM_ITEMS(active, lum_track *)[kept++] = track_at(active, i);
     active->length = kept * sizeof(lum_track *);
+    lum_replica_names_put(&presenter->names, &work.writer);
     if (work.has_prediction_news && inputs && !work.writer.out.failed)
         put_prediction(&work, inputs);
     work.writer.out.failed |= work.births.failed;
@@ -202,6 +205,7 @@ bool lum_presenter_run(lum_presenter *presenter, const lum_moment *moment, const
 
 void lum_presenter_free(lum_presenter *presenter)
 {
+    lum_replica_names_free(&presenter->names);
     lum_vector_free(&presenter->predicted);
     lum_vector_free(&presenter->bytes);
     lum_vector_free(&presenter->births);

@@ -4,12 +4,14 @@
 #include "replication/change_writer.h"
 #include "replication/input_stream.h"
 #include "replication/interpolation.h"
+#include "replication/replica_names.h"
 
 /* All but the tracks starts as zeroes. */
 typedef struct lum_presenter {
     lum_tracks *tracks;
     lum_vector predicted; /* of pointers to tracks */
     lum_vector woken;     /* likewise: those that have waited for a birth of this tick */
+    lum_replica_names names;
     lum_vector bytes, births;
 } lum_presenter;
 

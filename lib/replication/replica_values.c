@@ -74,17 +74,12 @@ static void take_parent(const change *own, const lum_wire_type *wire_type)
         LUM_LOG_WARNING("net", "a replica goes without its parent: %s", lum_error_message());
 }
 
-/* A name may come before the news that another replica has given it up. */
+/* One of the client's own entities may have it. */
 static void take_name(const change *own, const lum_wire_type *wire_type)
 {
     lum_name name = { "" };
     take_fields(own, wire_type, (char *)&name);
-    if (!own->entity.id || !*name.text)
-        return;
-    const lum_entity holder = lum_entity_find(own->world, name.text);
-    if (holder.id != own->entity.id && lum_world_value(own->world, holder, LUM_REPLICA.id))
-        check(own, lum_entity_set_name(own->world, holder, NULL));
-    if (lum_entity_set_name(own->world, own->entity, name.text) != LUM_OK)
+    if (own->entity.id && *name.text && lum_entity_set_name(own->world, own->entity, name.text) != LUM_OK)
         LUM_LOG_WARNING("net", "a replica goes without its name: %s", lum_error_message());
 }
 

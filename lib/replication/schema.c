@@ -6,6 +6,8 @@
 #include "world/pack.h"
 #include "world/saved_schema.h"
 
+#include <lumina.h>
+
 #include <stdlib.h>
 
 enum {
@@ -54,16 +56,18 @@ static void number_channels(lum_schema *schema)
     }
 }
 
+static lum_status add_built_in(lum_schema *schema, const lum_world *world, size_t code, lum_component type)
+{
+    schema->is_replicated[type.id] |= code != LUM_CODE_FAMILY && code != LUM_CODE_PREDICTED;
+    return schema->types[code].fields ? LUM_OK : describe(&schema->types[code], lum_world_type(world, type));
+}
+
 static lum_status add_built_in_types(lum_schema *schema, const lum_world *world)
 {
-    const lum_component types[] = { LUM_FAMILY, LUM_OWNER, LUM_PREDICTED };
-    for (size_t i = 0; i < LUM_COUNT_OF(types); i++) {
-        lum_wire_type *own = &schema->types[LUM_CODE_FAMILY + i];
-        if (!own->fields && describe(own, lum_world_type(world, types[i])) != LUM_OK)
-            return lum_error_status();
-    }
-    schema->is_replicated[LUM_OWNER.id] = true;
-    return LUM_OK;
+    if (add_built_in(schema, world, LUM_CODE_FAMILY, LUM_FAMILY) ||
+        add_built_in(schema, world, LUM_CODE_OWNER, LUM_OWNER))
+        return lum_error_status();
+    return add_built_in(schema, world, LUM_CODE_PREDICTED, LUM_PREDICTED);
 }
 
 static int by_name(const void *a, const void *b)
@@ -82,6 +86,9 @@ static lum_status add(lum_schema *schema, const lum_type *type)
         return lum_error_status();
     schema->is_replicated[type->id] = true;
     qsort(schema->types, ++schema->count, sizeof *schema->types, by_name);
+    for (size_t code = 0; code < schema->count; code++)
+        if (schema->types[code].type->id == LUM_NAME.id)
+            schema->name_code = code;
     number_channels(schema);
     return LUM_OK;
 }
@@ -95,6 +102,10 @@ lum_status lum_schema_add_type(lum_schema *schema, const lum_world *world, lum_c
     if ((type->setter && type->id != LUM_NAME.id && type->id != LUM_FAMILY.id) || type->id == LUM_REPLICA.id)
         return lum_fail(LUM_ERROR_INVALID, "%s is the library's to write, and cannot be replicated", type->name);
     if (add_built_in_types(schema, world) != LUM_OK)
+        return lum_error_status();
+    const bool is_playback = type->id == LUM_ANIMATOR.id || type->id == LUM_BLENDS.id || type->id == LUM_LAYERS.id;
+    if (is_playback && (add_built_in(schema, world, LUM_CODE_BLENDS, LUM_BLENDS) ||
+                        add_built_in(schema, world, LUM_CODE_LAYERS, LUM_LAYERS)))
         return lum_error_status();
     schema->has_hierarchy |= type->id == LUM_FAMILY.id || type->id == LUM_TRANSFORM.id;
     return type->id == LUM_FAMILY.id ? LUM_OK : add(schema, type);

@@ -12,6 +12,8 @@ enum {
     LUM_MAX_REPLICATED_TYPES = 64,
     LUM_CODE_FAMILY = LUM_MAX_REPLICATED_TYPES, /* only its parent travels */
     LUM_CODE_OWNER,
+    LUM_CODE_BLENDS, /* this and the next go with LUM_ANIMATOR */
+    LUM_CODE_LAYERS,
     LUM_CODE_PREDICTED, /* a state that has this tag is exact, whatever the fields' precisions */
     LUM_CODE_COUNT,
     LUM_MAX_REPLICAS = 1 << 20,
@@ -38,6 +40,7 @@ typedef struct lum_schema {
     lum_wire_type types[LUM_CODE_COUNT];
     size_t count; /* of the game's */
     uint32_t channel_count;
+    size_t name_code;                  /* if LUM_NAME is replicated */
     bool is_replicated[LUM_MAX_TYPES]; /* by id */
     bool has_hierarchy;
 

@@ -144,7 +144,7 @@ static bool place(const scan *work, uint32_t id, const lum_transform *pose, uint
     lum_shadows *shadows = work->shadows;
     lum_bitset_set(&shadows->sets[LUM_SHADOWS_EVERYWHERE], id, !pose || flags & LUM_INTEREST_EVERYWHERE);
     if (pose && shadows->grid.cell_width > 0 && isfinite(pose->position.x + pose->position.y + pose->position.z))
-        return lum_grid_put(&shadows->grid, (lum_grid_point){ pose->position, id });
+        return lum_grid_put(&shadows->grid, id, &pose->position);
     lum_grid_remove(&shadows->grid, id);
     return true;
 }
@@ -250,7 +250,11 @@ static bool scan_table(const scan *work, lum_table *table)
         const bool is_refilled = lum_column_changed_since(&table->columns[0], chunk, work->capture.since);
         if (!from.table && !open_table(work, table, &from))
             return false;
-        for (size_t row = chunk * LUM_CHUNK_ROWS; row < LUM_MIN((chunk + 1) * LUM_CHUNK_ROWS, table->count); row++)
+        const size_t end = LUM_MIN((chunk + 1) * LUM_CHUNK_ROWS, table->count);
+        for (size_t row = chunk * LUM_CHUNK_ROWS; row < end; row++)
+            lum_entity_state_prefetch(
+                lum_shadow_at(work->shadows, lum_replicated_id(lum_table_entities(table)[row].id))->state);
+        for (size_t row = chunk * LUM_CHUNK_ROWS; row < end; row++)
             if (!scan_row(work, &from, row, is_refilled))
                 return false;
     }
@@ -352,8 +356,7 @@ lum_status lum_shadows_update(lum_shadows *shadows, lum_world *world, const lum_
     static const lum_component tag[] = { LUM_REPLICATED, { 0 } };
     if (!begin_round(shadows, world, schema->settings.interest_radius))
         return lum_error_status();
-    scan work = { shadows,      world, schema, archetypes, { world, schema, shadows->version, &shadows->scratch },
-                  shadows->tick };
+    scan work = { shadows, world, schema, archetypes, { world, schema, shadows->version }, shadows->tick };
     shadows->members.watched = tag;
     if (!scan_singletons(&work) ||
         lum_tracker_scan(&shadows->members, world, shadows->version, remove_if_gone, &work) != LUM_OK)
@@ -380,7 +383,6 @@ void lum_shadows_free(lum_shadows *shadows)
         lum_vector_free(&shadows->sets[set].words);
     lum_vector_free(&shadows->records);
     lum_vector_free(&shadows->first_owned);
-    lum_vector_free(&shadows->scratch);
     lum_grid_free(&shadows->grid);
     lum_tracker_free(&shadows->members);
     *shadows = (lum_shadows){ 0 };

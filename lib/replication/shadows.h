@@ -52,7 +52,6 @@ typedef struct lum_shadows {
     uint64_t tick;    /* of the latest round */
     uint64_t version; /* the world's, at that round; with 0 all is looked at again */
     lum_change_tracker members;
-    lum_vector scratch;
 } lum_shadows;
 
 /* Begins the round of a tick. After a failure the shadows are good only for freeing. */

@@ -25,7 +25,7 @@ typedef struct lum_track {
     /* The presenter's. */
     lum_sample shown;
     lum_sample previous; /* what was shown, while its changes are written; then it has no reference */
-    bool has_new_sample, has_new_references, is_predicted;
+    bool has_new_sample, has_new_references, is_predicted, awaits_name;
     struct lum_motion *motion; /* from malloc; NULL while it stands still */
     lum_vector waiters;        /* of pointers: the tracks that name it, and have not found its replica */
 } lum_track;

@@ -26,6 +26,10 @@ static lum_status declare(lum_engine *engine)
     lum_net_replicate(engine, LUM_TAG(engine->world, "tag"));
     lum_net_replicate(engine, LUM_TRANSFORM);
     lum_net_replicate(engine, LUM_PHYSICS);
+    lum_net_replicate(engine, LUM_NAME);
+    lum_net_replicate(engine, LUM_COLLIDER);
+    lum_net_replicate(engine, LUM_SHAPES);
+    lum_replication_declare(engine, LUM_REPLICATION(.input = type));
     return lum_message_add(engine, LUM_MESSAGE(.type = type, .on_client = take_message));
 }
 

@@ -231,8 +231,6 @@ TEST(on_a_bad_link_movement_answers_at_once_replicas_keep_moving_and_shots_hit_w
     REQUIRE_EQUAL(board()->hits, fired);
     REQUIRE_EQUAL(board()->plain_hits, 0);
     REQUIRE(statistics().lost_updates > 0 && statistics().round_trip >= LUM_MILLISECONDS(120));
-    fprintf(stderr, "LAG %g still %d corr %d delay %g\n", board()->longest_lag, longest_still,
-            (int)statistics().corrections, statistics().interpolation_delay * 1e-6);
     stop_pair();
 
     REQUIRE_EQUAL(run_module(pair_module(), "--fast --log-level warning --replay client.replay --check-rollback"), 0);

@@ -159,8 +159,7 @@ static void go_back_or_keep(lum_random *random, const lum_snapshot *save, lum_wo
     }
 }
 
-TEST_EACH(clients_end_with_the_servers_state_among_losses_rewinds_and_loads,
-          getenv("SEEDS") ? atoi(getenv("SEEDS")) : 6)
+TEST_EACH(clients_end_with_the_servers_state_among_losses_rewinds_and_loads, 10)
 {
     const float radius = _i % 2 ? 20 : 0;
     start_server(&(rules){
@@ -168,8 +167,11 @@ TEST_EACH(clients_end_with_the_servers_state_among_losses_rewinds_and_loads,
     client *prompt = add_client(0), *remote = add_client(1), *late = NULL;
     remote->delay = 4, remote->jitter = 8, remote->loss = 0.25f;
     lum_random random = lum_world_random(world, (uint64_t)_i);
-    for (int i = 0; i < 2 * LUM_CHUNK_ROWS; i++)
-        i % 2 ? spawn_at(i, (float)i) : (change_something(&random), spawn(i));
+    for (int i = 0; i < LUM_CHUNK_ROWS; i++) {
+        spawn(i);
+        spawn_at(i, (float)i);
+        change_something(&random);
+    }
     lum_snapshot *save = lum_snapshot_create(world);
     lum_world_checkpoint *kept = lum_world_checkpoint_create(world);
     for (int round = 1; round <= 300; round++) {

@@ -1,5 +1,5 @@
 /* Each way in which a value enters the world gives it its defaults, and after that zero means zero. */
-#include "net/replication_client.h"
+#include "replication/replicas.h"
 #include "scene/types.h"
 #include "world/builtin.h"
 #include "world/fixture.h"
@@ -212,8 +212,8 @@ TEST_IN_A_WORLD(fade_goes_on_while_the_flags_are_assigned)
 /* The tint's alpha of a replica that is born with a tint of all zeroes, and these flags. */
 static float replicated_alpha(uint32_t flags)
 {
-    static lum_protocol protocol = { .replicated_count = 1 };
-    protocol.replicated[0] = lum_world_type(world, LUM_SPRITE);
+    lum_schema schema = { 0 };
+    REQUIRE_OK(lum_schema_add_type(&schema, world, LUM_SPRITE));
     const struct __attribute__((packed)) {
         uint64_t end_of_deaths, born, end_of_births, changed;
         uint8_t type, leaves;
@@ -221,20 +221,17 @@ static float replicated_alpha(uint32_t flags)
         uint32_t flags;
     } update = { .born = 9, .changed = 9, .leaves = 1 << 2 | 1 << 7, .flags = flags };
     lum_replicas replicas = { .world = world };
-    REQUIRE_OK(lum_replicas_update(&replicas, &protocol, (const char *)&update, sizeof update));
+    REQUIRE_OK(lum_replicas_apply(&replicas, &schema, (const char *)&update, sizeof update));
     const float alpha = GET(lum_sprite, (lum_entity){ lum_replicas_local(&replicas, 9) }, LUM_SPRITE)->tint.a;
     lum_replicas_destroy_all(&replicas);
+    lum_schema_free(&schema);
     return alpha;
 }
 
 TEST_IN_A_WORLD(replica_keeps_a_faded_zero_and_resolves_a_value_with_no_mark)
 {
     REQUIRE_OK(lum_scene_types_declare(world));
-    REQUIRE_OK(
-        lum_world_declare_builtin(world, LUM_REPLICA,
-                                  LUM_BUILTIN(lum_replica, LUM_KIND_COMPONENT, NULL, LUM_FIELD(lum_replica, original),
-                                              LUM_FIELD(lum_replica, reserved)),
-                                  NULL));
+    REQUIRE_OK(lum_replicas_declare(world));
     REQUIRE(replicated_alpha(LUM_DRAW_LITERAL) == 0 && replicated_alpha(0) == 1);
 }
 

@@ -1,4 +1,5 @@
-/* An empty server, as the process that an operator runs; and one with 200 clients. */
+/* An empty server, as the process that an operator runs; one with 200 clients; and one that replicates, for which see
+ * replicate.c. */
 #include "contestant.h"
 
 #include <algorithm>
@@ -152,6 +153,13 @@ const Workload
           });
 const Workload memory("server_memory", "MiB", {}, { { "lumina", resident_mib } });
 const Workload load("server_load", "ms", {}, { { "lumina", tick_under_load } });
+const Workload replicate("replicate", "%cpu", { "baseline", 2 },
+                         {
+                             { "lumina", [] { return figure_of_program("replicate", { "lumina" }); } },
+                             { "baseline", [] { return figure_of_program("replicate", { "baseline" }); } },
+                         });
+const Workload traffic("replicate_traffic", "KB/s", Target::at_most(40),
+                       { { "lumina", [] { return figure_of_program("replicate", { "traffic" }); } } });
 
 } // namespace
 } // namespace bench

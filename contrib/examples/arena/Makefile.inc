@@ -4,10 +4,9 @@ contrib_examples_arena_la_SOURCES = contrib/examples/arena/arena.c \
 	contrib/examples/arena/bot.c contrib/examples/arena/camera.c \
 	contrib/examples/arena/client.h contrib/examples/arena/combat.c \
 	contrib/examples/arena/commands.c contrib/examples/arena/commands.h \
-	contrib/examples/arena/controls.c contrib/examples/arena/flight.c \
-	contrib/examples/arena/flight.h contrib/examples/arena/hud.c \
+	contrib/examples/arena/controls.c contrib/examples/arena/hud.c \
 	contrib/examples/arena/looks.c contrib/examples/arena/network.c \
-	contrib/examples/arena/network.h contrib/examples/arena/plane.h \
+	contrib/examples/arena/plane.h \
 	contrib/examples/arena/referee.c contrib/examples/arena/scenery.c \
 	contrib/examples/arena/server.h contrib/examples/arena/ships.c \
 	contrib/examples/arena/sound.c contrib/examples/arena/sparks.c \

@@ -1,11 +1,10 @@
 /* arena [--serve | --join ADDRESS] [--bot]: up to eight pilots shoot their way through a swarm of drones.
  *
  * This file reads the arguments, and puts together the halves that they ask for. server.h has the rules, and client.h
- * what a player does, sees and hears. A host is both. The two share state.h, and talk through network.h. */
+ * what a player does, sees and hears. A host is both. The two share state.h. */
 #include "art.h"
 #include "client.h"
 #include "commands.h"
-#include "network.h"
 #include "server.h"
 
 #include <string.h>
@@ -52,42 +51,27 @@ static lum_status declare(lum_engine *engine)
         return lum_fail(LUM_ERROR_INVALID, "usage: lumina-run [OPTION...] arena [--serve | [--join ADDRESS] [--bot]]");
     }
     declare_state(engine);
-    declare_commands(engine);
-    if (role.is_bot)
-        declare_bot(world);
-    else if (!role.is_dedicated)
-        declare_controls(engine);
-
-    const lum_status status =
-        role.server_address ? declare_joining(engine, role.server_address) : declare_serving(engine, role.is_dedicated);
-    if (status != LUM_OK)
-        return status;
+    declare_commands(engine, !role.server_address);
+    lum_input_sampler *sample = role.is_dedicated ? NULL : role.is_bot ? declare_bot(world) : declare_controls(engine);
+    if (declare_network(engine, role.server_address, sample) != LUM_OK)
+        return lum_error_status();
+    declare_ships(world);
     if (!role.server_address) {
         declare_referee(world);
         declare_swarm(world);
-        declare_ships(world);
         declare_combat(world);
     }
-    declare_flight(world);
     return role.is_dedicated ? LUM_OK : declare_presentation(engine);
-}
-
-static lum_status seat_host(lum_world *world)
-{
-    player *me = lum_singleton_write(world, PLAYER);
-    me->is_seated = true;
-    return seat_pilot(world, OWN_PILOT, &me->seat);
 }
 
 static lum_status start(lum_engine *engine)
 {
     lum_world *world = lum_engine_world(engine);
-    const bool serves = !role.server_address, plays = !role.is_dedicated;
-    if (serves && start_swarm(world))
+    if (!role.server_address && start_swarm(world))
         return lum_error_status();
-    if (plays && (start_scenery(world) || start_camera(world) || start_music(engine)))
+    if (!role.is_dedicated && (start_scenery(world) || start_camera(world) || start_music(engine)))
         return lum_error_status();
-    return serves && plays ? seat_host(world) : LUM_OK;
+    return LUM_OK;
 }
 
 LUM_MODULE(.name = "arena", .declare = declare, .start = start);

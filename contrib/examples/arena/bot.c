@@ -1,6 +1,5 @@
 /* A pilot that plays one match by itself, prints the result and quits. It knows only what a client does. */
 #include "client.h"
-#include "network.h"
 
 #include <stdio.h>
 
@@ -37,53 +36,52 @@ static lum_vec3 choose_thrust(lum_vec3 here, lum_vec3 target, const lum_neighbor
     return lum_vec3_add_scaled(thrust, here, -lum_pow(lum_vec3_length(here) / FIELD_RADIUS, 4) / 400);
 }
 
-static helm choose_helm(lum_world *world, const match *game, lum_vec3 here)
+static helm choose_helm(lum_world *world, lum_vec3 here)
 {
     lum_neighbor enemies[MAX_NOTICED];
     const size_t count = notice(world, here, ENEMY_LAYERS, enemies, MAX_NOTICED);
     if (count == 0)
         return (helm){ 0 };
     const lum_neighbor target = choose_target(world, here, enemies[0]);
-    const flight ahead =
-        flight_at(lum_entity_read(world, target.entity, FLIGHT), game->clock + target.distance / SHOT_SPEED);
     return (helm){
         .thrust = choose_thrust(here, target.position, enemies, count),
-        .aim = direction_to(here, ahead.position),
+        .aim = direction_to(here, target.position),
         .fires = true,
         .wants_nova = enemies[0].distance < panic_distance,
     };
 }
 
-static void report(lum_engine *engine, const match *game, const ship *own)
+static lum_status sample_bot(lum_engine *engine, uint32_t local, uint32_t player, void *input)
 {
-    printf("%s kills %u lives %u score %u own %u\n", match_phase_name(game), game->kills, game->lives, game->score,
-           own->score);
-    lum_engine_quit(engine, 0);
-}
-
-static lum_status play(lum_batch *batch)
-{
-    const match *game = lum_singleton_read(batch->world, MATCH);
-    const player *me = lum_singleton_read(batch->world, PLAYER);
-    const ship *own = lum_entity_read(batch->world, player_ship(batch->world), SHIP);
-    const lum_transform *place = lum_entity_read(batch->world, player_ship(batch->world), LUM_TRANSFORM);
-
-    if (me->connection != LUM_PEER_CONNECTED)
-        lum_engine_quit(batch->engine, 1);
-    if (!own || !place)
-        return LUM_OK;
-    if (game->phase == PHASE_PLAYING) {
-        const helm wanted = choose_helm(batch->world, game, place->position);
-        return send_helm(batch->engine, &wanted);
-    }
-    if (!own->has_played)
-        return send_request(batch->engine, REQUEST_START);
-    report(batch->engine, game, own);
+    (void)local;
+    lum_world *world = lum_engine_world(engine);
+    const match *game = lum_singleton_read(world, MATCH);
+    const ship *own = lum_entity_read(world, player_ship(engine), SHIP);
+    const lum_transform *place = lum_entity_read(world, player_ship(engine), LUM_TRANSFORM);
+    if (own && game->phase == PHASE_PLAYING)
+        *(helm *)input = choose_helm(world, place->position);
+    else if (own && !game->has_played[player])
+        *(helm *)input = (helm){ .asks = REQUEST_START };
     return LUM_OK;
 }
 
-void declare_bot(lum_world *world)
+/* This is a system, since a replay calls no sampler. */
+static lum_status report(lum_batch *batch)
 {
-    lum_system_add(world,
-                   LUM_SYSTEM(.name = "play", .run = play, .flags = LUM_SYSTEM_MAIN_THREAD, .reads = { LUM_SPACE }));
+    const match *game = lum_singleton_read(batch->world, MATCH);
+    const ship *own = lum_entity_read(batch->world, player_ship(batch->engine), SHIP);
+    if (connection_state(batch->world) != LUM_PEER_CONNECTED)
+        lum_engine_quit(batch->engine, 1);
+    if (!own || !game->has_played[lum_player_local(batch->engine)] || game->phase == PHASE_PLAYING)
+        return LUM_OK;
+    printf("%s kills %u lives %u score %u own %u\n", match_phase_name(game), game->kills, game->lives, game->score,
+           own->score);
+    lum_engine_quit(batch->engine, 0);
+    return LUM_OK;
+}
+
+lum_input_sampler *declare_bot(lum_world *world)
+{
+    lum_system_add(world, LUM_SYSTEM(.name = "report", .run = report, .flags = LUM_SYSTEM_MAIN_THREAD));
+    return sample_bot;
 }

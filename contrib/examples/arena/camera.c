@@ -18,13 +18,13 @@ static float shake_of(body_kind kind)
 static lum_status move_camera(lum_batch *batch)
 {
     const match *game = lum_singleton_read(batch->world, MATCH);
-    const flight *own = lum_entity_read(batch->world, player_ship(batch->world), FLIGHT);
+    const lum_transform *own = lum_entity_read(batch->world, player_ship(batch->engine), LUM_TRANSFORM);
     rig *mount = lum_batch_write(batch, RIG);
     lum_camera_2d *camera = lum_batch_write(batch, LUM_CAMERA_2D);
     lum_transform *eye = lum_batch_write(batch, LUM_TRANSFORM);
 
     const bool follows = own && game->phase == PHASE_PLAYING;
-    const lum_vec3 subject = follows ? flight_at(own, game->clock).position : lum_vec3_make(0, 0, 0);
+    const lum_vec3 subject = follows ? own->position : lum_vec3_make(0, 0, 0);
     const float share = 1 - lum_exp(-easing * batch->dt);
     mount->focus = lum_vec3_lerp(mount->focus, lum_vec3_scale(subject, 0.9f), share);
     camera->height += ((follows ? near_height : far_height) - camera->height) * share;
@@ -43,7 +43,7 @@ void declare_camera(lum_world *world)
 {
     RIG = LUM_COMPONENT(world, rig, LUM_FIELD(rig, focus), LUM_FIELD(rig, shake));
     lum_system_add(world, LUM_SYSTEM(.name = "move camera", .run = move_camera, .stage = LUM_STAGE_ANIMATION,
-                                     .reads = { MATCH, PLAYER, CUE }, .reads_others = { FLIGHT },
+                                     .reads = { MATCH, CUE }, .reads_others = { LUM_TRANSFORM },
                                      .writes = { RIG, LUM_CAMERA_2D, LUM_TRANSFORM }));
 }
 

@@ -2,7 +2,7 @@
 #ifndef ARENA_CLIENT_H
 #define ARENA_CLIENT_H
 
-#include "flight.h"
+#include "state.h"
 
 /* The layers of the sprites, from the bottom up. */
 enum {
@@ -15,18 +15,18 @@ enum {
     DEPTH_SHIPS,
 };
 
-/* An event: a body has appeared, or has turned into another kind. */
+/* An event: a body has appeared or has turned into another kind, or a ship has fired. */
 typedef struct cue {
     body_kind kind;
-    lum_vec3 position;
+    lum_vec3 position, aim;
     lum_color color; /* that it had until now */
 } cue;
 
 extern lum_component CUE;
 
-/* controls.c and bot.c. A process has one of them. */
-void declare_controls(lum_engine *engine);
-void declare_bot(lum_world *world);
+/* controls.c and bot.c. A process has one of them, which gives its pilot's helm. */
+lum_input_sampler *declare_controls(lum_engine *engine);
+lum_input_sampler *declare_bot(lum_world *world);
 
 /* looks.c, which declares CUE for the three that follow. */
 void declare_looks(lum_world *world);

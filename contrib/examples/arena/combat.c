@@ -6,7 +6,7 @@ enum {
     KILLS_A_NOVA = 900,
 };
 
-static const float shot_radius = 15, ship_radius = 17, crash_shield_seconds = 2.5f;
+static const float ship_radius = 17, crash_shield_seconds = 2.5f;
 
 typedef struct hit {
     lum_entity victim;
@@ -15,10 +15,10 @@ typedef struct hit {
 
 static lum_component HIT;
 
-void set_off_blast(lum_world *world, body_kind kind, uint32_t seat, lum_vec3 position)
+static void set_off_blast(lum_world *world, body_kind kind, uint32_t seat, lum_vec3 position)
 {
-    const match *game = lum_singleton_read(world, MATCH);
-    LUM_SPAWN(world, { BODY, &(body){ kind, seat } }, { FLIGHT, &(flight){ game->clock, .position = position } },
+    const lum_transform place = lum_transform_at(position);
+    LUM_SPAWN(world, { BODY, &(body){ kind, seat } }, { LUM_TRANSFORM, &place },
               { LUM_LIFETIME, &(lum_lifetime){ .seconds = BLAST_SECONDS } }, { LUM_REPLICATED, NULL });
 }
 
@@ -31,23 +31,48 @@ static size_t find_enemies(lum_world *world, lum_vec3 center, float radius, lum_
     return count;
 }
 
-/* A shot ends at its first victim, and a blast takes all that it reaches. */
-static lum_status strike_drones(lum_batch *batch)
+/* The rays meet the drones where this pilot saw them. */
+static void fire(lum_batch *batch, const match *game, uint32_t seat, lum_vec3 from, lum_vec3 aim)
+{
+    for (int barrel = 0; barrel < barrel_count(game); barrel++) {
+        const lum_vec3 to = lum_vec3_add(from, polar(barrel_angle(game, aim, barrel), GUN_RANGE));
+        lum_hit first = { 0 };
+        lum_physics_cast(batch->engine, LUM_CAST(.from = from, .to = to, .rewind = lum_player_lag(batch->engine, seat)),
+                         &first);
+        if (first.entity.id)
+            lum_world_emit(batch->world, HIT, &(hit){ first.entity, seat });
+    }
+}
+
+static lum_status use_weapons(lum_batch *batch)
 {
     const match *game = lum_singleton_read(batch->world, MATCH);
-    const body *bodies = lum_batch_read(batch, BODY);
-    const flight *flights = lum_batch_read(batch, FLIGHT);
+    const lum_owner *owners = lum_batch_read(batch, LUM_OWNER);
     const lum_transform *places = lum_batch_read(batch, LUM_TRANSFORM);
-    for (size_t i = 0; i < batch->count && !game->is_paused; i++) {
-        const bool is_shot = bodies[i].kind == KIND_SHOT;
-        const float age = (float)(game->clock - flights[i].since);
-        const float radius = is_shot ? shot_radius : blast_radius(bodies[i].kind, age);
+    ship *ships = lum_batch_write(batch, SHIP);
+    for (size_t i = 0; i < batch->count && game->phase == PHASE_PLAYING && !game->is_paused; i++) {
+        const helm *wanted = lum_player_input(batch->engine, owners[i].player);
+        if (ships[i].reload == RELOAD_SECONDS)
+            fire(batch, game, owners[i].player, places[i].position, ships[i].aim);
+        if (wanted && wanted->wants_nova && ships[i].charge >= 1) {
+            ships[i].charge = 0;
+            set_off_blast(batch->world, KIND_NOVA, owners[i].player, places[i].position);
+        }
+    }
+    return LUM_OK;
+}
+
+static lum_status spread_blasts(lum_batch *batch)
+{
+    const body *bodies = lum_batch_read(batch, BODY);
+    const lum_lifetime *lifetimes = lum_batch_read(batch, LUM_LIFETIME);
+    const lum_transform *places = lum_batch_read(batch, LUM_TRANSFORM);
+    for (size_t i = 0; i < batch->count && batch->dt > 0; i++) {
+        const float radius = blast_radius(bodies[i].kind, BLAST_SECONDS - (float)lifetimes[i].seconds);
         lum_neighbor victims[MAX_VICTIMS];
-        const size_t count = find_enemies(batch->world, places[i].position, radius, victims, is_shot ? 1 : MAX_VICTIMS);
+        const size_t count = find_enemies(batch->world, places[i].position, radius, victims, MAX_VICTIMS);
         for (size_t j = 0; j < count; j++)
             lum_world_emit(batch->world, HIT, &(hit){ victims[j].entity, bodies[i].group });
-        if (is_shot && count > 0)
-            lum_entity_destroy(batch->world, batch->entities[i]);
     }
     return LUM_OK;
 }
@@ -91,17 +116,16 @@ static lum_status settle_hits(lum_batch *batch)
     size_t count;
     const hit *hits = lum_batch_events(batch, HIT, &count);
     for (size_t i = 0; i < count; i++) {
-        body *victim = lum_entity_write(batch->world, hits[i].victim, BODY);
-        flight *course = lum_entity_write(batch->world, hits[i].victim, FLIGHT);
-        const body_kind kind = victim->kind;
+        const body_kind kind = ((const body *)lum_entity_read(batch->world, hits[i].victim, BODY))->kind;
+        const lum_transform place =
+            *(const lum_transform *)lum_entity_read(batch->world, hits[i].victim, LUM_TRANSFORM);
         if (kind == KIND_WRECK)
             continue;
-        victim->kind = KIND_WRECK;
-        *course = (flight){ game->clock, .position = flight_at(course, game->clock).position };
+        wreck_drone(batch->world, hits[i].victim);
         if (game->phase == PHASE_PLAYING && game->kills < game->goal)
             reward(batch->world, game, hits[i].seat, kind);
         if (kind == KIND_MINE)
-            set_off_blast(batch->world, KIND_BLAST, hits[i].seat, course->position);
+            set_off_blast(batch->world, KIND_BLAST, hits[i].seat, place.position);
     }
     return LUM_OK;
 }
@@ -109,8 +133,11 @@ static lum_status settle_hits(lum_batch *batch)
 void declare_combat(lum_world *world)
 {
     HIT = LUM_EVENT_TYPE(world, hit, LUM_FIELD(hit, victim), LUM_FIELD(hit, seat));
-    lum_system_add(world, LUM_SYSTEM(.name = "strike drones", .run = strike_drones, .with = { LUM_LIFETIME },
-                                     .reads = { MATCH, LUM_SPACE, BODY, FLIGHT, LUM_TRANSFORM }, .writes = { HIT }));
+    lum_system_add(world,
+                   LUM_SYSTEM(.name = "use weapons", .run = use_weapons,
+                              .reads = { MATCH, LUM_PHYSICS, LUM_OWNER, LUM_TRANSFORM }, .writes = { SHIP, HIT }));
+    lum_system_add(world, LUM_SYSTEM(.name = "spread blasts", .run = spread_blasts,
+                                     .reads = { LUM_SPACE, BODY, LUM_LIFETIME, LUM_TRANSFORM }, .writes = { HIT }));
     lum_system_add(world, LUM_SYSTEM(.name = "crash ships", .run = crash_ships,
                                      .reads = { LUM_SPACE, BODY, LUM_TRANSFORM }, .writes = { MATCH, SHIP }));
     lum_system_add(world, LUM_SYSTEM(.name = "settle hits", .run = settle_hits, .flags = LUM_SYSTEM_MAIN_THREAD,

@@ -1,6 +1,6 @@
 /* Lets an operator see the match, and ask of it what a pilot can. */
 #include "commands.h"
-#include "network.h"
+#include "server.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -16,10 +16,10 @@ static lum_status show_scoreboard(lum_console_call *call)
     lum_console_print(call, "score: %u", game->score);
     for (uint32_t seat = 0; seat < SEAT_COUNT; seat++) {
         const ship *pilot = lum_entity_read(world, game->ships[seat], SHIP);
-        const flight *course = lum_entity_read(world, game->ships[seat], FLIGHT);
-        if (pilot && course)
+        const lum_transform *place = lum_entity_read(world, game->ships[seat], LUM_TRANSFORM);
+        if (pilot && place)
             lum_console_print(call, "pilot %u: %u points at %ld %ld", seat + 1, pilot->score,
-                              lroundf(course->position.x), lroundf(course->position.y));
+                              lroundf(place->position.x), lroundf(place->position.y));
     }
 
     lum_render_statistics drawn = { .size = sizeof drawn };
@@ -31,18 +31,19 @@ static lum_status show_scoreboard(lum_console_call *call)
 static lum_status ask(lum_console_call *call)
 {
     if (strcmp(call->words[0], "start") == 0)
-        return send_request(call->engine, REQUEST_START);
+        return take_request(lum_engine_world(call->engine), REQUEST_START);
     if (strcmp(call->words[0], "pause") == 0)
-        return send_request(call->engine, REQUEST_PAUSE);
+        return take_request(lum_engine_world(call->engine), REQUEST_PAUSE);
     if (strcmp(call->words[0], "resume") == 0)
-        return send_request(call->engine, REQUEST_RESUME);
+        return take_request(lum_engine_world(call->engine), REQUEST_RESUME);
     return lum_fail(LUM_ERROR_INVALID, "a match can start, pause or resume, but not \"%s\"", call->words[0]);
 }
 
-void declare_commands(lum_engine *engine)
+void declare_commands(lum_engine *engine, bool serves)
 {
     lum_console_add(engine, LUM_CONSOLE_COMMAND(.name = "scoreboard", .help = "show the match and its pilots",
                                                 .run = show_scoreboard, .flags = LUM_CONSOLE_READ_ONLY));
-    lum_console_add(engine, LUM_CONSOLE_COMMAND(.name = "match", .usage = "start|pause|resume",
-                                                .help = "do what a pilot's keys do", .run = ask));
+    if (serves)
+        lum_console_add(engine, LUM_CONSOLE_COMMAND(.name = "match", .usage = "start|pause|resume",
+                                                    .help = "do what a pilot's keys do", .run = ask));
 }

@@ -4,6 +4,6 @@
 
 #include <lumina.h>
 
-void declare_commands(lum_engine *engine);
+void declare_commands(lum_engine *engine, bool serves);
 
 #endif

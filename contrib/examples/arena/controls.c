@@ -1,6 +1,5 @@
-/* A human pilot: turns the keyboard, the mouse and a gamepad into a helm and requests. */
+/* A human pilot: turns the keyboard, the mouse and a gamepad into a helm. */
 #include "client.h"
-#include "network.h"
 
 static lum_control FLY_X, FLY_Y, AIM_X, AIM_Y, NOVA, START, PAUSE, QUIT;
 
@@ -28,25 +27,24 @@ static helm read_helm(lum_engine *engine, lum_vec3 position)
     return wanted;
 }
 
-static lum_status read_controls(lum_batch *batch)
+static lum_status sample_controls(lum_engine *engine, uint32_t local, uint32_t player, void *input)
 {
-    lum_engine *engine = batch->engine;
-    const match *game = lum_singleton_read(batch->world, MATCH);
-    const lum_transform *place = lum_entity_read(batch->world, player_ship(batch->world), LUM_TRANSFORM);
-    const bool is_flying = place && game->phase == PHASE_PLAYING && !game->is_paused;
-
-    if (lum_control_pressed(engine, QUIT) && !is_flying)
+    (void)local, (void)player;
+    const match *game = lum_singleton_read(lum_engine_world(engine), MATCH);
+    const lum_transform *place = lum_entity_read(lum_engine_world(engine), player_ship(engine), LUM_TRANSFORM);
+    helm *wanted = input;
+    if (place && game->phase == PHASE_PLAYING && !game->is_paused)
+        *wanted = read_helm(engine, place->position);
+    else if (lum_control_pressed(engine, QUIT))
         lum_engine_quit(engine, 0);
-    if (lum_control_pressed(engine, START) && game->phase != PHASE_PLAYING)
-        return send_request(engine, REQUEST_START);
+    if (lum_control_pressed(engine, START))
+        wanted->asks = REQUEST_START;
     if (lum_control_pressed(engine, PAUSE))
-        return send_request(engine, game->is_paused ? REQUEST_RESUME : REQUEST_PAUSE);
-
-    const helm wanted = is_flying ? read_helm(engine, place->position) : (helm){ 0 };
-    return send_helm(engine, &wanted);
+        wanted->asks = game->is_paused ? REQUEST_RESUME : REQUEST_PAUSE;
+    return LUM_OK;
 }
 
-void declare_controls(lum_engine *engine)
+lum_input_sampler *declare_controls(lum_engine *engine)
 {
     FLY_X = lum_action_add(engine, LUM_ACTION(.name = "fly x", .controls = { LUM_KEY_D, LUM_PAD_LEFT_STICK_RIGHT },
                                               .opposite = { LUM_KEY_A, LUM_PAD_LEFT_STICK_LEFT }));
@@ -62,6 +60,5 @@ void declare_controls(lum_engine *engine)
     PAUSE =
         lum_action_add(engine, LUM_ACTION(.name = "pause", .controls = { LUM_KEY_P, LUM_KEY_ESCAPE, LUM_PAD_START }));
     QUIT = lum_action_add(engine, LUM_ACTION(.name = "quit", .controls = { LUM_KEY_Q, LUM_PAD_BACK }));
-    lum_system_add(lum_engine_world(engine),
-                   LUM_SYSTEM(.name = "read controls", .run = read_controls, .flags = LUM_SYSTEM_MAIN_THREAD));
+    return sample_controls;
 }

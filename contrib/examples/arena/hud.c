@@ -108,23 +108,22 @@ static void draw_pause(corner middle)
     PRINT(middle, 0, 40, 24, INK, "P to go on, Q to quit");
 }
 
-static void draw_connection(corner middle, const player *me)
+static void draw_connection(corner middle, lum_peer_event_kind state)
 {
     draw_banner(middle, DIM, "A R E N A");
-    if (me->connection == LUM_PEER_CONNECTED)
+    if (state == LUM_PEER_CONNECTED)
         PRINT(middle, 0, 40, 24, INK, "Joining…");
     else
-        PRINT(middle, 0, 40, 24, INK, "No game: %s. Q to quit", lum_peer_event_text(me->connection));
+        PRINT(middle, 0, 40, 24, INK, "No game: %s. Q to quit", lum_peer_event_text(state));
 }
 
 static lum_status draw_hud(lum_batch *batch)
 {
     const match *game = lum_singleton_read(batch->world, MATCH);
-    const player *me = lum_singleton_read(batch->world, PLAYER);
-    const ship *own = lum_entity_read(batch->world, player_ship(batch->world), SHIP);
+    const ship *own = lum_entity_read(batch->world, player_ship(batch->engine), SHIP);
     const corner middle = { batch->engine, { 0.5f, 0.5f } };
     if (!own)
-        draw_connection(middle, me);
+        draw_connection(middle, connection_state(batch->world));
     else if (game->phase == PHASE_TITLE)
         draw_title(middle, game);
     else if (game->phase != PHASE_PLAYING)

@@ -5,6 +5,8 @@
 
 typedef struct shown {
     body_kind kind;
+    float age;
+    uint32_t volleys; /* of a ship */
 } shown;
 
 lum_component CUE;
@@ -44,10 +46,6 @@ static lum_sprite sprite_of(const body *shape, float age)
         return square(art.claw, LUM_RGB(0xff3b6b), 36, DEPTH_HUNTERS);
     case KIND_MINE:
         return square(art.star, LUM_RGB(0xffb627), 38, DEPTH_HUNTERS);
-    case KIND_SHOT:
-        return (lum_sprite){
-            .texture = art.streak, .tint = seat_color(shape->group), .size = { 46, 9 }, .layer = DEPTH_WEAPONS
-        };
     case KIND_BLAST:
         return blast_sprite(shape->kind, LUM_RGB(0xffb627), age);
     case KIND_CRASH:
@@ -72,38 +70,35 @@ static lum_status dress_bodies(lum_batch *batch)
 
 static lum_status show_bodies(lum_batch *batch)
 {
-    const match *game = lum_singleton_read(batch->world, MATCH);
     const body *bodies = lum_batch_read(batch, BODY);
-    const flight *flights = lum_batch_read(batch, FLIGHT);
-    lum_transform *places = lum_batch_write(batch, LUM_TRANSFORM);
+    const lum_transform *places = lum_batch_read(batch, LUM_TRANSFORM);
     lum_sprite *sprites = lum_batch_write(batch, LUM_SPRITE);
     shown *showns = lum_batch_write(batch, SHOWN);
     for (size_t i = 0; i < batch->count; i++) {
         const body_kind was = showns[i].kind, kind = bodies[i].kind;
         const bool is_old_wreck = was == KIND_NONE && kind == KIND_WRECK;
         if (kind != was && !is_old_wreck)
-            lum_world_emit(batch->world, CUE, &(cue){ kind, places[i].position, sprites[i].tint });
+            lum_world_emit(batch->world, CUE, &(cue){ kind, places[i].position, .color = sprites[i].tint });
         showns[i].kind = kind;
-
-        const flight now = flight_at(&flights[i], game->clock);
-        places[i].position = now.position;
-        places[i].rotation = pointing(now.velocity);
-        sprites[i] = sprite_of(&bodies[i], (float)(game->clock - flights[i].since));
+        sprites[i] = sprite_of(&bodies[i], showns[i].age += batch->dt);
         if (was == KIND_NONE || was == KIND_WRECK)
             sprites[i].flags |= LUM_DRAW_JUMPS;
     }
     return LUM_OK;
 }
 
-/* A ship points where it aims, and pulses while it is shielded. */
+/* A ship pulses while it is shielded. The player's own is predicted, so its volleys show at once. */
 static lum_status show_ships(lum_batch *batch)
 {
     const match *game = lum_singleton_read(batch->world, MATCH);
     const ship *ships = lum_batch_read(batch, SHIP);
-    lum_transform *places = lum_batch_write(batch, LUM_TRANSFORM);
+    const lum_transform *places = lum_batch_read(batch, LUM_TRANSFORM);
+    shown *showns = lum_batch_write(batch, SHOWN);
     lum_sprite *sprites = lum_batch_write(batch, LUM_SPRITE);
     for (size_t i = 0; i < batch->count; i++) {
-        places[i].rotation = pointing(ships[i].aim);
+        if (ships[i].volleys > showns[i].volleys)
+            lum_world_emit(batch->world, CUE, &(cue){ KIND_SHOT, places[i].position, ships[i].aim, sprites[i].tint });
+        showns[i].volleys = ships[i].volleys;
         sprites[i].tint.a = 0.7f + 0.3f * lum_cos(3 * FULL_TURN * ships[i].shield);
         if (game->phase == PHASE_TITLE || game->phase == PHASE_LOST)
             sprites[i].flags |= LUM_DRAW_HIDDEN;
@@ -113,13 +108,13 @@ static lum_status show_ships(lum_batch *batch)
 
 void declare_looks(lum_world *world)
 {
-    CUE = LUM_EVENT_TYPE(world, cue, LUM_FIELD(cue, kind), LUM_FIELD(cue, position), LUM_FIELD(cue, color));
-    SHOWN = LUM_COMPONENT(world, shown, LUM_FIELD(shown, kind));
+    CUE = LUM_EVENT_TYPE(world, cue, LUM_FIELD(cue, kind), LUM_FIELD(cue, position), LUM_FIELD(cue, aim),
+                         LUM_FIELD(cue, color));
+    SHOWN = LUM_COMPONENT(world, shown, LUM_FIELD(shown, kind), LUM_FIELD(shown, age), LUM_FIELD(shown, volleys));
     lum_system_add(world, LUM_SYSTEM(.name = "dress bodies", .run = dress_bodies, .stage = LUM_STAGE_PHYSICS,
                                      .with = { BODY }, .without = { SHOWN }));
-    lum_system_add(world,
-                   LUM_SYSTEM(.name = "show bodies", .run = show_bodies, .stage = LUM_STAGE_ANIMATION,
-                              .reads = { MATCH, BODY, FLIGHT }, .writes = { LUM_TRANSFORM, LUM_SPRITE, SHOWN, CUE }));
+    lum_system_add(world, LUM_SYSTEM(.name = "show bodies", .run = show_bodies, .stage = LUM_STAGE_ANIMATION,
+                                     .reads = { BODY, LUM_TRANSFORM }, .writes = { LUM_SPRITE, SHOWN, CUE }));
     lum_system_add(world, LUM_SYSTEM(.name = "show ships", .run = show_ships, .stage = LUM_STAGE_ANIMATION,
-                                     .reads = { MATCH, SHIP }, .writes = { LUM_TRANSFORM, LUM_SPRITE }));
+                                     .reads = { MATCH, SHIP, LUM_TRANSFORM }, .writes = { LUM_SPRITE, SHOWN, CUE }));
 }

@@ -1,4 +1,4 @@
-/* Sparks, from wrecks and from the ships' engines. */
+/* Sparks, from wrecks and from the ships' guns and engines. */
 #include "art.h"
 #include "client.h"
 
@@ -31,13 +31,26 @@ static void burst(lum_world *world, lum_random *random, lum_vec3 position, lum_c
     }
 }
 
+static void throw_tracers(lum_world *world, const cue *volley)
+{
+    const match *game = lum_singleton_read(world, MATCH);
+    const lum_sprite tracer = { .texture = art.streak, .tint = volley->color, .size = { 150, 9 } };
+    for (int barrel = 0; barrel < barrel_count(game); barrel++) {
+        const lum_vec3 way = polar(barrel_angle(game, volley->aim, barrel), 1);
+        throw_spark(world, lum_vec3_add_scaled(volley->position, way, 40), lum_vec3_scale(way, 4.5f * GUN_RANGE),
+                    tracer, 0.35f);
+    }
+}
+
 static lum_status burst_on_cues(lum_batch *batch)
 {
     lum_random random = lum_batch_random(batch, (lum_entity){ 0 });
     size_t count;
     const cue *cues = lum_batch_events(batch, CUE, &count);
     for (size_t i = 0; i < count; i++) {
-        if (cues[i].kind == KIND_WRECK)
+        if (cues[i].kind == KIND_SHOT)
+            throw_tracers(batch->world, &cues[i]);
+        else if (cues[i].kind == KIND_WRECK)
             burst(batch->world, &random, cues[i].position, cues[i].color, 6, 380);
         else if (cues[i].kind == KIND_BLAST)
             burst(batch->world, &random, cues[i].position, LUM_RGB(0xffd98a), 24, 800);
@@ -50,13 +63,13 @@ static lum_status burst_on_cues(lum_batch *batch)
 static lum_status leave_trails(lum_batch *batch)
 {
     const body *bodies = lum_batch_read(batch, BODY);
-    const flight *flights = lum_batch_read(batch, FLIGHT);
+    const ship *ships = lum_batch_read(batch, SHIP);
     const lum_transform *places = lum_batch_read(batch, LUM_TRANSFORM);
     for (size_t i = 0; i < batch->count && batch->dt > 0; i++) {
-        if (lum_vec3_length(flights[i].velocity) < 60)
+        if (lum_vec3_length(ships[i].velocity) < 60)
             continue;
         lum_random random = lum_batch_random(batch, batch->entities[i]);
-        const float angle = angle_of(flights[i].velocity) + lum_random_between(&random, -0.4f, 0.4f);
+        const float angle = angle_of(ships[i].velocity) + lum_random_between(&random, -0.4f, 0.4f);
         const lum_sprite puff = { .texture = art.glow, .tint = seat_color(bodies[i].group), .size = { 18, 12 } };
         throw_spark(batch->world, places[i].position, polar(angle, -140), puff, 0.35f);
     }
@@ -82,9 +95,9 @@ void declare_sparks(lum_world *world)
 {
     SPARK = LUM_COMPONENT(world, spark, LUM_FIELD(spark, velocity));
     lum_system_add(world, LUM_SYSTEM(.name = "burst on cues", .run = burst_on_cues, .stage = LUM_STAGE_ANIMATION,
-                                     .reads = { CUE }));
+                                     .reads = { MATCH, CUE }));
     lum_system_add(world, LUM_SYSTEM(.name = "leave trails", .run = leave_trails, .stage = LUM_STAGE_ANIMATION,
-                                     .reads = { BODY, FLIGHT, LUM_TRANSFORM }, .with = { SHIP }));
+                                     .reads = { BODY, SHIP, LUM_TRANSFORM }));
     lum_system_add(world, LUM_SYSTEM(.name = "move sparks", .run = move_sparks, .stage = LUM_STAGE_ANIMATION,
                                      .reads = { LUM_LIFETIME }, .writes = { SPARK, LUM_TRANSFORM, LUM_SPRITE }));
 }

@@ -6,7 +6,7 @@ enum {
     MAX_MULTIPLIER = 9,
 };
 
-lum_component RULES, MATCH, PLAYER, BODY, FLIGHT, SHIP, HELM, COCKPIT;
+lum_component RULES, MATCH, BODY, SHIP, HELM;
 
 static void declare_rules(lum_engine *engine)
 {
@@ -28,21 +28,16 @@ void declare_state(lum_engine *engine)
 {
     lum_world *world = lum_engine_world(engine);
     declare_rules(engine);
-    MATCH =
-        LUM_SINGLETON(world, match, LUM_FIELD(match, clock), LUM_FIELD(match, phase), LUM_FIELD(match, is_paused),
-                      LUM_FIELD(match, goal), LUM_FIELD(match, kills), LUM_FIELD(match, lives), LUM_FIELD(match, score),
-                      LUM_FIELD(match, streak), LUM_FIELD(match, missing_pilots), LUM_FIELD(match, ships));
-    PLAYER = LUM_SINGLETON(world, player, LUM_FIELD(player, seat), LUM_FIELD(player, is_seated),
-                           LUM_FIELD(player, connection), LUM_FIELD(player, clock));
+    MATCH = LUM_SINGLETON(world, match, LUM_FIELD(match, clock), LUM_FIELD(match, phase), LUM_FIELD(match, is_paused),
+                          LUM_FIELD(match, goal), LUM_FIELD(match, kills), LUM_FIELD(match, lives),
+                          LUM_FIELD(match, score), LUM_FIELD(match, streak), LUM_FIELD(match, missing_pilots),
+                          LUM_FIELD(match, has_played), LUM_FIELD(match, ships));
     BODY = LUM_COMPONENT(world, body, LUM_FIELD(body, kind), LUM_FIELD(body, group));
-    FLIGHT = LUM_COMPONENT(world, flight, LUM_FIELD(flight, since), LUM_FIELD(flight, position),
-                           LUM_FIELD(flight, velocity), LUM_FIELD(flight, acceleration));
-    SHIP = LUM_COMPONENT(world, ship, LUM_FIELD(ship, aim), LUM_FIELD(ship, shield), LUM_FIELD(ship, charge),
-                         LUM_FIELD(ship, score), LUM_FIELD(ship, has_played));
-    HELM = LUM_EVENT_TYPE(world, helm, LUM_FIELD(helm, thrust), LUM_FIELD(helm, aim), LUM_FIELD(helm, fires),
-                          LUM_FIELD(helm, wants_nova));
-    COCKPIT = LUM_COMPONENT(world, cockpit, LUM_FIELD(cockpit, pilot), LUM_FIELD_STRUCT(cockpit, helm, HELM),
-                            LUM_FIELD(cockpit, reload));
+    SHIP = LUM_COMPONENT(world, ship, LUM_FIELD(ship, velocity), LUM_FIELD(ship, aim), LUM_FIELD(ship, shield),
+                         LUM_FIELD(ship, reload), LUM_FIELD(ship, charge), LUM_FIELD(ship, volleys),
+                         LUM_FIELD(ship, score));
+    HELM = LUM_EVENT_TYPE(world, helm, LUM_FIELD(helm, thrust), LUM_FIELD(helm, aim), LUM_FIELD(helm, asks),
+                          LUM_FIELD(helm, fires), LUM_FIELD(helm, wants_nova));
 }
 
 float match_progress(const match *game)
@@ -70,9 +65,26 @@ const char *match_phase_name(const match *game)
     }
 }
 
-lum_entity player_ship(lum_world *world)
+int barrel_count(const match *game)
 {
-    const match *game = lum_singleton_read(world, MATCH);
-    const player *me = lum_singleton_read(world, PLAYER);
-    return me->is_seated ? game->ships[me->seat] : (lum_entity){ 0 };
+    return 2 + (int)(3.9f * match_progress(game));
+}
+
+float barrel_angle(const match *game, lum_vec3 aim, int barrel)
+{
+    return angle_of(aim) + 0.05f * ((float)barrel - (float)(barrel_count(game) - 1) / 2);
+}
+
+float blast_radius(body_kind kind, float age)
+{
+    const float reach = kind == KIND_NOVA ? 560 : kind == KIND_CRASH ? 260 : 85;
+    const float rest = 1 - lum_clamp(age / BLAST_SECONDS, 0, 1);
+    return reach * (1 - rest * rest);
+}
+
+lum_entity player_ship(lum_engine *engine)
+{
+    const match *game = lum_singleton_read(lum_engine_world(engine), MATCH);
+    const uint32_t seat = lum_player_local(engine);
+    return seat < SEAT_COUNT ? game->ships[seat] : (lum_entity){ 0 };
 }

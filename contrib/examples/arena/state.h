@@ -9,8 +9,11 @@ enum {
     SHOAL_COUNT = 16,
     SEAT_COUNT = 8,
     FIELD_RADIUS = 1200,
-    SHOT_SPEED = 1100,
+    GUN_RANGE = 700,
 };
+
+#define BLAST_SECONDS 0.5f
+#define RELOAD_SECONDS 0.09f
 
 /* The settings, which a client ignores. */
 typedef struct rules {
@@ -34,7 +37,8 @@ typedef struct match {
     uint32_t goal, kills, lives, score;
     uint32_t streak;              /* kills since the last crash */
     uint32_t missing_pilots;      /* that the match waits for */
-    lum_entity ships[SEAT_COUNT]; /* zero where a seat is free */
+    bool has_played[SEAT_COUNT];  /* false for one who has come since the last match ended */
+    lum_entity ships[SEAT_COUNT]; /* by player; zero where a seat is free */
 } match;
 
 typedef enum body_kind {
@@ -43,10 +47,10 @@ typedef enum body_kind {
     KIND_HUNTER, /* a drone that has left it to chase a ship */
     KIND_MINE,   /* a drone that dies in a blast */
     KIND_WRECK,  /* any of those three, until it comes back */
-    KIND_SHOT,
-    KIND_BLAST, /* a ring that grows, and destroys the drones that it reaches */
-    KIND_CRASH, /* a wider one, from a ship that has been hit */
-    KIND_NOVA,  /* the widest, which a pilot sets off */
+    KIND_SHOT,   /* only ever a cue: a shot is a ray, and hits at once */
+    KIND_BLAST,  /* a ring that grows, and destroys the drones that it reaches */
+    KIND_CRASH,  /* a wider one, from a ship that has been hit */
+    KIND_NOVA,   /* the widest, which a pilot sets off */
     KIND_SHIP,
     KIND_COUNT,
 } body_kind;
@@ -60,59 +64,55 @@ typedef struct body {
     uint32_t group; /* a drone's shoal, or else a pilot's seat */
 } body;
 
-/* How a body moved at the time `since`. Both sides work out from this where it is now, so it is sent only when the body
- * changes its course. */
-typedef struct flight {
-    double since;
-    lum_vec3 position, velocity, acceleration;
-} flight;
-
 typedef struct ship {
-    lum_vec3 aim;
-    float shield; /* seconds that are left of it */
-    float charge; /* of the nova, which is ready at 1 */
-    uint32_t score;
-    bool has_played; /* false for one that has come since the last match ended */
+    lum_vec3 velocity, aim;
+    float shield, reload; /* seconds that are left of each */
+    float charge;         /* of the nova, which is ready at 1 */
+    uint32_t volleys, score;
 } ship;
 
-/* What a pilot wants of a ship. */
-typedef struct helm {
-    lum_vec3 thrust;
-    lum_vec3 aim; /* zero leaves it as it is */
-    bool fires, wants_nova;
-} helm;
-
-/* The part of a ship that stays on the server. */
-typedef struct cockpit {
-    lum_peer pilot; /* zero is the host's own */
-    helm helm;
-    float reload; /* seconds until it can fire */
-} cockpit;
-
 typedef enum request {
+    REQUEST_NONE,
     REQUEST_START,
     REQUEST_PAUSE,
     REQUEST_RESUME,
 } request;
 
-/* A singleton: the one who plays in this process. */
-typedef struct player {
-    uint32_t seat;
-    bool is_seated;
-    lum_peer_event_kind connection;
-    double clock; /* of the match, as a client last set it */
-} player;
+/* A pilot's input, which is all that a client sends. */
+typedef struct helm {
+    lum_vec3 thrust;
+    lum_vec3 aim; /* zero leaves it as it is */
+    request asks;
+    bool fires, wants_nova;
+} helm;
 
-extern lum_component RULES, MATCH, PLAYER, BODY, FLIGHT, SHIP, HELM, COCKPIT;
+extern lum_component RULES, MATCH, BODY, SHIP, HELM;
 
 void declare_state(lum_engine *engine);
+
+/* network.c. With no address it serves, and with no sampler it has no pilot of its own. */
+lum_status declare_network(lum_engine *engine, const char *address, lum_input_sampler *sample);
+
+/* Why a client has no server, or LUM_PEER_CONNECTED. The main thread. */
+lum_peer_event_kind connection_state(lum_world *world);
+
+/* ships.c. Launching puts a ship at its starting place, as new. The main thread. */
+void declare_ships(lum_world *world);
+lum_status launch_ship(lum_world *world, lum_entity entity, uint32_t seat);
 
 /* From 0 to 1. */
 float match_progress(const match *game);
 uint32_t match_multiplier(const match *game);
 const char *match_phase_name(const match *game);
 
-/* Zero while there is none. A system must read MATCH and PLAYER. */
-lum_entity player_ship(lum_world *world);
+/* A gun has two barrels at first, and five toward the end. */
+int barrel_count(const match *game);
+float barrel_angle(const match *game, lum_vec3 aim, int barrel);
+
+/* How far a blast, a crash or a nova has got, `age` seconds after it began. */
+float blast_radius(body_kind kind, float age);
+
+/* Zero while there is none. A system must read MATCH. */
+lum_entity player_ship(lum_engine *engine);
 
 #endif

@@ -1,5 +1,5 @@
 /* Steers the drones. Each shoal is a river that winds round the field, and each drone has a place in one to swim after.
- * A drone sets its course a few times a second, which is all that the network carries of it. */
+ * A drone sets its course a few times a second. */
 #include "server.h"
 
 enum {
@@ -13,9 +13,12 @@ typedef struct drone {
     float lag;  /* seconds behind the head of its shoal */
     float side; /* from the middle of the river, from -1 to 1 */
     body_kind born_as;
+    float wait; /* seconds until its next course, or until a wreck comes back */
+    lum_vec3 velocity, acceleration;
 } drone;
 
 static lum_component DRONE;
+static const lum_collider hull = { .shape = { .kind = LUM_SHAPE_SPHERE, .radius = 15 } };
 
 static lum_vec3 place_in_shoal(const drone *self, uint32_t shoal, double clock)
 {
@@ -48,18 +51,15 @@ static lum_vec3 swimming_velocity(lum_vec3 here, lum_vec3 place, const lum_neigh
     return lum_vec3_add_scaled(velocity, direction_to(threat->position, here), 2 * (shy_distance - threat->distance));
 }
 
-static void set_course(lum_batch *batch, lum_entity entity, const drone *self, body *shape, flight *course)
+static void set_course(lum_batch *batch, lum_entity entity, drone *self, body *shape, lum_vec3 here)
 {
     const match *game = lum_singleton_read(batch->world, MATCH);
     const rules *rule = lum_singleton_read(batch->world, RULES);
-    *course = flight_at(course, game->clock);
-
     lum_neighbor nearest = { 0 };
     size_t ship_count = 0;
     if (game->phase == PHASE_PLAYING)
         lum_space_find_nearest(lum_world_space(batch->world),
-                               LUM_ANYWHERE(.center = course->position, .layers = LAYER_OF(KIND_SHIP)), &nearest, 1,
-                               &ship_count);
+                               LUM_ANYWHERE(.center = here, .layers = LAYER_OF(KIND_SHIP)), &nearest, 1, &ship_count);
 
     lum_random random = lum_batch_random(batch, entity);
     if (ship_count == 0)
@@ -67,46 +67,65 @@ static void set_course(lum_batch *batch, lum_entity entity, const drone *self, b
     else if (shape->kind == KIND_DRONE && lum_random_float(&random) < chance_to_hunt(game, rule->fury, shape->group))
         shape->kind = KIND_HUNTER;
 
-    const lum_vec3 wanted =
-        shape->kind == KIND_HUNTER
-            ? hunting_velocity(self, course->position, &nearest, rule->fury)
-            : swimming_velocity(course->position, place_in_shoal(self, shape->group, game->clock + 1),
-                                ship_count ? &nearest : NULL);
-    course->acceleration = lum_vec3_scale(lum_vec3_subtract(wanted, course->velocity), 0.8f / course_seconds);
+    const lum_vec3 wanted = shape->kind == KIND_HUNTER
+                                ? hunting_velocity(self, here, &nearest, rule->fury)
+                                : swimming_velocity(here, place_in_shoal(self, shape->group, batch->time + 1),
+                                                    ship_count ? &nearest : NULL);
+    self->acceleration = lum_vec3_scale(lum_vec3_subtract(wanted, self->velocity), 0.8f / course_seconds);
+    self->wait += course_seconds;
+}
+
+void wreck_drone(lum_world *world, lum_entity entity)
+{
+    drone *self = lum_entity_write(world, entity, DRONE);
+    self->wait = wreck_seconds + self->lag / 4;
+    ((body *)lum_entity_write(world, entity, BODY))->kind = KIND_WRECK;
+    lum_entity_remove(world, entity, LUM_COLLIDER);
 }
 
 /* It flies in from beyond the rim. */
-static void revive(const drone *self, body *shape, flight *course, double clock)
+static void revive(lum_batch *batch, lum_entity entity, drone *self, body *shape, lum_transform *place)
 {
-    const float angle = angle_of(place_in_shoal(self, shape->group, clock + 3));
+    const float angle = angle_of(place_in_shoal(self, shape->group, batch->time + 3));
     shape->kind = self->born_as;
-    *course = (flight){ clock, polar(angle, 1.35f * FIELD_RADIUS), .velocity = polar(angle, -swim_speed) };
+    self->velocity = polar(angle, -swim_speed);
+    place->position = polar(angle, 1.35f * FIELD_RADIUS);
+    lum_entity_set(batch->world, entity, LUM_COLLIDER, &hull);
 }
 
 static lum_status steer_drones(lum_batch *batch)
 {
-    const match *game = lum_singleton_read(batch->world, MATCH);
-    const drone *drones = lum_batch_read(batch, DRONE);
+    drone *drones = lum_batch_write(batch, DRONE);
     body *bodies = lum_batch_write(batch, BODY);
-    flight *flights = lum_batch_write(batch, FLIGHT);
+    lum_transform *places = lum_batch_write(batch, LUM_TRANSFORM);
+    lum_presence *presences = lum_batch_write(batch, LUM_PRESENCE);
     for (size_t i = 0; i < batch->count; i++) {
-        const double age = game->clock - flights[i].since;
-        if (bodies[i].kind != KIND_WRECK && age >= course_seconds)
-            set_course(batch, batch->entities[i], &drones[i], &bodies[i], &flights[i]);
-        else if (bodies[i].kind == KIND_WRECK && age >= wreck_seconds + drones[i].lag / 4)
-            revive(&drones[i], &bodies[i], &flights[i], game->clock);
+        drone *self = &drones[i];
+        self->wait -= batch->dt;
+        if (self->wait <= 0 && bodies[i].kind == KIND_WRECK)
+            revive(batch, batch->entities[i], self, &bodies[i], &places[i]);
+        if (self->wait <= 0)
+            set_course(batch, batch->entities[i], self, &bodies[i], places[i].position);
+        presences[i].layers = LAYER_OF(bodies[i].kind);
+        if (bodies[i].kind == KIND_WRECK)
+            continue;
+        self->velocity = lum_vec3_add_scaled(self->velocity, self->acceleration, batch->dt);
+        places[i].position = lum_vec3_add_scaled(places[i].position, self->velocity, batch->dt);
+        places[i].rotation = pointing(self->velocity);
     }
     return LUM_OK;
 }
 
 void declare_swarm(lum_world *world)
 {
-    DRONE = LUM_COMPONENT(world, drone, LUM_FIELD(drone, lag), LUM_FIELD(drone, side), LUM_FIELD(drone, born_as));
-    lum_system_add(world, LUM_SYSTEM(.name = "steer drones", .run = steer_drones,
-                                     .reads = { MATCH, RULES, LUM_SPACE, DRONE }, .writes = { BODY, FLIGHT }));
+    DRONE = LUM_COMPONENT(world, drone, LUM_FIELD(drone, lag), LUM_FIELD(drone, side), LUM_FIELD(drone, born_as),
+                          LUM_FIELD(drone, wait), LUM_FIELD(drone, velocity), LUM_FIELD(drone, acceleration));
+    lum_system_add(world, LUM_SYSTEM(.name = "steer drones", .run = steer_drones, .stage = LUM_STAGE_PHYSICS,
+                                     .reads = { MATCH, RULES, LUM_SPACE },
+                                     .writes = { DRONE, BODY, LUM_TRANSFORM, LUM_PRESENCE }));
 }
 
-/* Their first courses are of different ages, so that each tick steers its share of them. */
+/* Their first courses are of different lengths, so that each tick steers its share of them. */
 lum_status start_swarm(lum_world *world)
 {
     lum_random random = lum_world_random(world, 0);
@@ -114,11 +133,13 @@ lum_status start_swarm(lum_world *world)
         drone self = { .born_as = i % DRONES_A_MINE ? KIND_DRONE : KIND_MINE };
         self.lag = lum_random_between(&random, 0, 6.5f);
         self.side = lum_random_between(&random, -1, 1);
+        self.wait = lum_random_between(&random, 0, course_seconds);
         const body shape = { self.born_as, i % SHOAL_COUNT };
-        flight course = { .since = -course_seconds * lum_random_float(&random) };
-        course.position = place_in_shoal(&self, shape.group, course.since);
-        course.velocity = lum_vec3_subtract(place_in_shoal(&self, shape.group, course.since + 1), course.position);
-        if (!LUM_SPAWN(world, { DRONE, &self }, { BODY, &shape }, { FLIGHT, &course }, { LUM_REPLICATED, NULL }).id)
+        const lum_transform place = lum_transform_at(place_in_shoal(&self, shape.group, 0));
+        self.velocity = lum_vec3_subtract(place_in_shoal(&self, shape.group, 1), place.position);
+        if (!LUM_SPAWN(world, { DRONE, &self }, { BODY, &shape }, { LUM_TRANSFORM, &place }, { LUM_PRESENCE, NULL },
+                       { LUM_COLLIDER, &hull }, { LUM_LAG_COMPENSATED, NULL }, { LUM_REPLICATED, NULL })
+                 .id)
             return lum_error_status();
     }
     return LUM_OK;
