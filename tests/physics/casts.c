@@ -284,3 +284,39 @@ TEST_EACH(frame_casts_against_the_last_ticks_colliders_while_the_step_runs, WORK
     SIMULATE(40, drop_a_crowd, .declare = declare_frame_casts);
     REQUIRE(frame_casts % 1000 >= 39 && frame_casts / 1000 >= 39);
 }
+
+/* It goes a metre a tick along X, and turns by a hundredth of a radian. */
+static void run_target(void)
+{
+    if (now == 1)
+        REQUIRE_OK(lum_entity_set(world, e[0] = fixed(BOX(1, 1, 40), V(0, 0, 0)), LUM_LAG_COMPENSATED, NULL));
+    if (now == 1)
+        e[1] = fixed(CUBE(), V(0, 50, 0));
+    if (now == 100)
+        REQUIRE_OK(lum_entity_set(world, e[2] = fixed(CUBE(), V(0, 60, 0)), LUM_LAG_COMPENSATED, NULL));
+    edit_pose(e[0])->position.x = edit_pose(e[1])->position.x = (float)now;
+    edit_pose(e[0])->rotation = lum_quat_turn(LUM_QUAT_IDENTITY, V(0, 1, 0), (float)now / 100 - 0.9f);
+}
+
+static void cast_into_the_past(void)
+{
+    for (float ticks = 1; ticks <= 60; ticks += 5.9f) {
+        const float then = (float)now - ticks, angle = then / 100 - 0.9f;
+        const lum_hit hit = CAST({ -100, 0, 10 }, { 300, 0, 10 }, .rewind = ticks / 60);
+        REQUIRE_EQUAL(hit.entity.id, e[0].id);
+        REQUIRE_NEAR(hit.point.x, then + 10 * tanf(angle) - 0.5f / cosf(angle), 0.01);
+    }
+    REQUIRE_NEAR(CAST({ -100, 50, 0 }, { 300, 50, 0 }, .rewind = 0.5f).point.x, now - 1.5, 1e-3); /* it is not marked */
+    REQUIRE_EQUAL(CAST({ -100, 60, 0 }, { 300, 60, 0 }, .rewind = 0.25f).entity.id, e[2].id);
+    REQUIRE(!CAST({ -100, 60, 0 }, { 300, 60, 0 }, .rewind = 0.5f).entity.id); /* it was not there yet */
+    size_t count;
+    REQUIRE_OK(lum_physics_overlap(engine, LUM_CAST({ (float)now - 30, 0, 0 }, .rewind = 0.5f), e + 3, 1, &count));
+    REQUIRE(count == 1 && e[3].id == e[0].id);
+    REQUIRE_EQUAL(lum_physics_cast(engine, LUM_CAST({ 0, 0, 0 }, { 1, 0, 0 }, .rewind = 1.01f), &(lum_hit){ 0 }),
+                  LUM_ERROR_LIMIT);
+}
+
+TEST(rewound_cast_finds_a_marked_collider_where_it_was_and_the_others_where_they_are)
+{
+    SIMULATE(120, .tick = run_target, .end = cast_into_the_past);
+}

@@ -402,3 +402,24 @@ TEST(frame_between_ticks_has_overrides_morph_weights_and_ragdolls_between_them)
     lum_render_subsystem.end_frame(render);
     stop();
 }
+
+TEST(correction_of_a_predicted_entity_glides_with_its_children)
+{
+    start();
+    const lum_entity root = put_cube(), child = put_cube();
+    REQUIRE_OK(lum_entity_set_parent(the_world(), child, root));
+    transform_of(child)->position.x = 1;
+    predict();
+    const lum_transform before = *transform_of(root);
+    transform_of(root)->position.x = 4;
+    REQUIRE_OK(lum_render_remember(render));
+    step();
+    lum_render_smooth_correction(render, root, &before, transform_of(root));
+    draw(1);
+    REQUIRE_DRAWN_AT(root, 0);
+    REQUIRE_DRAWN_AT(child, 1);
+    pass(half_life);
+    REQUIRE_DRAWN_AT(root, 2);
+    REQUIRE_DRAWN_AT(child, 3);
+    stop();
+}

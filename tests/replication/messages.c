@@ -47,7 +47,7 @@ static lum_status declare(lum_engine *own)
         LUM_EVENT_TYPE(here, notice, LUM_FIELD(notice, about), LUM_FIELD(notice, picture), LUM_FIELD(notice, number));
     lum_message_add(own, LUM_MESSAGE(.type = NOTICE, .on_client = hear));
     lum_message_add(own, LUM_MESSAGE(.type = LUM_PEER_EVENT, .on_client = note_peer));
-    const lum_component replicated[] = { ROUND, LUM_TRANSFORM, LUM_MODEL, LUM_SPRITE, LUM_FLIPBOOK };
+    const lum_component replicated[] = { ROUND, LUM_TRANSFORM, LUM_MODEL, LUM_SPRITE, LUM_FLIPBOOK, LUM_ANIMATOR };
     for (size_t i = 0; i < LUM_COUNT_OF(replicated); i++)
         lum_net_replicate(own, replicated[i]);
     return lum_replication_declare(own, LUM_REPLICATION(.update_rate = 10, .budget = 20000));
@@ -164,5 +164,19 @@ TEST(animation_advances_in_every_tick_between_updates)
         step_pair(1);
         REQUIRE_EQUAL(((const lum_sprite *)lum_entity_read(here, heard.about, LUM_SPRITE))->region.x, before + 8);
     }
+    stop_pair();
+}
+
+static void announce_blend(void)
+{
+    announce(put(LUM_BLENDS, &(lum_blends){ .clip.share = 0.25f }), (lum_asset){ 0 });
+}
+
+TEST(blends_go_with_the_animator)
+{
+    start("");
+    on_server(announce_blend);
+    STEP_UNTIL(heard_count == 1);
+    REQUIRE(((const lum_blends *)lum_entity_read(here, heard.about, LUM_BLENDS))->clip.share == 0.25f);
     stop_pair();
 }

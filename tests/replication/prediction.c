@@ -64,7 +64,8 @@ static lum_status seat(lum_batch *batch)
         REQUIRE_OK(lum_entity_destroy(here, game->players[player]));
         if (events[i].kind == LUM_PLAYER_JOINED)
             game->players[player] =
-                LUM_SPAWN(here, { LUM_TRANSFORM, &place }, { LUM_CHARACTER, NULL }, { GUN, NULL },
+                LUM_SPAWN(here, { LUM_TRANSFORM, &place }, { LUM_CHARACTER, NULL }, { GUN, NULL }, { LUM_SPRITE, NULL },
+                          { LUM_FLIPBOOK, &(lum_flipbook){ .cell = { 0, 0, 8, 8 }, .frame_count = 600, .rate = 60 } },
                           { LUM_COLLIDER, &(lum_collider){ .shape = lum_shape_capsule(0.4f, 2) } },
                           { LUM_OWNER, &(lum_owner){ .player = player } }, { LUM_REPLICATED, NULL });
     }
@@ -98,6 +99,7 @@ static lum_status steer(lum_batch *batch)
     const lum_owner *owners = lum_batch_read(batch, LUM_OWNER);
     lum_character *characters = lum_batch_write(batch, LUM_CHARACTER);
     gun *guns = lum_batch_write(batch, GUN);
+    lum_flipbook *books = lum_batch_write(batch, LUM_FLIPBOOK);
     for (size_t i = 0; i < batch->count; i++) {
         const pad *now = lum_player_input(engine, owners[i].player),
                   *before = lum_player_previous_input(engine, owners[i].player);
@@ -108,6 +110,7 @@ static lum_status steer(lum_batch *batch)
             lum_entity_set(here, batch->entities[i], AIRBORNE, NULL);
         if (!now->fires || before->fires)
             continue;
+        books[i].playhead.time = 0;
         lum_world_emit(here, BANG, &(bang){ ++guns[i].presses });
         LUM_SPAWN(here, { SPARK, NULL });
         LUM_SPAWN(here, { GUN, NULL }, { LUM_REPLICATED, NULL });
@@ -158,7 +161,7 @@ static lum_status declare(lum_engine *own)
     SPARK = LUM_TAG(here, "spark");
     RUNNER = LUM_TAG(here, "runner");
     AIRBORNE = LUM_TAG(here, "airborne");
-    const lum_component replicated[] = { TALLY, GUN, AIRBORNE, LUM_CHARACTER, LUM_COLLIDER };
+    const lum_component replicated[] = { TALLY, GUN, AIRBORNE, LUM_CHARACTER, LUM_COLLIDER, LUM_SPRITE, LUM_FLIPBOOK };
     for (size_t i = 0; i < LUM_COUNT_OF(replicated); i++)
         lum_net_replicate(own, replicated[i]);
     lum_net_replicate_field(own, LUM_REPLICATED_FIELD(.type = LUM_TRANSFORM, .field = "position", .precision = 0.01));
@@ -167,7 +170,7 @@ static lum_status declare(lum_engine *own)
     lum_system_add(here, LUM_SYSTEM(.name = "circle", .run = circle, .flags = LUM_SYSTEM_SERVER, .with = { RUNNER },
                                     .writes = { LUM_TRANSFORM }));
     lum_system_add(here, LUM_SYSTEM(.name = "steer", .run = steer, .flags = LUM_SYSTEM_PREDICTED,
-                                    .reads = { LUM_OWNER }, .writes = { LUM_CHARACTER, GUN, BANG }));
+                                    .reads = { LUM_OWNER }, .writes = { LUM_CHARACTER, GUN, LUM_FLIPBOOK, BANG }));
     lum_system_add(here, LUM_SYSTEM(.name = "shoot", .run = shoot, .flags = of_server));
     lum_system_add(here, LUM_SYSTEM(.name = "listen", .run = listen_for_bangs, .reads = { BANG }));
     return lum_replication_declare(own, LUM_REPLICATION(.input = input, .sample = sample, .update_rate = 30));
@@ -283,6 +286,18 @@ TEST(repeats_spawn_and_emit_nothing_and_the_servers_systems_and_entities_stay_th
     REQUIRE(bangs == 1 && count_with(SPARK) == 1 && ((const gun *)lum_entity_read(here, mine(), GUN))->presses == 1);
     REQUIRE_EQUAL(count_with(GUN), 3);
     REQUIRE(server_runs == runs && count_with(LUM_PREDICTED) == 1 && !lum_player_input(engine, 0));
+    stop_pair();
+}
+
+TEST(animation_that_a_predicted_system_has_started_plays_evenly_through_the_repeats)
+{
+    start("", "", false);
+    wanted.fires = true;
+    for (int ticks = 1; ticks < 20; ticks++) {
+        step_pair(1);
+        ck_assert_double_eq_tol(((const lum_flipbook *)lum_entity_read(here, mine(), LUM_FLIPBOOK))->playhead.time,
+                                ticks / 60.0, 1e-4);
+    }
     stop_pair();
 }
 

@@ -89,6 +89,27 @@ test_replication_converges_through_a_relay_that_drops_and_reorders() {
     require_equal "$(<client.out)" connected
 }
 
+# exceeds METRIC LEAST [OPTION...]
+exceeds() {
+    ctl "${@:3}" metrics | awk -v name="lumina_$1" -v least="$2" '$1 == name && $2 > least { found = 1 } END { exit !found }'
+}
+
+test_metrics_of_either_side_show_the_round_trip_the_loss_and_the_bytes_by_component() {
+    needs promtool
+    serve
+    ctl spawn Ann 300
+    ctl set churn yes
+    client --control client --net-sim rtt=100,loss=20 >client.out &
+    await grep -q connected client.out
+    for side in control client; do
+        await exceeds round_trip_seconds 0.09 --socket "$side"
+        await exceeds loss_ratio 0.02 --socket "$side"
+        await exceeds 'replicated_bytes_total{component="walker"}' 10000 --socket "$side"
+        require_status 1 exceeds 'replicated_bytes_total{component="council"}' 10000 --socket "$side"
+    done
+    ctl metrics | promtool check metrics
+}
+
 test_five_losses_in_a_row_do_not_use_up_the_timeout() {
     serve
     "$stand_in" relay "$(figure port)" 5 >fates &
