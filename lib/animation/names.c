@@ -4,6 +4,7 @@
 #include "base/status.h"
 #include "base/text.h"
 
+#include <stdio.h>
 #include <string.h>
 
 lum_status lum_name_copy(char *to, size_t size, const char *name, const char *what)
@@ -61,22 +62,46 @@ uint32_t lum_node_find(const lum_model_data *model, const char *name)
     return found;
 }
 
+static const char *clip_name(const lum_model_data *model, uint32_t index)
+{
+    return model->animations[index].name;
+}
+
+static const char *node_name(const lum_model_data *model, uint32_t index)
+{
+    return model->nodes[index].name;
+}
+
+/* Lists as many as fit, those that begin as `wanted` does first. */
+static lum_status refuse_name(const lum_model_data *model, const char *kind, const char *wanted, uint32_t count,
+                              const char *(*name_of)(const lum_model_data *model, uint32_t index))
+{
+    char buffer[224], rest[32] = "";
+    lum_text names = LUM_TEXT_IN(buffer);
+    uint32_t listed = 0;
+    for (size_t i = 0; i < 2 * (size_t)count; i++) {
+        const char *name = name_of(model, (uint32_t)(i % count));
+        if ((strncasecmp(name, wanted, 3) == 0) != (i < count) || names.length + 2 + strlen(name) > names.capacity)
+            continue;
+        lum_text_add_string(&names, listed++ ? ", " : "");
+        lum_text_add_string(&names, name);
+    }
+    if (listed < count)
+        snprintf(rest, sizeof rest, " and %u more", count - listed);
+    return lum_fail(LUM_ERROR_INVALID, "its model has no %s \"%.63s\", only %s%s", kind, wanted,
+                    lum_text_string(&names), rest);
+}
+
 lum_status lum_clip_refuse(const lum_model_data *model, const char *name, uint32_t index)
 {
-    char buffer[256];
-    lum_text names = LUM_TEXT_IN(buffer);
     if (!*name || !model->animation_count)
         return lum_fail(LUM_ERROR_INVALID, "its model has %u clips, and so none of index %u", model->animation_count,
                         *name ? 0 : index);
-    for (uint32_t i = 0; i < model->animation_count; i++) {
-        lum_text_add_string(&names, i ? ", " : "");
-        lum_text_add_string(&names, model->animations[i].name);
-    }
-    return lum_fail(LUM_ERROR_INVALID, "its model has no clip \"%.63s\", only %s", name, lum_text_string(&names));
+    return refuse_name(model, "clip", name, model->animation_count, clip_name);
 }
 
 lum_status lum_node_require(const lum_model_data *model, const char *name, uint32_t *node)
 {
     *node = lum_node_find(model, name);
-    return *node != LUM_NO_INDEX ? LUM_OK : lum_fail(LUM_ERROR_INVALID, "its model has no bone \"%.63s\"", name);
+    return *node != LUM_NO_INDEX ? LUM_OK : refuse_name(model, "bone", name, model->node_count, node_name);
 }

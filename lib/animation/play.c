@@ -6,6 +6,8 @@
 #include "world/entity.h"
 #include "world/raw_access.h"
 
+#include <lumina/scene.h>
+
 enum {
     HOLD_STAGES = 2 /* each ANIMATION stage counts it down, and one comes between two ticks' requests */
 };
@@ -114,6 +116,11 @@ static lum_status play_now(lum_world *world, lum_entity entity, const lum_type *
 {
     (void)none;
     const request *wanted = payload;
+    if (lum_world_value(world, entity, LUM_SCENE.id) && !lum_world_value(world, entity, LUM_MODEL.id)) {
+        lum_fail(LUM_ERROR_INVALID, "it is the root of a scene, and has no LUM_MODEL; animate the entity of its "
+                                    "armature, from lum_scene_find");
+        return lum_animation_refuse(world, entity);
+    }
     return (wanted->layer ? play_layer : play_base)(world, entity, wanted);
 }
 

@@ -173,16 +173,23 @@ static void fit_to_bounds(lum_bounds bounds, lum_vec3 scale, lum_shape *shape)
         shape->position = lum_vec3_lerp(bounds.min, bounds.max, 0.5f);
 }
 
-/* A node with no mesh is as large as Blender draws an empty. */
+/* A node with no mesh is as large as Blender draws an empty. A model that a property names has not loaded yet, so its
+ * capsule is a person's. */
 static void complete_shape(const lum_spawn *spawn, uint32_t node, lum_shape *shape)
 {
     static const lum_bounds of_empty = { { -1, -1, -1 }, { 1, 1, 1 } };
+    static const lum_bounds of_person = { { -0.4f, 0, -0.4f }, { 0.4f, 1.8f, 0.4f } };
+    const lum_model *model = lum_draft_find(&spawn->draft, LUM_MODEL);
+    const bool is_person = shape->kind == LUM_SHAPE_CAPSULE && model && model->asset.id;
     const lum_model_part *part = spawn->parts->nodes[node].part;
     const bool has_mesh = part && (part->model.triangle_count || spawn->model->nodes[node].mesh_count);
     if (shape->kind == LUM_SHAPE_HULL || shape->kind == LUM_SHAPE_MESH)
         give_triangles(spawn, part, shape);
     else if (shape->kind != LUM_SHAPE_COMPOUND)
-        fit_to_bounds(has_mesh ? part->model.bounds : of_empty, spawn->nodes[node].pose.scale, shape);
+        fit_to_bounds(has_mesh    ? part->model.bounds
+                      : is_person ? of_person
+                                  : of_empty,
+                      spawn->nodes[node].pose.scale, shape);
 }
 
 static bool attach_to_rig(lum_spawn *spawn, uint32_t node)
@@ -212,6 +219,10 @@ lum_status lum_spawn_draft_node(lum_spawn *spawn, uint32_t node)
         agent->flags |= LUM_NAV_FACES_PLUS_Z;
     if (model)
         complete_model(spawn, spawn->parts->nodes[node].part, model);
+    if (!model && lum_draft_find(&spawn->draft, LUM_ANIMATOR)) {
+        lum_fail(LUM_ERROR_INVALID, "the node has no model to animate; give it one with the property \"model\"");
+        spawn->source.skip_invalid(&spawn->source, "animator");
+    }
     if (collider)
         complete_shape(spawn, node, &collider->shape);
     if (is_within_rig(spawn, node) && !lum_draft_is_free(&spawn->draft) && !attach_to_rig(spawn, node))

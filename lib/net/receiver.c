@@ -8,6 +8,8 @@
 #include "net/replication_client.h"
 #include "world/pack.h"
 
+#include <stdio.h>
+
 enum {
     MAX_WAITING = 1 << 20,
     MAX_INBOX_SIZE = 64 << 20, /* past which nobody more is let in */
@@ -227,8 +229,14 @@ static lum_peer_event_kind event_for(const lum_connection *connection, const lum
 static void on_ended(void *context, const lum_session_end *end)
 {
     lum_connection *connection = context;
-    const bool is_news = end->kind != LUM_END_CLOSED && connection->peer.id;
-    lum_connections_remove(connection->net, connection, event_for(connection, end), is_news ? end->cause : NULL);
+    const lum_peer_event_kind kind = event_for(connection, end);
+    const char *cause = end->kind != LUM_END_CLOSED ? end->cause : NULL;
+    char refusal[64];
+    if (!cause && kind != LUM_PEER_DISCONNECTED) {
+        snprintf(refusal, sizeof refusal, "it has refused this client: %s", lum_peer_event_text(kind));
+        cause = refusal;
+    }
+    lum_connections_remove(connection->net, connection, kind, connection->peer.id ? cause : NULL);
 }
 
 const lum_session_handlers lum_receiver = {

@@ -194,7 +194,8 @@ static bool add_pace(lum_net *net, double tick_rate, double time_scale)
     return add_change(net, LUM_CHANGE_CLOCK, (const double[]){ tick_rate, time_scale }, 2 * sizeof(double));
 }
 
-/* The sampler sees the world as the last tick has left it, so the input goes with the time that that has shown. */
+/* The sampler sees the world as the last tick has left it, so the input goes with the time that that has shown.
+ * The first input is zeroes, since that world was still the client's own. */
 static lum_status post_player(lum_net *net, lum_remote_server *own, double shown_time)
 {
     const lum_schema *schema = &net->protocol->schema;
@@ -204,7 +205,8 @@ static lum_status post_player(lum_net *net, lum_remote_server *own, double shown
         return lum_players_post(engine, NULL, &seat, NULL);
     alignas(max_align_t) char value[LUM_MAX_INPUT_SIZE];
     lum_logged_input *input = lum_input_log_add(&own->inputs, shown_time);
-    if (lum_players_sample(engine, schema->input, schema->settings.sample, 0, seat.player, input->own) != LUM_OK)
+    if (own->inputs.count > 1 &&
+        lum_players_sample(engine, schema->input, schema->settings.sample, 0, seat.player, input->own) != LUM_OK)
         return lum_error_status();
     lum_value_unpack(schema->input, input->own, value, &lum_same_entities);
     lum_value_pack(schema->input, value, input->sent, &(lum_translator){ lum_replicas_original, &net->replicas });

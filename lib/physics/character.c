@@ -27,7 +27,8 @@ static lum_status move(const lum_physics *physics, lum_entity entity, lum_charac
     if (has_collider && proxy->is_character && !proxy->shape)
         return LUM_OK;
     if (!has_collider || !proxy->is_character)
-        lum_fail(LUM_ERROR_INVALID, "a character needs a LUM_CHARACTER and a LUM_COLLIDER, from before this stage");
+        lum_fail(LUM_ERROR_INVALID, "it had no %s when this stage began",
+                 has_collider ? "LUM_CHARACTER" : "LUM_COLLIDER, such as a capsule,");
     if (!has_collider || !proxy->is_character || !lum_check_character(character) || !lum_check_pose(transform))
         return lum_fail(LUM_ERROR_INVALID, "%s cannot move: %s", lum_world_label(physics->world, entity).text,
                         lum_error_message());

@@ -1,6 +1,6 @@
 /* The built-in types of physics. */
-#include "physics/pose_history.h"
 #include "physics/physics_state.h"
+#include "physics/pose_history.h"
 #include "scene/node_id.h"
 #include "world/builtin.h"
 

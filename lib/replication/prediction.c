@@ -12,6 +12,11 @@ lum_status lum_prediction_check_systems(const lum_world *world, const lum_schema
         const lum_type *type = schema->has_players && system->is_predicted && !system->is_the_hosts
                                    ? lum_system_unreplicated_write(world, system, schema->is_replicated)
                                    : NULL;
+        if (type && type->kind != LUM_KIND_COMPONENT)
+            return lum_fail(LUM_ERROR_INVALID,
+                            "system \"%s\" is predicted, but writes %s, which is %s, and only components can be "
+                            "predicted; write it in another system",
+                            system->name, type->name, lum_kind_name(type->kind));
         if (type)
             return lum_fail(LUM_ERROR_INVALID,
                             "system \"%s\" is predicted, but writes %s, which is not a replicated component, so the "

@@ -6,7 +6,8 @@
 #include "world/pack.h"
 #include "world/saved_schema.h"
 
-#include <lumina.h>
+#include <lumina/animation.h>
+#include <lumina/body.h>
 
 #include <stdlib.h>
 
@@ -101,6 +102,8 @@ lum_status lum_schema_add_type(lum_schema *schema, const lum_world *world, lum_c
                         "only a component, a singleton or a type of buffer can be replicated; an event is a message");
     if ((type->setter && type->id != LUM_NAME.id && type->id != LUM_FAMILY.id) || type->id == LUM_REPLICA.id)
         return lum_fail(LUM_ERROR_INVALID, "%s is the library's to write, and cannot be replicated", type->name);
+    if (type->id == LUM_INTEREST.id)
+        return lum_fail(LUM_ERROR_INVALID, "%s stays on the server, and cannot be replicated", type->name);
     if (add_built_in_types(schema, world) != LUM_OK)
         return lum_error_status();
     const bool is_playback = type->id == LUM_ANIMATOR.id || type->id == LUM_BLENDS.id || type->id == LUM_LAYERS.id;

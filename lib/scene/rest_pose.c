@@ -29,7 +29,8 @@ lum_vec3 lum_vertex_at_rest(const lum_model_data *model, const lum_affine *place
     lum_vec3 point = mesh->positions[vertex];
     for (uint32_t i = 0; i < own->weight_count; i++)
         if (model->weights[own->first_weight + i] != 0)
-            point = lum_vec3_add_scaled(point, mesh->targets[i].positions[vertex], model->weights[own->first_weight + i]);
+            point =
+                lum_vec3_add_scaled(point, mesh->targets[i].positions[vertex], model->weights[own->first_weight + i]);
     return own->skin == LUM_NO_INDEX ? lum_affine_point(&places[node], point)
                                      : skinned(&model->skins[own->skin], places, &mesh->influences[vertex], point);
 }

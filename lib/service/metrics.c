@@ -164,11 +164,14 @@ static void add_figures(lum_reply *reply, const lum_engine *engine, bool as_metr
         { "received_bytes", true, "Bytes from the network", (double)traffic.bytes_received },
         { "sent_bytes", true, "Bytes to the network", (double)traffic.bytes_sent },
         { "lost_updates", true, "Updates of replication that were lost", (double)traffic.lost_updates },
+        { "corrections", true, "Ticks in which the server has corrected a prediction", (double)traffic.corrections },
     };
     const figure fractions[] = {
         { "round_trip_seconds", false, "The round trip to the server, or the mean of the clients'",
           (double)traffic.round_trip * 1e-9 },
         { "loss_ratio", false, "The share of the latest updates that were lost", traffic.loss },
+        { "interpolation_delay_seconds", false, "How late a client shows its replicas",
+          (double)traffic.interpolation_delay * 1e-9 },
     };
     add_figure(reply, &(figure){ "tick", false, "The number of the last tick", (double)metrics->tick }, 0, as_metrics);
     add_tick_times(reply, metrics, as_metrics);

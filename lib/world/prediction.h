@@ -10,8 +10,6 @@
 
 #include "world/world.h"
 
-#include <lumina/replication.h>
-
 /* The first type that a system writes and that is not a replicated component, events apart; or NULL. `is_replicated`
  * goes by the types' ids. */
 const lum_type *lum_system_unreplicated_write(const lum_world *world, const lum_system *system,

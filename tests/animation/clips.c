@@ -126,7 +126,7 @@ static void make_mistakes(void)
 {
     e[0] = add_rig(0, 0);
     REQUIRE_OK(lum_entity_set_name(world, e[0], "hero"));
-    PLAY_ON(e[0], "dance");
+    PLAY_ON(e[0], "blip");
     attach(e[0], (lum_attachment){ .node = "foot" });
     LUM_SPAWN(world, { LUM_SPRITE, NULL }, { LUM_FLIPBOOK, NULL });
     REQUIRE_FAILURE(lum_animation_play(engine, e[0], LUM_ANIMATION(.speed = NAN)), LUM_ERROR_INVALID,
@@ -141,7 +141,7 @@ TEST(clip_or_a_node_that_the_model_lacks_is_named)
     write_rig();
     SIMULATE(3, make_mistakes, .status = 1);
     REQUIRE_CONTAINS(logged,
-                     "cannot animate entity \"hero\": its model has no clip \"dance\", only raise, slide, blink");
+                     "cannot animate entity \"hero\": its model has no clip \"blip\", only blink, raise, slide");
     REQUIRE_CONTAINS(logged, "its parent's model has no node \"foot\"");
     REQUIRE_CONTAINS(logged, "its flipbook needs a .frame_count");
 }

@@ -260,13 +260,10 @@ TEST(gltf_material_extensions_are_read_and_an_unknown_one_is_refused_only_if_req
     add_triangle();
 #define EXTENDED(extensions) \
     TEXTURED("'_OWN':0") ",'materials':[{'emissiveFactor':[0.5,0,0],'extensions':{" extensions "}}]"
-    const lum_material_data *material = gltf(
-                                            EXTENDED(
-                                                "'KHR_materials_emissive_strength':{'emissiveStrength':6},'KHR_"
-                                                "materials_unlit':{},'ACME_gloss':{},"
-                                                "'KHR_materials_transmission':{'transmissionFactor':0.5,'"
-                                                "transmissionTexture':{'index':0}}") ",'extensionsUsed':['ACME_gloss']")
-                                            ->materials;
+#define KNOWN                                                                                            \
+    "'KHR_materials_emissive_strength':{'emissiveStrength':6},'KHR_materials_unlit':{},'ACME_gloss':{}," \
+    "'KHR_materials_transmission':{'transmissionFactor':0.5,'transmissionTexture':{'index':0}}"
+    const lum_material_data *material = gltf(EXTENDED(KNOWN) ",'extensionsUsed':['ACME_gloss']")->materials;
     REQUIRE(material->emissive.x == 3 && material->flags == LUM_MATERIAL_UNLIT && material->transmission == 0.5f);
     REQUIRE(material->extension_map.texture == 0 && material->metallic == 1);
     material = gltf(EXTENDED("'KHR_materials_pbrSpecularGlossiness':{'diffuseFactor':[0,0.5,0,1],"

@@ -183,6 +183,25 @@ TEST_EACH(wrong_property_is_named_with_its_node_and_adds_nothing, LUM_COUNT_OF(m
     REQUIRE_EQUAL(count_of(log, "is skipped"), 1);
 }
 
+static void spawn_two_empties(void)
+{
+    root = spawn_level();
+    const lum_shape *shape = &GET(lum_collider, "guard", LUM_COLLIDER)->shape;
+    REQUIRE(shape->height == 1.8f && shape->position.y == 0.9f);
+    REQUIRE_FAILURE(lum_animation_play(engine, root, LUM_ANIMATION(.name = "walk")), LUM_ERROR_INVALID,
+                    "it is the root of a scene");
+}
+
+TEST(character_from_another_file_stands_on_its_origin_and_nothing_is_animated_without_a_model)
+{
+    prepare(1);
+    write_level("level.gltf", "0,1",
+                "'nodes':[{'name':'guard','extras':{'model':'level.gltf','collider':'capsule'}},"
+                "{'name':'ghost','extras':{'animator':'walk'}}]");
+    PLAY(declare, spawn_two_empties, .options = "--ticks 0");
+    REQUIRE_CONTAINS(captured(), "node \"ghost\" of \"level.gltf\": \"animator\" is skipped: the node has no model");
+}
+
 static void spawn_twice(void)
 {
     root = spawn_level();

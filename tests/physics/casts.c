@@ -300,8 +300,8 @@ static void run_target(void)
 
 static void cast_into_the_past(void)
 {
-    for (float ticks = 1; ticks <= 60; ticks += 5.9f) {
-        const float then = (float)now - ticks, angle = then / 100 - 0.9f;
+    for (int i = 0; i <= 20; i++) {
+        const float ticks = 2 + 58.0f * i / 20, then = (float)now - ticks, angle = then / 100 - 0.9f;
         const lum_hit hit = CAST({ -100, 0, 10 }, { 300, 0, 10 }, .rewind = ticks / 60);
         REQUIRE_EQUAL(hit.entity.id, e[0].id);
         REQUIRE_NEAR(hit.point.x, then + 10 * tanf(angle) - 0.5f / cosf(angle), 0.01);
@@ -313,7 +313,7 @@ static void cast_into_the_past(void)
     REQUIRE_OK(lum_physics_overlap(engine, LUM_CAST({ (float)now - 30, 0, 0 }, .rewind = 0.5f), e + 3, 1, &count));
     REQUIRE(count == 1 && e[3].id == e[0].id);
     REQUIRE_EQUAL(lum_physics_cast(engine, LUM_CAST({ 0, 0, 0 }, { 1, 0, 0 }, .rewind = 1.01f), &(lum_hit){ 0 }),
-                  LUM_ERROR_LIMIT);
+                  LUM_ERROR_INVALID);
 }
 
 TEST(rewound_cast_finds_a_marked_collider_where_it_was_and_the_others_where_they_are)

@@ -220,7 +220,7 @@ static void check_prediction(void)
     REQUIRE(place(e[1]).x > 1.5f && place(e[2]).x > 2.3f);
     lum_character copy = { .walk.x = NAN };
     REQUIRE_FAILURE(lum_character_move(engine, e[0], &copy, &foreseen, 1), LUM_ERROR_INVALID, "its .walk is (nan");
-    REQUIRE_FAILURE(lum_character_move(engine, e[2], &copy, &foreseen, 1), LUM_ERROR_INVALID, "needs a LUM_CHARACTER");
+    REQUIRE_FAILURE(lum_character_move(engine, e[2], &copy, &foreseen, 1), LUM_ERROR_INVALID, "had no LUM_CHARACTER");
     REQUIRE_FAILURE(lum_character_move(engine, e[0], &copy, &foreseen, -1), LUM_ERROR_INVALID, "seconds is -1");
 }
 

@@ -48,10 +48,10 @@ static void add_textured_square(void)
 TEST(maps_follow_their_own_set_of_uvs_and_their_transform)
 {
     add_textured_square();
-    look_at_gltf(TEXTURE FOUR_SQUARES "'materials':[" UNLIT("") "," UNLIT(
-        ",'texCoord':1") "," UNLIT(",'texCoord':1,'extensions':{'KHR_texture_"
-                                   "transform':{'offset':[-0.5,0]}}") "," UNLIT(",'extensions':{'KHR_texture_transform'"
-                                                                                ":{'rotation':3.1416}}") "]");
+#define SECOND UNLIT(",'texCoord':1")
+#define SHIFTED UNLIT(",'texCoord':1,'extensions':{'KHR_texture_transform':{'offset':[-0.5,0]}}")
+#define TURNED UNLIT(",'extensions':{'KHR_texture_transform':{'rotation':3.1416}}")
+    look_at_gltf(TEXTURE FOUR_SQUARES "'materials':[" UNLIT("") "," SECOND "," SHIFTED "," TURNED "]");
     for (int i = 0; i < 4; i++)
         REQUIRE_PIXEL(20 + 30 * i, 60, i % 2 ? 0x00ff00 : 0xff0000, 1);
 }

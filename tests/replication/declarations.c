@@ -40,6 +40,8 @@ static const char *const causes[] = {
     "neither the server's nor of the main thread",
     "must name a component",
     "in a match only inputs travel",
+    "lum_interest stays on the server",
+    "writes mover_total, which is a singleton",
 };
 
 static lum_status declare_wrongly(lum_engine *own)
@@ -63,6 +65,16 @@ static lum_status declare_wrongly(lum_engine *own)
                                          .flags = LUM_SYSTEM_PREDICTED | (flaw == 9 ? LUM_SYSTEM_MAIN_THREAD : 0)));
     if (flaw == 10)
         lum_system_add(world, LUM_SYSTEM(.name = "move", .run = idle, .flags = LUM_SYSTEM_PREDICTED));
+    if (flaw == 12)
+        lum_net_replicate(own, LUM_INTEREST);
+    if (flaw == 13) {
+        typedef mover mover_total;
+        const lum_component total =
+            LUM_SINGLETON(world, mover_total, LUM_FIELD(mover_total, speed), LUM_FIELD(mover_total, gear));
+        lum_net_replicate(own, total);
+        lum_system_add(world, LUM_SYSTEM(.name = "move", .run = idle, .reads = { MOVER }, .writes = { total },
+                                         .flags = LUM_SYSTEM_PREDICTED));
+    }
     return flaw == 11 ? lum_match_declare(own, LUM_MATCH(.input = PAD, .sample = sample)) : LUM_OK;
 }
 

@@ -252,7 +252,8 @@ test_full_server_and_other_game_are_refused_with_the_reason() {
     kill $!
     await says 'joined 1 left 1 greetings 0' tally
     build_town 3
-    require_equal "$(town=./town.so client | tail -n 1)" 'other game'
+    require_equal "$(town=./town.so client 2>refused | tail -n 1)" 'other game'
+    require_contains refused 'it has refused this client: other game'
     require_service
     stop
 }

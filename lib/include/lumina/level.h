@@ -3,11 +3,10 @@
 #ifndef LUMINA_LEVEL_H
 #define LUMINA_LEVEL_H
 
-#include <lumina/component.h>
+#include <lumina/scene.h>
 
 LUM_BEGIN_DECLS
 
-#define LUM_SCENE LUM_HANDLE_(lum_component, 54)         /* lum_scene; read only */
 #define LUM_SCENE_NODE LUM_HANDLE_(lum_component, 55)    /* lum_scene_node; read only */
 #define LUM_SCENE_SPAWNED LUM_HANDLE_(lum_component, 56) /* the event lum_scene_spawned */
 

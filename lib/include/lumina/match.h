@@ -3,7 +3,7 @@
 #ifndef LUMINA_MATCH_H
 #define LUMINA_MATCH_H
 
-#include <lumina/player.h>
+#include <lumina/net.h>
 
 LUM_BEGIN_DECLS
 

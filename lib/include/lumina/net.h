@@ -6,13 +6,12 @@
 #define LUMINA_NET_H
 
 #include <lumina/clock.h>
-#include <lumina/component.h>
+#include <lumina/player.h>
 
 LUM_BEGIN_DECLS
 
 #define LUM_PEER_EVENT LUM_HANDLE_(lum_component, 64) /* the event lum_peer_event */
 
-#define LUM_SERVER LUM_HANDLE_(lum_peer, 1)      /* a client's one peer */
 #define LUM_ALL_CLIENTS LUM_HANDLE_(lum_peer, 2) /* to send to */
 
 #define LUM_NET_ADDRESS_SIZE 320 /* holds any address, with its terminator */

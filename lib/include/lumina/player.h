@@ -2,12 +2,13 @@
 #ifndef LUMINA_PLAYER_H
 #define LUMINA_PLAYER_H
 
-#include <lumina/net.h>
+#include <lumina/component.h>
 
 LUM_BEGIN_DECLS
 
 #define LUM_MAX_INPUT_SIZE 64 /* of one player's struct */
 #define LUM_NO_PLAYER UINT32_MAX
+#define LUM_SERVER LUM_HANDLE_(lum_peer, 1) /* a client's one peer */
 
 #define LUM_PLAYER_EVENT LUM_HANDLE_(lum_component, 70) /* the event lum_player_event */
 

@@ -4,13 +4,12 @@
 #define LUMINA_REPLICATION_H
 
 #include <lumina/player.h>
+#include <lumina/system.h>
 
 LUM_BEGIN_DECLS
 
 #define LUM_REPLICATED LUM_HANDLE_(lum_component, 65) /* a tag: a server sends this entity to its clients */
-#define LUM_REPLICA LUM_HANDLE_(lum_component, 66)    /* lum_replica: a client has this entity from its server */
 #define LUM_OWNER LUM_HANDLE_(lum_component, 73)      /* lum_owner; it is always replicated */
-#define LUM_PREDICTED LUM_HANDLE_(lum_component, 74)  /* a tag, read only: this client predicts the replica */
 #define LUM_INTEREST LUM_HANDLE_(lum_component, 75)   /* lum_interest; it stays on the server */
 
 typedef struct lum_replica {

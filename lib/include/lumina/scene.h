@@ -18,6 +18,8 @@ LUM_BEGIN_DECLS
 #define LUM_CAMERA_2D LUM_HANDLE_(lum_component, 53)   /* lum_camera_2d */
 #define LUM_NODE_FILTER LUM_HANDLE_(lum_component, 58) /* lum_node_filter; it hides nodes of LUM_MODEL */
 
+#define LUM_SCENE LUM_HANDLE_(lum_component, 54) /* lum_scene, of <lumina/level.h>: the root of a glTF scene */
+
 /* Built-in meshes. Each is centred, and 1 across; the plane faces +Y, the cone points to it, and the capsule is 2 high.
  */
 #define LUM_CUBE LUM_HANDLE_(lum_mesh, 1)

@@ -31,14 +31,17 @@ typedef struct lum_batch {
     float dt;    /* scaled seconds a tick; in the stages of a frame, real seconds since the last frame */
 } lum_batch;
 
+/* Which entities a predicted system visits on a client follows from these two. See lum_net_replicate(3). */
+#define LUM_REPLICA LUM_HANDLE_(lum_component, 66)   /* lum_replica: a client has this entity from its server */
+#define LUM_PREDICTED LUM_HANDLE_(lum_component, 74) /* a tag, read only: this client predicts the replica */
+
 typedef enum lum_system_flags {
     LUM_SYSTEM_MAIN_THREAD = 1 << 0, /* runs alone, on the world's thread, and may touch the whole world */
     LUM_SYSTEM_UNSPLIT = 1 << 1,     /* its batches run one after another, in order */
 
     /* These two count only on a client of a game that has called lum_replication_declare. */
-    LUM_SYSTEM_SERVER = 1 << 2, /* it does not run there */
-    LUM_SYSTEM_PREDICTED =
-        1 << 3, /* of the replicas it visits only the player's own, and again when they are corrected */
+    LUM_SYSTEM_SERVER = 1 << 2,    /* it does not run there */
+    LUM_SYSTEM_PREDICTED = 1 << 3, /* of the replicas it visits only the player's own, again on a correction */
 } lum_system_flags;
 
 enum {
