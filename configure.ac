@@ -54,6 +54,7 @@ LUM_CHECK_RECAST
 LUM_DRIVER([recast], [], [librecast-dev and g++], [navigation], [test $have_recast = yes])
 LUM_DRIVER([quic], [libngtcp2 >= 0.12.1 libngtcp2_crypto_gnutls gnutls >= 3.7.2],
            [libngtcp2-dev, libngtcp2-crypto-gnutls-dev and libgnutls28-dev], [playing over a network])
+LUM_DRIVER([glslang], [spirv glslang], [glslang-dev and g++], [custom shaders], [test $have_cxx = yes])
 AC_CHECK_PROGS([GLSLANG], [glslangValidator glslang])
 LUM_DRIVER([vulkan], [vulkan >= 1.3], [libvulkan-dev and glslang-tools], [drawing], [test -n "$GLSLANG"])
 AC_DEFINE_UNQUOTED([MISSING_DRIVERS], ["$missing_drivers "], [The drivers that are not built, each between spaces.])

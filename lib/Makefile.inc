@@ -5,7 +5,7 @@ pkgconfig_DATA = lib/lumina.pc
 # The code is compiled once, into an archive that the tests link in order to reach what the library hides.
 noinst_LTLIBRARIES += lib/libcore.la
 lib_libcore_la_SOURCES =
-lib_libcore_la_CPPFLAGS = $(PRIVATE_CPPFLAGS)
+lib_libcore_la_CPPFLAGS = $(PRIVATE_CPPFLAGS) -I$(top_builddir)/lib
 lib_libcore_la_CFLAGS = $(PRODUCT_CFLAGS) -fno-semantic-interposition -ftls-model=initial-exec
 lib_libcore_la_LIBADD = $(URING_LIBS) $(INIH_LIBS) $(SLEEF_LIBS) -ldl -lm
 

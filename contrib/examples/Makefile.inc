@@ -15,6 +15,7 @@ include contrib/examples/cube/Makefile.inc
 include contrib/examples/duel/Makefile.inc
 include contrib/examples/faults/Makefile.inc
 include contrib/examples/flock/Makefile.inc
+include contrib/examples/gallery/Makefile.inc
 include contrib/examples/islands/Makefile.inc
 include contrib/examples/life/Makefile.inc
 include contrib/examples/pile/Makefile.inc

@@ -18,10 +18,12 @@ lib_libcore_la_SOURCES += \
 	lib/asset/locate.c lib/asset/locate.h \
 	lib/asset/mesh_codec.h \
 	lib/asset/name.c lib/asset/name.h \
+	lib/asset/radiance.c \
 	lib/asset/registry.c lib/asset/registry.h \
 	lib/asset/reload.c lib/asset/reload.h \
 	lib/asset/replay_check.c lib/asset/replay_check.h \
 	lib/asset/saved_state.c \
+	lib/asset/shader_text.c lib/asset/shader_text.h \
 	lib/asset/subsystem.c \
 	lib/asset/table.c \
 	lib/asset/version.c lib/asset/version.h \

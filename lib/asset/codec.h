@@ -5,7 +5,7 @@
 #include "asset/mesh_codec.h"
 
 enum {
-    LUM_CODEC_VERSION = 3
+    LUM_CODEC_VERSION = 4
 };
 
 typedef enum lum_format {
@@ -13,6 +13,7 @@ typedef enum lum_format {
     LUM_FORMAT_PNG,
     LUM_FORMAT_JPEG,
     LUM_FORMAT_WEBP,
+    LUM_FORMAT_RADIANCE,
     LUM_FORMAT_WAV,
     LUM_FORMAT_FLAC,
     LUM_FORMAT_OGG,
@@ -47,7 +48,10 @@ typedef struct lum_image_driver {
     lum_status (*encode)(const lum_image_data *image, lum_bytes *file); /* PNG only */
 } lum_image_driver;
 
-/* Of an image format. Returns NULL after lum_fail. */
+/* It needs no driver. */
+lum_status lum_radiance_decode(lum_image_task *task);
+
+/* Of any other image format. Returns NULL after lum_fail. */
 const lum_image_driver *lum_image_driver_load(lum_format format);
 
 typedef struct lum_sound_file lum_sound_file;

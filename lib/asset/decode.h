@@ -43,7 +43,7 @@ typedef enum lum_media_kind {
  * is an image, whose decoder then says what is wrong. With LUM_MEDIA_UNKNOWN it has called lum_fail. */
 lum_media_kind lum_media_identify(const void *bytes, size_t size, const char *name);
 
-/* Whether the first bytes are the mark of a binary format that Lumina decodes. */
+/* Whether the first bytes are the mark of a binary format that Lumina decodes. Radiance's is a line of text. */
 bool lum_media_has_signature(const void *bytes, size_t size);
 
 /* Whether they are those of a TrueType, OpenType or WOFF font, which is kept as plain bytes. */

@@ -20,6 +20,7 @@ typedef struct image_block {
 typedef struct decoding {
     lum_image_task task;
     uint64_t pixels_left;
+    lum_pixel_format format;
     image_block *block;
 } decoding;
 
@@ -40,8 +41,9 @@ static uint8_t *make_pixels(lum_image_task *task, uint32_t width, uint32_t heigh
     image_block *block = lum_allocate(1, sizeof *block + (size_t)width * height * 4, "an image");
     if (!block)
         return NULL;
-    block->image = *LUM_IMAGE_DATA(.width = width, .height = height, .pixels = block->pixels);
-    LUM_CONTAINER_OF(task, decoding, task)->block = block;
+    decoding *work = LUM_CONTAINER_OF(task, decoding, task);
+    block->image = *LUM_IMAGE_DATA(width, height, block->pixels, work->format);
+    work->block = block;
     return block->pixels;
 }
 
@@ -53,11 +55,15 @@ const lum_image_driver *lum_image_driver_load(lum_format format)
 lum_image_data *lum_image_decode_within(const void *bytes, size_t size, uint64_t *pixels_left)
 {
     const lum_format format = lum_format_require(bytes, size, LUM_MEDIA_IMAGE);
-    const lum_image_driver *driver = format ? lum_image_driver_load(format) : NULL;
+    static const lum_image_driver radiance = { .decode = lum_radiance_decode };
+    const lum_image_driver *driver = format == LUM_FORMAT_RADIANCE ? &radiance
+                                     : format                      ? lum_image_driver_load(format)
+                                                                   : NULL;
     if (!driver)
         return NULL;
     decoding work = { .task = { bytes, size, check_size, make_pixels, lum_decode_proceed },
-                      .pixels_left = *pixels_left };
+                      .pixels_left = *pixels_left,
+                      .format = format == LUM_FORMAT_RADIANCE ? LUM_PIXEL_RGBE8 : LUM_PIXEL_RGBA8 };
     const lum_status status = driver->decode(&work.task);
     if (work.block)
         *pixels_left -= (uint64_t)work.block->image.width * work.block->image.height;
@@ -78,10 +84,11 @@ lum_image_data *lum_image_copy(const lum_image_data *given)
     decoding work = { .pixels_left = LUM_MAX_PIXELS };
     if (lum_descriptor_read(&image, sizeof image, given, "its image") != LUM_OK)
         return NULL;
-    if (!image.width || !image.height || !image.pixels || image.format != LUM_PIXEL_RGBA8) {
+    if (!image.width || !image.height || !image.pixels || (unsigned)image.format > LUM_PIXEL_RGBE8) {
         lum_fail(LUM_ERROR_INVALID, "an image needs a width, a height, and pixels in a known format");
         return NULL;
     }
+    work.format = image.format;
     if (check_size(&work.task, image.width, image.height) != LUM_OK ||
         !make_pixels(&work.task, image.width, image.height))
         return NULL;

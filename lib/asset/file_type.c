@@ -6,7 +6,7 @@
 
 #include <string.h>
 
-#define IMAGES "PNG, JPEG or WebP"
+#define IMAGES "PNG, JPEG, WebP or Radiance"
 #define SOUNDS "WAV, FLAC, Ogg Vorbis, Opus or MP3"
 #define MODELS "glTF, GLB or OBJ"
 
@@ -26,6 +26,8 @@ static const signature signatures[] = {
     { 0, "\x89PNG", LUM_FORMAT_PNG, NULL },
     { 0, "\xff\xd8\xff", LUM_FORMAT_JPEG, NULL },
     { 8, "WEBP", LUM_FORMAT_WEBP, NULL },
+    { 0, "#?RADIANCE", LUM_FORMAT_RADIANCE, NULL },
+    { 0, "#?RGBE", LUM_FORMAT_RADIANCE, NULL },
     { 8, "WAVE", LUM_FORMAT_WAV, NULL },
     { 0, "fLaC", LUM_FORMAT_FLAC, NULL },
     { 0, "OggS", LUM_FORMAT_OGG, NULL },
@@ -33,6 +35,7 @@ static const signature signatures[] = {
     { 0, "GIF8", LUM_FORMAT_UNKNOWN, "a GIF image" },
     { 0, "\xabKTX", LUM_FORMAT_UNKNOWN, "a KTX texture" },
     { 0, "DDS |", LUM_FORMAT_UNKNOWN, "a DDS texture" },
+    { 0, "v/1\1", LUM_FORMAT_UNKNOWN, "an OpenEXR image" },
     { 0, "8BPS", LUM_FORMAT_UNKNOWN, "a Photoshop document" },
     { 0, "gimp xcf", LUM_FORMAT_UNKNOWN, "a GIMP document" },
     { 8, "AIFF", LUM_FORMAT_UNKNOWN, "an AIFF sound" },
@@ -49,7 +52,7 @@ static const struct {
     { "png", LUM_MEDIA_IMAGE },  { "jpg", LUM_MEDIA_IMAGE },  { "jpeg", LUM_MEDIA_IMAGE }, { "wav", LUM_MEDIA_SOUND },
     { "flac", LUM_MEDIA_SOUND }, { "ogg", LUM_MEDIA_SOUND },  { "oga", LUM_MEDIA_SOUND },  { "opus", LUM_MEDIA_SOUND },
     { "mp3", LUM_MEDIA_SOUND },  { "gltf", LUM_MEDIA_MODEL }, { "glb", LUM_MEDIA_MODEL },  { "obj", LUM_MEDIA_MODEL },
-    { "webp", LUM_MEDIA_IMAGE },
+    { "webp", LUM_MEDIA_IMAGE }, { "hdr", LUM_MEDIA_IMAGE },
 };
 
 static const char *const kind_names[] = {
@@ -189,7 +192,7 @@ lum_format lum_format_require(const void *bytes, size_t size, lum_media_kind kin
 bool lum_media_has_signature(const void *bytes, size_t size)
 {
     const signature *known = signature_of((head){ bytes, size });
-    return known && known->format;
+    return known && known->format && known->format != LUM_FORMAT_RADIANCE;
 }
 
 lum_status lum_media_require(const void *bytes, size_t size, lum_media_kind kind)

@@ -3,6 +3,7 @@
 
 #include "asset/decode.h"
 #include "asset/locate.h"
+#include "asset/shader_text.h"
 #include "base/hash.h"
 #include "base/memory.h"
 #include "base/sized_struct.h"
@@ -10,6 +11,7 @@
 #include <lumina/log.h>
 
 #include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 enum {
@@ -46,6 +48,11 @@ static int own_type_by(const lum_assets *assets, const char *name, const char *b
     return -1;
 }
 
+static bool is_shader(const loading *work)
+{
+    return !work->entry->raw && lum_name_has_extension(work->entry->name, "glsl");
+}
+
 /* Content counts before the extension, except that a module's extension wins over a guess at a text format. Returns
  * LUM_ASSET_KIND_FAILURE after lum_fail. */
 static uint32_t kind_of(const loading *work, const char *bytes, size_t size)
@@ -59,7 +66,7 @@ static uint32_t kind_of(const loading *work, const char *bytes, size_t size)
     int own = own_type_by(work->assets, NULL, bytes + mark, size - mark);
     if (own < 0 && !lum_media_has_signature(bytes, size))
         own = own_type_by(work->assets, work->entry->name, NULL, 0);
-    if (own < 0 && lum_media_is_font(bytes, size))
+    if (own < 0 && (lum_media_is_font(bytes, size) || is_shader(work)))
         return LUM_ASSET_KIND_BYTES;
     return own < 0 ? kinds[lum_media_identify(bytes, size, work->entry->name)]
                    : LUM_ASSET_KIND_FIRST_OWN + (uint32_t)own;
@@ -269,6 +276,24 @@ static lum_status decode_model(loading *work, const lum_bytes *bytes)
     return derive ? derive(version, work->has_loader && !atomic_load(&work->assets->derives_at_once)) : LUM_OK;
 }
 
+/* It has a dependency for each #include, which is zero for a path that is refused. */
+static lum_status request_includes(loading *work, const lum_bytes *bytes)
+{
+    lum_glsl_reader reader = { bytes->data, .end = bytes->data + bytes->size };
+    lum_status status = lum_glsl_check(bytes->data, bytes->size);
+    for (lum_glsl_line line; status == LUM_OK && lum_glsl_read_line(&reader, &line);) {
+        char path[LUM_NAME_SIZE];
+        if (!line.include)
+            continue;
+        snprintf(path, sizeof path, "%.*s", (int)line.include_length, line.include);
+        const lum_asset included = request_reference(work, path, !lum_name_has_extension(path, "glsl"));
+        if (!included.id)
+            LUM_LOG_WARNING("asset", "%s", lum_error_message());
+        status = note_dependency(work, included);
+    }
+    return status;
+}
+
 static lum_status decode_own(loading *work, const lum_bytes *bytes)
 {
     lum_asset_version *version = work->version;
@@ -311,6 +336,8 @@ static lum_status decode(loading *work, lum_bytes *bytes)
     case LUM_ASSET_KIND_MODEL:
         return decode_model(work, bytes);
     case LUM_ASSET_KIND_BYTES:
+        if (is_shader(work) && request_includes(work, bytes) != LUM_OK)
+            return lum_error_status();
         keep_bytes(version, bytes);
         version->value = &version->bytes;
         break;

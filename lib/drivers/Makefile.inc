@@ -190,17 +190,25 @@ lib_drivers_quic_la_LDFLAGS = $(DRIVER_LDFLAGS)
 lib_drivers_quic_la_LIBADD = $(QUIC_LIBS)
 endif
 
-SHADERS = draw_2d.frag lines_and_ui.vert mesh.frag mesh.vert shadow.frag sky.frag sky.vert sprite.vert
-SHADER_FILES = $(SHADERS:%=lib/drivers/vulkan/shaders/%) lib/drivers/vulkan/shaders/color.glsl \
-	lib/drivers/vulkan/shaders/draw_2d.glsl lib/drivers/vulkan/shaders/scene.glsl
-EXTRA_DIST += $(SHADER_FILES)
+# glslang comes as archives too.
+if WITH_GLSLANG
+driver_LTLIBRARIES += lib/drivers/glslang.la
+lib_drivers_glslang_la_SOURCES = lib/drivers/glslang.cpp
+lib_drivers_glslang_la_CPPFLAGS = $(PRIVATE_CPPFLAGS) $(GLSLANG_CFLAGS:-I%=-isystem%)
+lib_drivers_glslang_la_CXXFLAGS = $(PRODUCT_CXXFLAGS)
+lib_drivers_glslang_la_LDFLAGS = $(DRIVER_LDFLAGS) -Wl,--exclude-libs,ALL -Wl,--gc-sections
+lib_drivers_glslang_la_LIBADD = -lglslang-default-resource-limits $(GLSLANG_LIBS)
+endif
 
 if WITH_VULKAN
 driver_LTLIBRARIES += lib/drivers/vulkan.la
 lib_drivers_vulkan_la_SOURCES = \
 	lib/drivers/vulkan/barrier.c \
+	lib/drivers/vulkan/bindings.c \
 	lib/drivers/vulkan/device.h \
+	lib/drivers/vulkan/display.c \
 	lib/drivers/vulkan/errors.c \
+	lib/drivers/vulkan/formats.c \
 	lib/drivers/vulkan/frame_resources.c \
 	lib/drivers/vulkan/instance.c \
 	lib/drivers/vulkan/memory.c \
@@ -208,20 +216,10 @@ lib_drivers_vulkan_la_SOURCES = \
 	lib/drivers/vulkan/pipelines.c \
 	lib/drivers/vulkan/resource.c \
 	lib/drivers/vulkan/swapchain.c \
-	lib/drivers/vulkan/upload.c \
+	lib/drivers/vulkan/transfer.c \
 	lib/drivers/vulkan/vulkan.c
-lib_drivers_vulkan_la_CPPFLAGS = $(PRIVATE_CPPFLAGS) -I$(top_builddir)/lib $(VULKAN_CFLAGS)
+lib_drivers_vulkan_la_CPPFLAGS = $(PRIVATE_CPPFLAGS) $(VULKAN_CFLAGS)
 lib_drivers_vulkan_la_CFLAGS = $(PRODUCT_CFLAGS)
 lib_drivers_vulkan_la_LDFLAGS = $(DRIVER_LDFLAGS)
-lib_drivers_vulkan_la_LIBADD = $(VULKAN_LIBS) -lm
-
-# Each shader becomes an array of words with its name, as in mesh_vert.
-$(lib_drivers_vulkan_la_OBJECTS): lib/drivers/vulkan/spirv.h
-CLEANFILES += lib/drivers/vulkan/spirv.h
-lib/drivers/vulkan/spirv.h: $(SHADER_FILES)
-	$(AM_V_GEN)$(MKDIR_P) $(@D) && for shader in $(SHADERS); do \
-		$(GLSLANG) --quiet -V --target-env vulkan1.2 -x -o $@.words \
-			$(top_srcdir)/lib/drivers/vulkan/shaders/$$shader >&2 || exit; \
-		echo "static const uint32_t $${shader}[] = {" | tr . _; cat $@.words; echo '};'; \
-	done >$@.new && rm $@.words && mv $@.new $@
+lib_drivers_vulkan_la_LIBADD = $(VULKAN_LIBS)
 endif

@@ -204,7 +204,7 @@ static void wait_for_next_frame(const lum_frame_loop *frames)
     if (frames->match.is_waiting && is_hurried(engine))
         lum_sleep(wait_for_peer);
     if (!frames->never_sleeps && !is_hurried(engine) && !frames->match.is_behind &&
-        !lum_render_keep_pace(lum_subsystem_state(engine, &lum_render_subsystem))) {
+        !lum_render_keep_pace(lum_subsystem_state(engine, &lum_render_subsystem), lum_pacer_next_due(&frames->pacer))) {
         const lum_time longest = LUM_MIN(longest_wait, lum_diagnostics_hang_limit(&engine->options) / 4);
         const lum_time left = lum_pacer_next_due(&frames->pacer) - lum_clock_now();
         if (left > 0)

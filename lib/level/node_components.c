@@ -80,13 +80,16 @@ static float to_srgb(float linear)
     return linear > 0.0031308f ? 1.055f * lum_pow(linear, 1 / 2.4f) - 0.055f : 12.92f * linear;
 }
 
-/* There are no spot lights, so one shines every way. */
 static bool add_light(lum_spawn *spawn, const lum_light_data *data)
 {
     lum_light *light = add(spawn, LUM_LIGHT);
     if (!light)
         return false;
-    light->kind = data->kind == LUM_PUNCTUAL_DIRECTIONAL ? LUM_LIGHT_SUN : LUM_LIGHT_POINT;
+    light->kind = data->kind == LUM_PUNCTUAL_DIRECTIONAL ? LUM_LIGHT_SUN
+                  : data->kind == LUM_PUNCTUAL_SPOT      ? LUM_LIGHT_SPOT
+                                                         : LUM_LIGHT_POINT;
+    light->outer_angle = data->outer_cone_angle;
+    light->inner_angle = data->inner_cone_angle;
     light->color = (lum_color){ to_srgb(data->color.x), to_srgb(data->color.y), to_srgb(data->color.z), 1 };
     light->intensity = data->intensity / lux_of_white;
     light->range = data->range;

@@ -1,18 +1,20 @@
-/* The 2D half of a frame. From the bottom up: sprites, lines, texts and pictures, and the debug UI. */
+/* The sprites and the 2D particles of a frame. */
 #pragma once
 
+#include "render/particles.h"
 #include "render/proxies.h"
-#include "render/text.h"
 
-#include <lumina/render.h>
+/* All zeroes is empty. */
+typedef struct lum_sprite_scene {
+    lum_proxies proxies;
+    lum_vector order;       /* of batches and emitters, from the bottom up */
+    lum_gpu_span instances; /* of this frame */
+} lum_sprite_scene;
 
-/* All zeroes is ready for use. Its vectors keep their memory from frame to frame. */
-typedef struct lum_draw_2d_pass {
-    lum_typesetter typesetter;
-    lum_vector draws_2d, batches, note_sprites, note_batches;
-} lum_draw_2d_pass;
+/* Writes all sprites for the GPU, once for all views. */
+void lum_sprite_scene_prepare(lum_sprite_scene *scene, lum_frame_plan *plan, const lum_particle_scene *particles);
 
-/* After the 3D half has filled its part of `frame`. It sorts the packet's notes. */
-lum_status lum_draw_2d_pass_plan(lum_draw_2d_pass *pass, lum_proxies *sprites, lum_gpu_resources *library,
-                                 lum_packet *packet, lum_gpu_frame *frame, lum_render_statistics *statistics);
-void lum_draw_2d_pass_free(lum_draw_2d_pass *pass, const lum_gpu_resources *library);
+/* The draws go to the pass that was added last. */
+void lum_sprite_scene_draw(const lum_sprite_scene *scene, lum_frame_plan *plan, const lum_view *view,
+                           bool has_background);
+void lum_sprite_scene_free(lum_sprite_scene *scene, lum_block_pool *pool);

@@ -1,21 +1,24 @@
-/* The 3D half of a frame: from the models' proxies to lists of draws. */
+/* The draws of models, for a view or a shadow map. Each goes to the pass that was added last. */
 #pragma once
 
-#include "render/skin_palette.h"
-#include "render/view_uniforms.h"
+#include "render/mesh_parts.h"
+#include "render/particles.h"
 
-#include <lumina/render.h>
+/* One set, as it is to be drawn. */
+typedef struct lum_model_draws {
+    lum_frame_plan *plan;
+    const lum_model_scene *scene;
+    const lum_mesh_parts *parts;
+    const lum_visible_set *set;
+    uint32_t bindings, state; /* the first is a view's */
+    uint32_t features;        /* the scene's */
+} lum_model_draws;
 
-/* All zeroes is ready for use. Its vectors keep their memory from frame to frame. */
-typedef struct lum_model_pass {
-    lum_view view;
-    lum_palettes palettes;
-    size_t room; /* for instances, on the GPU */
-    lum_vector parts, visible, shadows, solid, clear, unsorted;
-    lum_vector listed; /* of bool: the nodes that a batch's filter lists */
-} lum_model_pass;
+void lum_draw_shadow_casters(const lum_model_draws *draws);
+void lum_draw_opaque_models(const lum_model_draws *draws);
 
-/* Between the driver's `begin` and `draw`. It leaves `frame` alone if there is no 3D scene. */
-lum_status lum_model_pass_plan(lum_model_pass *pass, lum_proxies *models, lum_gpu_resources *library,
-                               const lum_packet *packet, lum_gpu_frame *frame, lum_render_statistics *statistics);
-void lum_model_pass_free(lum_model_pass *pass);
+/* Replaces `order` with the transparent meshes and the emitters that a view sees, from the back. Returns what their
+ * shaders have between them. */
+lum_shader_traits lum_sort_transparent(const lum_model_draws *draws, const lum_view *view,
+                                       const lum_particle_scene *particles, lum_vector *order);
+void lum_draw_transparent(const lum_model_draws *draws, const lum_view *view, const lum_vector *order);

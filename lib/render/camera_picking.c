@@ -32,3 +32,12 @@ lum_vec3 lum_camera_2d_point(const lum_camera_2d *camera, const lum_transform *e
     const lum_vec3 offset = turned(eye, offset_of(pointer, lum_camera_2d_half_height(camera, pointer.window.y)));
     return lum_vec3_make(eye->position.x + offset.x, eye->position.y + offset.y, 0);
 }
+
+lum_pointer lum_viewport_pointer(const lum_viewport *viewport, lum_pointer pointer)
+{
+    const lum_vec4 edges = lum_viewport_edges(viewport ? viewport : &(lum_viewport){ 0 });
+    const lum_vec2 window = pointer.window;
+    pointer.position = (lum_vec2){ pointer.position.x - edges.x * window.x, pointer.position.y - edges.y * window.y };
+    pointer.window = (lum_vec2){ (edges.z - edges.x) * window.x, (edges.w - edges.y) * window.y };
+    return pointer;
+}

@@ -22,3 +22,11 @@ static inline float lum_camera_2d_half_height(const lum_camera_2d *camera, float
 {
     return lum_positive_or(camera->height, points / lum_positive_or(camera->zoom, 1)) / 2;
 }
+
+/* Its left, top, right and bottom, in shares of its target. */
+static inline lum_vec4 lum_viewport_edges(const lum_viewport *viewport)
+{
+    const float left = lum_min(lum_positive_or(viewport->x, 0), 1), top = lum_min(lum_positive_or(viewport->y, 0), 1);
+    return (lum_vec4){ left, top, lum_min(left + lum_positive_or(viewport->width, 1), 1),
+                       lum_min(top + lum_positive_or(viewport->height, 1), 1) };
+}

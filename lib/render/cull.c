@@ -1,200 +1,199 @@
-/* Culls instances against a frustum.
+/* Culls instances against frusta, in parallel over the frusta and within each.
  *
- * A block that lies wholly inside or outside is settled by its own sphere. The rest go four instances at a time. */
+ * The octree's leaves and the unsettled blocks that a frustum touches are tested four instances at a time, against only
+ * the planes that cut them. A counting sort then gathers the instances of each batch. */
 #include "render/cull.h"
 
-lum_frustum lum_frustum_of(const lum_projection *to_clip)
+#include <stdlib.h>
+
+enum {
+    GROUPS_A_BATCH = 48
+};
+
+static const char what[] = "the visible models";
+
+typedef struct hit {
+    uint32_t instance, batch;
+} hit;
+
+typedef struct culling {
+    const lum_visibility *visibility;
+    const lum_model_scene *scene;
+    const lum_render_jobs *jobs;
+} culling;
+
+uint32_t lum_visibility_add(lum_visibility *visibility, lum_frame_plan *plan, const lum_projection *to_clip,
+                            uint32_t layers)
 {
-    const lum_lanes x = lum_lanes_load(&to_clip->rows[0]), y = lum_lanes_load(&to_clip->rows[1]);
-    const lum_lanes z = lum_lanes_load(&to_clip->rows[2]), w = lum_lanes_load(&to_clip->rows[3]);
-    const lum_lanes sides[] = { w + x, w - x, w + y, w - y, w - z, z };
-    lum_frustum frustum;
-    for (size_t i = 0; i < LUM_COUNT_OF(sides); i++) {
-        const float length = lum_vec3_length(lum_vec3_make(sides[i][0], sides[i][1], sides[i][2]));
-        const lum_lanes plane = length > 0 ? sides[i] / length : (lum_lanes){ 0, 0, 0, INFINITY };
-        memcpy(&frustum.planes[i], &plane, sizeof plane);
+    if (visibility->count == LUM_ITEM_COUNT(&visibility->sets, lum_visible_set) &&
+        !lum_plan_push(plan, &visibility->sets, sizeof(lum_visible_set)))
+        return 0;
+    lum_visible_set *set = lum_visibility_set(visibility, visibility->count);
+    set->frustum = lum_frustum_of(to_clip);
+    set->layers = layers;
+    return (uint32_t)visibility->count++;
+}
+
+static bool add_block(lum_visible_set *set, const lum_block *block)
+{
+    lum_sphere_group group = { block->spheres, .count = block->count };
+    if (!lum_frustum_touches(&set->frustum, block->bounds))
+        return true;
+    for (uint32_t i = 0; i < LUM_COUNT_OF(set->frustum.planes); i++)
+        group.planes |= (uint32_t)(lum_row_apply(set->frustum.planes[i], block->bounds.center) < block->bounds.radius)
+                        << i;
+    return lum_vector_append(&set->groups, &group, sizeof group, what);
+}
+
+/* Each group gets room for all of its instances. */
+static bool find_groups(lum_visible_set *set, const lum_model_scene *scene)
+{
+    set->groups.length = 0;
+    if (!lum_still_octree_collect(&scene->still, &set->frustum, &set->groups))
+        return false;
+    LUM_LIST_FOR_EACH(link, &scene->unsettled)
+        if (!add_block(set, LUM_CONTAINER_OF(link, lum_block, link)))
+            return false;
+    uint32_t count = 0;
+    for (size_t i = 0; i < LUM_ITEM_COUNT(&set->groups, lum_sphere_group); i++) {
+        lum_sphere_group *group = &LUM_ITEMS(&set->groups, lum_sphere_group)[i];
+        group->first_hit = count;
+        count += (uint32_t)lum_align_up(group->count, 4);
     }
-    return frustum;
+    return lum_vector_reserve(&set->hits, count * sizeof(hit), what);
 }
 
-float lum_frustum_depth(const lum_frustum *frustum, lum_vec3 point)
-{
-    float least = INFINITY;
-    for (size_t i = 0; i < LUM_COUNT_OF(frustum->planes); i++) {
-        const float depth = lum_row_apply(frustum->planes[i], point);
-        least = LUM_MIN(least, depth);
-    }
-    return least;
-}
-
-static lum_sphere sphere_around(lum_bounds box)
-{
-    return (lum_sphere){ lum_vec3_lerp(box.min, box.max, 0.5f), lum_vec3_distance(box.max, box.min) / 2 };
-}
-
-static LUM_INLINE void widen(lum_bounds *box, lum_sphere sphere)
-{
-    const lum_vec3 c = sphere.center;
-    const float r = sphere.radius;
-    box->min = lum_vec3_make(LUM_MIN(box->min.x, c.x - r), LUM_MIN(box->min.y, c.y - r), LUM_MIN(box->min.z, c.z - r));
-    box->max = lum_vec3_make(LUM_MAX(box->max.x, c.x + r), LUM_MAX(box->max.y, c.y + r), LUM_MAX(box->max.z, c.z + r));
-}
-
-static LUM_INLINE void enclose(lum_sphere *outer, lum_sphere inner)
-{
-    const float reach = lum_vec3_distance(inner.center, outer->center) + inner.radius;
-    outer->radius = inner.radius >= 0 && reach > outer->radius ? reach : outer->radius;
-}
-
-static const lum_bounds no_box = { { INFINITY, INFINITY, INFINITY }, { -INFINITY, -INFINITY, -INFINITY } };
-
-/* What has no model yet, or no place that is a number, gets a radius that fails every test. */
-static LUM_INLINE lum_sphere place_sphere(lum_sphere local, const lum_affine *pose)
-{
-    const lum_lanes x = lum_lanes_load(&pose->rows[0]), y = lum_lanes_load(&pose->rows[1]),
-                    z = lum_lanes_load(&pose->rows[2]);
-    const lum_lanes squares = x * x + y * y + z * z;
-    const float stretch = sqrtf(LUM_MAX(LUM_MAX(squares[0], squares[1]), squares[2]));
-    if (local.radius < 0 || !(squares[0] + squares[1] + squares[2] + squares[3] < 1e30f))
-        return (lum_sphere){ .radius = NAN };
-    return (lum_sphere){ lum_affine_point(pose, local.center), local.radius * stretch };
-}
-
-static lum_sphere sphere_at(const lum_block *block, uint32_t i)
-{
-    return (lum_sphere){ { block->spheres[0][i], block->spheres[1][i], block->spheres[2][i] }, block->spheres[3][i] };
-}
-
-static void measure_block(lum_block *block)
-{
-    lum_bounds box = no_box;
-    for (const lum_run *run = block->runs; run < block->runs + block->run_count; run++) {
-        const bool is_animated = lum_draw_batch_is_animated(run->batch);
-        lum_sphere local = run->batch->bounds;
-        for (uint32_t i = run->first; i < run->first + run->count; i++) {
-            if (is_animated)
-                local.radius =
-                    lum_pose_radius(&LUM_ITEMS(&block->pose_inputs, lum_pose_inputs)[i], &run->batch->source->reach);
-            const lum_sphere sphere = place_sphere(local, &block->models[i].pose);
-            block->spheres[0][i] = sphere.center.x;
-            block->spheres[1][i] = sphere.center.y;
-            block->spheres[2][i] = sphere.center.z;
-            block->spheres[3][i] = sphere.radius;
-            if (sphere.radius >= 0)
-                widen(&box, sphere);
-        }
-    }
-    block->bounds = (lum_sphere){ sphere_around(box).center, -1 };
-    for (uint32_t i = 0; i < block->count; i++)
-        enclose(&block->bounds, sphere_at(block, i));
-    block->measured = true;
-}
-
-static lum_sphere bounds_of(const lum_draw_batch *batch)
-{
-    if (lum_draw_batch_is_animated(batch))
-        return (lum_sphere){ .radius = batch->source->reach.radius };
-    return batch->source->model ? sphere_around(batch->source->model->bounds) : (lum_sphere){ .radius = -1 };
-}
-
-/* Returns whether any batch's bounds have changed, as they do when a model has loaded. */
-static bool find_sources(lum_proxies *models, lum_gpu_resources *library)
-{
-    bool changed = false;
-    LUM_LIST_FOR_EACH(link, &models->batches) {
-        lum_draw_batch *batch = LUM_LOOK_OF(link);
-        batch->source = lum_gpu_resources_find_part(library, batch->key.source, batch->key.node);
-        if (!batch->source->model)
-            lum_source_complain(batch->source, "a model");
-        const lum_sphere bounds = bounds_of(batch);
-        changed |= batch->is_measured && (bounds.radius != batch->bounds.radius ||
-                                          lum_vec3_distance(bounds.center, batch->bounds.center) > 0);
-        batch->bounds = bounds;
-        batch->is_measured = true;
-    }
-    return changed;
-}
-
-lum_sphere lum_models_measure(lum_proxies *models, lum_gpu_resources *library)
-{
-    const bool changed = find_sources(models, library);
-    lum_bounds box = no_box;
-    for (size_t slot = 0; slot < lum_proxies_slot_count(models); slot++) {
-        lum_block *block = lum_proxies_block(models, slot);
-        if (block && (changed || !block->measured))
-            measure_block(block);
-        if (block && block->bounds.radius >= 0)
-            widen(&box, block->bounds);
-    }
-    lum_sphere all = { sphere_around(box).center, -1 };
-    for (size_t slot = 0; slot < lum_proxies_slot_count(models); slot++)
-        if (lum_proxies_block(models, slot))
-            enclose(&all, lum_proxies_block(models, slot)->bounds);
-    return all;
-}
-
-/* Only the planes that cut through the block need trying. Returns -1 if it is outside one. */
-static int cutting_planes(const lum_frustum *frustum, lum_sphere bounds, lum_vec4 *planes)
-{
-    int count = 0;
-    for (size_t i = 0; i < LUM_COUNT_OF(frustum->planes); i++) {
-        const float depth = lum_row_apply(frustum->planes[i], bounds.center);
-        if (!(depth >= -bounds.radius))
-            return -1;
-        if (depth < bounds.radius)
-            planes[count++] = frustum->planes[i];
-    }
-    return count;
-}
-
-static void test_block(const lum_block *block, const lum_vec4 *planes, int plane_count, int32_t *inside)
-{
-    for (uint32_t i = 0; i < block->count; i += 4) {
-        const lum_lanes x = lum_lanes_load(&block->spheres[0][i]), y = lum_lanes_load(&block->spheres[1][i]);
-        const lum_lanes z = lum_lanes_load(&block->spheres[2][i]), radius = lum_lanes_load(&block->spheres[3][i]);
-        lum_lane_flags passed = radius >= 0;
-        for (const lum_vec4 *plane = planes; plane < planes + plane_count; plane++)
-            passed &= x * plane->x + y * plane->y + z * plane->z + radius >= -plane->w;
-        memcpy(inside + i, &passed, sizeof passed);
-    }
-}
-
-static void cull_block(const lum_block *block, uint32_t base, const lum_frustum *frustum, bool for_sun)
+static uint32_t test_group(const lum_sphere_group *group, const lum_frustum *frustum, hit *hits)
 {
     lum_vec4 planes[LUM_COUNT_OF(frustum->planes)];
-    int32_t inside[LUM_CHUNK_ROWS];
-    const int plane_count = block->bounds.radius >= 0 ? cutting_planes(frustum, block->bounds, planes) : -1;
-    if (plane_count < 0)
-        return;
-    test_block(block, planes, plane_count, inside);
-    for (const lum_run *run = block->runs; run < block->runs + block->run_count; run++) {
-        lum_vector *list = for_sun ? &run->batch->casting : &run->batch->seen;
-        if (for_sun && run->key.flags & LUM_DRAW_NO_SHADOW)
-            continue;
-        uint32_t *next = (uint32_t *)(void *)(list->bytes + list->length);
-        for (uint32_t i = run->first, end = i + run->count; i < end; i++) {
-            *next = base + i;
-            next -= inside[i]; /* NOLINT(clang-analyzer-core.uninitialized.Assign): the runs lie within the count */
+    size_t plane_count = 0;
+    for (uint32_t left = group->planes; left; left &= left - 1)
+        planes[plane_count++] = frustum->planes[__builtin_ctz(left)];
+    hit *next = hits;
+    for (uint32_t i = 0; i < group->count; i += 4) {
+        const lum_sphere_quad *quad = &group->quads[i / 4];
+        const lum_lanes x = lum_lanes_load(quad->x), y = lum_lanes_load(quad->y), z = lum_lanes_load(quad->z),
+                        radius = lum_lanes_load(quad->radius);
+        lum_lane_flags passed = (radius >= 0) & ((lum_lane_flags){ 0, 1, 2, 3 } < (int32_t)(group->count - i));
+        for (const lum_vec4 *plane = planes; plane < planes + plane_count; plane++)
+            passed &= x * plane->x + y * plane->y + z * plane->z + radius >= -plane->w;
+        for (int lane = 0; lane < 4; lane++) {
+            *next = (hit){ quad->instances[lane], quad->batches[lane] };
+            next -= passed[lane];
         }
-        list->length = (size_t)((char *)next - list->bytes);
+    }
+    return (uint32_t)(next - hits);
+}
+
+static lum_status test_groups(void *data, size_t begin, size_t end)
+{
+    lum_visible_set *set = data;
+    for (lum_sphere_group *group = LUM_ITEMS(&set->groups, lum_sphere_group) + begin; begin < end; begin++, group++)
+        group->hit_count = test_group(group, &set->frustum, LUM_ITEMS(&set->hits, hit) + group->first_hit);
+    return LUM_OK;
+}
+
+/* Leaves a run with no place for each batch that has a hit, and their counts in `counts`. */
+static bool count_hits(lum_visible_set *set, const lum_proxies *models)
+{
+    const size_t batch_count = LUM_ITEM_COUNT(&models->by_index, lum_draw_batch *);
+    if (!lum_vector_reserve(&set->counts, batch_count * sizeof(uint32_t), what))
+        return false;
+    uint32_t *counts = LUM_ITEMS(&set->counts, uint32_t);
+    for (size_t i = 0; i < LUM_ITEM_COUNT(&set->groups, lum_sphere_group); i++) {
+        const lum_sphere_group *group = &LUM_ITEMS(&set->groups, lum_sphere_group)[i];
+        const hit *hits = LUM_ITEMS(&set->hits, hit) + group->first_hit;
+        for (const hit *each = hits, *end = hits + group->hit_count; each < end; each++)
+            if (LUM_UNLIKELY(!counts[each->batch]++) &&
+                !lum_vector_append(&set->runs, &(lum_visible_run){ .batch = lum_proxies_batch(models, each->batch) },
+                                   sizeof(lum_visible_run), what))
+                return false;
+    }
+    return true;
+}
+
+static int by_batch(const void *first, const void *second)
+{
+    const uint32_t a = ((const lum_visible_run *)first)->batch->index,
+                   b = ((const lum_visible_run *)second)->batch->index;
+    return (a > b) - (a < b);
+}
+
+static void write_entries(lum_visible_set *set)
+{
+    uint32_t *places = LUM_ITEMS(&set->counts, uint32_t);
+    lum_gpu_entry *entries = LUM_ITEMS(&set->entries, lum_gpu_entry);
+    for (size_t i = 0; i < LUM_ITEM_COUNT(&set->groups, lum_sphere_group); i++) {
+        const lum_sphere_group *group = &LUM_ITEMS(&set->groups, lum_sphere_group)[i];
+        const hit *hits = LUM_ITEMS(&set->hits, hit) + group->first_hit;
+        for (const hit *each = hits, *end = hits + group->hit_count; each < end; each++)
+            entries[places[each->batch]++] = (lum_gpu_entry){ .instance = each->instance };
     }
 }
 
-lum_status lum_models_cull(lum_proxies *models, const lum_frustum *camera, const lum_frustum *sun)
+static bool is_wanted(const lum_visible_set *set, const lum_draw_batch *batch)
 {
-    LUM_LIST_FOR_EACH(link, &models->batches) {
-        lum_draw_batch *batch = LUM_LOOK_OF(link);
-        batch->seen.length = batch->casting.length = 0;
-        if (!lum_vector_reserve(&batch->seen, batch->count * sizeof(uint32_t), "the visible models") ||
-            !lum_vector_reserve(&batch->casting, batch->count * sizeof(uint32_t), "the visible models"))
+    return set->layers ? set->layers & batch->key.layers : !(batch->key.flags & LUM_DRAW_NO_SHADOW);
+}
+
+/* The order of the batches does not depend on the view, or surfaces in one plane would flicker. */
+static bool sort_hits(lum_visible_set *set)
+{
+    lum_visible_run *runs = LUM_ITEMS(&set->runs, lum_visible_run);
+    const size_t run_count = LUM_ITEM_COUNT(&set->runs, lum_visible_run);
+    uint32_t *counts = LUM_ITEMS(&set->counts, uint32_t), total = 0;
+    if (run_count)
+        qsort(runs, run_count, sizeof *runs, by_batch);
+    for (size_t i = 0; i < run_count; i++) {
+        runs[i].first = total;
+        total += runs[i].count = counts[runs[i].batch->index];
+        counts[runs[i].batch->index] = runs[i].first;
+    }
+    if (!lum_vector_reserve(&set->entries, total * sizeof(lum_gpu_entry), what))
+        return false;
+    set->entries.length = total * sizeof(lum_gpu_entry);
+    write_entries(set);
+    size_t kept = 0;
+    for (size_t i = 0; i < run_count; i++) {
+        counts[runs[i].batch->index] = 0;
+        if (is_wanted(set, runs[i].batch))
+            runs[kept++] = runs[i];
+    }
+    set->runs.length = kept * sizeof *runs;
+    return true;
+}
+
+static lum_status cull_sets(void *data, size_t begin, size_t end)
+{
+    const culling *work = data;
+    for (size_t i = begin; i < end; i++) {
+        lum_visible_set *set = lum_visibility_set(work->visibility, i);
+        set->runs.length = set->entries.length = 0;
+        if (!find_groups(set, work->scene))
+            return lum_error_status();
+        const size_t count = LUM_ITEM_COUNT(&set->groups, lum_sphere_group);
+        if (count && (lum_render_for(work->jobs, "cull", count, GROUPS_A_BATCH, test_groups, set) != LUM_OK ||
+                      !count_hits(set, &work->scene->proxies) || !sort_hits(set)))
             return lum_error_status();
     }
-    for (uint32_t slot = 0; slot < lum_proxies_slot_count(models); slot++) {
-        const lum_block *block = lum_proxies_block(models, slot);
-        if (block)
-            cull_block(block, slot * LUM_CHUNK_ROWS, camera, false);
-        if (block && sun)
-            cull_block(block, slot * LUM_CHUNK_ROWS, sun, true);
-    }
     return LUM_OK;
+}
+
+void lum_visibility_cull(lum_visibility *visibility, const lum_frame_plan *plan, const lum_model_scene *scene)
+{
+    const lum_render_jobs *jobs = plan->library->jobs;
+    const size_t min_batch = scene->proxies.count < LUM_CHUNK_ROWS ? 16 : 1;
+    lum_pass_list_check(plan->passes, lum_render_for(jobs, "cull", visibility->count, min_batch, cull_sets,
+                                                     &(culling){ visibility, scene, jobs }) == LUM_OK);
+}
+
+void lum_visibility_free(lum_visibility *visibility)
+{
+    for (size_t i = 0; i < LUM_ITEM_COUNT(&visibility->sets, lum_visible_set); i++) {
+        lum_visible_set *set = lum_visibility_set(visibility, i);
+        lum_vector *const vectors[] = { &set->runs, &set->entries, &set->groups, &set->hits, &set->counts };
+        for (size_t k = 0; k < LUM_COUNT_OF(vectors); k++)
+            lum_vector_free(vectors[k]);
+    }
+    lum_vector_free(&visibility->sets);
 }

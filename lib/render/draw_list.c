@@ -1,6 +1,7 @@
 /* Collects the texts, pictures and lines of <lumina/draw.h>. */
 #include "render/draw_list.h"
 
+#include "base/memory.h"
 #include "base/sized_struct.h"
 #include "scene/defaults.h"
 #include "world/defaults.h"
@@ -51,8 +52,9 @@ lum_status lum_draw_list_hand_over(lum_draw_list *draw_list, lum_packet *packet)
 {
     pthread_mutex_lock(&draw_list->lock);
     packet->made = draw_list->made;
+    packet->screenshots = draw_list->screenshots;
     packet->canvas = draw_list->of_frame;
-    draw_list->made = (lum_vector){ 0 };
+    draw_list->made = draw_list->screenshots = (lum_vector){ 0 };
     draw_list->of_frame = (lum_canvas){ 0 };
     const bool whole = append_tick(&packet->canvas, &draw_list->of_tick);
     pthread_mutex_unlock(&draw_list->lock);
@@ -64,13 +66,51 @@ void lum_draw_list_free(lum_draw_list *draw_list)
     lum_canvas_free(&draw_list->of_frame);
     lum_canvas_free(&draw_list->of_tick);
     lum_made_list_free(&draw_list->made);
+    lum_screenshot_requests_free(&draw_list->screenshots);
+    lum_vector_free(&draw_list->parameter_types);
+}
+
+static bool note_parameter_type(lum_vector *types, lum_made made)
+{
+    const lum_made_material *material = made.kind == LUM_MADE_MATERIAL ? made.value : NULL;
+    const uint64_t type = material ? material->parameter_type : 0;
+    for (size_t i = 0; i < LUM_ITEM_COUNT(types, uint64_t); i++)
+        if (LUM_ITEMS(types, uint64_t)[i] == type)
+            return true;
+    return !type || lum_vector_append(types, &type, sizeof type, "a material");
+}
+
+lum_status lum_draw_list_copy_parameter_types(lum_draw_list *draw_list, lum_vector *types)
+{
+    const lum_vector *own = &draw_list->parameter_types;
+    pthread_mutex_lock(&draw_list->lock);
+    const bool is_whole = own->length == types->length || lum_vector_append(types, own->bytes + types->length,
+                                                                            own->length - types->length, "a material");
+    pthread_mutex_unlock(&draw_list->lock);
+    return is_whole ? LUM_OK : lum_error_status();
+}
+
+lum_status lum_draw_list_add_screenshot(lum_draw_list *draw_list, const char *path, uint32_t flags)
+{
+    lum_screenshot_request request = { .flags = flags };
+    if (path && !(request.path = lum_copy_string(path, "a screenshot")))
+        return lum_error_status();
+    pthread_mutex_lock(&draw_list->lock);
+    request.serial = atomic_load(&draw_list->screenshot_count) + 1;
+    const bool kept = lum_vector_append(&draw_list->screenshots, &request, sizeof request, "a screenshot");
+    atomic_fetch_add(&draw_list->screenshot_count, kept);
+    pthread_mutex_unlock(&draw_list->lock);
+    if (!kept)
+        free(request.path);
+    return kept ? LUM_OK : lum_error_status();
 }
 
 lum_status lum_draw_list_add_made(lum_draw_list *draw_list, lum_made made)
 {
     const bool wanted = atomic_load(&draw_list->is_wanted);
     pthread_mutex_lock(&draw_list->lock);
-    const bool kept = wanted && lum_vector_append(&draw_list->made, &made, sizeof made, "a resource");
+    const bool kept = wanted && note_parameter_type(&draw_list->parameter_types, made) &&
+                      lum_vector_append(&draw_list->made, &made, sizeof made, "a resource");
     pthread_mutex_unlock(&draw_list->lock);
     if (!kept)
         free(made.value);

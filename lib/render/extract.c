@@ -1,9 +1,11 @@
 /* Copies the chunks that have changed into the frame's packet.
  *
  * A chunk is sent when it has been written; in every frame while it is between two poses, or an entity in it has an
- * error offset; and once more when it has come to rest. A chunk at rest costs a look at a few versions. */
+ * error offset; and once more when it has come to rest. A table at rest costs a look at a few versions, whatever its
+ * size. */
 #include "render/extract.h"
 
+#include "render/settings_copy.h"
 #include "spatial/world_pose.h"
 #include "world/checkpoint.h"
 #include "world/raw_access.h"
@@ -19,6 +21,18 @@ typedef struct sent_chunk {
     bool is_provisional; /* it has to be sent again, even if it does not change */
 } sent_chunk;
 
+typedef struct sent_table {
+    lum_vector chunks; /* of sent_chunk */
+    uint32_t count;
+    bool is_provisional; /* one of its chunks is */
+} sent_table;
+
+/* The columns that a table's proxies are made of. Those of poses come first. */
+typedef struct watched_columns {
+    const lum_column *columns[LUM_MAX_COLUMNS + 1];
+    size_t pose_count, count;
+} watched_columns;
+
 typedef struct task {
     lum_rows rows;
     size_t change;
@@ -29,7 +43,8 @@ typedef struct gathering {
     lum_extracted_world *extracted;
     lum_world *world;
     float share;
-    bool is_unplaced; /* no tick has run, so the pose of a child comes from its parents' chunks too */
+    bool has_new_types; /* of parameters, which any chunk may have */
+    bool is_unplaced;   /* no tick has run, so the pose of a child comes from its parents' chunks too */
     lum_block_pool *pool;
     lum_packet *packet;
     const lum_corrections *corrections; /* NULL unless an entity of this world has an offset */
@@ -111,33 +126,56 @@ static bool add_chunks(lum_extractor *extractor, lum_block_kind kind, lum_vector
     return true;
 }
 
-static bool has_moved(lum_table *table, uint32_t chunk, uint64_t since)
+static void watch(watched_columns *watched, const lum_column *column)
 {
-    for (size_t i = 0; i < LUM_POSE_INPUT_COUNT; i++) {
-        const lum_column *inputs = lum_table_column(table, lum_pose_input_types[i].component.id);
-        if (inputs && lum_column_changed_since(inputs, chunk, since))
+    if (column && watched->count < LUM_COUNT_OF(watched->columns))
+        watched->columns[watched->count++] = column;
+}
+
+static void find_columns(const gathering *work, lum_table *table, const lum_column *drawables, watched_columns *watched)
+{
+    const lum_component looks[] = { LUM_NODE_FILTER, LUM_RENDER_LAYERS, LUM_SPRITE_MATERIAL };
+    const lum_vector *types = &work->extractor->parameter_types;
+    watched->count = 0;
+    watch(watched, lum_pose_column(table));
+    for (size_t i = 0; i < LUM_POSE_INPUT_COUNT; i++)
+        watch(watched, lum_table_column(table, lum_pose_input_types[i].component.id));
+    watched->pose_count = watched->count;
+    watch(watched, drawables);
+    for (size_t i = 0; i < LUM_COUNT_OF(looks); i++)
+        watch(watched, lum_table_column(table, looks[i].id));
+    for (size_t i = 1; types->length && i < table->column_count; i++)
+        if (lum_is_parameter_type(types, table->columns[i].type))
+            watch(watched, &table->columns[i]);
+}
+
+static bool chunk_has_changed(const watched_columns *watched, size_t count, uint32_t chunk, uint64_t since)
+{
+    for (size_t i = 0; i < count; i++)
+        if (lum_column_changed_since(watched->columns[i], chunk, since))
             return true;
-    }
-    return lum_column_changed_since(lum_pose_column(table), chunk, since);
+    return false;
 }
 
-static bool looks_different(lum_table *table, const lum_column *drawables, uint32_t chunk, uint64_t since)
+static bool table_has_changed(const watched_columns *watched, size_t count, uint64_t since)
 {
-    const lum_column *filters = lum_table_column(table, LUM_NODE_FILTER.id);
-    return lum_column_changed_since(drawables, chunk, since) ||
-           (filters && lum_column_changed_since(filters, chunk, since));
+    for (size_t i = 0; i < count; i++)
+        if (lum_versions_latest(&watched->columns[i]->versions) > since)
+            return true;
+    return false;
 }
 
-static bool scan_chunk(const gathering *work, lum_block_kind kind, lum_table *table, const lum_column *drawables,
+static bool scan_chunk(const gathering *work, lum_block_kind kind, lum_table *table, const watched_columns *watched,
                        uint32_t chunk, sent_chunk *sent)
 {
     const lum_extracted_world *extracted = work->extracted;
     const uint32_t first = chunk * LUM_CHUNK_ROWS, count = LUM_MIN(table->count - first, LUM_CHUNK_ROWS);
     const bool is_offset = work->corrections && lum_corrections_affect_chunk(work->corrections, table, chunk);
-    const bool moving = is_offset || (work->share < 1 && has_moved(table, chunk, extracted->history.version));
+    const bool moving = is_offset || (work->share < 1 && chunk_has_changed(watched, watched->pose_count, chunk,
+                                                                           extracted->history.version));
     const bool is_provisional = moving || (work->is_unplaced && table->column_of[LUM_FAMILY.id]);
-    if (!is_provisional && !sent->is_provisional && count == sent->count &&
-        !has_moved(table, chunk, extracted->version) && !looks_different(table, drawables, chunk, extracted->version))
+    if (!is_provisional && !sent->is_provisional && count == sent->count && !work->has_new_types &&
+        !chunk_has_changed(watched, watched->count, chunk, extracted->version))
         return true;
     sent->count = count;
     sent->is_provisional = is_provisional;
@@ -145,9 +183,29 @@ static bool scan_chunk(const gathering *work, lum_block_kind kind, lum_table *ta
     task *copying = LUM_PUSH(&work->extractor->tasks, task, what);
     if (copying)
         *copying = (task){ { work->world, &extracted->history, table, first, count, moving ? work->share : 1,
-                             is_offset ? work->corrections : NULL },
+                             is_offset ? work->corrections : NULL, &work->extractor->parameter_types },
                            LUM_ITEM_COUNT(&work->packet->changes, lum_block_change) };
     return copying && add_change(work, kind, sent->slot);
+}
+
+static bool scan_table(const gathering *work, lum_block_kind kind, lum_table *table, const lum_column *drawables,
+                       sent_table *sent)
+{
+    watched_columns watched;
+    find_columns(work, table, drawables, &watched);
+    if (!sent->is_provisional && sent->count == table->count && !work->corrections && !work->has_new_types &&
+        !work->is_unplaced && !table_has_changed(&watched, watched.count, work->extracted->version) &&
+        !(work->share < 1 && table_has_changed(&watched, watched.pose_count, work->extracted->history.version)))
+        return true;
+    sent->count = table->count;
+    sent->is_provisional = false;
+    for (uint32_t i = 0; i < LUM_ITEM_COUNT(&sent->chunks, sent_chunk); i++) {
+        sent_chunk *chunk = &LUM_ITEMS(&sent->chunks, sent_chunk)[i];
+        if (!scan_chunk(work, kind, table, &watched, i, chunk))
+            return false;
+        sent->is_provisional |= chunk->is_provisional;
+    }
+    return true;
 }
 
 static bool scan(const gathering *work, lum_block_kind kind)
@@ -155,21 +213,21 @@ static bool scan(const gathering *work, lum_block_kind kind)
     const lum_world *world = work->world;
     const size_t table_count = lum_world_table_end(world);
     lum_vector *tables = &work->extracted->tables[kind];
-    if (!lum_vector_reserve(tables, table_count * sizeof(lum_vector), what))
+    if (!lum_vector_reserve(tables, table_count * sizeof(sent_table), what))
         return false;
-    tables->length = LUM_MAX(tables->length, table_count * sizeof(lum_vector));
+    tables->length = LUM_MAX(tables->length, table_count * sizeof(sent_table));
 
-    for (size_t i = 1; i < LUM_ITEM_COUNT(tables, lum_vector); i++) {
+    for (size_t i = 1; i < LUM_ITEM_COUNT(tables, sent_table); i++) {
         lum_table *table = i < table_count ? lum_world_table(world, i) : NULL;
         const lum_column *drawables =
             table ? lum_table_column(table, kind == LUM_MODELS ? LUM_MODEL.id : LUM_SPRITE.id) : NULL;
         const size_t wanted = drawables && lum_pose_column(table) ? lum_chunks_for(table->count) : 0;
-        lum_vector *chunks = &LUM_ITEMS(tables, lum_vector)[i];
-        if (!drop_chunks(work, kind, chunks, wanted) || !add_chunks(work->extractor, kind, chunks, wanted))
+        sent_table *sent = &LUM_ITEMS(tables, sent_table)[i];
+        sent->is_provisional |= wanted != LUM_ITEM_COUNT(&sent->chunks, sent_chunk);
+        if (!drop_chunks(work, kind, &sent->chunks, wanted) ||
+            !add_chunks(work->extractor, kind, &sent->chunks, wanted) ||
+            (wanted && !scan_table(work, kind, table, drawables, sent)))
             return false;
-        for (uint32_t chunk = 0; wanted && chunk < LUM_ITEM_COUNT(chunks, sent_chunk); chunk++)
-            if (!scan_chunk(work, kind, table, drawables, chunk, &LUM_ITEMS(chunks, sent_chunk)[chunk]))
-                return false;
     }
     return true;
 }
@@ -192,10 +250,12 @@ static lum_status extract_blocks(gathering *work)
     lum_extractor *extractor = work->extractor;
     extractor->tasks.length = 0;
     work->is_unplaced = !lum_world_tick(work->world);
+    work->has_new_types = work->extracted->parameter_types_size != extractor->parameter_types.length;
+    work->extracted->parameter_types_size = extractor->parameter_types.length;
     if (!scan(work, LUM_MODELS) || !scan(work, LUM_SPRITES) ||
         lum_parallel_for(work->world->scheduler,
                          LUM_FOR(.name = "copy proxies", .count = LUM_ITEM_COUNT(&extractor->tasks, task),
-                                 .min_batch = 8, .run = copy_chunks, .data = work)) != LUM_OK)
+                                 .min_batch = 2, .run = copy_chunks, .data = work)) != LUM_OK)
         return lum_error_status();
     work->extracted->version = lum_world_version_advance(work->world);
     return LUM_OK;
@@ -222,7 +282,9 @@ lum_status lum_extract(lum_extractor *extractor, lum_world *world, float share, 
         extract_blocks(&(gathering){ extractor, &extractor->local, world->local, 1, .pool = pool, .packet = packet }) !=
             LUM_OK)
         return lum_error_status();
-    return lum_copy_setting(&packet->setting, world, &extractor->simulation.history, &extractor->corrections, share);
+    packet->time = lum_world_game_time(world)->time - (1 - share) * world->schedule.step;
+    return lum_copy_setting(&packet->setting, (lum_rows){ world, &extractor->simulation.history, .share = share,
+                                                          &extractor->corrections, &extractor->parameter_types });
 }
 
 bool lum_extract_pose(const lum_extractor *extractor, const lum_world *world, float share, lum_entity entity,
@@ -255,8 +317,8 @@ static void free_extracted(lum_extracted_world *extracted)
 {
     lum_previous_poses_free(&extracted->history);
     for (int kind = 0; kind < LUM_BLOCK_KINDS; kind++) {
-        for (size_t i = 0; i < LUM_ITEM_COUNT(&extracted->tables[kind], lum_vector); i++)
-            lum_vector_free(&LUM_ITEMS(&extracted->tables[kind], lum_vector)[i]);
+        for (size_t i = 0; i < LUM_ITEM_COUNT(&extracted->tables[kind], sent_table); i++)
+            lum_vector_free(&LUM_ITEMS(&extracted->tables[kind], sent_table)[i].chunks);
         lum_vector_free(&extracted->tables[kind]);
     }
 }
@@ -268,5 +330,6 @@ void lum_extractor_free(lum_extractor *extractor)
     lum_corrections_free(&extractor->corrections);
     for (int kind = 0; kind < LUM_BLOCK_KINDS; kind++)
         lum_vector_free(&extractor->free_slots[kind]);
+    lum_vector_free(&extractor->parameter_types);
     lum_vector_free(&extractor->tasks);
 }

@@ -7,8 +7,9 @@
 /* What has been extracted from one world. */
 typedef struct lum_extracted_world {
     lum_previous_poses history;
-    lum_vector tables[LUM_BLOCK_KINDS]; /* of lum_vector, by the table's index: what has been sent of each chunk */
+    lum_vector tables[LUM_BLOCK_KINDS]; /* by the table's index: what has been sent of it */
     uint64_t version;                   /* the world's, at the last gathering */
+    size_t parameter_types_size;        /* the length of the extractor's, then */
     uint64_t tick;                      /* the one that the history is from before, or 0 */
 } lum_extracted_world;
 
@@ -18,6 +19,7 @@ typedef struct lum_extractor {
     lum_corrections corrections;           /* of the first */
     lum_vector free_slots[LUM_BLOCK_KINDS];
     uint32_t slot_counts[LUM_BLOCK_KINDS];
+    lum_vector parameter_types; /* of uint64_t; the caller may add to them */
     lum_vector tasks;
     bool warned;
 } lum_extractor;

@@ -17,13 +17,25 @@ void lum_made_list_free(lum_vector *made)
     lum_vector_free(made);
 }
 
+void lum_screenshot_requests_free(lum_vector *requests)
+{
+    for (size_t i = 0; i < LUM_ITEM_COUNT(requests, lum_screenshot_request); i++)
+        free(LUM_ITEMS(requests, lum_screenshot_request)[i].path);
+    lum_vector_free(requests);
+}
+
 void lum_packet_clear(lum_packet *packet, lum_block_pool *pool)
 {
     for (size_t i = 0; i < LUM_ITEM_COUNT(&packet->changes, lum_block_change); i++)
         lum_block_give_back(pool, LUM_ITEMS(&packet->changes, lum_block_change)[i].block);
     lum_vector_free(&packet->changes);
     lum_made_list_free(&packet->made);
+    lum_screenshot_requests_free(&packet->screenshots);
+    lum_vector_free(&packet->setting.cameras);
     lum_vector_free(&packet->setting.lights);
+    lum_vector_free(&packet->setting.effects);
+    lum_vector_free(&packet->setting.emitters);
+    lum_vector_free(&packet->setting.parameter_sections);
     lum_canvas_free(&packet->canvas);
     lum_vector_free(&packet->ui.vertices);
     lum_vector_free(&packet->ui.indices);

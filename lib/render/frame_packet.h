@@ -3,6 +3,7 @@
 
 #include "base/vector.h"
 #include "render/proxy_block.h"
+#include "render/shader_parameters.h"
 
 #include <lumina/clock.h>
 #include <lumina/draw.h>
@@ -18,14 +19,45 @@ typedef struct lum_placed_light {
     lum_transform pose;
 } lum_placed_light;
 
-/* The few things that are copied in every frame. Without a camera or an environment, its fields are the defaults. */
+typedef struct lum_placed_camera {
+    bool is_2d;
+    union {
+        lum_camera camera;
+        lum_camera_2d camera_2d;
+    };
+    lum_viewport viewport;
+    lum_transform pose;
+    int32_t priority;
+    uint32_t flags;
+    uint32_t rank; /* among all; of equal ones the first is used */
+} lum_placed_camera;
+
+/* What an entity has besides an effect or an emitter. */
+typedef struct lum_entity_traits {
+    uint32_t layers;
+    uint32_t first_section, sections_size; /* of its parameters, in bytes of the setting's */
+} lum_entity_traits;
+
+typedef struct lum_placed_effect {
+    lum_post_effect effect;
+    lum_entity_traits traits;
+} lum_placed_effect;
+
+typedef struct lum_placed_emitter {
+    lum_particles settings;
+    lum_entity_traits traits;
+    lum_transform pose;
+    lum_entity entity;
+    bool is_local;
+} lum_placed_emitter;
+
+/* The few things that are copied in every frame. Without an environment or a sky, its fields are the defaults. */
 typedef struct lum_view_settings {
-    bool has_camera, has_camera_2d;
-    lum_camera camera;
-    lum_camera_2d camera_2d;
-    lum_transform eye, eye_2d;
     lum_environment environment;
-    lum_vector lights; /* of lum_placed_light */
+    lum_sky sky;
+    lum_vector cameras, lights, effects, emitters; /* of lum_placed_camera and so on */
+    lum_vector parameter_sections;
+    bool has_spare_sun; /* one world has more than one */
 } lum_view_settings;
 
 /* A picture, or a text, whose font and colour are in the sprite's image and tint. */
@@ -65,6 +97,15 @@ typedef enum lum_made_kind {
 typedef struct lum_made_material {
     lum_material_data data;
     uint64_t sources[LUM_MAP_COUNT];
+
+    uint64_t shader;                                 /* an asset's id, or 0 */
+    lum_shader_map shader_maps[LUM_MAX_SHADER_MAPS]; /* without their names */
+    float bounds_margin;
+    uint64_t parameter_type; /* the hash of its name, or 0 */
+    lum_parameter_layout layout;
+    const char *declarations; /* GLSL; it lies after the values */
+    uint64_t declarations_hash;
+    uint32_t values[];
 } lum_made_material;
 
 typedef struct lum_made {
@@ -76,15 +117,24 @@ typedef struct lum_made {
 typedef enum lum_packet_purpose {
     LUM_PACKET_TO_KEEP, /* nothing is drawn for it */
     LUM_PACKET_TO_DRAW,
-    LUM_PACKET_TO_CAPTURE, /* once its assets have loaded; what lies over the world stays that of the packet before */
+    LUM_PACKET_TO_REDRAW, /* what lies over the world stays that of the packet before */
 } lum_packet_purpose;
+
+typedef struct lum_screenshot_request {
+    uint64_t serial; /* from 1 */
+    char *path;      /* for free(), or NULL */
+    uint32_t flags;
+} lum_screenshot_request;
 
 typedef struct lum_packet {
     lum_packet_purpose purpose;
     uint64_t number;
-    lum_gpu_target target;
+    uint32_t width, height;
     float scale;
-    lum_vector changes, made; /* of lum_block_change and lum_made */
+    bool is_shown, vsync;
+    double time, frame_time;               /* the game's, where the picture is; and the sum of all frames' */
+    bool has_jumped;                       /* to another time, by a load */
+    lum_vector changes, made, screenshots; /* of lum_block_change, lum_made and lum_screenshot_request */
     lum_view_settings setting;
     lum_canvas canvas;
     lum_ui_lists ui;
@@ -94,6 +144,7 @@ typedef struct lum_packet {
 
 void lum_canvas_free(lum_canvas *canvas);
 void lum_made_list_free(lum_vector *made);
+void lum_screenshot_requests_free(lum_vector *requests);
 
 /* Frees whatever it still holds, and leaves it empty. */
 void lum_packet_clear(lum_packet *packet, lum_block_pool *pool);

@@ -1,33 +1,40 @@
-/* The table of the GPU driver. The renderer decides what is drawn and in what order; the driver owns the
- * device, its memory and its shaders. A struct with "the shaders'" in its comment is laid out as they read it. */
+/* The table of the GPU driver. It offers buffers, images, pipelines and passes, places the barriers between them, and
+ * shows a frame in the window. What is drawn, and by which shaders, is the renderer's business. */
 #pragma once
 
 #include "base/driver.h"
-#include "scene/affine.h"
 
+#include <lumina/clock.h>
 #include <lumina/media.h>
-#include <lumina/scene.h>
 
 enum {
-    LUM_GPU_VERSION = 4,
-    LUM_MAX_POINT_LIGHTS = 32,
-    LUM_SHADOW_MAP_SIDE = 2048,
+    LUM_GPU_VERSION = 5,
+    LUM_GPU_SETS = 2,
+    LUM_GPU_MAX_BUFFERS = 4, /* of a set */
+    LUM_GPU_MAX_IMAGES = 10, /* of a set */
+    LUM_GPU_MAX_STREAMS = 3,
+    LUM_GPU_MAX_ATTRIBUTES = 8,
+    LUM_GPU_SPECIALIZATIONS = 3,
+    LUM_GPU_CONSTANTS_SIZE = 96,
+    LUM_GPU_TIMERS = 8,
+    LUM_GPU_SAMPLES = 4, /* of a multisampled image; every device has this many */
 };
 
 typedef struct lum_gpu lum_gpu;
-typedef struct lum_gpu_texture lum_gpu_texture;
-typedef struct lum_gpu_mesh lum_gpu_mesh;
+typedef struct lum_gpu_pipeline lum_gpu_pipeline;
 
-/* To clip space, where +Y is down and the nearest depth is 1. */
-typedef struct lum_projection {
-    lum_vec4 rows[4];
-} lum_projection;
+/* In a set, binding 0 is a uniform buffer, the storage buffers are from 1, and the images from 1 + LUM_GPU_MAX_BUFFERS.
+ */
+typedef struct lum_gpu_set_layout {
+    uint32_t buffer_count, image_count;
+} lum_gpu_set_layout;
 
 typedef struct lum_gpu_desc {
     const char *name;
     bool validate;
     const void *cache; /* what `save_cache` gave in an earlier run, or NULL */
     size_t cache_size;
+    lum_gpu_set_layout sets[LUM_GPU_SETS]; /* of every pipeline */
 
     /* With no extensions there is no window. Surfaces and instances are Vulkan's. */
     const char *const *extensions;
@@ -37,236 +44,212 @@ typedef struct lum_gpu_desc {
 
     void (*complain)(void *data, const char *message); /* for the validation layer; any thread */
     void *data;
-    lum_status (*call_unpinned)(const char *thread_name, lum_status (*call)(void *data), void *data);
+    lum_status (*start_thread)(pthread_t *thread, const char *name, void (*run)(void *), void *data);
 } lum_gpu_desc;
 
 typedef struct lum_gpu_info {
     char name[256];
     bool validates;
+    bool is_software;   /* it draws with the processor */
+    bool is_blue_first; /* in the bytes of LUM_GPU_DISPLAY */
 } lum_gpu_info;
 
-typedef enum lum_texel_format {
-    LUM_TEXELS_SRGB,     /* four bytes, with mipmaps */
-    LUM_TEXELS_LINEAR,   /* the same */
-    LUM_TEXELS_COVERAGE, /* one byte, which is read as all four, without mipmaps */
-} lum_texel_format;
+/* The driver asks the device for a format that serves each of these. */
+typedef enum lum_gpu_format {
+    LUM_GPU_NO_FORMAT,
+    LUM_GPU_SRGB,            /* four bytes */
+    LUM_GPU_LINEAR,          /* four bytes */
+    LUM_GPU_COVERAGE,        /* one byte, which is read as all four */
+    LUM_GPU_SHARED_EXPONENT, /* 9 bits for each colour from the lowest, and 5 for their exponent */
 
-/* Memory that the GPU reads, which lasts for the frame. It is slow for the processor to read. */
+    /* These can be drawn into. */
+    LUM_GPU_DISPLAY, /* four bytes of sRGB, in the window's order */
+    LUM_GPU_HDR,     /* four floats, of at least 16 bits */
+    LUM_GPU_FLOAT,   /* one float, which cannot be filtered */
+    LUM_GPU_DEPTH,
+    LUM_GPU_FORMATS
+} lum_gpu_format;
+
+/* Each of these two is the start of a larger struct of the driver's. */
+typedef struct lum_gpu_image {
+    uint32_t width, height, levels;
+    lum_gpu_format format;
+    bool is_target; /* of passes; it then has one level */
+    bool is_multisampled;
+} lum_gpu_image;
+
+typedef struct lum_gpu_buffer {
+    size_t size;
+    char *memory; /* NULL unless the processor can reach it */
+} lum_gpu_buffer;
+
 typedef struct lum_gpu_span {
-    void *memory;
-    const void *buffer;
-    size_t offset;
+    const lum_gpu_buffer *buffer; /* NULL for none */
+    size_t offset, size;
 } lum_gpu_span;
 
-/* The shaders'. A packed colour is sRGB bytes, red first. */
-typedef struct lum_gpu_instance {
-    lum_affine pose;
-    uint32_t tint;
-    uint32_t palette; /* of an animated one: its first among the frame's `matrices`; otherwise 0 */
-    uint32_t unused[2];
-} lum_gpu_instance;
+static inline void *lum_gpu_span_memory(lum_gpu_span span)
+{
+    return span.buffer->memory + span.offset;
+}
 
-typedef enum lum_map_slot {
-    LUM_MAP_COLOR,
-    LUM_MAP_EMISSIVE,
-    LUM_MAP_METALLIC_ROUGHNESS,
-    LUM_MAP_NORMAL,
-    LUM_MAP_OCCLUSION,
-    LUM_MAP_EXTENSION, /* specular and glossiness, or transmission */
-    LUM_MAP_COUNT
-} lum_map_slot;
+typedef enum lum_gpu_attribute_type {
+    LUM_GPU_NO_ATTRIBUTE,
+    LUM_GPU_FLOAT2,
+    LUM_GPU_FLOAT3,
+    LUM_GPU_FLOAT4,
+    LUM_GPU_UINT3,
+    LUM_GPU_SHORT2,
+    LUM_GPU_USHORT4,
+    LUM_GPU_USHORT4_NORMALIZED,
+    LUM_GPU_UBYTE4_NORMALIZED,
+} lum_gpu_attribute_type;
 
-typedef enum lum_posing {
-    LUM_POSED_AT_REST, /* by the surface's `node` */
-    LUM_POSED_BY_NODE, /* by one matrix of the instance's palette */
-    LUM_POSED_BY_SKIN, /* by those that the vertex names, counting from that one */
-} lum_posing;
-
-/* The shaders'. */
-typedef struct lum_gpu_surface {
-    lum_affine node;
-    lum_vec4 color;
-    lum_vec3 emissive;
-    float cutoff;
-    float metallic, roughness, normal_scale, occlusion_strength;
-    float unlit, has_tangents;
-    lum_posing posing;
-    uint32_t first_matrix;
-    lum_vec4 uv_rows[LUM_MAP_COUNT][2]; /* the first row's w is the set of uvs */
-    lum_vec4 specular;                  /* w is 1 for the specular-glossiness model */
-    float transmission;
-    float alpha_step; /* when blending: the alpha from which it is opaque, or -1 if alpha is its opacity */
-
-    /* Of a mesh with morph targets. The first counts floats from the start of the instance's palette. */
-    uint32_t first_weight, weight_count;
-    uint32_t vertex_count, morph_stride;
-} lum_gpu_surface;
-
-typedef struct lum_gpu_map {
-    const lum_gpu_texture *texture; /* NULL is white */
-    lum_wrap wrap_u, wrap_v;
-    lum_filter filter;
-} lum_gpu_map;
+/* Both arrays end at their first zeroes. An attribute's index is its location. */
+typedef struct lum_gpu_vertex_layout {
+    struct lum_gpu_stream {
+        uint32_t stride;
+        bool is_per_instance;
+    } streams[LUM_GPU_MAX_STREAMS];
+    struct lum_gpu_attribute {
+        lum_gpu_attribute_type type;
+        uint32_t stream, offset;
+    } attributes[LUM_GPU_MAX_ATTRIBUTES];
+} lum_gpu_vertex_layout;
 
 typedef enum lum_topology {
-    LUM_TOPOLOGY_POINTS,
-    LUM_TOPOLOGY_LINES,
     LUM_TOPOLOGY_TRIANGLES,
+    LUM_TOPOLOGY_TRIANGLE_STRIP,
+    LUM_TOPOLOGY_LINES,
+    LUM_TOPOLOGY_POINTS,
 } lum_topology;
 
-static inline lum_topology lum_topology_of(const lum_mesh_data *mesh)
-{
-    return mesh->point_count ? LUM_TOPOLOGY_POINTS : mesh->line_count ? LUM_TOPOLOGY_LINES : LUM_TOPOLOGY_TRIANGLES;
-}
+/* What blends is premultiplied, and writes no depth. */
+typedef enum lum_gpu_blend {
+    LUM_GPU_REPLACE,
+    LUM_GPU_OVER,
+    LUM_GPU_OVER_ERASING_ALPHA, /* the target's alpha is covered, and the source's is not added to it */
+} lum_gpu_blend;
 
-static inline uint32_t lum_index_count_of(const lum_mesh_data *mesh)
-{
-    return 3 * mesh->triangle_count + 2 * mesh->line_count + mesh->point_count;
-}
+typedef struct lum_spirv {
+    const uint32_t *words;
+    size_t size; /* in bytes; 0 for no shader */
+} lum_spirv;
 
-/* How many vectors each morph target has for a vertex: its position, and then its normal and its tangent if any does.
- */
-static inline uint32_t lum_morph_stride_of(const lum_mesh_data *mesh)
-{
-    uint32_t stride = 1;
-    for (uint32_t i = 0; i < mesh->target_count; i++)
-        stride = LUM_MAX(stride, mesh->targets[i].tangents ? 3U : 1U + (mesh->targets[i].normals != NULL));
-    return stride;
-}
+/* The nearest depth is 1, and an equal one passes. */
+typedef struct lum_gpu_pipeline_desc {
+    lum_spirv vertex, fragment;
+    uint32_t specializations[LUM_GPU_SPECIALIZATIONS]; /* by the ids of the constants */
+    const lum_gpu_vertex_layout *layout;               /* or NULL */
+    lum_topology topology;
+    lum_gpu_blend blend;
+    lum_gpu_format color;
+    bool has_depth, is_multisampled;
+} lum_gpu_pipeline_desc;
 
-/* A mesh with its material, at its place in a model. */
-typedef struct lum_gpu_part {
-    lum_gpu_surface surface;
-    lum_gpu_map maps[LUM_MAP_COUNT];
-    const lum_gpu_mesh *mesh;
-    uint32_t triangle_count;
-    lum_alpha_mode alpha_mode; /* points and lines are always blended */
-    bool double_sided, mirrored;
-} lum_gpu_part;
+typedef enum lum_gpu_sampling {
+    LUM_GPU_ANISOTROPIC, /* where that is cheap */
+    LUM_GPU_TRILINEAR,
+    LUM_GPU_SHARPENED, /* rounding never mixes the second level into an image that is drawn at its own size */
+    LUM_GPU_COMPARING, /* gives 1 where the reference is at least as near as the depth */
+    LUM_GPU_SAMPLINGS
+} lum_gpu_sampling;
 
-/* Some of the frame's `visible`. */
+typedef struct lum_gpu_texture {
+    lum_gpu_image *image;                     /* NULL is white */
+    uint8_t sampling, filter, wrap_u, wrap_v; /* a lum_gpu_sampling, a lum_filter and two lum_wrap */
+} lum_gpu_texture;
+
+/* What a shader does not read may be left out. */
+typedef struct lum_gpu_bindings {
+    lum_gpu_span uniforms, buffers[LUM_GPU_MAX_BUFFERS];
+    lum_gpu_texture textures[LUM_GPU_MAX_IMAGES];
+} lum_gpu_bindings;
+
+typedef struct lum_gpu_rectangle {
+    uint32_t x, y, width, height;
+} lum_gpu_rectangle;
+
+/* What changes between few draws. The scissor lies within the target. */
+typedef struct lum_gpu_draw_state {
+    lum_gpu_rectangle viewport, scissor;
+    uint32_t constants[LUM_GPU_CONSTANTS_SIZE / 4]; /* push constants */
+} lum_gpu_draw_state;
+
 typedef struct lum_gpu_draw {
-    uint32_t part, first, count;
+    const lum_gpu_pipeline *pipeline;
+    uint32_t bindings[LUM_GPU_SETS], state; /* indices into the frame's; bindings serve only one of the sets */
+    uint32_t count, instance_count, first_instance;
+    bool has_short_indices, culls_back_faces, is_clockwise;
+    lum_gpu_span streams[LUM_GPU_MAX_STREAMS], indices;
 } lum_gpu_draw;
 
-/* The shaders'. Colours are linear. */
-typedef struct lum_gpu_view {
-    lum_projection to_clip, to_shadow;
-    lum_vec4 eye;                  /* a place; or with w at 0, the way to an orthographic camera */
-    lum_vec4 right, down, forward; /* from the middle of the sky to its edges, and to the middle */
-    lum_vec4 sky, horizon, ground, ambient;
-    lum_vec4 to_sun, sunlight;
-    float exposure, fog_density, shadow_texel /* in units; 0 without shadows */;
-    uint32_t light_count;
-    struct lum_gpu_light {
-        lum_vec3 place;
-        float range;
-        lum_vec4 color;
-    } lights[LUM_MAX_POINT_LIGHTS];
-} lum_gpu_view;
+typedef enum lum_gpu_load {
+    LUM_GPU_KEEP,
+    LUM_GPU_CLEAR,
+    LUM_GPU_OVERWRITE, /* the draws cover all of it */
+} lum_gpu_load;
 
-enum {
-    LUM_PIVOT_ONE = 4096
-};
+/* No draw may sample its pass's targets. Depth is cleared to 0. */
+typedef struct lum_gpu_pass {
+    uint32_t timer;
+    lum_gpu_image *color, *depth; /* one of which may be NULL */
+    lum_gpu_load color_load, depth_load;
+    lum_vec4 clear_color;
+    size_t first_draw, draw_count;
 
-/* The shaders'. */
-typedef struct lum_gpu_sprite {
-    lum_vec2 position;
-    lum_vec2 across, up; /* what its own X and Y become */
-    lum_vec2 size;       /* zero is the region's */
-    uint16_t region[4];  /* with no width, the whole texture */
-    int16_t pivot[2];    /* in parts of LUM_PIVOT_ONE */
-    uint32_t tint;
-} lum_gpu_sprite;
-
-/* The shaders'. */
-typedef struct lum_gpu_vertex {
-    lum_vec3 position;
-    uint32_t color;
-} lum_gpu_vertex;
-
-/* The shaders'. */
-typedef struct lum_gpu_ui_vertex {
-    lum_vec2 position, uv; /* the first in pixels */
-    uint32_t color;
-} lum_gpu_ui_vertex;
-
-typedef enum lum_draw_2d_kind {
-    LUM_2D_SPRITES,
-    LUM_2D_LINES,
-    LUM_2D_TRIANGLES,
-} lum_draw_2d_kind;
-
-/* The lum_draw_flags that all sprites of one draw share. */
-#define LUM_2D_FLAGS (LUM_DRAW_PIXELATED | LUM_DRAW_ADDITIVE)
-
-/* One draw over the 3D scene. Its texture is premultiplied. */
-typedef struct lum_gpu_draw_2d {
-    lum_draw_2d_kind kind;
-    lum_projection to_clip;
-    const lum_gpu_texture *texture; /* NULL is white */
-    uint32_t flags;                 /* of LUM_2D_FLAGS */
-    lum_gpu_span vertices, indices; /* the second of 16 bits, for triangles */
-    uint32_t count;                 /* of sprites, of vertices or of indices */
-    uint32_t clip[4];               /* left, top, right and bottom, for triangles */
-} lum_gpu_draw_2d;
-
-typedef struct lum_gpu_draws {
-    const lum_gpu_draw *items;
-    size_t count;
-} lum_gpu_draws;
+    /* Either may be NULL, or gets a copy of `color` afterward. The first then has its mipmaps made. */
+    lum_gpu_image *copy;
+    const lum_gpu_buffer *read_back;
+} lum_gpu_pass;
 
 typedef struct lum_gpu_frame {
-    const lum_gpu_view *view; /* NULL if there is no 3D scene */
-    lum_vec4 background;      /* for that case */
-    const lum_gpu_part *parts;
-    size_t part_count;
-    lum_gpu_span visible;  /* of uint32_t: the numbers of instances */
-    lum_gpu_span matrices; /* of lum_affine */
-    size_t matrix_count;
-    lum_gpu_draws shadows, solid, clear;
-    const lum_gpu_draw_2d *draws_2d;
-    size_t draw_2d_count;
+    const lum_gpu_pass *passes;
+    const lum_gpu_draw *draws;
+    const lum_gpu_draw_state *states;
+    const lum_gpu_bindings *bindings;
+    size_t pass_count, bindings_count;
+    lum_gpu_image *shown; /* of LUM_GPU_DISPLAY, for the window; or NULL */
+    bool vsync;
 } lum_gpu_frame;
 
-typedef struct lum_gpu_target {
-    uint32_t width, height;
-    bool vsync;
-    bool is_shown; /* in the window */
-} lum_gpu_target;
+typedef struct lum_gpu_progress {
+    uint64_t submitted, finished;   /* frames */
+    lum_time times[LUM_GPU_TIMERS]; /* of the passes of a recent one */
+} lum_gpu_progress;
 
-/* A function that returns a pointer returns NULL on failure. LUM_ERROR_TIMEOUT means that the GPU or the display is not
- * ready, and that nothing has been done. Nothing here waits for either, but for `close`, which gives up in the end. */
+/* A function that returns a pointer returns NULL on failure. Nothing here waits for the GPU or the display, but for
+ * `close`, which gives up in the end. */
 typedef struct lum_gpu_driver {
     lum_driver_header header;
 
-    /* The main thread, while the render queue is idle. */
+    /* The main thread, while nothing else is called. Where `close` has given up, the window must be left open too. */
     lum_gpu *(*open)(const lum_gpu_desc *desc, lum_gpu_info *info);
     void *(*save_cache)(lum_gpu *gpu, size_t *size); /* for free() */
-    lum_status (*close)(lum_gpu *gpu);               /* after a failure the window must be left open too */
+    lum_status (*close)(lum_gpu *gpu, bool *has_given_up);
+
+    /* Any thread, and many at once. */
+    lum_gpu_pipeline *(*make_pipeline)(lum_gpu *gpu, const lum_gpu_pipeline_desc *desc);
 
     /* The render queue, as is the rest. They accept NULL, and wait for the frames that have used the thing. */
-    void (*destroy_texture)(lum_gpu *gpu, lum_gpu_texture *texture);
-    void (*destroy_mesh)(lum_gpu *gpu, lum_gpu_mesh *mesh);
+    void (*destroy_pipeline)(lum_gpu *gpu, lum_gpu_pipeline *pipeline);
+    void (*destroy_image)(lum_gpu *gpu, lum_gpu_image *image);
+    void (*destroy_buffer)(lum_gpu *gpu, lum_gpu_buffer *buffer);
+    lum_status (*get_progress)(lum_gpu *gpu, lum_gpu_progress *progress);
 
-    /* The window may make it change the target's size. */
-    lum_status (*begin)(lum_gpu *gpu, lum_gpu_target *target);
+    /* LUM_ERROR_TIMEOUT means that the GPU or the display is not ready. A frame that is not to be shown takes the place
+     * of one that is still waiting for the display. */
+    lum_status (*begin)(lum_gpu *gpu, bool is_shown);
 
-    /* Between `begin` and `draw`. A new texture is to be written whole, row after row. */
+    /* Between `begin` and `submit`. What `reserve` gives lasts for the frame, and is slow for the processor to read; on
+     * failure it has no buffer. Every write comes before the frame's passes. */
     lum_gpu_span (*reserve)(lum_gpu *gpu, size_t size);
-    lum_gpu_texture *(*make_texture)(lum_gpu *gpu, uint32_t width, uint32_t height, lum_texel_format format);
-    void (*write_texture)(lum_gpu *gpu, lum_gpu_texture *texture, lum_gpu_span texels, uint32_t first_row,
-                          uint32_t rows);
-    lum_gpu_mesh *(*make_mesh)(lum_gpu *gpu, const lum_mesh_data *mesh);
+    lum_gpu_buffer *(*make_buffer)(lum_gpu *gpu, size_t size, bool is_read_back);
+    void (*write_buffer)(lum_gpu *gpu, const lum_gpu_buffer *buffer, size_t offset, lum_gpu_span bytes);
+    lum_gpu_image *(*make_image)(lum_gpu *gpu, const lum_gpu_image *desc);
+    void (*write_image)(lum_gpu *gpu, lum_gpu_image *image, uint32_t level, uint32_t first_row, uint32_t rows,
+                        lum_gpu_span texels);
+    void (*make_mipmaps)(lum_gpu *gpu, lum_gpu_image *image); /* from its first level */
 
-    /* Instances last from frame to frame, until room is made for more. */
-    lum_status (*make_room)(lum_gpu *gpu, size_t instance_count);
-    void (*write_instances)(lum_gpu *gpu, size_t first, lum_gpu_span instances, size_t count);
-
-    /* Records and submits. If the target is shown, `present` must then succeed before the next `begin`. */
-    lum_status (*draw)(lum_gpu *gpu, const lum_gpu_frame *frame, bool keep_pixels);
-    lum_status (*present)(lum_gpu *gpu);
-
-    /* Those of the last frame, if it was to keep them, as RGBA. */
-    lum_status (*read_pixels)(lum_gpu *gpu, uint8_t *pixels);
+    lum_status (*submit)(lum_gpu *gpu, const lum_gpu_frame *frame);
 } lum_gpu_driver;

@@ -15,7 +15,7 @@
 
 enum {
     FRAMES_TO_KEEP = 128,
-    PLACEHOLDER = 7, /* the id after the shapes' */
+    PLACEHOLDER = 7, /* the id after the shapes', and before LUM_SOFT_DOT */
 };
 
 static size_t texture_count(const lum_source *source)
@@ -34,11 +34,15 @@ static void free_part(void *data)
 static void empty(const lum_gpu_resources *library, lum_source *source)
 {
     lum_id_map_free(&source->parts, free_part);
-    for (size_t i = 0; source->textures && i < texture_count(source); i++)
-        for (int use = 0; use < LUM_TEXTURE_USES; use++)
-            library->driver->destroy_texture(library->gpu, source->textures[i].by_use[use]);
+    lum_render_task_abandon(source->sky_map);
+    for (size_t i = 0; source->textures && i < texture_count(source); i++) {
+        for (lum_upload *upload; (upload = source->textures[i]); free(upload)) {
+            source->textures[i] = upload->next;
+            library->driver->destroy_image(library->gpu, upload->image);
+        }
+    }
     for (size_t i = 0; source->meshes && i < source->model->mesh_count; i++)
-        library->driver->destroy_mesh(library->gpu, source->meshes[i]);
+        library->driver->destroy_buffer(library->gpu, source->meshes[i].buffer);
     if (source->version)
         lum_version_unpin(source->version);
     free(source->textures);
@@ -89,7 +93,7 @@ static void prepare_to_animate(lum_source *source)
 static void prepare(const lum_gpu_resources *library, lum_source *source)
 {
     const lum_model_data *model = source->model;
-    if (!(source->textures = lum_allocate(texture_count(source), sizeof *source->textures, "textures")) ||
+    if (!(source->textures = lum_allocate(texture_count(source), sizeof(lum_upload *), "textures")) ||
         (model && !((source->meshes = lum_allocate(model->mesh_count, sizeof *source->meshes, "a model")) &&
                     (source->nodes = lum_allocate(model->node_count, sizeof *source->nodes, "a model"))))) {
         empty(library, source);
@@ -128,6 +132,7 @@ lum_status lum_gpu_resources_put(lum_gpu_resources *library, lum_made made)
 void lum_gpu_resources_begin_frame(lum_gpu_resources *library)
 {
     library->awaited = 0;
+    library->awaits_task = false;
     if (++library->frame % FRAMES_TO_KEEP)
         return;
     LUM_LIST_FOR_EACH(link, &library->sources) {
@@ -177,7 +182,9 @@ lum_source *lum_gpu_resources_find(lum_gpu_resources *library, uint64_t id)
         prepare(library, source);
     } else if (id < PLACEHOLDER && !source->made) {
         set_made(library, source, LUM_MADE_MESH, lum_shape_build((lum_mesh){ id }));
-    } else if (id > PLACEHOLDER && !lum_source_is_made(id)) {
+    } else if (id == LUM_SOFT_DOT && !source->made) {
+        set_made(library, source, LUM_MADE_TEXTURE, lum_soft_dot_build());
+    } else if (id > LUM_SOFT_DOT && !lum_source_is_made(id)) {
         follow_asset(library, source);
     }
     return source;
@@ -246,83 +253,71 @@ void lum_source_miss_node(lum_source *source, const char *field)
     source->lacks_node = true;
 }
 
-static void refuse(const lum_source *source, bool *is_refused)
+static void refuse(const lum_source *source)
 {
-    *is_refused = true;
     LUM_LOG_WARNING("render", "cannot draw \"%s\": %s", name_of(source), lum_error_message());
 }
 
-static uint8_t to_srgb(float linear)
+static lum_gpu_image *upload(lum_gpu_resources *library, lum_source *source, uint32_t index,
+                             const lum_image_data *image, lum_texture_use use)
 {
-    return (uint8_t)(255 * (linear > 0.0031308f ? 1.055f * powf(linear, 1 / 2.4f) - 0.055f : 12.92f * linear) + 0.5f);
+    if (!image->pixels || image->format == LUM_PIXEL_RGBE8)
+        use = (lum_texture_use){ .kind = LUM_USE_AS_COLOR };
+    lum_upload *found = source->textures[index];
+    while (found && (found->use.kind != use.kind || found->use.cutoff != use.cutoff))
+        found = found->next;
+    if (found || !(found = lum_allocate(1, sizeof *found, "a texture")))
+        return found ? found->image : NULL;
+    *found = (lum_upload){ use, lum_texture_upload(library->driver, library->gpu, library->jobs, image, use),
+                           source->textures[index] };
+    source->textures[index] = found;
+    if (!found->image)
+        refuse(source);
+    return found->image;
 }
 
-/* It is light that alpha multiplies, and not the bytes. */
-static void premultiply(lum_gpu_resources *library, uint8_t *to, const uint8_t *from, size_t count)
+lum_gpu_image *lum_gpu_resources_placeholder(lum_gpu_resources *library, lum_texture_use use)
 {
-    for (const uint8_t *end = from + 4 * count; from < end; from += 4, to += 4) {
-        const uint8_t alpha = from[3];
-        uint8_t *scaled = library->premultiplied[alpha];
-        for (int value = 0; alpha && !scaled[UINT8_MAX] && value <= UINT8_MAX; value++)
-            scaled[value] = to_srgb(lum_linear_from((float)value / 255) * (float)alpha / 255);
-        memcpy(to, (uint8_t[]){ scaled[from[0]], scaled[from[1]], scaled[from[2]], alpha }, 4);
-    }
-}
-
-static const lum_gpu_texture *upload(lum_gpu_resources *library, lum_source *source, uint32_t index,
-                                     const lum_image_data *image, lum_texture_use use)
-{
-    const lum_gpu_driver *driver = library->driver;
-    lum_gpu_texture **texture = &source->textures[index].by_use[use];
-    if (*texture || source->textures[index].is_refused)
-        return *texture;
-    const size_t count = (size_t)image->width * image->height;
-    const lum_gpu_span texels = driver->reserve(library->gpu, 4 * count);
-    const lum_texel_format format = use == LUM_USE_AS_NUMBERS ? LUM_TEXELS_LINEAR : LUM_TEXELS_SRGB;
-    if (!texels.memory || !(*texture = driver->make_texture(library->gpu, image->width, image->height, format))) {
-        refuse(source, &source->textures[index].is_refused);
-        return NULL;
-    }
-    if (use == LUM_USE_AS_SPRITE)
-        premultiply(library, texels.memory, image->pixels, count);
-    else
-        memcpy(texels.memory, image->pixels, 4 * count);
-    driver->write_texture(library->gpu, *texture, texels, 0, image->height);
-    return *texture;
-}
-
-const lum_gpu_texture *lum_gpu_resources_texture(lum_gpu_resources *library, lum_source *source, lum_texture_use use)
-{
-    if (!source->image && !source->is_loading) {
-        lum_source_complain(source, "an image");
-        source = use == LUM_USE_AS_NUMBERS ? source : lum_gpu_resources_find(library, PLACEHOLDER);
-    }
+    lum_source *source = lum_gpu_resources_find(library, PLACEHOLDER);
     return source->image ? upload(library, source, 0, source->image, use) : NULL;
 }
 
-const lum_gpu_texture *lum_gpu_resources_model_texture(lum_gpu_resources *library, lum_source *source, uint32_t index,
-                                                       lum_texture_use use)
+lum_gpu_image *lum_gpu_resources_texture(lum_gpu_resources *library, uint64_t id, lum_texture_use use)
+{
+    lum_source *source = lum_gpu_resources_find(library, id);
+    if (source->image || source->is_loading)
+        return source->image ? upload(library, source, 0, source->image, use) : NULL;
+    lum_source_complain(source, "an image");
+    return use.kind == LUM_USE_AS_NUMBERS ? NULL : lum_gpu_resources_placeholder(library, use);
+}
+
+lum_gpu_image *lum_gpu_resources_render_texture(lum_gpu_resources *library, uint64_t id)
+{
+    lum_source *source = lum_gpu_resources_find(library, id);
+    if (source->image && !source->image->pixels)
+        return upload(library, source, 0, source->image, (lum_texture_use){ .kind = LUM_USE_AS_COLOR });
+    if (!source->is_misused)
+        LUM_LOG_WARNING("render",
+                        "a camera is left out: the .target of its viewport is no texture that was made with a "
+                        ".width and a .height");
+    source->is_misused = true;
+    return NULL;
+}
+
+lum_gpu_image *lum_gpu_resources_model_texture(lum_gpu_resources *library, lum_source *source, uint32_t index,
+                                               lum_texture_use use)
 {
     const lum_image_data *own = source->model->textures[index].image;
-    if (own)
-        return upload(library, source, index, own, use);
-    return lum_gpu_resources_texture(
-        library, lum_gpu_resources_find(library, lum_version_dependency(source->version, index).id), use);
+    return own ? upload(library, source, index, own, use)
+               : lum_gpu_resources_texture(library, lum_version_dependency(source->version, index).id, use);
 }
 
-const lum_gpu_mesh *lum_gpu_resources_mesh(lum_gpu_resources *library, lum_source *source, uint32_t index)
+const lum_uploaded_mesh *lum_gpu_resources_mesh(lum_gpu_resources *library, lum_source *source, uint32_t index)
 {
     const lum_mesh_data *mesh = &source->model->meshes[index];
-    if (!source->meshes[index] && !source->has_refused_mesh && lum_index_count_of(mesh) &&
-        !(source->meshes[index] = library->driver->make_mesh(library->gpu, mesh)))
-        refuse(source, &source->has_refused_mesh);
-    return source->meshes[index];
-}
-
-lum_gpu_span lum_gpu_resources_stream(const lum_gpu_resources *library, const lum_vector *bytes)
-{
-    const lum_gpu_span span = library->driver->reserve(library->gpu, bytes->length);
-    if (span.memory && bytes->length)
-        memcpy(span.memory, bytes->bytes, bytes->length);
-    return span;
+    lum_uploaded_mesh *uploaded = &source->meshes[index];
+    if (!uploaded->buffer && !source->has_refused_mesh && lum_index_count_of(mesh) &&
+        (source->has_refused_mesh = lum_mesh_upload(library->driver, library->gpu, mesh, uploaded) != LUM_OK))
+        refuse(source);
+    return uploaded->buffer ? uploaded : NULL;
 }

@@ -8,21 +8,22 @@
 #include "base/id_map.h"
 #include "base/list.h"
 #include "render/frame_packet.h"
+#include "render/mesh_upload.h"
+#include "render/texture_upload.h"
 
 /* No asset's id has both of its low bits set, and a shape's is small. */
 #define LUM_MADE_MARK (UINT64_C(3) | UINT64_C(1) << 63)
 
-typedef enum lum_texture_use {
-    LUM_USE_AS_COLOR,
-    LUM_USE_AS_NUMBERS,
-    LUM_USE_AS_SPRITE, /* premultiplied, so that filtering leaves no dark fringe */
-    LUM_TEXTURE_USES
-} lum_texture_use;
+/* An image that has no file. */
+#define LUM_SOFT_DOT UINT64_C(8)
 
-typedef struct lum_uploads {
-    lum_gpu_texture *by_use[LUM_TEXTURE_USES];
-    bool is_refused; /* by the GPU */
-} lum_uploads;
+/* An image has one for each way that it has been used. */
+typedef struct lum_upload lum_upload;
+struct lum_upload {
+    lum_texture_use use;
+    lum_gpu_image *image; /* NULL if the GPU has refused it */
+    lum_upload *next;
+};
 
 /* At most one of `image`, `model`, `material` and `bytes` is set. */
 typedef struct lum_source {
@@ -44,20 +45,22 @@ typedef struct lum_source {
     void *made;
     bool is_misused, has_refused_mesh, lacks_node; /* each of which has had its warning */
     lum_id_map parts;      /* of a model: sources by their nodes, which borrow its version and uploads */
-    lum_uploads *textures; /* the image, or each of the model's own */
-    lum_gpu_mesh **meshes;
+    lum_upload **textures; /* a list for the image, or for each of the model's own */
+    lum_uploaded_mesh *meshes;
+    lum_render_task *sky_map; /* of an image that has been a sky */
 } lum_source;
 
 typedef struct lum_gpu_resources {
     const lum_gpu_driver *driver;
     lum_gpu *gpu;
+    lum_render_jobs *jobs;
     lum_assets *assets;
     lum_id_map index;
     lum_list sources;
     uint64_t frame;
     uint64_t awaited; /* an asset that this frame has asked for and that is loading, or 0 */
+    bool awaits_task; /* it has asked for something that a task is still making */
     lum_source nothing;
-    uint8_t premultiplied[256][256]; /* by alpha and value; a row is filled when it is first needed */
 } lum_gpu_resources;
 
 /* Takes the value over. */
@@ -78,15 +81,16 @@ void lum_source_miss_node(lum_source *source, const char *field);
 /* Warns, once, if it is there and is not what is `wanted`. */
 void lum_source_complain(lum_source *source, const char *wanted);
 
-/* These are for between the driver's `begin` and `draw`, and return NULL for what is loading or does not fit the GPU. A
- * missing image gives the placeholder. */
-const lum_gpu_texture *lum_gpu_resources_texture(lum_gpu_resources *library, lum_source *source, lum_texture_use use);
-const lum_gpu_texture *lum_gpu_resources_model_texture(lum_gpu_resources *library, lum_source *source, uint32_t index,
-                                                       lum_texture_use use);
-const lum_gpu_mesh *lum_gpu_resources_mesh(lum_gpu_resources *library, lum_source *source, uint32_t index);
+/* These are for between the driver's `begin` and `submit`, and return NULL for what is loading or does not fit the GPU.
+ * A missing image gives the placeholder. */
+lum_gpu_image *lum_gpu_resources_texture(lum_gpu_resources *library, uint64_t id, lum_texture_use use);
+lum_gpu_image *lum_gpu_resources_placeholder(lum_gpu_resources *library, lum_texture_use use);
+lum_gpu_image *lum_gpu_resources_model_texture(lum_gpu_resources *library, lum_source *source, uint32_t index,
+                                               lum_texture_use use);
+const lum_uploaded_mesh *lum_gpu_resources_mesh(lum_gpu_resources *library, lum_source *source, uint32_t index);
 
-/* Copies bytes for this frame. On failure the span has no memory. */
-lum_gpu_span lum_gpu_resources_stream(const lum_gpu_resources *library, const lum_vector *bytes);
+/* The same for a camera's target. It warns of what is no render texture. */
+lum_gpu_image *lum_gpu_resources_render_texture(lum_gpu_resources *library, uint64_t id);
 
 static inline bool lum_source_is_made(uint64_t id)
 {

@@ -6,14 +6,19 @@
 #include "world/checkpoint.h"
 #include "world/raw_access.h"
 
+#include <lumina/parallel.h>
 #include <lumina/scene.h>
+
+enum {
+    CHUNKS_A_BATCH = 16
+};
 
 static const char what[] = "the poses of the last tick";
 
 bool lum_table_is_shown(const lum_table *table)
 {
     return table->column_of[LUM_MODEL.id] || table->column_of[LUM_SPRITE.id] || table->column_of[LUM_CAMERA.id] ||
-           table->column_of[LUM_CAMERA_2D.id] || table->column_of[LUM_LIGHT.id];
+           table->column_of[LUM_CAMERA_2D.id] || table->column_of[LUM_LIGHT.id] || table->column_of[LUM_PARTICLES.id];
 }
 
 bool lum_entity_jumps(const lum_world *world, lum_entity entity)
@@ -23,8 +28,10 @@ bool lum_entity_jumps(const lum_world *world, lum_entity entity)
     const lum_camera *camera = lum_world_value(world, entity, LUM_CAMERA.id);
     const lum_camera_2d *camera_2d = lum_world_value(world, entity, LUM_CAMERA_2D.id);
     const lum_light *light = lum_world_value(world, entity, LUM_LIGHT.id);
-    return LUM_DRAW_JUMPS & ((model ? model->flags : 0) | (sprite ? sprite->flags : 0) | (camera ? camera->flags : 0) |
-                             (camera_2d ? camera_2d->flags : 0) | (light ? light->flags : 0));
+    const lum_particles *emitter = lum_world_value(world, entity, LUM_PARTICLES.id);
+    return LUM_DRAW_JUMPS &
+           ((model ? model->flags : 0) | (sprite ? sprite->flags : 0) | (camera ? camera->flags : 0) |
+            (camera_2d ? camera_2d->flags : 0) | (light ? light->flags : 0) | (emitter ? emitter->flags : 0));
 }
 
 static void note_rows(lum_previous_poses *history, const lum_table *table, lum_previous_table *past, uint32_t first,
@@ -56,25 +63,61 @@ static void renew_chunk(lum_vector *copy, const lum_column *column, uint32_t fir
         memcpy(copy->bytes + first * size, lum_column_value(column, first), (end - first) * size);
 }
 
-static bool renew(lum_previous_poses *history, lum_table *table, lum_previous_table *past)
+typedef struct renewal {
+    lum_previous_poses *history;
+    lum_table *table;
+    lum_previous_table *past;
+} renewal;
+
+static lum_status renew_chunks(void *data, size_t first_chunk, size_t end_chunk)
 {
-    const lum_column *poses = lum_pose_column(table);
-    if (!lum_vector_reserve(&past->entities, table->count * sizeof(lum_entity), what) ||
-        !lum_vector_reserve(&past->poses, table->count * sizeof(lum_transform), what) || !reserve_inputs(table, past))
-        return false;
-    for (uint32_t first = 0; first < table->count; first += LUM_CHUNK_ROWS) {
-        const uint32_t end = LUM_MIN(first + LUM_CHUNK_ROWS, table->count), chunk = first / LUM_CHUNK_ROWS;
-        const bool reordered =
-            end > past->count || lum_column_changed_since(&table->columns[0], chunk, history->version);
+    const renewal *work = data;
+    lum_table *table = work->table;
+    lum_previous_table *past = work->past;
+    const uint64_t since = work->history->version;
+    for (size_t chunk = first_chunk; chunk < end_chunk; chunk++) {
+        const uint32_t first = (uint32_t)chunk * LUM_CHUNK_ROWS, end = LUM_MIN(first + LUM_CHUNK_ROWS, table->count);
+        const bool reordered = end > past->count || lum_column_changed_since(&table->columns[0], chunk, since);
         if (reordered)
-            note_rows(history, table, past, first, end);
-        renew_chunk(&past->poses, poses, first, end, reordered, history->version);
+            note_rows(work->history, table, past, first, end);
+        renew_chunk(&past->poses, lum_pose_column(table), first, end, reordered, since);
         for (size_t i = 0; i < LUM_POSE_INPUT_COUNT; i++)
             if (past->inputs[i].length)
                 renew_chunk(&past->inputs[i], lum_table_column(table, lum_pose_input_types[i].component.id), first, end,
-                            reordered, history->version);
+                            reordered, since);
     }
-    past->count = table->count;
+    return LUM_OK;
+}
+
+static bool is_current(const renewal *work)
+{
+    const uint64_t since = work->history->version;
+    bool is_same = work->table->count <= work->past->count &&
+                   lum_versions_latest(&work->table->columns[0].versions) <= since &&
+                   lum_versions_latest(&lum_pose_column(work->table)->versions) <= since;
+    for (size_t i = 0; is_same && i < LUM_POSE_INPUT_COUNT; i++) {
+        const lum_column *column = lum_table_column(work->table, lum_pose_input_types[i].component.id);
+        is_same = !column || lum_versions_latest(&column->versions) <= since;
+    }
+    return is_same;
+}
+
+static bool renew(lum_scheduler *scheduler, renewal work)
+{
+    const uint32_t count = work.table->count;
+    const size_t chunks = lum_chunks_for(count);
+    if (!lum_vector_reserve(&work.past->entities, count * sizeof(lum_entity), what) ||
+        !lum_vector_reserve(&work.past->poses, count * sizeof(lum_transform), what) ||
+        !reserve_inputs(work.table, work.past))
+        return false;
+    if (!is_current(&work) &&
+        (chunks < 2 * (size_t)CHUNKS_A_BATCH
+             ? renew_chunks(&work, 0, chunks)
+             : lum_parallel_for(scheduler, LUM_FOR(.name = "remember poses", .count = chunks,
+                                                   .min_batch = CHUNKS_A_BATCH, .run = renew_chunks, .data = &work))) !=
+            LUM_OK)
+        return false;
+    work.past->count = count;
     return true;
 }
 
@@ -91,7 +134,7 @@ lum_status lum_previous_poses_take(lum_previous_poses *history, lum_world *world
         lum_previous_table *past = &LUM_ITEMS(&history->tables, lum_previous_table)[i];
         if (!table || !lum_table_is_shown(table) || !lum_pose_column(table))
             past->count = 0;
-        else if (!renew(history, table, past))
+        else if (!renew(world->scheduler, (renewal){ history, table, past }))
             return lum_error_status();
     }
     history->version = lum_world_version_advance(world);

@@ -7,15 +7,23 @@
 typedef struct lum_draw_batch {
     lum_key key;
     lum_link link;
-    size_t count; /* of those that have it; it goes with the last */
+    size_t count;   /* of those that have it; it goes with the last */
+    uint32_t index; /* in `by_index` */
 
-    /* Of the frame that is being drawn. */
+    /* Of models, in the frame that is being drawn. */
     lum_source *source;
-    lum_sphere bounds; /* of a model */
-    bool is_measured;
-    uint32_t palette;         /* of a model at rest, which its instances share; otherwise 0 */
-    lum_vector seen, casting; /* of uint32_t: the numbers of its instances that the camera and the sun see */
-    size_t next;              /* where its next sprite goes */
+    const lum_made_material *material; /* or NULL */
+    lum_sphere bounds;
+    float margin;
+    bool is_measured, has_grown;         /* the second if those two have just changed */
+    uint32_t palette;                    /* of a model at rest, which its instances share; otherwise 0 */
+    uint32_t parameters;                 /* the material's own */
+    uint64_t palette_frame, parts_frame; /* for which each holds */
+    uint32_t first_part, part_count;
+
+    /* Of sprites. */
+    uint32_t first_sprite, sprite_count;
+    bool has_own_parameters; /* some of them */
 
     lum_node_filter filter[]; /* one, if the key has it */
 } lum_draw_batch;
@@ -25,6 +33,7 @@ typedef struct lum_proxies {
     lum_vector blocks; /* of pointers, which may be NULL */
     lum_id_map index;
     lum_list batches;
+    lum_vector by_index, free_indices; /* of pointers to batches, which may be NULL; of uint32_t */
     size_t count;
 } lum_proxies;
 
@@ -42,6 +51,11 @@ static inline lum_block *lum_proxies_block(const lum_proxies *proxies, size_t sl
     return LUM_ITEMS(&proxies->blocks, lum_block *)[slot];
 }
 
+static inline lum_draw_batch *lum_proxies_batch(const lum_proxies *proxies, uint32_t index)
+{
+    return LUM_ITEMS(&proxies->by_index, lum_draw_batch *)[index];
+}
+
 /* Once its source has been found. */
 static inline bool lum_draw_batch_is_animated(const lum_draw_batch *batch)
 {
@@ -56,4 +70,4 @@ static inline bool lum_draw_batch_has_palette(const lum_draw_batch *batch)
            (batch->key.flags & LUM_KEY_ANIMATED || source->model->skin_count || source->model->weight_count);
 }
 
-#define LUM_LOOK_OF(entry) LUM_CONTAINER_OF(entry, lum_draw_batch, link)
+#define LUM_BATCH_OF(entry) LUM_CONTAINER_OF(entry, lum_draw_batch, link)

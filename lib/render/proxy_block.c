@@ -51,5 +51,6 @@ void lum_block_pool_free(lum_block_pool *pool)
         pool->free = block->next;
         lum_vector_free(&block->pose_inputs);
         lum_vector_free(&block->filters);
+        lum_vector_free(&block->parameter_sections);
     }
 }

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "animation/pose_inputs.h"
+#include "base/list.h"
 #include "base/spinlock.h"
 #include "render/render_math.h"
 #include "world/table.h"
@@ -26,18 +27,27 @@ enum {
 
 /* What those that are drawn together have in common. */
 typedef struct lum_key {
-    uint64_t source;   /* the id of an asset, a mesh or a texture */
-    uint64_t material; /* or a sprite's layer */
+    uint64_t source; /* the id of an asset, a mesh or a texture */
+    uint64_t material;
     uint64_t flags;
     lum_node node;
+    uint32_t layers; /* a mask */
+    int32_t layer;   /* a sprite's */
 } lum_key;
 
 typedef struct lum_run {
     lum_key key;
     uint32_t first, count;
-    uint32_t filter;              /* its index among the block's, if the key has one */
-    struct lum_draw_batch *batch; /* the render queue's */
+    uint32_t filter;      /* its index among the block's, if the key has one */
+    uint32_t destination; /* the render queue's, as is the next: of its first sprite, within its batch */
+    struct lum_draw_batch *batch;
 } lum_run;
+
+/* The bounding spheres of four instances. One whose radius is NaN fails every test. */
+typedef struct lum_sphere_quad {
+    float x[4], y[4], z[4], radius[4];
+    uint32_t instances[4], batches[4]; /* an instance's number is its slot's first, and its place in the block */
+} lum_sphere_quad;
 
 typedef struct lum_block lum_block;
 struct lum_block {
@@ -47,12 +57,18 @@ struct lum_block {
     };
     uint32_t count, run_count;
     lum_vector filters; /* of lum_node_filter */
-    lum_block *next;    /* in the pool */
+    lum_vector parameter_sections;
+    lum_block *next; /* in the pool */
 
     /* The render queue's, for models. */
-    bool measured, uploaded;
+    uint32_t slot;
+    uint32_t frames_to_settle; /* at 0 it may go into the octree */
+    bool is_measured, is_settled;
+    lum_link link; /* among those that are not settled */
     lum_sphere bounds;
-    float spheres[4][LUM_CHUNK_ROWS]; /* x, y, z and radius */
+    uint64_t palette_frame, parameter_frame; /* for which the next two hold */
+    uint32_t palettes[LUM_CHUNK_ROWS], first_parameter;
+    lum_sphere_quad spheres[LUM_CHUNK_ROWS / 4];
 
     lum_run runs[LUM_CHUNK_ROWS];
 
@@ -81,12 +97,14 @@ static inline bool lum_key_has_filter(const lum_key *key)
 
 static LUM_INLINE bool lum_keys_equal(const lum_key *a, const lum_key *b)
 {
-    return !((a->source ^ b->source) | (a->material ^ b->material) | (a->flags ^ b->flags) | (a->node.id ^ b->node.id));
+    return !((a->source ^ b->source) | (a->material ^ b->material) | (a->flags ^ b->flags) | (a->node.id ^ b->node.id) |
+             (a->layers ^ b->layers) | (uint32_t)(a->layer ^ b->layer));
 }
 
 static LUM_INLINE uint64_t lum_key_hash(const lum_key *key)
 {
     const uint64_t odd = UINT64_C(0x9e3779b97f4a7c15), first = (key->source + key->node.id) * odd;
     const uint64_t second = (first ^ first >> 29 ^ key->material) * odd;
-    return (second ^ second >> 29 ^ key->flags) * odd;
+    const uint64_t third = (second ^ second >> 29 ^ key->flags) * odd;
+    return (third ^ third >> 29 ^ ((uint64_t)key->layers << 32 | (uint32_t)key->layer)) * odd;
 }

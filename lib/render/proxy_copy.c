@@ -4,13 +4,12 @@
  * in its run. So however the world mixes them, the render queue has one run for each batch in a block. */
 #include "render/proxy_copy.h"
 
-#include "scene/defaults.h"
 #include "scene/node_filter.h"
 #include "spatial/world_pose.h"
 #include "world/raw_access.h"
 
 enum {
-    HIDDEN = UINT16_MAX,
+    HIDDEN = LUM_NO_PLACE,
     INDEX_BITS = 9,
 };
 
@@ -82,7 +81,9 @@ static LUM_INLINE void sort_row(sorter *work, uint32_t i, lum_key key, uint32_t 
         work->run_of[i] = HIDDEN;
         return;
     }
-    size_t place = (key.source + key.node.id + (key.material ^ key.flags) * 0x10001) * UINT64_C(0x9e3779b97f4a7c15) >>
+    size_t place = (key.source + key.node.id + (key.material ^ key.flags) * 0x10001 +
+                    ((uint64_t)key.layers << 32 | (uint32_t)key.layer) * 0x1001) *
+                       UINT64_C(0x9e3779b97f4a7c15) >>
                    (64 - INDEX_BITS);
     while (work->index[place] && !lum_keys_equal(&block->runs[work->index[place] - 1].key, &key))
         place = (place + 1) % (1 << INDEX_BITS);
@@ -108,7 +109,7 @@ static LUM_INLINE uint32_t place_of(const sorter *work, uint32_t i)
 }
 
 static LUM_INLINE lum_key key_of_model(const lum_model *model, lum_vec3 scale, bool is_animated,
-                                       const lum_node_filter *filter)
+                                       const lum_node_filter *filter, uint32_t layers)
 {
     const bool faded = model->tint.a < 1;
     return (lum_key){ model->asset.id ? model->asset.id : model->mesh.id, model->material.id,
@@ -116,7 +117,7 @@ static LUM_INLINE lum_key key_of_model(const lum_model *model, lum_vec3 scale, b
                           (scale.x * scale.y * scale.z < 0 ? LUM_KEY_MIRRORED : 0) |
                           (is_animated ? LUM_KEY_ANIMATED : 0) |
                           (filter ? lum_node_filter_hash(filter) << LUM_KEY_FILTER_SHIFT : 0),
-                      model->node };
+                      model->node, .layers = layers };
 }
 
 /* Of a row's components that pose its model; 0 if it is not animated. */
@@ -135,11 +136,14 @@ static void copy_models(sorter *work, const lum_rows *rows)
     const lum_model *models = LUM_ITEMS(&lum_table_column(rows->table, LUM_MODEL.id)->values, lum_model) + rows->first;
     const bool is_animated = pose_input_size(rows->table);
     const lum_node_filter *filters = lum_table_values(rows->table, LUM_NODE_FILTER);
+    const lum_render_layers *layers = lum_table_values(rows->table, LUM_RENDER_LAYERS);
     const pose_reader from = pose_reader_for(rows);
     for (uint32_t i = 0; i < rows->count; i++) {
         const lum_vec3 scale =
             from.unplaced ? first_pose(&from, rows->first + i).scale : from.poses[rows->first + i].scale;
-        sort_row(work, i, key_of_model(&models[i], scale, is_animated, filters ? &filters[rows->first + i] : NULL),
+        sort_row(work, i,
+                 key_of_model(&models[i], scale, is_animated, filters ? &filters[rows->first + i] : NULL,
+                              lum_layers_of(layers, rows->first + i)),
                  models[i].flags);
         fetch_ahead(&from, rows->first + i, &work->block->models[i]);
     }
@@ -151,7 +155,6 @@ static void copy_models(sorter *work, const lum_rows *rows)
         lum_gpu_instance *to = &work->block->models[place_of(work, i)];
         to->pose = lum_affine_from(&pose);
         to->tint = lum_color_pack(&models[i].tint);
-        to->palette = 0;
     }
 }
 
@@ -225,11 +228,14 @@ static void copy_sprites(sorter *work, const lum_rows *rows)
 {
     const lum_sprite *sprites =
         LUM_ITEMS(&lum_table_column(rows->table, LUM_SPRITE.id)->values, lum_sprite) + rows->first;
+    const lum_sprite_material *materials = lum_table_values(rows->table, LUM_SPRITE_MATERIAL);
+    const lum_render_layers *layers = lum_table_values(rows->table, LUM_RENDER_LAYERS);
     const pose_reader from = pose_reader_for(rows);
     for (uint32_t i = 0; i < rows->count; i++) {
         const lum_sprite *sprite = &sprites[i];
-        const lum_key key = { sprite->image.id ? sprite->image.id : sprite->texture.id, (uint64_t)sprite->layer,
-                              .flags = sprite->flags & LUM_2D_FLAGS };
+        const lum_key key = { sprite->image.id ? sprite->image.id : sprite->texture.id,
+                              materials ? materials[rows->first + i].material.id : 0, sprite->flags & LUM_2D_FLAGS,
+                              .layers = lum_layers_of(layers, rows->first + i), sprite->layer };
         sort_row(work, i, key, sprite->flags);
         fetch_ahead(&from, rows->first + i, &work->block->sprites[i]);
     }
@@ -276,102 +282,37 @@ static lum_status copy_filters(const sorter *work, const lum_rows *rows)
     return LUM_OK;
 }
 
+static bool copy_parameters(const sorter *work, const lum_rows *rows)
+{
+    uint16_t places[LUM_CHUNK_ROWS];
+    if (!rows->parameter_types->length)
+        return true;
+    for (uint32_t i = 0; i < rows->count; i++)
+        places[i] = work->run_of[i] == HIDDEN ? LUM_NO_PLACE : (uint16_t)place_of(work, i);
+    return lum_parameters_copy(&work->block->parameter_sections, rows->parameter_types,
+                               &(lum_parameter_rows){ rows->table, rows->first, rows->count, places });
+}
+
 lum_status lum_copy_block(lum_block *block, lum_block_kind kind, const lum_rows *rows)
 {
     sorter work = { .block = block };
     block->count = block->run_count = 0;
-    block->filters.length = 0;
-    block->measured = block->uploaded = false;
+    block->filters.length = block->parameter_sections.length = 0;
     (kind == LUM_MODELS ? copy_models : copy_sprites)(&work, rows);
     if (rows->corrections)
         offset_proxies(&work, kind, rows);
-    if (kind == LUM_SPRITES || (copy_pose_inputs(&work, rows) && copy_filters(&work, rows) == LUM_OK))
+    if (copy_parameters(&work, rows) &&
+        (kind == LUM_SPRITES || (copy_pose_inputs(&work, rows) && copy_filters(&work, rows) == LUM_OK)))
         return LUM_OK;
     block->count = block->run_count = 0;
     return lum_error_status();
 }
 
-static lum_transform drawn_pose_of(const pose_reader *from, uint32_t row, uint32_t flags)
+lum_transform lum_rows_drawn_pose(const lum_rows *rows, uint32_t row, uint32_t flags)
 {
-    const lum_rows *rows = from->rows;
-    lum_transform pose = pose_of(from, row, flags);
+    const pose_reader from = pose_reader_for(rows);
+    lum_transform pose = pose_of(&from, row, flags);
     if (rows->corrections)
-        lum_corrections_apply(rows->corrections, rows->world, from->entities[row], rows->share, &pose);
+        lum_corrections_apply(rows->corrections, rows->world, from.entities[row], rows->share, &pose);
     return pose;
-}
-
-static void copy_cameras(lum_view_settings *setting, const lum_rows *rows)
-{
-    const lum_camera *cameras = lum_table_values(rows->table, LUM_CAMERA);
-    const lum_camera_2d *cameras_2d = lum_table_values(rows->table, LUM_CAMERA_2D);
-    const pose_reader from = pose_reader_for(rows);
-    for (uint32_t i = 0; cameras && i < rows->count; i++) {
-        if (!(cameras[i].flags & LUM_DRAW_HIDDEN) &&
-            (!setting->has_camera || cameras[i].priority > setting->camera.priority)) {
-            setting->has_camera = true;
-            setting->camera = cameras[i];
-            setting->eye = drawn_pose_of(&from, i, cameras[i].flags);
-        }
-    }
-    for (uint32_t i = 0; cameras_2d && i < rows->count; i++) {
-        if (!(cameras_2d[i].flags & LUM_DRAW_HIDDEN) &&
-            (!setting->has_camera_2d || cameras_2d[i].priority > setting->camera_2d.priority)) {
-            setting->has_camera_2d = true;
-            setting->camera_2d = cameras_2d[i];
-            setting->eye_2d = drawn_pose_of(&from, i, cameras_2d[i].flags);
-        }
-    }
-}
-
-static bool copy_lights(lum_view_settings *setting, const lum_rows *rows)
-{
-    const lum_light *lights = lum_table_values(rows->table, LUM_LIGHT);
-    const pose_reader from = pose_reader_for(rows);
-    for (uint32_t i = 0; lights && i < rows->count; i++) {
-        lum_placed_light *placed = LUM_PUSH(&setting->lights, lum_placed_light, "lights");
-        if (!placed)
-            return false;
-        *placed = (lum_placed_light){ lights[i], drawn_pose_of(&from, i, lights[i].flags) };
-        lum_lights_resolve(&placed->light, 1); /* it may have been assigned through a pointer from an earlier frame */
-    }
-    return true;
-}
-
-static bool copy_cameras_and_lights(lum_view_settings *setting, const lum_world *world,
-                                    const lum_previous_poses *history, const lum_corrections *corrections, float share)
-{
-    for (size_t i = 0; i < lum_world_table_count(world); i++) {
-        lum_table *table = lum_world_table_in_order(world, i);
-        const lum_rows rows = { world, history, table, 0, table->count, share, corrections };
-        if (!table->count || !lum_pose_column(table))
-            continue;
-        copy_cameras(setting, &rows);
-        if (!copy_lights(setting, &rows))
-            return false;
-    }
-    return true;
-}
-
-static void copy_environment(lum_view_settings *setting, const lum_world *world)
-{
-    for (size_t i = 0; i < lum_world_table_count(world); i++) {
-        lum_table *table = lum_world_table_in_order(world, i);
-        const lum_environment *environment = lum_table_values(table, LUM_ENVIRONMENT);
-        if (environment && table->count)
-            setting->environment = *environment;
-    }
-}
-
-/* The local world wins a tie: the first of equal cameras and suns is used, and the last environment. */
-lum_status lum_copy_setting(lum_view_settings *setting, const lum_world *world, const lum_previous_poses *history,
-                            const lum_corrections *corrections, float share)
-{
-    if (!copy_cameras_and_lights(setting, world->local, history, NULL, 1) ||
-        !copy_cameras_and_lights(setting, world, history, corrections, share))
-        return lum_error_status();
-    copy_environment(setting, world);
-    copy_environment(setting, world->local);
-    lum_environments_resolve(&setting->environment, 1);
-    lum_cameras_2d_resolve(&setting->camera_2d, 1);
-    return LUM_OK;
 }

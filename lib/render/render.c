@@ -1,12 +1,7 @@
 /* The renderer as a subsystem: opens the window and the GPU, and hands each frame to the render queue. */
 #include "render/render.h"
 
-#include "asset/decode.h"
-#include "base/memory.h"
-#include "base/sized_struct.h"
 #include "render/camera_picking.h"
-#include "render/device.h"
-#include "world/access_check.h"
 #include "world/raw_access.h"
 
 #include <lumina/log.h>
@@ -16,9 +11,6 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
-
-/* Ticks go on at least this often, whatever the display does. */
-static const lum_time longest_wait = LUM_MILLISECONDS(50);
 
 static const lum_time time_for_screenshot = LUM_SECONDS(120);
 
@@ -37,6 +29,7 @@ static void destroy(void *state)
     lum_extractor_free(&render->extractor);
     lum_packet_clear(&render->packet, &render->pool);
     lum_block_pool_free(&render->pool);
+    free(render->screenshot);
 }
 
 static lum_status create(void *state, lum_engine *engine)
@@ -90,15 +83,9 @@ static lum_status open_output(void *state)
     if (render->output == LUM_RENDER_WINDOW && lum_window_open(&render->window, &desc) != LUM_OK)
         return render->window.platform ? fail_to_draw(render) : end_picture(render);
 
-    lum_gpu_info info = { 0 };
-    lum_renderer *renderer = lum_allocate(1, sizeof *renderer, "the renderer");
-    if (!renderer || lum_gpu_open(&renderer->library, world->scheduler, &desc, &info) != LUM_OK) {
-        free(renderer);
+    if (!(render->queue.renderer = lum_renderer_create(world->scheduler, render->assets, &render->pool, &desc)))
         return fail_to_draw(render);
-    }
-    renderer->library.assets = render->assets;
-    renderer->pool = &render->pool;
-    render->queue.renderer = renderer;
+    const lum_gpu_info info = render->queue.renderer->device.info;
     memcpy(render->queue.device, info.name, sizeof info.name);
     LUM_LOG_DEBUG("render", "drawing on %s%s", info.name, info.validates ? ", with validation" : "");
     if (world->validate && !info.validates)
@@ -113,14 +100,10 @@ static lum_status close_devices(lum_render *render)
     lum_renderer *renderer = render->queue.renderer;
     end_picture(render);
     lum_render_queue_stop_painting(&render->queue);
-    lum_status status = LUM_OK;
-    if (renderer) {
-        lum_renderer_free(renderer);
-        status = renderer->library.driver->close(renderer->library.gpu);
-        free(renderer);
-    }
+    bool has_given_up = false;
+    const lum_status status = renderer ? lum_renderer_destroy(renderer, &has_given_up) : LUM_OK;
     render->queue.renderer = NULL;
-    if (status == LUM_OK)
+    if (!has_given_up)
         lum_window_close(&render->window);
     lum_serial_stop(render->queue.queue);
     const uint64_t complaints = atomic_load(&render->complaints);
@@ -190,12 +173,18 @@ static lum_status gather(lum_render *render, float share, lum_packet_purpose pur
     lum_packet *packet = &render->packet;
     packet->purpose = purpose;
     packet->scale = state->scale;
-    packet->target = (lum_gpu_target){ LUM_MAX(state->width, 1), LUM_MAX(state->height, 1), render->window.vsync,
-                                       render->window.platform && purpose == LUM_PACKET_TO_DRAW };
+    packet->width = LUM_MAX(state->width, 1);
+    packet->height = LUM_MAX(state->height, 1);
+    packet->is_shown = render->window.platform && purpose == LUM_PACKET_TO_DRAW && is_drawing(render);
+    packet->vsync = render->window.vsync;
+    packet->frame_time = render->frame_time;
     const lum_time start = lum_clock_now();
-    const lum_status status = lum_extract(&render->extractor, render->world, share, &render->pool, packet);
+    lum_status status = lum_draw_list_copy_parameter_types(&render->draw_list, &render->extractor.parameter_types);
+    if (status == LUM_OK)
+        status = lum_extract(&render->extractor, render->world, share, &render->pool, packet);
+    const lum_placed_camera flat = lum_setting_main_camera_2d(&packet->setting);
     render->extractor.corrections.longest_error_2d =
-        lum_camera_2d_half_height(&packet->setting.camera_2d, (float)packet->target.height / packet->scale);
+        lum_camera_2d_half_height(&flat.camera_2d, (float)packet->height / packet->scale);
     packet->gather_time += lum_clock_now() - start;
     return status == LUM_OK ? LUM_OK : fail_to_draw(render);
 }
@@ -205,61 +194,92 @@ lum_status lum_render_gather(lum_render *render)
     return is_drawing(render) ? gather(render, render->share, LUM_PACKET_TO_DRAW) : LUM_OK;
 }
 
-/* With no display to set the pace, no frame is dropped. */
+static void collect_screenshot(lum_render *render)
+{
+    lum_renderer *renderer = render->queue.renderer;
+    lum_screenshot *taken = renderer ? atomic_exchange(&renderer->scene.screenshots.latest, NULL) : NULL;
+    if (!taken)
+        return;
+    free(render->screenshot);
+    render->screenshot = taken;
+    atomic_store(&render->taken_count, taken->serial);
+}
+
+uint64_t lum_render_pending_screenshots(const lum_render *render)
+{
+    const uint64_t taken = atomic_load(&render->taken_count);
+    return atomic_load(&render->draw_list.screenshot_count) - taken;
+}
+
+static lum_status await_screenshots(lum_render *render)
+{
+    const lum_watchdog_extension extension = lum_watchdog_extend("taking the screenshot", time_for_screenshot);
+    const lum_status status = lum_render_queue_await(&render->queue, true, LUM_FOREVER);
+    lum_watchdog_extension_end(extension);
+    return status;
+}
+
+/* With no display to set the pace, no frame is dropped, and a screenshot is of the frame that has asked for it. A frame
+ * that would not be drawn is, for a screenshot. */
 static lum_status submit_frame(lum_render *render)
 {
     const lum_render_output output = render->output;
+    lum_packet *packet = &render->packet;
     if (output == LUM_RENDER_NOWHERE) {
         lum_render_queue_end_frame(&render->queue, NULL);
         return LUM_OK;
     }
-    if (lum_draw_list_hand_over(&render->draw_list, &render->packet) != LUM_OK ||
-        (output == LUM_RENDER_OFFSCREEN && lum_render_queue_await(&render->queue, false, LUM_FOREVER) != LUM_OK) ||
-        lum_render_queue_end_frame(&render->queue, &render->packet) != LUM_OK)
+    if (lum_draw_list_hand_over(&render->draw_list, packet) != LUM_OK)
+        return fail_to_draw(render);
+    const bool waits =
+        packet->screenshots.length && (output != LUM_RENDER_WINDOW || packet->purpose == LUM_PACKET_TO_REDRAW);
+    if (lum_render_pending_screenshots(render) && packet->purpose == LUM_PACKET_TO_KEEP &&
+        gather(render, 1, LUM_PACKET_TO_DRAW) != LUM_OK)
+        return lum_error_status();
+    if ((output == LUM_RENDER_OFFSCREEN && lum_render_queue_await(&render->queue, false, LUM_FOREVER) != LUM_OK) ||
+        lum_render_queue_end_frame(&render->queue, packet) != LUM_OK || (waits && await_screenshots(render) != LUM_OK))
         return fail_to_draw(render);
     return LUM_OK;
 }
 
 /* The monitor's rate is kept here too, a shade fast, for the displays whose vsync holds nothing back. */
-bool lum_render_keep_pace(lum_render *render)
+bool lum_render_keep_pace(lum_render *render, lum_time next_tick)
 {
     if (render->output != LUM_RENDER_WINDOW || !is_drawing(render))
         return false;
-    lum_render_queue_await(&render->queue, false, longest_wait);
-    const lum_time now = lum_clock_now(), wait = render->next_frame - now;
     const float rate = LUM_MAX(lum_positive_or(render->window.state.refresh_rate, 60), 24);
+    const lum_time longest = LUM_SECONDS(1.25 / rate), until_tick = LUM_MAX(next_tick - lum_clock_now(), 0);
+    render->is_display_late =
+        lum_render_queue_await(&render->queue, false,
+                               render->is_display_late ? LUM_MIN(until_tick, longest) : longest) != LUM_OK;
+    const lum_time now = lum_clock_now(), wait = render->next_frame - now;
     render->next_frame = LUM_MAX(render->next_frame, now - LUM_MILLISECONDS(2)) + LUM_SECONDS(0.98 / rate);
-    if (!render->window.vsync)
+    if (!render->window.vsync || render->is_display_late)
         render->next_frame = now;
     else if (wait > 0)
         lum_sleep(wait);
     return true;
 }
 
-/* Draws the world as it is, under what the last frame had over it, and writes that as a PNG file. */
-static lum_status take_screenshot(lum_render *render, const char *path)
+/* Draws the world as it is, under what the last frame had over it: for --screenshot, and for any that the game has yet
+ * to get. `path` may be NULL. */
+static lum_status take_last_screenshot(lum_render *render, const char *path)
 {
-    if (gather(render, 1, LUM_PACKET_TO_CAPTURE) != LUM_OK || submit_frame(render) != LUM_OK)
+    if (lum_draw_list_add_screenshot(&render->draw_list, NULL, 0) != LUM_OK ||
+        gather(render, 1, LUM_PACKET_TO_REDRAW) != LUM_OK || submit_frame(render) != LUM_OK)
         return lum_error_status();
-    if (lum_render_queue_await(&render->queue, true, LUM_FOREVER) != LUM_OK)
-        return fail_to_draw(render);
-    lum_bytes file = { 0 };
-    lum_status status = lum_image_encode(render->queue.renderer->captured, &file);
-    if (status == LUM_OK)
-        status = lum_file_replace(render->world->scheduler, path, file.data, file.size);
-    lum_bytes_free(&file);
-    return status == LUM_OK ? LUM_OK : lum_fail(status, "cannot write the screenshot: %s", lum_error_message());
+    collect_screenshot(render);
+    return path ? lum_screenshot_write(render->screenshot, render->world->scheduler, path) : LUM_OK;
 }
 
 static void close_output(void *state)
 {
     lum_render *render = state;
     lum_engine *engine = render->world->engine;
-    if (engine->options.screenshot && render->queue.renderer && render->output != LUM_RENDER_NOWHERE) {
-        const lum_watchdog_extension extension = lum_watchdog_extend("taking the screenshot", time_for_screenshot);
-        lum_engine_check_output(engine, take_screenshot(render, engine->options.screenshot));
-        lum_watchdog_extension_end(extension);
-    }
+    collect_screenshot(render);
+    if ((engine->options.screenshot || lum_render_pending_screenshots(render)) && render->queue.renderer &&
+        render->output != LUM_RENDER_NOWHERE)
+        lum_engine_check_output(engine, take_last_screenshot(render, engine->options.screenshot));
     lum_watchdog_beat();
     lum_engine_check_output(engine, close_devices(render));
 }
@@ -273,6 +293,8 @@ static void begin_frame(void *state)
     atomic_store(&engine->activity, NULL);
     if (render->window.state.is_closing)
         lum_engine_request_exit(engine, 0);
+    collect_screenshot(render);
+    render->frame_time += engine->frame_dt;
     lum_corrections_decay(&render->extractor.corrections, render->world, engine->frame_dt);
 }
 
@@ -302,10 +324,12 @@ static void forget_poses(void *render)
     lum_extractor_forget(&((lum_render *)render)->extractor);
 }
 
-static void forget_poses_and_corrections(void *render)
+static void forget_the_past(void *state)
 {
+    lum_render *render = state;
     forget_poses(render);
-    lum_corrections_cancel(&((lum_render *)render)->extractor.corrections);
+    lum_corrections_cancel(&render->extractor.corrections);
+    render->packet.has_jumped = true;
 }
 
 static lum_status begin_reload(void *state)
@@ -335,68 +359,7 @@ const lum_subsystem lum_render_subsystem = {
     .begin_tick = begin_tick,
     .end_tick = end_tick,
     .rewound = forget_poses,
-    .restored = forget_poses_and_corrections,
+    .restored = forget_the_past,
     .begin_reload = begin_reload,
     .abort_reload = abort_reload,
 };
-
-lum_draw_list *lum_engine_draw_list(const lum_engine *engine, const char *function)
-{
-    lum_render *render = lum_engine_render(engine, function);
-    return render ? &render->draw_list : NULL;
-}
-
-lum_render_queue *lum_engine_render_queue(const lum_engine *engine, const char *function)
-{
-    lum_render *render = lum_engine_render(engine, function);
-    return render ? &render->queue : NULL;
-}
-
-lum_window *lum_engine_window(const lum_engine *engine, const char *function)
-{
-    lum_render *render = lum_engine_render(engine, function);
-    return render && lum_caller_require_main(render->world, function) == LUM_OK ? &render->window : NULL;
-}
-
-lum_status lum_window_get_info(lum_engine *engine, lum_window_info *info)
-{
-    const lum_window *window = lum_engine_window(engine, __func__);
-    if (!window || lum_assets_refuse_simulation(lum_engine_assets(engine, __func__), __func__) != LUM_OK)
-        return lum_error_status();
-    const lum_window_state *state = &window->state;
-    const bool has_picture = lum_engine_render(engine, __func__)->output != LUM_RENDER_NOWHERE;
-    const lum_window_info own = { sizeof own,
-                                  has_picture ? state->width : 0,
-                                  has_picture ? state->height : 0,
-                                  state->scale,
-                                  window->platform != NULL,
-                                  state->is_visible,
-                                  state->is_focused,
-                                  state->is_fullscreen };
-    return LUM_DESCRIPTOR_WRITE(info, &own);
-}
-
-lum_status lum_render_get_statistics(lum_engine *engine, lum_render_statistics *statistics)
-{
-    lum_render_queue *render_queue = lum_engine_render_queue(engine, __func__);
-    if (!render_queue || lum_assets_refuse_simulation(lum_engine_assets(engine, __func__), __func__) != LUM_OK)
-        return lum_error_status();
-    lum_spinlock_lock(&render_queue->statistics_lock);
-    const lum_render_statistics own = render_queue->statistics;
-    lum_spinlock_unlock(&render_queue->statistics_lock);
-    return LUM_DESCRIPTOR_WRITE(statistics, &own);
-}
-
-lum_status lum_entity_get_drawn_transform(lum_engine *engine, lum_entity entity, lum_transform *transform)
-{
-    LUM_REQUIRE_ARGUMENT(transform, LUM_ERROR_INVALID);
-    const lum_render *render = lum_engine_render(engine, __func__);
-    if (!render || lum_caller_require_main(render->world, __func__) != LUM_OK ||
-        lum_assets_refuse_simulation(render->assets, __func__) != LUM_OK ||
-        !lum_caller_check_entity(&(lum_caller){ render->world, NULL, __func__ }, entity))
-        return lum_error_status();
-    if (lum_extract_pose(&render->extractor, render->world, render->share, entity, transform))
-        return LUM_OK;
-    return lum_fail(LUM_ERROR_NOT_FOUND, "%s: %s is not alive, or has no transform", __func__,
-                    lum_world_label(render->world, entity).text);
-}

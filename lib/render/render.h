@@ -2,10 +2,9 @@
  *
  *     RENDER             extract.c copies what has changed in the world into a packet, in parallel
  *     FRAME_END          the packet also gets what has been left on the draw list, and goes to the render queue
- *     the render queue   renderer.c takes it into its scene, plans the draws, and has the driver record them
+ *     the render queue   renderer.c takes it into its scene, has frame_passes.c list the passes, and submits them
  *
- * Tone mapping is in the shader of each mesh, before the samples are averaged, which keeps bright edges smooth and
- * needs no second pass. Nothing flows back to the world, which runs the same when there is no picture. */
+ * Nothing flows back to the world, which runs the same when there is no picture. */
 #pragma once
 
 #include "render/draw_list.h"
@@ -31,8 +30,12 @@ typedef struct lum_render {
     lum_extractor extractor;
     lum_packet packet; /* of the frame under way */
     float share;       /* how far that is from before the last tick to after it */
+    double frame_time; /* the sum of all frames' */
     lum_time next_frame;
-    _Atomic uint64_t complaints; /* of the validation layer */
+    bool is_display_late;
+    lum_screenshot *screenshot;   /* the latest that has been taken, or NULL */
+    _Atomic uint64_t taken_count; /* its serial */
+    _Atomic uint64_t complaints;  /* of the validation layer */
 
     /* As they were before a reload. */
     size_t former_made_count;
@@ -55,8 +58,12 @@ void lum_render_end_correction(lum_render *render);
 void lum_render_smooth_correction(lum_render *render, lum_entity root, const lum_transform *before,
                                   const lum_transform *after);
 
-/* If a display is taking the frames, waits until it is time for the next, and returns true. */
-bool lum_render_keep_pace(lum_render *render);
+/* If a display is taking the frames, waits until it is time for the next, and returns true. One that is late is not
+ * waited for past the next tick. */
+bool lum_render_keep_pace(lum_render *render, lum_time next_tick);
+
+/* How many have been asked for, and have yet to reach the main thread. Any thread. */
+uint64_t lum_render_pending_screenshots(const lum_render *render);
 
 extern const lum_subsystem lum_render_subsystem;
 

@@ -19,6 +19,7 @@ enum {
     FLUSHES_TO_WARN = 8 /* frames in a row */
 };
 
+static const char queue_name[] = "render queue";
 static const lum_time least_patience = LUM_MICROSECONDS(500), most_patience = LUM_MILLISECONDS(20);
 
 typedef struct frame_command {
@@ -68,7 +69,11 @@ static lum_status attempt(void *data)
     if (atomic_load(&render_queue->has_failed) || atomic_load(&render_queue->is_closing))
         return LUM_OK;
     const uint64_t frames = renderer->statistics.frames;
+
+    /* The guard is for the game's commands. The renderer waits only for its own parallel loops. */
+    lum_no_park_end();
     const lum_status status = lum_renderer_try(renderer);
+    lum_no_park_begin(queue_name);
     if (renderer->statistics.frames != frames)
         atomic_store(&render_queue->patience, 0);
     if (status == LUM_ERROR_TIMEOUT)
@@ -124,13 +129,13 @@ lum_status lum_render_queue_init(lum_render_queue *render_queue, lum_scheduler *
 {
     render_queue->scheduler = scheduler;
     render_queue->queue = lum_serial_create(
-        scheduler, LUM_SERIAL(.name = "render queue", .stack_size = LUM_DECODE_STACK_SIZE,
-                              .priority = LUM_PRIORITY_HIGH, .flags = LUM_SERIAL_NO_PARK | LUM_JOB_LONG));
+        scheduler, LUM_SERIAL(.name = queue_name, .stack_size = LUM_DECODE_STACK_SIZE, .priority = LUM_PRIORITY_HIGH,
+                              .flags = LUM_SERIAL_NO_PARK | LUM_JOB_LONG));
     if (!render_queue->queue || !(render_queue->progress = lum_event_create("a frame has been drawn")))
         return lum_error_status();
     render_queue->last_frame = lum_serial_fence(render_queue->queue);
     render_queue->reporter =
-        lum_reporter_add(LUM_REPORTER(.name = "render queue", .write = write_report, .data = render_queue));
+        lum_reporter_add(LUM_REPORTER(.name = queue_name, .write = write_report, .data = render_queue));
     return render_queue->reporter.id ? LUM_OK : lum_error_status();
 }
 

@@ -25,7 +25,7 @@ typedef struct lum_render_queue {
     lum_renderer *renderer; /* or NULL */
     bool has_timer;
     _Atomic lum_time patience;
-    _Atomic uint64_t drawn, finished; /* the numbers of packets; a finished one has been presented, or read back */
+    _Atomic uint64_t drawn, finished; /* the numbers of packets; a finished one's screenshots have been delivered */
     _Atomic(const char *) awaited;
     lum_error failure;
     atomic_bool has_failed;

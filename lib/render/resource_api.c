@@ -7,6 +7,8 @@
 #include "render/draw_list.h"
 #include "render/gpu_resources.h"
 #include "render/mesh.h"
+#include "render/shader_source.h"
+#include "render/window.h"
 #include "scene/defaults.h"
 #include "subsystem/engine_state.h"
 #include "world/defaults.h"
@@ -58,12 +60,28 @@ static lum_status destroy(lum_engine *engine, uint64_t id, const char *function)
     return lum_source_is_made(id) ? emit(engine, (lum_made){ .id = id }) : LUM_OK;
 }
 
+/* A render texture is an image with no pixels. */
+static lum_image_data *build_texture(const lum_texture_desc *desc)
+{
+    if (!desc->width && !desc->height)
+        return lum_image_copy(desc->image);
+    if (desc->image || desc->width - 1 >= LUM_MAX_WINDOW_SIDE || desc->height - 1 >= LUM_MAX_WINDOW_SIDE) {
+        lum_fail(LUM_ERROR_INVALID, "a render texture has no .image, and a .width and a .height from 1 to %d",
+                 LUM_MAX_WINDOW_SIDE);
+        return NULL;
+    }
+    lum_image_data *image = lum_allocate(1, sizeof *image, "a texture");
+    if (image)
+        *image = *LUM_IMAGE_DATA(.width = desc->width, .height = desc->height);
+    return image;
+}
+
 lum_texture lum_texture_create(lum_engine *engine, const lum_texture_desc *desc)
 {
     lum_texture_desc own;
     if (LUM_DESCRIPTOR_READ(&own, desc) != LUM_OK)
         return (lum_texture){ 0 };
-    return (lum_texture){ create(engine, LUM_MADE_TEXTURE, own.name, lum_image_copy(own.image), __func__) };
+    return (lum_texture){ create(engine, LUM_MADE_TEXTURE, own.name, build_texture(&own), __func__) };
 }
 
 lum_mesh lum_mesh_create(lum_engine *engine, const lum_mesh_desc *desc)
@@ -84,6 +102,10 @@ static lum_status check_material(const lum_material_desc *desc)
     if ((unsigned)desc->filter > LUM_FILTER_NEAREST || (unsigned)desc->alpha_mode > LUM_ALPHA_BLEND ||
         desc->flags & ~(uint32_t)(LUM_MATERIAL_DOUBLE_SIDED | LUM_MATERIAL_UNLIT))
         return lum_fail(LUM_ERROR_INVALID, "its .filter, .alpha_mode or .flags is unknown");
+    if (!(desc->bounds_margin >= 0 && desc->bounds_margin < INFINITY))
+        return lum_fail(LUM_ERROR_INVALID, "its .bounds_margin is negative, or not a number");
+    if (desc->values && !desc->parameters.id)
+        return lum_fail(LUM_ERROR_INVALID, "it has .values, but no type for them in .parameters");
     return LUM_OK;
 }
 
@@ -96,9 +118,46 @@ static lum_material_map map_of(const lum_material_desc *desc, lum_map_slot slot,
                                           desc->repeat.y != 0 ? desc->repeat.y : 1 } };
 }
 
-static lum_made_material *build_material(const lum_material_desc *desc)
+/* `type` may be NULL. */
+static lum_made_material *build_shading(const lum_material_desc *desc, const lum_type *type, const lum_vector *glsl)
 {
-    lum_made_material *made = check_material(desc) == LUM_OK ? lum_allocate(1, sizeof *made, "a material") : NULL;
+    const lum_parameter_layout layout = type ? lum_parameter_layout_of(type) : (lum_parameter_layout){ 0 };
+    lum_made_material *made =
+        lum_allocate(1, sizeof *made + layout.word_count * sizeof *made->values + glsl->length + 1, "a material");
+    if (!made)
+        return NULL;
+    *made = (lum_made_material){ .shader = desc->shader.id,
+                                 .bounds_margin = desc->bounds_margin,
+                                 .parameter_type = type ? type->name_hash : 0,
+                                 .layout = layout,
+                                 .declarations_hash = lum_hash_bytes(glsl->bytes, glsl->length) };
+    made->declarations = memcpy(made->values + layout.word_count, glsl->bytes, glsl->length);
+    if (type)
+        lum_parameters_pack(type, desc->values ? desc->values : type->initial, made->values);
+    for (size_t i = 0; i < LUM_MAX_SHADER_MAPS; i++) {
+        made->shader_maps[i] = desc->shader_maps[i];
+        made->shader_maps[i].name = NULL;
+    }
+    return made;
+}
+
+static lum_made_material *allocate_material(const lum_world *world, const lum_material_desc *desc)
+{
+    const lum_type *type = lum_world_type(world, desc->parameters);
+    if (desc->parameters.id && !type) {
+        lum_fail(LUM_ERROR_INVALID, "its .parameters is no type of this world");
+        return NULL;
+    }
+    lum_vector glsl = { 0 };
+    lum_made_material *made =
+        lum_parameters_declare(type, desc->shader_maps, &glsl) == LUM_OK ? build_shading(desc, type, &glsl) : NULL;
+    lum_vector_free(&glsl);
+    return made;
+}
+
+static lum_made_material *build_material(const lum_world *world, const lum_material_desc *desc)
+{
+    lum_made_material *made = check_material(desc) == LUM_OK ? allocate_material(world, desc) : NULL;
     if (!made)
         return NULL;
     lum_material_data *data = &made->data;
@@ -130,11 +189,12 @@ static void resolve_material(lum_material_desc *desc)
 lum_material lum_material_create(lum_engine *engine, const lum_material_desc *desc)
 {
     lum_material_desc own;
-    if (LUM_DESCRIPTOR_READ(&own, desc) != LUM_OK || lum_zeros_check(own.zeros, __func__) != LUM_OK)
+    if (!lum_engine_draw_list(engine, __func__) || LUM_DESCRIPTOR_READ(&own, desc) != LUM_OK ||
+        lum_zeros_check(own.zeros, __func__) != LUM_OK)
         return (lum_material){ 0 };
     if (!own.zeros)
         resolve_material(&own);
-    return (lum_material){ create(engine, LUM_MADE_MATERIAL, own.name, build_material(&own), __func__) };
+    return (lum_material){ create(engine, LUM_MADE_MATERIAL, own.name, build_material(engine->world, &own), __func__) };
 }
 
 lum_status lum_texture_destroy(lum_engine *engine, lum_texture texture)

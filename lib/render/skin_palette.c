@@ -1,7 +1,7 @@
 /* Computes the skinning matrices and the morph weights of a frame.
  *
- * Poses are sampled here, on the render queue, so that only those in sight cost anything, and each is sampled from the
- * very version of the model that is drawn. */
+ * Poses are sampled here, in parallel, so that only those in sight cost anything, and each is sampled from the very
+ * version of the model that is drawn. */
 #include "render/skin_palette.h"
 
 #include "animation/pose.h"
@@ -10,6 +10,7 @@
 enum {
     MAX_MATRICES = 1 << 21, /* which fit the largest buffer that every device can bind */
     WEIGHTS_A_MATRIX = sizeof(lum_affine) / sizeof(float),
+    POSES_A_BATCH = 8,
 };
 
 static const char what[] = "the poses of animated models";
@@ -20,87 +21,135 @@ static size_t palette_size(const lum_source *source)
     return source->skin_starts[model->skin_count] + (model->weight_count + WEIGHTS_A_MATRIX - 1) / WEIGHTS_A_MATRIX;
 }
 
-void lum_palette_select(const lum_draw_batch *batch, uint32_t node, const lum_mesh_data *mesh, lum_gpu_surface *surface)
+void lum_palette_select(const lum_draw_batch *batch, uint32_t node, const lum_mesh_data *mesh,
+                        lum_gpu_material *material)
 {
     const lum_source *source = batch->source;
     const lum_node_data *own = &source->model->nodes[node];
-    surface->posing = own->skin == LUM_NO_INDEX ? LUM_POSED_BY_NODE : LUM_POSED_BY_SKIN;
-    surface->first_matrix = batch->palette + (own->skin == LUM_NO_INDEX ? node : source->skin_starts[own->skin]);
-    surface->first_weight =
+    material->posing = own->skin == LUM_NO_INDEX ? LUM_POSED_BY_NODE : LUM_POSED_BY_SKIN;
+    material->first_matrix = batch->palette + (own->skin == LUM_NO_INDEX ? node : source->skin_starts[own->skin]);
+    material->first_weight =
         (batch->palette + source->skin_starts[source->model->skin_count]) * WEIGHTS_A_MATRIX + own->first_weight;
-    surface->weight_count = own->weight_count;
-    surface->vertex_count = mesh->vertex_count;
-    surface->morph_stride = lum_morph_stride_of(mesh);
+    material->weight_count = own->weight_count;
+    material->vertex_count = mesh->vertex_count;
+    material->morph_stride = lum_morph_stride_of(mesh);
 }
 
-static bool add_palette(lum_palettes *palettes, const lum_source *source, const lum_pose_inputs *inputs)
+typedef struct wanted_pose {
+    const lum_source *source;
+    const lum_pose_inputs *inputs;
+    uint32_t palette;
+} wanted_pose;
+
+typedef struct posing {
+    lum_frame_plan *plan;
+    const lum_model_scene *scene;
+    lum_vector *poses;
+    size_t matrix_count;
+    lum_affine *matrices;
+} posing;
+
+/* Palettes begin at 1, so that 0 says that there is no room. */
+static uint32_t add_pose(posing *work, const lum_source *source, const lum_pose_inputs *inputs)
 {
-    const lum_model_data *model = source->model;
+    const uint32_t palette = (uint32_t)work->matrix_count;
+    if (work->matrix_count + palette_size(source) > MAX_MATRICES) {
+        lum_plan_warn(work->plan, LUM_TOO_MANY_BONES);
+        return 0;
+    }
+    wanted_pose *wanted = lum_plan_push(work->plan, work->poses, sizeof *wanted);
+    if (!wanted)
+        return 0;
+    *wanted = (wanted_pose){ source, inputs, palette };
+    work->matrix_count += palette_size(source);
+    return palette;
+}
+
+static void share_palette(posing *work, lum_visible_run *run)
+{
+    static const lum_pose_inputs at_rest;
+    lum_draw_batch *batch = run->batch;
+    if (batch->palette_frame != work->plan->library->frame)
+        batch->palette = add_pose(work, batch->source, &at_rest);
+    batch->palette_frame = work->plan->library->frame;
+    run->count = batch->palette ? run->count : 0;
+}
+
+/* An instance that several sets have is posed once. */
+static void assign_palettes(posing *work, lum_visible_run *run, lum_gpu_entry *entries)
+{
+    const uint64_t frame = work->plan->library->frame;
+    uint32_t kept = 0;
+    run->batch->palette = 0;
+    for (uint32_t i = 0; i < run->count; i++) {
+        const uint32_t instance = entries[i].instance, place = instance % LUM_CHUNK_ROWS;
+        lum_block *block = lum_model_scene_block_of(work->scene, instance);
+        if (block->palette_frame != frame)
+            memset(block->palettes, 0, sizeof block->palettes);
+        block->palette_frame = frame;
+        if (!block->palettes[place])
+            block->palettes[place] =
+                add_pose(work, run->batch->source, &LUM_ITEMS(&block->pose_inputs, lum_pose_inputs)[place]);
+        entries[kept] = (lum_gpu_entry){ instance, .palette = block->palettes[place] };
+        kept += block->palettes[place] != 0;
+    }
+    run->count = kept;
+}
+
+/* The nodes are placed in `nodes` first, since the GPU's memory is slow to read. */
+static bool write_palette(const wanted_pose *wanted, lum_affine *palette, lum_vector *scratch, lum_vector *nodes)
+{
+    const lum_model_data *model = wanted->source->model;
     lum_model_pose pose;
-    lum_affine *palette = lum_vector_push(&palettes->matrices, palette_size(source) * sizeof *palette, what);
-    if (!palette || lum_pose_evaluate(inputs, model, &palettes->pose, &pose) != LUM_OK)
+    if (!lum_vector_reserve(nodes, model->node_count * sizeof *palette, what) ||
+        lum_pose_evaluate(wanted->inputs, model, scratch, &pose) != LUM_OK)
         return false;
-    lum_nodes_place(model, pose.locals, palette);
-    lum_affine *next = palette + model->node_count;
+    lum_nodes_place(model, pose.locals, LUM_ITEMS(nodes, lum_affine));
+    lum_affine *next = mempcpy(palette, nodes->bytes, model->node_count * sizeof *palette);
     for (const lum_skin_data *skin = model->skins; skin < model->skins + model->skin_count; skin++)
         for (uint32_t i = 0; i < skin->joint_count; i++)
-            *next++ = lum_joint_matrix(&skin->joints[i], palette);
+            *next++ = lum_joint_matrix(&skin->joints[i], LUM_ITEMS(nodes, lum_affine));
     memcpy(next, pose.weights, model->weight_count * sizeof *pose.weights);
     return true;
 }
 
-static bool share_palette(lum_palettes *palettes, lum_draw_batch *batch)
+static lum_status write_palettes(void *data, size_t begin, size_t end)
 {
-    const size_t first = LUM_ITEM_COUNT(&palettes->matrices, lum_affine);
-    batch->palette = (uint32_t)first;
-    if (first + palette_size(batch->source) <= MAX_MATRICES)
-        return add_palette(palettes, batch->source, &(lum_pose_inputs){ 0 });
-    batch->seen.length = batch->casting.length = 0;
-    return true;
-}
-
-/* Both of a batch's lists are in order, so an instance that is in both is met once. One past the limit is dropped. */
-static bool fill_batch(lum_palettes *palettes, const lum_proxies *models, lum_draw_batch *batch)
-{
-    const size_t size = palette_size(batch->source);
-    const uint32_t *seen = LUM_ITEMS(&batch->seen, uint32_t), *casting = LUM_ITEMS(&batch->casting, uint32_t);
-    const size_t seen_count = LUM_ITEM_COUNT(&batch->seen, uint32_t),
-                 casting_count = LUM_ITEM_COUNT(&batch->casting, uint32_t);
-    size_t i = 0, j = 0;
-    for (size_t first = LUM_ITEM_COUNT(&palettes->matrices, lum_affine);
-         (i < seen_count || j < casting_count) && first + size <= MAX_MATRICES; first += size) {
-        const uint32_t number =
-            LUM_MIN(i < seen_count ? seen[i] : UINT32_MAX, j < casting_count ? casting[j] : UINT32_MAX);
-        i += i < seen_count && seen[i] == number;
-        j += j < casting_count && casting[j] == number;
-        lum_block *block = lum_proxies_block(models, number / LUM_CHUNK_ROWS);
-        block->models[number % LUM_CHUNK_ROWS].palette = (uint32_t)first;
-        block->uploaded = false;
-        if (!add_palette(palettes, batch->source,
-                         &LUM_ITEMS(&block->pose_inputs, lum_pose_inputs)[number % LUM_CHUNK_ROWS]))
-            return false;
+    const posing *work = data;
+    lum_vector scratch = { 0 }, nodes = { 0 };
+    bool is_whole = true;
+    for (size_t i = begin; is_whole && i < end; i++) {
+        const wanted_pose *wanted = &LUM_ITEMS(work->poses, wanted_pose)[i];
+        is_whole = write_palette(wanted, work->matrices + wanted->palette, &scratch, &nodes);
     }
-    batch->seen.length = i * sizeof *seen;
-    batch->casting.length = j * sizeof *casting;
-    return true;
+    lum_vector_free(&scratch);
+    lum_vector_free(&nodes);
+    return is_whole ? LUM_OK : lum_error_status();
 }
 
-lum_status lum_palettes_fill(lum_palettes *palettes, const lum_proxies *models)
+void lum_palettes_fill(lum_frame_plan *plan, const lum_model_scene *scene, const lum_visibility *visibility,
+                       lum_vector *poses)
 {
-    palettes->matrices.length = 0;
-    LUM_LIST_FOR_EACH(link, &models->batches) {
-        lum_draw_batch *batch = LUM_LOOK_OF(link);
-        if (!lum_draw_batch_has_palette(batch) || !palette_size(batch->source) ||
-            (!batch->seen.length && !batch->casting.length))
-            continue;
-        if (!(lum_draw_batch_is_animated(batch) ? fill_batch(palettes, models, batch) : share_palette(palettes, batch)))
-            return lum_error_status();
+    posing work = { plan, scene, poses, .matrix_count = 1 };
+    poses->length = 0;
+    for (size_t i = 0; i < visibility->count; i++) {
+        const lum_visible_set *set = lum_visibility_set(visibility, i);
+        for (size_t k = 0; k < LUM_ITEM_COUNT(&set->runs, lum_visible_run); k++) {
+            lum_visible_run *run = &LUM_ITEMS(&set->runs, lum_visible_run)[k];
+            if (!lum_draw_batch_has_palette(run->batch) || !palette_size(run->batch->source))
+                continue;
+            if (lum_draw_batch_is_animated(run->batch))
+                assign_palettes(&work, run, LUM_ITEMS(&set->entries, lum_gpu_entry) + run->first);
+            else
+                share_palette(&work, run);
+        }
     }
-    return LUM_OK;
-}
-
-void lum_palettes_free(lum_palettes *palettes)
-{
-    lum_vector_free(&palettes->pose);
-    lum_vector_free(&palettes->matrices);
+    const lum_gpu_span span = lum_pass_list_reserve(plan->passes, work.matrix_count * sizeof(lum_affine));
+    if (!span.buffer)
+        return;
+    plan->buffers[LUM_BUFFER_PALETTES] = span;
+    work.matrices = lum_gpu_span_memory(span);
+    lum_pass_list_check(plan->passes,
+                        lum_render_for(plan->library->jobs, "sample poses", LUM_ITEM_COUNT(poses, wanted_pose),
+                                       POSES_A_BATCH, write_palettes, &work) == LUM_OK);
 }

@@ -2,18 +2,12 @@
  * every joint of every skin, and then its morph weights, twelve in the room of each. Instances at rest share one. */
 #pragma once
 
-#include "render/proxies.h"
+#include "render/cull.h"
 
-/* All zeroes is ready for use. */
-typedef struct lum_palettes {
-    lum_vector pose;     /* scratch */
-    lum_vector matrices; /* of lum_affine */
-} lum_palettes;
+/* After culling. It tells the sets' entries where their palettes are. `poses` is scratch. */
+void lum_palettes_fill(lum_frame_plan *plan, const lum_model_scene *scene, const lum_visibility *visibility,
+                       lum_vector *poses);
 
-/* After culling, and before the instances are uploaded, since it tells them where their palettes are. */
-lum_status lum_palettes_fill(lum_palettes *palettes, const lum_proxies *models);
-void lum_palettes_free(lum_palettes *palettes);
-
-/* Tells a surface which of a palette's matrices and weights are its node's. */
+/* Tells a material which of a palette's matrices and weights are its node's. */
 void lum_palette_select(const lum_draw_batch *batch, uint32_t node, const lum_mesh_data *mesh,
-                        lum_gpu_surface *surface);
+                        lum_gpu_material *material);

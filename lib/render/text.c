@@ -224,14 +224,14 @@ lum_status lum_typesetter_upload(lum_typesetter *setter, const lum_gpu_resources
     if (!setter->foundry || setter->first_new_row >= end)
         return LUM_OK;
     const uint32_t rows = end - setter->first_new_row;
-    const lum_gpu_span texels = lum_gpu_resources_stream(
-        library, &(lum_vector){ .bytes = (char *)setter->atlas + (size_t)setter->first_new_row * ATLAS_SIDE,
-                                (size_t)rows * ATLAS_SIDE });
-    if (texels.memory && !setter->texture)
-        setter->texture = library->driver->make_texture(library->gpu, ATLAS_SIDE, ATLAS_SIDE, LUM_TEXELS_COVERAGE);
-    if (!texels.memory || !setter->texture)
+    const lum_gpu_span texels = library->driver->reserve(library->gpu, (size_t)rows * ATLAS_SIDE);
+    if (texels.buffer && !setter->texture)
+        setter->texture = library->driver->make_image(
+            library->gpu, &(lum_gpu_image){ ATLAS_SIDE, ATLAS_SIDE, 1, .format = LUM_GPU_COVERAGE });
+    if (!texels.buffer || !setter->texture)
         return lum_error_status();
-    library->driver->write_texture(library->gpu, setter->texture, texels, setter->first_new_row, rows);
+    memcpy(lum_gpu_span_memory(texels), setter->atlas + (size_t)setter->first_new_row * ATLAS_SIDE, texels.size);
+    library->driver->write_image(library->gpu, setter->texture, 0, setter->first_new_row, rows, texels);
     setter->first_new_row = ATLAS_SIDE;
     return LUM_OK;
 }
@@ -240,7 +240,7 @@ void lum_typesetter_free(lum_typesetter *setter, const lum_gpu_resources *librar
 {
     if (setter->foundry)
         setter->driver->close(setter->foundry);
-    library->driver->destroy_texture(library->gpu, setter->texture);
+    library->driver->destroy_image(library->gpu, setter->texture);
     lum_id_map_free(&setter->faces, NULL);
     lum_id_map_free(&setter->glyphs, free);
     free(setter->atlas);

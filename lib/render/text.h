@@ -12,7 +12,7 @@ typedef struct lum_typesetter {
     lum_id_map faces, glyphs;
 
     uint8_t *atlas;
-    lum_gpu_texture *texture;
+    lum_gpu_image *texture;
     uint32_t shelf_top, shelf_height, shelf_end; /* glyphs fill shelves, from the top left */
     uint32_t first_new_row;
     bool is_full; /* a glyph has been left out */

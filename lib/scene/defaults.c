@@ -55,3 +55,23 @@ void lum_cameras_2d_resolve(void *values, size_t count)
         if (lum_zeros_mark(&camera->zeros))
             camera->background = lum_color_or_default(camera->background, LUM_RGB(0x14171c));
 }
+
+void lum_skies_resolve(void *values, size_t count)
+{
+    for (lum_sky *sky = values; count--; sky++)
+        if (lum_zeros_mark(&sky->zeros))
+            sky->intensity = lum_or_default(sky->intensity, 1);
+}
+
+void lum_particles_resolve(void *values, size_t count)
+{
+    for (lum_particles *emitter = values; count--; emitter++) {
+        if (lum_zeros_mark(&emitter->zeros)) {
+            const lum_color color = emitter->color = lum_color_or_default(emitter->color, white);
+            emitter->end_color = lum_color_or_default(emitter->end_color, (lum_color){ color.r, color.g, color.b, 0 });
+            emitter->size = lum_or_default(emitter->size, 0.1f);
+            emitter->end_size = lum_or_default(emitter->end_size, emitter->size);
+            emitter->intensity = lum_or_default(emitter->intensity, 1);
+        }
+    }
+}

@@ -11,6 +11,8 @@ void lum_lights_resolve(void *values, size_t count);
 void lum_environments_resolve(void *values, size_t count);
 void lum_sprites_resolve(void *values, size_t count);
 void lum_cameras_2d_resolve(void *values, size_t count);
+void lum_skies_resolve(void *values, size_t count);
+void lum_particles_resolve(void *values, size_t count);
 
 /* `otherwise` in the place of a colour that is all zeroes. */
 static inline lum_color lum_color_or_default(lum_color color, lum_color otherwise)

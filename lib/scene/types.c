@@ -7,14 +7,17 @@
 
 _Static_assert(sizeof(lum_model) == 64 && sizeof(lum_camera) == 64 && sizeof(lum_light) == 64 &&
                    sizeof(lum_environment) == 128 && sizeof(lum_sprite) == 64 && sizeof(lum_camera_2d) == 64 &&
-                   sizeof(lum_node_filter) == 512,
+                   sizeof(lum_node_filter) == 512 && sizeof(lum_viewport) == 64 && sizeof(lum_sky) == 64 &&
+                   sizeof(lum_render_layers) == 16 && sizeof(lum_sprite_material) == 16 &&
+                   sizeof(lum_post_effect) == 32 && sizeof(lum_particles) == 192,
                "modules compile these sizes in");
 
 #define COMPONENT(type, ...) LUM_BUILTIN(type, LUM_KIND_COMPONENT, NULL, __VA_ARGS__)
 
-#define DRAW_FLAG_NAMES LUM_FLAG_NAMES(flags, "hidden|jumps|no_shadow|pixelated|flip_x|flip_y|additive")
+#define DRAW_FLAG_NAMES \
+    LUM_FLAG_NAMES(flags, "hidden|jumps|no_shadow|pixelated|flip_x|flip_y|additive|literal|shadow|overlay|2d")
 
-lum_status lum_scene_types_declare(lum_world *world)
+static lum_status declare_models_and_sprites(lum_world *world)
 {
     const lum_builtin builtins[] = {
         { LUM_MODEL,
@@ -37,15 +40,16 @@ lum_status lum_scene_types_declare(lum_world *world)
         { LUM_LIGHT,
           COMPONENT(lum_light, LUM_FIELD_AS(lum_light, kind, LUM_TYPE_UINT32), LUM_FIELD(lum_light, color),
                     LUM_FIELD(lum_light, intensity), LUM_FIELD(lum_light, range), LUM_FIELD(lum_light, flags),
-                    LUM_FIELD(lum_light, zeros), LUM_FIELD(lum_light, reserved), LUM_ENUM_NAMES(kind, "sun|point"),
-                    DRAW_FLAG_NAMES),
+                    LUM_FIELD(lum_light, zeros), LUM_FIELD(lum_light, outer_angle), LUM_FIELD(lum_light, inner_angle),
+                    LUM_FIELD(lum_light, reserved), LUM_ENUM_NAMES(kind, "sun|point|spot"), DRAW_FLAG_NAMES),
           NULL },
         { LUM_ENVIRONMENT,
           COMPONENT(lum_environment, LUM_FIELD(lum_environment, sky), LUM_FIELD(lum_environment, horizon),
                     LUM_FIELD(lum_environment, ground), LUM_FIELD(lum_environment, ambient),
                     LUM_FIELD(lum_environment, fog_distance), LUM_FIELD(lum_environment, exposure),
                     LUM_FIELD(lum_environment, shadow_distance), LUM_FIELD(lum_environment, zeros),
-                    LUM_FIELD(lum_environment, reserved)),
+                    LUM_FIELD(lum_environment, bloom), LUM_FIELD_AS(lum_environment, tone_mapping, LUM_TYPE_UINT32),
+                    LUM_FIELD(lum_environment, reserved), LUM_ENUM_NAMES(tone_mapping, "neutral|filmic|none")),
           NULL },
         { LUM_SPRITE,
           COMPONENT(lum_sprite, LUM_FIELD(lum_sprite, image), LUM_FIELD(lum_sprite, texture),
@@ -60,8 +64,56 @@ lum_status lum_scene_types_declare(lum_world *world)
                     LUM_FIELD(lum_camera_2d, reserved), DRAW_FLAG_NAMES),
           NULL },
     };
-    if (lum_world_declare_each(world, builtins, LUM_COUNT_OF(builtins)) != LUM_OK)
+    return lum_world_declare_each(world, builtins, LUM_COUNT_OF(builtins));
+}
+
+static lum_status declare_views_and_effects(lum_world *world)
+{
+    const lum_builtin builtins[] = {
+        { LUM_VIEWPORT,
+          COMPONENT(lum_viewport, LUM_FIELD(lum_viewport, x), LUM_FIELD(lum_viewport, y),
+                    LUM_FIELD(lum_viewport, width), LUM_FIELD(lum_viewport, height), LUM_FIELD(lum_viewport, target),
+                    LUM_FIELD(lum_viewport, layers), LUM_FIELD(lum_viewport, order), LUM_FIELD(lum_viewport, reserved)),
+          NULL },
+        { LUM_SKY,
+          COMPONENT(lum_sky, LUM_FIELD(lum_sky, image), LUM_FIELD(lum_sky, intensity), LUM_FIELD(lum_sky, rotation),
+                    LUM_FIELD(lum_sky, flags), LUM_FIELD(lum_sky, zeros), LUM_FIELD(lum_sky, reserved),
+                    DRAW_FLAG_NAMES),
+          NULL },
+        { LUM_RENDER_LAYERS,
+          COMPONENT(lum_render_layers, LUM_FIELD(lum_render_layers, mask), LUM_FIELD(lum_render_layers, reserved)),
+          NULL },
+        { LUM_SPRITE_MATERIAL,
+          COMPONENT(lum_sprite_material, LUM_FIELD(lum_sprite_material, material),
+                    LUM_FIELD(lum_sprite_material, reserved)),
+          NULL },
+        { LUM_POST_EFFECT,
+          COMPONENT(lum_post_effect, LUM_FIELD(lum_post_effect, material),
+                    LUM_FIELD_AS(lum_post_effect, stage, LUM_TYPE_UINT32), LUM_FIELD(lum_post_effect, order),
+                    LUM_FIELD(lum_post_effect, flags), LUM_FIELD(lum_post_effect, reserved),
+                    LUM_ENUM_NAMES(stage, "hdr|display"), DRAW_FLAG_NAMES),
+          NULL },
+        { LUM_PARTICLES,
+          COMPONENT(
+              lum_particles, LUM_FIELD(lum_particles, image), LUM_FIELD(lum_particles, texture),
+              LUM_FIELD(lum_particles, material), LUM_FIELD(lum_particles, rate), LUM_FIELD(lum_particles, burst),
+              LUM_FIELD(lum_particles, lifetime), LUM_FIELD(lum_particles, speed), LUM_FIELD(lum_particles, spread),
+              LUM_FIELD(lum_particles, extent), LUM_FIELD(lum_particles, acceleration), LUM_FIELD(lum_particles, drag),
+              LUM_FIELD(lum_particles, size), LUM_FIELD(lum_particles, end_size), LUM_FIELD(lum_particles, color),
+              LUM_FIELD(lum_particles, end_color), LUM_FIELD(lum_particles, intensity), LUM_FIELD(lum_particles, spin),
+              LUM_FIELD(lum_particles, variation), LUM_FIELD(lum_particles, layer), LUM_FIELD(lum_particles, flags),
+              LUM_FIELD(lum_particles, zeros), LUM_FIELD(lum_particles, reserved), DRAW_FLAG_NAMES),
+          NULL },
+    };
+    return lum_world_declare_each(world, builtins, LUM_COUNT_OF(builtins));
+}
+
+lum_status lum_scene_types_declare(lum_world *world)
+{
+    if (declare_models_and_sprites(world) != LUM_OK || declare_views_and_effects(world) != LUM_OK)
         return lum_error_status();
+    lum_defaults_attach(world, LUM_SKY, lum_skies_resolve);
+    lum_defaults_attach(world, LUM_PARTICLES, lum_particles_resolve);
     lum_defaults_attach(world, LUM_MODEL, lum_models_resolve);
     lum_defaults_attach(world, LUM_LIGHT, lum_lights_resolve);
     lum_defaults_attach(world, LUM_ENVIRONMENT, lum_environments_resolve);

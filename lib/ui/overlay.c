@@ -7,6 +7,7 @@
 #include "base/memory.h"
 #include "log/history.h"
 #include "physics/physics.h"
+#include "render/renderer.h"
 #include "trace/ring_reader.h"
 #include "ui/network_panel.h"
 
@@ -196,6 +197,11 @@ static void show_frame(const lum_overlay *overlay, const lum_toolkit_driver *too
     print(toolkit, "%" PRIu64 " draws, %" PRIu64 " triangles, %" PRIu64 " sprites", drawn.draw_calls, drawn.triangles,
           drawn.sprites);
     print(toolkit, "%" PRIu64 " of %" PRIu64 " models in sight", drawn.visible_models, drawn.models);
+    print(toolkit, "%" PRIu64 " lights, %" PRIu64 " particles", drawn.lights, drawn.particles);
+    for (int pass = 0; pass < LUM_RENDER_PASSES; pass++)
+        if (drawn.pass_times[pass] >= LUM_MICROSECONDS(5))
+            print(toolkit, "%6.2f ms on the GPU: %s", (double)drawn.pass_times[pass] * 1e-6,
+                  lum_render_pass_name((lum_render_pass)pass));
 }
 
 static void draw_edge(void *engine, lum_vec3 from, lum_vec3 to, lum_color color)

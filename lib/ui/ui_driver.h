@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/driver.h"
-#include "render/gpu_driver.h"
+#include "render/shader_data.h"
 
 enum {
     LUM_TOOLKIT_VERSION = 2,

@@ -18,7 +18,7 @@ none)
 
     # The libraries of the drivers in C++ are here, and must not be taken for enough.
     logged auto.log "$root/configure"
-    [[ $(grep -cE '^ *(draco|imgui|bullet|recast) driver +no ' auto.log) == 4 ]] || die 'a driver in C++ was left on'
+    [[ $(grep -cE '^ *(draco|imgui|bullet|recast|glslang) driver +no ' auto.log) == 5 ]] || die 'a driver in C++ was left on'
     ;;
 *)
     die "Usage: $0 all|none"

@@ -13,15 +13,22 @@ tests_test_render_SOURCES = \
 	tests/render/animated.c \
 	tests/render/camera.c \
 	tests/render/corrections.c \
+	tests/render/culling.c \
 	tests/render/drain.c \
 	tests/render/fixture.c tests/render/fixture.h \
 	tests/render/flat.c \
 	tests/render/gltf.c \
+	tests/render/lights.c \
 	tests/render/local.c \
 	tests/render/models.c \
 	tests/render/nodes.c \
+	tests/render/particles.c \
 	tests/render/proxies.c \
+	tests/render/radiance.c \
+	tests/render/shaders.c \
+	tests/render/textures.c \
 	tests/render/ui.c \
+	tests/render/views.c \
 	tests/render/zeros.c \
 	tests/simulation/fixture.c tests/simulation/fixture.h \
 	tests/support/deny.c tests/support/deny.h

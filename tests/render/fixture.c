@@ -113,3 +113,17 @@ lum_texture texture_of(const char *name, uint32_t width, uint32_t height, const 
     REQUIRE(texture.id);
     return texture;
 }
+
+lum_entity put_wall(lum_material material, float x, float y, float z, float scale)
+{
+    const lum_entity wall = put(LUM_MODEL, &(lum_model){ .mesh = LUM_PLANE, .material = material }, x, y, z, scale);
+    transform_of(wall)->rotation = lum_quat_turn(LUM_QUAT_IDENTITY, lum_vec3_make(1, 0, 0), LUM_PI / 2);
+    return wall;
+}
+
+lum_render_statistics last_frame(void)
+{
+    lum_render_statistics statistics = { .size = sizeof statistics };
+    REQUIRE_OK(lum_render_get_statistics(engine, &statistics));
+    return statistics;
+}

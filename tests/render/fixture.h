@@ -44,3 +44,9 @@ void stage_flat_on(void);
 
 lum_material unlit(const char *name, lum_color color, lum_alpha_mode mode);
 lum_texture texture_of(const char *name, uint32_t width, uint32_t height, const uint32_t *abgr);
+
+/* A square that faces +Z. */
+lum_entity put_wall(lum_material material, float x, float y, float z, float scale);
+
+/* Of the last frame that has been drawn. For a story. */
+lum_render_statistics last_frame(void);

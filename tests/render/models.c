@@ -68,12 +68,6 @@ TEST(colours_are_exact_the_nearer_wins_and_glass_is_drawn_from_the_back)
     REQUIRE_PIXEL(140, 100, 0xffff00, 0);
 }
 
-static void face_wall(lum_material material, float x, float y, float scale)
-{
-    transform_of(put_shape(LUM_PLANE, material, x, y, 0, scale))->rotation =
-        lum_quat_turn(LUM_QUAT_IDENTITY, lum_vec3_make(1, 0, 0), LUM_PI / 2);
-}
-
 /* The sun comes from the right, at 45 degrees. */
 static void cast_shadows(void)
 {
@@ -82,7 +76,7 @@ static void cast_shadows(void)
         lum_quat_looking(lum_vec3_make(-1, 0, -1));
     put(LUM_LIGHT, &(lum_light){ .kind = LUM_LIGHT_POINT, .color = LUM_RGB(0xff0000), .intensity = 30, .range = 2 }, 5,
         -3, 1, 1);
-    face_wall(lum_material_create(engine, LUM_MATERIAL(.name = "chalk")), 0, 0, 20);
+    put_wall(lum_material_create(engine, LUM_MATERIAL(.name = "chalk")), 0, 0, 0, 20);
     put_shape(LUM_SPHERE, (lum_material){ 0 }, 0, 3, 4, 2);
     put(LUM_MODEL, &(lum_model){ .mesh = LUM_SPHERE, .flags = LUM_DRAW_NO_SHADOW }, 0, -3, 4, 2);
     put_shape(LUM_SPHERE, (lum_material){ 0 }, 12, 0, 8, 2); /* out of sight */
@@ -112,28 +106,23 @@ static void paint_walls(void)
         lum_quat_looking(lum_vec3_make(-1, -1, -1));
     const lum_map quarters = { .texture = texture_of("quarters", 2, 2,
                                                      (uint32_t[]){ 0xff0000ff, 0xff00ff00, 0xffff0000, 0x00ffffff }) };
-    face_wall(
+    put_wall(
         lum_material_create(engine, LUM_MATERIAL(.name = "cut", .color_map = quarters, .filter = LUM_FILTER_NEAREST,
-                                                 .alpha_mode = LUM_ALPHA_MASK, .flags = LUM_MATERIAL_UNLIT)),
-        -6, 4, 2);
-    face_wall(lum_material_create(engine, LUM_MATERIAL(.name = "glow", .color = LUM_RGB(0), .emissive_map = quarters,
-                                                       .emissive = { 1, 1, 1, 0.2f }, .filter = LUM_FILTER_NEAREST)),
-              -3, 4, 2);
+                                                 .alpha_mode = LUM_ALPHA_MASK, .flags = LUM_MATERIAL_UNLIT)), -6, 4, 0, 2);
+    put_wall(lum_material_create(engine, LUM_MATERIAL(.name = "glow", .color = LUM_RGB(0), .emissive_map = quarters,
+                                                       .emissive = { 1, 1, 1, 0.2f }, .filter = LUM_FILTER_NEAREST)), -3, 4, 0, 2);
     const lum_map checks = { .texture = texture_of("checks", 2, 2,
                                                    (uint32_t[]){ 0xff000000, 0xffffffff, 0xffffffff, 0xff000000 }) };
-    face_wall(lum_material_create(engine, LUM_MATERIAL(.name = "fine", .color_map = checks, .repeat = { 93, 93 },
-                                                       .flags = LUM_MATERIAL_UNLIT)),
-              0, 4, 2);
+    put_wall(lum_material_create(engine, LUM_MATERIAL(.name = "fine", .color_map = checks, .repeat = { 93, 93 },
+                                                       .flags = LUM_MATERIAL_UNLIT)), 0, 4, 0, 2);
 
     /* Leaning right and left above, and up and down below. */
     const lum_map bumps = { .texture = texture_of("bumps", 2, 2,
                                                   (uint32_t[]){ 0xffda80da, 0xffda8025, 0xffdada80, 0xffda2580 }) };
-    face_wall(
-        lum_material_create(engine, LUM_MATERIAL(.name = "bumpy", .normal_map = bumps, .filter = LUM_FILTER_NEAREST)),
-        3, 4, 2);
-    face_wall(lum_material_create(engine, LUM_MATERIAL(.name = "lost", .color_map.texture = { 12345 },
-                                                       .filter = LUM_FILTER_NEAREST, .flags = LUM_MATERIAL_UNLIT)),
-              6, 4, 2);
+    put_wall(
+        lum_material_create(engine, LUM_MATERIAL(.name = "bumpy", .normal_map = bumps, .filter = LUM_FILTER_NEAREST)), 3, 4, 0, 2);
+    put_wall(lum_material_create(engine, LUM_MATERIAL(.name = "lost", .color_map.texture = { 12345 },
+                                                       .filter = LUM_FILTER_NEAREST, .flags = LUM_MATERIAL_UNLIT)), 6, 4, 0, 2);
     put_shape(LUM_SPHERE,
               lum_material_create(
                   engine, LUM_MATERIAL(.name = "gold", .color = LUM_RGB(0xffc040), .metallic = 1, .roughness = 0.3f)),
@@ -165,10 +154,9 @@ static void paint_three_walls(void)
     const lum_map red = { .texture = texture_of("red", 1, 1, &(uint32_t){ 0xff0000ff }) };
     const lum_map blue = { .texture = texture_of("blue", 1, 1, &(uint32_t){ 0xffff0000 }) };
     for (int i = 0; i < 3; i++)
-        face_wall(lum_material_create(engine, LUM_MATERIAL(.name = (const char *[]){ "a", "b", "c" }[i],
+        put_wall(lum_material_create(engine, LUM_MATERIAL(.name = (const char *[]){ "a", "b", "c" }[i],
                                                            .color_map = i ? blue : red, .filter = LUM_FILTER_NEAREST,
-                                                           .flags = LUM_MATERIAL_UNLIT)),
-                  4.0f * i - 4, 0, 2);
+                                                           .flags = LUM_MATERIAL_UNLIT)), 4.0f * i - 4, 0, 0, 2);
 }
 
 /* A name gives the same handle every time. */
@@ -187,27 +175,6 @@ TEST(destroyed_texture_shows_as_checks_and_a_destroyed_material_as_the_default)
     REQUIRE_PIXEL(35, 55, 0xff00ff, 0);
     REQUIRE_PIXEL(80, 60, 0x0000ff, 0);
     REQUIRE(brightness(120, 60) > 50 && pixel(120, 60) >> 16 > 50);
-}
-
-/* The camera is above the origin. The lamp that is too many is made first, and the far one that counts is made last. */
-static void light_many_lamps(void)
-{
-    stage_flat_on();
-    face_wall(lum_material_create(engine, LUM_MATERIAL(.name = "chalk")), 0, 0, 20);
-    for (int i = 0; i < 33; i++)
-        put(LUM_LIGHT, &(lum_light){ .kind = LUM_LIGHT_POINT, .intensity = 0.5f, .range = 2 },
-            i == 0    ? 6
-            : i == 32 ? -5
-                      : 0,
-            0, 1, 1);
-}
-
-TEST(only_the_32_nearest_lamps_shine)
-{
-    prepare(1);
-    LOOK(.start = light_many_lamps);
-    REQUIRE(brightness(80, 60) > 200 && brightness(30, 60) > 100);
-    REQUIRE_PIXEL(140, 60, 0, 0);
 }
 
 static void look_down_a_road(void)

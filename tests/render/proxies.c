@@ -53,7 +53,7 @@ static void require_mirrored(const mirror *scene, float share)
         for (uint32_t r = 0; block && r < block->run_count; r++) {
             for (uint32_t i = block->runs[r].first; i < block->runs[r].first + block->runs[r].count; i++) {
                 const int n = (int)block->sprites[i].size.x;
-                REQUIRE(model[n].entity.id && !seen[n] && block->runs[r].batch->key.material == (uint64_t)n % 7);
+                REQUIRE(model[n].entity.id && !seen[n] && block->runs[r].batch->key.layer == n % 7);
                 REQUIRE(block->sprites[i].position.x == model[n].before + (model[n].now - model[n].before) * share);
                 seen[n] = true;
             }

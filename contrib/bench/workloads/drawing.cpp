@@ -1,12 +1,12 @@
-/* Lumina's own time for a frame, on one thread and without the time in Vulkan: keeping the last tick's poses, copying
- * what has changed, and all that the render queue does with it. The engine goes by the clock, so every frame is
- * interpolated.
- */
+/* Lumina's own time for a frame, without the time in Vulkan: keeping the last tick's poses, copying what has changed, and
+ * all that the render queue does with it. The engine goes by the clock, so every frame is interpolated. `lights` alone
+ * is of whole frames. */
 #include "contestant.h"
 
 #include <algorithm>
 #include <cmath>
 #include <cstring>
+#include <fstream>
 
 namespace bench
 {
@@ -14,9 +14,11 @@ namespace
 {
 
 constexpr size_t sprite_count = 100000, still_count = 50000, moving_count = 500;
+constexpr size_t character_count = 1000, bone_count = 40, world_count = 1000000, in_view_count = 10000;
 constexpr size_t warm_up = 3, frames = 7;
 
-lum_component MOVING;
+uint64_t settling_frames; /* before the warm-up, which are not waited for */
+lum_component MOVING, DRIFTING;
 lum_render_statistics last;
 std::vector<double> times;
 
@@ -26,11 +28,12 @@ double median_of(std::vector<double> values)
     return values[warm_up + frames / 2];
 }
 
-/* For the length of a tick, so that every frame runs one, and a GPU that is made of processors has finished. */
+/* For the length of a tick, so that every frame runs one. A screenshot is waited for, so a GPU that is made of processors
+ * has finished by then. */
 lum_status rest(lum_batch *batch)
 {
-    require_ok(lum_render_flush(batch->engine));
-    return lum_sleep(LUM_MILLISECONDS(250));
+    require_ok(lum_render_screenshot(batch->engine, nullptr, 0));
+    return last.frames < settling_frames ? LUM_OK : lum_sleep(LUM_MILLISECONDS(100));
 }
 
 /* No frame is read twice. */
@@ -38,7 +41,7 @@ lum_status note_frame(lum_batch *batch)
 {
     lum_render_statistics now = { sizeof now };
     require_ok(lum_render_get_statistics(batch->engine, &now));
-    if (now.frames > last.frames && times.size() < warm_up + frames)
+    if (now.frames > std::max(last.frames, settling_frames) && times.size() < warm_up + frames)
         times.push_back(static_cast<double>(now.gather_time + now.drain_time) / 1e6);
     if (times.size() == warm_up + frames)
         lum_engine_quit(batch->engine, 0);
@@ -61,7 +64,13 @@ lum_status declare(lum_engine *engine)
         return LUM_OK;
     };
     lum_world *world = lum_engine_world(engine);
+    const auto drift = [](lum_batch *batch) {
+        static_cast<lum_transform *>(lum_batch_write(batch, LUM_TRANSFORM))->position.x = std::sin(static_cast<float>(batch->time));
+        return LUM_OK;
+    };
     MOVING = LUM_TAG(world, "moving");
+    DRIFTING = LUM_TAG(world, "drifting");
+    require_ok(lum_system_add(world, LUM_SYSTEM(.name = "drift", .run = drift, .writes = { LUM_TRANSFORM }, .with = { DRIFTING })));
     require_ok(lum_system_add(
         world, LUM_SYSTEM(.name = "move", .run = move, .writes = { LUM_TRANSFORM }, .with = { MOVING })));
     require_ok(lum_system_add(world, LUM_SYSTEM(.name = "rest", .run = rest, .stage = LUM_STAGE_FRAME_START,
@@ -70,11 +79,11 @@ lum_status declare(lum_engine *engine)
                                             .flags = LUM_SYSTEM_MAIN_THREAD));
 }
 
-double measure(lum_status (*start)(lum_engine *))
+double measure(lum_status (*start)(lum_engine *), int threads = thread_count())
 {
-    run_engine(
-        { sizeof(lum_module), LUM_ABI_VERSION, "drawing", declare, start },
-        { "--offscreen", "--workers=0", "--size=320x180", "--tick-rate=4", "--watchdog=0", "--log-level=error" });
+    run_engine({ sizeof(lum_module), LUM_ABI_VERSION, "drawing", declare, start },
+               { "--offscreen", "--workers=" + std::to_string(threads - 1), "--size=320x180", "--tick-rate=10", "--watchdog=0",
+                 "--no-black-box", "--log-level=error" });
     return median_of(times);
 }
 
@@ -191,14 +200,160 @@ lum_status start_scene(lum_engine *engine)
 double scene(bool all)
 {
     all_move = all;
-    const double time = measure(start_scene);
+    settling_frames = 6;
+    const double time = measure(start_scene, 1);
     require_equal("the models that were copied", last.copied, moving_count + all * still_count);
     require_equal("whether about a quarter are in sight", last.visible_models > 10000 && last.visible_models < 15000,
                   true);
     return time;
 }
 
-const Workload sprites_workload("sprites", "ms", { "baseline", 3 },
+bool is_big;
+
+/* The camera looks down on a rectangle with a model for each square unit, and drifts. Both worlds have the same ones
+ * there, and the big one has the rest around them, spawned among them. */
+lum_status start_big_scene(lum_engine *engine)
+{
+    lum_world *world = lum_engine_world(engine);
+    lum_random random = lum_world_random(world, 0), inner = lum_world_random(world, 1);
+    lum_transform eye = lum_transform_at({ 0, 50, 0 });
+    const lum_camera camera = { .field_of_view = 2 * std::atan(0.75f) };
+    const lum_light sun = { .flags = LUM_DRAW_NO_SHADOW };
+    eye.rotation = lum_quat_turn(LUM_QUAT_IDENTITY, { 1, 0, 0 }, -LUM_PI / 2);
+    LUM_SPAWN(world, { LUM_TRANSFORM, &eye }, { LUM_CAMERA, &camera }, { DRIFTING, nullptr });
+    LUM_SPAWN(world, { LUM_TRANSFORM, &eye }, { LUM_LIGHT, &sun });
+    for (size_t i = 0; i < world_count; i++) {
+        const bool is_inner = i % (world_count / in_view_count) == 0;
+        lum_transform transform = is_inner ? scattered(&inner, { 66.6f, 0, 37.5f }) : scattered(&random, { 500, 0, 500 });
+        while (!is_inner && std::abs(transform.position.x) < 68 && std::abs(transform.position.z) < 39)
+            transform = scattered(&random, { 500, 0, 500 });
+        const lum_model model = { .mesh = LUM_PLANE };
+        if (is_inner || is_big)
+            LUM_SPAWN(world, { LUM_TRANSFORM, &transform }, { LUM_MODEL, &model });
+    }
+    return LUM_OK;
+}
+
+double big_scene(bool big)
+{
+    is_big = big;
+    settling_frames = 70;
+    const double time = measure(start_big_scene);
+    require_equal("the models", last.models, big ? world_count : in_view_count);
+    require_equal("whether about 10,000 are in sight", last.visible_models > 9800 && last.visible_models < 10200, true);
+    return time;
+}
+
+Folder folder = { "lumina-bench-drawing" };
+
+/* A triangle on a chain of bones, each of which has a track of its own with 31 keys. */
+void write_character(const std::string &name)
+{
+    std::vector<float> data = { 0, 0, 0, 1, 0, 0, 0, 1, 0, 1, 0, 0, 0, 1, 0, 0, 0, 1, 0, 0, 0, 0, 0, 0 };
+    for (int key = 0; key <= 30; key++)
+        data.push_back(static_cast<float>(key) / 30);
+    for (int key = 0; key <= 30; key++)
+        data.insert(data.end(), { 0, 0, std::sin(0.001f * key), std::cos(0.001f * key) });
+    std::ofstream(name + ".bin").write(reinterpret_cast<const char *>(data.data()), static_cast<std::streamsize>(data.size() * sizeof(float)));
+    std::string nodes, joints, channels;
+    for (size_t i = 1; i <= bone_count; i++) {
+        const std::string number = std::to_string(i), comma = i > 1 ? "," : "";
+        nodes += R"(,{"translation":[0,0.02,0])" + (i < bone_count ? R"(,"children":[)" + std::to_string(i + 1) + "]}" : "}");
+        joints += comma + number;
+        channels += comma + R"({"sampler":0,"target":{"path":"rotation","node":)";
+        channels += number + "}}";
+    }
+    std::ofstream(name + ".gltf")
+        << R"({"asset":{"version":"2.0"},"scenes":[{"nodes":[0,1]}],"nodes":[{"mesh":0,"skin":0})" << nodes
+        << R"(],"skins":[{"joints":[)" << joints << R"(]}],"animations":[{"samplers":[{"input":3,"output":4}],"channels":[)" << channels
+        << R"(]}],"meshes":[{"primitives":[{"attributes":{"POSITION":0,"WEIGHTS_0":1,"JOINTS_0":2}}]}],"accessors":[)"
+           R"({"bufferView":0,"componentType":5126,"count":3,"type":"VEC3"},)"
+           R"({"bufferView":0,"byteOffset":36,"componentType":5126,"count":3,"type":"VEC4"},)"
+           R"({"bufferView":0,"byteOffset":84,"componentType":5121,"count":3,"type":"VEC4"},)"
+           R"({"bufferView":0,"byteOffset":96,"componentType":5126,"count":31,"type":"SCALAR"},)"
+           R"({"bufferView":0,"byteOffset":220,"componentType":5126,"count":31,"type":"VEC4"}],)"
+           R"("bufferViews":[{"buffer":0,"byteLength":716}],"buffers":[{"uri":"character.bin","byteLength":716}]})";
+}
+
+lum_status start_crowd(lum_engine *engine)
+{
+    lum_world *world = lum_engine_world(engine);
+    lum_random random = lum_world_random(world, 0);
+    folder.in_round = true;
+    if (std::filesystem::create_directory(folder.name))
+        write_character(folder.name + "/character");
+    const lum_model model = { lum_asset_load(engine, (folder.name + "/character.gltf").c_str()) };
+    require_ok(lum_asset_wait(engine, model.asset));
+    for (size_t i = 0; i < character_count; i++) {
+        const lum_transform transform = scattered(&random, { 20, 0, 20 });
+        require_ok(lum_animation_play(engine, LUM_SPAWN(world, { LUM_TRANSFORM, &transform }, { LUM_MODEL, &model }),
+                                      LUM_ANIMATION(.flags = LUM_PLAYHEAD_LOOPING, .time = lum_random_float(&random))));
+    }
+    return LUM_OK;
+}
+
+double crowd(int threads)
+{
+    const double time = measure(start_crowd, threads);
+    require_equal("the characters in sight", last.visible_models, character_count);
+    return time;
+}
+
+size_t lamp_count;
+lum_time frame_began;
+
+/* A frame ends with its screenshot, so this has all of the GPU's work. */
+lum_status time_whole_frame(lum_batch *batch)
+{
+    const lum_time now = lum_clock_now();
+    if (frame_began)
+        times.push_back(static_cast<double>(now - frame_began) / 1e6);
+    frame_began = now;
+    last = { sizeof last };
+    require_ok(lum_render_get_statistics(batch->engine, &last));
+    return lum_render_screenshot(batch->engine, nullptr, 0);
+}
+
+/* Lamps with a range of 1, scattered over 40 by 40 of a floor that fills the view. */
+lum_status start_lamps(lum_engine *engine)
+{
+    lum_world *world = lum_engine_world(engine);
+    lum_random random = lum_world_random(world, 0);
+    lum_transform eye = lum_transform_at({ 0, 24, 30 }), floor = LUM_TRANSFORM_IDENTITY;
+    const lum_model plane = { .mesh = LUM_PLANE };
+    const lum_light lamp = { .kind = LUM_LIGHT_POINT, .intensity = 0.2f, .range = 1 };
+    eye.rotation = lum_quat_looking({ 0, -24, -27 });
+    floor.scale = { 200, 1, 200 };
+    LUM_SPAWN(world, { LUM_TRANSFORM, &eye }, { LUM_CAMERA, nullptr });
+    LUM_SPAWN(world, { LUM_TRANSFORM, &floor }, { LUM_MODEL, &plane });
+    for (size_t i = 0; i < lamp_count; i++) {
+        lum_transform transform = scattered(&random, { 20, 0, 20 });
+        transform.position.y = 0.3f;
+        LUM_SPAWN(world, { LUM_TRANSFORM, &transform }, { LUM_LIGHT, &lamp });
+    }
+    return LUM_OK;
+}
+
+double lights(size_t count)
+{
+    const auto declare_stopwatch = [](lum_engine *engine) {
+        return lum_system_add(lum_engine_world(engine), LUM_SYSTEM(.name = "stopwatch", .run = time_whole_frame,
+                                                                   .stage = LUM_STAGE_FRAME_START, .flags = LUM_SYSTEM_MAIN_THREAD));
+    };
+    lamp_count = count;
+    run_engine({ sizeof(lum_module), LUM_ABI_VERSION, "lights", declare_stopwatch, start_lamps },
+               { "--offscreen", "--fast", "--size=1280x720", "--ticks=" + std::to_string(warm_up + frames + 1), "--log-level=error" });
+    require_equal("the lights in view", last.lights, count);
+    return median_of(times);
+}
+
+const Workload crowd_workload("crowd", "ms", { "baseline", 0.6 },
+                              { { "lumina", [] { return crowd(thread_count()); } }, { "baseline", [] { return crowd(1); } } });
+const Workload big_scene_workload("big_scene", "ms", { "baseline", 1.5 },
+                                  { { "lumina", [] { return big_scene(true); } }, { "baseline", [] { return big_scene(false); } } });
+const Workload lights_workload("lights", "ms", { "baseline", 3 },
+                               { { "lumina", [] { return lights(1000); } }, { "baseline", [] { return lights(10); } } });
+const Workload sprites_workload("sprites", "ms", { "baseline", 2.5 },
                                 { { "lumina", sprites }, { "baseline", plain_loop } });
 const Workload scene_workload("scene", "ms", { "baseline", 0.15 },
                               { { "lumina", [] { return scene(false); } },

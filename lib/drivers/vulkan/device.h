@@ -1,9 +1,8 @@
 /* The Vulkan driver's state.
  *
- * A frame is one command buffer on one queue: its uploads, the shadow map, the 3D scene with MSAA, the 2D draws over
- * that, and a copy to the window or back to memory. Every frame is drawn into the same image, so a window changes only
- * that last step. One timeline semaphore counts the frames that have finished, and tells when anything may be reused.
- */
+ * A frame is one command buffer on one queue: its uploads, and then its passes. One timeline semaphore counts the
+ * frames that have finished, and tells when anything may be reused. No pass draws into the window: a thread of its own
+ * copies a finished frame there, since the display may block it for any length of time. */
 #pragma once
 
 #include "base/compiler.h"
@@ -15,12 +14,12 @@ enum {
     FRAMES_IN_FLIGHT = 2,
     ALIGNMENT = 256, /* enough for any use of a buffer, on any device */
     MAX_SWAPCHAIN_IMAGES = 16,
+    MAX_TIMED_PASSES = 255,
     WRAPS = LUM_WRAP_MIRROR + 1,
-    ALPHA_MODES = LUM_ALPHA_BLEND + 1,
+    FIRST_IMAGE_BINDING = 1 + LUM_GPU_MAX_BUFFERS,
 };
 
-#define DEPTH_FORMAT VK_FORMAT_D32_SFLOAT
-#define SAMPLES VK_SAMPLE_COUNT_4_BIT /* which every device has */
+#define SHADER_STAGES (VK_SHADER_STAGE_VERTEX_BIT | VK_SHADER_STAGE_FRAGMENT_BIT)
 
 extern const lum_driver_host *host;
 
@@ -31,43 +30,28 @@ typedef struct allocation {
     VkDeviceSize offset, size;
 } allocation;
 
-/* A buffer or an image, with its memory. */
+/* One use of an image or of memory. */
+typedef struct use {
+    VkPipelineStageFlags2 stages;
+    VkAccessFlags2 access;
+    VkImageLayout layout;
+} use;
+
+/* A buffer or an image, with its memory; or a pipeline. The renderer has a pointer to its first member. */
 typedef struct resource resource;
 struct resource {
+    union {
+        lum_gpu_buffer as_buffer;
+        lum_gpu_image as_image;
+    };
     VkBuffer buffer;
     VkImage image;
     VkImageView view;
+    VkPipeline pipeline;
     allocation memory;
-    char *mapped;
-    VkDeviceSize size;   /* of a buffer */
+    use last_use;        /* of an image, in the commands so far */
     uint64_t last_frame; /* that may use it, once it has been discarded */
     resource *next;
-};
-
-struct lum_gpu_texture {
-    resource base;
-    uint32_t width, height, levels;
-    bool written;
-};
-
-typedef struct mesh_vertex {
-    lum_vec3 position, normal;
-    lum_vec2 uvs[2];
-    lum_vec4 tangent;
-    uint16_t color[4];
-} mesh_vertex;
-
-typedef struct mesh_influence {
-    uint16_t joints[4], weights[4];
-} mesh_influence;
-
-struct lum_gpu_mesh {
-    resource base;                 /* the vertices, any influences, the indices, and any morph targets */
-    VkDeviceSize influence_offset; /* without any it is 0, and the shader ignores what it finds there */
-    VkDeviceSize index_offset;
-    VkDeviceSize morph_offset; /* or 0 */
-    uint32_t index_count;
-    lum_topology topology;
 };
 
 typedef struct set_pool set_pool;
@@ -81,42 +65,49 @@ struct set_pool {
 typedef struct slot {
     VkCommandPool pool;
     VkCommandBuffer commands;
-    VkSemaphore acquired;
     resource *chunks, *spare_chunks; /* of host memory; the first is being filled */
     VkDeviceSize filled;
     set_pool *set_pools, *set_pool;
+    VkQueryPool timestamps; /* one before the passes and one after each; null if the queue has none */
+    uint32_t timed_count;
+    uint8_t timers[MAX_TIMED_PASSES];
 } slot;
 
+/* The display thread's. */
 typedef struct swapchain {
-    VkSurfaceKHR surface;
-    VkSurfaceFormatKHR format;
     VkSwapchainKHR handle;
-    lum_gpu_target wanted; /* when it was made */
-    VkExtent2D extent;
-    bool stale;
-    bool never_fifo;
+    VkExtent2D wanted, extent;
+    bool vsync, is_stale, has_image;
     uint32_t current;
     VkImage images[MAX_SWAPCHAIN_IMAGES];
-
-    /* By image, since only acquiring one again shows that its present is over. */
-    VkSemaphore drawn[MAX_SWAPCHAIN_IMAGES];
+    VkSemaphore copied[MAX_SWAPCHAIN_IMAGES]; /* by image, since only acquiring one again shows its present is over */
+    VkSemaphore acquired;
+    VkFence fence; /* of the last copy */
+    VkCommandPool pool;
+    VkCommandBuffer commands;
 } swapchain;
 
-typedef struct pipelines {
-    VkPipelineCache cache;
-    VkDescriptorSetLayout scene_set, map_set, morph_set;
-    VkPipelineLayout layout;
-    VkPipeline mesh[ALPHA_MODES][2], shadow[2], sky, of_2d[LUM_2D_TRIANGLES + 1];
-    VkPipeline points, lines;
-    VkSampler samplers[2][WRAPS][WRAPS], samplers_2d[2], shadow_sampler; /* by lum_filter first */
-} pipelines;
+/* A frame on its way to the window. */
+typedef struct showing {
+    VkImage image; /* null for none */
+    VkExtent2D extent;
+    bool vsync;
+} showing;
 
-/* The shaders'. */
-typedef struct constants_2d {
-    lum_projection to_clip;
-    lum_vec2 target_size, texture_size;
-    float pixelated, additive;
-} constants_2d;
+typedef struct display {
+    VkSurfaceKHR surface;
+    VkSurfaceFormatKHR format;
+    swapchain swapchain;
+    pthread_t thread;
+    bool has_thread;
+
+    pthread_mutex_t lock; /* of the rest */
+    pthread_cond_t has_changed;
+    showing next;
+    bool has_queue, is_closing, has_ended;
+    VkResult failure;
+    const char *failed_action;
+} display;
 
 struct lum_gpu {
     lum_gpu_desc desc;
@@ -125,28 +116,41 @@ struct lum_gpu {
     VkPhysicalDevice physical;
     VkPhysicalDeviceProperties properties;
     VkPhysicalDeviceMemoryProperties memory;
-    bool anisotropic;
+    VkFormat formats[LUM_GPU_FORMATS];
+    bool anisotropic, filters_depth;
     VkDevice device;
-    uint32_t family;
+    uint32_t family, timestamp_bits;
     VkQueue queue;
 
     VkSemaphore timeline;
     uint64_t submitted; /* frames */
-    bool recording, is_shown;
+    bool recording;
     slot slots[FRAMES_IN_FLIGHT], *slot;
+    lum_time times[LUM_GPU_TIMERS];
     memory_block *blocks;
     resource *discarded;
 
-    pipelines pipelines;
-    swapchain swapchain;
-    VkFormat format;
-    VkExtent2D extent;
-    resource *target, *samples, *depth, *shadow_map, *instances, *pixels;
-    lum_gpu_texture *white;
+    VkPipelineCache cache;
+    VkDescriptorSetLayout set_layouts[LUM_GPU_SETS];
+    VkPipelineLayout layout;
+    VkSampler samplers[LUM_GPU_SAMPLINGS][2][WRAPS][WRAPS]; /* the second index is a lum_filter */
+    resource *white, *blank;                                /* stand in for an image and a buffer that are left out */
+    display display;
 };
 
-/* Returns false after host->fail has said what could not be done, and why. */
+static inline resource *resource_of(const void *public_part)
+{
+    return (resource *)public_part;
+}
+
+static inline VkImageAspectFlags aspect_of(const lum_gpu_image *image)
+{
+    return image->format == LUM_GPU_DEPTH ? VK_IMAGE_ASPECT_DEPTH_BIT : VK_IMAGE_ASPECT_COLOR_BIT;
+}
+
+/* errors.c. The first returns false after host->fail has said what could not be done, and why. */
 bool succeeds(VkResult result, const char *action);
+lum_status count_finished(const lum_gpu *gpu, uint64_t *finished);
 
 /* The same, for a call that sets `handle`. A failure leaves that undefined, so this clears it for whoever cleans up. */
 #define MAKES(handle, result, action) (succeeds(result, action) || ((handle) = VK_NULL_HANDLE, false))
@@ -155,10 +159,12 @@ bool succeeds(VkResult result, const char *action);
 #define CREATES(function, gpu, info, handle, action) \
     MAKES(handle, function((gpu)->device, info, NULL, &(handle)), action)
 
-/* instance.c. Each leaves what it has made for close_device, even if it fails. */
+/* instance.c. The first leaves what it has made for the second, even if it fails. */
 bool open_device(lum_gpu *gpu, lum_gpu_info *info);
 void close_device(lum_gpu *gpu);
-bool make_semaphore(const lum_gpu *gpu, VkSemaphoreType type, VkSemaphore *semaphore);
+
+/* formats.c */
+bool choose_formats(lum_gpu *gpu, lum_gpu_info *info);
 
 /* memory.c. An image's memory shares no block with a buffer's. */
 bool allocate_memory(lum_gpu *gpu, const VkMemoryRequirements *needs, bool for_image, bool for_host,
@@ -167,59 +173,62 @@ void free_memory(lum_gpu *gpu, allocation memory);
 VkDeviceMemory memory_handle(allocation memory);
 char *memory_address(allocation memory);
 
-/* resource.c. `struct_size` is that of a struct that begins with the resource. */
-resource *make_buffer(lum_gpu *gpu, size_t struct_size, VkDeviceSize size, VkBufferUsageFlags usage, bool for_host);
-resource *make_image(lum_gpu *gpu, size_t struct_size, VkImageCreateInfo info);
+/* resource.c */
+lum_gpu_buffer *make_buffer(lum_gpu *gpu, size_t size, bool for_host);
+lum_gpu_image *make_image(lum_gpu *gpu, const lum_gpu_image *desc);
 void discard(lum_gpu *gpu, resource *unwanted); /* accepts NULL */
 void destroy_discarded(lum_gpu *gpu, uint64_t finished);
 
-/* barrier.c. One use of an image or of memory. */
-typedef struct use {
-    VkPipelineStageFlags2 stages;
-    VkAccessFlags2 access;
-    VkImageLayout layout;
-} use;
+/* barrier.c */
+extern const use COPY_FROM, COPY_TO, SHADER_READ, COLOR_TARGET, DEPTH_TARGET;
 
-extern const use COPY_FROM, COPY_TO, SAMPLED, COLOR_TARGET, DEPTH_TARGET;
-
-/* The same use, where what it left is not wanted. */
-use forgotten(use before);
-void image_barrier(const lum_gpu *gpu, VkImage image, VkImageAspectFlags aspect, uint32_t level, uint32_t level_count,
-                   use before, use after);
-void color_barrier(const lum_gpu *gpu, VkImage image, use before, use after);
+void image_barrier(VkCommandBuffer commands, VkImage image, VkImageSubresourceRange levels, use before, use after);
 void memory_barrier(const lum_gpu *gpu, use before, use after);
 
+/* Takes all of an image from its last use to the next, unless both only read it in one way. */
+void begin_use(const lum_gpu *gpu, lum_gpu_image *image, use next, bool keeps_texels);
+
 /* frame_resources.c */
+bool make_commands(const lum_gpu *gpu, VkCommandPool *pool, VkCommandBuffer *commands);
+VkResult begin_commands(const lum_gpu *gpu, VkCommandPool pool, VkCommandBuffer commands);
 bool make_slots(lum_gpu *gpu);
 void destroy_slots(lum_gpu *gpu);
 bool begin_slot(lum_gpu *gpu);
 lum_gpu_span reserve(lum_gpu *gpu, size_t size);
 VkDescriptorSet make_set(lum_gpu *gpu, VkDescriptorSetLayout layout);
 
-static inline VkBuffer buffer_of(lum_gpu_span span)
-{
-    return ((const resource *)span.buffer)->buffer;
-}
+/* transfer.c */
+void write_buffer(lum_gpu *gpu, const lum_gpu_buffer *buffer, size_t offset, lum_gpu_span bytes);
+void write_image(lum_gpu *gpu, lum_gpu_image *image, uint32_t level, uint32_t first_row, uint32_t rows,
+                 lum_gpu_span texels);
+void make_mipmaps(lum_gpu *gpu, lum_gpu_image *image);
+void copy_texels(VkCommandBuffer commands, VkImage from, VkImage to, VkExtent2D extent);
+void copy_image(lum_gpu *gpu, lum_gpu_image *from, lum_gpu_image *to);
+void read_image(lum_gpu *gpu, lum_gpu_image *from, const lum_gpu_buffer *to);
 
-/* upload.c */
-lum_gpu_texture *make_texture(lum_gpu *gpu, uint32_t width, uint32_t height, lum_texel_format format);
-void write_texture(lum_gpu *gpu, lum_gpu_texture *texture, lum_gpu_span texels, uint32_t first_row, uint32_t rows);
-lum_gpu_mesh *make_mesh(lum_gpu *gpu, const lum_mesh_data *mesh);
-lum_status make_room(lum_gpu *gpu, size_t instance_count);
-void write_instances(lum_gpu *gpu, size_t first, lum_gpu_span instances, size_t count);
+/* bindings.c. The first leaves what it has made for the second, even if it fails. */
+bool make_layouts(lum_gpu *gpu);
+void destroy_layouts(lum_gpu *gpu);
+VkDescriptorSet write_set(lum_gpu *gpu, uint32_t index, const lum_gpu_bindings *bindings);
 
 /* pipelines.c */
-bool make_pipelines(lum_gpu *gpu);
-void destroy_pipelines(lum_gpu *gpu);
+lum_gpu_pipeline *make_pipeline(lum_gpu *gpu, const lum_gpu_pipeline_desc *desc);
 
-/* swapchain.c */
-bool choose_format(lum_gpu *gpu);
-lum_status acquire(lum_gpu *gpu, lum_gpu_target *target, bool idle);
-lum_status present(lum_gpu *gpu);
-void destroy_swapchain(lum_gpu *gpu);
-
-/* passes.c. It leaves the target as a COLOR_TARGET. */
+/* passes.c */
 bool record_passes(lum_gpu *gpu, const lum_gpu_frame *frame);
 
-/* errors.c */
-lum_status count_finished(const lum_gpu *gpu, uint64_t *finished);
+/* swapchain.c. The first two are for the main thread, and the rest for the display thread. Those give a negative result
+ * with its `action`, or VK_NOT_READY. Only `acquire` does without the queue. */
+bool prepare_swapchain(lum_gpu *gpu);
+void destroy_swapchain(lum_gpu *gpu);
+bool swapchain_suits(const swapchain *chain, const showing *frame);
+VkResult renew_swapchain(lum_gpu *gpu, const showing *frame, const char **action);
+VkResult acquire(lum_gpu *gpu, const char **action);
+VkResult present(lum_gpu *gpu, const showing *frame, const char **action);
+
+/* display.c. Without a window they do nothing. `claim_queue` gives LUM_ERROR_TIMEOUT while the thread may use the
+ * queue. `stop_display` returns false if the display does not let go of the thread. */
+bool start_display(lum_gpu *gpu);
+lum_status claim_queue(lum_gpu *gpu, bool drops_frame);
+void show(lum_gpu *gpu, showing frame);
+bool stop_display(lum_gpu *gpu);

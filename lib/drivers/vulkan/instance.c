@@ -44,10 +44,8 @@ static bool make_instance(lum_gpu *gpu, bool validates)
 {
     const char *extensions[MOST];
     uint32_t count = 0;
-    for (; count < LUM_MIN(gpu->desc.extension_count, MOST - 2); count++) {
+    for (; count < LUM_MIN(gpu->desc.extension_count, MOST - 2); count++)
         extensions[count] = gpu->desc.extensions[count];
-        gpu->swapchain.never_fifo |= strcmp(extensions[count], "VK_KHR_wayland_surface") == 0;
-    }
     extensions[count] = VK_EXT_DEBUG_UTILS_EXTENSION_NAME;
     extensions[count + 1] = VK_EXT_VALIDATION_FEATURES_EXTENSION_NAME;
 
@@ -87,16 +85,17 @@ static bool make_instance(lum_gpu *gpu, bool validates)
 }
 
 /* Returns UINT32_MAX if none can both draw and present. */
-static uint32_t find_family(const lum_gpu *gpu, VkPhysicalDevice device)
+static uint32_t find_family(const lum_gpu *gpu, VkPhysicalDevice device, uint32_t *timestamp_bits)
 {
     VkQueueFamilyProperties families[MOST];
     uint32_t count = MOST;
     vkGetPhysicalDeviceQueueFamilyProperties(device, &count, families);
     for (uint32_t i = 0; i < count; i++) {
-        VkBool32 presents = !gpu->swapchain.surface;
-        if (gpu->swapchain.surface &&
-            vkGetPhysicalDeviceSurfaceSupportKHR(device, i, gpu->swapchain.surface, &presents) != VK_SUCCESS)
+        VkBool32 presents = !gpu->display.surface;
+        if (gpu->display.surface &&
+            vkGetPhysicalDeviceSurfaceSupportKHR(device, i, gpu->display.surface, &presents) != VK_SUCCESS)
             continue;
+        *timestamp_bits = families[i].timestampValidBits;
         if (presents && families[i].queueFlags & VK_QUEUE_GRAPHICS_BIT)
             return i;
     }
@@ -120,28 +119,31 @@ static bool choose_device(lum_gpu *gpu)
     for (uint32_t i = 0; i < count; i++) {
         VkPhysicalDeviceProperties properties;
         vkGetPhysicalDeviceProperties(devices[i], &properties);
-        const uint32_t family = properties.apiVersion >= VK_API_VERSION_1_3 ? find_family(gpu, devices[i]) : UINT32_MAX;
+        uint32_t timestamp_bits = 0;
+        const uint32_t family =
+            properties.apiVersion >= VK_API_VERSION_1_3 ? find_family(gpu, devices[i], &timestamp_bits) : UINT32_MAX;
         if (family != UINT32_MAX &&
             (!gpu->physical || merit_of(properties.deviceType) > merit_of(gpu->properties.deviceType))) {
             gpu->physical = devices[i];
             gpu->properties = properties;
             gpu->family = family;
+            gpu->timestamp_bits = timestamp_bits;
         }
     }
     if (!gpu->physical)
         host->fail(LUM_ERROR_NOT_FOUND, "%s",
-                   !count                   ? "there is no Vulkan device"
-                   : gpu->swapchain.surface ? "no device has Vulkan 1.3 and can draw to this display"
-                                            : "no device has Vulkan 1.3");
+                   !count                 ? "there is no Vulkan device"
+                   : gpu->display.surface ? "no device has Vulkan 1.3 and can draw to this display"
+                                          : "no device has Vulkan 1.3");
     return gpu->physical;
 }
 
-bool make_semaphore(const lum_gpu *gpu, VkSemaphoreType type, VkSemaphore *semaphore)
+static bool make_timeline(lum_gpu *gpu)
 {
     const VkSemaphoreTypeCreateInfo kind = { .sType = VK_STRUCTURE_TYPE_SEMAPHORE_TYPE_CREATE_INFO,
-                                             .semaphoreType = type };
+                                             .semaphoreType = VK_SEMAPHORE_TYPE_TIMELINE };
     const VkSemaphoreCreateInfo info = { .sType = VK_STRUCTURE_TYPE_SEMAPHORE_CREATE_INFO, .pNext = &kind };
-    return CREATES(vkCreateSemaphore, gpu, &info, *semaphore, "make a semaphore");
+    return CREATES(vkCreateSemaphore, gpu, &info, gpu->timeline, "make a semaphore");
 }
 
 static bool make_device(lum_gpu *gpu)
@@ -167,20 +169,20 @@ static bool make_device(lum_gpu *gpu)
                                                          .queueFamilyIndex = gpu->family,
                                                          .queueCount = 1,
                                                          .pQueuePriorities = &(float){ 1 } },
-        .enabledExtensionCount = gpu->swapchain.surface ? 1 : 0,
+        .enabledExtensionCount = gpu->display.surface ? 1 : 0,
         .ppEnabledExtensionNames = (const char *[]){ VK_KHR_SWAPCHAIN_EXTENSION_NAME },
         .pEnabledFeatures = &(VkPhysicalDeviceFeatures){ .samplerAnisotropy = gpu->anisotropic },
     };
     if (!MAKES(gpu->device, vkCreateDevice(gpu->physical, &info, NULL, &gpu->device), "open the device"))
         return false;
     vkGetDeviceQueue(gpu->device, gpu->family, 0, &gpu->queue);
-    return make_semaphore(gpu, VK_SEMAPHORE_TYPE_TIMELINE, &gpu->timeline);
+    return make_timeline(gpu);
 }
 
 static bool make_surface(lum_gpu *gpu)
 {
     const lum_gpu_desc *desc = &gpu->desc;
-    return !desc->extension_count || desc->make_surface(desc->window, gpu->instance, &gpu->swapchain.surface) == LUM_OK;
+    return !desc->extension_count || desc->make_surface(desc->window, gpu->instance, &gpu->display.surface) == LUM_OK;
 }
 
 bool open_device(lum_gpu *gpu, lum_gpu_info *info)
@@ -189,6 +191,7 @@ bool open_device(lum_gpu *gpu, lum_gpu_info *info)
     if (!make_instance(gpu, info->validates) || !make_surface(gpu) || !choose_device(gpu))
         return false;
     snprintf(info->name, sizeof info->name, "%s", gpu->properties.deviceName);
+    info->is_software = gpu->properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU;
     return make_device(gpu);
 }
 
@@ -198,8 +201,8 @@ void close_device(lum_gpu *gpu)
         vkDestroySemaphore(gpu->device, gpu->timeline, NULL);
         vkDestroyDevice(gpu->device, NULL);
     }
-    if (gpu->swapchain.surface)
-        vkDestroySurfaceKHR(gpu->instance, gpu->swapchain.surface, NULL);
+    if (gpu->display.surface)
+        vkDestroySurfaceKHR(gpu->instance, gpu->display.surface, NULL);
     if (gpu->messenger)
         ((PFN_vkDestroyDebugUtilsMessengerEXT)vkGetInstanceProcAddr(gpu->instance, "vkDestroyDebugUtilsMessengerEXT"))(
             gpu->instance, gpu->messenger, NULL);

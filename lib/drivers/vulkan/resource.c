@@ -1,8 +1,9 @@
-/* Creates buffers and images, and destroys each once the last frame that uses it has finished. */
+/* Creates buffers and images, and destroys each, or a pipeline, once the last frame that uses it has finished. */
 #include "drivers/vulkan/device.h"
 
 static void destroy(lum_gpu *gpu, resource *unwanted)
 {
+    vkDestroyPipeline(gpu->device, unwanted->pipeline, NULL);
     vkDestroyImageView(gpu->device, unwanted->view, NULL);
     vkDestroyImage(gpu->device, unwanted->image, NULL);
     vkDestroyBuffer(gpu->device, unwanted->buffer, NULL);
@@ -10,30 +11,32 @@ static void destroy(lum_gpu *gpu, resource *unwanted)
     host->release(unwanted);
 }
 
-static bool set_up_buffer(lum_gpu *gpu, resource *made, VkBufferUsageFlags usage, bool for_host)
+static bool set_up_buffer(lum_gpu *gpu, resource *made, bool for_host)
 {
     const VkBufferCreateInfo info = { .sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO,
-                                      .size = made->size,
-                                      .usage = usage };
+                                      .size = made->as_buffer.size,
+                                      .usage = VK_BUFFER_USAGE_TRANSFER_SRC_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT |
+                                               VK_BUFFER_USAGE_UNIFORM_BUFFER_BIT | VK_BUFFER_USAGE_STORAGE_BUFFER_BIT |
+                                               VK_BUFFER_USAGE_VERTEX_BUFFER_BIT | VK_BUFFER_USAGE_INDEX_BUFFER_BIT };
     if (!CREATES(vkCreateBuffer, gpu, &info, made->buffer, "make a buffer"))
         return false;
     VkMemoryRequirements needs;
     vkGetBufferMemoryRequirements(gpu->device, made->buffer, &needs);
     if (!allocate_memory(gpu, &needs, false, for_host, &made->memory))
         return false;
-    made->mapped = memory_address(made->memory);
+    made->as_buffer.memory = memory_address(made->memory);
     return succeeds(vkBindBufferMemory(gpu->device, made->buffer, memory_handle(made->memory), made->memory.offset),
                     "give a buffer its memory");
 }
 
-resource *make_buffer(lum_gpu *gpu, size_t struct_size, VkDeviceSize size, VkBufferUsageFlags usage, bool for_host)
+lum_gpu_buffer *make_buffer(lum_gpu *gpu, size_t size, bool for_host)
 {
-    resource *made = host->allocate(1, struct_size, "a GPU buffer");
+    resource *made = host->allocate(1, sizeof *made, "a GPU buffer");
     if (!made)
         return NULL;
-    made->size = size;
-    if (set_up_buffer(gpu, made, usage, for_host))
-        return made;
+    made->as_buffer.size = size;
+    if (set_up_buffer(gpu, made, for_host))
+        return &made->as_buffer;
     destroy(gpu, made);
     return NULL;
 }
@@ -46,37 +49,48 @@ static bool set_up_image(lum_gpu *gpu, resource *made, const VkImageCreateInfo *
     vkGetImageMemoryRequirements(gpu->device, made->image, &needs);
     const VkComponentSwizzle all =
         info->format == VK_FORMAT_R8_UNORM ? VK_COMPONENT_SWIZZLE_R : VK_COMPONENT_SWIZZLE_IDENTITY;
-    const VkImageAspectFlags aspect =
-        info->format == DEPTH_FORMAT ? VK_IMAGE_ASPECT_DEPTH_BIT : VK_IMAGE_ASPECT_COLOR_BIT;
     const VkImageViewCreateInfo view = { .sType = VK_STRUCTURE_TYPE_IMAGE_VIEW_CREATE_INFO,
                                          .image = made->image,
                                          .viewType = VK_IMAGE_VIEW_TYPE_2D,
                                          .format = info->format,
                                          .components = { all, all, all, all },
-                                         .subresourceRange = { aspect, 0, info->mipLevels, 0, 1 } };
+                                         .subresourceRange = { aspect_of(&made->as_image), 0, info->mipLevels, 0, 1 } };
     return allocate_memory(gpu, &needs, true, false, &made->memory) &&
            succeeds(vkBindImageMemory(gpu->device, made->image, memory_handle(made->memory), made->memory.offset),
                     "give an image its memory") &&
            CREATES(vkCreateImageView, gpu, &view, made->view, "make a view of an image");
 }
 
-/* Of `info` the caller gives the format, the width and height, the usage, and whatever else is not 1. */
-resource *make_image(lum_gpu *gpu, size_t struct_size, VkImageCreateInfo info)
+static VkImageUsageFlags usage_of(const lum_gpu_image *desc)
+{
+    const VkImageUsageFlags texture = VK_IMAGE_USAGE_SAMPLED_BIT | VK_IMAGE_USAGE_TRANSFER_SRC_BIT;
+    if (desc->format == LUM_GPU_DEPTH)
+        return VK_IMAGE_USAGE_SAMPLED_BIT | VK_IMAGE_USAGE_DEPTH_STENCIL_ATTACHMENT_BIT;
+    return texture | (desc->is_target ? VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT : VK_IMAGE_USAGE_TRANSFER_DST_BIT);
+}
+
+lum_gpu_image *make_image(lum_gpu *gpu, const lum_gpu_image *desc)
 {
     const uint32_t most = gpu->properties.limits.maxImageDimension2D;
-    if (info.extent.width > most || info.extent.height > most) {
-        host->fail(LUM_ERROR_LIMIT, "%u x %u pixels are past this GPU's limit of %u a side", info.extent.width,
-                   info.extent.height, most);
+    if (desc->width > most || desc->height > most) {
+        host->fail(LUM_ERROR_LIMIT, "%u x %u pixels are past this GPU's limit of %u a side", desc->width, desc->height,
+                   most);
         return NULL;
     }
-    info.sType = VK_STRUCTURE_TYPE_IMAGE_CREATE_INFO;
-    info.imageType = VK_IMAGE_TYPE_2D;
-    info.extent.depth = info.arrayLayers = 1;
-    info.mipLevels = LUM_MAX(info.mipLevels, 1);
-    info.samples = LUM_MAX(info.samples, VK_SAMPLE_COUNT_1_BIT);
-    resource *made = host->allocate(1, struct_size, "a GPU image");
-    if (!made || set_up_image(gpu, made, &info))
-        return made;
+    const VkImageCreateInfo info = { .sType = VK_STRUCTURE_TYPE_IMAGE_CREATE_INFO,
+                                     .imageType = VK_IMAGE_TYPE_2D,
+                                     .format = gpu->formats[desc->format],
+                                     .extent = { desc->width, desc->height, 1 },
+                                     .mipLevels = desc->levels,
+                                     .arrayLayers = 1,
+                                     .samples = desc->is_multisampled ? VK_SAMPLE_COUNT_4_BIT : VK_SAMPLE_COUNT_1_BIT,
+                                     .usage = usage_of(desc) };
+    resource *made = host->allocate(1, sizeof *made, "a GPU image");
+    if (!made)
+        return NULL;
+    made->as_image = *desc;
+    if (set_up_image(gpu, made, &info))
+        return &made->as_image;
     destroy(gpu, made);
     return NULL;
 }

@@ -15,6 +15,7 @@ LUM_BEGIN_DECLS
 
 typedef enum lum_pixel_format {
     LUM_PIXEL_RGBA8 = 0, /* a byte each of red, green, blue and alpha, not premultiplied */
+    LUM_PIXEL_RGBE8 = 1, /* linear red, green and blue, each to be multiplied by 2 to the fourth byte less 136 */
 } lum_pixel_format;
 
 typedef struct lum_image_data {

@@ -16,6 +16,7 @@ typedef struct lum_texture_desc {
     size_t size;
     const char *name;
     const lum_image_data *image;
+    uint32_t width, height; /* or else these, for a render texture, which a camera's viewport can have as its target */
 } lum_texture_desc;
 
 #define LUM_TEXTURE(...) LUM_DESC(lum_texture_desc, __VA_ARGS__)
@@ -40,6 +41,20 @@ typedef struct lum_map {
     lum_texture texture;
 } lum_map;
 
+enum {
+    LUM_MAX_SHADER_MAPS = 4
+};
+
+/* A texture that a material's shader has as a sampler2D. */
+typedef struct lum_shader_map {
+    const char *name;
+    lum_asset image;
+    lum_texture texture; /* or else this */
+    bool is_data;        /* it is read as it is, and not as sRGB */
+    bool is_clamped;     /* it does not repeat */
+    uint8_t reserved[6];
+} lum_shader_map;
+
 /* glTF's metallic-roughness material. Each number multiplies its map. */
 typedef struct lum_material_desc {
     size_t size;
@@ -54,6 +69,13 @@ typedef struct lum_material_desc {
     lum_alpha_mode alpha_mode; /* a mask's cutoff is 0.5 */
     uint32_t flags;            /* lum_material_flags */
     uint64_t zeros;            /* with LUM_ZEROS_LITERAL, `color`, `emissive` and `roughness` have no defaults */
+
+    /* See lumina-shaders(7). */
+    lum_asset shader;
+    lum_component parameters; /* a type, whose fields the shader can read; an entity that has it gives its own */
+    const void *values;       /* of that type, for any other entity; default its initial value */
+    lum_shader_map shader_maps[LUM_MAX_SHADER_MAPS];
+    float bounds_margin; /* how far the shader may move a vertex, in the world */
 } lum_material_desc;
 
 #define LUM_MATERIAL(...) LUM_DESC(lum_material_desc, __VA_ARGS__)

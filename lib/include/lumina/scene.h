@@ -1,7 +1,8 @@
 /* What is drawn: the components that make an entity visible. See lumina-graphics(7).
  *
- * Each needs LUM_TRANSFORM, apart from LUM_ENVIRONMENT. In every field of a new value zero is the default. Once it is
- * in the world, a colour, an intensity or an exposure of zero is just that; see <lumina/zeros.h>. */
+ * Each needs LUM_TRANSFORM, apart from LUM_ENVIRONMENT, LUM_SKY and LUM_POST_EFFECT. In every field of a new value zero
+ * is the default. Once it is in the world, a colour, an intensity or an exposure of zero is just that; see
+ * <lumina/zeros.h>. */
 #ifndef LUMINA_SCENE_H
 #define LUMINA_SCENE_H
 
@@ -10,13 +11,19 @@
 
 LUM_BEGIN_DECLS
 
-#define LUM_MODEL LUM_HANDLE_(lum_component, 48)       /* lum_model */
-#define LUM_CAMERA LUM_HANDLE_(lum_component, 49)      /* lum_camera */
-#define LUM_LIGHT LUM_HANDLE_(lum_component, 50)       /* lum_light */
-#define LUM_ENVIRONMENT LUM_HANDLE_(lum_component, 51) /* lum_environment */
-#define LUM_SPRITE LUM_HANDLE_(lum_component, 52)      /* lum_sprite */
-#define LUM_CAMERA_2D LUM_HANDLE_(lum_component, 53)   /* lum_camera_2d */
-#define LUM_NODE_FILTER LUM_HANDLE_(lum_component, 58) /* lum_node_filter; it hides nodes of LUM_MODEL */
+#define LUM_MODEL LUM_HANDLE_(lum_component, 48)           /* lum_model */
+#define LUM_CAMERA LUM_HANDLE_(lum_component, 49)          /* lum_camera */
+#define LUM_LIGHT LUM_HANDLE_(lum_component, 50)           /* lum_light */
+#define LUM_ENVIRONMENT LUM_HANDLE_(lum_component, 51)     /* lum_environment */
+#define LUM_SPRITE LUM_HANDLE_(lum_component, 52)          /* lum_sprite */
+#define LUM_CAMERA_2D LUM_HANDLE_(lum_component, 53)       /* lum_camera_2d */
+#define LUM_NODE_FILTER LUM_HANDLE_(lum_component, 58)     /* lum_node_filter; it hides nodes of LUM_MODEL */
+#define LUM_VIEWPORT LUM_HANDLE_(lum_component, 59)        /* lum_viewport; it goes with a camera of either kind */
+#define LUM_SKY LUM_HANDLE_(lum_component, 60)             /* lum_sky */
+#define LUM_RENDER_LAYERS LUM_HANDLE_(lum_component, 61)   /* lum_render_layers */
+#define LUM_SPRITE_MATERIAL LUM_HANDLE_(lum_component, 62) /* lum_sprite_material */
+#define LUM_POST_EFFECT LUM_HANDLE_(lum_component, 63)     /* lum_post_effect */
+#define LUM_PARTICLES LUM_HANDLE_(lum_component, 82)       /* lum_particles */
 
 #define LUM_SCENE LUM_HANDLE_(lum_component, 54) /* lum_scene, of <lumina/level.h>: the root of a glTF scene */
 
@@ -38,6 +45,9 @@ typedef enum lum_draw_flags {
     LUM_DRAW_FLIP_Y = 1 << 5,
     LUM_DRAW_ADDITIVE = 1 << 6, /* a sprite adds its light to what is behind it, and hides nothing */
     LUM_DRAW_LITERAL = 1 << 7,  /* a sprite's mark, in the place of `zeros`: a tint of all zeroes is a clear black */
+    LUM_DRAW_SHADOW = 1 << 8,   /* a point or a spot light casts shadows */
+    LUM_DRAW_OVERLAY = 1 << 9,  /* a camera draws over the one before it, with no background */
+    LUM_DRAW_2D = 1 << 10,      /* particles are among the sprites */
 } lum_draw_flags;
 
 typedef struct lum_model {
@@ -77,26 +87,50 @@ typedef struct lum_camera {
     float height;        /* if not zero, the view is orthographic, and this high */
     float near_plane;    /* zero is 0.1 */
     float far_plane;     /* zero is none, or 1,000 for an orthographic view */
-    int32_t priority;    /* the highest is used */
+    int32_t priority;    /* only the highest is used, or of several with viewports, each that has it */
     uint32_t flags;      /* lum_draw_flags */
     uint32_t reserved[10];
 } lum_camera;
 
+/* Where a camera draws, and what. Without one, that is all of the window and every layer. */
+typedef struct lum_viewport {
+    float x, y, width, height; /* in shares of the target, from its top left; a side of zero reaches its edge */
+    lum_texture target;        /* a render texture; zero is the window */
+    uint32_t layers;           /* a bit for each that it shows; zero is all */
+    int32_t order;             /* a higher one is drawn later */
+    uint32_t reserved[8];
+} lum_viewport;
+
+/* Which cameras show an entity's model, sprite, particles or effect. Without one, it is on the first layer. */
+typedef struct lum_render_layers {
+    uint32_t mask; /* a bit for each layer that it is on; zero is the first */
+    uint32_t reserved[3];
+} lum_render_layers;
+
 typedef enum lum_light_kind {
     LUM_LIGHT_SUN = 0, /* it shines along its -Z */
     LUM_LIGHT_POINT = 1,
+    LUM_LIGHT_SPOT = 2, /* it shines along its -Z */
 } lum_light_kind;
 
 /* Without one, there is a default sun. */
 typedef struct lum_light {
     lum_light_kind kind;
     lum_color color;
-    float intensity; /* default 1, which makes white look white: anywhere for a sun, and 1 away for a point */
-    float range;     /* of a point; zero is ten times the root of its intensity */
-    uint32_t flags;  /* lum_draw_flags */
-    uint32_t zeros;  /* LUM_ZEROS_LITERAL, or 0 */
-    uint32_t reserved[7];
+    float intensity;   /* default 1, which makes white look white: anywhere for a sun, and 1 away for a point */
+    float range;       /* of a point or a spot; zero is ten times the root of its intensity */
+    uint32_t flags;    /* lum_draw_flags */
+    uint32_t zeros;    /* LUM_ZEROS_LITERAL, or 0 */
+    float outer_angle; /* of a spot, from its axis to where it is dark; zero is 45 degrees */
+    float inner_angle; /* to where it begins to fade */
+    uint32_t reserved[5];
 } lum_light;
+
+typedef enum lum_tone_mapping {
+    LUM_TONE_MAPPING_NEUTRAL = 0, /* light up to 0.7 is unchanged, and brighter light is compressed toward white */
+    LUM_TONE_MAPPING_FILMIC = 1,  /* more contrast, and a longer way to white */
+    LUM_TONE_MAPPING_NONE = 2,    /* each channel is clipped */
+} lum_tone_mapping;
 
 typedef struct lum_environment {
     lum_color sky, horizon, ground; /* the background, from straight up to straight down */
@@ -105,8 +139,58 @@ typedef struct lum_environment {
     float exposure;                 /* default 1 */
     float shadow_distance;          /* from the camera; zero is 40 */
     uint32_t zeros;                 /* LUM_ZEROS_LITERAL, or 0 */
-    uint32_t reserved[12];
+    float bloom;                    /* how much of the light beyond white spreads around it; zero is none */
+    lum_tone_mapping tone_mapping;
+    uint32_t reserved[10];
 } lum_environment;
+
+/* A panorama that is the background and lights the scene, in the place of the environment's sky and ambient colours. */
+typedef struct lum_sky {
+    lum_asset image; /* equirectangular, and best a Radiance .hdr file */
+    float intensity; /* default 1 */
+    float rotation;  /* about +Y; at zero the middle of the image is toward -Z */
+    uint32_t flags;  /* lum_draw_flags */
+    uint32_t zeros;  /* LUM_ZEROS_LITERAL, or 0 */
+    uint32_t reserved[10];
+} lum_sky;
+
+typedef enum lum_effect_stage {
+    LUM_EFFECT_HDR = 0,     /* on each camera's 3D scene, before bloom and tone mapping */
+    LUM_EFFECT_DISPLAY = 1, /* on the whole window with its sprites, before the HUD */
+} lum_effect_stage;
+
+/* A full-screen pass. See lumina-shaders(7). */
+typedef struct lum_post_effect {
+    lum_material material; /* whose shader has the function `effect` */
+    lum_effect_stage stage;
+    int32_t order;  /* within its stage, a higher one runs later */
+    uint32_t flags; /* lum_draw_flags */
+    uint32_t reserved[3];
+} lum_post_effect;
+
+/* An emitter. Its particles are the renderer's, and no part of the world. See lumina-particles(7). */
+typedef struct lum_particles {
+    lum_asset image;
+    lum_texture texture;        /* or else this; with neither, each is a soft dot */
+    lum_material material;      /* whose shader has the function `sprite`; may be zero */
+    float rate;                 /* particles a second */
+    uint32_t burst;             /* a running total: what is added to it is emitted at once */
+    float lifetime;             /* in seconds; zero is 1 */
+    float speed;                /* along its +Y */
+    float spread;               /* the greatest angle from that */
+    lum_vec3 extent;            /* they start within this of the entity, along each of its axes */
+    lum_vec3 acceleration;      /* in the world's axes */
+    float drag;                 /* the share of its speed that each loses in a short while, for each second */
+    float size, end_size;       /* the defaults are 0.1, and the same as the first */
+    lum_color color, end_color; /* the defaults are white, and the first with no alpha */
+    float intensity;            /* multiplies the light; default 1 */
+    float spin;                 /* the most radians a second, either way */
+    float variation;            /* the share by which each one's lifetime, speed and size may be less */
+    int32_t layer;              /* with LUM_DRAW_2D, as a sprite's */
+    uint32_t flags;             /* lum_draw_flags */
+    uint32_t zeros;             /* LUM_ZEROS_LITERAL, or 0 */
+    uint32_t reserved[14];
+} lum_particles;
 
 /* Pixels of an image, from its top left. With no width it is the whole. */
 typedef struct lum_rectangle {
@@ -125,12 +209,17 @@ typedef struct lum_sprite {
     uint32_t flags; /* lum_draw_flags */
 } lum_sprite;
 
+typedef struct lum_sprite_material {
+    lum_material material; /* whose shader has the function `sprite` */
+    uint32_t reserved[2];
+} lum_sprite_material;
+
 /* What the sprites are seen through. Without one, the origin is in the middle and a unit is a point of the window. */
 typedef struct lum_camera_2d {
     float zoom;           /* points for a unit; zero is 1 */
     float height;         /* if not zero, the zoom is such that the view is this many units high */
     lum_color background; /* where there is no 3D scene */
-    int32_t priority;     /* the highest is used */
+    int32_t priority;     /* as that of a lum_camera */
     uint32_t flags;       /* lum_draw_flags */
     uint32_t zeros;       /* LUM_ZEROS_LITERAL, or 0 */
     uint32_t reserved[7];
@@ -145,6 +234,9 @@ typedef struct lum_ray {
  * middle. Any thread. */
 LUM_API lum_ray lum_camera_ray(const lum_camera *camera, const lum_transform *eye, lum_pointer pointer);
 LUM_API lum_vec3 lum_camera_2d_point(const lum_camera_2d *camera, const lum_transform *eye, lum_pointer pointer);
+
+/* The pointer as those two need it for a camera with a viewport: as if that were the whole window. Any thread. */
+LUM_API lum_pointer lum_viewport_pointer(const lum_viewport *viewport, lum_pointer pointer);
 
 LUM_END_DECLS
 

@@ -1,0 +1,39 @@
+/* Binds a sprite's image and its material, and adds the draw. */
+#include "render/sprite_draws.h"
+
+static const lum_texture_use as_sprite = { .kind = LUM_USE_AS_SPRITE };
+
+bool lum_sprite_image_find(const lum_frame_plan *plan, uint64_t id, lum_gpu_image **image)
+{
+    *image = id ? lum_gpu_resources_texture(plan->library, id, as_sprite) : NULL;
+    return *image || !id;
+}
+
+void lum_sprite_draw_add(lum_frame_plan *plan, const lum_sprite_draw *draw)
+{
+    const lum_shading *shading = draw->shading ? draw->shading : &(lum_shading){ .state = LUM_SHADER_READY };
+    if (!draw->count || shading->state == LUM_SHADER_PENDING)
+        return;
+    lum_gpu_constants constants = draw->constants;
+    lum_gpu_bindings bindings = { .textures[0] = lum_clamped(
+                                      draw->image, LUM_GPU_SHARPENED,
+                                      constants.flags & LUM_DRAW_PIXELATED ? LUM_FILTER_NEAREST : LUM_FILTER_LINEAR) };
+    if (shading->state == LUM_SHADER_BROKEN)
+        bindings.textures[0] =
+            lum_clamped(lum_gpu_resources_placeholder(plan->library, as_sprite), LUM_GPU_SHARPENED, LUM_FILTER_NEAREST);
+    lum_plan_bind_shader_maps(plan, shading, &bindings);
+    constants.texture_size =
+        draw->image ? (lum_vec2){ (float)draw->image->width, (float)draw->image->height } : (lum_vec2){ 1, 1 };
+
+    const bool is_instanced = draw->technique == LUM_TECHNIQUE_SPRITES || draw->technique == LUM_TECHNIQUE_PARTICLES;
+    const lum_gpu_draw own = { lum_plan_pipeline(plan, shading->program, draw->technique),
+                               { draw->view, lum_pass_list_add_bindings(plan->passes, &bindings) },
+                               lum_pass_list_add_state(plan->passes, draw->area,
+                                                       draw->scissor.width ? draw->scissor : draw->area, constants),
+                               is_instanced ? 4 : draw->count,
+                               is_instanced ? draw->count : 1,
+                               .has_short_indices = true,
+                               .streams = { draw->vertices },
+                               draw->indices };
+    plan->statistics->draw_calls += lum_pass_list_add_draw(plan->passes, &own);
+}
