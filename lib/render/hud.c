@@ -203,8 +203,7 @@ void lum_hud_draw(lum_hud *hud, lum_frame_plan *plan, const lum_views *views)
     const drawing work = { hud,
                            plan,
                            views,
-                           { LUM_TECHNIQUE_SPRITES,
-                             .view = lum_plan_bind_view(plan, &no_camera, NULL),
+                           { LUM_TECHNIQUE_SPRITES, .view = lum_plan_bind_view(plan, &no_camera, NULL),
                              .area = { 0, 0, packet->width, packet->height },
                              .constants = { .to_clip = from_pixels } } };
     draw_lines(&work);

@@ -15,7 +15,10 @@ static struct {
 static lum_vec3 place_for(int layout, int i, lum_random *random)
 {
     const float x = lum_random_between(random, -100, 100), y = lum_random_between(random, -100, 100);
-    const lum_vec3 places[] = { { x, y / 10, lum_random_between(random, -100, 100) }, { i * 0.1f - 50, 0, -20 }, { 1, 2, -30 }, { x * 1e7f, y * 1e7f, -1e9f } };
+    const lum_vec3 places[] = { { x, y / 10, lum_random_between(random, -100, 100) },
+                                { i * 0.1f - 50, 0, -20 },
+                                { 1, 2, -30 },
+                                { x * 1e7f, y * 1e7f, -1e9f } };
     return places[layout];
 }
 
@@ -53,7 +56,8 @@ TEST_EACH(octree_misses_nothing_in_view_as_spheres_come_and_go_and_skips_most_of
             if (items[i].is_there)
                 lum_still_octree_remove(&tree, i);
             items[i].sphere = (lum_sphere){ place_for(_i, i, &random), i % 1000 ? 0.5f : 20 };
-            if ((items[i].is_there = !items[i].is_there && round < 19) && !lum_still_octree_add(&tree, i, i % 7, items[i].sphere))
+            if ((items[i].is_there = !items[i].is_there && round < 19) &&
+                !lum_still_octree_add(&tree, i, i % 7, items[i].sphere))
                 ck_abort_msg("%s", lum_error_message());
         }
         REQUIRE_EQUAL(lum_sphere_around(lum_still_octree_refit(&tree)).radius >= 0, round < 19);

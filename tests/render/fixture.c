@@ -25,7 +25,7 @@ void read_screenshot(void)
     REQUIRE(picture->width == WIDTH && picture->height == HEIGHT);
 }
 
-void look_at(script steps, const char *warning)
+const char *look_at(script steps, const char *warning)
 {
     needs_drivers("vulkan png freetype");
     char options[256];
@@ -34,13 +34,15 @@ void look_at(script steps, const char *warning)
     steps.options = options;
     const int status = play(&steps);
     const char *log = captured();
-    REQUIRE_CONTAINS(log, ", with validation");
+    if (!steps.story) /* which may have read the start of the log */
+        REQUIRE_CONTAINS(log, ", with validation");
     if (warning)
         REQUIRE_CONTAINS(log, warning);
     else if (status || count_of(log, "\n") > count_of(log, "cannot keep up"))
         ck_abort_msg("the log has: %.1500s", log);
     REQUIRE_EQUAL(status, 0);
     read_screenshot();
+    return log;
 }
 
 uint32_t pixel(int x, int y)

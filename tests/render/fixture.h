@@ -8,8 +8,8 @@ enum {
     HEIGHT = 120,
 };
 
-/* PLAY, with --validate and a screenshot. The log must have nothing to say but `warning`, which may be NULL. */
-void look_at(script steps, const char *warning);
+/* PLAY, with --validate and a screenshot. Returns the log, which must have nothing to say but `warning`, if any. */
+const char *look_at(script steps, const char *warning);
 #define LOOK(...) look_at((script){ __VA_ARGS__ }, NULL)
 
 /* For a test that runs the engine itself, with --screenshot shot.png. */

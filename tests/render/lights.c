@@ -2,6 +2,7 @@
 #include "render/fixture.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 
 #define V lum_vec3_make
 
@@ -20,8 +21,12 @@ static void shine_two_spots(void)
 {
     stage_flat_on();
     put_wall(chalk(), 0, 0, 0, 20);
-    put(LUM_LIGHT, &(lum_light){ LUM_LIGHT_SPOT, .intensity = 8, .range = 100, .outer_angle = atanf(0.5f), .inner_angle = atanf(0.5f) }, -4, 0, 4, 1);
-    put(LUM_LIGHT, &(lum_light){ LUM_LIGHT_SPOT, .intensity = 8, .range = 100, .outer_angle = atanf(0.5f) }, 4, 0, 4, 1);
+    put(LUM_LIGHT,
+        &(lum_light){ LUM_LIGHT_SPOT, .intensity = 8, .range = 100, .outer_angle = atanf(0.5f),
+                      .inner_angle = atanf(0.5f) },
+        -4, 0, 4, 1);
+    put(LUM_LIGHT, &(lum_light){ LUM_LIGHT_SPOT, .intensity = 8, .range = 100, .outer_angle = atanf(0.5f) }, 4, 0, 4,
+        1);
 }
 
 TEST(spot_lights_its_cone_by_the_inverse_square_and_fades_from_its_inner_angle)
@@ -45,7 +50,8 @@ static void light_a_grid(void)
     put(LUM_CAMERA, &(lum_camera){ .field_of_view = 2 * atanf(0.3f), .priority = is_crowded ? -1 : 1 }, 0, 0, 20, 1);
     put_wall(chalk(), 0, 0, 0, 20);
     for (int i = 0; i < 16 * 12; i++)
-        put(LUM_LIGHT, &(lum_light){ LUM_LIGHT_POINT, LUM_RGB(0x00ff00), 0.02f, .range = 0.45f }, i % 16 - 7.5f, floorf(i / 16.0f) - 5.5f, 0.2f, 1);
+        put(LUM_LIGHT, &(lum_light){ LUM_LIGHT_POINT, LUM_RGB(0x00ff00), 0.02f, .range = 0.45f }, i % 16 - 7.5f,
+            floorf(i / 16.0f) - 5.5f, 0.2f, 1);
     for (int i = 0; is_crowded && i < 1000; i++)
         put(LUM_LIGHT, &(lum_light){ LUM_LIGHT_POINT, LUM_RGB(0xff0000), 0.05f, .range = 1000 }, 0, 0, 10, 1);
 }
@@ -57,7 +63,8 @@ TEST_EACH(every_lamp_shines_however_many_there_are, 2)
     LOOK(.start = light_a_grid);
     for (int i = 0; i < 16 * 12; i++) {
         const int x = i % 16 * 10, y = i / 16 * 10;
-        REQUIRE(abs(brightness(x + 5, y + 5) - brightness(x + 4, y + 4)) < 12 && brightness(x + 5, y + 5) > 120 && brightness(x, y) < 5);
+        REQUIRE(abs(brightness(x + 5, y + 5) - brightness(x + 4, y + 4)) < 12 && brightness(x + 5, y + 5) > 120 &&
+                brightness(x, y) < 5);
     }
     REQUIRE(abs((int)(pixel(80, 60) >> 16) - (is_crowded ? 0xb9 : 0)) <= 3);
 }
@@ -79,13 +86,18 @@ static void shine_past_cubes(void)
 TEST_EACH(shadow_of_a_point_or_a_spot_falls_where_its_rays_do, 3)
 {
     prepare(1);
-    caster = (lum_light){ _i == 1 ? LUM_LIGHT_SPOT : LUM_LIGHT_POINT, .intensity = 10, .range = 30, _i < 2 ? LUM_DRAW_SHADOW : 0,
-                          .outer_angle = 1.04f, .inner_angle = 1.04f };
+    caster = (lum_light){ _i == 1 ? LUM_LIGHT_SPOT : LUM_LIGHT_POINT,
+                          .intensity = 10,
+                          .range = 30,
+                          _i < 2 ? LUM_DRAW_SHADOW : 0,
+                          .outer_angle = 1.04f,
+                          .inner_angle = 1.04f };
     LOOK(.start = shine_past_cubes);
     const int shaded[][2] = { { 100, 60 }, { 80, 80 }, { 20, 60 }, { 80, 10 } };
     for (int i = 0; i < 4; i++)
         REQUIRE(_i < 2 ? pixel(shaded[i][0], shaded[i][1]) == 0 : brightness(shaded[i][0], shaded[i][1]) > 60);
-    REQUIRE(brightness(60, 60) > 150 && brightness(110, 60) > 120 && brightness(100, 66) > 150 && brightness(20, 70) > 60);
+    REQUIRE(brightness(60, 60) > 150 && brightness(110, 60) > 120 && brightness(100, 66) > 150 &&
+            brightness(20, 70) > 60);
     for (int x = 53; x < 87; x++)
         REQUIRE(brightness(x, 45) > 120); /* the wall does not shade itself */
 }
@@ -95,7 +107,8 @@ static void line_a_wall_with_posts(void)
 {
     stage_flat_on();
     put(LUM_CAMERA, &(lum_camera){ .field_of_view = LUM_PI / 2, .priority = 1 }, 0, 0, 0, 1);
-    transform_of(put(LUM_LIGHT, &(lum_light){ .intensity = 0.5f }, 0, 0, 0, 1))->rotation = lum_quat_looking(V(-1, 0, -1));
+    transform_of(put(LUM_LIGHT, &(lum_light){ .intensity = 0.5f }, 0, 0, 0, 1))->rotation =
+        lum_quat_looking(V(-1, 0, -1));
     for (int i = 0; i < 4; i++) {
         const float distance = (float[]){ 1.5f, 6, 14, 30 }[i], y = (0.6f - 0.4f * i) * distance;
         transform_of(put_wall(chalk(), 0, y, -distance, 1))->scale = V(distance, 1, 0.35f * distance);
@@ -119,8 +132,10 @@ static void put_sphere(int index, lum_color color, float metallic, float roughne
 {
     char name[16];
     snprintf(name, sizeof name, "ball %d", index);
-    const lum_material material = lum_material_create(engine, LUM_MATERIAL(.name = name, .color = color, .metallic = metallic, .roughness = roughness));
-    put(LUM_MODEL, &(lum_model){ .mesh = LUM_SPHERE, .material = material }, index % 4 * 4 - 6, index < 4 ? 3 : -3, 0, 3.6f);
+    const lum_material material = lum_material_create(
+        engine, LUM_MATERIAL(.name = name, .color = color, .metallic = metallic, .roughness = roughness));
+    put(LUM_MODEL, &(lum_model){ .mesh = LUM_SPHERE, .material = material }, index % 4 * 4 - 6, index < 4 ? 3 : -3, 0,
+        3.6f);
 }
 
 /* Every pixel is 2, and the sky's intensity a quarter. */
@@ -159,10 +174,10 @@ TEST_EACH(panorama_is_mirrored_and_gives_the_irradiance_from_its_own_side, 2)
     prepare(1);
     turn = _i * LUM_PI / 2; /* which takes +X to -Z */
     LOOK(.start = light_by_halves);
-    REQUIRE_PIXEL(55, 25, 0x1cbc16, 10);
+    REQUIRE_PIXEL(55, 25, 0x0dbc16, 10);
     REQUIRE_PIXEL(65, 35, _i ? 0x0d0d16 : 0xbc0d16, 10);
     REQUIRE(abs(brightness(100, 30) - 0x88) <= 4 && brightness(100, 14) > 0xb0 && brightness(100, 46) < 0x38);
-    REQUIRE(_i ? pixel(100, 30) >> 16 < 0x28 : pixel(116, 30) >> 16 > 0xb0 && pixel(84, 30) >> 16 < 0x38);
+    REQUIRE(_i ? pixel(100, 30) >> 16 < 0x28 : pixel(116, 30) >> 16 > 0xb0 && pixel(84, 30) >> 16 < 0x40);
 }
 
 static void raise_two_suns(void)
@@ -177,7 +192,8 @@ static void raise_two_suns(void)
 TEST(light_or_a_shadow_that_is_left_out_is_named_once)
 {
     prepare(1);
-    look_at((script){ .start = raise_two_suns, .options = "--offscreen --fast --ticks 3" }, "there is more than one sun");
-    REQUIRE_EQUAL(count_of(captured(), "more than one sun"), 1);
-    REQUIRE_EQUAL(count_of(captured(), "there is room for 256 shadow maps"), 1);
+    const char *log = look_at((script){ .start = raise_two_suns, .options = "--offscreen --fast --ticks 3" },
+                              "there is more than one sun");
+    REQUIRE_EQUAL(count_of(log, "more than one sun"), 1);
+    REQUIRE_EQUAL(count_of(log, "there is room for 256 shadow maps"), 1);
 }

@@ -108,21 +108,26 @@ static void paint_walls(void)
                                                      (uint32_t[]){ 0xff0000ff, 0xff00ff00, 0xffff0000, 0x00ffffff }) };
     put_wall(
         lum_material_create(engine, LUM_MATERIAL(.name = "cut", .color_map = quarters, .filter = LUM_FILTER_NEAREST,
-                                                 .alpha_mode = LUM_ALPHA_MASK, .flags = LUM_MATERIAL_UNLIT)), -6, 4, 0, 2);
+                                                 .alpha_mode = LUM_ALPHA_MASK, .flags = LUM_MATERIAL_UNLIT)),
+        -6, 4, 0, 2);
     put_wall(lum_material_create(engine, LUM_MATERIAL(.name = "glow", .color = LUM_RGB(0), .emissive_map = quarters,
-                                                       .emissive = { 1, 1, 1, 0.2f }, .filter = LUM_FILTER_NEAREST)), -3, 4, 0, 2);
+                                                      .emissive = { 1, 1, 1, 0.2f }, .filter = LUM_FILTER_NEAREST)),
+             -3, 4, 0, 2);
     const lum_map checks = { .texture = texture_of("checks", 2, 2,
                                                    (uint32_t[]){ 0xff000000, 0xffffffff, 0xffffffff, 0xff000000 }) };
     put_wall(lum_material_create(engine, LUM_MATERIAL(.name = "fine", .color_map = checks, .repeat = { 93, 93 },
-                                                       .flags = LUM_MATERIAL_UNLIT)), 0, 4, 0, 2);
+                                                      .flags = LUM_MATERIAL_UNLIT)),
+             0, 4, 0, 2);
 
     /* Leaning right and left above, and up and down below. */
     const lum_map bumps = { .texture = texture_of("bumps", 2, 2,
                                                   (uint32_t[]){ 0xffda80da, 0xffda8025, 0xffdada80, 0xffda2580 }) };
     put_wall(
-        lum_material_create(engine, LUM_MATERIAL(.name = "bumpy", .normal_map = bumps, .filter = LUM_FILTER_NEAREST)), 3, 4, 0, 2);
+        lum_material_create(engine, LUM_MATERIAL(.name = "bumpy", .normal_map = bumps, .filter = LUM_FILTER_NEAREST)),
+        3, 4, 0, 2);
     put_wall(lum_material_create(engine, LUM_MATERIAL(.name = "lost", .color_map.texture = { 12345 },
-                                                       .filter = LUM_FILTER_NEAREST, .flags = LUM_MATERIAL_UNLIT)), 6, 4, 0, 2);
+                                                      .filter = LUM_FILTER_NEAREST, .flags = LUM_MATERIAL_UNLIT)),
+             6, 4, 0, 2);
     put_shape(LUM_SPHERE,
               lum_material_create(
                   engine, LUM_MATERIAL(.name = "gold", .color = LUM_RGB(0xffc040), .metallic = 1, .roughness = 0.3f)),
@@ -155,8 +160,9 @@ static void paint_three_walls(void)
     const lum_map blue = { .texture = texture_of("blue", 1, 1, &(uint32_t){ 0xffff0000 }) };
     for (int i = 0; i < 3; i++)
         put_wall(lum_material_create(engine, LUM_MATERIAL(.name = (const char *[]){ "a", "b", "c" }[i],
-                                                           .color_map = i ? blue : red, .filter = LUM_FILTER_NEAREST,
-                                                           .flags = LUM_MATERIAL_UNLIT)), 4.0f * i - 4, 0, 0, 2);
+                                                          .color_map = i ? blue : red, .filter = LUM_FILTER_NEAREST,
+                                                          .flags = LUM_MATERIAL_UNLIT)),
+                 4.0f * i - 4, 0, 0, 2);
 }
 
 /* A name gives the same handle every time. */

@@ -7,8 +7,11 @@ static lum_entity gun, rocket;
 
 static lum_particles solid(uint32_t rgb)
 {
-    return (lum_particles){ .texture = texture_of("white", 1, 1, &(uint32_t){ 0xffffffff }), .size = 0.4f, .color = LUM_RGB(rgb),
-                            .end_color = LUM_RGB(rgb), .intensity = 0.5f };
+    return (lum_particles){ .texture = texture_of("white", 1, 1, &(uint32_t){ 0xffffffff }),
+                            .size = 0.4f,
+                            .color = LUM_RGB(rgb),
+                            .end_color = LUM_RGB(rgb),
+                            .intensity = 0.5f };
 }
 
 static void set_up_emitters(void)
@@ -21,7 +24,8 @@ static void set_up_emitters(void)
     rocket = put(LUM_PARTICLES, &trail, -6, -4, 0, 1);
     slowed.burst = 1, slowed.lifetime = 9, slowed.speed = 40, slowed.drag = 10;
     put(LUM_PARTICLES, &slowed, 0, 0, 0, 1);
-    flat.rate = 2000, flat.lifetime = 0.5f, flat.size = 2, flat.extent = lum_vec3_make(10, 5, 0), flat.flags = LUM_DRAW_2D;
+    flat.rate = 2000, flat.lifetime = 0.5f, flat.size = 2, flat.extent = lum_vec3_make(10, 5, 0),
+    flat.flags = LUM_DRAW_2D;
     put(LUM_PARTICLES, &flat, 50, 30, 0, 1);
 }
 
@@ -69,7 +73,8 @@ static void put_a_gun(void)
 static void fire(lum_batch *batch)
 {
     const uint32_t added[] = { [2] = 5, [4] = 7, [6] = -7u, [50] = 70000 };
-    ((lum_particles *)lum_entity_write(the_world(), gun, LUM_PARTICLES))->burst += batch->tick < LUM_COUNT_OF(added) ? added[batch->tick] : 0;
+    ((lum_particles *)lum_entity_write(the_world(), gun, LUM_PARTICLES))->burst +=
+        batch->tick < LUM_COUNT_OF(added) ? added[batch->tick] : 0;
 }
 
 static void count_particles(void)
@@ -85,5 +90,6 @@ static void count_particles(void)
 TEST(burst_emits_what_is_added_to_it_once_and_up_to_the_limit)
 {
     prepare(1);
-    look_at((script){ .start = put_a_gun, fire, count_particles, "--offscreen --fast" }, "there is room for 65,536 particles");
+    look_at((script){ .start = put_a_gun, fire, count_particles, "--offscreen --fast" },
+            "there is room for 65,536 particles");
 }

@@ -5,8 +5,16 @@
 
 #include <stdlib.h>
 
-#define FILE_OF(text) { text, sizeof(text) - 1 }
-#define RUNS "\2\2\0\10" "\210\1" "\3\2\3\4\205\5" "\210\6" "\210\200"
+#define FILE_OF(text)          \
+    {                          \
+        text, sizeof(text) - 1 \
+    }
+#define RUNS         \
+    "\2\2\0\10"      \
+    "\210\1"         \
+    "\3\2\3\4\205\5" \
+    "\210\6"         \
+    "\210\200"
 
 typedef struct sample {
     const char *bytes;
@@ -39,10 +47,11 @@ TEST_EACH(radiance_rows_are_read_in_each_encoding_and_direction_and_refused_when
 
 TEST(wrong_radiance_file_is_refused_with_its_cause)
 {
-    const sample wrong[] = { FILE_OF("#?RADIANCE\nFORMAT=32-bit_rle_xyze\n\n-Y 1 +X 8\n" RUNS), FILE_OF("#?RADIANCE\n\n+X 8 -Y 1\n" RUNS),
-                             FILE_OF("#?RADIANCE\n\n-Y 99999999999 +X 8\n"), FILE_OF("#?RADIANCE\n\n-Y 1 +X 8\n\2\2\0\10\211\1"),
-                             FILE_OF("v/1\1\2\0\0\0") };
-    const char *const causes[] = { "only 32-bit_rle_rgbe", "not as -Y HEIGHT +X WIDTH", "Radiance file", "does not fit its row", "OpenEXR" };
+    const sample wrong[] = { FILE_OF("#?RADIANCE\nFORMAT=32-bit_rle_xyze\n\n-Y 1 +X 8\n" RUNS),
+                             FILE_OF("#?RADIANCE\n\n+X 8 -Y 1\n" RUNS), FILE_OF("#?RADIANCE\n\n-Y 99999999999 +X 8\n"),
+                             FILE_OF("#?RADIANCE\n\n-Y 1 +X 8\n\2\2\0\10\211\1"), FILE_OF("v/1\1\2\0\0\0") };
+    const char *const causes[] = { "only 32-bit_rle_rgbe", "not as -Y HEIGHT +X WIDTH", "Radiance file",
+                                   "does not fit its row", "OpenEXR" };
     for (size_t i = 0; i < LUM_COUNT_OF(wrong); i++) {
         REQUIRE(!lum_image_decode(wrong[i].bytes, wrong[i].size));
         REQUIRE_CONTAINS(lum_error_message(), causes[i]);
@@ -55,6 +64,7 @@ TEST(shared_exponent_keeps_nine_bits_of_any_light_and_the_hue_of_one_too_bright)
         const float peak = 1e-4f * powf(1.01f, step);
         const uint32_t texel = lum_shared_exponent_from((lum_lanes){ peak / 2, peak, 0, 0 });
         const float unit = ldexpf(1, (int)(texel >> 27) - 24), kept = fminf(peak, 65408);
-        REQUIRE(fabsf((texel >> 9 & 511) * unit - kept) <= kept / 500 && fabsf((texel & 511) * unit - kept / 2) <= kept / 500);
+        REQUIRE(fabsf((texel >> 9 & 511) * unit - kept) <= kept / 500 &&
+                fabsf((texel & 511) * unit - kept / 2) <= kept / 500);
     }
 }

@@ -17,8 +17,8 @@ static lum_component PAINT;
 static void declare(void)
 {
     needs_drivers("glslang");
-    PAINT = LUM_COMPONENT(the_world(), paint, LUM_FIELD(paint, color), LUM_FIELD(paint, shift), LUM_FIELD(paint, is_cut),
-                          LUM_FIELD(paint, ignored), LUM_FIELD(paint, weights));
+    PAINT = LUM_COMPONENT(the_world(), paint, LUM_FIELD(paint, color), LUM_FIELD(paint, shift),
+                          LUM_FIELD(paint, is_cut), LUM_FIELD(paint, ignored), LUM_FIELD(paint, weights));
 }
 
 /* The file takes its place whole, so that --watch sees one change. */
@@ -54,15 +54,18 @@ static void paint_walls(void)
 {
     stage_flat_on();
     write_file("root/lib/half.glsl", "#include \"half.glsl\"\nfloat view(float x) { return x / 2; }\n");
-    const lum_material material =
-        shaded("paint.glsl",
-               "\xef\xbb\xbf#version 450\r\n#include \"lib/half.glsl\"\r\n/*\n#include \"none.glsl\"\n*/\n"
-               "void vertex(inout lum_vertex v) { v.position.y += parameters.shift; v.custom.x = v.local_position.x; }\n"
-               "void surface(inout lum_surface s) {\n"
-               "    if (parameters.is_cut && s.custom.x + 0 * fwidth(s.uv.x) > 0) discard;\n"
-               "    s.color = parameters.color * view(parameters.weights[4]) * texture(dye, s.uv).rgb;\n}",
-               (lum_material_desc){ .flags = LUM_MATERIAL_UNLIT, .values = &(paint){ { 1, 0, 1 }, .weights[4] = 1 }, .bounds_margin = 20,
-                                    .shader_maps = { { "dye", .texture = texture_of("dye", 1, 1, &(uint32_t){ 0xff80ffff }), .is_data = true } } });
+    const lum_material material = shaded(
+        "paint.glsl",
+        "\xef\xbb\xbf#version 450\r\n#include \"lib/half.glsl\"\r\n/*\n#include \"none.glsl\"\n*/\n"
+        "void vertex(inout lum_vertex v) { v.position.y += parameters.shift; v.custom.x = v.local_position.x; }\n"
+        "void surface(inout lum_surface s) {\n"
+        "    if (parameters.is_cut && s.custom.x + 0 * fwidth(s.uv.x) > 0) discard;\n"
+        "    s.color = parameters.color * view(parameters.weights[4]) * texture(dye, s.uv).rgb;\n}",
+        (lum_material_desc){ .flags = LUM_MATERIAL_UNLIT,
+                             .values = &(paint){ { 1, 0, 1 }, .weights[4] = 1 },
+                             .bounds_margin = 20,
+                             .shader_maps = { { "dye", .texture = texture_of("dye", 1, 1, &(uint32_t){ 0xff80ffff }),
+                                                .is_data = true } } });
     put_wall(material, -6, 0, 0, 2);
     own_wall = put_wall(material, -2, 0, 0, 2);
     set_paint(own_wall, (paint){ .color = { 1, 0, 0 } });
@@ -91,16 +94,19 @@ TEST(shader_moves_vertices_and_fills_a_surface_from_the_materials_or_the_entitys
 static void cut_a_shadow(void)
 {
     stage_flat_on();
-    transform_of(put(LUM_LIGHT, &(lum_light){ .intensity = 0.5f }, 0, 0, 0, 1))->rotation = lum_quat_looking(lum_vec3_make(-1, 0, -1));
+    transform_of(put(LUM_LIGHT, &(lum_light){ .intensity = 0.5f }, 0, 0, 0, 1))->rotation =
+        lum_quat_looking(lum_vec3_make(-1, 0, -1));
     put_wall(lum_material_create(engine, LUM_MATERIAL(.name = "chalk")), 0, 0, 0, 20);
     put_wall(shaded("half.glsl",
                     "void vertex(inout lum_vertex v) { v.position.y += 3; }\n"
-                    "void surface(inout lum_surface s) { if (s.uv.x > 0.5) discard; s.color = vec3(0, 1, 0); s.emissive.r = 0.5; }",
+                    "void surface(inout lum_surface s) { if (s.uv.x > 0.5) discard; s.color = vec3(0, 1, 0); "
+                    "s.emissive.r = 0.5; }",
                     (lum_material_desc){ .bounds_margin = 3 }),
              2, 0, 4, 2);
     put_wall(shaded("glass.glsl",
                     "void surface(inout lum_surface s) {\n"
-                    "    s.color = vec3(lum_scene_color(s.screen).g, (lum_scene_depth(s.screen) - s.depth) / 4, lum_time());\n}",
+                    "    s.color = vec3(lum_scene_color(s.screen).g, (lum_scene_depth(s.screen) - s.depth) / 4, "
+                    "lum_time());\n}",
                     (lum_material_desc){ .alpha_mode = LUM_ALPHA_BLEND, .flags = LUM_MATERIAL_UNLIT }),
              5, -3, 2, 1);
 }
@@ -125,7 +131,8 @@ static void put_effect(lum_material material, lum_effect_stage stage, int32_t or
 static void put_sprite(lum_material material, float x, const paint *own)
 {
     const lum_entity sprite = put(LUM_SPRITE, &(lum_sprite){ .size = { 20, 20 } }, x, -40, 0, 1);
-    REQUIRE_OK(lum_entity_set(the_world(), sprite, LUM_SPRITE_MATERIAL, &(lum_sprite_material){ .material = material }));
+    REQUIRE_OK(
+        lum_entity_set(the_world(), sprite, LUM_SPRITE_MATERIAL, &(lum_sprite_material){ .material = material }));
     if (own)
         set_paint(sprite, *own);
 }
@@ -134,18 +141,21 @@ static void put_sprite(lum_material material, float x, const paint *own)
 static void chain_effects(void)
 {
     stage_flat_on();
-    put_wall(lum_material_create(engine, LUM_MATERIAL(.name = "lamp", .color = LUM_RGB(0), .emissive = { 1, 1, 1, 4 })), 0, 2, 0, 4);
+    put_wall(lum_material_create(engine, LUM_MATERIAL(.name = "lamp", .color = LUM_RGB(0), .emissive = { 1, 1, 1, 4 })),
+             0, 2, 0, 4);
     put(LUM_LIGHT, &(lum_light){ .flags = LUM_DRAW_HIDDEN }, 0, 0, 0, 1);
-    const lum_material linear = shaded("linear.glsl",
-                                       "void effect(inout lum_pixel p) {\n    p.color *= parameters.color;\n"
-                                       "    if (parameters.is_cut && lum_scene_depth(p.screen) < 21) p.color += 0.25;\n}",
-                                       (lum_material_desc){ 0 });
+    const lum_material linear =
+        shaded("linear.glsl",
+               "void effect(inout lum_pixel p) {\n    p.color *= parameters.color;\n"
+               "    if (parameters.is_cut && lum_scene_depth(p.screen) < 21) p.color += 0.25;\n}",
+               (lum_material_desc){ 0 });
     put_effect(linear, LUM_EFFECT_DISPLAY, -9, (paint){ .color = { 1, 0, 1 } });
     put_effect(linear, LUM_EFFECT_HDR, 2, (paint){ { 1, 1, 1 }, .is_cut = true });
     put_effect(linear, LUM_EFFECT_HDR, 1, (paint){ .color = { 1 / 16.0f, 1 / 16.0f, 1 / 16.0f } });
 
-    const lum_material dyed = shaded("dyed.glsl", "void sprite(inout lum_sprite s) { s.color *= vec4(parameters.color, s.local.x < 0.5); }",
-                                     (lum_material_desc){ .values = &(paint){ .color = { 1, 1, 0 } } });
+    const lum_material dyed =
+        shaded("dyed.glsl", "void sprite(inout lum_sprite s) { s.color *= vec4(parameters.color, s.local.x < 0.5); }",
+               (lum_material_desc){ .values = &(paint){ .color = { 1, 1, 0 } } });
     put_sprite(dyed, -40, NULL);
     put_sprite(dyed, 0, &(paint){ .color = { 0, 0, 1 } });
     put_sprite(dyed, 40, &(paint){ .color = { 0.5f, 0, 0 } });
@@ -159,7 +169,7 @@ static void draw_green_corner(lum_batch *batch)
 TEST(effects_run_by_stage_and_order_on_light_and_then_on_sprites_and_spare_the_hud)
 {
     prepare(1);
-    LOOK(declare, chain_effects, draw_green_corner);
+    LOOK(declare, chain_effects, .tick = draw_green_corner);
     REQUIRE_PIXEL(80, 40, 0xbc00bc, 2);
     REQUIRE_PIXEL(20, 40, 0, 0);
     REQUIRE_PIXEL(35, 100, 0xff0000, 0);
@@ -172,7 +182,8 @@ TEST(effects_run_by_stage_and_order_on_light_and_then_on_sprites_and_spare_the_h
 static const char *const mistakes[][2] = {
     { "void surface(inout lum_surface s)\n{\n    s.color = hue;\n}", "wrong.glsl:3: 'hue' : undeclared identifier" },
     { "\n#include \"part.glsl\"\nvoid surface(inout lum_surface s) {}", "part.glsl:2: " },
-    { "#include \"good.glsl\"\r\rvoid surface(inout lum_surface s) { parameters.size; }", "wrong.glsl:3: 'size' : no such field" },
+    { "#include \"good.glsl\"\r\rvoid surface(inout lum_surface s) { parameters.size; }",
+      "wrong.glsl:3: 'size' : no such field" },
     { "\n#include \"absent.glsl\"", "wrong.glsl:2: '#error' : cannot include" },
     { "#include \"../../outside.glsl\"", "wrong.glsl:1: '#error' : cannot include" },
     { "// void surface\nvoid main2() {}", "a model needs \"void surface(inout lum_surface s)\"" },
@@ -195,8 +206,8 @@ TEST_EACH(mistake_in_a_shader_is_named_with_its_file_and_line_and_shows_as_check
     static char brackets[100000];
     text = mistakes[_i][0] ? mistakes[_i][0] : memset(brackets, '(', sizeof brackets - 1);
     prepare(1);
-    look_at((script){ declare, put_wrong_wall }, mistakes[_i][1]);
-    REQUIRE_EQUAL(count_of(captured(), "cannot use \"wrong.glsl\""), 1);
+    const char *log = look_at((script){ declare, .start = put_wrong_wall }, mistakes[_i][1]);
+    REQUIRE_EQUAL(count_of(log, "cannot use \"wrong.glsl\""), 1);
     REQUIRE_PIXEL(50, 30, 0xff00ff, 0);
     REQUIRE_PIXEL(70, 30, 0, 0);
 }
@@ -234,7 +245,8 @@ static void edit_the_include(void)
 TEST(watch_follows_an_include_and_an_error_keeps_the_last_good_version)
 {
     prepare(1);
-    look_at((script){ declare, put_watched_wall, .story = edit_the_include, "--offscreen --fast --watch" }, "compiled \"wall.glsl\"");
+    look_at((script){ declare, put_watched_wall, .story = edit_the_include, "--offscreen --fast --watch" },
+            "compiled \"wall.glsl\"");
     REQUIRE_PIXEL(80, 60, 0x0000ff, 0);
 }
 
@@ -244,10 +256,16 @@ static void make_wrong_materials(void)
         float numbers[257];
     } huge;
     const lum_component type = LUM_COMPONENT(the_world(), huge, LUM_FIELD(huge, numbers));
-    const lum_material_desc wrong[] = { { .parameters = type }, { .parameters = { 999 } }, { .values = "" }, { .bounds_margin = -1 },
-                                        { .shader_maps = { { .name = "a; b" } } }, { .shader_maps[1].texture = { 5 } } };
-    const char *const causes[] = { "huge has 257 numbers", "no type of this world", "no type for them", ".bounds_margin",
-                                   ".shader_maps[0] needs a .name", ".shader_maps[1] needs a .name" };
+    const lum_material_desc wrong[] = { { .parameters = type },
+                                        { .parameters = { 999 } },
+                                        { .values = "" },
+                                        { .bounds_margin = -1 },
+                                        { .shader_maps = { { .name = "a; b" } } },
+                                        { .shader_maps[1].texture = { 5 } } };
+    const char *const causes[] = {
+        "huge has 257 numbers", "no type of this world",         "no type for them",
+        ".bounds_margin",       ".shader_maps[0] needs a .name", ".shader_maps[1] needs a .name"
+    };
     for (size_t i = 0; i < LUM_COUNT_OF(wrong); i++) {
         lum_material_desc desc = wrong[i];
         desc.size = sizeof desc;

@@ -13,17 +13,20 @@ static lum_material leaves(lum_alpha_mode mode)
     for (int leaf = 0; leaf < 2000; leaf++)
         for (int i = 0, at = (int)lum_random_index(&random, SIDE * SIDE); i < 9; i++)
             pixels[(at + i / 3 * SIDE + i % 3) % (SIDE * SIDE)] = 0xff00ff00;
-    return lum_material_create(engine, LUM_MATERIAL(.name = mode == LUM_ALPHA_MASK ? "cut" : "blended", .alpha_mode = mode,
-                                                    .color_map.texture = texture_of("leaves", SIDE, SIDE, pixels), .flags = LUM_MATERIAL_UNLIT));
+    return lum_material_create(engine,
+                               LUM_MATERIAL(.name = mode == LUM_ALPHA_MASK ? "cut" : "blended", .alpha_mode = mode,
+                                            .color_map.texture = texture_of("leaves", SIDE, SIDE, pixels),
+                                            .flags = LUM_MATERIAL_UNLIT));
 }
 
-static const int sizes[] = { 64, 44, 32, 22, 16 }, lefts[] = { 0, 64, 108, 0, 30 }, tops[] = { 0, 0, 0, 70, 70 };
+static const int sizes[] = { 60, 44, 30, 22, 18 }, lefts[] = { 0, 64, 108, 0, 30 }, tops[] = { 0, 0, 0, 70, 70 };
 
 static void plant_bushes(void)
 {
     stage_flat_on();
     for (int i = 0; i < 5; i++)
-        put_wall(leaves(LUM_ALPHA_MASK), (lefts[i] + sizes[i] / 2.0f) / 10 - 8, 6 - (tops[i] + sizes[i] / 2.0f) / 10, 0, sizes[i] / 10.0f);
+        put_wall(leaves(LUM_ALPHA_MASK), (lefts[i] + sizes[i] / 2.0f) / 10 - 8, 6 - (tops[i] + sizes[i] / 2.0f) / 10, 0,
+                 sizes[i] / 10.0f);
 }
 
 TEST(cut_out_keeps_its_coverage_and_its_colour_at_every_distance)
@@ -37,7 +40,7 @@ TEST(cut_out_keeps_its_coverage_and_its_colour_at_every_distance)
             REQUIRE(color == 0 || color == 0x00ff00);
             covered += color != 0;
         }
-        if (covered < 0.15 * sizes[i] * sizes[i] || covered > 0.33 * sizes[i] * sizes[i])
+        if (covered < 0.18 * sizes[i] * sizes[i] || covered > 0.3 * sizes[i] * sizes[i])
             ck_abort_msg("the leaves cover %d of %d x %d pixels", covered, sizes[i], sizes[i]);
     }
 }

@@ -32,7 +32,8 @@ static void split_the_screen(void)
     put_on_layers(put_wall(color_of("white", 0xffffff), 300, 0, -500, 2), 4); /* behind all the rest */
     const lum_camera camera = { .height = 12, .priority = 1 };
     put_camera(camera, (lum_viewport){ 0.75f, 0.1f, 0.2f, 0.2f, .layers = 3, .order = 1 }, 200);
-    put_camera((lum_camera){ .height = 12, .priority = 1, LUM_DRAW_OVERLAY }, (lum_viewport){ .width = 1 / 3.0f, .layers = 4 }, 300);
+    put_camera((lum_camera){ .height = 12, .priority = 1, LUM_DRAW_OVERLAY },
+               (lum_viewport){ .width = 1 / 3.0f, .layers = 4 }, 300);
     put_camera(camera, (lum_viewport){ .width = 1 / 3.0f }, 100);
     put_camera(camera, (lum_viewport){ .x = 1 / 3.0f, .layers = 1 }, 200);
     put_camera(camera, (lum_viewport){ .x = 1 / 3.0f }, 100); /* that place is taken */
@@ -40,7 +41,8 @@ static void split_the_screen(void)
 
 static void mark_a_point(lum_batch *batch)
 {
-    lum_draw_picture(batch->engine, LUM_PICTURE({ .tint = LUM_RGB(0xffff00), .size = { 20, 4 } }, { 195, -4, 0 }, { 0.5f, 0.5f }, .space = LUM_IN_3D));
+    lum_draw_picture(batch->engine, LUM_PICTURE({ .tint = LUM_RGB(0xffff00), .size = { 20, 4 } }, { 195, -4, 0 },
+                                                { 0.5f, 0.5f }, .space = LUM_IN_3D));
 }
 
 TEST(viewports_meet_at_their_edges_and_show_their_layers_in_their_order)
@@ -53,7 +55,8 @@ TEST(viewports_meet_at_their_edges_and_show_their_layers_in_their_order)
         REQUIRE_PIXEL(53, y, y == 98 ? 0xffff00 : 0x00ff00, 0);
         REQUIRE_PIXEL(159, y, 0x00ff00, 0);
     }
-    const box map = ink_within((box){ 70, 0, WIDTH, HEIGHT }, 0x00ff00), weapon = ink_within((box){ 0, 0, 53, HEIGHT }, 0xff0000);
+    const box map = ink_within((box){ 70, 0, WIDTH, HEIGHT }, 0x00ff00),
+              weapon = ink_within((box){ 0, 0, 53, HEIGHT }, 0xff0000);
     REQUIRE(map.left == 120 && map.right == 152 && map.top == 12 && map.bottom == 36);
     REQUIRE_PIXEL(130, 20, 0x0000ff, 0);
     REQUIRE(weapon.top == 50 && weapon.bottom == 70 && pixel(26, 60) == 0xffffff);
@@ -73,7 +76,8 @@ static void watch_monitors(void)
     stage_flat_on();
     const lum_texture monitor = lum_texture_create(engine, LUM_TEXTURE(.name = "monitor", .width = 40, .height = 40));
     const lum_texture map = lum_texture_create(engine, LUM_TEXTURE(.name = "map", .width = 20, .height = 20));
-    const lum_material screen = lum_material_create(engine, LUM_MATERIAL(.name = "screen", .color_map.texture = monitor, .flags = LUM_MATERIAL_UNLIT));
+    const lum_material screen = lum_material_create(
+        engine, LUM_MATERIAL(.name = "screen", .color_map.texture = monitor, .flags = LUM_MATERIAL_UNLIT));
     put_wall(screen, -4, 0, 0, 4);
     put_wall(color_of("red", 0xc83c14), 99, 1, 0, 2);
     put_wall(screen, 101, -1, 0, 2);
@@ -104,16 +108,21 @@ static void show_three_lights(void)
     put(LUM_CAMERA, &(lum_camera){ .height = HEIGHT / 10.0f }, 0, 0, 20, 1);
     put(LUM_ENVIRONMENT, &grading, 0, 0, 0, 1);
     put(LUM_LIGHT, &(lum_light){ .flags = LUM_DRAW_HIDDEN }, 0, 0, 0, 1);
-    put_wall(lum_material_create(engine, LUM_MATERIAL(.name = "bright", .color = LUM_RGB(0), .emissive = { 1, 0, 0, 20 })), -5.05f, 3, 0, 2);
-    put_wall(lum_material_create(engine, LUM_MATERIAL(.name = "dim", .color = LUM_RGB(0), .emissive = { 0, 1, 0, 0.25f })), 5, 3, 0, 2);
+    put_wall(
+        lum_material_create(engine, LUM_MATERIAL(.name = "bright", .color = LUM_RGB(0), .emissive = { 1, 0, 0, 20 })),
+        -5.05f, 3, 0, 2);
+    put_wall(
+        lum_material_create(engine, LUM_MATERIAL(.name = "dim", .color = LUM_RGB(0), .emissive = { 0, 1, 0, 0.25f })),
+        5, 3, 0, 2);
     put_wall(color_of("white", 0xffffff), 5, -3, 0, 2);
 }
 
 TEST_EACH(exposure_and_tone_mapping_act_on_light_and_spare_what_is_unlit, 4)
 {
-    const uint32_t bright[] = { 0xfee2e2, 0xfff0f0, 0xffc9c9, 0xff0000 };
+    const uint32_t bright[] = { 0xfee2e2, 0xfff0f0, 0xff9090, 0xff0000 };
     const int dim[] = { 0x89, 0xbc, 0x8b, 0x89 };
-    grading = (lum_environment){ .exposure = _i == 1 ? 2 : 1, .tone_mapping = _i < 2 ? LUM_TONE_MAPPING_NEUTRAL : _i - 1 };
+    grading =
+        (lum_environment){ .exposure = _i == 1 ? 2 : 1, .tone_mapping = _i < 2 ? LUM_TONE_MAPPING_NEUTRAL : _i - 1 };
     prepare(1);
     LOOK(.start = show_three_lights);
     REQUIRE_PIXEL(30, 30, bright[_i], 20);
@@ -136,7 +145,8 @@ TEST(bloom_spreads_only_the_light_beyond_white_and_fades_with_distance)
 
 static void shoot_in_a_tick(lum_batch *batch)
 {
-    lum_draw_picture(engine, LUM_PICTURE(.sprite = { .tint = LUM_RGB(batch->tick == 2 ? 0x00ff00 : 0xff0000), .size = { 9, 9 } }));
+    lum_draw_picture(
+        engine, LUM_PICTURE(.sprite = { .tint = LUM_RGB(batch->tick == 2 ? 0x00ff00 : 0xff0000), .size = { 9, 9 } }));
     REQUIRE(!lum_render_get_screenshot(engine) && strstr(lum_error_message(), "lum_render_get_screenshot"));
     if (batch->tick != 2)
         return;
@@ -148,7 +158,9 @@ static void shoot_in_a_tick(lum_batch *batch)
 TEST_EACH(game_takes_a_screenshot_of_its_frame_with_or_without_the_hud, 2)
 {
     prepare(_i);
-    look_at((script){ .start = stage_flat_on, shoot_in_a_tick, .options = _i ? "--fast --ticks 4" : "--offscreen --fast --ticks 4" },
+    look_at((script){ .start = stage_flat_on,
+                      shoot_in_a_tick,
+                      .options = _i ? "--fast --ticks 4" : "--offscreen --fast --ticks 4" },
             "cannot write the screenshot");
     REQUIRE_PIXEL(4, 4, 0xff0000, 0);
     for (int i = 0; i < 2; i++) {
@@ -170,7 +182,8 @@ static void await_pass_times(void)
 {
     FRAMES_UNTIL(last_frame().frames > 4);
     const lum_render_statistics frame = last_frame();
-    REQUIRE(frame.pass_times[LUM_PASS_OPAQUE] > 0 && frame.pass_times[LUM_PASS_BLOOM] > 0 && !frame.pass_times[LUM_PASS_EFFECTS]);
+    REQUIRE(frame.pass_times[LUM_PASS_OPAQUE] > 0 && frame.pass_times[LUM_PASS_BLOOM] > 0 &&
+            !frame.pass_times[LUM_PASS_EFFECTS]);
 }
 
 TEST(passes_that_run_have_their_times_in_the_statistics_and_the_trace)

@@ -1,6 +1,6 @@
-/* Lumina's own time for a frame, without the time in Vulkan: keeping the last tick's poses, copying what has changed, and
- * all that the render queue does with it. The engine goes by the clock, so every frame is interpolated. `lights` alone
- * is of whole frames. */
+/* Lumina's own time for a frame, without the time in Vulkan: keeping the last tick's poses, copying what has changed,
+ * and all that the render queue does with it. The engine goes by the clock, so every frame is interpolated. `lights`
+ * alone is of whole frames. */
 #include "contestant.h"
 
 #include <algorithm>
@@ -28,8 +28,8 @@ double median_of(std::vector<double> values)
     return values[warm_up + frames / 2];
 }
 
-/* For the length of a tick, so that every frame runs one. A screenshot is waited for, so a GPU that is made of processors
- * has finished by then. */
+/* For the length of a tick, so that every frame runs one. A screenshot is waited for, so a GPU that is made of
+ * processors has finished by then. */
 lum_status rest(lum_batch *batch)
 {
     require_ok(lum_render_screenshot(batch->engine, nullptr, 0));
@@ -65,12 +65,14 @@ lum_status declare(lum_engine *engine)
     };
     lum_world *world = lum_engine_world(engine);
     const auto drift = [](lum_batch *batch) {
-        static_cast<lum_transform *>(lum_batch_write(batch, LUM_TRANSFORM))->position.x = std::sin(static_cast<float>(batch->time));
+        static_cast<lum_transform *>(lum_batch_write(batch, LUM_TRANSFORM))->position.x =
+            std::sin(static_cast<float>(batch->time));
         return LUM_OK;
     };
     MOVING = LUM_TAG(world, "moving");
     DRIFTING = LUM_TAG(world, "drifting");
-    require_ok(lum_system_add(world, LUM_SYSTEM(.name = "drift", .run = drift, .writes = { LUM_TRANSFORM }, .with = { DRIFTING })));
+    require_ok(lum_system_add(
+        world, LUM_SYSTEM(.name = "drift", .run = drift, .writes = { LUM_TRANSFORM }, .with = { DRIFTING })));
     require_ok(lum_system_add(
         world, LUM_SYSTEM(.name = "move", .run = move, .writes = { LUM_TRANSFORM }, .with = { MOVING })));
     require_ok(lum_system_add(world, LUM_SYSTEM(.name = "rest", .run = rest, .stage = LUM_STAGE_FRAME_START,
@@ -82,8 +84,8 @@ lum_status declare(lum_engine *engine)
 double measure(lum_status (*start)(lum_engine *), int threads = thread_count())
 {
     run_engine({ sizeof(lum_module), LUM_ABI_VERSION, "drawing", declare, start },
-               { "--offscreen", "--workers=" + std::to_string(threads - 1), "--size=320x180", "--tick-rate=10", "--watchdog=0",
-                 "--no-black-box", "--log-level=error" });
+               { "--offscreen", "--workers=" + std::to_string(threads - 1), "--size=320x180", "--tick-rate=10",
+                 "--watchdog=0", "--no-black-box", "--log-level=error" });
     return median_of(times);
 }
 
@@ -224,7 +226,8 @@ lum_status start_big_scene(lum_engine *engine)
     LUM_SPAWN(world, { LUM_TRANSFORM, &eye }, { LUM_LIGHT, &sun });
     for (size_t i = 0; i < world_count; i++) {
         const bool is_inner = i % (world_count / in_view_count) == 0;
-        lum_transform transform = is_inner ? scattered(&inner, { 66.6f, 0, 37.5f }) : scattered(&random, { 500, 0, 500 });
+        lum_transform transform =
+            is_inner ? scattered(&inner, { 66.6f, 0, 37.5f }) : scattered(&random, { 500, 0, 500 });
         while (!is_inner && std::abs(transform.position.x) < 68 && std::abs(transform.position.z) < 39)
             transform = scattered(&random, { 500, 0, 500 });
         const lum_model model = { .mesh = LUM_PLANE };
@@ -254,18 +257,21 @@ void write_character(const std::string &name)
         data.push_back(static_cast<float>(key) / 30);
     for (int key = 0; key <= 30; key++)
         data.insert(data.end(), { 0, 0, std::sin(0.001f * key), std::cos(0.001f * key) });
-    std::ofstream(name + ".bin").write(reinterpret_cast<const char *>(data.data()), static_cast<std::streamsize>(data.size() * sizeof(float)));
+    std::ofstream(name + ".bin")
+        .write(reinterpret_cast<const char *>(data.data()), static_cast<std::streamsize>(data.size() * sizeof(float)));
     std::string nodes, joints, channels;
     for (size_t i = 1; i <= bone_count; i++) {
         const std::string number = std::to_string(i), comma = i > 1 ? "," : "";
-        nodes += R"(,{"translation":[0,0.02,0])" + (i < bone_count ? R"(,"children":[)" + std::to_string(i + 1) + "]}" : "}");
+        nodes += R"(,{"translation":[0,0.02,0])" +
+                 (i < bone_count ? R"(,"children":[)" + std::to_string(i + 1) + "]}" : "}");
         joints += comma + number;
         channels += comma + R"({"sampler":0,"target":{"path":"rotation","node":)";
         channels += number + "}}";
     }
     std::ofstream(name + ".gltf")
         << R"({"asset":{"version":"2.0"},"scenes":[{"nodes":[0,1]}],"nodes":[{"mesh":0,"skin":0})" << nodes
-        << R"(],"skins":[{"joints":[)" << joints << R"(]}],"animations":[{"samplers":[{"input":3,"output":4}],"channels":[)" << channels
+        << R"(],"skins":[{"joints":[)" << joints
+        << R"(]}],"animations":[{"samplers":[{"input":3,"output":4}],"channels":[)" << channels
         << R"(]}],"meshes":[{"primitives":[{"attributes":{"POSITION":0,"WEIGHTS_0":1,"JOINTS_0":2}}]}],"accessors":[)"
            R"({"bufferView":0,"componentType":5126,"count":3,"type":"VEC3"},)"
            R"({"bufferView":0,"byteOffset":36,"componentType":5126,"count":3,"type":"VEC4"},)"
@@ -337,22 +343,27 @@ lum_status start_lamps(lum_engine *engine)
 double lights(size_t count)
 {
     const auto declare_stopwatch = [](lum_engine *engine) {
-        return lum_system_add(lum_engine_world(engine), LUM_SYSTEM(.name = "stopwatch", .run = time_whole_frame,
-                                                                   .stage = LUM_STAGE_FRAME_START, .flags = LUM_SYSTEM_MAIN_THREAD));
+        return lum_system_add(lum_engine_world(engine),
+                              LUM_SYSTEM(.name = "stopwatch", .run = time_whole_frame, .stage = LUM_STAGE_FRAME_START,
+                                         .flags = LUM_SYSTEM_MAIN_THREAD));
     };
     lamp_count = count;
     run_engine({ sizeof(lum_module), LUM_ABI_VERSION, "lights", declare_stopwatch, start_lamps },
-               { "--offscreen", "--fast", "--size=1280x720", "--ticks=" + std::to_string(warm_up + frames + 1), "--log-level=error" });
+               { "--offscreen", "--fast", "--size=1280x720", "--ticks=" + std::to_string(warm_up + frames + 1),
+                 "--log-level=error" });
     require_equal("the lights in view", last.lights, count);
     return median_of(times);
 }
 
 const Workload crowd_workload("crowd", "ms", { "baseline", 0.6 },
-                              { { "lumina", [] { return crowd(thread_count()); } }, { "baseline", [] { return crowd(1); } } });
+                              { { "lumina", [] { return crowd(thread_count()); } },
+                                { "baseline", [] { return crowd(1); } } });
 const Workload big_scene_workload("big_scene", "ms", { "baseline", 1.5 },
-                                  { { "lumina", [] { return big_scene(true); } }, { "baseline", [] { return big_scene(false); } } });
+                                  { { "lumina", [] { return big_scene(true); } },
+                                    { "baseline", [] { return big_scene(false); } } });
 const Workload lights_workload("lights", "ms", { "baseline", 3 },
-                               { { "lumina", [] { return lights(1000); } }, { "baseline", [] { return lights(10); } } });
+                               { { "lumina", [] { return lights(1000); } },
+                                 { "baseline", [] { return lights(10); } } });
 const Workload sprites_workload("sprites", "ms", { "baseline", 2.5 },
                                 { { "lumina", sprites }, { "baseline", plain_loop } });
 const Workload scene_workload("scene", "ms", { "baseline", 0.15 },

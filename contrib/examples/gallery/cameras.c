@@ -61,19 +61,24 @@ static lum_status walk(lum_batch *batch)
     const lum_vec3 step = { axis(engine, LUM_KEY_D, LUM_KEY_A), 0, axis(engine, LUM_KEY_S, LUM_KEY_W) };
     eye->position = lum_vec3_add_scaled(eye->position, lum_quat_rotate(eye->rotation, step), 5 * batch->dt);
     return lum_draw_text(engine, LUM_TEXT(.position = { 12, -10 }, .anchor = { 0, 1 }),
-                         "%s\nSpace: next    WASD: move    Right button: look    F12: screenshot", stops[own->stop % stop_count].caption);
+                         "%s\nSpace: next    WASD: move    Right button: look    F12: screenshot",
+                         stops[own->stop % stop_count].caption);
 }
 
 lum_status declare_cameras(lum_engine *engine, lum_texture target)
 {
     lum_world *world = lum_engine_world(engine);
     monitor = target;
-    brass = lum_material_create(engine, LUM_MATERIAL(.name = "brass", .color = LUM_RGB(0xe0b060), .metallic = 1, .roughness = 0.35f));
+    brass = lum_material_create(
+        engine, LUM_MATERIAL(.name = "brass", .color = LUM_RGB(0xe0b060), .metallic = 1, .roughness = 0.35f));
     flame = lum_material_create(engine, LUM_MATERIAL(.name = "flame", .emissive = { 1, 0.75f, 0.4f, 2.5f }));
-    marker = lum_material_create(engine, LUM_MATERIAL(.name = "marker", .color = LUM_RGB(0xffe030), .flags = LUM_MATERIAL_UNLIT));
-    VISITOR = LUM_COMPONENT(world, visitor, LUM_FIELD(visitor, yaw), LUM_FIELD(visitor, pitch), LUM_FIELD(visitor, stop));
-    return lum_system_add(lum_world_local(world), LUM_SYSTEM(.name = "walk", .run = walk, .stage = LUM_STAGE_RENDER,
-                                                             .writes = { VISITOR, LUM_TRANSFORM }, .flags = LUM_SYSTEM_MAIN_THREAD));
+    marker = lum_material_create(
+        engine, LUM_MATERIAL(.name = "marker", .color = LUM_RGB(0xffe030), .flags = LUM_MATERIAL_UNLIT));
+    VISITOR =
+        LUM_COMPONENT(world, visitor, LUM_FIELD(visitor, yaw), LUM_FIELD(visitor, pitch), LUM_FIELD(visitor, stop));
+    return lum_system_add(lum_world_local(world),
+                          LUM_SYSTEM(.name = "walk", .run = walk, .stage = LUM_STAGE_RENDER,
+                                     .writes = { VISITOR, LUM_TRANSFORM }, .flags = LUM_SYSTEM_MAIN_THREAD));
 }
 
 static lum_entity spawn_camera(lum_world *local, lum_camera camera, lum_viewport viewport, lum_vec3 place, lum_vec3 way)
@@ -94,21 +99,28 @@ static void carry(lum_world *local, lum_entity parent, uint32_t layer, lum_model
 void spawn_cameras(lum_world *local, size_t first_stop)
 {
     const lum_vec3 origin = { 0, 0, 0 }, ahead = { 0, 0, -1 };
-    const lum_entity eye = spawn_camera(local, (lum_camera){ 0 }, (lum_viewport){ .layers = WORLD_LAYER }, origin, ahead);
+    const lum_entity eye =
+        spawn_camera(local, (lum_camera){ 0 }, (lum_viewport){ .layers = WORLD_LAYER }, origin, ahead);
     visitor own;
     go_to(first_stop, &own, lum_entity_write(local, eye, LUM_TRANSFORM));
     lum_entity_set(local, eye, VISITOR, &own);
 
     /* An overlay has a depth buffer of its own, so the lantern never goes into a wall. */
-    lum_entity_set_parent(local, spawn_camera(local, (lum_camera){ .field_of_view = 0.7f, .flags = LUM_DRAW_OVERLAY },
-                                              (lum_viewport){ .layers = HAND_LAYER }, origin, ahead), eye);
-    carry(local, eye, HAND_LAYER, (lum_model){ .mesh = LUM_CONE, .material = brass }, V(0.44f, -0.2f, -1), V(0.12f, 0.06f, 0.12f));
-    carry(local, eye, HAND_LAYER, (lum_model){ .mesh = LUM_SPHERE, .material = flame }, V(0.44f, -0.265f, -1), V(0.07f, 0.09f, 0.07f));
-    carry(local, eye, HAND_LAYER, (lum_model){ .mesh = LUM_CYLINDER, .material = brass }, V(0.44f, -0.36f, -1), V(0.09f, 0.12f, 0.09f));
+    lum_entity_set_parent(local,
+                          spawn_camera(local, (lum_camera){ .field_of_view = 0.7f, .flags = LUM_DRAW_OVERLAY },
+                                       (lum_viewport){ .layers = HAND_LAYER }, origin, ahead),
+                          eye);
+    carry(local, eye, HAND_LAYER, (lum_model){ .mesh = LUM_CONE, .material = brass }, V(0.44f, -0.2f, -1),
+          V(0.12f, 0.06f, 0.12f));
+    carry(local, eye, HAND_LAYER, (lum_model){ .mesh = LUM_SPHERE, .material = flame }, V(0.44f, -0.265f, -1),
+          V(0.07f, 0.09f, 0.07f));
+    carry(local, eye, HAND_LAYER, (lum_model){ .mesh = LUM_CYLINDER, .material = brass }, V(0.44f, -0.36f, -1),
+          V(0.09f, 0.12f, 0.09f));
     carry(local, eye, MAP_LAYER, (lum_model){ .mesh = LUM_SPHERE, .material = marker }, origin, V(1.2f, 1.2f, 1.2f));
 
-    spawn_camera(local, (lum_camera){ .height = 30 }, (lum_viewport){ 0.83f, 0.03f, 0.15f, 0.26f, .layers = WORLD_LAYER | MAP_LAYER, .order = 1 },
+    spawn_camera(local, (lum_camera){ .height = 30 },
+                 (lum_viewport){ 0.83f, 0.03f, 0.15f, 0.26f, .layers = WORLD_LAYER | MAP_LAYER, .order = 1 },
                  V(0, 30, -2), V(0, -1, -0.001f));
-    spawn_camera(local, (lum_camera){ .field_of_view = 0.8f }, (lum_viewport){ .target = monitor, .layers = WORLD_LAYER },
-                 V(-11, 2.2f, 2.5f), V(1, -0.2f, -0.5f));
+    spawn_camera(local, (lum_camera){ .field_of_view = 0.8f },
+                 (lum_viewport){ .target = monitor, .layers = WORLD_LAYER }, V(-11, 2.2f, 2.5f), V(1, -0.2f, -0.5f));
 }

@@ -27,7 +27,8 @@ lum_asset make_sky(lum_engine *engine)
         for (int column = 0; column < SKY_WIDTH; column++) {
             const float down = ((float)row + 0.5f) * 2 * LUM_PI / SKY_WIDTH;
             const float turn = ((float)column + 0.5f) * 2 * LUM_PI / SKY_WIDTH - LUM_PI;
-            const lum_vec3 light = sky_toward(lum_vec3_make(lum_sin(down) * lum_sin(turn), lum_cos(down), -lum_sin(down) * lum_cos(turn)));
+            const lum_vec3 light =
+                sky_toward(lum_vec3_make(lum_sin(down) * lum_sin(turn), lum_cos(down), -lum_sin(down) * lum_cos(turn)));
             int exponent;
             frexpf(lum_max(light.x, light.z), &exponent);
             const lum_vec3 parts = lum_vec3_scale(light, ldexpf(256, -exponent));
@@ -38,7 +39,8 @@ lum_asset make_sky(lum_engine *engine)
             pixel[3] = (uint8_t)(exponent + 128);
         }
     }
-    return lum_asset_create(engine, LUM_ASSET(.name = "dusk", .image = LUM_IMAGE_DATA(SKY_WIDTH, SKY_WIDTH / 2, **pixels, LUM_PIXEL_RGBE8)));
+    return lum_asset_create(engine, LUM_ASSET(.name = "dusk", .image = LUM_IMAGE_DATA(SKY_WIDTH, SKY_WIDTH / 2,
+                                                                                      **pixels, LUM_PIXEL_RGBE8)));
 }
 
 lum_texture make_tiles(lum_engine *engine)
@@ -53,7 +55,8 @@ lum_texture make_tiles(lum_engine *engine)
                 pixels[y][x][i] = (uint8_t)(i < 3 ? shade + lum_random_index(&grain, 4) : 255);
         }
     }
-    return lum_texture_create(engine, LUM_TEXTURE(.name = "tiles", .image = LUM_IMAGE_DATA(SIDE, SIDE, .pixels = **pixels)));
+    return lum_texture_create(engine,
+                              LUM_TEXTURE(.name = "tiles", .image = LUM_IMAGE_DATA(SIDE, SIDE, .pixels = **pixels)));
 }
 
 /* What is clear is black, as paint programs often leave it. */
@@ -76,7 +79,8 @@ lum_texture make_leaves(lum_engine *engine)
             pixel[3] = (uint8_t)lum_max(pixel[3], lum_min(12 * (float)inside, 255));
         }
     }
-    return lum_texture_create(engine, LUM_TEXTURE(.name = "leaves", .image = LUM_IMAGE_DATA(SIDE, SIDE, .pixels = **pixels)));
+    return lum_texture_create(engine,
+                              LUM_TEXTURE(.name = "leaves", .image = LUM_IMAGE_DATA(SIDE, SIDE, .pixels = **pixels)));
 }
 
 /* LUM_PLANE, with enough vertices for waves. */
@@ -93,5 +97,6 @@ lum_mesh make_grid(lum_engine *engine)
         }
     }
     return lum_mesh_create(engine, LUM_MESH(.name = "grid", .vertex_count = sizeof positions / sizeof **positions,
-                                            .triangle_count = (size_t)2 * CELLS * CELLS, .positions = *positions, .indices = **indices));
+                                            .triangle_count = (size_t)2 * CELLS * CELLS, .positions = *positions,
+                                            .indices = **indices));
 }
