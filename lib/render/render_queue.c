@@ -168,12 +168,13 @@ lum_status lum_render_queue_end_frame(lum_render_queue *render_queue, lum_packet
     return status == LUM_OK ? failure_of(render_queue) : status;
 }
 
-/* The render queue's job and its timer may both be stranded behind busy workers, so a patient caller makes tries of its
- * own.
- */
+/* A timed wait runs no jobs, so the caller first helps to prepare the frame, which never waits for the GPU. The render
+ * queue's job and its timer may both be stranded behind busy workers, so a patient caller makes tries of its own. */
 lum_status lum_render_queue_await(lum_render_queue *render_queue, bool finished, lum_time timeout)
 {
     const lum_time deadline = lum_deadline_after(timeout);
+    if (timeout > 0 && lum_serial_wait(render_queue->queue, render_queue->last_frame) != LUM_OK)
+        return lum_error_status();
     for (;;) {
         lum_event_reset(render_queue->progress);
         if (atomic_load(&render_queue->has_failed) ||

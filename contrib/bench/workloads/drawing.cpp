@@ -240,7 +240,7 @@ lum_status start_big_scene(lum_engine *engine)
 double big_scene(bool big)
 {
     is_big = big;
-    settling_frames = 70;
+    settling_frames = big ? 70 : 6;
     const double time = measure(start_big_scene);
     require_equal("the models", last.models, big ? world_count : in_view_count);
     require_equal("whether about 10,000 are in sight", last.visible_models > 9800 && last.visible_models < 10200, true);

@@ -26,7 +26,7 @@ typedef struct firefly {
 } firefly;
 
 static lum_component DISSOLVE, FIREFLY;
-static lum_asset sky;
+static lum_sky sky;
 static lum_mesh grid;
 static lum_material paving, stone, iron, pond, statue, foliage, screen, spark, vignette, swatches[2][SWATCHES];
 
@@ -74,7 +74,7 @@ static void make_plain_materials(lum_engine *engine, lum_texture monitor)
     }
 }
 
-lum_status declare_exhibits(lum_engine *engine, lum_asset panorama, lum_texture monitor)
+lum_status declare_exhibits(lum_engine *engine, lum_sky panorama, lum_texture monitor)
 {
     lum_world *world = lum_engine_world(engine);
     const lum_component WATER =
@@ -120,8 +120,7 @@ static void put_light(lum_world *world, lum_light light, lum_vec3 place, lum_vec
 
 static void spawn_courtyard(lum_world *world)
 {
-    LUM_SPAWN(world, { LUM_ENVIRONMENT, &(lum_environment){ .bloom = 0.5f, .shadow_distance = 32 } },
-              { LUM_SKY, &(lum_sky){ .image = sky } },
+    LUM_SPAWN(world, { LUM_ENVIRONMENT, &(lum_environment){ .bloom = 0.5f, .shadow_distance = 32 } }, { LUM_SKY, &sky },
               { LUM_POST_EFFECT, &(lum_post_effect){ .material = vignette, .stage = LUM_EFFECT_DISPLAY } });
     put_light(world, (lum_light){ .color = LUM_RGB(0xffb070), .intensity = 0.8f }, V(0, 0, 0), V(0.8f, -0.3f, 0.5f));
     put(world, LUM_PLANE, paving, V(0, 0, 0), V(36, 1, 36));

@@ -7,7 +7,10 @@ static lum_status declare(lum_engine *engine)
 {
     const char *panorama = lum_engine_argument(engine, 0) ? lum_engine_argument(engine, 1) : NULL;
     const lum_texture monitor = lum_texture_create(engine, LUM_TEXTURE(.name = "monitor", .width = 320, .height = 200));
-    if (declare_exhibits(engine, panorama ? lum_asset_load(engine, panorama) : make_sky(engine), monitor) != LUM_OK)
+    const float daylight_as_dusk = 0.3f;
+    const lum_sky sky = panorama ? (lum_sky){ lum_asset_load(engine, panorama), .intensity = daylight_as_dusk }
+                                 : (lum_sky){ .image = make_sky(engine) };
+    if (declare_exhibits(engine, sky, monitor) != LUM_OK)
         return lum_error_status();
     return declare_cameras(engine, monitor);
 }

@@ -17,7 +17,7 @@ lum_texture make_leaves(lum_engine *engine);
 lum_mesh make_grid(lum_engine *engine);
 
 /* exhibits.c */
-lum_status declare_exhibits(lum_engine *engine, lum_asset panorama, lum_texture monitor);
+lum_status declare_exhibits(lum_engine *engine, lum_sky panorama, lum_texture monitor);
 void spawn_exhibits(lum_world *world);
 lum_entity spawn_shape(lum_world *world, lum_model model, lum_vec3 place, lum_vec3 size);
 
