@@ -1,6 +1,7 @@
 check_PROGRAMS += tests/test-render
-TESTS += tests/test-render tests/render/examples.sh tests/render/window.sh
-EXTRA_DIST += tests/render/display.sh tests/render/examples.sh tests/render/leaks.supp tests/render/window.sh
+TESTS += tests/test-render tests/render/examples.sh tests/render/window.sh tests/render/wayland.sh
+EXTRA_DIST += tests/render/display.sh tests/render/examples.sh tests/render/leaks.supp tests/render/window.sh \
+    tests/render/probe.sh tests/render/wayland.sh
 tests_test_render_SOURCES = \
 	tests/animation/figure.c tests/animation/figure.h \
 	tests/animation/rig.c tests/animation/rig.h \

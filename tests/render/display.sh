@@ -26,9 +26,18 @@ screen_has() {
     pixel_is screen.png 0 0 "$3"
 }
 
-# Makes faulty.so, for LD_PRELOAD. While there is a file "hidden", the display gives no image, and a call that would wait
-# for one never returns; while there is "lost", the device is lost; "full", there is no memory; "turned", the display is
-# on its side; and "draw-only", nothing may be copied to its images.
+# Makes faulty.so, for LD_PRELOAD. Each of these files is a fault for as long as it exists, and the last four make the
+# file "refused" when they strike.
+#
+#     lost       the device is lost
+#     full       there is no memory
+#     turned     the display is on its side
+#     draw-only  nothing may be copied to its images
+#     discrete   the device is hardware
+#     hidden     the display gives no image, and a call that would wait for one never returns
+#     stuck      a present does not return
+#     slow       nor does the making of a pipeline
+#     meagre     there is no format of half floats or of 32-bit depth
 build_faulty_vulkan() {
     cc -shared -fPIC -x c - -o faulty.so -ldl <<'END'
 #include <dlfcn.h>
@@ -38,12 +47,51 @@ build_faulty_vulkan() {
 
 #define REAL(name) ((PFN_##name)dlsym(dlopen("libvulkan.so.1", RTLD_NOW), #name))
 
+static int strikes(const char *fault)
+{
+    return access(fault, F_OK) == 0 && close(open("refused", O_CREAT | O_WRONLY, 0600)) == 0;
+}
+
+static void block_while(const char *fault)
+{
+    if (strikes(fault))
+        while (access(fault, F_OK) == 0)
+            usleep(1000);
+}
+
+VkResult vkQueuePresentKHR(VkQueue queue, const VkPresentInfoKHR *info)
+{
+    block_while("stuck");
+    return REAL(vkQueuePresentKHR)(queue, info);
+}
+
+VkResult vkCreateGraphicsPipelines(VkDevice device, VkPipelineCache cache, uint32_t count,
+                                   const VkGraphicsPipelineCreateInfo *infos, const VkAllocationCallbacks *callbacks,
+                                   VkPipeline *pipelines)
+{
+    block_while("slow");
+    return REAL(vkCreateGraphicsPipelines)(device, cache, count, infos, callbacks, pipelines);
+}
+
+void vkGetPhysicalDeviceProperties(VkPhysicalDevice device, VkPhysicalDeviceProperties *properties)
+{
+    REAL(vkGetPhysicalDeviceProperties)(device, properties);
+    if (access("discrete", F_OK) == 0)
+        properties->deviceType = VK_PHYSICAL_DEVICE_TYPE_DISCRETE_GPU;
+}
+
+void vkGetPhysicalDeviceFormatProperties(VkPhysicalDevice device, VkFormat format, VkFormatProperties *properties)
+{
+    REAL(vkGetPhysicalDeviceFormatProperties)(device, format, properties);
+    if ((format == VK_FORMAT_R16G16B16A16_SFLOAT || format == VK_FORMAT_D32_SFLOAT) && strikes("meagre"))
+        properties->optimalTilingFeatures = 0;
+}
+
 VkResult vkAcquireNextImageKHR(VkDevice device, VkSwapchainKHR chain, uint64_t timeout, VkSemaphore semaphore,
                                VkFence fence, uint32_t *index)
 {
-    if (access("hidden", F_OK) != 0)
+    if (!strikes("hidden"))
         return REAL(vkAcquireNextImageKHR)(device, chain, timeout, semaphore, fence, index);
-    close(open("refused", O_CREAT | O_WRONLY, 0600));
     while (timeout)
         pause();
     return VK_NOT_READY;

@@ -34,6 +34,21 @@ test_other_examples_draw_and_their_hash_is_that_of_a_run_with_no_picture() {
     done
 }
 
+test_gallery_compiles_its_shaders_once_and_has_the_hash_of_a_run_with_no_picture() {
+    needs_drivers glslang
+    export MESA_SHADER_CACHE_DIR=${XDG_CACHE_HOME-$PWD} XDG_CACHE_HOME=$PWD/cache
+    shoot water.png 20 --hash gallery 2
+    lumina --fast --ticks 20 --hash gallery 2 | cmp - stdout
+    (($(share_of water.png 'b > r + 0.05') > 5 && $(share_of water.png 'r > 0.8 && g < 0.2 && b > 0.8') == 0))
+    LD_DEBUG=files LD_DEBUG_OUTPUT=loaded shoot again.png 20 gallery 2
+    cmp water.png again.png
+    require_equal "$(cat loaded.* | grep -c 'file=.*/glslang.so')" 0
+
+    truncate -s 100 cache/lumina/shaders/*
+    shoot again.png 20 gallery 2
+    cmp water.png again.png
+}
+
 test_view_shows_an_image_pixel_for_pixel() {
     needs convert
     convert -size 101x51 -seed 1 plasma: -depth 8 'an image.png'

@@ -1,127 +1,7 @@
 #!/usr/bin/env bash
 # A real window under Xvfb, driven by xdotool, with Vulkan's validation layer on.
-# shellcheck source=tests/render/display.sh
-. "$(dirname "$0")/display.sh"
-
-# It prints the input that its ticks see, and keeps its statistics in "status". A square follows the pointer.
-build_probe() {
-    build_module probe <<'END'
-static lum_control jump;
-
-static lum_status react(lum_batch *batch)
-{
-    lum_engine *engine = batch->engine;
-    const lum_pointer pointer = lum_pointer_get(engine);
-    size_t count;
-    const lum_control_event *events = lum_batch_events(batch, LUM_CONTROL_EVENT, &count);
-    for (size_t i = 0; i < count; i++) {
-        if (events[i].kind == LUM_TEXT_TYPED)
-            printf("typed %s\n", events[i].text);
-        if (events[i].kind == LUM_WINDOW_RESIZED)
-            printf("window %g %g\n", pointer.window.x, pointer.window.y);
-    }
-    if (lum_control_pressed(engine, jump))
-        printf("jump\n");
-    if (lum_control_pressed(engine, LUM_MOUSE_LEFT))
-        printf("click %g %g\n", pointer.position.x, pointer.position.y);
-    if (pointer.wheel.y != 0)
-        printf("wheel %g\n", pointer.wheel.y);
-    if (lum_control_down(engine, LUM_KEY_C) && pointer.motion.x != 0)
-        printf("turned %g\n", pointer.motion.x);
-    lum_window_set_captured(engine, lum_control_down(engine, LUM_KEY_C));
-    if (lum_control_pressed(engine, LUM_KEY_F) || lum_control_pressed(engine, LUM_KEY_G))
-        lum_window_set_fullscreen(engine, lum_control_pressed(engine, LUM_KEY_F));
-    if (lum_control_pressed(engine, LUM_KEY_V))
-        lum_window_set_vsync(engine, false);
-    const float left = lum_control_value(engine, LUM_PAD_LEFT_TRIGGER);
-    if (lum_control_pressed(engine, LUM_PAD_A))
-        printf("triggers %g %d\n", left, lum_control_value(engine, LUM_PAD_RIGHT_TRIGGER) > 0.3f);
-    if (access("quit", F_OK) == 0)
-        lum_engine_quit(engine, 0);
-    fflush(stdout);
-    lum_draw_picture(engine, LUM_PICTURE(.sprite = { .tint = LUM_RGB(0x00ff00), .size = { 10, 10 } }, .anchor = { 1, 1 }));
-    return lum_draw_picture(engine, LUM_PICTURE(.sprite = { .tint = LUM_RGB(0xff8000), .size = { 10, 10 } },
-                                                .position = { pointer.position.x, pointer.position.y }));
-}
-
-static lum_status report(lum_batch *batch)
-{
-    lum_render_statistics drawn = { .size = sizeof drawn };
-    lum_window_info window = { .size = sizeof window };
-    lum_render_get_statistics(batch->engine, &drawn);
-    lum_window_get_info(batch->engine, &window);
-    FILE *file = fopen("status.new", "w");
-    fprintf(file, "tick %d\ndrawn %d\ndropped %d\nvisible %d\n", (int)batch->tick, (int)drawn.frames, (int)drawn.dropped,
-            window.is_visible);
-    fclose(file);
-    rename("status.new", "status");
-    if (access("panel", F_OK) == 0 && lum_ui_begin(batch->engine, "Panel")) {
-        if (lum_ui_button(batch->engine, "Press me"))
-            printf("pressed\n");
-        static bool ticked;
-        static float level;
-        if (lum_ui_checkbox(batch->engine, "Tick me", &ticked))
-            printf("ticked %d\n", ticked);
-        if (lum_ui_slider(batch->engine, "Level", &level, 10, 20))
-            printf("slid to %g\n", level);
-        lum_ui_end(batch->engine);
-    }
-    return LUM_OK;
-}
-
-static lum_status declare(lum_engine *engine)
-{
-    lum_world *world = lum_engine_world(engine);
-    jump = lum_action_add(engine, LUM_ACTION(.name = "jump", .controls = { LUM_KEY_SPACE }));
-    lum_system_add(world, LUM_SYSTEM(.name = "report", .run = report, .stage = LUM_STAGE_RENDER,
-                                     .flags = LUM_SYSTEM_MAIN_THREAD));
-    return lum_system_add(world, LUM_SYSTEM(.name = "react", .run = react, .flags = LUM_SYSTEM_MAIN_THREAD,
-                                            .reads = { LUM_CONTROL_EVENT }));
-}
-
-static lum_status start(lum_engine *engine)
-{
-    LUM_SPAWN(lum_engine_world(engine), { LUM_TRANSFORM, NULL }, { LUM_MODEL, &(lum_model){ .mesh = LUM_CUBE } },
-              { LUM_COLLIDER, &(lum_collider){ lum_shape_sphere(0.7f), .flags = LUM_COLLIDER_TRIGGER } });
-    return lum_window_set_title(engine, "Prob\xc3\xa9");
-}
-
-LUM_MODULE(.name = "probe", .declare = declare, .start = start);
-END
-}
-
-# exceeds WHAT NUMBER
-exceeds() {
-    (($(count_of "$1") > $2))
-}
-
-count_of() {
-    awk -v what="$1" '$1 == what { count = $2 } END { print count + 0 }' status 2>/dev/null || echo 0
-}
-
-# await_more WHAT NUMBER
-await_more() {
-    await exceeds "$1" $(($(count_of "$1") + $2))
-}
-
-# start_probe [OPTION...]
-start_probe() {
-    [[ -n ${DISPLAY-} ]] || start_display
-    build_probe
-    LD_PRELOAD=${preload-} "$lumina_run" --validate --log-level render=debug,engine=error --size 320x240 "$@" ./probe.so \
-        >stdout 2>stderr &
-    probe=$!
-    await exceeds drawn 0
-    window=$(xdotool search --name Prob)
-    xdotool windowfocus "$window"
-}
-
-stop_probe() {
-    touch quit
-    wait "$probe" || fail "$(<stderr)"
-    require_contains stderr 'with validation'
-    require_equal "$(wc -l <stderr)" 1
-}
+# shellcheck source=tests/render/probe.sh
+. "$(dirname "$0")/probe.sh"
 
 test_keys_text_and_the_mouse_reach_the_ticks_and_the_picture_reaches_the_screen() {
     start_probe
@@ -255,6 +135,83 @@ test_hidden_window_holds_up_neither_the_ticks_nor_the_exit() {
     stop_probe
     pixel_is last.png 315 235 00FF00
     [[ ! -d state ]]
+}
+
+test_present_that_blocks_holds_up_neither_the_ticks_nor_the_exit() {
+    needs_drivers vulkan
+    build_faulty_vulkan
+    preload=$PWD/faulty.so start_probe --workers 1
+    touch stuck
+    await test -e refused
+    await_more tick 30
+    rm stuck refused
+    await_more drawn 2
+
+    touch stuck
+    await test -e refused
+    stop_probe
+}
+
+# Hardware gets general pipelines, which are made ahead of their use, and lavapipe specialized ones.
+test_frames_go_on_with_the_old_shader_while_hardware_makes_the_new_pipeline() {
+    needs_drivers vulkan glslang
+    build_faulty_vulkan
+    touch discrete
+    paint() {
+        echo "void surface(inout lum_surface s) { s.color = vec3(0); s.metallic = 1; s.emissive = vec3($1) * 0.2159; }" >look.glsl
+    }
+    paint '1, 0, 0'
+    preload=$PWD/faulty.so start_probe --watch --workers 2 --log-level asset=warning,render=info
+    await screen_has 160 120 80
+    touch slow
+    paint '0, 0, 1'
+    await test -e refused
+    await_more drawn 10
+    screen_has 160 120 80
+    rm slow
+    await screen_has 160 120 0
+    touch quit
+    wait "$probe" || fail "$(<stderr)"
+}
+
+test_device_with_only_the_second_choice_of_formats_draws_the_same_picture() {
+    needs_drivers vulkan png freetype model
+    needs compare
+    build_faulty_vulkan
+    local options=(--fast --validate --size 160x120 --ticks 1)
+    lumina "${options[@]}" --screenshot best.png cube
+    touch meagre
+    LD_PRELOAD=$PWD/faulty.so lumina "${options[@]}" --screenshot second.png cube
+    test -e refused
+    (($(compare -metric AE -fuzz 2% best.png second.png null: 2>&1 || true) < 100))
+}
+
+# Xvfb has one monitor, so GLFW is told that it is two, side by side.
+test_full_screen_takes_the_monitor_that_has_the_window() {
+    cc -shared -fPIC -x c - -o monitors.so <<'END'
+#define GLFW_INCLUDE_NONE
+#include <GLFW/glfw3.h>
+#include <stdio.h>
+
+static char names[] = "LR";
+static GLFWmonitor *monitors[] = { (GLFWmonitor *)&names[0], (GLFWmonitor *)&names[1] };
+static const GLFWvidmode mode = { 400, 600, .refreshRate = 60 };
+
+GLFWmonitor **glfwGetMonitors(int *count) { return *count = 2, monitors; }
+GLFWmonitor *glfwGetPrimaryMonitor(void) { return monitors[0]; }
+const GLFWvidmode *glfwGetVideoMode(GLFWmonitor *monitor) { return &mode; }
+void glfwGetMonitorPos(GLFWmonitor *monitor, int *x, int *y) { *x = monitor == monitors[1] ? 400 : 0, *y = 0; }
+
+void glfwSetWindowMonitor(GLFWwindow *window, GLFWmonitor *monitor, int x, int y, int width, int height, int rate)
+{
+    printf("takes %c %dx%d\n", *(char *)monitor, width, height);
+}
+END
+    preload=$PWD/monitors.so start_probe
+    xdotool windowmove --sync "$window" 300 100 windowfocus "$window" key f
+    await grep -q takes stdout
+    stop_probe
+    require_contains stdout 'takes R 400x600'
 }
 
 test_lost_device_is_explained_and_the_world_is_still_saved() {
