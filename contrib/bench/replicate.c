@@ -269,9 +269,12 @@ static int run_baseline(double datagrams_a_round, size_t size)
         driver->receive(endpoint, LUM_FOREVER);
         while (driver->accept(endpoint))
             continue;
-        for (size_t i = 0; i < session_count; i++)
-            for (owed += datagrams_a_round; owed >= 1; owed--)
+        for (size_t i = 0; i < session_count; i++) {
+            const size_t count = (size_t)(owed += datagrams_a_round);
+            owed -= (double)count;
+            for (size_t k = 0; k < count; k++)
                 require(driver->send_datagram(sessions[i], datagram, size) == LUM_OK);
+        }
         driver->flush(endpoint);
         require(round < FIRST_ROUND || session_count == CLIENTS);
         measure(round, driver->get_endpoint_statistics(endpoint).bytes_sent);

@@ -85,7 +85,7 @@ lum_status lum_mesh_upload(const lum_gpu_driver *driver, lum_gpu *gpu, const lum
                                      mesh->point_count  ? LUM_TOPOLOGY_POINTS
                                      : mesh->line_count ? LUM_TOPOLOGY_LINES
                                                         : LUM_TOPOLOGY_TRIANGLES };
-    if (!uploaded->buffer)
+    if (!staged.buffer || !uploaded->buffer)
         return lum_error_status();
     pack(lum_gpu_span_memory(staged), mesh, uploaded);
     driver->write_buffer(gpu, uploaded->buffer, 0, staged);

@@ -151,8 +151,8 @@ static pipeline_task *request(lum_pipelines *pipelines, lum_program *program, lu
     pipeline_task *task = lum_id_map_find(&program->pipelines, id_of(key));
     if (task)
         return task;
-    if (!lum_pass_list_check(pipelines->passes, (task = lum_allocate(1, sizeof *task, what)) &&
-                                                    lum_id_map_add(&program->pipelines, id_of(key), task, what))) {
+    if (!(task = lum_allocate(1, sizeof *task, what)) || !lum_id_map_add(&program->pipelines, id_of(key), task, what)) {
+        lum_pass_list_check(pipelines->passes, false);
         free(task);
         return NULL;
     }

@@ -87,7 +87,7 @@ static const char *add_file(gathering *work, const lum_source *file)
 {
     work->is_loading |= file->is_loading;
     work->revision = lum_hash_step(work->revision, file->version ? file->version->serial : 0);
-    if (!file->bytes)
+    if (!file->version || !file->bytes)
         return "it cannot be loaded";
     for (size_t i = 0; i < work->file_count; i++)
         if (work->files[i] == file)

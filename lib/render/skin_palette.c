@@ -101,7 +101,7 @@ static bool write_palette(const wanted_pose *wanted, lum_affine *palette, lum_ve
 {
     const lum_model_data *model = wanted->source->model;
     lum_model_pose pose;
-    if (!lum_vector_reserve(nodes, model->node_count * sizeof *palette, what) ||
+    if (!lum_vector_reserve(nodes, model->node_count * sizeof *palette, what) || !nodes->bytes ||
         lum_pose_evaluate(wanted->inputs, model, scratch, &pose) != LUM_OK)
         return false;
     lum_nodes_place(model, pose.locals, LUM_ITEMS(nodes, lum_affine));

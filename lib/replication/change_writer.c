@@ -212,8 +212,9 @@ static void put_buffers(lum_change_writer *writer, const part *own, const lum_en
 
 static part part_of(const lum_change_writer *writer, lum_track *track, size_t code)
 {
+    const lum_entity_state *state = track->shown.state;
     return (part){ track, code, &writer->tracks->codec->schema->types[code],
-                   lum_entity_state_words(track->shown.state, code), NULL };
+                   state->words + state->archetype->word_of[code], NULL };
 }
 
 static void remove_old_name(lum_change_writer *writer, const part *own, const lum_entity_state *old)
@@ -248,7 +249,7 @@ void lum_changes_put_differences(lum_change_writer *writer, lum_track *track, co
         if (own.wire_type->has_buffers)
             put_buffers(writer, &own, before->state);
     }
-    if (lum_sample_parent(before) != lum_sample_parent(&track->shown)) {
+    if ((old ? lum_sample_parent(before) : 0) != lum_sample_parent(&track->shown)) {
         lum_change_begin(writer, track->shown.handle, LUM_CODE_FAMILY);
         lum_put(&writer->out, &(uint8_t){ 1 }, 1);
         lum_put_u64(&writer->out, lum_handle_without_life(lum_sample_parent(&track->shown)));

@@ -53,7 +53,7 @@ typedef struct lum_schema {
     for (const lum_wire_field *field = (wire_type)->fields; field != (wire_type)->fields + (wire_type)->field_count; \
          field++)
 
-lum_status lum_schema_add_type(lum_schema *schema, const lum_world *world, lum_component type);
+lum_status lum_schema_add_type(lum_schema *schema, const lum_world *world, lum_component component);
 lum_status lum_schema_add_field(lum_schema *schema, const lum_world *world, const lum_replicated_field_desc *desc);
 lum_status lum_schema_add_players(lum_schema *schema, const lum_world *world, const lum_replication_desc *desc);
 void lum_schema_free(lum_schema *schema);

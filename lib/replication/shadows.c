@@ -281,7 +281,7 @@ static bool scan_buffer_holders(const scan *work)
             continue;
         const lum_entity entity = lum_shadow_at(work->shadows, id)->entity;
         lum_table *table = lum_world_table(work->world, lum_world_table_of(work->world, entity)->index);
-        if ((table != from.table && !open_table(work, table, &from)) ||
+        if (((!from.table || table != from.table) && !open_table(work, table, &from)) ||
             !scan_row(work, &from, lum_world_row_of(work->world, entity), false))
             return false;
     }

@@ -33,6 +33,8 @@ static lum_status react(lum_batch *batch)
         lum_window_set_fullscreen(engine, lum_control_pressed(engine, LUM_KEY_F));
     if (access("full-screen", F_OK) == 0)
         lum_window_set_fullscreen(engine, true);
+    if (unlink("minimize") == 0)
+        lum_window_set_minimized(engine, true);
     if (lum_control_pressed(engine, LUM_KEY_V))
         lum_window_set_vsync(engine, false);
     const float left = lum_control_value(engine, LUM_PAD_LEFT_TRIGGER);
@@ -53,8 +55,8 @@ static lum_status report(lum_batch *batch)
     lum_render_get_statistics(batch->engine, &drawn);
     lum_window_get_info(batch->engine, &window);
     FILE *file = fopen("status.new", "w");
-    fprintf(file, "tick %d\ndrawn %d\ndropped %d\nvisible %d\n", (int)batch->tick, (int)drawn.frames, (int)drawn.dropped,
-            window.is_visible);
+    fprintf(file, "tick %d\ndrawn %d\ndropped %d\nvisible %d\nwidth %u\n", (int)batch->tick, (int)drawn.frames, (int)drawn.dropped,
+            window.is_visible, window.width);
     fclose(file);
     rename("status.new", "status");
     if (access("panel", F_OK) == 0 && lum_ui_begin(batch->engine, "Panel")) {

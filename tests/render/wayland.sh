@@ -27,28 +27,24 @@ test_dense_output_has_more_pixels_for_the_same_points_in_a_window_and_on_the_who
     rm quit status
     start_probe --screenshot screen.png
     touch full-screen
-    await grep -q 'window 400 300' stdout
+    await grep -qx 'width 800' status
+    await_more drawn 10
     stop_probe
     require_equal "$(identify -format '%w %h' screen.png)" '800 600'
 }
 
-# The kiosk shell shows only the newest window.
-test_covered_window_is_not_drawn_and_holds_up_neither_the_ticks_nor_the_exit() {
-    needs weston-simple-shm
-    start_weston --shell=kiosk-shell.so
-    start_probe
-    is_left_undrawn() {
-        local drawn
-        drawn=$(count_of drawn)
-        await_more tick 30
-        (($(count_of drawn) == drawn))
-    }
-    weston-simple-shm &
-    await is_left_undrawn
-    kill $!
-    await_more drawn 2
+is_left_undrawn() {
+    local drawn
+    drawn=$(count_of drawn)
+    await_more tick 30
+    (($(count_of drawn) == drawn))
+}
 
-    weston-simple-shm &
+test_minimized_window_is_not_drawn_and_holds_up_neither_the_ticks_nor_the_exit() {
+    start_weston
+    start_probe
+    await_more drawn 10
+    touch minimize
     await is_left_undrawn
     stop_probe
 }

@@ -22,5 +22,5 @@ void spawn_exhibits(lum_world *world);
 lum_entity spawn_shape(lum_world *world, lum_model model, lum_vec3 place, lum_vec3 size);
 
 /* cameras.c */
-lum_status declare_cameras(lum_engine *engine, lum_texture monitor);
+lum_status declare_cameras(lum_engine *engine, lum_texture target);
 void spawn_cameras(lum_world *local, size_t stop);
