@@ -31,7 +31,7 @@ typedef struct lum_remote_server {
     lum_acknowledgements received;
     uint32_t unanswered; /* updates */
     lum_time answered_at;
-    lum_input_log inputs;
+    lum_input_history inputs;
     lum_vector held;    /* arrivals that begin with barriers */
     uint64_t next_tick; /* of the simulation, which the last changes have led up to; or 0 */
 } lum_remote_server;
@@ -118,7 +118,7 @@ static void send_answer(lum_net *net, lum_connection *server)
     net->notice.length = 0;
     lum_put(&packet, own->received.bits, sizeof own->received.bits);
     if (own->inputs.count)
-        lum_input_log_put(&own->inputs, &packet);
+        lum_input_history_put(&own->inputs, &packet);
     own->unanswered = 0;
     own->answered_at = lum_clock_now();
     if (!packet.failed)
@@ -204,7 +204,7 @@ static lum_status post_player(lum_net *net, lum_remote_server *own, double shown
     if (!schema->input)
         return lum_players_post(engine, NULL, &seat, NULL);
     alignas(max_align_t) char value[LUM_MAX_INPUT_SIZE];
-    lum_logged_input *input = lum_input_log_add(&own->inputs, shown_time);
+    lum_logged_input *input = lum_input_history_add(&own->inputs, shown_time);
     if (own->inputs.count > 1 &&
         lum_players_sample(engine, schema->input, schema->settings.sample, 0, seat.player, input->own) != LUM_OK)
         return lum_error_status();

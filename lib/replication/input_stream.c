@@ -15,14 +15,14 @@ enum {
 
 static const double window_seconds = 2, longest_repeat = 0.5;
 
-lum_logged_input *lum_input_log_add(lum_input_log *log, double shown_time)
+lum_logged_input *lum_input_history_add(lum_input_history *log, double shown_time)
 {
     lum_logged_input *next = &log->ring[++log->count % LUM_INPUT_WINDOW];
     next->shown_time = shown_time > 0 ? (uint64_t)(shown_time * 256) : 0;
     return next;
 }
 
-void lum_input_log_put(lum_input_log *log, lum_writer *packet)
+void lum_input_history_put(lum_input_history *log, lum_writer *packet)
 {
     const uint64_t wanted = LUM_MIN(log->count - log->sent_count + LEAST_IN_A_PACKET - 1, MOST_IN_A_PACKET);
     const uint64_t count = LUM_MIN(wanted, log->count);
@@ -30,7 +30,7 @@ void lum_input_log_put(lum_input_log *log, lum_writer *packet)
     lum_put_varint(packet, count);
     const lum_logged_input *later = NULL;
     for (uint64_t number = log->count; number > log->count - count; number--) {
-        const lum_logged_input *input = lum_input_log_at(log, number);
+        const lum_logged_input *input = lum_input_history_at(log, number);
         const bool differs = !later || memcmp(later->sent, input->sent, log->size) != 0;
         lum_put_varint(packet,
                        later ? lum_zigzag((uint32_t)(later->shown_time - input->shown_time)) : input->shown_time);

@@ -21,24 +21,24 @@ typedef struct lum_logged_input {
 } lum_logged_input;
 
 /* The client's side. All but the size starts as zeroes. */
-typedef struct lum_input_log {
+typedef struct lum_input_history {
     size_t size; /* of a packed input */
     uint64_t count, sent_count;
     lum_logged_input ring[LUM_INPUT_WINDOW];
-} lum_input_log;
+} lum_input_history;
 
 /* Returns the next, for the caller to fill. */
-lum_logged_input *lum_input_log_add(lum_input_log *log, double shown_time);
+lum_logged_input *lum_input_history_add(lum_input_history *log, double shown_time);
 
-void lum_input_log_put(lum_input_log *log, lum_writer *packet);
+void lum_input_history_put(lum_input_history *log, lum_writer *packet);
 
 /* The oldest that it still has. Number 0 is all zeroes. */
-static inline uint64_t lum_input_log_oldest(const lum_input_log *log)
+static inline uint64_t lum_input_history_oldest(const lum_input_history *log)
 {
     return log->count < LUM_INPUT_WINDOW ? 0 : log->count - LUM_INPUT_WINDOW + 1;
 }
 
-static inline const lum_logged_input *lum_input_log_at(const lum_input_log *log, uint64_t number)
+static inline const lum_logged_input *lum_input_history_at(const lum_input_history *log, uint64_t number)
 {
     return &log->ring[number % LUM_INPUT_WINDOW];
 }

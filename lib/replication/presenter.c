@@ -155,7 +155,7 @@ static void drop_unpredicted(lum_vector *list)
 }
 
 /* Samples may be of different ticks, so each entity is restored when the repeats have come to its own. */
-static void put_prediction(presenting *work, const lum_input_log *inputs)
+static void put_prediction(presenting *work, const lum_input_history *inputs)
 {
     lum_vector *list = &work->presenter->predicted;
     drop_unpredicted(list);
@@ -164,16 +164,16 @@ static void put_prediction(presenting *work, const lum_input_log *inputs)
         const uint64_t applied = track_at(list, i)->shown.applied_input;
         const uint64_t last = i + 1 < count_of(list) ? track_at(list, i + 1)->shown.applied_input : UINT64_MAX;
         lum_changes_put_restore(&work->writer, track_at(list, i));
-        for (uint64_t number = LUM_MAX(applied, lum_input_log_oldest(inputs)) + 1;
+        for (uint64_t number = LUM_MAX(applied, lum_input_history_oldest(inputs)) + 1;
              number <= LUM_MIN(last, inputs->count); number++) {
             lum_change_begin(&work->writer, 0, LUM_CHANGE_PREDICT);
-            lum_put(&work->writer.out, lum_input_log_at(inputs, number)->own, inputs->size);
-            lum_put(&work->writer.out, lum_input_log_at(inputs, number - 1)->own, inputs->size);
+            lum_put(&work->writer.out, lum_input_history_at(inputs, number)->own, inputs->size);
+            lum_put(&work->writer.out, lum_input_history_at(inputs, number - 1)->own, inputs->size);
         }
     }
 }
 
-bool lum_presenter_run(lum_presenter *presenter, const lum_moment *moment, const lum_input_log *inputs,
+bool lum_presenter_run(lum_presenter *presenter, const lum_moment *moment, const lum_input_history *inputs,
                        lum_changes_sink *sink, void *data)
 {
     lum_vector *active = &presenter->tracks->active;

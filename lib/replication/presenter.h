@@ -17,7 +17,7 @@ typedef struct lum_presenter {
 
 /* Gives the sink the changes for a tick. `inputs` are the client's up to the tick before, or NULL if it has none.
  * Returns false after lum_fail, and then the tracks are good only for freeing. */
-bool lum_presenter_run(lum_presenter *presenter, const lum_moment *moment, const lum_input_log *inputs,
+bool lum_presenter_run(lum_presenter *presenter, const lum_moment *moment, const lum_input_history *inputs,
                        lum_changes_sink *sink, void *data);
 
 void lum_presenter_free(lum_presenter *presenter);

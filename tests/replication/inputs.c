@@ -10,7 +10,7 @@ typedef struct press {
 
 static lum_world *world;
 static const lum_type *type;
-static lum_input_log client;
+static lum_input_history client;
 static lum_input_queue server;
 
 static void start(void)
@@ -22,13 +22,13 @@ static void start(void)
 
 static void give(press input)
 {
-    memcpy(lum_input_log_add(&client, 100 + (double)client.count)->sent, &input, sizeof input);
+    memcpy(lum_input_history_add(&client, 100 + (double)client.count)->sent, &input, sizeof input);
 }
 
 static lum_status send_packet(bool arrives)
 {
     lum_vector packet = { 0 };
-    lum_input_log_put(&client, &(lum_writer){ .bytes = &packet });
+    lum_input_history_put(&client, &(lum_writer){ .bytes = &packet });
     const lum_status status =
         arrives ? lum_input_queue_take_packet(&server, type, &(lum_reader){ packet.bytes, packet.length, false })
                 : LUM_OK;
