@@ -56,7 +56,7 @@ static const struct {
 };
 
 static const char *const kind_names[] = {
-    [LUM_MEDIA_UNKNOWN] = "an image (" IMAGES "), a sound (" SOUNDS ") or a model (" MODELS ")",
+    [LUM_MEDIA_UNKNOWN] = "an image (" IMAGES "), a sound (" SOUNDS "), a model (" MODELS ") or a shader (.glsl)",
     [LUM_MEDIA_IMAGE] = "a " IMAGES " image",
     [LUM_MEDIA_SOUND] = "a " SOUNDS " sound",
     [LUM_MEDIA_MODEL] = "a " MODELS " model",

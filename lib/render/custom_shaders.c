@@ -140,6 +140,19 @@ static void log_errors(char *errors)
     }
 }
 
+/* For the usual mistakes that the compiler does not explain. */
+static const char *hint_for(const char *errors)
+{
+    static const char *const hints[][2] = {
+        { "'parameters' : undeclared", "; its material has no .parameters with a number in them" },
+        { "same parameter storage qualifiers", "; the function's parameter must be inout" },
+    };
+    for (size_t i = 0; errors && i < LUM_COUNT_OF(hints); i++)
+        if (strstr(errors, hints[i][0]))
+            return hints[i][1];
+    return "";
+}
+
 /* The version before it goes on drawing until it has its pipelines. */
 static void replace_program(lum_custom_shader *shader, lum_program *program)
 {
@@ -164,9 +177,10 @@ static void take_result(lum_custom_shader *shader)
         shader->traits = work->traits;
         work->program = NULL;
     } else {
+        const char *hint = hint_for(work->errors);
         if (work->errors)
             log_errors(work->errors);
-        LUM_LOG_ERROR("shader", "cannot use \"%s\": %s%s", name, work->base.outcome.message,
+        LUM_LOG_ERROR("shader", "cannot use \"%s\": %s%s%s", name, work->base.outcome.message, hint,
                       shader->program ? "; its last good version stays" : "");
     }
     shader->state = shader->program ? LUM_SHADER_READY : LUM_SHADER_BROKEN;
@@ -221,6 +235,14 @@ static void drop(lum_custom_shaders *shaders, lum_custom_shader *shader)
     lum_render_task_abandon(shader->compilation ? &shader->compilation->base : NULL);
     lum_program_destroy(shader->program);
     free(shader);
+}
+
+bool lum_custom_shaders_any_broken(const lum_custom_shaders *shaders)
+{
+    LUM_LIST_FOR_EACH(link, &shaders->all)
+        if (LUM_CONTAINER_OF(link, lum_custom_shader, link)->state == LUM_SHADER_BROKEN)
+            return true;
+    return false;
 }
 
 void lum_custom_shaders_trim(lum_custom_shaders *shaders, uint64_t frame)

@@ -38,6 +38,8 @@ typedef struct lum_custom_shaders {
 const lum_custom_shader *lum_custom_shaders_find(lum_custom_shaders *shaders, lum_gpu_resources *library,
                                                  const lum_made_material *material, lum_shader_kind kind);
 
+bool lum_custom_shaders_any_broken(const lum_custom_shaders *shaders);
+
 /* Frees those that have been unused for long. Before a frame. */
 void lum_custom_shaders_trim(lum_custom_shaders *shaders, uint64_t frame);
 void lum_custom_shaders_free(lum_custom_shaders *shaders);

@@ -101,6 +101,7 @@ typedef struct lum_made_material {
     uint64_t shader;                                 /* an asset's id, or 0 */
     lum_shader_map shader_maps[LUM_MAX_SHADER_MAPS]; /* without their names */
     float bounds_margin;
+    bool is_only_shader;     /* so a model keeps its own colours and maps */
     uint64_t parameter_type; /* the hash of its name, or 0 */
     lum_parameter_layout layout;
     const char *declarations; /* GLSL; it lies after the values */

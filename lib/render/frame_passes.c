@@ -61,6 +61,16 @@ static const lum_view *draw_textures(lum_render_scene *scene, lum_frame_plan *pl
     return first;
 }
 
+static bool has_idle_effect(const lum_render_scene *scene, const lum_view_settings *setting)
+{
+    bool has_any = false;
+    for (size_t i = 0; i < LUM_ITEM_COUNT(&setting->effects, lum_placed_effect); i++)
+        has_any |= LUM_ITEMS(&setting->effects, lum_placed_effect)[i].effect.stage == LUM_EFFECT_HDR;
+    for (size_t i = 0; i < scene->views.count; i++)
+        has_any &= scene->views.all[i].camera.is_2d;
+    return has_any && scene->sprites.proxies.count;
+}
+
 static void prepare(lum_render_scene *scene, lum_frame_plan *plan)
 {
     LUM_ZONE("prepare scene");
@@ -69,6 +79,8 @@ static void prepare(lum_render_scene *scene, lum_frame_plan *plan)
     lum_views_choose(&scene->views, plan, scene->in_3d.models.proxies.count, bounds);
     lum_scene_passes_prepare(&scene->in_3d, plan, &scene->views, bounds);
     lum_sprite_scene_prepare(&scene->sprites, plan, &scene->particles);
+    if (has_idle_effect(scene, &plan->packet->setting))
+        lum_plan_warn(plan, LUM_HDR_EFFECT_IN_2D);
 }
 
 lum_gpu_image *lum_frame_passes_add(lum_render_scene *scene, lum_frame_plan *plan)
@@ -83,6 +95,8 @@ lum_gpu_image *lum_frame_passes_add(lum_render_scene *scene, lum_frame_plan *pla
     lum_gpu_view whole = first < end ? first->gpu : (lum_gpu_view){ 0 };
     whole.size = (lum_vec2){ (float)packet->width, (float)packet->height };
     lum_effect_chain_find(&effects, plan, LUM_EFFECT_DISPLAY, UINT32_MAX);
+    if (effects.reads_scene_depth)
+        lum_plan_warn(plan, LUM_DISPLAY_READS_DEPTH);
     window.image = lum_effect_chain_run(&effects, plan, &whole, window.image, NULL);
 
     lum_screenshots_plan(&scene->screenshots, plan, window.image, false);

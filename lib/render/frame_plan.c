@@ -52,6 +52,10 @@ void lum_plan_warn(lum_frame_plan *plan, lum_plan_warning warning)
         [LUM_TOO_MANY_PARAMETERS] =
             "there is room for 128 MiB of shaders' parameters in a frame, and the rest are zero",
         [LUM_TOO_MANY_EFFECTS] = "there is room for 32 post effects on a view, and the rest are not run",
+        [LUM_OPAQUE_READS_SCENE] = "a model's shader reads the scene behind it, which needs LUM_ALPHA_BLEND",
+        [LUM_DISPLAY_READS_DEPTH] = "a post effect calls lum_scene_depth, which needs the stage LUM_EFFECT_HDR",
+        [LUM_HDR_EFFECT_IN_2D] =
+            "a post effect has no 3D scene to run on; for sprites, use the stage LUM_EFFECT_DISPLAY",
     };
     if (!(plan->warnings & 1u << warning))
         LUM_LOG_WARNING("render", "%s", messages[warning]);

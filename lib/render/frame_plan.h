@@ -34,6 +34,9 @@ typedef enum lum_plan_warning {
     LUM_TOO_MANY_PARTICLES,
     LUM_TOO_MANY_PARAMETERS,
     LUM_TOO_MANY_EFFECTS,
+    LUM_OPAQUE_READS_SCENE,
+    LUM_DISPLAY_READS_DEPTH,
+    LUM_HDR_EFFECT_IN_2D,
 } lum_plan_warning;
 
 /* Each is logged once. */

@@ -28,11 +28,29 @@ static lum_texture_use use_of_color_map(const lum_material_data *material)
     return (lum_texture_use){ LUM_USE_AS_TRANSLUCENT, tests ? (uint8_t)ceilf(cutoff * UINT8_MAX) : 0 };
 }
 
+/* NULL where the model's own colours and maps are used. */
+static const lum_made_material *override_of(const building *work)
+{
+    const lum_made_material *made = work->shading.material;
+    return made && !made->is_only_shader ? made : NULL;
+}
+
+static lum_material_data material_for(const building *work, const lum_mesh_data *mesh)
+{
+    const lum_made_material *made = work->shading.material;
+    lum_material_data own = override_of(work) ? made->data : work->batch->source->model->materials[mesh->material];
+    if (made && made->is_only_shader) {
+        own.flags |= made->data.flags;
+        own.alpha_mode = made->data.alpha_mode != LUM_ALPHA_OPAQUE ? made->data.alpha_mode : own.alpha_mode;
+    }
+    return own;
+}
+
 static void set_map(const building *work, draft *to, lum_map_slot slot, const lum_material_map *map,
                     lum_texture_use use)
 {
     lum_gpu_resources *library = work->plan->library;
-    const lum_made_material *made = work->shading.material;
+    const lum_made_material *made = override_of(work);
     if (map->texture == LUM_NO_INDEX)
         return;
     lum_gpu_image *image = made ? lum_gpu_resources_texture(library, made->sources[slot], use)
@@ -98,6 +116,9 @@ static void set_material(const building *work, draft *to, const lum_material_dat
     uniforms->roughness = material->roughness;
     uniforms->normal_scale = to->bindings.textures[LUM_MAP_NORMAL].image ? material->normal_scale : 0;
     uniforms->occlusion_strength = material->occlusion_strength;
+    if (to->part.alpha_mode != LUM_ALPHA_BLEND &&
+        (work->shading.traits.reads_scene_color || work->shading.traits.reads_scene_depth))
+        lum_plan_warn(work->plan, LUM_OPAQUE_READS_SCENE);
     if (work->shading.state == LUM_SHADER_BROKEN)
         mark_as_broken(work, to);
 }
@@ -107,19 +128,19 @@ static void add_part(const building *work, uint32_t node, const lum_affine *plac
     const lum_draw_batch *batch = work->batch;
     const lum_model_data *model = batch->source->model;
     const lum_mesh_data *mesh = &model->meshes[index];
-    const lum_made_material *made = work->shading.material;
+    const lum_material_data material = material_for(work, mesh);
     draft own = { .part = { lum_gpu_resources_mesh(work->plan->library, batch->source, index), mesh->triangle_count,
                             .program = work->shading.program, work->shading.traits,
                             .middle = lum_affine_point(place, lum_vec3_lerp(mesh->bounds.min, mesh->bounds.max, 0.5f)),
                             .is_mirrored = lum_affine_mirrors(place) != ((batch->key.flags & LUM_KEY_MIRRORED) != 0) },
-                  .uniforms = { .node = *place, .has_tangents = (float)(mesh->tangents && !made) } };
+                  .uniforms = { .node = *place, .has_tangents = (float)(mesh->tangents && !override_of(work)) } };
     const lum_uploaded_mesh *uploaded = own.part.mesh;
     lum_mesh_part *part = uploaded ? lum_plan_push(work->plan, &work->parts->all, sizeof *part) : NULL;
     if (!part)
         return;
     if (lum_draw_batch_has_palette(batch))
         lum_palette_select(batch, node, mesh, &own.uniforms);
-    set_material(work, &own, made ? &made->data : &model->materials[mesh->material]);
+    set_material(work, &own, &material);
     own.bindings.uniforms = lum_pass_list_upload(work->plan->passes, &own.uniforms, sizeof own.uniforms);
     if (uploaded->morph_offset)
         own.bindings.buffers[0] =

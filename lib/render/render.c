@@ -94,12 +94,14 @@ static lum_status open_output(void *state)
     return LUM_OK;
 }
 
-/* It fails if the validation layer has complained. After it the render queue runs each command on the spot. */
+/* Under --validate, it fails for a complaint or a broken shader. After it the render queue runs each command on the
+ * spot. */
 static lum_status close_devices(lum_render *render)
 {
     lum_renderer *renderer = render->queue.renderer;
     end_picture(render);
     lum_render_queue_stop_painting(&render->queue);
+    const bool is_broken = renderer && render->world->validate && lum_custom_shaders_any_broken(&renderer->shaders);
     bool has_given_up = false;
     const lum_status status = renderer ? lum_renderer_destroy(renderer, &has_given_up) : LUM_OK;
     render->queue.renderer = NULL;
@@ -107,9 +109,10 @@ static lum_status close_devices(lum_render *render)
         lum_window_close(&render->window);
     lum_serial_stop(render->queue.queue);
     const uint64_t complaints = atomic_load(&render->complaints);
-    return complaints
-               ? lum_fail(LUM_ERROR_FAILED, "Vulkan's validation layer has complained %" PRIu64 " times", complaints)
-               : status;
+    if (complaints)
+        return lum_fail(LUM_ERROR_FAILED, "Vulkan's validation layer has complained %" PRIu64 " times", complaints);
+    return is_broken ? lum_fail(LUM_ERROR_FAILED, "a shader cannot be used, which fails a run with --validate")
+                     : status;
 }
 
 static bool is_drawing(const lum_render *render)

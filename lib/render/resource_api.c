@@ -178,6 +178,17 @@ static lum_made_material *build_material(const lum_world *world, const lum_mater
     return made;
 }
 
+static bool is_only_shader(const lum_material_desc *desc)
+{
+    const lum_map maps[] = { desc->color_map, desc->emissive_map, desc->metallic_roughness_map, desc->normal_map,
+                             desc->occlusion_map };
+    for (size_t i = 0; i < LUM_COUNT_OF(maps); i++)
+        if (maps[i].image.id || maps[i].texture.id)
+            return false;
+    return desc->shader.id && !desc->zeros && lum_color_is_zero(desc->color) && lum_color_is_zero(desc->emissive) &&
+           desc->metallic == 0 && desc->roughness == 0;
+}
+
 static void resolve_material(lum_material_desc *desc)
 {
     const bool glows = desc->emissive_map.image.id || desc->emissive_map.texture.id;
@@ -192,9 +203,13 @@ lum_material lum_material_create(lum_engine *engine, const lum_material_desc *de
     if (!lum_engine_draw_list(engine, __func__) || LUM_DESCRIPTOR_READ(&own, desc) != LUM_OK ||
         lum_zeros_check(own.zeros, __func__) != LUM_OK)
         return (lum_material){ 0 };
+    const bool keeps_looks = is_only_shader(&own);
     if (!own.zeros)
         resolve_material(&own);
-    return (lum_material){ create(engine, LUM_MADE_MATERIAL, own.name, build_material(engine->world, &own), __func__) };
+    lum_made_material *made = build_material(engine->world, &own);
+    if (made)
+        made->is_only_shader = keeps_looks;
+    return (lum_material){ create(engine, LUM_MADE_MATERIAL, own.name, made, __func__) };
 }
 
 lum_status lum_texture_destroy(lum_engine *engine, lum_texture texture)

@@ -210,6 +210,7 @@ static void put_buffers(lum_change_writer *writer, const part *own, const lum_en
     }
 }
 
+/* The replica has that type. */
 static part part_of(const lum_change_writer *writer, lum_track *track, size_t code)
 {
     const lum_entity_state *state = track->shown.state;
@@ -259,12 +260,11 @@ void lum_changes_put_differences(lum_change_writer *writer, lum_track *track, co
 void lum_changes_put_restore(lum_change_writer *writer, lum_track *track)
 {
     for (size_t code = 0; code < LUM_CODE_PREDICTED; code++) {
-        const part own = part_of(writer, track, code);
-        const lum_type *type = own.wire_type->type;
+        const lum_type *type = writer->tracks->codec->schema->types[code].type;
         if (!type || type->kind != LUM_KIND_COMPONENT || type->setter)
             continue;
-        if (own.words)
-            put_value(writer, &own);
+        if (lum_archetype_has(track->shown.state->archetype, code))
+            lum_changes_put_whole(writer, track, code);
         else
             lum_change_begin(writer, track->shown.handle, code + LUM_REMOVAL);
     }

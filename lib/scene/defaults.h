@@ -14,10 +14,14 @@ void lum_cameras_2d_resolve(void *values, size_t count);
 void lum_skies_resolve(void *values, size_t count);
 void lum_particles_resolve(void *values, size_t count);
 
-/* `otherwise` in the place of a colour that is all zeroes. */
-static inline lum_color lum_color_or_default(lum_color color, lum_color otherwise)
+static inline bool lum_color_is_zero(lum_color color)
 {
     uint64_t halves[2];
     memcpy(halves, &color, sizeof halves);
-    return halves[0] | halves[1] ? color : otherwise;
+    return !(halves[0] | halves[1]);
+}
+
+static inline lum_color lum_color_or_default(lum_color color, lum_color otherwise)
+{
+    return lum_color_is_zero(color) ? otherwise : color;
 }

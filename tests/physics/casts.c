@@ -314,6 +314,7 @@ static void cast_into_the_past(void)
     REQUIRE(count == 1 && e[3].id == e[0].id);
     REQUIRE_EQUAL(lum_physics_cast(engine, LUM_CAST({ 0, 0, 0 }, { 1, 0, 0 }, .rewind = 1.01f), &(lum_hit){ 0 }),
                   LUM_ERROR_INVALID);
+    REQUIRE_CONTAINS(lum_error_message(), "the limits are 0 and 1");
 }
 
 TEST(rewound_cast_finds_a_marked_collider_where_it_was_and_the_others_where_they_are)

@@ -40,7 +40,7 @@ const char *look_at(script steps, const char *warning)
         REQUIRE_CONTAINS(log, warning);
     else if (status || count_of(log, "\n") > count_of(log, "cannot keep up"))
         ck_abort_msg("the log has: %.1500s", log);
-    REQUIRE_EQUAL(status, 0);
+    REQUIRE_EQUAL(status, strstr(log, "a shader cannot be used") != NULL);
     read_screenshot();
     return log;
 }

@@ -149,7 +149,9 @@ static void chain_effects(void)
                "void effect(inout lum_pixel p) {\n    p.color *= parameters.color;\n"
                "    if (parameters.is_cut && lum_scene_depth(p.screen) < 21) p.color += 0.25;\n}",
                (lum_material_desc){ 0 });
-    put_effect(linear, LUM_EFFECT_DISPLAY, -9, (paint){ .color = { 1, 0, 1 } });
+    const lum_material filter = shaded("filter.glsl", "void effect(inout lum_pixel p) { p.color *= parameters.color; }",
+                                       (lum_material_desc){ 0 });
+    put_effect(filter, LUM_EFFECT_DISPLAY, -9, (paint){ .color = { 1, 0, 1 } });
     put_effect(linear, LUM_EFFECT_HDR, 2, (paint){ { 1, 1, 1 }, .is_cut = true });
     put_effect(linear, LUM_EFFECT_HDR, 1, (paint){ .color = { 1 / 16.0f, 1 / 16.0f, 1 / 16.0f } });
 
@@ -188,6 +190,7 @@ static const char *const mistakes[][2] = {
     { "#include \"../../outside.glsl\"", "wrong.glsl:1: '#error' : cannot include" },
     { "// void surface\nvoid main2() {}", "a model needs \"void surface(inout lum_surface s)\"" },
     { "", "a model needs" },
+    { "void surface(lum_surface s) {}", "the function's parameter must be inout" },
     { NULL, "its brackets nest deeper than 256" },
 };
 
@@ -207,9 +210,61 @@ TEST_EACH(mistake_in_a_shader_is_named_with_its_file_and_line_and_shows_as_check
     text = mistakes[_i][0] ? mistakes[_i][0] : memset(brackets, '(', sizeof brackets - 1);
     prepare(1);
     const char *log = look_at((script){ declare, .start = put_wrong_wall }, mistakes[_i][1]);
+    REQUIRE_CONTAINS(log, "a shader cannot be used, which fails a run with --validate");
     REQUIRE_EQUAL(count_of(log, "cannot use \"wrong.glsl\""), 1);
     REQUIRE_PIXEL(50, 30, 0xff00ff, 0);
     REQUIRE_PIXEL(70, 30, 0, 0);
+}
+
+static const char *const misplaced[][2] = {
+    { "void surface(inout lum_surface s) { s.color = lum_scene_color(s.screen); }", "needs LUM_ALPHA_BLEND" },
+    { "void effect(inout lum_pixel p) { p.color.r = lum_scene_depth(p.screen); }", "needs the stage LUM_EFFECT_HDR" },
+    { "void effect(inout lum_pixel p) {}", "for sprites, use the stage LUM_EFFECT_DISPLAY" },
+};
+
+static void misplace(void)
+{
+    const lum_material material = shaded("misplaced.glsl", text, (lum_material_desc){ 0 });
+    put(LUM_SPRITE, NULL, 0, 0, 0, 1);
+    if (text == misplaced[0][0])
+        put_wall(material, 0, 0, 0, 1);
+    else
+        put(LUM_POST_EFFECT, &(lum_post_effect){ material, .stage = text == misplaced[1][0] }, 0, 0, 0, 1);
+}
+
+TEST_EACH(shader_where_it_cannot_work_is_told_where_it_can, LUM_COUNT_OF(misplaced))
+{
+    text = misplaced[_i][0];
+    prepare(1);
+    look_at((script){ declare, .start = misplace }, misplaced[_i][1]);
+}
+
+static void shade_two_models(void)
+{
+    const char swap[] = "void surface(inout lum_surface s) { s.color = s.color.gbr; }";
+    const lum_material_desc descs[] = { { .name = "only" },
+                                        { .name = "own", .color = LUM_RGB(0x0000ff), .flags = LUM_MATERIAL_UNLIT } };
+    stage_flat_on();
+    write_file("root/red.gltf",
+               "{\"asset\":{\"version\":\"2.0\"},\"nodes\":[{\"mesh\":0}],\"materials\":[{\"extensions\":{"
+               "\"KHR_materials_unlit\":{}},\"pbrMetallicRoughness\":{\"baseColorFactor\":[1,0,0,1]}}],"
+               "\"meshes\":[{\"primitives\":[{\"attributes\":{\"POSITION\":0},\"material\":0}]}],"
+               "\"accessors\":[{\"bufferView\":0,\"componentType\":5126,\"count\":3,\"type\":\"VEC3\"}],"
+               "\"bufferViews\":[{\"buffer\":0,\"byteLength\":36}],\"buffers\":[{\"byteLength\":36,\"uri\":"
+               "\"data:application/octet-stream;base64,AAAAAAAAAAAAAAAAAACAPwAAAAAAAAAAAAAAAAAAgD8AAAAA\"}]}");
+    for (int i = 0; i < 2; i++)
+        put(LUM_MODEL,
+            &(lum_model){ lum_asset_load(engine, "red.gltf"), .material = shaded("swap.glsl", swap, descs[i]) },
+            5.0f * i - 5, 0, 0, 4);
+}
+
+TEST(material_that_is_only_a_shader_keeps_a_models_own_colours)
+{
+    needs_drivers("model");
+    prepare(1);
+    LOOK(declare, .start = shade_two_models);
+    REQUIRE_PIXEL(40, 50, 0x0000ff, 0);
+    REQUIRE_PIXEL(90, 50, 0x00ff00, 0);
 }
 
 static void put_watched_wall(void)

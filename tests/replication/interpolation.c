@@ -62,7 +62,8 @@ TEST(replica_goes_on_through_a_short_outage_and_ends_where_the_server_has_stoppe
     run(10);
     REQUIRE(x_on(own, runner) > last + 3);
     own->is_cut = false;
-    for (float before = x_on(own, runner); before != last; before = x_on(own, runner)) {
+    while (x_on(own, runner) != last) {
+        const float before = x_on(own, runner);
         run(1);
         REQUIRE(fabsf(x_on(own, runner) - before) < 3.5f);
     }

@@ -83,7 +83,7 @@ typedef struct rules {
     } fields[3];
 } rules;
 
-void start_server(const rules *game);
+void start_server(const rules *wanted);
 client *add_client(uint32_t player);
 
 /* Frees the server and every client. */

@@ -8,10 +8,10 @@
 extern bool is_server;
 extern lum_world *here; /* the world of this side */
 
-/* Each is run with its options, after `declare` has made the same declarations on both. It returns once the client is
- * connected. With `keeps_time` a tick takes no less than a sixtieth of a second, as a simulated link needs. */
-void start_pair(lum_status (*declare)(lum_engine *), const char *server_options, const char *client_options,
-                bool keeps_time);
+/* Each is run with its options, after `game` has made the same declarations on both. It returns once the client is
+ * connected. With `is_timed` a tick takes no less than a sixtieth of a second, as a simulated link needs. */
+void start_pair(lum_status (*game)(lum_engine *), const char *server_options, const char *client_options,
+                bool is_timed);
 
 void step_pair(int ticks);
 
