@@ -238,6 +238,7 @@ static void copy_sprites(sorter *work, const lum_rows *rows)
                               .layers = lum_layers_of(layers, rows->first + i), sprite->layer };
         sort_row(work, i, key, sprite->flags);
         fetch_ahead(&from, rows->first + i, &work->block->sprites[i]);
+        __builtin_prefetch(&sprites[LUM_MIN(i + 24, rows->count - 1)]);
     }
     lay_out_runs(work->block);
     for (uint32_t i = 0; i < rows->count; i++) {

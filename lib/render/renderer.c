@@ -58,6 +58,18 @@ lum_renderer *lum_renderer_create(lum_scheduler *scheduler, lum_assets *assets, 
     return renderer;
 }
 
+/* Another core has just written them, and each lies on pages of its own. */
+static void prefetch_change(const lum_vector *changes, size_t index)
+{
+    const lum_block *block =
+        index < LUM_ITEM_COUNT(changes, lum_block_change) ? LUM_ITEMS(changes, lum_block_change)[index].block : NULL;
+    if (!block)
+        return;
+    __builtin_prefetch(&block->count);
+    for (size_t i = 0; i < 4; i++)
+        __builtin_prefetch(&block->runs[i], 1);
+}
+
 static lum_status take_changes(lum_renderer *renderer, lum_packet *packet)
 {
     lum_render_scene *scene = &renderer->scene;
@@ -69,6 +81,7 @@ static lum_status take_changes(lum_renderer *renderer, lum_packet *packet)
     }
     for (size_t i = 0; status == LUM_OK && i < LUM_ITEM_COUNT(&packet->changes, lum_block_change); i++) {
         lum_block_change *change = &LUM_ITEMS(&packet->changes, lum_block_change)[i];
+        prefetch_change(&packet->changes, i + 6);
         status = change->kind == LUM_MODELS
                      ? lum_model_scene_put(&scene->in_3d.models, change->slot, change->block, renderer->pool)
                      : lum_proxies_put(&scene->sprites.proxies, change->slot, change->block, renderer->pool);

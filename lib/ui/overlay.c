@@ -223,7 +223,7 @@ void lum_overlay_build(lum_overlay *overlay, const lum_toolkit_driver *toolkit, 
 {
     read_trace(overlay, dt);
     overlay->frame_times[overlay->frame_count++ % FRAMES] = dt * 1000;
-    if (toolkit->begin_panel("Frame", &(lum_vec4){ 0.01f, 0.01f, 0.28f, 0.22f })) {
+    if (toolkit->begin_panel("Frame", &(lum_vec4){ 0.01f, 0.01f, 0.28f, 0.43f })) {
         toolkit->checkbox("colliders", &overlay->shows_colliders);
         toolkit->checkbox("navigation", &overlay->shows_navigation);
         toolkit->checkbox("console (`)", shows_console);
@@ -237,7 +237,7 @@ void lum_overlay_build(lum_overlay *overlay, const lum_toolkit_driver *toolkit, 
 
     lum_network_panel_show(&overlay->network_panel, toolkit, world->engine, dt);
 
-    const bool shows_costs = toolkit->begin_panel("Systems", &(lum_vec4){ 0.01f, 0.24f, 0.28f, 0.5f });
+    const bool shows_costs = toolkit->begin_panel("Systems", &(lum_vec4){ 0.01f, 0.45f, 0.28f, 0.29f });
     for (size_t i = 0; shows_costs && i < overlay->cost_count; i++)
         print(toolkit, "%8.3f ms  %s", overlay->costs[i].recent, overlay->costs[i].name);
     toolkit->end_panel();
