@@ -94,7 +94,8 @@ try {
     if (!source || !type_of(source->data_type()) || source->num_components() > 4)
         return host->fail(LUM_ERROR_INVALID, "a Draco mesh is damaged: attribute %u is missing, or of a wrong type",
                           id);
-    const size_t size = size_t{ source->num_components() } * draco::DataTypeLength(source->data_type());
+    const size_t size =
+        size_t{ source->num_components() } * static_cast<size_t>(draco::DataTypeLength(source->data_type()));
     char *values = mesh.attributes.emplace_back(size * mesh.vertex_count + 1).data();
     for (uint32_t i = 0; i < mesh.vertex_count; i++) {
         const bool is_mapped = source->is_mapping_identity() || i < source->indices_map_size();

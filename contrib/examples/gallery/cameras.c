@@ -60,7 +60,7 @@ static lum_status walk(lum_batch *batch)
     eye->rotation = lum_quat_turn(lum_quat_turn(LUM_QUAT_IDENTITY, V(1, 0, 0), own->pitch), V(0, 1, 0), own->yaw);
     const lum_vec3 step = { axis(engine, LUM_KEY_D, LUM_KEY_A), 0, axis(engine, LUM_KEY_S, LUM_KEY_W) };
     eye->position = lum_vec3_add_scaled(eye->position, lum_quat_rotate(eye->rotation, step), 5 * batch->dt);
-    return lum_draw_text(engine, LUM_TEXT(.position = { 12, -10 }, .anchor = { 0, 1 }),
+    return lum_draw_text(engine, LUM_TEXT(.position = { 12, -10, 0 }, .anchor = { 0, 1 }),
                          "%s\nSpace: next    WASD: move    Right button: look    F12: screenshot",
                          stops[own->stop % stop_count].caption);
 }

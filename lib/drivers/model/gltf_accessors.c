@@ -56,7 +56,8 @@ static bool make_dense(lum_gltf *gltf, uint32_t index, const json_t *sparse, con
 {
     const json_t *places_json = json_object_get(sparse, "indices");
     const uint32_t count = (uint32_t)LUM_MIN(lum_json_size(sparse, "count"), MAX_ELEMENTS + 1);
-    lum_accessor places = { .count = count, .width = 1, .type = lum_json_size(places_json, "componentType") };
+    const uint64_t type = LUM_MIN(lum_json_size(places_json, "componentType"), UINT16_MAX);
+    lum_accessor places = { .count = count, .width = 1, .type = (lum_gltf_type)type };
     lum_accessor values = { .count = count, .width = base->width, .type = base->type };
     if (!locate(gltf, places_json, &places) || !locate(gltf, json_object_get(sparse, "values"), &values))
         return false;
