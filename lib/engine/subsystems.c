@@ -23,6 +23,7 @@
 #include "service/metrics.h"
 #include "service/service.h"
 #include "spatial/space_api.h"
+#include "tile/tile_maps.h"
 #include "timeline/replay_query.h"
 #include "timeline/timeline.h"
 #include "ui/ui.h"
@@ -34,6 +35,7 @@ static const lum_subsystem *const subsystems[] = {
     &lum_controls_subsystem,
     &lum_assets_subsystem,
     &lum_scene_subsystem,
+    &lum_tile_maps_subsystem,
     &lum_physics_subsystem,
     &lum_navigation_subsystem,
     &lum_animation_subsystem,

@@ -52,6 +52,7 @@
 #include <lumina/status.h>
 #include <lumina/sync.h>
 #include <lumina/system.h>
+#include <lumina/tile_map.h>
 #include <lumina/trace.h>
 #include <lumina/ui.h>
 #include <lumina/voice.h>

@@ -14,9 +14,6 @@ _Static_assert(sizeof(lum_model) == 64 && sizeof(lum_camera) == 64 && sizeof(lum
 
 #define COMPONENT(type, ...) LUM_BUILTIN(type, LUM_KIND_COMPONENT, NULL, __VA_ARGS__)
 
-#define DRAW_FLAG_NAMES \
-    LUM_FLAG_NAMES(flags, "hidden|jumps|no_shadow|pixelated|flip_x|flip_y|additive|literal|shadow|overlay|2d")
-
 static lum_status declare_models_and_sprites(lum_world *world)
 {
     const lum_builtin builtins[] = {
@@ -24,7 +21,7 @@ static lum_status declare_models_and_sprites(lum_world *world)
           COMPONENT(lum_model, LUM_FIELD(lum_model, asset), LUM_FIELD(lum_model, mesh), LUM_FIELD(lum_model, material),
                     LUM_FIELD(lum_model, tint), LUM_FIELD(lum_model, flags), LUM_FIELD(lum_model, zeros),
                     LUM_FIELD(lum_model, node), LUM_FIELD(lum_model, reserved),
-                    LUM_ENUM_NAMES(mesh, "none|cube|sphere|plane|cylinder|cone|capsule"), DRAW_FLAG_NAMES,
+                    LUM_ENUM_NAMES(mesh, "none|cube|sphere|plane|cylinder|cone|capsule"), LUM_DRAW_FLAG_NAMES,
                     LUM_NODE_NAMES(node)),
           NULL },
         { LUM_NODE_FILTER,
@@ -35,13 +32,13 @@ static lum_status declare_models_and_sprites(lum_world *world)
           COMPONENT(lum_camera, LUM_FIELD(lum_camera, field_of_view), LUM_FIELD(lum_camera, height),
                     LUM_FIELD(lum_camera, near_plane), LUM_FIELD(lum_camera, far_plane),
                     LUM_FIELD(lum_camera, priority), LUM_FIELD(lum_camera, flags), LUM_FIELD(lum_camera, reserved),
-                    DRAW_FLAG_NAMES),
+                    LUM_DRAW_FLAG_NAMES),
           NULL },
         { LUM_LIGHT,
           COMPONENT(lum_light, LUM_FIELD_AS(lum_light, kind, LUM_TYPE_UINT32), LUM_FIELD(lum_light, color),
                     LUM_FIELD(lum_light, intensity), LUM_FIELD(lum_light, range), LUM_FIELD(lum_light, flags),
                     LUM_FIELD(lum_light, zeros), LUM_FIELD(lum_light, outer_angle), LUM_FIELD(lum_light, inner_angle),
-                    LUM_FIELD(lum_light, reserved), LUM_ENUM_NAMES(kind, "sun|point|spot"), DRAW_FLAG_NAMES),
+                    LUM_FIELD(lum_light, reserved), LUM_ENUM_NAMES(kind, "sun|point|spot"), LUM_DRAW_FLAG_NAMES),
           NULL },
         { LUM_ENVIRONMENT,
           COMPONENT(lum_environment, LUM_FIELD(lum_environment, sky), LUM_FIELD(lum_environment, horizon),
@@ -55,13 +52,13 @@ static lum_status declare_models_and_sprites(lum_world *world)
           COMPONENT(lum_sprite, LUM_FIELD(lum_sprite, image), LUM_FIELD(lum_sprite, texture),
                     LUM_FIELD(lum_sprite, tint), LUM_FIELD_AS(lum_sprite, region, LUM_TYPE_UINT16),
                     LUM_FIELD(lum_sprite, size), LUM_FIELD(lum_sprite, pivot), LUM_FIELD(lum_sprite, layer),
-                    LUM_FIELD(lum_sprite, flags), DRAW_FLAG_NAMES),
+                    LUM_FIELD(lum_sprite, flags), LUM_DRAW_FLAG_NAMES),
           NULL },
         { LUM_CAMERA_2D,
           COMPONENT(lum_camera_2d, LUM_FIELD(lum_camera_2d, zoom), LUM_FIELD(lum_camera_2d, height),
                     LUM_FIELD(lum_camera_2d, background), LUM_FIELD(lum_camera_2d, priority),
                     LUM_FIELD(lum_camera_2d, flags), LUM_FIELD(lum_camera_2d, zeros),
-                    LUM_FIELD(lum_camera_2d, reserved), DRAW_FLAG_NAMES),
+                    LUM_FIELD(lum_camera_2d, reserved), LUM_DRAW_FLAG_NAMES),
           NULL },
     };
     return lum_world_declare_each(world, builtins, LUM_COUNT_OF(builtins));
@@ -78,7 +75,7 @@ static lum_status declare_views_and_effects(lum_world *world)
         { LUM_SKY,
           COMPONENT(lum_sky, LUM_FIELD(lum_sky, image), LUM_FIELD(lum_sky, intensity), LUM_FIELD(lum_sky, rotation),
                     LUM_FIELD(lum_sky, flags), LUM_FIELD(lum_sky, zeros), LUM_FIELD(lum_sky, reserved),
-                    DRAW_FLAG_NAMES),
+                    LUM_DRAW_FLAG_NAMES),
           NULL },
         { LUM_RENDER_LAYERS,
           COMPONENT(lum_render_layers, LUM_FIELD(lum_render_layers, mask), LUM_FIELD(lum_render_layers, reserved)),
@@ -91,7 +88,7 @@ static lum_status declare_views_and_effects(lum_world *world)
           COMPONENT(lum_post_effect, LUM_FIELD(lum_post_effect, material),
                     LUM_FIELD_AS(lum_post_effect, stage, LUM_TYPE_UINT32), LUM_FIELD(lum_post_effect, order),
                     LUM_FIELD(lum_post_effect, flags), LUM_FIELD(lum_post_effect, reserved),
-                    LUM_ENUM_NAMES(stage, "hdr|display"), DRAW_FLAG_NAMES),
+                    LUM_ENUM_NAMES(stage, "hdr|display"), LUM_DRAW_FLAG_NAMES),
           NULL },
         { LUM_PARTICLES,
           COMPONENT(
@@ -102,7 +99,7 @@ static lum_status declare_views_and_effects(lum_world *world)
               LUM_FIELD(lum_particles, size), LUM_FIELD(lum_particles, end_size), LUM_FIELD(lum_particles, color),
               LUM_FIELD(lum_particles, end_color), LUM_FIELD(lum_particles, intensity), LUM_FIELD(lum_particles, spin),
               LUM_FIELD(lum_particles, variation), LUM_FIELD(lum_particles, layer), LUM_FIELD(lum_particles, flags),
-              LUM_FIELD(lum_particles, zeros), LUM_FIELD(lum_particles, reserved), DRAW_FLAG_NAMES),
+              LUM_FIELD(lum_particles, zeros), LUM_FIELD(lum_particles, reserved), LUM_DRAW_FLAG_NAMES),
           NULL },
     };
     return lum_world_declare_each(world, builtins, LUM_COUNT_OF(builtins));

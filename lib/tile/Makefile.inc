@@ -1,0 +1,4 @@
+pkginclude_HEADERS += lib/include/lumina/tile_map.h
+
+lib_libcore_la_SOURCES += \
+	lib/tile/tile_maps.c lib/tile/tile_maps.h
