@@ -255,6 +255,16 @@ static lum_platform *open_window(const lum_window_settings *settings, lum_platfo
     return platform;
 }
 
+static const char *get_clipboard(lum_platform *platform)
+{
+    return glfwGetClipboardString(platform->window);
+}
+
+static void set_clipboard(lum_platform *platform, const char *text)
+{
+    glfwSetClipboardString(platform->window, text);
+}
+
 static const char *const *list_extensions(uint32_t *count)
 {
     const char **extensions = glfwGetRequiredInstanceExtensions(count);
@@ -281,6 +291,8 @@ LUM_DRIVER_EXPORT const lum_platform_driver lum_driver_table = {
     .open = open_window,
     .close = close_window,
     .pump = pump,
+    .get_clipboard = get_clipboard,
+    .set_clipboard = set_clipboard,
     .list_extensions = list_extensions,
     .make_surface = make_surface,
 };

@@ -29,6 +29,7 @@ static void destroy(void *state)
     lum_extractor_free(&render->extractor);
     lum_packet_clear(&render->packet, &render->pool);
     lum_block_pool_free(&render->pool);
+    lum_window_free(&render->window);
     free(render->screenshot);
 }
 

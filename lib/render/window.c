@@ -3,9 +3,13 @@
  * A game's calls only note its wishes, so they work the same before the window opens, and without one. */
 #include "render/window.h"
 
+#include "asset/assets.h"
+#include "base/memory.h"
 #include "base/sized_struct.h"
 
 #include <lumina/window.h>
+
+#include <stdlib.h>
 
 static lum_driver glfw = LUM_DRIVER("glfw", lum_platform_driver, LUM_PLATFORM_VERSION);
 
@@ -20,6 +24,11 @@ void lum_window_init(lum_window *window, lum_controls *controls, const char *tit
 {
     *window = (lum_window){ .controls = controls, .settings = { .width = 1280, .height = 720 }, .vsync = true };
     set_title(window, title);
+}
+
+void lum_window_free(lum_window *window)
+{
+    free(window->clipboard);
 }
 
 static void release_motion(lum_window *window)
@@ -191,4 +200,41 @@ lum_status lum_window_set_vsync(lum_engine *engine, bool vsync)
 lum_status lum_window_set_captured(lum_engine *engine, bool captured)
 {
     return request(engine, (window_change){ CAPTURED, .is_on = captured }, NULL, __func__);
+}
+
+/* Returns NULL after lum_fail. */
+static lum_window *window_for_clipboard(lum_engine *engine, const char *function)
+{
+    lum_window *window = lum_engine_window(engine, function);
+    if (!window || !lum_assets_caller_simulates(lum_engine_assets(engine, function)))
+        return window;
+    lum_fail(LUM_ERROR_WRONG_PLACE,
+             "%s uses this machine's clipboard, which the simulation must not; call it in a frame", function);
+    return NULL;
+}
+
+const char *lum_window_get_clipboard(lum_engine *engine)
+{
+    const lum_window *window = window_for_clipboard(engine, __func__);
+    if (!window)
+        return NULL;
+    const char *text = window->platform ? window->driver->get_clipboard(window->platform) : window->clipboard;
+    return text ? text : "";
+}
+
+/* It is copied first, since it may be what lum_window_get_clipboard has returned. */
+lum_status lum_window_set_clipboard(lum_engine *engine, const char *text)
+{
+    LUM_REQUIRE_ARGUMENT(text, LUM_ERROR_INVALID);
+    lum_window *window = window_for_clipboard(engine, __func__);
+    if (window && strnlen(text, LUM_MAX_CLIPBOARD_SIZE + 1) > LUM_MAX_CLIPBOARD_SIZE)
+        return lum_fail(LUM_ERROR_LIMIT, "%s: the text is past the limit of 1 MiB", __func__);
+    char *copy = window ? lum_copy_string(text, "the clipboard") : NULL;
+    if (!copy)
+        return lum_error_status();
+    free(window->clipboard);
+    window->clipboard = copy;
+    if (window->platform)
+        window->driver->set_clipboard(window->platform, copy);
+    return LUM_OK;
 }

@@ -5,7 +5,8 @@
 #include "render/window_driver.h"
 
 enum {
-    LUM_MAX_WINDOW_SIDE = 8192
+    LUM_MAX_WINDOW_SIDE = 8192,
+    LUM_MAX_CLIPBOARD_SIZE = 1 << 20,
 };
 
 typedef struct lum_window {
@@ -22,9 +23,11 @@ typedef struct lum_window {
     lum_platform *platform;   /* NULL unless it is open */
     lum_control_event motion; /* held back, so that a mouse that reports a thousand times a second makes few events */
     bool has_moved, has_pointer, was_captured;
+    char *clipboard; /* the text that the game has last set, or NULL */
 } lum_window;
 
 void lum_window_init(lum_window *window, lum_controls *controls, const char *title);
+void lum_window_free(lum_window *window);
 
 /* Fills the part of `desc` that concerns the window. */
 lum_status lum_window_open(lum_window *window, lum_gpu_desc *desc);

@@ -5,7 +5,7 @@
 #include "controls/controls.h"
 
 enum {
-    LUM_PLATFORM_VERSION = 1,
+    LUM_PLATFORM_VERSION = 2,
     LUM_TITLE_SIZE = 256,
 };
 
@@ -40,6 +40,10 @@ typedef struct lum_platform_driver {
 
     /* Hands the events that have come to the listener. */
     void (*pump)(lum_platform *platform, const lum_window_settings *settings, lum_window_state *state);
+
+    /* The first returns NULL if there is no text. Its result lasts until the next call of either. */
+    const char *(*get_clipboard)(lum_platform *platform);
+    void (*set_clipboard)(lum_platform *platform, const char *text);
 
     /* For lum_gpu_desc. The first returns NULL on failure. */
     const char *const *(*list_extensions)(uint32_t *count);

@@ -26,6 +26,12 @@ typedef struct lum_window_info {
 /* Not from `start` or a system of a tick, which must not depend on the window; they have lum_pointer_get. */
 LUM_API lum_status lum_window_get_info(lum_engine *engine, lum_window_info *info);
 
+/* The clipboard's text, in UTF-8; without a window, a string of the engine's own. The first returns "" if there is no
+ * text, or NULL on failure, and its result lasts until the next call of either. The second copies up to 1 MiB. Not from
+ * `start` or a tick. */
+LUM_API const char *lum_window_get_clipboard(lum_engine *engine);
+LUM_API lum_status lum_window_set_clipboard(lum_engine *engine, const char *text);
+
 LUM_END_DECLS
 
 #endif
