@@ -53,6 +53,7 @@ include tests/asset/Makefile.inc
 include tests/audio/Makefile.inc
 include tests/physics/Makefile.inc
 include tests/navigation/Makefile.inc
+include tests/tile/Makefile.inc
 include tests/level/Makefile.inc
 include tests/render/Makefile.inc
 include tests/match/Makefile.inc

@@ -13,6 +13,8 @@ LUM_BEGIN_DECLS
 #define LUM_TILES LUM_HANDLE_(lum_component, 37)      /* the type of buffers of lum_tile */
 #define LUM_TILE_TYPES LUM_HANDLE_(lum_component, 38) /* the type of buffers of lum_tile_type */
 
+#define LUM_TILE_MAP_MAX_SIDE UINT32_C(65536) /* in cells; a buffer holds 2^28 in all */
+
 /* The index of a tile type, or zero for an empty cell, with any of the flags below. They are Tiled's. */
 typedef uint32_t lum_tile;
 
