@@ -1,6 +1,7 @@
 /* The built-in types of <lumina/tile_map.h>. */
 #include "tile/tile_maps.h"
 
+#include "scene/defaults.h"
 #include "scene/types.h"
 #include "world/builtin.h"
 #include "world/defaults.h"
