@@ -47,7 +47,7 @@ AC_CHECK_LIB([meshoptimizer], [meshopt_decodeFilterExp], [AC_SUBST([MESHOPT_LIBS
 LUM_DRIVER([meshopt], [], [libmeshoptimizer-dev], [meshopt meshes in glTF], [test -n "$MESHOPT_LIBS"])
 LUM_DRIVER([pipewire], [libpipewire-0.3 >= 0.3.49], [libpipewire-0.3-dev], [playing sound])
 LUM_DRIVER([glfw], [glfw3 >= 3.3 vulkan], [libglfw3-dev and libvulkan-dev], [a window])
-LUM_DRIVER([freetype], [freetype2 fontconfig], [libfreetype-dev and libfontconfig-dev], [text])
+LUM_DRIVER([pango], [pangoft2 >= 1.50 fontconfig freetype2], [libpango1.0-dev], [text])
 LUM_DRIVER([imgui], [imgui >= 1.86], [libimgui-dev and g++], [the debug UI], [test $have_cxx = yes])
 LUM_DRIVER([bullet], [bullet >= 3.05], [libbullet-dev and g++], [physics], [test $have_cxx = yes])
 LUM_CHECK_RECAST

@@ -6,7 +6,7 @@ EXTRA_DIST += lib/drivers/bytes.h
 
 # For a linter, which takes all drivers at once.
 DRIVER_CPPFLAGS = $(PNG_CFLAGS) $(JPEG_CFLAGS) $(SNDFILE_CFLAGS) $(MODEL_CFLAGS) $(PIPEWIRE_CFLAGS:-I%=-isystem%) \
-	$(GLFW_CFLAGS) $(FREETYPE_CFLAGS) $(IMGUI_CFLAGS:-I%=-isystem%) $(VULKAN_CFLAGS) \
+	$(GLFW_CFLAGS) $(PANGO_CFLAGS:-I%=-isystem%) $(IMGUI_CFLAGS:-I%=-isystem%) $(VULKAN_CFLAGS) \
 	$(RECAST_CFLAGS:-I%=-isystem%) \
 	$(BULLET_CFLAGS:-I%=-isystem%) $(QUIC_CFLAGS) $(DRACO_CFLAGS:-I%=-isystem%) $(WEBP_CFLAGS)
 
@@ -124,13 +124,13 @@ lib_drivers_glfw_la_LDFLAGS = $(DRIVER_LDFLAGS)
 lib_drivers_glfw_la_LIBADD = $(GLFW_LIBS) -lm
 endif
 
-if WITH_FREETYPE
-driver_LTLIBRARIES += lib/drivers/freetype.la
-lib_drivers_freetype_la_SOURCES = lib/drivers/freetype.c
-lib_drivers_freetype_la_CPPFLAGS = $(PRIVATE_CPPFLAGS) $(FREETYPE_CFLAGS:-I%=-isystem%)
-lib_drivers_freetype_la_CFLAGS = $(PRODUCT_CFLAGS)
-lib_drivers_freetype_la_LDFLAGS = $(DRIVER_LDFLAGS)
-lib_drivers_freetype_la_LIBADD = $(FREETYPE_LIBS)
+if WITH_PANGO
+driver_LTLIBRARIES += lib/drivers/pango.la
+lib_drivers_pango_la_SOURCES = lib/drivers/pango.c
+lib_drivers_pango_la_CPPFLAGS = $(PRIVATE_CPPFLAGS) $(PANGO_CFLAGS:-I%=-isystem%)
+lib_drivers_pango_la_CFLAGS = $(PRODUCT_CFLAGS)
+lib_drivers_pango_la_LDFLAGS = $(DRIVER_LDFLAGS)
+lib_drivers_pango_la_LIBADD = $(PANGO_LIBS) -lm
 endif
 
 # ImGui comes as an archive, whose symbols a game with its own copy must not meet.

@@ -23,6 +23,7 @@
 #include "service/metrics.h"
 #include "service/service.h"
 #include "spatial/space_api.h"
+#include "text/layout_cache.h"
 #include "tile/tile_maps.h"
 #include "timeline/replay_query.h"
 #include "timeline/timeline.h"
@@ -42,6 +43,7 @@ static const lum_subsystem *const subsystems[] = {
     &lum_characters_subsystem,
     &lum_poses_subsystem,
     &lum_level_subsystem,
+    &lum_text_subsystem,
     &lum_render_subsystem,
     &lum_audio_subsystem,
     &lum_console_subsystem,

@@ -17,10 +17,10 @@ lib_libcore_la_SOURCES += \
 	lib/render/disk_cache.c lib/render/disk_cache.h \
 	lib/render/draw_list.c lib/render/draw_list.h \
 	lib/render/extract.c lib/render/extract.h \
-	lib/render/font_driver.h \
 	lib/render/frame_packet.c lib/render/frame_packet.h \
 	lib/render/frame_passes.c lib/render/frame_passes.h \
 	lib/render/frame_plan.c lib/render/frame_plan.h \
+	lib/render/glyph_atlas.c lib/render/glyph_atlas.h \
 	lib/render/gpu_driver.h \
 	lib/render/gpu_resources.c lib/render/gpu_resources.h \
 	lib/render/hud.c lib/render/hud.h \
@@ -33,6 +33,7 @@ lib_libcore_la_SOURCES += \
 	lib/render/navigation_lines.c \
 	lib/render/particles.c lib/render/particles.h \
 	lib/render/pass_list.c lib/render/pass_list.h \
+	lib/render/pictures.c lib/render/pictures.h \
 	lib/render/pipelines.c lib/render/pipelines.h \
 	lib/render/post_processing.c lib/render/post_processing.h \
 	lib/render/previous_poses.c lib/render/previous_poses.h \

@@ -3,8 +3,9 @@
 
 #include "base/memory.h"
 #include "base/sized_struct.h"
+#include "base/text.h"
 #include "scene/defaults.h"
-#include "world/defaults.h"
+#include "text/text_desc.h"
 
 #include <lumina/log.h>
 
@@ -15,10 +16,9 @@
 enum {
     MAX_LINES = 1 << 20,
     MAX_NOTES = 1 << 16,
+    MAX_SPANS = 1 << 18,
     MAX_TEXT = 1 << 20, /* bytes */
 };
-
-static const float largest_font = 2048;
 
 void lum_draw_list_set_in_tick(lum_draw_list *draw_list, bool in_tick)
 {
@@ -26,8 +26,9 @@ void lum_draw_list_set_in_tick(lum_draw_list *draw_list, bool in_tick)
         return;
     pthread_mutex_lock(&draw_list->lock);
     draw_list->in_tick = in_tick;
+    lum_canvas *tick = &draw_list->of_tick;
     if (in_tick)
-        draw_list->of_tick.lines.length = draw_list->of_tick.notes.length = draw_list->of_tick.text.length = 0;
+        tick->lines.length = tick->notes.length = tick->spans.length = tick->text.length = 0;
     pthread_mutex_unlock(&draw_list->lock);
 }
 
@@ -36,14 +37,17 @@ static bool append_tick(lum_canvas *canvas, const lum_canvas *tick)
 {
     const size_t first = LUM_ITEM_COUNT(&canvas->notes, lum_overlay_item);
     const uint32_t text_offset = (uint32_t)canvas->text.length;
+    const uint32_t first_span = (uint32_t)LUM_ITEM_COUNT(&canvas->spans, lum_overlay_span);
     if (!lum_vector_append(&canvas->lines, tick->lines.bytes, tick->lines.length, "lines") ||
         !lum_vector_append(&canvas->notes, tick->notes.bytes, tick->notes.length, "texts") ||
+        !lum_vector_append(&canvas->spans, tick->spans.bytes, tick->spans.length, "texts") ||
         !lum_vector_append(&canvas->text, tick->text.bytes, tick->text.length, "texts"))
         return false;
     for (size_t i = 0; i < LUM_ITEM_COUNT(&canvas->notes, lum_overlay_item); i++) {
         lum_overlay_item *note = &LUM_ITEMS(&canvas->notes, lum_overlay_item)[i];
         note->order = (uint32_t)(i < first ? i + MAX_NOTES : i - first);
-        note->text_offset += i < first ? 0 : text_offset;
+        note->text.offset += i < first ? 0 : text_offset;
+        note->text.first_span += i < first ? 0 : first_span;
     }
     return true;
 }
@@ -167,60 +171,106 @@ static bool is_design_side(float points)
     return points == 0 || (points >= 16 && points <= 65536);
 }
 
-static lum_status add_note(lum_engine *engine, lum_overlay_item note, const char *text, const char *function)
+/* Returns NULL after lum_fail. */
+static lum_draw_list *check_note(lum_engine *engine, const lum_overlay_item *note, const char *function)
 {
     lum_draw_list *draw_list = lum_engine_draw_list(engine, function);
+    const lum_box *clip = &note->clip;
     if (!draw_list)
-        return lum_error_status();
-    if ((unsigned)note.space > LUM_IN_3D)
-        return lum_fail(LUM_ERROR_INVALID, "%s: .space is %d, which is no lum_draw_space", function, note.space);
-    if (!is_design_side(note.design_size.x) || !is_design_side(note.design_size.y))
-        return lum_fail(LUM_ERROR_INVALID, "%s: each side of .design_size is 0, or from 16 to 65536", function);
-    if (!atomic_load(&draw_list->is_wanted) || (text && !*text) || note.sprite.flags & LUM_DRAW_HIDDEN)
-        return LUM_OK;
+        return NULL;
+    if ((unsigned)note->space > LUM_IN_3D)
+        lum_fail(LUM_ERROR_INVALID, "%s: .space is %d, which is no lum_draw_space", function, note->space);
+    else if (!is_design_side(note->design_size.x) || !is_design_side(note->design_size.y))
+        lum_fail(LUM_ERROR_INVALID, "%s: each side of .design_size is 0, or from 16 to 65536", function);
+    else if (isunordered(clip->min.x, clip->min.y) || isunordered(clip->max.x, clip->max.y))
+        lum_fail(LUM_ERROR_INVALID, "%s: a side of .clip is NaN", function);
+    else
+        return draw_list;
+    return NULL;
+}
 
-    lum_sprites_resolve(&note.sprite, 1);
-    note.text_length = text ? (uint32_t)strnlen(text, MAX_TEXT + 1) : 0;
+static uint32_t pack_color(const lum_text_desc *desc, lum_color color, lum_color otherwise)
+{
+    color = desc->zeros ? color : lum_color_or_default(color, otherwise);
+    return lum_color_pack(&color);
+}
+
+static bool append_text(lum_canvas *canvas, lum_overlay_text *own, const lum_text_desc *desc, const char *text)
+{
+    own->offset = (uint32_t)canvas->text.length;
+    own->first_span = (uint32_t)LUM_ITEM_COUNT(&canvas->spans, lum_overlay_span);
+    if (own->offset + own->length > MAX_TEXT || own->first_span + own->span_count > MAX_SPANS)
+        return false;
+    for (const lum_text_span *given = desc->spans; given && given < desc->spans + own->span_count; given++) {
+        const lum_overlay_span span = { (uint32_t)LUM_MIN(given->start, own->length),
+                                        (uint32_t)LUM_MIN(given->end, own->length),
+                                        pack_color(desc, given->color, LUM_RGB(0xffffff)) };
+        if (!lum_vector_append(&canvas->spans, &span, sizeof span, "texts"))
+            return false;
+    }
+    return lum_vector_append(&canvas->text, text, own->length, "texts");
+}
+
+/* A picture has no `desc` and no `text`. */
+static void add_note(lum_draw_list *draw_list, lum_overlay_item *note, const lum_text_desc *desc, const char *text)
+{
     lum_canvas *canvas = lock_canvas(draw_list);
-    note.text_offset = (uint32_t)canvas->text.length;
     const bool kept = LUM_ITEM_COUNT(&canvas->notes, lum_overlay_item) < MAX_NOTES &&
-                      note.text_offset + note.text_length <= MAX_TEXT &&
-                      lum_vector_append(&canvas->text, text, note.text_length, "texts") &&
-                      lum_vector_append(&canvas->notes, &note, sizeof note, "texts");
+                      (!desc || append_text(canvas, &note->text, desc, text)) &&
+                      lum_vector_append(&canvas->notes, note, sizeof *note, "texts");
     pthread_mutex_unlock(&draw_list->lock);
     if (!kept)
         leave_out(draw_list, "texts and pictures");
-    return LUM_OK;
+}
+
+static void add_text(lum_draw_list *draw_list, lum_overlay_item *note, const lum_text_desc *desc, const char *text)
+{
+    size_t length = strlen(text);
+    if (length > LUM_MAX_TEXT_LENGTH) {
+        if (lum_throttle_admit(&draw_list->complaints, &(uint64_t){ 0 }))
+            LUM_LOG_WARNING("render", "a text has %zu bytes, and only the first %d are drawn", length,
+                            LUM_MAX_TEXT_LENGTH);
+        length = lum_utf8_trim(text, LUM_MAX_TEXT_LENGTH);
+    }
+    lum_sprites_resolve(&note->sprite, 1);
+    note->text = (lum_overlay_text){
+        .length = (uint32_t)length,
+        .span_count = (uint32_t)desc->span_count,
+        .format = lum_text_format_of(desc),
+        .outline_width = desc->outline_width,
+        .outline_tint = pack_color(desc, desc->outline_color, (lum_color){ 0, 0, 0, note->sprite.tint.a }),
+    };
+    if (length)
+        add_note(draw_list, note, desc, text);
 }
 
 lum_status lum_draw_text(lum_engine *engine, const lum_text_desc *desc, const char *format, ...)
 {
     LUM_REQUIRE_ARGUMENT(format, LUM_ERROR_INVALID);
     lum_text_desc own;
-    if (LUM_DESCRIPTOR_READ(&own, desc) != LUM_OK || lum_zeros_check(own.zeros, __func__) != LUM_OK)
+    if (lum_text_desc_read(&own, desc, __func__) != LUM_OK)
         return LUM_ERROR_INVALID;
-    if (!(own.font_size >= 0 && own.font_size <= largest_font))
-        return lum_fail(LUM_ERROR_INVALID, "%s needs a .font_size of at most %g", __func__, largest_font);
-    const lum_overlay_item note = { .sprite = { .image = own.font,
-                                                .tint = own.color,
-                                                .layer = own.layer,
-                                                .flags = own.zeros ? LUM_DRAW_LITERAL : 0 },
-                                    .position = own.position,
-                                    .anchor = own.anchor,
-                                    .design_size = own.design_size,
-                                    .space = own.space,
-                                    .font_size = lum_positive_or(own.font_size, 16),
-                                    .wrap_width = lum_positive_or(own.wrap_width, INFINITY) };
-    const lum_draw_list *draw_list = lum_engine_draw_list(engine, __func__);
-    char *text = NULL;
+    lum_overlay_item note = { .sprite = { .image = own.font,
+                                          .tint = own.color,
+                                          .layer = own.layer,
+                                          .flags = own.zeros ? LUM_DRAW_LITERAL : 0 },
+                              .position = own.position,
+                              .anchor = own.anchor,
+                              .design_size = own.design_size,
+                              .space = own.space,
+                              .clip = own.clip };
+    lum_draw_list *draw_list = check_note(engine, &note, __func__);
+    if (!draw_list || !atomic_load(&draw_list->is_wanted))
+        return draw_list ? LUM_OK : lum_error_status();
+    char *text;
     va_list arguments;
     va_start(arguments, format);
-    if (draw_list && atomic_load(&draw_list->is_wanted) && vasprintf(&text, format, arguments) < 0)
-        text = NULL;
+    if (vasprintf(&text, format, arguments) >= 0) {
+        add_text(draw_list, &note, &own, text);
+        free(text);
+    }
     va_end(arguments);
-    const lum_status status = add_note(engine, note, text ? text : "", __func__);
-    free(text);
-    return status;
+    return LUM_OK;
 }
 
 lum_status lum_draw_picture(lum_engine *engine, const lum_picture_desc *desc)
@@ -228,6 +278,22 @@ lum_status lum_draw_picture(lum_engine *engine, const lum_picture_desc *desc)
     lum_picture_desc own;
     if (LUM_DESCRIPTOR_READ(&own, desc) != LUM_OK)
         return LUM_ERROR_INVALID;
-    const lum_overlay_item note = { own.sprite, own.position, own.anchor, own.design_size, .space = own.space };
-    return add_note(engine, note, NULL, __func__);
+    const lum_edges *border = &own.border;
+    if (!(border->left >= 0 && border->top >= 0 && border->right >= 0 && border->bottom >= 0 && own.border_scale >= 0))
+        return lum_fail(LUM_ERROR_INVALID, "%s: .border_scale and each side of .border must be 0 or more", __func__);
+    lum_overlay_item note = { .sprite = own.sprite,
+                              .position = own.position,
+                              .anchor = own.anchor,
+                              .design_size = own.design_size,
+                              .space = own.space,
+                              .clip = own.clip,
+                              .border = own.border,
+                              .border_scale = lum_positive_or(own.border_scale, 1) };
+    lum_draw_list *draw_list = check_note(engine, &note, __func__);
+    if (!draw_list)
+        return lum_error_status();
+    lum_sprites_resolve(&note.sprite, 1);
+    if (atomic_load(&draw_list->is_wanted) && !(note.sprite.flags & LUM_DRAW_HIDDEN))
+        add_note(draw_list, &note, NULL, NULL);
+    return LUM_OK;
 }

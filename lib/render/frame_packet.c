@@ -7,6 +7,7 @@ void lum_canvas_free(lum_canvas *canvas)
 {
     lum_vector_free(&canvas->lines);
     lum_vector_free(&canvas->notes);
+    lum_vector_free(&canvas->spans);
     lum_vector_free(&canvas->text);
 }
 

@@ -4,6 +4,7 @@
 #include "base/vector.h"
 #include "render/proxy_block.h"
 #include "render/shader_parameters.h"
+#include "text/layout.h"
 
 #include <lumina/clock.h>
 #include <lumina/draw.h>
@@ -60,6 +61,19 @@ typedef struct lum_view_settings {
     bool has_spare_sun; /* one world has more than one */
 } lum_view_settings;
 
+typedef struct lum_overlay_span {
+    uint32_t start, end; /* within its text */
+    uint32_t tint;
+} lum_overlay_span;
+
+typedef struct lum_overlay_text {
+    uint32_t offset, length;         /* in the canvas's text; a picture has no length */
+    uint32_t first_span, span_count; /* and in its spans */
+    lum_text_format format;
+    float outline_width;
+    uint32_t outline_tint;
+} lum_overlay_text;
+
 /* A picture, or a text, whose font and colour are in the sprite's image and tint. */
 typedef struct lum_overlay_item {
     lum_sprite sprite;
@@ -68,13 +82,15 @@ typedef struct lum_overlay_item {
     lum_vec2 design_size;
     lum_draw_space space;
     uint32_t order;
-    uint32_t text_offset, text_length; /* which is not zero for a text */
-    float font_size, wrap_width;
+    lum_box clip;
+    lum_edges border;
+    float border_scale;
+    lum_overlay_text text;
 } lum_overlay_item;
 
 typedef struct lum_canvas {
-    lum_vector lines; /* of lum_gpu_vertex */
-    lum_vector notes, text;
+    lum_vector lines, notes, spans; /* of lum_gpu_vertex, lum_overlay_item and lum_overlay_span */
+    lum_vector text;
 } lum_canvas;
 
 typedef struct lum_ui_command {

@@ -4,7 +4,7 @@
  */
 #include "render/hud.h"
 
-#include "render/proxy_copy.h"
+#include "render/pictures.h"
 #include "render/sprite_draws.h"
 
 #include <stdlib.h>
@@ -16,7 +16,7 @@ typedef struct drawing {
     lum_sprite_draw in_pixels; /* what the draws over the whole window share */
 } drawing;
 
-/* Notes that follow one another, and share a texture and a view. */
+/* Notes that follow one another, and share a texture and a scissor. */
 typedef struct note_batch {
     bool is_text;
     uint32_t flags;
@@ -73,31 +73,38 @@ static bool begin_batch(const drawing *work, note_batch batch)
            lum_vector_append(batches, &batch, sizeof batch, "texts and pictures");
 }
 
-static bool add_picture(const drawing *work, const lum_overlay_item *note, lum_vec2 at, lum_gpu_rectangle area)
+static uint32_t clamp_to_pixel(float value, uint32_t first, uint32_t length)
 {
-    const lum_sprite *given = &note->sprite;
-    const float scale = pixels_a_point(work, note);
-    const float x = given->flags & LUM_DRAW_FLIP_X ? -1 : 1, y = given->flags & LUM_DRAW_FLIP_Y ? -1 : 1;
-    const float right = fminf(fmaxf(note->anchor.x - 0.5f, -4), 4), up = fminf(fmaxf(0.5f - note->anchor.y, -4), 4);
-    lum_gpu_sprite sprite = { at,
-                              { scale * x, 0 },
-                              { 0, -scale * y },
-                              .pivot = { (int16_t)(right * x * LUM_PIVOT_ONE), (int16_t)(up * y * LUM_PIVOT_ONE) } };
-    lum_copy_appearance(&sprite, given);
-    note_batch batch = { .flags = given->flags & LUM_2D_FLAGS, .area = area };
-    return !lum_sprite_image_find(work->plan, given->image.id ? given->image.id : given->texture.id, &batch.image) ||
-           (begin_batch(work, batch) && lum_vector_append(&work->hud->sprites, &sprite, sizeof sprite, "pictures"));
+    return (uint32_t)fminf(fmaxf(roundf(value), (float)first), (float)(first + length));
+}
+
+/* It may come out with no width or no height. */
+static lum_gpu_rectangle clip_area(lum_gpu_rectangle area, lum_box clip, float scale)
+{
+    if (clip.min.x == 0 && clip.min.y == 0 && clip.max.x == 0 && clip.max.y == 0)
+        return area;
+    const uint32_t left = clamp_to_pixel(clip.min.x * scale, area.x, area.width);
+    const uint32_t top = clamp_to_pixel(clip.min.y * scale, area.y, area.height);
+    const uint32_t right = clamp_to_pixel(clip.max.x * scale, area.x, area.width);
+    const uint32_t bottom = clamp_to_pixel(clip.max.y * scale, area.y, area.height);
+    return (lum_gpu_rectangle){ left, top, LUM_MAX(right, left) - left, LUM_MAX(bottom, top) - top };
 }
 
 /* `at` is the pixel of its anchor, and it is cut off outside the area. */
 static bool add_note(const drawing *work, const lum_overlay_item *note, lum_vec2 at, lum_gpu_rectangle area)
 {
-    const lum_frame_plan *plan = work->plan;
-    if (!note->text_length)
-        return add_picture(work, note, at, area);
-    return begin_batch(work, (note_batch){ .is_text = true, .area = area }) &&
-           lum_typeset(&work->hud->typesetter, plan->library, note, plan->packet->canvas.text.bytes + note->text_offset,
-                       at, pixels_a_point(work, note), &work->hud->sprites) == LUM_OK;
+    lum_hud *hud = work->hud;
+    const float scale = pixels_a_point(work, note);
+    const lum_placement place = { at, scale, clip_area(area, note->clip, scale) };
+    if (!place.scissor.width || !place.scissor.height)
+        return true;
+    if (note->text.length)
+        return begin_batch(work, (note_batch){ .is_text = true, .area = place.scissor }) &&
+               lum_text_renderer_add(&hud->text, work->plan, note, &place, &hud->sprites);
+    const lum_sprite *sprite = &note->sprite;
+    note_batch batch = { .flags = sprite->flags & LUM_2D_FLAGS, .area = place.scissor };
+    return !lum_sprite_image_find(work->plan, sprite->image.id ? sprite->image.id : sprite->texture.id, &batch.image) ||
+           (begin_batch(work, batch) && lum_picture_add_sprites(note, batch.image, &place, &hud->sprites));
 }
 
 static bool place_note(const drawing *work, const lum_overlay_item *note)
@@ -147,13 +154,12 @@ static void draw_notes(const drawing *work, lum_vector *notes)
     if (!notes->length)
         return;
     qsort(notes->bytes, LUM_ITEM_COUNT(notes, lum_overlay_item), sizeof(lum_overlay_item), by_order);
+    lum_glyph_atlas *atlas = &hud->text.atlas;
+    lum_glyph_atlas_begin_frame(atlas);
     bool is_laid_out = lay_out_notes(work, notes);
-    if (is_laid_out && hud->typesetter.is_full) {
-        lum_typesetter_clear(&hud->typesetter);
+    while (is_laid_out && lum_glyph_atlas_make_room(atlas))
         is_laid_out = lay_out_notes(work, notes);
-    }
-    if (!lum_pass_list_check(plan->passes,
-                             is_laid_out && lum_typesetter_upload(&hud->typesetter, plan->library) == LUM_OK))
+    if (!lum_pass_list_check(plan->passes, is_laid_out && lum_glyph_atlas_upload(atlas, plan->library) == LUM_OK))
         return;
 
     const lum_gpu_span all = lum_pass_list_upload(plan->passes, hud->sprites.bytes, hud->sprites.length);
@@ -161,7 +167,7 @@ static void draw_notes(const drawing *work, lum_vector *notes)
     lum_sprite_draw draw = work->in_pixels;
     for (size_t i = 0, count = LUM_ITEM_COUNT(&hud->batches, note_batch); i < count; i++) {
         const size_t end = i + 1 < count ? batches[i + 1].first : LUM_ITEM_COUNT(&hud->sprites, lum_gpu_sprite);
-        draw.image = batches[i].is_text ? hud->typesetter.texture : batches[i].image;
+        draw.image = batches[i].is_text ? atlas->texture : batches[i].image;
         draw.scissor = batches[i].area;
         draw.constants.flags = batches[i].flags;
         draw.vertices = lum_span_from(all, batches[i].first * sizeof(lum_gpu_sprite));
@@ -213,7 +219,7 @@ void lum_hud_draw(lum_hud *hud, lum_frame_plan *plan, const lum_views *views)
 
 void lum_hud_free(lum_hud *hud, const lum_gpu_resources *library)
 {
-    lum_typesetter_free(&hud->typesetter, library);
+    lum_text_renderer_free(&hud->text, library);
     lum_vector_free(&hud->sprites);
     lum_vector_free(&hud->batches);
 }

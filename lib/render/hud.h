@@ -4,9 +4,9 @@
 #include "render/text.h"
 #include "render/views.h"
 
-/* All zeroes is ready for use. Its vectors keep their memory from frame to frame. */
+/* All zeroes is ready for use, once `text` has its layouts. Its vectors keep their memory from frame to frame. */
 typedef struct lum_hud {
-    lum_typesetter typesetter;
+    lum_text_renderer text;
     lum_vector sprites, batches;
 } lum_hud;
 

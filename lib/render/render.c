@@ -84,7 +84,9 @@ static lum_status open_output(void *state)
     if (render->output == LUM_RENDER_WINDOW && lum_window_open(&render->window, &desc) != LUM_OK)
         return render->window.platform ? fail_to_draw(render) : end_picture(render);
 
-    if (!(render->queue.renderer = lum_renderer_create(world->scheduler, render->assets, &render->pool, &desc)))
+    lum_layout_cache *layouts = lum_subsystem_state(world->engine, &lum_text_subsystem);
+    if (!(render->queue.renderer =
+              lum_renderer_create(world->scheduler, layouts, render->assets, &render->pool, &desc)))
         return fail_to_draw(render);
     const lum_gpu_info info = render->queue.renderer->device.info;
     memcpy(render->queue.device, info.name, sizeof info.name);

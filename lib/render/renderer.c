@@ -34,8 +34,8 @@ const char *lum_render_pass_name(lum_render_pass pass)
     return counter_names[pass] + strlen(COUNTER_PREFIX);
 }
 
-lum_renderer *lum_renderer_create(lum_scheduler *scheduler, lum_assets *assets, lum_block_pool *pool,
-                                  const lum_gpu_desc *desc)
+lum_renderer *lum_renderer_create(lum_scheduler *scheduler, lum_layout_cache *layouts, lum_assets *assets,
+                                  lum_block_pool *pool, const lum_gpu_desc *desc)
 {
     lum_renderer *renderer = lum_allocate(1, sizeof *renderer, "the renderer");
     if (!renderer || lum_gpu_device_open(&renderer->device, scheduler, *desc) != LUM_OK) {
@@ -44,6 +44,7 @@ lum_renderer *lum_renderer_create(lum_scheduler *scheduler, lum_assets *assets, 
     }
     const lum_gpu_device *device = &renderer->device;
     renderer->pool = pool;
+    renderer->scene.hud.text.layouts = layouts;
     renderer->jobs.scheduler = scheduler;
     renderer->library = (lum_gpu_resources){ device->driver, device->gpu, &renderer->jobs, .assets = assets };
     renderer->passes = (lum_pass_list){ device->driver, .gpu = device->gpu };

@@ -36,8 +36,8 @@ typedef struct lum_renderer {
 } lum_renderer;
 
 /* For the main thread, as is lum_renderer_destroy. Returns NULL after lum_fail. May park. */
-lum_renderer *lum_renderer_create(lum_scheduler *scheduler, lum_assets *assets, lum_block_pool *pool,
-                                  const lum_gpu_desc *desc);
+lum_renderer *lum_renderer_create(lum_scheduler *scheduler, lum_layout_cache *layouts, lum_assets *assets,
+                                  lum_block_pool *pool, const lum_gpu_desc *desc);
 
 /* Leaves the packet empty. */
 lum_status lum_renderer_take(lum_renderer *renderer, lum_packet *packet);

@@ -1,32 +1,27 @@
-/* Turns a text into sprites, from an atlas of the glyphs that have been needed. For the render queue. */
+/* Turns a text into sprites from the glyph atlas. For the render queue. */
 #pragma once
 
-#include "render/font_driver.h"
-#include "render/gpu_resources.h"
+#include "render/frame_plan.h"
+#include "render/glyph_atlas.h"
+#include "text/layout_cache.h"
 
-/* All zeroes is ready for use. The driver is loaded for the first text. */
-typedef struct lum_typesetter {
-    const lum_font_driver *driver;
-    lum_foundry *foundry;
-    bool has_failed, has_warned;
-    lum_id_map faces, glyphs;
+/* All zeroes is ready for use, once it has its layouts. */
+typedef struct lum_text_renderer {
+    lum_layout_cache *layouts;
+    lum_glyph_atlas atlas;
+    lum_vector tints; /* of uint32_t: one for each byte of a text that has spans */
+    bool has_warned;
+} lum_text_renderer;
 
-    uint8_t *atlas;
-    lum_gpu_image *texture;
-    uint32_t shelf_top, shelf_height, shelf_end; /* glyphs fill shelves, from the top left */
-    uint32_t first_new_row;
-    bool is_full; /* a glyph has been left out */
-} lum_typesetter;
+/* Where a text or a picture goes, in pixels. */
+typedef struct lum_placement {
+    lum_vec2 at; /* of its anchor */
+    float scale; /* for a point */
+    lum_gpu_rectangle scissor;
+} lum_placement;
 
-/* Appends lum_gpu_sprite, in pixels. `at` is the place of the note's anchor. Only a lack of memory is a failure: a font
- * that cannot be had is a warning. */
-lum_status lum_typeset(lum_typesetter *setter, lum_gpu_resources *library, const lum_overlay_item *note,
-                       const char *text, lum_vec2 at, float scale, lum_vector *sprites);
+/* Appends lum_gpu_sprite. A text that cannot be laid out is a warning. Returns false after lum_fail. */
+bool lum_text_renderer_add(lum_text_renderer *renderer, const lum_frame_plan *plan, const lum_overlay_item *note,
+                           const lum_placement *place, lum_vector *sprites);
 
-/* Forgets every glyph, so that those of one frame have the atlas to themselves. */
-void lum_typesetter_clear(lum_typesetter *setter);
-
-/* Sends the new glyphs to `texture`. */
-lum_status lum_typesetter_upload(lum_typesetter *setter, const lum_gpu_resources *library);
-
-void lum_typesetter_free(lum_typesetter *setter, const lum_gpu_resources *library);
+void lum_text_renderer_free(lum_text_renderer *renderer, const lum_gpu_resources *library);

@@ -145,7 +145,7 @@ test_title_waits_and_a_pause_stops_the_match_but_not_the_ticks() {
 
 # The scenery has under 600 sprites, and none of them is bright in green but dark in red, as most drones are.
 test_client_draws_thousands_of_sprites() {
-    needs_drivers freetype png vulkan
+    needs_drivers pango png vulkan
     needs convert
     dedicate --set goal=1000000 --set lives=99
     "$lumina_run" --offscreen --control client --size 240x320 --screenshot swarm.png arena --join "$(figure port)" &
@@ -158,7 +158,7 @@ test_client_draws_thousands_of_sprites() {
 }
 
 test_keys_start_fly_shoot_pause_and_quit_in_a_window() {
-    needs_drivers freetype
+    needs_drivers pango
     start_display
     host --size 320x180 --set fury=0 --set lives=99
     await heading_is 'b > 0.7 && r < 0.4'

@@ -86,7 +86,7 @@ card_is_gone() {
 
 test_player_starts_pauses_runs_into_the_sea_loses_and_plays_again() {
     needs_game
-    needs_drivers freetype glfw vulkan
+    needs_drivers pango glfw vulkan
     start_display
     "$lumina_run" --size 320x180 --audio-out game.wav --control control --set hearts=1 islands 2>log &
     await xdotool search --onlyvisible --name islands windowmove 0 0 windowfocus >/dev/null

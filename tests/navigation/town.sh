@@ -43,7 +43,7 @@ test_no_function_of_the_math_library_is_called() {
 
 test_mesh_and_paths_are_drawn_and_that_changes_nothing() {
     build_town
-    needs_drivers vulkan png freetype
+    needs_drivers vulkan png pango
     needs convert
     town --ticks 20 --size 320x240 --screenshot shot.png | cmp - <(town --ticks 20)
     for condition in 'r < 0.3 && g > 0.7 && b > 0.7' 'r > 0.8 && g > 0.4 && b < 0.3'; do

@@ -12,7 +12,7 @@ static uint64_t copied;      /* by the last frame */
 
 static void start_with(const char *options)
 {
-    needs_drivers("vulkan png freetype");
+    needs_drivers("vulkan png pango");
     prepare(0);
     start_module(MODULE(), "--workers 1 --no-pin --size %dx%d %s", WIDTH, HEIGHT, options);
     render = lum_engine_render(engine, __func__);
@@ -359,7 +359,7 @@ static lum_status raise_rig(lum_engine *own)
 
 TEST(skinned_model_glides_in_its_pose)
 {
-    needs_drivers("vulkan png freetype");
+    needs_drivers("vulkan png pango");
     prepare(0);
     write_rig();
     start_module(MODULE(.start = raise_rig), "--assets root --offscreen --size %dx%d --screenshot shot.png", WIDTH,

@@ -7,7 +7,7 @@ export LSAN_OPTIONS="print_suppressions=0 suppressions='$top_srcdir/tests/render
 
 # Its socket is only an abstract one, so that killing it leaves nothing behind.
 start_display() {
-    needs_drivers glfw vulkan png freetype imgui
+    needs_drivers glfw vulkan png pango imgui
     needs Xvfb xdotool import
     Xvfb -displayfd 3 -screen 0 800x600x24 -noreset -nolisten tcp -nolisten unix 3>display 2>display.log &
     await test -s display

@@ -5,7 +5,7 @@
 
 # shoot FILE TICKS MODULE [ARG...]
 shoot() {
-    needs_drivers vulkan png freetype
+    needs_drivers vulkan png pango
     needs convert
     require_status 0 lumina --fast --validate --size 320x240 --ticks "$2" --screenshot "$1" "${@:3}"
     require_equal "$(<stderr)" ''
@@ -80,7 +80,7 @@ test_view_plays_the_clips_of_the_sample_character() {
 
 test_headless_run_loads_no_graphics_library() {
     LD_DEBUG=files require_status 0 lumina --fast --ticks 3 sprites 10
-    for library in vulkan glfw freetype imgui; do
+    for library in vulkan glfw pango imgui; do
         require_lacks stderr "$library"
     done
 }

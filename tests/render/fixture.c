@@ -27,7 +27,7 @@ void read_screenshot(void)
 
 const char *look_at(script steps, const char *warning)
 {
-    needs_drivers("vulkan png freetype");
+    needs_drivers("vulkan png pango");
     char options[256];
     snprintf(options, sizeof options, "--validate --log-level render=debug --size %dx%d --screenshot shot.png %s",
              WIDTH, HEIGHT, steps.options ? steps.options : "--fast --ticks 1");

@@ -5,7 +5,7 @@
 
 # start_weston OPTION...: before version 3.4, GLFW has a separate build for Wayland.
 start_weston() {
-    needs_drivers glfw vulkan png freetype imgui
+    needs_drivers glfw vulkan png pango imgui
     needs weston convert
     [[ -d ${LUMINA_WAYLAND_GLFW-} ]] || pkg-config --atleast-version=3.4 glfw3 ||
         skip 'GLFW is older than 3.4, and LUMINA_WAYLAND_GLFW names no folder with its build for Wayland'

@@ -175,7 +175,7 @@ test_frames_go_on_with_the_old_shader_while_hardware_makes_the_new_pipeline() {
 }
 
 test_device_with_only_the_second_choice_of_formats_draws_the_same_picture() {
-    needs_drivers vulkan png freetype model
+    needs_drivers vulkan png pango model
     needs compare
     build_faulty_vulkan
     local options=(--fast --validate --size 160x120 --ticks 1)

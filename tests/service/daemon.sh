@@ -107,7 +107,7 @@ test_sighup_stops_a_game_that_is_no_server() {
 
 test_server_loads_no_library_of_graphics_or_sound() {
     serve
-    ! grep -E 'lib(vulkan|glfw|X11|wayland|pipewire|Bullet|freetype|png|sndfile)' "/proc/$server/maps" || fail 'it has'
+    ! grep -E 'lib(vulkan|glfw|X11|wayland|pipewire|Bullet|pango|freetype|png|sndfile)' "/proc/$server/maps" || fail 'it has'
     require_equal "$(grep -o '/drivers/.*' "/proc/$server/maps" | sed 's|.*/||' | sort -u)" quic.so
     stop
 }

@@ -11,7 +11,7 @@ require_exact() {
 }
 
 test_every_example_passes() {
-    needs_drivers bullet model png sndfile freetype
+    needs_drivers bullet model png sndfile pango
     require_exact 30 cube
     require_exact 30 life "$top_srcdir/contrib/examples/life/acorn.rle"
     require_exact 20 flock 500
