@@ -304,7 +304,7 @@ static void add_line(const lum_font_set *fonts, const PangoLayoutLine *line)
 static lum_shaped_text lay_out(lum_font_set *fonts, const uint32_t *characters, uint32_t count, float wrap_width)
 {
     const float width = ceilf(wrap_width * EM) + 1;
-    pango_layout_set_width(fonts->layout, wrap_width > 0 && width < G_MAXINT / 2.0f ? (int)width : -1);
+    pango_layout_set_width(fonts->layout, wrap_width > 0 && width < 0x1p30f ? (int)width : -1);
     set_text(fonts, characters, count);
 
     const PangoLogAttr *breaks = pango_layout_get_log_attrs_readonly(fonts->layout, &(int){ 0 });
