@@ -27,7 +27,7 @@ static lum_bus handle_of(const char *name)
 static void append(lum_buses *buses, const char *name)
 {
     lum_bus_settings *bus = &buses->buses[atomic_load(&buses->count)];
-    *bus = (lum_bus_settings){ .handle = handle_of(name), .gain = 1, .mute_gain = 1, .changed = true };
+    *bus = (lum_bus_settings){ .handle = handle_of(name), .gain = 1, .mute_gain = 1, .volume = 1, .changed = true };
     memcpy(bus->name, name, strlen(name));
     atomic_fetch_add(&buses->count, 1);
 }
@@ -62,6 +62,12 @@ bool lum_buses_is_music(const lum_buses *buses, uint32_t index)
     return index == MUSIC;
 }
 
+void lum_buses_set_volume(lum_buses *buses, uint32_t index, float volume)
+{
+    if (atomic_exchange(&buses->buses[index].volume, volume) != volume)
+        atomic_store(&buses->buses[index].changed, true);
+}
+
 /* The flag is lowered before the values are read, so a change that comes meanwhile raises it again. */
 void lum_buses_send(lum_buses *buses, lum_mixer *mixer)
 {
@@ -70,7 +76,7 @@ void lum_buses_send(lum_buses *buses, lum_mixer *mixer)
         if (!atomic_load(&bus->changed) || !atomic_exchange(&bus->changed, false))
             continue;
         const lum_mixer_bus_settings settings = {
-            bus->gain * bus->mute_gain, bus->cutoff, bus->send, bus->parent, bus->process, bus->data
+            bus->gain * bus->mute_gain * bus->volume, bus->cutoff, bus->send, bus->parent, bus->process, bus->data
         };
         if (!lum_mixer_send(mixer, &(lum_mixer_command){ .verb = LUM_MIXER_SET_BUS, .index = i, .bus = settings })) {
             atomic_store(&bus->changed, true);

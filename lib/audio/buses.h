@@ -15,6 +15,7 @@ typedef struct lum_bus_settings {
     void *data;
     _Atomic float gain, cutoff, send;
     _Atomic float mute_gain; /* 0 if it is muted, and otherwise 1 */
+    _Atomic float volume;    /* the player's */
     atomic_bool changed;     /* since the mixer was told */
 } lum_bus_settings;
 
@@ -35,6 +36,8 @@ int lum_buses_require(const lum_buses *buses, lum_bus bus, const char *function)
 
 /* Whether its sound passes through the music bus. */
 bool lum_buses_is_music(const lum_buses *buses, uint32_t index);
+
+void lum_buses_set_volume(lum_buses *buses, uint32_t index, float volume);
 
 /* What finds the queue full stays for the next call. */
 void lum_buses_send(lum_buses *buses, lum_mixer *mixer);

@@ -23,6 +23,12 @@ bool lum_folder_add_user(lum_text *path, const char *variable, const char *fallb
     return true;
 }
 
+void lum_path_add_name(lum_text *path, const char *name)
+{
+    for (const char *next = name; *next; next++)
+        lum_text_add(path, *next == '/' || (*next == '.' && next == name) ? "_" : next, 1);
+}
+
 int lum_folder_make(const char *folder, lum_folder_mode mode)
 {
     char path[PATH_MAX];

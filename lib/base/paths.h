@@ -6,6 +6,9 @@
 /* Appends what an XDG variable holds, or else `fallback` within the home folder. Returns false if there is neither. */
 bool lum_folder_add_user(lum_text *path, const char *variable, const char *fallback);
 
+/* Appends any name as one part of a path, which is not hidden. */
+void lum_path_add_name(lum_text *path, const char *name);
+
 typedef enum lum_folder_mode {
     LUM_FOLDER_PRIVATE = 0700,
     LUM_FOLDER_BY_UMASK = 0777,

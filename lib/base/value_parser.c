@@ -3,6 +3,8 @@
 
 #include "base/compiler.h"
 
+#include <lumina/status.h>
+
 #include <errno.h>
 #include <locale.h>
 #include <math.h>
@@ -109,4 +111,22 @@ const char *lum_guess_hint(lum_guess *guess, const char *prefix)
     if (*guess->nearest)
         snprintf(guess->hint, sizeof guess->hint, "; did you mean %.8s%.63s?", prefix, guess->nearest);
     return guess->hint;
+}
+
+int lum_word_place(const char *word, size_t length, const char *names)
+{
+    char own[MOST_LETTERS + 1], name[MOST_LETTERS + 1];
+    snprintf(own, sizeof own, "%.*s", (int)LUM_MIN(length, sizeof own), word);
+    const char *next = names;
+    for (int place = 0; *next; place++) {
+        const size_t name_length = strcspn(next, "|");
+        snprintf(name, sizeof name, "%.*s", (int)name_length, next);
+        if (lum_word_is(own, name))
+            return place;
+        next += name_length + (next[name_length] == '|');
+    }
+    lum_guess guess = lum_guess_start(word, length, false);
+    lum_guess_try_each(&guess, names);
+    lum_fail(LUM_ERROR_INVALID, "\"%s\" is not one of %.200s%s", own, names, lum_guess_hint(&guess, ""));
+    return -1;
 }

@@ -27,6 +27,9 @@ bool lum_word_switch(const char *word, bool *value);
 /* Case does not count, and "_" is "-". */
 bool lum_word_is(const char *word, const char *name);
 
+/* The place of a word in a list such as "closed|open|locked". Returns -1 after lum_fail. */
+int lum_word_place(const char *word, size_t length, const char *names);
+
 /* The search for what a word was meant to be. */
 typedef struct lum_guess {
     const char *word;

@@ -49,6 +49,14 @@ lum_status lum_setting_init(lum_setting *setting, const lum_world *world, const 
     return LUM_OK;
 }
 
+lum_setting lum_setting_for_leaf(const lum_leaf *leaf)
+{
+    lum_setting setting = { .leaf = leaf };
+    snprintf(setting.name, sizeof setting.name, "%s", leaf->path);
+    set_range(&setting, &(lum_setting_desc){ 0 });
+    return setting;
+}
+
 static bool read_whole(const lum_setting *setting, const char *word, char *bytes)
 {
     const lum_field_type scalar = setting->leaf->scalar;
@@ -130,15 +138,19 @@ lum_status lum_setting_read(const lum_setting *setting, const char *text, char *
     return LUM_OK;
 }
 
-void lum_setting_describe_initial(const lum_setting *setting, lum_text *text)
+void lum_setting_describe(const lum_leaf *leaf, const char *bytes, lum_text *text)
 {
-    static const char zeroes[LUM_MAX_SETTING_SIZE];
-    const lum_leaf *leaf = setting->leaf;
-    const char *bytes = setting->type->initial ? (const char *)setting->type->initial + leaf->offset : zeroes;
     if (leaf->scalar == LUM_TYPE_CHAR)
         lum_text_add(text, bytes, strnlen(bytes, leaf->count - 1));
     for (uint32_t i = 0; leaf->scalar != LUM_TYPE_CHAR && i < leaf->count; i++) {
         lum_text_add(text, " ", i > 0);
         lum_describe_scalar(text, leaf->scalar, bytes + i * lum_scalar_size(leaf->scalar), true);
     }
+}
+
+void lum_setting_describe_initial(const lum_setting *setting, lum_text *text)
+{
+    static const char zeroes[LUM_MAX_SETTING_SIZE];
+    const char *initial = setting->type->initial;
+    lum_setting_describe(setting->leaf, initial ? initial + setting->leaf->offset : zeroes, text);
 }

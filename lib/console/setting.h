@@ -27,10 +27,14 @@ typedef struct lum_preset {
 /* Leaves the name and the help to the caller. */
 lum_status lum_setting_init(lum_setting *setting, const lum_world *world, const lum_setting_desc *desc);
 
+/* One that has no type, and the whole range of its numbers. It can only be read. */
+lum_setting lum_setting_for_leaf(const lum_leaf *leaf);
+
 /* Fills `bytes`, unless that is NULL, or fails and leaves them alone. */
 lum_status lum_setting_read(const lum_setting *setting, const char *text, char *bytes);
 
-/* Appends what lum_setting_read would make the field's initial value of. */
+/* Each appends the text that lum_setting_read takes for a value: `bytes`, or the field's initial one. */
+void lum_setting_describe(const lum_leaf *leaf, const char *bytes, lum_text *text);
 void lum_setting_describe_initial(const lum_setting *setting, lum_text *text);
 
 static inline const char *lum_setting_value(const lum_setting *setting, const lum_world *world)

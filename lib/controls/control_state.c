@@ -15,11 +15,6 @@ enum {
 
 static const lum_control_state at_rest;
 
-static bool is_down(float value)
-{
-    return fabsf(value) >= 0.5f;
-}
-
 /* A save can hold any count. */
 static uint32_t count_of(const lum_control_state *state)
 {
@@ -50,8 +45,8 @@ static void change(lum_control_state *state, lum_control control, float value)
         state->controls[state->count++] = (uint32_t)control;
         state->values[i] = state->edges[i] = 0;
     }
-    if (is_down(value) != is_down(state->values[i]))
-        state->edges[i] |= is_down(value) ? PRESSED : RELEASED;
+    if (lum_control_is_down(value) != lum_control_is_down(state->values[i]))
+        state->edges[i] |= lum_control_is_down(value) ? PRESSED : RELEASED;
     state->values[i] = value;
 }
 
@@ -134,7 +129,8 @@ static bool has_edge(const lum_control_state *state, lum_control control, uint8_
 
 bool lum_control_state_is_tap(const lum_control_state *state, const lum_control_event *event)
 {
-    return event->kind == LUM_CONTROL_CHANGED && !is_down(event->value) && has_edge(state, event->control, PRESSED);
+    return event->kind == LUM_CONTROL_CHANGED && !lum_control_is_down(event->value) &&
+           has_edge(state, event->control, PRESSED);
 }
 
 float lum_control_value(lum_engine *engine, lum_control control)
@@ -144,7 +140,7 @@ float lum_control_value(lum_engine *engine, lum_control control)
 
 bool lum_control_down(lum_engine *engine, lum_control control)
 {
-    return is_down(lum_control_state_value(state_for(engine, __func__), control));
+    return lum_control_is_down(lum_control_state_value(state_for(engine, __func__), control));
 }
 
 bool lum_control_pressed(lum_engine *engine, lum_control control)
@@ -188,7 +184,7 @@ float lum_control_value_now(lum_engine *engine, lum_control control)
 
 bool lum_control_down_now(lum_engine *engine, lum_control control)
 {
-    return is_down(lum_control_state_value(frame_state_for(engine, __func__), control));
+    return lum_control_is_down(lum_control_state_value(frame_state_for(engine, __func__), control));
 }
 
 bool lum_control_pressed_now(lum_engine *engine, lum_control control)

@@ -3,6 +3,8 @@
 
 #include "base/hash.h"
 #include "base/sized_struct.h"
+#include "base/text.h"
+#include "controls/control_names.h"
 #include "world/access_check.h"
 
 /* A stick or a trigger that is at rest may be this far from zero. */
@@ -46,11 +48,21 @@ static float greatest_of(const lum_controls *controls, const lum_control binding
 static void follow_actions(lum_controls *controls)
 {
     for (size_t i = 0; i < controls->actions.count; i++) {
-        const lum_action *action = &controls->actions.items[i];
-        const float value = greatest_of(controls, action->desc.controls) - greatest_of(controls, action->desc.opposite);
+        lum_action *action = &controls->actions.items[i];
+        const float along = greatest_of(controls, action->bindings.controls);
+        const float against = greatest_of(controls, action->bindings.opposite);
+        action->awaits_release &= lum_control_is_down(along) || lum_control_is_down(against);
+        const float value = action->awaits_release ? 0 : along - against;
         if (value != lum_control_state_value(&controls->live, action->control))
             post(controls, &(lum_control_event){ .control = action->control, .value = value });
     }
+}
+
+void lum_controls_rebind(lum_controls *controls, lum_action *action, const lum_bindings *bindings)
+{
+    action->bindings = *bindings;
+    action->awaits_release = true;
+    follow_actions(controls);
 }
 
 static lum_status set(lum_controls *controls, lum_control control, float value)
@@ -59,6 +71,9 @@ static lum_status set(lum_controls *controls, lum_control control, float value)
         return LUM_OK;
     if (controls->live.count == LUM_MAX_ACTIVE_CONTROLS && lum_control_state_value(&controls->live, control) == 0)
         return lum_fail(LUM_ERROR_LIMIT, "%d controls are away from rest, which is the limit", LUM_MAX_ACTIVE_CONTROLS);
+    if (!controls->first_pressed && lum_control_is_down(value) &&
+        !lum_control_is_down(lum_control_state_value(&controls->live, control)))
+        controls->first_pressed = control;
     const lum_status status = post(controls, &(lum_control_event){ .control = control, .value = value });
     if (status == LUM_OK)
         follow_actions(controls);
@@ -134,11 +149,6 @@ static lum_controls *require_main(lum_engine *engine, const char *function)
     return controls && lum_caller_require_main(controls->world, function) == LUM_OK ? controls : NULL;
 }
 
-static bool is_physical(lum_control control)
-{
-    return control > LUM_NO_CONTROL && control < LUM_PAD(LUM_MAX_PADS, LUM_PAD_A);
-}
-
 static lum_status apply_set(lum_engine *engine, const lum_effect *effect)
 {
     const lum_control_event *change = effect->arguments;
@@ -149,7 +159,7 @@ lum_status lum_control_set(lum_engine *engine, lum_control control, float value)
 {
     if (!require_main(engine, __func__))
         return lum_error_status();
-    if (!is_physical(control) || !(value >= 0 && value <= 1))
+    if (!lum_control_is_physical(control) || !(value >= 0 && value <= 1))
         return lum_fail(LUM_ERROR_INVALID,
                         "%s takes a key, a button or a stick, and a value from 0 to 1; not %d and %g", __func__,
                         control, value);
@@ -157,46 +167,62 @@ lum_status lum_control_set(lum_engine *engine, lum_control control, float value)
     return lum_effect_emit(engine, &(lum_effect){ apply_set, LUM_EFFECT_ARGUMENTS(change) });
 }
 
-static lum_status check_action(const lum_action_desc *desc)
+lum_status lum_bindings_check(const lum_bindings *bindings, const char *name)
 {
-    if (!desc->name || !*desc->name)
-        return lum_fail(LUM_ERROR_INVALID, "an action needs a .name");
     for (size_t i = 0; i < LUM_MAX_BINDINGS; i++)
-        if ((desc->controls[i] && !is_physical(desc->controls[i])) ||
-            (desc->opposite[i] && !is_physical(desc->opposite[i])))
-            return lum_fail(LUM_ERROR_INVALID, "action \"%s\" is bound to what is no key, button or stick", desc->name);
+        if ((bindings->controls[i] && !lum_control_is_physical(bindings->controls[i])) ||
+            (bindings->opposite[i] && !lum_control_is_physical(bindings->opposite[i])))
+            return lum_fail(LUM_ERROR_INVALID, "action \"%s\" is bound to what is no key, button or stick", name);
     return LUM_OK;
+}
+
+lum_action *lum_actions_find(lum_action_map *actions, lum_control control)
+{
+    for (size_t i = 0; i < actions->count; i++)
+        if (actions->items[i].control == control)
+            return &actions->items[i];
+    return NULL;
 }
 
 static lum_status apply_action(lum_engine *engine, const lum_effect *effect)
 {
     lum_controls *controls = lum_subsystem_state(engine, &lum_controls_subsystem);
     lum_action_map *actions = &controls->actions;
-    const lum_action *action = effect->arguments;
-    size_t i = 0;
-    while (i < actions->count && actions->items[i].control != action->control)
-        i++;
-    if (i == LUM_MAX_ACTIONS)
-        return lum_fail(LUM_ERROR_LIMIT, "cannot add action \"%s\": the limit is %d", (const char *)effect->payload,
-                        LUM_MAX_ACTIONS);
-    actions->items[i] = *action;
-    actions->count = LUM_MAX(actions->count, i + 1);
+    const lum_action *added = effect->arguments;
+    lum_action *action = lum_actions_find(actions, added->control);
+    if (!action && actions->count == LUM_MAX_ACTIONS)
+        return lum_fail(LUM_ERROR_LIMIT, "cannot add action \"%s\": the limit is %d", added->name, LUM_MAX_ACTIONS);
+    if (action && memcmp(&action->defaults, &added->defaults, sizeof added->defaults) == 0)
+        return LUM_OK;
+    action = action ? action : &actions->items[actions->count++];
+    *action = *added;
+    if (controls->customize)
+        controls->customize(controls->customizer, action);
     return LUM_OK;
 }
 
 /* Its value follows the new bindings from the next change of any control. */
 lum_control lum_action_add(lum_engine *engine, const lum_action_desc *desc)
 {
-    lum_action action;
-    if (!require_main(engine, __func__) || LUM_DESCRIPTOR_READ(&action.desc, desc) != LUM_OK ||
-        check_action(&action.desc) != LUM_OK)
+    lum_action_desc own;
+    if (!require_main(engine, __func__) || LUM_DESCRIPTOR_READ(&own, desc) != LUM_OK)
         return LUM_NO_CONTROL;
-    const char *name = action.desc.name;
-    action.control = (lum_control)(LUM_FIRST_ACTION | (lum_hash_string(name) & (LUM_FIRST_ACTION - 1)));
-    action.desc.name = NULL;
-    const lum_effect effect = { apply_action, LUM_EFFECT_ARGUMENTS(action), .payload = name,
-                                .payload_size = strlen(name) + 1 };
-    return lum_effect_emit(engine, &effect) == LUM_OK ? action.control : LUM_NO_CONTROL;
+    if (!own.name || !*own.name) {
+        lum_fail(LUM_ERROR_INVALID, "an action needs a .name");
+        return LUM_NO_CONTROL;
+    }
+    lum_action action = { .control =
+                              (lum_control)(LUM_FIRST_ACTION | (lum_hash_string(own.name) & (LUM_FIRST_ACTION - 1))),
+                          .is_name_cut = strlen(own.name) >= LUM_ACTION_NAME_SIZE };
+    memcpy(action.name, own.name,
+           action.is_name_cut ? lum_utf8_trim(own.name, LUM_ACTION_NAME_SIZE - 1) : strlen(own.name));
+    memcpy(action.defaults.controls, own.controls, sizeof own.controls);
+    memcpy(action.defaults.opposite, own.opposite, sizeof own.opposite);
+    action.bindings = action.defaults;
+    const bool is_added =
+        lum_bindings_check(&action.defaults, own.name) == LUM_OK &&
+        lum_effect_emit(engine, &(lum_effect){ apply_action, LUM_EFFECT_ARGUMENTS(action) }) == LUM_OK;
+    return is_added ? action.control : LUM_NO_CONTROL;
 }
 
 static lum_status create(void *state, lum_engine *engine)
@@ -211,6 +237,7 @@ static void end_frame(void *state)
 {
     lum_controls *controls = state;
     controls->frame = controls->live;
+    controls->first_pressed = LUM_NO_CONTROL;
 }
 
 static void restored(void *state)

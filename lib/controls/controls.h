@@ -12,6 +12,7 @@
 enum {
     LUM_MAX_ACTIVE_CONTROLS = 96, /* that are away from rest at once */
     LUM_MAX_ACTIONS = 256,
+    LUM_ACTION_NAME_SIZE = 64,
     LUM_PAD_BUTTONS = LUM_PAD_LEFT - LUM_PAD_A + 1,
 };
 
@@ -27,7 +28,10 @@ typedef struct lum_control_state {
 
 typedef struct lum_action {
     lum_control control;
-    lum_action_desc desc;
+    char name[LUM_ACTION_NAME_SIZE];
+    bool is_name_cut;
+    bool awaits_release;             /* it has been rebound, and is at rest until none of its controls is down */
+    lum_bindings defaults, bindings; /* the game's, and those in force */
 } lum_action;
 
 typedef struct lum_action_map {
@@ -48,6 +52,11 @@ typedef struct lum_controls {
     bool has_devices;
     bool is_restored; /* the world's state has been replaced since `live` last agreed with it */
     lum_action_map actions, former_actions;
+    lum_control first_pressed; /* since the last frame ended; never an action */
+
+    /* Changes the bindings of an action that has just been added. It may be NULL. */
+    void (*customize)(void *data, lum_action *action);
+    void *customizer;
 } lum_controls;
 
 /* All zeroes is at rest. */
@@ -58,9 +67,23 @@ typedef struct lum_pad {
     float triggers[2];  /* from 0 to 1 */
 } lum_pad;
 
+static inline bool lum_control_is_down(float value)
+{
+    return fabsf(value) >= 0.5f;
+}
+
 /* For the main thread. What cannot be posted is dropped. */
 lum_status lum_controls_report(lum_controls *controls, const lum_control_event *event);
 void lum_controls_report_pad(lum_controls *controls, int number, const lum_pad *pad);
+
+/* NULL if there is none. */
+lum_action *lum_actions_find(lum_action_map *actions, lum_control control);
+
+/* `name` is the action's, for the message. */
+lum_status lum_bindings_check(const lum_bindings *bindings, const char *name);
+
+/* The key that a player has just chosen is still down, so the action ignores what is down now. */
+void lum_controls_rebind(lum_controls *controls, lum_action *action, const lum_bindings *bindings);
 
 /* Begins a sample. A control that has gone down and up since the last is down in this one, and goes up in the next. */
 void lum_controls_take_sample(lum_controls *controls);

@@ -255,6 +255,12 @@ static lum_platform *open_window(const lum_window_settings *settings, lum_platfo
     return platform;
 }
 
+static const char *label_key(lum_platform *platform, lum_control key)
+{
+    (void)platform;
+    return glfwGetKeyScancode((int)key) < 0 ? NULL : glfwGetKeyName((int)key, 0);
+}
+
 static const char *get_clipboard(lum_platform *platform)
 {
     return glfwGetClipboardString(platform->window);
@@ -291,6 +297,7 @@ LUM_DRIVER_EXPORT const lum_platform_driver lum_driver_table = {
     .open = open_window,
     .close = close_window,
     .pump = pump,
+    .label_key = label_key,
     .get_clipboard = get_clipboard,
     .set_clipboard = set_clipboard,
     .list_extensions = list_extensions,

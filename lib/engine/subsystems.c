@@ -12,6 +12,7 @@
 #include "navigation/navigation.h"
 #include "net/net.h"
 #include "physics/physics.h"
+#include "preferences/preferences.h"
 #include "replay/determinism.h"
 #include "replay/diff.h"
 #include "replay/recorder.h"
@@ -47,6 +48,7 @@ static const lum_subsystem *const subsystems[] = {
     &lum_render_subsystem,
     &lum_audio_subsystem,
     &lum_console_subsystem,
+    &lum_preferences_subsystem,
     &lum_net_subsystem,
     &lum_match_subsystem,
     &lum_ui_subsystem,

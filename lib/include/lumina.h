@@ -37,6 +37,7 @@
 #include <lumina/parallel.h>
 #include <lumina/perception.h>
 #include <lumina/player.h>
+#include <lumina/preferences.h>
 #include <lumina/queue.h>
 #include <lumina/ragdoll.h>
 #include <lumina/random.h>

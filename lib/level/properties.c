@@ -12,7 +12,6 @@
 #include <stdio.h>
 
 enum {
-    LONGEST_WORD = 64, /* the name of a value, with its terminator */
     PATH_SIZE = LUM_MAX_NAME_LENGTH + LUM_MAX_PATH_LENGTH + 64,
 };
 
@@ -73,29 +72,10 @@ static lum_status refuse_kind(const lum_property_data *value, const char *wanted
                     value->kind == LUM_PROPERTY_BOOL ? "a boolean" : "a group or an array");
 }
 
-/* The place of a word in a list with bars. Returns -1 after lum_fail. */
-static int place_among(const char *names, const char *word, size_t length)
-{
-    char own[LONGEST_WORD], name[LONGEST_WORD];
-    snprintf(own, sizeof own, "%.*s", (int)LUM_MIN(length, sizeof own), word);
-    const char *next = names;
-    for (int place = 0; *next; place++) {
-        const size_t name_length = strcspn(next, "|");
-        snprintf(name, sizeof name, "%.*s", (int)name_length, next);
-        if (lum_word_is(own, name))
-            return place;
-        next += name_length + (next[name_length] == '|');
-    }
-    lum_guess guess = lum_guess_start(word, length, false);
-    lum_guess_try_each(&guess, names);
-    lum_fail(LUM_ERROR_INVALID, "\"%s\" is not one of %.200s%s", own, names, lum_guess_hint(&guess, ""));
-    return -1;
-}
-
 static lum_status read_flags(const lum_leaf *leaf, const char *text, uint64_t *bits)
 {
     for (size_t length; (length = strcspn(text += strspn(text, separators), separators)); text += length) {
-        const int place = place_among(leaf->names, text, length);
+        const int place = lum_word_place(text, length, leaf->names);
         if (place < 0)
             return LUM_ERROR_INVALID;
         *bits |= place < 64 ? UINT64_C(1) << place : 0;
@@ -109,7 +89,7 @@ static lum_status read_named(const lum_leaf *leaf, const lum_property_data *valu
     if (leaf->naming == LUM_FIELD_NAMES_NODES) {
         whole = *value->text ? lum_node_named(value->text).id : 0;
     } else if (leaf->naming == LUM_FIELD_NAMES_ENUM) {
-        const int place = place_among(leaf->names, value->text, strlen(value->text));
+        const int place = lum_word_place(value->text, strlen(value->text), leaf->names);
         if (place < 0)
             return LUM_ERROR_INVALID;
         whole = (uint64_t)place;

@@ -9,7 +9,10 @@
 
 #include <lumina/window.h>
 
+#include <locale.h>
+#include <stdio.h>
 #include <stdlib.h>
+#include <wctype.h>
 
 static lum_driver glfw = LUM_DRIVER("glfw", lum_platform_driver, LUM_PLATFORM_VERSION);
 
@@ -112,6 +115,32 @@ void lum_window_pump(lum_window *window)
     for (int i = 0; i < LUM_MAX_PADS; i++)
         if (before.pads[i].is_connected || window->state.pads[i].is_connected)
             lum_controls_report_pad(window->controls, i, &window->state.pads[i]);
+}
+
+/* Keys have capitals on them. Where the C library has no table of those, the letter stays small. */
+static void capitalize(const char *character, char label[LUM_CONTROL_NAME_SIZE])
+{
+    uint32_t code;
+    const size_t length = strlen(character);
+    const locale_t unicode = newlocale(LC_CTYPE_MASK, "C.UTF-8", NULL);
+    snprintf(label, LUM_CONTROL_NAME_SIZE, "%s", character);
+    if (!unicode)
+        return;
+    const locale_t former = uselocale(unicode);
+    if (lum_utf8_decode(character, length, &code) == length)
+        snprintf(label, LUM_CONTROL_NAME_SIZE, "%lc", towupper(code));
+    uselocale(former);
+    freelocale(unicode);
+}
+
+bool lum_window_label_key(const lum_window *window, lum_control control, char label[LUM_CONTROL_NAME_SIZE])
+{
+    const bool types = window->platform && control > LUM_KEY_SPACE && control <= LUM_KEY_EXTRA_2;
+    const char *character = types ? window->driver->label_key(window->platform, control) : NULL;
+    if (!character || !*character)
+        return false;
+    capitalize(character, label);
+    return true;
 }
 
 typedef enum window_property {

@@ -1,6 +1,7 @@
 /* The window, and the way from its events to the controls. For the main thread. */
 #pragma once
 
+#include "controls/control_names.h"
 #include "render/gpu_driver.h"
 #include "render/window_driver.h"
 
@@ -35,6 +36,9 @@ void lum_window_close(lum_window *window);
 
 /* Brings `state` up to date. Without a window that is just the size that has been wished for. */
 void lum_window_pump(lum_window *window);
+
+/* What the user's keyboard has printed on a key that types a character. Returns false for any other control. */
+bool lum_window_label_key(const lum_window *window, lum_control control, char label[LUM_CONTROL_NAME_SIZE]);
 
 /* Returns NULL after lum_fail, as it does for any caller but the main thread. */
 lum_window *lum_engine_window(const lum_engine *engine, const char *function);

@@ -5,7 +5,7 @@
 #include "controls/controls.h"
 
 enum {
-    LUM_PLATFORM_VERSION = 2,
+    LUM_PLATFORM_VERSION = 3,
     LUM_TITLE_SIZE = 256,
 };
 
@@ -40,6 +40,9 @@ typedef struct lum_platform_driver {
 
     /* Hands the events that have come to the listener. */
     void (*pump)(lum_platform *platform, const lum_window_settings *settings, lum_window_state *state);
+
+    /* The character that a key types in the user's layout, in UTF-8, until the next call; or NULL. */
+    const char *(*label_key)(lum_platform *platform, lum_control key);
 
     /* The first returns NULL if there is no text. Its result lasts until the next call of either. */
     const char *(*get_clipboard)(lum_platform *platform);

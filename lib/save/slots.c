@@ -23,8 +23,7 @@ void lum_save_slots_init(lum_save_slots *slots, const char *game, const char *fo
     }
     const bool has_home = lum_folder_add_user(&text, "XDG_DATA_HOME", ".local/share");
     lum_text_add_string(&text, "/lumina/saves/");
-    for (const char *next = game; *next; next++)
-        lum_text_add(&text, *next == '/' || (*next == '.' && next == game) ? "_" : next, 1);
+    lum_path_add_name(&text, game);
     slots->folder[has_home && !text.cut ? text.length : 0] = '\0';
 }
 

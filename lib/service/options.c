@@ -82,6 +82,8 @@ static const option table[] = {
     { "watch", NULL, SWITCH, AT(watch), .help = "reload the module and the assets when they change" },
     { "config", "FILE", TEXT, AT(config), .help = "read options and settings from FILE", .traits = TYPED_ONLY },
     { "set", "NAME=VALUE", LIST, AT(settings), .help = "give one of the module's settings", .traits = TYPED_ONLY },
+    { "preferences", "FILE", TEXT, AT(preferences), .help = "keep the player's preferences and bindings in FILE",
+      .traits = PATH | LIVE },
     { "listen", "ADDRESS", TEXT, AT(listen), .help = "serve on PORT or HOST:PORT, not the module's" },
     { "password-file", "FILE", TEXT, AT(password_file), .help = "ask clients for this password, or give it to a server",
       .traits = PATH | LIVE },

@@ -37,7 +37,7 @@ typedef struct lum_options {
     lum_whole_option ticks, workers, seed, chaos, on_hang;
     lum_real_option tick_rate, watchdog, trace_slow, autosave, stop_timeout;
     const char *log_level, *log_file, *log_json, *report_dir, *trace, *save, *load, *audio_out, *screenshot;
-    const char *record, *replay, *config, *control, *listen, *state_dir, *new_module;
+    const char *record, *replay, *config, *control, *listen, *state_dir, *new_module, *preferences;
     lum_size_option size;
     const char *history, *until, *diff;
     lum_whole_option seek, timeline, input_delay, rollback_window;

@@ -7,8 +7,8 @@
 export lumina_run=$top_builddir/bin/.libs/lumina-run lumina_ctl=$top_builddir/bin/.libs/lumina-ctl
 export LD_LIBRARY_PATH=$top_builddir/lib/.libs${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}
 
-# Reports and saves stay in the test's scratch folder.
-export XDG_STATE_HOME=$PWD/state XDG_DATA_HOME=$PWD/data
+# Reports, saves and preferences stay in the test's scratch folder.
+export XDG_STATE_HOME=$PWD/state XDG_DATA_HOME=$PWD/data XDG_CONFIG_HOME=$PWD/config
 
 # No test meets the user's own display, or their D-Bus, where PipeWire would ask for real-time priority.
 unset DISPLAY WAYLAND_DISPLAY

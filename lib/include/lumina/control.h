@@ -88,6 +88,12 @@ typedef struct lum_action_desc {
 
 #define LUM_ACTION(...) LUM_DESC(lum_action_desc, __VA_ARGS__)
 
+/* The two lists alone, for lum_action_set_bindings. LUM_NO_CONTROL is an empty place, and may be anywhere. */
+typedef struct lum_bindings {
+    lum_control controls[LUM_MAX_BINDINGS];
+    lum_control opposite[LUM_MAX_BINDINGS];
+} lum_bindings;
+
 /* Returns a control that follows from the name alone, or LUM_NO_CONTROL on failure. Adding a name again binds it anew.
  * The main thread. */
 LUM_API lum_control lum_action_add(lum_engine *engine, const lum_action_desc *desc);
