@@ -56,6 +56,7 @@ include tests/navigation/Makefile.inc
 include tests/tile/Makefile.inc
 include tests/level/Makefile.inc
 include tests/render/Makefile.inc
+include tests/preferences/Makefile.inc
 include tests/match/Makefile.inc
 include tests/replication/Makefile.inc
 include tests/net/Makefile.inc

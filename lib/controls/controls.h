@@ -4,6 +4,7 @@
  * and a player may change them at any time. */
 #pragma once
 
+#include "controls/joystick.h"
 #include "subsystem/engine_state.h"
 
 #include <lumina/control.h>
@@ -13,7 +14,6 @@ enum {
     LUM_MAX_ACTIVE_CONTROLS = 96, /* that are away from rest at once */
     LUM_MAX_ACTIONS = 256,
     LUM_ACTION_NAME_SIZE = 64,
-    LUM_PAD_BUTTONS = LUM_PAD_LEFT - LUM_PAD_A + 1,
 };
 
 #define LUM_CONTROL_STATE LUM_HANDLE_(lum_component, 81)
@@ -58,14 +58,6 @@ typedef struct lum_controls {
     void (*customize)(void *data, lum_action *action);
     void *customizer;
 } lum_controls;
-
-/* All zeroes is at rest. */
-typedef struct lum_pad {
-    bool is_connected;
-    bool buttons[LUM_PAD_BUTTONS];
-    lum_vec2 sticks[2]; /* from -1 to 1, with +Y down */
-    float triggers[2];  /* from 0 to 1 */
-} lum_pad;
 
 static inline bool lum_control_is_down(float value)
 {

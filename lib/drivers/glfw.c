@@ -4,11 +4,13 @@
 #define GLFW_INCLUDE_VULKAN
 #include <GLFW/glfw3.h>
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 _Static_assert(LUM_KEY_A == GLFW_KEY_A && LUM_KEY_F12 == GLFW_KEY_F12 && LUM_KEY_MENU == GLFW_KEY_LAST, "keys");
 _Static_assert(LUM_PAD_BUTTONS == GLFW_GAMEPAD_BUTTON_LAST + 1, "buttons");
+_Static_assert(LUM_MAX_JOYSTICKS == GLFW_JOYSTICK_LAST + 1, "joysticks");
 
 struct lum_platform {
     GLFWwindow *window;
@@ -18,8 +20,6 @@ struct lum_platform {
     int x, y, width, height; /* from before it took the whole screen */
     float points_per_unit;   /* of GLFW's screen coordinates, which are pixels under X11 and points under Wayland */
     float refresh_rate;
-    int pads[LUM_MAX_PADS]; /* joysticks + 1; a gamepad keeps its number while another comes and goes */
-    bool has_trigger[LUM_MAX_PADS][2];
 };
 
 static const lum_driver_host *host;
@@ -143,47 +143,50 @@ static void grant(lum_platform *platform, const lum_window_settings *settings)
     platform->granted = *settings;
 }
 
-static void number_pad(lum_platform *platform, int joystick)
+static lum_pad read_pad(int index)
 {
-    int *free_place = NULL;
-    for (int *place = platform->pads + LUM_MAX_PADS; place-- > platform->pads;) {
-        if (*place == joystick + 1)
-            return;
-        free_place = *place ? free_place : place;
+    GLFWgamepadstate state;
+    if (!glfwGetGamepadState(index, &state))
+        return (lum_pad){ 0 };
+    lum_pad pad = { .is_connected = true };
+    for (int button = 0; button < LUM_PAD_BUTTONS; button++)
+        pad.buttons[button] = state.buttons[button] == GLFW_PRESS;
+    for (int side = 0; side < 2; side++) {
+        pad.sticks[side] = (lum_vec2){ state.axes[GLFW_GAMEPAD_AXIS_LEFT_X + 2 * side],
+                                       state.axes[GLFW_GAMEPAD_AXIS_LEFT_Y + 2 * side] };
+        pad.triggers[side] = (state.axes[GLFW_GAMEPAD_AXIS_LEFT_TRIGGER + side] + 1) / 2;
     }
-    if (free_place)
-        *free_place = joystick + 1;
+    return pad;
 }
 
-/* A trigger rests at -1, but one that the pad lacks stays at 0, as if half pulled. */
-static float pull_of(float axis, bool *exists)
+/* Returns how many it has copied. */
+static uint32_t copy_inputs(void *to, size_t room, const void *from, int count, size_t size)
 {
-    *exists |= axis != 0;
-    return *exists ? (axis + 1) / 2 : 0;
+    const size_t kept = (size_t)count < room / size ? (size_t)count : room / size;
+    if (kept)
+        memcpy(to, from, kept * size);
+    return (uint32_t)kept;
 }
 
-static void read_pads(lum_platform *platform, lum_pad pads[LUM_MAX_PADS])
+/* Each of GLFW's calls may find that the device has gone, and free what the one before has returned. */
+static bool read_joystick(lum_platform *platform, int index, lum_joystick *joystick)
 {
-    for (int joystick = 0; joystick <= GLFW_JOYSTICK_LAST; joystick++)
-        if (glfwJoystickIsGamepad(joystick))
-            number_pad(platform, joystick);
-    for (int i = 0; i < LUM_MAX_PADS; i++) {
-        GLFWgamepadstate pad;
-        if (!platform->pads[i] || !glfwGetGamepadState(platform->pads[i] - 1, &pad)) {
-            platform->pads[i] = 0;
-            memset(platform->has_trigger[i], 0, sizeof platform->has_trigger[i]);
-            continue;
-        }
-        pads[i].is_connected = true;
-        for (int button = 0; button < LUM_PAD_BUTTONS; button++)
-            pads[i].buttons[button] = pad.buttons[button] == GLFW_PRESS;
-        for (int side = 0; side < 2; side++) {
-            pads[i].sticks[side] = (lum_vec2){ pad.axes[GLFW_GAMEPAD_AXIS_LEFT_X + 2 * side],
-                                               pad.axes[GLFW_GAMEPAD_AXIS_LEFT_Y + 2 * side] };
-            pads[i].triggers[side] =
-                pull_of(pad.axes[GLFW_GAMEPAD_AXIS_LEFT_TRIGGER + side], &platform->has_trigger[i][side]);
-        }
-    }
+    (void)platform;
+    const char *name = glfwGetJoystickName(index);
+    if (!name)
+        return false;
+    snprintf(joystick->name, sizeof joystick->name, "%s", name);
+    int count;
+    const float *axes = glfwGetJoystickAxes(index, &count);
+    joystick->axis_count = copy_inputs(joystick->axes, sizeof joystick->axes, axes, count, sizeof *axes);
+    const unsigned char *buttons = glfwGetJoystickButtons(index, &count);
+    joystick->button_count = copy_inputs(joystick->buttons, sizeof joystick->buttons, buttons, count, sizeof *buttons);
+    const unsigned char *hats = glfwGetJoystickHats(index, &count);
+    joystick->hat_count = copy_inputs(joystick->hats, sizeof joystick->hats, hats, count, sizeof *hats);
+    joystick->built_in = read_pad(index);
+    const char *guid = glfwGetJoystickGUID(index);
+    snprintf(joystick->guid, sizeof joystick->guid, "%s", guid ? guid : "");
+    return guid;
 }
 
 static void measure(lum_platform *platform, lum_window_state *state)
@@ -213,7 +216,6 @@ static void pump(lum_platform *platform, const lum_window_settings *settings, lu
                                  .is_fullscreen = glfwGetWindowMonitor(window),
                                  .is_closing = glfwWindowShouldClose(window) };
     measure(platform, state);
-    read_pads(platform, state->pads);
 }
 
 static void close_window(lum_platform *platform)
@@ -224,6 +226,7 @@ static void close_window(lum_platform *platform)
 
 static lum_platform *open_window(const lum_window_settings *settings, lum_platform_listener *listener, void *data)
 {
+    glfwInitHint(GLFW_JOYSTICK_HAT_BUTTONS, GLFW_FALSE);
     if (!glfwInit()) {
         if (getenv("DISPLAY") || getenv("WAYLAND_DISPLAY"))
             refuse("GLFW cannot start");
@@ -297,6 +300,7 @@ LUM_DRIVER_EXPORT const lum_platform_driver lum_driver_table = {
     .open = open_window,
     .close = close_window,
     .pump = pump,
+    .read_joystick = read_joystick,
     .label_key = label_key,
     .get_clipboard = get_clipboard,
     .set_clipboard = set_clipboard,

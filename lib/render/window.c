@@ -4,9 +4,11 @@
 #include "render/window.h"
 
 #include "asset/assets.h"
+#include "asset/locate.h"
 #include "base/memory.h"
 #include "base/sized_struct.h"
 
+#include <lumina/log.h>
 #include <lumina/window.h>
 
 #include <locale.h>
@@ -31,6 +33,7 @@ void lum_window_init(lum_window *window, lum_controls *controls, const char *tit
 
 void lum_window_free(lum_window *window)
 {
+    lum_gamepads_free(&window->gamepads);
     free(window->clipboard);
 }
 
@@ -66,6 +69,17 @@ static void on_event(void *data, const lum_control_event *event)
     }
 }
 
+static void open_gamepads(lum_window *window)
+{
+    const lum_engine *engine = window->controls->world->engine;
+    lum_location found;
+    const lum_status status = lum_locate(lum_subsystem_state(engine, &lum_assets_subsystem), LUM_GAME_PAD_MAPPINGS,
+                                         (lum_rights){ .anywhere = true }, NULL, &found);
+    if (status != LUM_OK && status != LUM_ERROR_NOT_FOUND)
+        LUM_LOG_WARNING("controls", LUM_GAME_PAD_MAPPINGS " is ignored: %s", lum_error_message());
+    lum_gamepads_open(&window->gamepads, engine->scheduler, status == LUM_OK ? found.path : NULL);
+}
+
 lum_status lum_window_open(lum_window *window, lum_gpu_desc *desc)
 {
     if (!(window->driver = lum_driver_load(&glfw)) ||
@@ -74,6 +88,7 @@ lum_status lum_window_open(lum_window *window, lum_gpu_desc *desc)
                         "cannot open a window: %s; run with --headless, and for a picture --screenshot FILE.png",
                         lum_error_message());
     window->controls->has_devices = true;
+    open_gamepads(window);
     desc->window = window->platform;
     desc->make_surface = window->driver->make_surface;
     desc->extensions = window->driver->list_extensions(&desc->extension_count);
@@ -96,6 +111,22 @@ static void report_size(lum_window *window)
         lum_controls_report(window->controls, &(lum_control_event){ .kind = LUM_WINDOW_RESIZED, .position = size });
 }
 
+/* A gamepad that is not there leaves its controls to a bot. */
+static void report_pads(lum_window *window)
+{
+    lum_pad pads[LUM_MAX_PADS] = { 0 };
+    for (int i = 0; i < LUM_MAX_JOYSTICKS; i++) {
+        lum_joystick joystick;
+        const bool is_there = window->driver->read_joystick(window->platform, i, &joystick);
+        lum_gamepads_update(&window->gamepads, i, is_there ? &joystick : NULL, pads);
+    }
+    for (int i = 0; i < LUM_MAX_PADS; i++) {
+        if (window->had_pad[i] || pads[i].is_connected)
+            lum_controls_report_pad(window->controls, i, &pads[i]);
+        window->had_pad[i] = pads[i].is_connected;
+    }
+}
+
 void lum_window_pump(lum_window *window)
 {
     if (!window->platform) {
@@ -106,15 +137,10 @@ void lum_window_pump(lum_window *window)
     /* Capturing the mouse, or letting it go, makes it jump. */
     window->has_pointer &= window->was_captured == window->settings.captured;
     window->was_captured = window->settings.captured;
-    const lum_window_state before = window->state;
     window->driver->pump(window->platform, &window->settings, &window->state);
     release_motion(window);
     report_size(window);
-
-    /* A gamepad that is not there leaves its controls to a bot. */
-    for (int i = 0; i < LUM_MAX_PADS; i++)
-        if (before.pads[i].is_connected || window->state.pads[i].is_connected)
-            lum_controls_report_pad(window->controls, i, &window->state.pads[i]);
+    report_pads(window);
 }
 
 /* Keys have capitals on them. Where the C library has no table of those, the letter stays small. */

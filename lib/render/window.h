@@ -2,6 +2,8 @@
 #pragma once
 
 #include "controls/control_names.h"
+#include "controls/controls.h"
+#include "controls/gamepads.h"
 #include "render/gpu_driver.h"
 #include "render/window_driver.h"
 
@@ -24,7 +26,9 @@ typedef struct lum_window {
     lum_platform *platform;   /* NULL unless it is open */
     lum_control_event motion; /* held back, so that a mouse that reports a thousand times a second makes few events */
     bool has_moved, has_pointer, was_captured;
-    char *clipboard; /* the text that the game has last set, or NULL */
+    lum_gamepads gamepads;
+    bool had_pad[LUM_MAX_PADS]; /* at the last pump */
+    char *clipboard;            /* the text that the game has last set, or NULL */
 } lum_window;
 
 void lum_window_init(lum_window *window, lum_controls *controls, const char *title);

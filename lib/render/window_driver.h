@@ -2,10 +2,10 @@
 #pragma once
 
 #include "base/driver.h"
-#include "controls/controls.h"
+#include "controls/joystick.h"
 
 enum {
-    LUM_PLATFORM_VERSION = 3,
+    LUM_PLATFORM_VERSION = 4,
     LUM_TITLE_SIZE = 256,
 };
 
@@ -25,7 +25,6 @@ typedef struct lum_window_state {
     float scale;
     float refresh_rate; /* 0 if unknown */
     bool is_visible, is_focused, is_fullscreen, is_closing;
-    lum_pad pads[LUM_MAX_PADS];
 } lum_window_state;
 
 /* Positions are in points, and a pointer's event has no `motion`. */
@@ -40,6 +39,9 @@ typedef struct lum_platform_driver {
 
     /* Hands the events that have come to the listener. */
     void (*pump)(lum_platform *platform, const lum_window_settings *settings, lum_window_state *state);
+
+    /* `index` is below LUM_MAX_JOYSTICKS. Returns false if there is none there. */
+    bool (*read_joystick)(lum_platform *platform, int index, lum_joystick *joystick);
 
     /* The character that a key types in the user's layout, in UTF-8, until the next call; or NULL. */
     const char *(*label_key)(lum_platform *platform, lum_control key);

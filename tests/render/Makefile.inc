@@ -2,6 +2,8 @@ check_PROGRAMS += tests/test-render
 TESTS += tests/test-render tests/render/examples.sh tests/render/window.sh tests/render/wayland.sh
 EXTRA_DIST += tests/render/display.sh tests/render/examples.sh tests/render/leaks.supp tests/render/window.sh \
     tests/render/probe.sh tests/render/wayland.sh
+TESTS += tests/controls/gamepads.sh
+EXTRA_DIST += tests/controls/evdev.sh tests/controls/gamepads.sh
 tests_test_render_SOURCES = \
 	tests/animation/figure.c tests/animation/figure.h \
 	tests/animation/rig.c tests/animation/rig.h \
@@ -9,6 +11,7 @@ tests_test_render_SOURCES = \
 	tests/asset/gltf_builder.c tests/asset/gltf_builder.h \
 	tests/engine/host.c tests/engine/host.h \
 	tests/controls/controls.c \
+	tests/controls/mappings.c \
 	tests/level/fixture.c tests/level/fixture.h \
 	tests/log/capture.c tests/log/capture.h \
 	tests/render/animated.c \

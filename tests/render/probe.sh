@@ -37,9 +37,6 @@ static lum_status react(lum_batch *batch)
         lum_window_set_minimized(engine, true);
     if (lum_control_pressed(engine, LUM_KEY_V))
         lum_window_set_vsync(engine, false);
-    const float left = lum_control_value(engine, LUM_PAD_LEFT_TRIGGER);
-    if (lum_control_pressed(engine, LUM_PAD_A))
-        printf("triggers %g %d\n", left, lum_control_value(engine, LUM_PAD_RIGHT_TRIGGER) > 0.3f);
     if (access("quit", F_OK) == 0)
         lum_engine_quit(engine, 0);
     fflush(stdout);

@@ -246,31 +246,4 @@ test_display_on_its_side_is_left_to_turn_the_picture() {
     stop_probe
 }
 
-# The pad has only a right trigger, which goes from its rest to exactly half way as A goes down.
-test_trigger_that_a_gamepad_lacks_is_at_rest() {
-    cc -shared -fPIC -x c - -o pad.so <<'END'
-#define GLFW_INCLUDE_NONE
-#include <GLFW/glfw3.h>
-#include <unistd.h>
-
-int glfwJoystickIsGamepad(int joystick)
-{
-    return joystick == 3;
-}
-
-int glfwGetGamepadState(int joystick, GLFWgamepadstate *state)
-{
-    const int pressed = access("pressed", F_OK) == 0;
-    *state = (GLFWgamepadstate){ .buttons[GLFW_GAMEPAD_BUTTON_A] = pressed,
-                                 .axes[GLFW_GAMEPAD_AXIS_RIGHT_TRIGGER] = pressed - 1 };
-    return joystick == 3;
-}
-END
-    preload=$PWD/pad.so start_probe
-    touch pressed
-    await grep -q triggers stdout
-    stop_probe
-    require_contains stdout 'triggers 0 1'
-}
-
 run_tests
