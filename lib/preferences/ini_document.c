@@ -187,13 +187,13 @@ static bool needs_quotes(const char *value)
     return !*value || is_blank(*value) || is_blank(value[strlen(value) - 1]) || strpbrk(value, "\"';#\r\n");
 }
 
-/* The comment at the end of a line that has a value, with the blanks before it. */
+/* What follows a line's value: blanks, and perhaps a comment. */
 static const char *comment_of(const lum_ini_line *line)
 {
     const char *next = line->bytes + (line->value - (line->bytes + line->size + 1));
     const char quote = *next;
     if (quote != '"' && quote != '\'')
-        return next + strlen(line->value) - (!*line->value && *next);
+        return next + strlen(line->value);
     while (*++next != quote)
         next += quote == '"' && *next == '\\';
     return next + 1;

@@ -72,7 +72,7 @@ TEST(players_bindings_override_the_games_last_between_runs_and_can_be_reset)
     prepare(1);
     begin("--preferences own.ini");
     bind_jump(LUM_KEY_LEFT_SHIFT);
-    const lum_bindings pedals = { { [1] = LUM_PAD(2, LUM_PAD_RIGHT_TRIGGER) } };
+    const lum_bindings pedals = { .controls = { [1] = LUM_PAD(2, LUM_PAD_RIGHT_TRIGGER) } };
     REQUIRE_OK(lum_action_set_bindings(engine, walk, &pedals));
     lum_action_add(engine, LUM_ACTION(.name = "jump", .controls = { LUM_KEY_J }));
     REQUIRE(jumps_for(LUM_KEY_LEFT_SHIFT) && jumps_for(LUM_PAD_A) && !jumps_for(LUM_KEY_SPACE) &&
@@ -197,7 +197,7 @@ TEST(action_of_any_name_keeps_bindings_of_its_own)
             const lum_control action = lum_action_add(engine, LUM_ACTION(.name = names[i]));
             REQUIRE_EQUAL(lum_action_at(engine, 2 + i), action);
             REQUIRE_EQUAL(lum_action_get_bindings(engine, action).controls[0], round ? LUM_KEY_0 + i : 0);
-            REQUIRE_OK(lum_action_set_bindings(engine, action, &(lum_bindings){ { LUM_KEY_0 + i } }));
+            REQUIRE_OK(lum_action_set_bindings(engine, action, &(lum_bindings){ .controls = { LUM_KEY_0 + i } }));
         }
         REQUIRE_EQUAL(lum_action_at(engine, 2 + LUM_COUNT_OF(names)), LUM_NO_CONTROL);
         REQUIRE_EQUAL(lum_action_get_bindings(engine, jump).controls[0], LUM_KEY_SPACE);

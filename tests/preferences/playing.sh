@@ -44,7 +44,7 @@ static lum_status menu(lum_batch *batch)
     lum_engine *engine = batch->engine;
     const lum_control pressed = lum_control_first_pressed(engine);
     if (is_asking && pressed)
-        lum_action_set_bindings(engine, jump, &(lum_bindings){ { pressed } });
+        lum_action_set_bindings(engine, jump, &(lum_bindings){ .controls = { pressed } });
     if (pressed && (is_asking = pressed == LUM_KEY_F2))
         puts("press a key");
     if (pressed == LUM_KEY_F11)
@@ -52,7 +52,7 @@ static lum_status menu(lum_batch *batch)
     if (unlink("change") == 0) {
         ((options *)lum_preferences_game(engine))->level++;
         *lum_preferences_volume(engine, LUM_BUS_MUSIC) /= 2;
-        lum_action_set_bindings(engine, jump, &(lum_bindings){ { LUM_KEY_K } });
+        lum_action_set_bindings(engine, jump, &(lum_bindings){ .controls = { LUM_KEY_K } });
     }
     if (getenv("COPY") && batch->tick == 1)
         lum_window_set_clipboard(engine, getenv("COPY"));

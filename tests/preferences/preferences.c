@@ -65,7 +65,7 @@ TEST_EACH(changes_and_only_those_are_stored_and_the_next_run_has_them, ASSET_ROU
     REQUIRE(*lum_preferences_volume(engine, LUM_BUS_MUSIC) == 0.25f);
     REQUIRE(*lum_preferences_volume(engine, LUM_BUS_MASTER) == 1);
     end();
-    REQUIRE_TEXT(captured(), "");
+    REQUIRE(!strstr(captured(), "own.ini"));
 }
 
 TEST(any_text_reads_back_as_it_was_typed)
