@@ -11,16 +11,19 @@ sony=(k130 k131 k133 k134 k136 k137 k138 k139 k13a k13b k13c k13d k13e a0 a1 t2 
 android=(k13{{0..9},{a..e}} a0 a1 a2 a5 t9 ta a10 a11)
 generic=(k13{0..9} a0 a1 a10 a11)
 
-# It prints each control of a gamepad that goes down.
+# It prints each control of a gamepad that leaves its rest.
 start_game() {
     start_display
     build_evdev
     build_module game <<'END'
 static lum_status show(lum_batch *batch)
 {
-    for (lum_control control = LUM_PAD_A; control < LUM_PAD(LUM_MAX_PADS, LUM_PAD_A); control++)
-        if (lum_control_pressed_now(batch->engine, control))
+    static bool has_moved[LUM_PAD(LUM_MAX_PADS, LUM_PAD_A)];
+    for (lum_control control = LUM_PAD_A; control < sizeof has_moved; control++) {
+        const bool was_at_rest = !has_moved[control];
+        if ((has_moved[control] = lum_control_value_now(batch->engine, control) > 0) && was_at_rest)
             puts(lum_control_name(batch->engine, control));
+    }
     fflush(stdout);
     if (access("quit", F_OK) == 0)
         lum_engine_quit(batch->engine, 0);
@@ -55,7 +58,7 @@ has_printed() {
     (($(wc -l <stdout) >= $1))
 }
 
-# gives NUMBER INPUT VALUE CONTROL: that control, and no other, goes down next.
+# gives NUMBER INPUT VALUE CONTROL: that control, and no other, moves next.
 gives() {
     send "$1" "$2" "$3"
     expected+=("$4")

@@ -11,3 +11,4 @@ tests_test_preferences_SOURCES = \
 tests_test_preferences_CPPFLAGS = $(TEST_CPPFLAGS)
 tests_test_preferences_CFLAGS = $(TEST_CFLAGS)
 tests_test_preferences_LDADD = $(TEST_LDADD)
+tests_test_sweep_SOURCES += tests/preferences/sweep.c

@@ -158,6 +158,53 @@ TEST(run_whose_bindings_change_rolls_back_and_replays_under_any_other_bindings)
     }
 }
 
+typedef struct intent {
+    float jump;
+} intent;
+
+static lum_status sample(lum_engine *own, uint32_t local, uint32_t player, void *input)
+{
+    (void)local, (void)player;
+    ((intent *)input)->jump = lum_control_value(own, jump) * *lum_preferences_volume(own, LUM_BUS_VOICE);
+    return LUM_OK;
+}
+
+static lum_status count_intent(lum_batch *batch)
+{
+    const intent *wish = lum_player_input(batch->engine, 0);
+    ((tally *)lum_singleton_write(batch->world, TALLY))->walked += wish ? wish->jump : 0;
+    return LUM_OK;
+}
+
+static lum_status declare_match(lum_engine *own)
+{
+    lum_world *world = lum_engine_world(own);
+    jump = lum_action_add(own, LUM_ACTION(.name = "jump", .controls = { LUM_KEY_SPACE }));
+    TALLY = LUM_SINGLETON(world, tally, LUM_FIELD(tally, walked), LUM_FIELD(tally, jumps));
+    lum_system_add(world, LUM_SYSTEM(.name = "count", .run = count_intent, .writes = { TALLY }));
+    const lum_component input = LUM_EVENT_TYPE(world, intent, LUM_FIELD(intent, jump));
+    return lum_match_declare(own, LUM_MATCH(.input = input, .sample = sample));
+}
+
+TEST(sampler_of_a_match_has_the_players_bindings_and_preferences_and_its_replay_needs_neither)
+{
+    prepare(1);
+    write_file("own.ini", "[bindings]\njump = J\n[volume]\nvoice = 0.25\n");
+    start_module(MODULE(.declare = declare_match), "--workers 1 --preferences own.ini --record run.replay");
+    jumps_for(LUM_KEY_J);
+    bind_jump(LUM_KEY_K);
+    jumps_for(LUM_KEY_J);
+    jumps_for(LUM_KEY_K);
+    REQUIRE_OK(lum_engine_step(engine, 4));
+    REQUIRE(counted().walked == 0.5f);
+    const uint64_t hash = hash_now();
+    end();
+    start_module(MODULE(.declare = declare_match), "--workers 1 --replay run.replay");
+    REQUIRE_OK(lum_engine_step(engine, 10));
+    REQUIRE(hash_now() == hash);
+    end();
+}
+
 TEST(file_may_be_typed_loosely_and_a_bad_list_is_named_and_keeps_its_default)
 {
     prepare(1);

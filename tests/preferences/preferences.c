@@ -68,6 +68,19 @@ TEST_EACH(changes_and_only_those_are_stored_and_the_next_run_has_them, ASSET_ROU
     REQUIRE(!strstr(captured(), "own.ini"));
 }
 
+static lum_status stop(lum_engine *own)
+{
+    ((options *)lum_preferences_game(own))->seed = 9;
+    return LUM_OK;
+}
+
+TEST(change_in_stop_is_stored)
+{
+    prepare(1);
+    REQUIRE_EQUAL(run_module(MODULE(.declare = declare, .stop = stop), "--ticks 0 --preferences own.ini"), 0);
+    REQUIRE_TEXT(contents_of("own.ini"), "[game]\nseed = 9\n");
+}
+
 TEST(any_text_reads_back_as_it_was_typed)
 {
     static const char *const names[] = {
