@@ -5,9 +5,7 @@
 #include <ft2build.h>
 #include <pango/pangofc-fontmap.h>
 #include <pango/pangoft2.h>
-#include FT_GLYPH_H
-#include FT_OUTLINE_H
-#include FT_STROKER_H
+#include FT_FREETYPE_H
 #include FT_TRUETYPE_TABLES_H
 
 #include <errno.h>
@@ -18,8 +16,9 @@
 #include <unistd.h>
 
 enum {
-    EM = 8 * PANGO_SCALE, /* small, so that the width of the longest text fits in an int */
+    EM = 16 * PANGO_SCALE,
     TAB_SPACES = 4,
+    MAX_WORD = 128,
     MAX_MARKS = 8, /* on one letter; no script needs more, and a tower of them would cover other lines */
 };
 
@@ -35,8 +34,6 @@ struct lum_font_set {
     PangoFontMap *map;
     PangoLayout *layout;
     FT_Library library;
-    FT_Stroker stroker;
-    FT_Glyph image;
     GArray *faces, *lines, *glyphs, *characters;
     GString *text;
     GArray *indices; /* of guint: the character that each byte of `text` is part of */
@@ -57,8 +54,6 @@ static void close_fonts(lum_font_set *fonts)
         g_object_unref(fonts->layout);
     if (fonts->map)
         g_object_unref(fonts->map);
-    FT_Done_Glyph(fonts->image);
-    FT_Stroker_Done(fonts->stroker);
     FT_Done_FreeType(fonts->library);
     if (fonts->file >= 0)
         close(fonts->file);
@@ -157,12 +152,6 @@ static PangoFont *make_layout(lum_font_set *fonts)
     pango_context_set_round_glyph_positions(context, FALSE);
     fonts->layout = pango_layout_new(context);
     pango_layout_set_wrap(fonts->layout, PANGO_WRAP_WORD_CHAR);
-
-    PangoAttrList *attributes = pango_attr_list_new();
-    pango_attr_list_insert(attributes, pango_attr_insert_hyphens_new(FALSE));
-    pango_layout_set_attributes(fonts->layout, attributes);
-    pango_attr_list_unref(attributes);
-
     PangoFont *font = pango_context_load_font(context, description);
     pango_font_description_free(description);
     g_object_unref(context);
@@ -202,8 +191,7 @@ static lum_font_set *open_fonts(const void *bytes, size_t size, lum_font_metrics
                              .indices = g_array_new(FALSE, FALSE, sizeof(guint)) };
     FcConfig *configuration = FcInitLoadConfig();
     lum_status status;
-    if (!configuration || FT_Init_FreeType(&fonts->library) != 0 ||
-        FT_Stroker_New(fonts->library, &fonts->stroker) != 0)
+    if (!configuration || FT_Init_FreeType(&fonts->library) != 0)
         status = host->fail(LUM_ERROR_NO_MEMORY, "Fontconfig or FreeType cannot start");
     else if ((status = make_map(fonts, configuration, bytes, size)) == LUM_OK)
         status = measure_font(fonts, make_layout(fonts), metrics);
@@ -220,16 +208,16 @@ static uint32_t character_at(const lum_font_set *fonts, int byte)
     return g_array_index(fonts->indices, guint, byte);
 }
 
-static void set_text(const lum_font_set *fonts, const uint32_t *characters, uint32_t count)
+static void set_text(const lum_font_set *fonts, const uint32_t *characters, uint32_t first, uint32_t end)
 {
     g_string_truncate(fonts->text, 0);
-    g_array_set_size(fonts->indices, 4 * count + 1);
-    for (uint32_t i = 0; i < count; i++) {
+    g_array_set_size(fonts->indices, 4 * (end - first) + 1);
+    for (uint32_t i = first; i < end; i++) {
         gsize byte = fonts->text->len;
         for (g_string_append_unichar(fonts->text, characters[i]); byte < fonts->text->len; byte++)
             g_array_index(fonts->indices, guint, byte) = i;
     }
-    g_array_index(fonts->indices, guint, fonts->text->len) = count;
+    g_array_index(fonts->indices, guint, fonts->text->len) = end;
     pango_layout_set_text(fonts->layout, fonts->text->str, (int)fonts->text->len);
 }
 
@@ -301,51 +289,98 @@ static void add_line(const lum_font_set *fonts, const PangoLayoutLine *line)
     g_array_append_val(fonts->lines, added);
 }
 
+/* Pango shapes all the rest of a word again for each line that it fills, so a very long one is divided. */
+static void divide_long_words(const lum_font_set *fonts, uint32_t count, PangoAttrList *attributes)
+{
+    const char *text = fonts->text->str, *at = text;
+    PangoLogAttr *breaks = g_new(PangoLogAttr, count + 1);
+    pango_get_log_attrs(text, (int)fonts->text->len, -1, NULL, breaks, (int)count + 1);
+    for (uint32_t i = 0, word = 0; i < count; i++, at = g_utf8_next_char(at)) {
+        word = breaks[i].is_line_break ? i : word;
+        if (i - word >= MAX_WORD && breaks[i].is_cursor_position) {
+            PangoAttribute *division = pango_attr_word_new();
+            division->start_index = (guint)(at - text);
+            division->end_index = (guint)(g_utf8_next_char(at) - text);
+            pango_attr_list_insert(attributes, division);
+            word = i;
+        }
+    }
+    g_free(breaks);
+}
+
+static void set_attributes(const lum_font_set *fonts, uint32_t count)
+{
+    PangoAttrList *attributes = pango_attr_list_new();
+    pango_attr_list_insert(attributes, pango_attr_insert_hyphens_new(FALSE));
+    if (count > MAX_WORD && pango_layout_get_width(fonts->layout) >= 0)
+        divide_long_words(fonts, count, attributes);
+    pango_layout_set_attributes(fonts->layout, attributes);
+    pango_attr_list_unref(attributes);
+}
+
+/* A newline at the end leaves an empty line, which is the next piece's first unless this `is_last`. */
+static void add_piece(const lum_font_set *fonts, const uint32_t *characters, uint32_t first, uint32_t end, bool is_last)
+{
+    set_text(fonts, characters, first, end);
+    set_attributes(fonts, end - first);
+    const PangoLogAttr *breaks = pango_layout_get_log_attrs_readonly(fonts->layout, &(int){ 0 });
+    for (uint32_t i = first; i <= end; i++, breaks++)
+        g_array_index(fonts->characters, lum_text_character, i) =
+            (lum_text_character){ .starts_grapheme = breaks->is_cursor_position,
+                                  .starts_word = breaks->is_word_start,
+                                  .follows_word = breaks->is_word_end };
+    for (const GSList *link = pango_layout_get_lines_readonly(fonts->layout); link; link = link->next) {
+        const PangoLayoutLine *line = link->data;
+        if (is_last || link->next || line->length)
+            add_line(fonts, line);
+    }
+}
+
+/* Pango's time is quadratic in the length of some texts, so it gets pieces: whole paragraphs, or else whole words. */
+static uint32_t end_of_piece(const uint32_t *characters, uint32_t first, uint32_t count)
+{
+    if (count - first <= LUM_MAX_PARAGRAPH)
+        return count;
+    for (const char *divider = "\n "; *divider; divider++)
+        for (uint32_t end = first + LUM_MAX_PARAGRAPH + 1; end > first; end--)
+            if (characters[end - 1] == (uint32_t)*divider)
+                return end;
+    return first + LUM_MAX_PARAGRAPH;
+}
+
 static lum_shaped_text lay_out(lum_font_set *fonts, const uint32_t *characters, uint32_t count, float wrap_width)
 {
     const float width = ceilf(wrap_width * EM) + 1;
     pango_layout_set_width(fonts->layout, wrap_width > 0 && width < 0x1p30f ? (int)width : -1);
-    set_text(fonts, characters, count);
-
-    const PangoLogAttr *breaks = pango_layout_get_log_attrs_readonly(fonts->layout, &(int){ 0 });
     g_array_set_size(fonts->characters, count + 1);
-    for (uint32_t i = 0; i <= count; i++)
-        g_array_index(fonts->characters, lum_text_character, i) =
-            (lum_text_character){ .starts_grapheme = breaks[i].is_cursor_position,
-                                  .starts_word = breaks[i].is_word_start,
-                                  .follows_word = breaks[i].is_word_end };
     g_array_set_size(fonts->lines, 0);
     g_array_set_size(fonts->glyphs, 0);
-    for (const GSList *line = pango_layout_get_lines_readonly(fonts->layout); line; line = line->next)
-        add_line(fonts, line->data);
+    uint32_t first = 0;
+    do {
+        const uint32_t end = end_of_piece(characters, first, count);
+        add_piece(fonts, characters, first, end, end == count);
+        first = end;
+    } while (first < count);
     return (lum_shaped_text){ (void *)fonts->lines->data, (void *)fonts->glyphs->data, (void *)fonts->characters->data,
                               fonts->lines->len, fonts->glyphs->len };
 }
 
-static FT_F26Dot6 to_fixed_point(float pixels)
-{
-    return lroundf(pixels * 64);
-}
-
 /* Light hinting snaps only heights, so the advances stay true. */
-static lum_status rasterize(lum_font_set *fonts, const lum_glyph *glyph, lum_glyph_style style, lum_glyph_image *image)
+static lum_status rasterize(lum_font_set *fonts, const lum_glyph *glyph, float size, float shift,
+                            lum_glyph_image *image)
 {
     FT_Face font = g_array_index(fonts->faces, face, glyph->face).outlines;
-    FT_Done_Glyph(fonts->image);
-    fonts->image = NULL;
-    FT_Stroker_Set(fonts->stroker, to_fixed_point(style.outline), FT_STROKER_LINECAP_ROUND, FT_STROKER_LINEJOIN_ROUND,
-                   0);
-    if (!font || FT_Set_Char_Size(font, 0, to_fixed_point(style.size), 0, 0) != 0 ||
-        FT_Load_Glyph(font, glyph->number, FT_LOAD_NO_BITMAP | FT_LOAD_TARGET_LIGHT) != 0 ||
-        font->glyph->format != FT_GLYPH_FORMAT_OUTLINE || FT_Get_Glyph(font->glyph, &fonts->image) != 0 ||
-        (style.outline > 0 && FT_Glyph_StrokeBorder(&fonts->image, fonts->stroker, false, true) != 0) ||
-        FT_Glyph_To_Bitmap(&fonts->image, FT_RENDER_MODE_LIGHT, &(FT_Vector){ to_fixed_point(style.shift), 0 }, true) !=
-            0)
-        return host->fail(LUM_ERROR_INVALID, "glyph %u of \"%s\" is damaged", glyph->number,
-                          font && font->family_name ? font->family_name : "a font");
-    const struct FT_BitmapGlyphRec_ *made = (FT_BitmapGlyph)fonts->image;
-    *image = (lum_glyph_image){ made->bitmap.buffer,        made->bitmap.pitch, (int32_t)made->bitmap.width,
-                                (int32_t)made->bitmap.rows, made->left,         made->top };
+    if (!font)
+        return host->fail(LUM_ERROR_FAILED, "a font of the system cannot be read");
+    FT_Set_Transform(font, NULL, &(FT_Vector){ lroundf(shift * 64), 0 });
+    const FT_Bitmap *bitmap = &font->glyph->bitmap;
+    if (FT_Set_Char_Size(font, 0, lroundf(size * 64), 0, 0) != 0 ||
+        FT_Load_Glyph(font, glyph->number, FT_LOAD_RENDER | FT_LOAD_NO_BITMAP | FT_LOAD_TARGET_LIGHT) != 0 ||
+        bitmap->pixel_mode != FT_PIXEL_MODE_GRAY || bitmap->pitch < 0)
+        return host->fail(LUM_ERROR_INVALID, "the font's glyph %u is damaged", glyph->number);
+    *image = (lum_glyph_image){ bitmap->buffer,           bitmap->pitch,
+                                (int32_t)bitmap->width,   (int32_t)bitmap->rows,
+                                font->glyph->bitmap_left, font->glyph->bitmap_top };
     return LUM_OK;
 }
 

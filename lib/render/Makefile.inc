@@ -21,6 +21,7 @@ lib_libcore_la_SOURCES += \
 	lib/render/frame_passes.c lib/render/frame_passes.h \
 	lib/render/frame_plan.c lib/render/frame_plan.h \
 	lib/render/glyph_atlas.c lib/render/glyph_atlas.h \
+	lib/render/glyph_outline.c lib/render/glyph_outline.h \
 	lib/render/gpu_driver.h \
 	lib/render/gpu_resources.c lib/render/gpu_resources.h \
 	lib/render/hud.c lib/render/hud.h \

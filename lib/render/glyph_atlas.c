@@ -7,6 +7,7 @@
 
 #include "base/hash.h"
 #include "base/memory.h"
+#include "render/glyph_outline.h"
 
 #include <lumina/log.h>
 
@@ -34,9 +35,10 @@ float lum_glyph_atlas_largest_size(const lum_glyph_atlas *atlas)
 }
 
 /* A row and a column are left clear around each, for filtering. */
-static void pack(lum_glyph_atlas *atlas, const lum_glyph_image *image, lum_atlas_glyph *made)
+static void pack(lum_glyph_atlas *atlas, const lum_glyph_image *image, float outline, lum_atlas_glyph *made)
 {
-    const uint32_t width = (uint32_t)image->width + 2, height = (uint32_t)image->height + 2;
+    const int32_t margin = 1 + (int32_t)ceilf(outline);
+    const uint32_t width = (uint32_t)(image->width + 2 * margin), height = (uint32_t)(image->height + 2 * margin);
     if (atlas->shelf_end + width > SIDE) {
         atlas->shelf_top += atlas->shelf_height;
         atlas->shelf_height = atlas->shelf_end = 0;
@@ -45,12 +47,15 @@ static void pack(lum_glyph_atlas *atlas, const lum_glyph_image *image, lum_atlas
         atlas->is_full = true;
         return;
     }
-    uint8_t *corner = atlas->texels + (size_t)atlas->shelf_top * SIDE + atlas->shelf_end;
-    for (int32_t row = 0; row < image->height; row++)
-        memcpy(corner + (ptrdiff_t)(row + 1) * SIDE + 1, image->coverage + (ptrdiff_t)row * image->pitch, width - 2);
+    uint8_t *corner =
+        atlas->texels + (size_t)atlas->shelf_top * SIDE + atlas->shelf_end + (ptrdiff_t)margin * (SIDE + 1);
+    for (ptrdiff_t row = 0; row < image->height; row++)
+        memcpy(corner + row * SIDE, image->coverage + row * image->pitch, (size_t)image->width);
+    if (outline > 0)
+        lum_glyph_dilate(image, outline, corner, SIDE);
     *made = (lum_atlas_glyph){
         .region = { (uint16_t)atlas->shelf_end, (uint16_t)atlas->shelf_top, (uint16_t)width, (uint16_t)height },
-        .offset = { (float)(image->left - 1), (float)(-image->top - 1) },
+        .offset = { (float)(image->left - margin), (float)(-image->top - margin) },
     };
     atlas->shelf_end += width;
     atlas->shelf_height = LUM_MAX(atlas->shelf_height, height);
@@ -70,12 +75,13 @@ static lum_atlas_glyph *add(lum_glyph_atlas *atlas, uint64_t id, const lum_font 
     }
     atlas->is_full |= atlas->glyphs.count > MAX_GLYPHS;
     lum_glyph_image image = { 0 };
-    if (!atlas->is_full && font->driver->rasterize(font->set, glyph, style, &image) != LUM_OK && !atlas->has_warned) {
+    if (!atlas->is_full && font->driver->rasterize(font->set, glyph, style.size, style.shift, &image) != LUM_OK &&
+        !atlas->has_warned) {
         LUM_LOG_WARNING("render", "some text cannot be drawn: %s", lum_error_message());
         atlas->has_warned = true;
     }
     if (image.width && image.height)
-        pack(atlas, &image, made);
+        pack(atlas, &image, style.outline, made);
     return made;
 }
 

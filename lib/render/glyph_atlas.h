@@ -4,6 +4,13 @@
 #include "render/gpu_resources.h"
 #include "text/layout.h"
 
+/* In whole quarters of a pixel. */
+typedef struct lum_glyph_style {
+    float size;
+    float outline; /* by which it is grown all around */
+    float shift;   /* to the right, below 1 */
+} lum_glyph_style;
+
 typedef struct lum_atlas_glyph {
     uint16_t region[4]; /* with no width, there is nothing to draw */
     lum_vec2 offset;    /* of its top left corner, from the pen */
@@ -31,7 +38,7 @@ void lum_glyph_atlas_begin_frame(lum_glyph_atlas *atlas);
 /* In pixels. A larger glyph is to be stretched from one of this size. */
 float lum_glyph_atlas_largest_size(const lum_glyph_atlas *atlas);
 
-/* The style's lengths are in quarters of a pixel at the finest. Returns NULL after lum_fail, for lack of memory. */
+/* Returns NULL after lum_fail, for lack of memory. */
 const lum_atlas_glyph *lum_glyph_atlas_find(lum_glyph_atlas *atlas, const lum_font *font, const lum_glyph *glyph,
                                             lum_glyph_style style);
 

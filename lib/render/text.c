@@ -103,10 +103,10 @@ static bool add_block(glyph_pass pass, const lum_overlay_item *note)
         pass.stretch = pass.em / largest;
     }
     glyph_pass outlines = pass;
-    outlines.style.outline = to_quarters(note->text.outline_width * pass.scale / pass.stretch);
+    outlines.style.outline = fmaxf(to_quarters(note->text.outline_width * pass.scale / pass.stretch), 0.25f);
     outlines.tint = note->text.outline_tint;
     outlines.tints = NULL;
-    return (outlines.style.outline == 0 || add_glyphs(&outlines)) && add_glyphs(&pass);
+    return (note->text.outline_width == 0 || add_glyphs(&outlines)) && add_glyphs(&pass);
 }
 
 bool lum_text_renderer_add(lum_text_renderer *renderer, const lum_frame_plan *plan, const lum_overlay_item *note,

@@ -9,7 +9,8 @@
 #include <stdbool.h>
 
 enum {
-    LUM_TEXT_DRIVER_VERSION = 1
+    LUM_TEXT_DRIVER_VERSION = 1,
+    LUM_MAX_PARAGRAPH = 2048, /* characters; the rest of a longer one begins a new line */
 };
 
 /* A font, and those of the system behind it for the characters that it lacks. */
@@ -48,13 +49,6 @@ typedef struct lum_shaped_text {
     uint32_t line_count, glyph_count;
 } lum_shaped_text;
 
-/* In pixels. */
-typedef struct lum_glyph_style {
-    float size;
-    float outline; /* by which it is grown all around */
-    float shift;   /* to the right */
-} lum_glyph_style;
-
 /* In pixels, with +Y up from the pen. */
 typedef struct lum_glyph_image {
     const uint8_t *coverage;
@@ -72,5 +66,8 @@ typedef struct lum_text_driver {
 
     /* None of the characters is 0. With a `wrap_width` of 0, only paragraphs end lines. */
     lum_shaped_text (*lay_out)(lum_font_set *fonts, const uint32_t *characters, uint32_t count, float wrap_width);
-    lum_status (*rasterize)(lum_font_set *fonts, const lum_glyph *glyph, lum_glyph_style style, lum_glyph_image *image);
+
+    /* The size is in pixels, and so is the shift to the right. */
+    lum_status (*rasterize)(lum_font_set *fonts, const lum_glyph *glyph, float size, float shift,
+                            lum_glyph_image *image);
 } lum_text_driver;
