@@ -5,8 +5,9 @@ SH_LOG_DRIVER = $(LOG_DRIVER)
 SH_LOG_COMPILER = bash
 AM_TESTS_ENVIRONMENT = export top_srcdir='$(abs_top_srcdir)' top_builddir='$(abs_top_builddir)' \
 	XDG_CACHE_HOME='$(abs_top_builddir)/tests/cache' \
+	LSAN_OPTIONS="print_suppressions=0 suppressions='$(abs_top_srcdir)/tests/support/leaks.supp'" \
 	CC='$(CC)' CXX='$(CXX)' CFLAGS='$(CFLAGS)' LDFLAGS='$(LDFLAGS)' MAKE='$(MAKE)' bin_PROGRAMS='$(bin_PROGRAMS)';
-EXTRA_DIST += tests/support/races.supp tests/support/run.sh tests/support/tap.sh
+EXTRA_DIST += tests/support/leaks.supp tests/support/races.supp tests/support/run.sh tests/support/tap.sh
 
 TEST_CPPFLAGS = $(PRIVATE_CPPFLAGS) -I$(top_srcdir)/tests $(CHECK_CFLAGS)
 TEST_CFLAGS = -std=gnu11 -pthread -Wall -Wextra
@@ -55,6 +56,7 @@ include tests/physics/Makefile.inc
 include tests/navigation/Makefile.inc
 include tests/tile/Makefile.inc
 include tests/level/Makefile.inc
+include tests/text/Makefile.inc
 include tests/render/Makefile.inc
 include tests/preferences/Makefile.inc
 include tests/match/Makefile.inc

@@ -21,7 +21,7 @@ make_machine() {
     while read -r kind name; do
         if [[ $kind == program ]]; then mock "path/$name"; else touch "installed/$name"; fi
     done < <(sed -En "s/^ +'[^ ]+ (program|library) ([^ ]+)'$/\1 \2/p" tree/contrib/quickstart)
-    touch calls lists installed/{mesa-vulkan-drivers,fonts-dejavu-core,vulkan-validationlayers}
+    touch calls lists installed/{mesa-vulkan-drivers,fonts-dejavu-core,fonts-noto-core,vulkan-validationlayers}
     mock tree/configure 'touch Makefile'
     mock tree/build/bin/lumina-run 'echo demo'
     mock path/make 'echo building'

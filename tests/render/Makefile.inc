@@ -27,9 +27,11 @@ tests_test_render_SOURCES = \
 	tests/render/models.c \
 	tests/render/nodes.c \
 	tests/render/particles.c \
+	tests/render/pictures.c \
 	tests/render/proxies.c \
 	tests/render/radiance.c \
 	tests/render/shaders.c \
+	tests/render/text.c \
 	tests/render/textures.c \
 	tests/render/ui.c \
 	tests/render/views.c \

@@ -161,20 +161,3 @@ TEST(text_is_utf8_in_any_font_and_is_anchored_and_wrapped)
     const box corner = ink_within((box){ 100, 78, 160, 120 }, BACKGROUND);
     REQUIRE(corner.right >= 157 && corner.bottom >= 113 && corner.top < 95 && corner.left < 142);
 }
-
-/* Far more large glyphs than the atlas holds, but only a few in each frame. */
-static void churn_glyphs(lum_batch *batch)
-{
-    lum_draw_text(engine, LUM_TEXT(.position = { 0, 500, 0 }, .font_size = 170 + batch->tick),
-                  "ABCDEFGHIJKLMNOPQRSTUVWXYZ");
-    lum_draw_text(engine, LUM_TEXT(.font_size = batch->tick < 20 ? 10 : 400, .position = { -40, -200, 0 }),
-                  "\xe2\x96\x88");
-}
-
-TEST(full_atlas_is_begun_anew_and_huge_text_is_stretched)
-{
-    prepare(1);
-    LOOK(.tick = churn_glyphs, .options = "--offscreen --fast --ticks 20");
-    REQUIRE_PIXEL(0, 0, 0xffffff, 0);
-    REQUIRE_PIXEL(159, 119, 0xffffff, 0);
-}
