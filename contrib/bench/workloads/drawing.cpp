@@ -21,6 +21,7 @@ uint64_t settling_frames; /* before the warm-up, which are not waited for */
 lum_component MOVING, DRIFTING;
 lum_render_statistics last;
 std::vector<double> times;
+double call_time; /* in seconds, of the drawing calls of a frame */
 
 double median_of(std::vector<double> values)
 {
@@ -42,7 +43,7 @@ lum_status note_frame(lum_batch *batch)
     lum_render_statistics now = { sizeof now };
     require_ok(lum_render_get_statistics(batch->engine, &now));
     if (now.frames > std::max(last.frames, settling_frames) && times.size() < warm_up + frames)
-        times.push_back(static_cast<double>(now.gather_time + now.drain_time) / 1e6);
+        times.push_back(static_cast<double>(now.gather_time + now.drain_time) / 1e6 + call_time * 1e3);
     if (times.size() == warm_up + frames)
         lum_engine_quit(batch->engine, 0);
     last = now;
@@ -81,9 +82,10 @@ lum_status declare(lum_engine *engine)
                                             .flags = LUM_SYSTEM_MAIN_THREAD));
 }
 
-double measure(lum_status (*start)(lum_engine *), int threads = thread_count())
+double measure(lum_status (*start)(lum_engine *), int threads = thread_count(),
+               lum_status (*declare_all)(lum_engine *) = declare)
 {
-    run_engine({ sizeof(lum_module), LUM_ABI_VERSION, "drawing", declare, start },
+    run_engine({ sizeof(lum_module), LUM_ABI_VERSION, "drawing", declare_all, start },
                { "--offscreen", "--workers=" + std::to_string(threads - 1), "--size=320x180", "--tick-rate=10",
                  "--watchdog=0", "--no-black-box", "--log-level=error" });
     return median_of(times);
@@ -355,6 +357,42 @@ double lights(size_t count)
     return median_of(times);
 }
 
+constexpr int label_count = 500;
+bool labels_change;
+
+/* The time of the calls counts too. */
+lum_status draw_labels(lum_batch *batch)
+{
+    static const char *const names[] = { "Miner", "Carpenter", "Fisher", "صياد", "Зодчий" };
+    static int frame;
+    frame += labels_change;
+    call_time = seconds_of([&] {
+        for (int i = 0; i < label_count; i++) {
+            const int column = i % 10, row = i / 10;
+            const lum_vec3 at = { 30.0f * static_cast<float>(column), 3.5f * static_cast<float>(row), 0 };
+            require_ok(lum_draw_text(batch->engine, LUM_TEXT(.position = at, .font_size = 12), "%s %d: %d gold",
+                                     names[i % 5], i, 1000 + frame));
+        }
+    });
+    return LUM_OK;
+}
+
+double text(bool changes)
+{
+    const auto declare_labels = [](lum_engine *engine) {
+        require_ok(declare(engine));
+        return lum_system_add(lum_engine_world(engine),
+                              LUM_SYSTEM(.name = "labels", .run = draw_labels, .stage = LUM_STAGE_RENDER,
+                                         .flags = LUM_SYSTEM_MAIN_THREAD));
+    };
+    labels_change = changes;
+    const double time = measure(nullptr, thread_count(), declare_labels);
+    require_equal("the number of draw calls", last.draw_calls, 1);
+    return time;
+}
+
+const Workload text_workload("text", "ms", { "baseline", 0.2 },
+                             { { "lumina", [] { return text(false); } }, { "baseline", [] { return text(true); } } });
 const Workload crowd_workload("crowd", "ms", { "baseline", 0.6 },
                               { { "lumina", [] { return crowd(thread_count()); } },
                                 { "baseline", [] { return crowd(1); } } });
