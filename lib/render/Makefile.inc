@@ -36,6 +36,7 @@ lib_libcore_la_SOURCES += \
 	lib/render/pass_list.c lib/render/pass_list.h \
 	lib/render/pictures.c lib/render/pictures.h \
 	lib/render/pipelines.c lib/render/pipelines.h \
+	lib/render/plane_transform.h \
 	lib/render/post_processing.c lib/render/post_processing.h \
 	lib/render/previous_poses.c lib/render/previous_poses.h \
 	lib/render/primitives.c \
@@ -60,10 +61,16 @@ lib_libcore_la_SOURCES += \
 	lib/render/skin_palette.c lib/render/skin_palette.h \
 	lib/render/sky_map.c lib/render/sky_map.h \
 	lib/render/sprite_draws.c lib/render/sprite_draws.h \
+	lib/render/sprite_order.c lib/render/sprite_order.h \
 	lib/render/still_octree.c lib/render/still_octree.h \
 	lib/render/sun.c lib/render/sun.h \
 	lib/render/text.c lib/render/text.h \
 	lib/render/texture_upload.c lib/render/texture_upload.h \
+	lib/render/tile_chunks.c lib/render/tile_chunks.h \
+	lib/render/tile_extract.c lib/render/tile_extract.h \
+	lib/render/tile_overviews.c lib/render/tile_overviews.h \
+	lib/render/tileset.c lib/render/tileset.h \
+	lib/render/tile_sprites.c lib/render/tile_sprites.h \
 	lib/render/views.c lib/render/views.h \
 	lib/render/window.c lib/render/window.h \
 	lib/render/window_driver.h

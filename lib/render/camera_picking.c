@@ -25,11 +25,22 @@ lum_ray lum_camera_ray(const lum_camera *camera, const lum_transform *eye, lum_p
                       turned(eye, lum_vec3_normalize(ahead)) };
 }
 
+/* A window's size in points has been rounded, so one that is a hair too small for a whole zoom still gets it. */
+float lum_camera_2d_zoom(const lum_camera_2d *camera, lum_vec2 points)
+{
+    const float width = lum_positive_or(camera->width, 0), height = lum_positive_or(camera->height, 0);
+    const float fitting = lum_min(width > 0 ? points.x / width : INFINITY, height > 0 ? points.y / height : INFINITY);
+    const float zoom = lum_positive_or(fitting, lum_positive_or(camera->zoom, 1));
+    const float pixels = lum_positive_or(camera->pixels_per_unit, INFINITY), whole = floorf(zoom / pixels + 1e-4f);
+    return whole >= 1 ? whole * pixels : zoom;
+}
+
 lum_vec3 lum_camera_2d_point(const lum_camera_2d *camera, const lum_transform *eye, lum_pointer pointer)
 {
     camera = camera ? camera : &(lum_camera_2d){ 0 };
     eye = eye ? eye : &LUM_TRANSFORM_IDENTITY;
-    const lum_vec3 offset = turned(eye, offset_of(pointer, lum_camera_2d_half_height(camera, pointer.window.y)));
+    const float half_height = pointer.window.y / lum_camera_2d_zoom(camera, pointer.window) / 2;
+    const lum_vec3 offset = turned(eye, offset_of(pointer, half_height));
     return lum_vec3_make(eye->position.x + offset.x, eye->position.y + offset.y, 0);
 }
 

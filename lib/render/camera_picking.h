@@ -17,11 +17,8 @@ static inline float lum_camera_slope(const lum_camera *camera)
     return lum_tan(lum_min(lum_positive_or(camera->field_of_view, LUM_PI / 3), 3.1f) / 2);
 }
 
-/* In a window that is `points` high. */
-static inline float lum_camera_2d_half_height(const lum_camera_2d *camera, float points)
-{
-    return lum_positive_or(camera->height, points / lum_positive_or(camera->zoom, 1)) / 2;
-}
+/* The points that a unit takes, in a viewport that has those points. */
+float lum_camera_2d_zoom(const lum_camera_2d *camera, lum_vec2 points);
 
 /* Its left, top, right and bottom, in shares of its target. */
 static inline lum_vec4 lum_viewport_edges(const lum_viewport *viewport)

@@ -13,6 +13,7 @@
 #include "world/raw_access.h"
 
 #include <lumina/scene.h>
+#include <lumina/tile_map.h>
 
 static const char what[] = "the smoothing of corrections";
 
@@ -199,7 +200,8 @@ static bool correct_entity(lum_corrections *corrections, const lum_world *world,
 
 static float longest_error_in(const lum_corrections *corrections, const lum_table *table)
 {
-    const bool is_2d = table->column_of[LUM_SPRITE.id] || table->column_of[LUM_CAMERA_2D.id];
+    const bool is_2d =
+        table->column_of[LUM_SPRITE.id] || table->column_of[LUM_CAMERA_2D.id] || table->column_of[LUM_TILE_MAP.id];
     return is_2d ? corrections->longest_error_2d : longest_error_3d;
 }
 

@@ -2,8 +2,11 @@
 #pragma once
 
 #include "base/vector.h"
+#include "render/plane_transform.h"
 #include "render/proxy_block.h"
 #include "render/shader_parameters.h"
+#include "render/tile_chunks.h"
+#include "render/tileset.h"
 #include "text/layout.h"
 
 #include <lumina/clock.h>
@@ -52,11 +55,29 @@ typedef struct lum_placed_emitter {
     bool is_local;
 } lum_placed_emitter;
 
+typedef struct lum_placed_map {
+    lum_tile_map map;
+    lum_transform pose;
+    lum_entity entity;
+    uint32_t layers;
+} lum_placed_map;
+
+/* What one view sees of a tile map. It has a reference to the grid and to the set. */
+typedef struct lum_seen_map {
+    lum_placed_map placed;
+    uint32_t camera;             /* its rank */
+    lum_plane_transform to_clip; /* from the map's axes */
+    lum_cell_range cells;        /* which the grid has */
+    bool is_overview;            /* otherwise the grid is at level 0 */
+    lum_chunk_grid *grid;
+    lum_tileset *set;
+} lum_seen_map;
+
 /* The few things that are copied in every frame. Without an environment or a sky, its fields are the defaults. */
 typedef struct lum_view_settings {
     lum_environment environment;
     lum_sky sky;
-    lum_vector cameras, lights, effects, emitters; /* of lum_placed_camera and so on */
+    lum_vector cameras, lights, effects, emitters, tile_maps; /* of lum_placed_camera and so on */
     lum_vector parameter_sections;
     bool has_spare_sun; /* one world has more than one */
 } lum_view_settings;
@@ -153,9 +174,10 @@ typedef struct lum_packet {
     bool has_jumped;                       /* to another time, by a load */
     lum_vector changes, made, screenshots; /* of lum_block_change, lum_made and lum_screenshot_request */
     lum_view_settings setting;
+    lum_vector seen_maps;
     lum_canvas canvas;
     lum_ui_lists ui;
-    uint64_t copied;
+    uint64_t copied, copied_tiles;
     lum_time gather_time;
 } lum_packet;
 

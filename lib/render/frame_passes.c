@@ -19,11 +19,11 @@ static const lum_gpu_rectangle nothing_opaque = { 0 };
 /* A 2D view fills its area unless it is an overlay, lies over a 3D view, or has had the target cleared for it. */
 static bool has_background(const lum_view *first, const lum_view *view, const lum_frame_target *target)
 {
-    const bool is_whole = lum_areas_equal(view->area, lum_whole_of(target->image));
+    const bool is_whole = lum_areas_equal(view->whole_area, lum_whole_of(target->image));
     for (const lum_view *under = first; under < view; under++)
-        if (!under->camera.is_2d && (is_whole || lum_areas_equal(under->area, view->area)))
+        if (!under->camera.is_2d && (is_whole || lum_areas_equal(under->area, view->whole_area)))
             return false;
-    return view > first && !(view->camera.flags & LUM_DRAW_OVERLAY);
+    return (view > first || lum_view_is_letterboxed(view)) && !(view->camera.flags & LUM_DRAW_OVERLAY);
 }
 
 /* The views from `first` to `end` share the target. Its background is that of the first 2D one. */
@@ -68,7 +68,7 @@ static bool has_idle_effect(const lum_render_scene *scene, const lum_view_settin
         has_any |= LUM_ITEMS(&setting->effects, lum_placed_effect)[i].effect.stage == LUM_EFFECT_HDR;
     for (size_t i = 0; i < scene->views.count; i++)
         has_any &= scene->views.all[i].camera.is_2d;
-    return has_any && scene->sprites.proxies.count;
+    return has_any && (scene->sprites.proxies.count || setting->tile_maps.length);
 }
 
 static void prepare(lum_render_scene *scene, lum_frame_plan *plan)

@@ -122,6 +122,7 @@ lum_status lum_gpu_resources_put(lum_gpu_resources *library, lum_made made)
         free(made.value);
         return lum_error_status();
     }
+    library->changes++;
     if (made.value)
         set_made(library, source, made.kind, made.value);
     else
@@ -162,6 +163,7 @@ static void follow_asset(lum_gpu_resources *library, lum_source *source)
     if (!version || version == source->version)
         return;
     const bool is_reload = source->version;
+    library->changes++;
     empty(library, source);
     source->lacks_node = is_reload;
     source->version = version;

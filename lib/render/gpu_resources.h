@@ -58,6 +58,7 @@ typedef struct lum_gpu_resources {
     lum_id_map index;
     lum_list sources;
     uint64_t frame;
+    uint64_t changes; /* how often one has been made, loaded, reloaded or destroyed */
     uint64_t awaited; /* an asset that this frame has asked for and that is loading, or 0 */
     bool awaits_task; /* it has asked for something that a task is still making */
     lum_source nothing;

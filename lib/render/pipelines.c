@@ -75,7 +75,7 @@ static const recipe recipes[LUM_TECHNIQUES] = {
     [LUM_TECHNIQUE_BLOOM_DOWN] = { LUM_FULLSCREEN_VERT, LUM_BLOOM_DOWN_FRAG, .color = LUM_GPU_HDR },
     [LUM_TECHNIQUE_BLOOM_UP] = { LUM_FULLSCREEN_VERT, LUM_BLOOM_UP_FRAG, LUM_GPU_HDR, .blend = LUM_GPU_OVER },
     [LUM_TECHNIQUE_TONE_MAP] = { LUM_FULLSCREEN_VERT, LUM_TONE_MAP_FRAG, .color = LUM_GPU_DISPLAY },
-    [LUM_TECHNIQUE_SPRITES] = { LUM_SPRITE_VERT, LUM_SPRITE_FRAG, LUM_GPU_DISPLAY, .layout = &sprite_layout,
+    [LUM_TECHNIQUE_SPRITES] = { LUM_SPRITE_VERT, LUM_SPRITE_FRAG, LUM_GPU_DISPLAY, .is_variant = true, &sprite_layout,
                                 LUM_TOPOLOGY_TRIANGLE_STRIP, LUM_GPU_OVER },
     [LUM_TECHNIQUE_LINES] = { LUM_LINES_AND_UI_VERT, LUM_SPRITE_FRAG, LUM_GPU_DISPLAY, .layout = &line_layout,
                               LUM_TOPOLOGY_LINES, LUM_GPU_OVER },
@@ -228,6 +228,7 @@ void lum_pipelines_prepare(lum_pipelines *pipelines)
         prepare(pipelines, (lum_pipeline_key){ technique, .alpha_mode = technique == LUM_TECHNIQUE_CUT_OUT_SHADOW
                                                                             ? LUM_ALPHA_MASK
                                                                             : LUM_ALPHA_OPAQUE });
+    prepare(pipelines, (lum_pipeline_key){ LUM_TECHNIQUE_SPRITES, .alpha_mode = LUM_ALPHA_MASK });
     for (uint32_t features = 0; features <= LUM_IS_UNLIT; features += LUM_IS_UNLIT) {
         for (lum_alpha_mode mode = LUM_ALPHA_OPAQUE; mode <= LUM_ALPHA_BLEND; mode++)
             prepare(pipelines, (lum_pipeline_key){ LUM_TECHNIQUE_MESH, LUM_TOPOLOGY_TRIANGLES, mode, features });

@@ -30,7 +30,8 @@ typedef enum lum_technique {
     LUM_TECHNIQUES
 } lum_technique;
 
-/* All but the first are for meshes; the sky has one of the features too. */
+/* All but the first are for meshes; the sky has one of the features too, and sprites that interlock have
+ * LUM_ALPHA_MASK. */
 typedef struct lum_pipeline_key {
     lum_technique technique;
     lum_topology topology;

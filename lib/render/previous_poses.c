@@ -7,7 +7,7 @@
 #include "world/raw_access.h"
 
 #include <lumina/parallel.h>
-#include <lumina/scene.h>
+#include <lumina/tile_map.h>
 
 enum {
     CHUNKS_A_BATCH = 16
@@ -18,7 +18,8 @@ static const char what[] = "the poses of the last tick";
 bool lum_table_is_shown(const lum_table *table)
 {
     return table->column_of[LUM_MODEL.id] || table->column_of[LUM_SPRITE.id] || table->column_of[LUM_CAMERA.id] ||
-           table->column_of[LUM_CAMERA_2D.id] || table->column_of[LUM_LIGHT.id] || table->column_of[LUM_PARTICLES.id];
+           table->column_of[LUM_CAMERA_2D.id] || table->column_of[LUM_LIGHT.id] || table->column_of[LUM_PARTICLES.id] ||
+           table->column_of[LUM_TILE_MAP.id];
 }
 
 bool lum_entity_jumps(const lum_world *world, lum_entity entity)
@@ -29,9 +30,10 @@ bool lum_entity_jumps(const lum_world *world, lum_entity entity)
     const lum_camera_2d *camera_2d = lum_world_value(world, entity, LUM_CAMERA_2D.id);
     const lum_light *light = lum_world_value(world, entity, LUM_LIGHT.id);
     const lum_particles *emitter = lum_world_value(world, entity, LUM_PARTICLES.id);
-    return LUM_DRAW_JUMPS &
-           ((model ? model->flags : 0) | (sprite ? sprite->flags : 0) | (camera ? camera->flags : 0) |
-            (camera_2d ? camera_2d->flags : 0) | (light ? light->flags : 0) | (emitter ? emitter->flags : 0));
+    const lum_tile_map *map = lum_world_value(world, entity, LUM_TILE_MAP.id);
+    return LUM_DRAW_JUMPS & ((model ? model->flags : 0) | (sprite ? sprite->flags : 0) | (camera ? camera->flags : 0) |
+                             (camera_2d ? camera_2d->flags : 0) | (light ? light->flags : 0) |
+                             (emitter ? emitter->flags : 0) | (map ? map->flags : 0));
 }
 
 static void note_rows(lum_previous_poses *history, const lum_table *table, lum_previous_table *past, uint32_t first,

@@ -29,7 +29,7 @@ const lum_transform *lum_previous_poses_search(const lum_previous_poses *history
 /* What one of lum_pose_input_types, which has that size, was for an entity; or NULL. */
 const void *lum_previous_poses_input(const lum_previous_poses *history, lum_entity entity, size_t input, size_t size);
 
-/* Whether it holds models, sprites, cameras, lights or emitters. */
+/* Whether it holds models, sprites, tile maps, cameras, lights or emitters. */
 bool lum_table_is_shown(const lum_table *table);
 
 /* Whether any of those that the entity has is LUM_DRAW_JUMPS. */

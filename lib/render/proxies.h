@@ -23,7 +23,10 @@ typedef struct lum_draw_batch {
 
     /* Of sprites. */
     uint32_t first_sprite, sprite_count;
-    bool has_own_parameters; /* some of them */
+    lum_sprite_sequence sequence;
+    bool is_sorted;                     /* sprite by sprite */
+    uint32_t first_entry, placed_count; /* while the order is found */
+    bool has_own_parameters;            /* some of them */
 
     lum_node_filter filter[]; /* one, if the key has it */
 } lum_draw_batch;

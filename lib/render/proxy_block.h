@@ -7,6 +7,7 @@
 #include "base/list.h"
 #include "base/spinlock.h"
 #include "render/render_math.h"
+#include "world/handle_table.h"
 #include "world/table.h"
 
 typedef enum lum_block_kind {
@@ -35,9 +36,16 @@ typedef struct lum_key {
     int32_t layer;   /* a sprite's */
 } lum_key;
 
+/* What tells whether some sprites need sorting. */
+typedef struct lum_sprite_sequence {
+    uint32_t first_rank, last_rank, z; /* the third is the first sprite's */
+    bool is_ascending, has_one_z;      /* the first of their ranks */
+} lum_sprite_sequence;
+
 typedef struct lum_run {
     lum_key key;
     uint32_t first, count;
+    lum_sprite_sequence sequence;
     uint32_t filter;      /* its index among the block's, if the key has one */
     uint32_t destination; /* the render queue's, as is the next: of its first sprite, within its batch */
     struct lum_draw_batch *batch;
@@ -53,7 +61,10 @@ typedef struct lum_block lum_block;
 struct lum_block {
     union {
         lum_gpu_instance models[LUM_CHUNK_ROWS];
-        lum_gpu_sprite sprites[LUM_CHUNK_ROWS];
+        struct {
+            lum_gpu_sprite sprites[LUM_CHUNK_ROWS];
+            uint32_t ranks[LUM_CHUNK_ROWS], zs[LUM_CHUNK_ROWS]; /* of lum_entity_rank and lum_sortable_float */
+        };
     };
     uint32_t count, run_count;
     lum_vector filters; /* of lum_node_filter */
@@ -89,6 +100,21 @@ lum_block *lum_block_take(lum_block_pool *pool);
 /* Accepts NULL. */
 void lum_block_give_back(lum_block_pool *pool, lum_block *block);
 void lum_block_pool_free(lum_block_pool *pool);
+
+/* What breaks ties in the order of drawing. Saves and rewinds keep it, and no two entities share it. */
+static LUM_INLINE uint32_t lum_entity_rank(uint64_t id)
+{
+    return (uint32_t)id | (id & LUM_LOCAL_HANDLE ? UINT32_C(1) << 31 : 0);
+}
+
+/* These are in the order of the floats, and equal for both zeroes. Only a NaN can give 0 or UINT32_MAX. */
+static LUM_INLINE uint32_t lum_sortable_float(float value)
+{
+    uint32_t bits;
+    value += 0.0f;
+    memcpy(&bits, &value, sizeof bits);
+    return bits ^ (-(bits >> 31) | UINT32_C(1) << 31);
+}
 
 static inline bool lum_key_has_filter(const lum_key *key)
 {

@@ -224,6 +224,17 @@ static LUM_INLINE void copy_sprite(lum_gpu_sprite *to, const lum_sprite *sprite,
     lum_copy_appearance(to, sprite);
 }
 
+static void note_sequence(const lum_block *block, lum_run *run)
+{
+    const uint32_t *ranks = &block->ranks[run->first], *zs = &block->zs[run->first];
+    uint32_t descents = 0, differences = 0;
+    for (uint32_t i = 1; i < run->count; i++) {
+        descents |= ranks[i] < ranks[i - 1];
+        differences |= zs[i] ^ zs[0];
+    }
+    run->sequence = (lum_sprite_sequence){ ranks[0], ranks[run->count - 1], zs[0], !descents, !differences };
+}
+
 static void copy_sprites(sorter *work, const lum_rows *rows)
 {
     const lum_sprite *sprites =
@@ -234,7 +245,8 @@ static void copy_sprites(sorter *work, const lum_rows *rows)
     for (uint32_t i = 0; i < rows->count; i++) {
         const lum_sprite *sprite = &sprites[i];
         const lum_key key = { sprite->image.id ? sprite->image.id : sprite->texture.id,
-                              materials ? materials[rows->first + i].material.id : 0, sprite->flags & LUM_2D_FLAGS,
+                              materials ? materials[rows->first + i].material.id : 0,
+                              sprite->flags & (LUM_2D_FLAGS | LUM_DRAW_SORT_Y),
                               .layers = lum_layers_of(layers, rows->first + i), sprite->layer };
         sort_row(work, i, key, sprite->flags);
         fetch_ahead(&from, rows->first + i, &work->block->sprites[i]);
@@ -245,8 +257,14 @@ static void copy_sprites(sorter *work, const lum_rows *rows)
         if (work->run_of[i] == HIDDEN)
             continue;
         const lum_transform pose = pose_of(&from, rows->first + i, sprites[i].flags);
-        copy_sprite(&work->block->sprites[place_of(work, i)], &sprites[i], &pose);
+        const uint32_t place = place_of(work, i);
+        copy_sprite(&work->block->sprites[place], &sprites[i], &pose);
+        work->block->ranks[place] = lum_entity_rank(from.entities[rows->first + i].id);
+        work->block->zs[place] =
+            lum_sortable_float(from.unplaced ? pose.position.z : from.poses[rows->first + i].position.z);
     }
+    for (uint32_t i = 0; i < work->block->run_count; i++)
+        note_sequence(work->block, &work->block->runs[i]);
 }
 
 /* Writes again those that have an error offset. It is a pass of its own, so that other chunks pay nothing for it. */

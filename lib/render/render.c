@@ -27,6 +27,7 @@ static void destroy(void *state)
     lum_render_queue_free(&render->queue);
     lum_draw_list_free(&render->draw_list);
     lum_extractor_free(&render->extractor);
+    lum_tile_extractor_free(&render->tile_extractor);
     lum_packet_clear(&render->packet, &render->pool);
     lum_block_pool_free(&render->pool);
     lum_window_free(&render->window);
@@ -172,6 +173,17 @@ void lum_render_smooth_correction(lum_render *render, lum_entity root, const lum
                     lum_corrections_add(&render->extractor.corrections, render->world, root, before, after));
 }
 
+/* What a camera sees depends on its render texture, which may not have been handed to a packet yet. */
+static lum_status extract_tiles(lum_render *render)
+{
+    pthread_mutex_lock(&render->draw_list.lock);
+    const lum_status status = lum_tile_extractor_note_targets(&render->tile_extractor, &render->draw_list.made);
+    pthread_mutex_unlock(&render->draw_list.lock);
+    const bool is_held = lum_corrections_are_pending(&render->extractor.corrections, render->world);
+    return status == LUM_OK ? lum_tile_extract(&render->tile_extractor, render->world, is_held, &render->packet)
+                            : status;
+}
+
 static lum_status gather(lum_render *render, float share, lum_packet_purpose purpose)
 {
     LUM_ZONE("gather");
@@ -188,9 +200,11 @@ static lum_status gather(lum_render *render, float share, lum_packet_purpose pur
     lum_status status = lum_draw_list_copy_parameter_types(&render->draw_list, &render->extractor.parameter_types);
     if (status == LUM_OK)
         status = lum_extract(&render->extractor, render->world, share, &render->pool, packet);
+    if (status == LUM_OK)
+        status = extract_tiles(render);
     const lum_placed_camera flat = lum_setting_main_camera_2d(&packet->setting);
-    render->extractor.corrections.longest_error_2d =
-        lum_camera_2d_half_height(&flat.camera_2d, (float)packet->height / packet->scale);
+    const lum_vec2 points = { (float)packet->width / packet->scale, (float)packet->height / packet->scale };
+    render->extractor.corrections.longest_error_2d = points.y / lum_camera_2d_zoom(&flat.camera_2d, points) / 2;
     packet->gather_time += lum_clock_now() - start;
     return status == LUM_OK ? LUM_OK : fail_to_draw(render);
 }
@@ -235,7 +249,8 @@ static lum_status submit_frame(lum_render *render)
         lum_render_queue_end_frame(&render->queue, NULL);
         return LUM_OK;
     }
-    if (lum_draw_list_hand_over(&render->draw_list, packet) != LUM_OK)
+    if (lum_draw_list_hand_over(&render->draw_list, packet) != LUM_OK ||
+        lum_tile_extractor_note_targets(&render->tile_extractor, &packet->made) != LUM_OK)
         return fail_to_draw(render);
     const bool waits =
         packet->screenshots.length && (output != LUM_RENDER_WINDOW || packet->purpose == LUM_PACKET_TO_REDRAW);

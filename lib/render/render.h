@@ -1,6 +1,6 @@
 /* The renderer as a subsystem. A frame goes three steps:
  *
- *     RENDER             extract.c copies what has changed in the world into a packet, in parallel
+ *     RENDER             extract.c and tile_extract.c copy what has changed in the world into a packet
  *     FRAME_END          the packet also gets what has been left on the draw list, and goes to the render queue
  *     the render queue   renderer.c takes it into its scene, has frame_passes.c list the passes, and submits them
  *
@@ -10,6 +10,7 @@
 #include "render/draw_list.h"
 #include "render/extract.h"
 #include "render/render_queue.h"
+#include "render/tile_extract.h"
 #include "render/window.h"
 
 typedef enum lum_render_output {
@@ -28,6 +29,7 @@ typedef struct lum_render {
     lum_render_queue queue;
     lum_block_pool pool;
     lum_extractor extractor;
+    lum_tile_extractor tile_extractor;
     lum_packet packet; /* of the frame under way */
     float share;       /* how far that is from before the last tick to after it */
     double frame_time; /* the sum of all frames' */

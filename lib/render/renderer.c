@@ -192,9 +192,10 @@ static lum_status draw(lum_renderer *renderer, const lum_gpu_progress *progress)
     lum_status status = is_waiting(renderer) ? LUM_ERROR_TIMEOUT : begin(renderer, progress);
     if (status != LUM_OK)
         return status;
-    lum_render_statistics statistics = { sizeof statistics, renderer->statistics.frames + 1,
-                                         renderer->statistics.dropped, .copied = packet->copied,
-                                         .gather_time = packet->gather_time };
+    lum_render_statistics statistics = {
+        sizeof statistics,        renderer->statistics.frames + 1,    renderer->statistics.dropped,
+        .copied = packet->copied, .gather_time = packet->gather_time, .copied_tiles = packet->copied_tiles
+    };
     lum_gpu_image *image = plan(renderer, &statistics);
     if ((status = lum_error_raise(&renderer->passes.failure)) != LUM_OK)
         return status;
@@ -234,7 +235,7 @@ lum_status lum_renderer_destroy(lum_renderer *renderer, bool *has_given_up)
     lum_render_scene *scene = &renderer->scene;
     lum_render_jobs_finish(&renderer->jobs);
     lum_scene_passes_free(&scene->in_3d, &renderer->library, renderer->pool);
-    lum_sprite_scene_free(&scene->sprites, renderer->pool);
+    lum_sprite_scene_free(&scene->sprites, &renderer->library, renderer->pool);
     lum_particle_scene_free(&scene->particles);
     lum_hud_free(&scene->hud, &renderer->library);
     lum_screenshots_free(&scene->screenshots, &renderer->device);

@@ -3,6 +3,7 @@
 #include "render/settings_copy.h"
 
 #include "scene/defaults.h"
+#include "tile/tile_maps.h"
 #include "world/raw_access.h"
 
 static const char what[] = "what is to be drawn";
@@ -76,6 +77,23 @@ static bool copy_emitters(lum_view_settings *setting, const lum_rows *rows, bool
     return true;
 }
 
+static bool copy_tile_maps(lum_view_settings *setting, const lum_rows *rows)
+{
+    const lum_tile_map *maps = lum_table_values(rows->table, LUM_TILE_MAP);
+    for (uint32_t i = 0; maps && i < rows->count; i++) {
+        if (maps[i].flags & LUM_DRAW_HIDDEN || !maps[i].width || !maps[i].height)
+            continue;
+        lum_placed_map *placed = LUM_PUSH(&setting->tile_maps, lum_placed_map, what);
+        if (!placed)
+            return false;
+        *placed =
+            (lum_placed_map){ maps[i], lum_rows_drawn_pose(rows, i, maps[i].flags), lum_table_entities(rows->table)[i],
+                              lum_layers_of(lum_table_values(rows->table, LUM_RENDER_LAYERS), i) };
+        lum_tile_maps_resolve(&placed->map, 1);
+    }
+    return true;
+}
+
 static bool copy_effects(lum_view_settings *setting, const lum_rows *rows)
 {
     const lum_post_effect *effects = lum_table_values(rows->table, LUM_POST_EFFECT);
@@ -97,8 +115,9 @@ static bool copy_world(lum_view_settings *setting, lum_rows rows, bool is_local)
         if (!(rows.count = rows.table->count))
             continue;
         if (!copy_effects(setting, &rows) ||
-            (lum_pose_column(rows.table) && !(copy_cameras(setting, &rows) && copy_lights(setting, &rows, &sun_count) &&
-                                              copy_emitters(setting, &rows, is_local))))
+            (lum_pose_column(rows.table) &&
+             !(copy_cameras(setting, &rows) && copy_lights(setting, &rows, &sun_count) &&
+               copy_emitters(setting, &rows, is_local) && copy_tile_maps(setting, &rows))))
             return false;
     }
     setting->has_spare_sun |= sun_count > 1;

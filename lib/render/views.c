@@ -64,20 +64,28 @@ static bool is_taken(const lum_views *views, const lum_view *wanted)
     return false;
 }
 
-static void add_view(lum_views *views, lum_frame_plan *plan, const lum_placed_camera *camera, bool is_default)
+typedef struct selection {
+    lum_views *views;
+    const lum_packet *packet;
+    lum_target_finder targets;
+    bool has_room;
+} selection;
+
+static void add_view(selection *work, const lum_placed_camera *camera, bool is_default)
 {
+    lum_views *views = work->views;
     const lum_viewport *viewport = &camera->viewport;
     lum_view view = { *camera, is_default, .layers = viewport->layers ? viewport->layers : UINT32_MAX };
-    if (viewport->target.id && !(view.texture = lum_gpu_resources_render_texture(plan->library, viewport->target.id)))
+    if (viewport->target.id && !(view.texture = work->targets.find(work->targets.data, viewport->target.id)))
         return;
-    view.area = view.texture ? area_of(viewport, view.texture->width, view.texture->height)
-                             : area_of(viewport, plan->packet->width, plan->packet->height);
+    view.area = view.whole_area = view.texture ? area_of(viewport, view.texture->width, view.texture->height)
+                                               : area_of(viewport, work->packet->width, work->packet->height);
     if (!view.area.width || !view.area.height || is_taken(views, &view))
         return;
     if (views->count < LUM_MAX_VIEWS || is_default)
         views->all[views->count++] = view;
     else
-        lum_plan_warn(plan, LUM_TOO_MANY_VIEWS);
+        work->has_room = false;
 }
 
 bool lum_setting_has_3d_camera(const lum_view_settings *setting)
@@ -99,9 +107,10 @@ lum_placed_camera lum_setting_main_camera_2d(const lum_view_settings *setting)
     return best ? *best : made_up;
 }
 
-static void add_views(lum_views *views, lum_frame_plan *plan, bool has_models)
+static void add_views(selection *work, bool has_models)
 {
-    const lum_view_settings *setting = &plan->packet->setting;
+    lum_views *views = work->views;
+    const lum_view_settings *setting = &work->packet->setting;
     lum_placed_camera *cameras = LUM_ITEMS(&setting->cameras, lum_placed_camera);
     const size_t count = LUM_ITEM_COUNT(&setting->cameras, lum_placed_camera);
     if (count)
@@ -110,13 +119,13 @@ static void add_views(lum_views *views, lum_frame_plan *plan, bool has_models)
     for (size_t i = 0, best = 0; i < count; i++) {
         best = by_target(&cameras[i], &cameras[best]) ? i : best;
         if (cameras[i].priority == cameras[best].priority)
-            add_view(views, plan, &cameras[i], false);
+            add_view(work, &cameras[i], false);
     }
     if (has_models && !lum_setting_has_3d_camera(setting))
-        add_view(views, plan, &(lum_placed_camera){ .is_2d = false }, true);
+        add_view(work, &(lum_placed_camera){ .is_2d = false }, true);
     const lum_placed_camera flat = lum_setting_main_camera_2d(setting);
     if (flat.rank == UINT32_MAX)
-        add_view(views, plan, &flat, true);
+        add_view(work, &flat, true);
     qsort(views->all, views->count, sizeof *views->all, by_order);
 }
 
@@ -157,15 +166,31 @@ static void project_3d(lum_view *view, const lum_basis *eye)
         half > 0 ? (lum_vec4){ farthest, nearest - farthest, 1, 0 } : (lum_vec4){ nearest * (1 + slope), 0, slope, 1 };
 }
 
-/* A point of a texture is a pixel. */
-static void project_2d(lum_view *view, float window_scale)
+/* Keeps the middle of a side, with at most `pixels` of it. */
+static void narrow(uint32_t *start, uint32_t *length, float pixels)
 {
+    const uint32_t kept = (uint32_t)lroundf(fminf(fmaxf(pixels, 1), (float)*length));
+    *start += (*length - kept) / 2;
+    *length = kept;
+}
+
+/* A point of a texture is a pixel. The zoom goes by the viewport before it is rounded to pixels, as the pointer's does.
+ */
+static void project_2d(lum_view *view, const lum_packet *packet)
+{
+    const lum_camera_2d *camera = &view->camera.camera_2d;
+    const float scale = view->texture ? 1 : packet->scale;
+    const lum_pointer whole = { .window = { (float)(view->texture ? view->texture->width : packet->width) / scale,
+                                            (float)(view->texture ? view->texture->height : packet->height) / scale } };
+    const float pixels = scale * lum_camera_2d_zoom(camera, lum_viewport_pointer(&view->camera.viewport, whole).window);
+    lum_gpu_rectangle *area = &view->area;
+    if (lum_positive_or(camera->width, 0) > 0 && lum_positive_or(camera->height, 0) > 0) {
+        narrow(&area->x, &area->width, camera->width * pixels);
+        narrow(&area->y, &area->height, camera->height * pixels);
+    }
     const lum_basis eye = lum_basis_of(&view->camera.pose);
-    const float points = (float)view->area.height / (view->texture ? 1 : window_scale);
-    const float half = lum_camera_2d_half_height(&view->camera.camera_2d, points);
-    view->to_clip = lum_orthographic(&eye, half * aspect_of(view), half, 0, 1);
+    view->to_clip = lum_orthographic(&eye, (float)area->width / pixels / 2, (float)area->height / pixels / 2, 0, 1);
     view->to_clip.rows[2] = (lum_vec4){ 0, 0, 0, 0.5f };
-    view->gpu.position = lum_vec4_from(eye.place, 1);
 }
 
 /* The inverse of `compress` in tone_mapping.glsl, as far as it can be told. */
@@ -208,15 +233,31 @@ static const lum_view *find_base(const lum_views *views, const lum_view *overlay
     return NULL;
 }
 
+bool lum_views_select(lum_views *views, const lum_packet *packet, bool has_models, lum_target_finder targets)
+{
+    selection work = { views, packet, targets, .has_room = true };
+    add_views(&work, has_models);
+    for (lum_view *view = views->all; view < views->all + views->count; view++)
+        if (view->camera.is_2d)
+            project_2d(view, packet);
+    return work.has_room;
+}
+
+static lum_gpu_image *find_render_texture(void *library, uint64_t id)
+{
+    return lum_gpu_resources_render_texture(library, id);
+}
+
 void lum_views_choose(lum_views *views, lum_frame_plan *plan, bool has_models, lum_sphere scene)
 {
     const lum_gpu_view environment = describe_environment(plan->packet);
-    add_views(views, plan, has_models);
+    if (!lum_views_select(views, plan->packet, has_models, (lum_target_finder){ find_render_texture, plan->library }))
+        lum_plan_warn(plan, LUM_TOO_MANY_VIEWS);
     for (lum_view *view = views->all; view < views->all + views->count; view++) {
         view->gpu = environment;
         view->gpu.size = (lum_vec2){ (float)view->area.width, (float)view->area.height };
         if (view->camera.is_2d) {
-            project_2d(view, plan->packet->scale);
+            view->gpu.position = lum_vec4_from(view->camera.pose.position, 1);
             continue;
         }
         view->is_default |= !isfinite(lum_vec3_length(view->camera.pose.position));

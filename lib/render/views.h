@@ -20,6 +20,7 @@ struct lum_view {
     bool is_default;        /* there is no camera, so it has been made up */
     lum_gpu_image *texture; /* that it draws into; NULL for the window */
     lum_gpu_rectangle area;
+    lum_gpu_rectangle whole_area; /* of its viewport, which includes the bars of a letterbox */
     uint32_t layers;
     const lum_view *base; /* that a 3D overlay draws over; otherwise NULL */
     lum_projection to_clip;
@@ -41,7 +42,17 @@ typedef struct lum_views {
     lum_sphere framed; /* by the default camera, which keeps still while the scene only stirs */
 } lum_views;
 
-/* `scene` is around all models; without `has_models` there is no default 3D camera. It sorts the packet's cameras. */
+/* `find` gives a render texture by its id, or NULL. Only its size is read. */
+typedef struct lum_target_finder {
+    lum_gpu_image *(*find)(void *data, uint64_t id);
+    void *data;
+} lum_target_finder;
+
+/* Finds the views, and the projections of the 2D ones. Without `has_models` there is no default 3D camera. It sorts the
+ * packet's cameras, and returns false if there is no room for all. For whoever has the packet. */
+bool lum_views_select(lum_views *views, const lum_packet *packet, bool has_models, lum_target_finder targets);
+
+/* The same for the render queue, with all else that a frame needs of them. `scene` is around all models. */
 void lum_views_choose(lum_views *views, lum_frame_plan *plan, bool has_models, lum_sphere scene);
 
 bool lum_setting_has_3d_camera(const lum_view_settings *setting);
@@ -52,4 +63,9 @@ lum_placed_camera lum_setting_main_camera_2d(const lum_view_settings *setting);
 static inline bool lum_areas_equal(lum_gpu_rectangle a, lum_gpu_rectangle b)
 {
     return a.x == b.x && a.y == b.y && a.width == b.width && a.height == b.height;
+}
+
+static inline bool lum_view_is_letterboxed(const lum_view *view)
+{
+    return !lum_areas_equal(view->area, view->whole_area);
 }

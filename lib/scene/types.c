@@ -57,8 +57,8 @@ static lum_status declare_models_and_sprites(lum_world *world)
         { LUM_CAMERA_2D,
           COMPONENT(lum_camera_2d, LUM_FIELD(lum_camera_2d, zoom), LUM_FIELD(lum_camera_2d, height),
                     LUM_FIELD(lum_camera_2d, background), LUM_FIELD(lum_camera_2d, priority),
-                    LUM_FIELD(lum_camera_2d, flags), LUM_FIELD(lum_camera_2d, zeros),
-                    LUM_FIELD(lum_camera_2d, reserved), LUM_DRAW_FLAG_NAMES),
+                    LUM_FIELD(lum_camera_2d, flags), LUM_FIELD(lum_camera_2d, zeros), LUM_FIELD(lum_camera_2d, width),
+                    LUM_FIELD(lum_camera_2d, pixels_per_unit), LUM_FIELD(lum_camera_2d, reserved), LUM_DRAW_FLAG_NAMES),
           NULL },
     };
     return lum_world_declare_each(world, builtins, LUM_COUNT_OF(builtins));

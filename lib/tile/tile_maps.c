@@ -12,7 +12,7 @@ typedef struct tile {
     lum_tile value;
 } tile;
 
-static void resolve_maps(void *values, size_t count)
+void lum_tile_maps_resolve(void *values, size_t count)
 {
     for (lum_tile_map *map = values; count--; map++) {
         if (lum_zeros_mark(&map->zeros)) {
@@ -48,7 +48,7 @@ static lum_status create(void *no_state, lum_engine *engine)
     };
     if (lum_world_declare_each(engine->world, builtins, LUM_COUNT_OF(builtins)) != LUM_OK)
         return lum_error_status();
-    lum_defaults_attach(engine->world, LUM_TILE_MAP, resolve_maps);
+    lum_defaults_attach(engine->world, LUM_TILE_MAP, lum_tile_maps_resolve);
     return LUM_OK;
 }
 

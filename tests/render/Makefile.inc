@@ -31,8 +31,10 @@ tests_test_render_SOURCES = \
 	tests/render/proxies.c \
 	tests/render/radiance.c \
 	tests/render/shaders.c \
+	tests/render/sprites.c \
 	tests/render/text.c \
 	tests/render/textures.c \
+	tests/render/tile_maps.c \
 	tests/render/ui.c \
 	tests/render/views.c \
 	tests/render/zeros.c \

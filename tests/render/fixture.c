@@ -1,6 +1,7 @@
 #include "render/fixture.h"
 
 #include "asset/decode.h"
+#include "render/render.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -43,6 +44,35 @@ const char *look_at(script steps, const char *warning)
     REQUIRE_EQUAL(status, strstr(log, "a shader cannot be used") != NULL);
     read_screenshot();
     return log;
+}
+
+void begin_shooting(void)
+{
+    needs_drivers("vulkan");
+    prepare(0);
+    start_module(MODULE(), "--workers 1 --no-pin --offscreen --validate --assets root --size %dx%d", WIDTH, HEIGHT);
+    REQUIRE_OK(lum_engine_step(engine, 1));
+    the_world()->validate = false;
+    the_world()->warned_outside_tick = true;
+}
+
+void shoot(float share)
+{
+    lum_render *render = lum_engine_render(engine, __func__);
+    render->share = share;
+    REQUIRE_OK(lum_render_screenshot(engine, NULL, 0));
+    REQUIRE_OK(lum_render_gather(render));
+    lum_render_subsystem.end_frame(render);
+    lum_render_subsystem.begin_frame(render);
+    free(picture);
+    REQUIRE((picture = lum_image_copy(lum_render_get_screenshot(engine))));
+}
+
+const char *end_shooting(void)
+{
+    REQUIRE_EQUAL(lum_engine_stop(engine), 0);
+    lum_engine_destroy(engine);
+    return captured();
 }
 
 uint32_t pixel(int x, int y)
@@ -114,6 +144,39 @@ lum_texture texture_of(const char *name, uint32_t width, uint32_t height, const 
         engine, LUM_TEXTURE(.name = name, .image = LUM_IMAGE_DATA(width, height, .pixels = (const uint8_t *)abgr)));
     REQUIRE(texture.id);
     return texture;
+}
+
+lum_texture green_among_red(const char *name, uint32_t side, lum_rectangle region, bool (*is_inside)(int x, int y))
+{
+    uint32_t *texels = malloc(side * side * sizeof *texels);
+    for (uint32_t i = 0; i < side * side; i++) {
+        const int x = (int)(i % side) - region.x, y = (int)(i / side) - region.y;
+        const bool is_in_region = x >= 0 && y >= 0 && x < region.width && y < region.height;
+        texels[i] = !is_in_region ? 0xff0000ff : !is_inside || is_inside(x, y) ? 0xff00c800 : 0;
+    }
+    const lum_texture texture = texture_of(name, side, side, texels);
+    free(texels);
+    return texture;
+}
+
+void require_green_from_all_views(lum_entity camera, lum_vec2 center, float least_zoom)
+{
+    static const float zooms[] = { 1, 1.2f, 0.27f, 0.5f, 0.77f, 1.5f, 3.37f, 0.11f, 1.0001f };
+    static const float angles[] = { 0, 0, LUM_PI / 2, 0.6f };
+    for (size_t i = 0; i < LUM_COUNT_OF(zooms) * LUM_COUNT_OF(angles); i++) {
+        const float zoom = zooms[i / LUM_COUNT_OF(angles)], angle = angles[i % LUM_COUNT_OF(angles)];
+        const float shift = i % LUM_COUNT_OF(angles) ? 0.1f * (float)i : 0;
+        if (zoom < least_zoom)
+            continue;
+        ((lum_camera_2d *)lum_entity_write(the_world(), camera, LUM_CAMERA_2D))->zoom = zoom;
+        transform_of(camera)->position = lum_vec3_make(center.x + shift, center.y + 2 * shift, 0);
+        transform_of(camera)->rotation = lum_quat_turn(LUM_QUAT_IDENTITY, lum_vec3_make(0, 0, 1), angle);
+        shoot(1);
+        for (int at = 0; at < WIDTH * HEIGHT; at++)
+            if (!colors_agree(pixel(at % WIDTH, at / WIDTH), 0x00c800, 4))
+                ck_abort_msg("(%d, %d) is %06x at a zoom of %g, an angle of %g and a shift of %g", at % WIDTH,
+                             at / WIDTH, pixel(at % WIDTH, at / WIDTH), zoom, angle, shift);
+    }
 }
 
 lum_entity put_wall(lum_material material, float x, float y, float z, float scale)

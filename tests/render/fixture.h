@@ -15,6 +15,12 @@ const char *look_at(script steps, const char *warning);
 /* For a test that runs the engine itself, with --screenshot shot.png. */
 void read_screenshot(void);
 
+/* For a test that steps the simulation itself, and looks at many frames. It may write between ticks.
+ * `shoot` draws a frame at that share of the last tick, and makes it the screenshot. The last returns the log. */
+void begin_shooting(void);
+void shoot(float share);
+const char *end_shooting(void);
+
 /* Of the screenshot, as 0xRRGGBB. */
 uint32_t pixel(int x, int y);
 int brightness(int x, int y);
@@ -44,6 +50,12 @@ void stage_flat_on(void);
 
 lum_material unlit(const char *name, lum_color color, lum_alpha_mode mode);
 lum_texture texture_of(const char *name, uint32_t width, uint32_t height, const uint32_t *abgr);
+
+/* A square atlas whose one region is green, or clear where `is_inside` says no. That may be NULL. */
+lum_texture green_among_red(const char *name, uint32_t side, lum_rectangle region, bool (*is_inside)(int x, int y));
+
+/* Shoots with a 2D camera at many zooms and angles, on and between pixels, and finds nothing but that green. */
+void require_green_from_all_views(lum_entity camera, lum_vec2 center, float least_zoom);
 
 /* A square that faces +Z. */
 lum_entity put_wall(lum_material material, float x, float y, float z, float scale);

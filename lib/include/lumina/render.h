@@ -59,6 +59,8 @@ typedef struct lum_render_statistics {
     lum_time drain_time;                    /* on the render queue, without the time in Vulkan */
     uint64_t lights, particles;             /* that reach into a view, and that are alive */
     lum_time pass_times[LUM_RENDER_PASSES]; /* on the GPU, by lum_render_pass, of a recent frame */
+    uint64_t tiles;                         /* of maps, that have been drawn one by one */
+    uint64_t copied_tiles;                  /* that had come into view, or lay near one that had changed */
 } lum_render_statistics;
 
 /* Any thread, but not `start` or a system of a tick, which must not depend on the picture. */

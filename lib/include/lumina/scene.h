@@ -48,6 +48,7 @@ typedef enum lum_draw_flags {
     LUM_DRAW_SHADOW = 1 << 8,   /* a point or a spot light casts shadows */
     LUM_DRAW_OVERLAY = 1 << 9,  /* a camera draws over the one before it, with no background */
     LUM_DRAW_2D = 1 << 10,      /* particles are among the sprites */
+    LUM_DRAW_SORT_Y = 1 << 11,  /* a sprite covers those of its layer and its Z that are at a greater Y */
 } lum_draw_flags;
 
 typedef struct lum_model {
@@ -101,7 +102,8 @@ typedef struct lum_viewport {
     uint32_t reserved[8];
 } lum_viewport;
 
-/* Which cameras show an entity's model, sprite, particles or effect. Without one, it is on the first layer. */
+/* Which cameras show an entity's model, sprite, tile map, particles or effect. Without one, it is on the first layer.
+ */
 typedef struct lum_render_layers {
     uint32_t mask; /* a bit for each layer that it is on; zero is the first */
     uint32_t reserved[3];
@@ -197,7 +199,11 @@ typedef struct lum_rectangle {
     uint16_t x, y, width, height;
 } lum_rectangle;
 
-/* It lies in the X-Y plane, with +Y up, and is drawn over the models. */
+/* It lies in the X-Y plane, with +Y up, and is drawn over the models.
+ *
+ * A higher layer covers a lower, and within a layer a greater Z in the world covers a lesser. At one Z, tile maps are
+ * at the bottom, then come the sprites without LUM_DRAW_SORT_Y, and then those with it, the lowest Y on top. Sprites
+ * that still tie are grouped by image, and then go by the low 32 bits of their entities' handles. */
 typedef struct lum_sprite {
     lum_asset image;
     lum_texture texture; /* or else this; with neither it is a plain rectangle */
@@ -205,7 +211,7 @@ typedef struct lum_sprite {
     lum_rectangle region;
     lum_vec2 size;  /* in units; zero is one for each pixel of the region */
     lum_vec2 pivot; /* the point that is at its position, from its centre, in sizes: (0, -0.5) is its feet */
-    int32_t layer;  /* a higher one covers a lower; within one the order is not defined */
+    int32_t layer;  /* a higher one covers a lower */
     uint32_t flags; /* lum_draw_flags */
 } lum_sprite;
 
@@ -216,13 +222,15 @@ typedef struct lum_sprite_material {
 
 /* What the sprites are seen through. Without one, the origin is in the middle and a unit is a point of the window. */
 typedef struct lum_camera_2d {
-    float zoom;           /* points for a unit; zero is 1 */
-    float height;         /* if not zero, the zoom is such that the view is this many units high */
-    lum_color background; /* where there is no 3D scene */
-    int32_t priority;     /* as that of a lum_camera */
-    uint32_t flags;       /* lum_draw_flags */
-    uint32_t zeros;       /* LUM_ZEROS_LITERAL, or 0 */
-    uint32_t reserved[7];
+    float zoom;            /* points for a unit; zero is 1 */
+    float height;          /* if not zero, the zoom is such that the view is this many units high */
+    lum_color background;  /* where there is no 3D scene */
+    int32_t priority;      /* as that of a lum_camera */
+    uint32_t flags;        /* lum_draw_flags */
+    uint32_t zeros;        /* LUM_ZEROS_LITERAL, or 0 */
+    float width;           /* the same as `height`, across. With both, the view keeps that shape, between black bars */
+    float pixels_per_unit; /* of the art. If not zero, the zoom is rounded down to a whole multiple of it */
+    uint32_t reserved[5];
 } lum_camera_2d;
 
 typedef struct lum_ray {
