@@ -8,6 +8,7 @@
 #include "world/checkpoint.h"
 #include "world/compare.h"
 #include "world/observer.h"
+#include "world/snapshot.h"
 
 #include <lumina/watchdog.h>
 
@@ -75,7 +76,8 @@ static lum_status begin_run(rollback_check *self, past_tick *tick)
 static lum_status end_run(rollback_check *self, uint64_t *hash)
 {
     self->engine->world->observer = NULL;
-    return lum_error_raise(&self->failure) == LUM_OK ? lum_world_hash(self->engine->world, hash) : lum_error_status();
+    return lum_error_raise(&self->failure) == LUM_OK ? lum_world_hash_afresh(self->engine->world, hash)
+                                                     : lum_error_status();
 }
 
 lum_status lum_rollback_check_begin_tick(lum_engine *engine, const void *record, size_t size)

@@ -14,6 +14,7 @@ lib_libcore_la_SOURCES += \
 	lib/world/array_reshape.c lib/world/array_reshape.h \
 	lib/world/batch_api.c \
 	lib/world/buffer.c lib/world/buffer.h \
+	lib/world/buffer_hash.c lib/world/buffer_hash.h \
 	lib/world/builtin.c lib/world/builtin.h \
 	lib/world/checkpoint.c lib/world/checkpoint.h lib/world/checkpoint_data.h \
 	lib/world/compare.c lib/world/compare.h \

@@ -256,6 +256,7 @@ void lum_buffer_body_free(lum_buffer_body *body)
 {
     lum_vector_free(&body->values);
     lum_versions_free(&body->versions);
+    lum_vector_free(&body->hashes.chunks);
     *body = (lum_buffer_body){ 0 };
 }
 

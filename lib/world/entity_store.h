@@ -12,11 +12,21 @@ enum {
     LUM_CHUNK_BYTES = 4096,        /* roughly, of a buffer */
 };
 
+/* A cache; see buffer_hash.h. All zeroes is empty. */
+typedef struct lum_chunk_hashes {
+    lum_vector chunks; /* of uint64_t */
+    size_t buffer_length;
+    uint64_t sum;
+    uint64_t settled;       /* the hash of a chunk holds if its version is no later than this; or 0 */
+    uint64_t version, tick; /* the world's, at the last hash */
+} lum_chunk_hashes;
+
 typedef struct lum_buffer_body {
     lum_vector values; /* its length is that of the elements */
     lum_entity owner;
     uint64_t stamp, serial;
     lum_versions versions; /* in chunks of lum_chunk_length_of elements */
+    lum_chunk_hashes hashes;
 } lum_buffer_body;
 
 /* What the world holds of a type that is not a component. */

@@ -2,6 +2,7 @@
  *
  * Only what exists is written, in an order that follows from names. So declaring a type that nothing uses, or the same
  * types in another order, changes no hash. */
+#include "world/buffer_hash.h"
 #include "world/event.h"
 #include "world/saved_schema.h"
 #include "world/snapshot.h"
@@ -67,11 +68,15 @@ static void put_buffers(lum_writer *writer, const lum_type *type, const lum_stor
     for (uint32_t i = 0; i < storage->slots.count; i++) {
         if (!lum_slots_at(&storage->slots, i)->table)
             continue;
-        const lum_buffer_body *body = lum_storage_body(storage, i);
+        lum_buffer_body *body = lum_storage_body(storage, i);
+        const size_t count = body->values.length / type->size;
         lum_put_u64(writer, lum_slots_handle(&storage->slots, i));
         lum_put_entity(writer, body->owner);
-        lum_put_value_count(writer, type, body->values.length / type->size);
-        lum_put_values(writer, type, body->values.bytes, body->values.length / type->size);
+        lum_put_value_count(writer, type, count);
+        if (writer->hashing && count * type->packed_size > LUM_LARGE_BUFFER_SIZE)
+            lum_put_buffer_hash(writer, type, body);
+        else
+            lum_put_values(writer, type, body->values.bytes, count);
     }
 }
 

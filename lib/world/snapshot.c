@@ -4,6 +4,7 @@
 #include "base/memory.h"
 #include "base/sized_struct.h"
 #include "world/access_check.h"
+#include "world/checkpoint.h"
 
 #include <lumina/file.h>
 
@@ -185,13 +186,25 @@ lum_status lum_snapshot_save(const lum_snapshot *snapshot, lum_scheduler *schedu
     return lum_file_replace(scheduler, path, snapshot->bytes.bytes, snapshot->bytes.length);
 }
 
-lum_status lum_world_hash(lum_world *world, uint64_t *hash)
+static lum_status hash_state(lum_world *world, bool trusts_versions, uint64_t *hash)
 {
-    LUM_REQUIRE_ARGUMENT(hash, LUM_ERROR_INVALID);
-    if (lum_caller_require_rest(world, __func__) != LUM_OK)
+    if (lum_caller_require_rest(world, "lum_world_hash") != LUM_OK)
         return lum_error_status();
-    lum_writer writer = { .hashing = true };
+    lum_writer writer = { .hashing = true,
+                          .version = trusts_versions ? lum_world_version_advance(world) : 0,
+                          .tick = lum_world_tick(world) };
     lum_put_state(&writer, world);
     *hash = lum_hasher_result(&writer.hasher);
     return LUM_OK;
+}
+
+lum_status lum_world_hash(lum_world *world, uint64_t *hash)
+{
+    LUM_REQUIRE_ARGUMENT(hash, LUM_ERROR_INVALID);
+    return hash_state(world, true, hash);
+}
+
+lum_status lum_world_hash_afresh(lum_world *world, uint64_t *hash)
+{
+    return hash_state(world, false, hash);
 }

@@ -75,3 +75,6 @@ lum_status lum_preface_peek(lum_preface *preface, const void *bytes, size_t size
 
 /* All that follows the preface. A writer that hashes gets the state alone, without the bookkeeping. */
 void lum_put_state(lum_writer *writer, const lum_world *world);
+
+/* lum_world_hash, which reads every value even if no version says that it has changed. For a check of a game. */
+lum_status lum_world_hash_afresh(lum_world *world, uint64_t *hash);

@@ -12,6 +12,7 @@ typedef struct lum_writer {
     bool is_for_peer;     /* so that local state is left out */
     bool failed;          /* after lum_fail */
     lum_hasher hasher;
+    uint64_t version, tick; /* the world's, to have a hash skip what has not changed; see buffer_hash.h */
 } lum_writer;
 
 void lum_put(lum_writer *writer, const void *bytes, size_t size);

@@ -5,6 +5,7 @@
 #include "world/checkpoint.h"
 #include "world/reload.h"
 #include "world/run_stage.h"
+#include "world/snapshot.h"
 
 #include <stdlib.h>
 
@@ -294,4 +295,33 @@ TEST_IN_A_WORLD(range_to_write_must_lie_within_its_buffer)
     REQUIRE(lum_buffer_write_range(world, bag, ITEM, 4, 0) == items + 4);
     REQUIRE(!lum_buffer_write_range(world, bag, ITEM, 2, 3) && lum_error_status() == LUM_ERROR_INVALID);
     REQUIRE(!lum_buffer_write_range(world, bag, ITEM, 2, SIZE_MAX) && !lum_buffer_write_range(world, bag, ITEM, 5, 0));
+}
+
+static uint64_t fresh_hash(void)
+{
+    uint64_t value;
+    REQUIRE_OK(lum_world_hash_afresh(world, &value));
+    return value;
+}
+
+TEST_IN_A_WORLD(hash_of_a_large_buffer_follows_writes_kept_pointers_resizes_and_rewinds)
+{
+    const lum_buffer buffer = lum_buffer_create(world, LUM_BYTES, 100000, nobody);
+    lum_world_checkpoint *first = lum_world_checkpoint_create(world);
+    const uint64_t empty = hash();
+    for (size_t i = 0; i < 40; i++) {
+        step(i % 3);
+        const uint64_t before = hash();
+        uint8_t *kept = lum_buffer_write_range(world, buffer, LUM_BYTES, i * 2477, 1);
+        for (size_t j = 0; j < i % 4; j++)
+            REQUIRE_EQUAL(hash(), before);
+        *kept = 1;
+        if (i % 7 == 0)
+            REQUIRE_OK(lum_buffer_resize(world, buffer, LUM_BYTES, 100000 + i * 1000 % 5000));
+        step(i % 2);
+        REQUIRE(hash() != before && hash() == fresh_hash());
+    }
+    REQUIRE_OK(lum_world_rewind(world, first));
+    REQUIRE_EQUAL(hash(), empty);
+    lum_world_checkpoint_destroy(first);
 }
