@@ -22,7 +22,7 @@ EXTRA_DIST += lib/lumina.map
 $(lib_LTLIBRARIES) $(driver_LTLIBRARIES): lib/lumina.pc
 
 # The layers, lowest first. A folder includes only folders listed before it.
-LAYERS = base log trace job watchdog io world subsystem input simulation controls asset spatial audio scene collision physics navigation tile animation level text render console preferences replication net module save replay timeline match ui service engine drivers
+LAYERS = base log trace job watchdog io world subsystem input simulation controls asset spatial audio scene tile collision physics navigation animation level text render console preferences replication net module save replay timeline match ui service engine drivers
 
 include lib/base/Makefile.inc
 include lib/log/Makefile.inc
@@ -39,10 +39,10 @@ include lib/asset/Makefile.inc
 include lib/spatial/Makefile.inc
 include lib/audio/Makefile.inc
 include lib/scene/Makefile.inc
+include lib/tile/Makefile.inc
 include lib/collision/Makefile.inc
 include lib/physics/Makefile.inc
 include lib/navigation/Makefile.inc
-include lib/tile/Makefile.inc
 include lib/animation/Makefile.inc
 include lib/level/Makefile.inc
 include lib/text/Makefile.inc

@@ -11,6 +11,7 @@ EXAMPLE_LIBADD = -lm
 
 include contrib/examples/arena/Makefile.inc
 include contrib/examples/art/Makefile.inc
+include contrib/examples/colony/Makefile.inc
 include contrib/examples/cube/Makefile.inc
 include contrib/examples/duel/Makefile.inc
 include contrib/examples/faults/Makefile.inc

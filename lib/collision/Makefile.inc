@@ -10,7 +10,9 @@ lib_libcore_la_SOURCES += \
 	lib/collision/internal_edges.c lib/collision/internal_edges.h \
 	lib/collision/manifold.c lib/collision/manifold.h \
 	lib/collision/polygon.h \
+	lib/collision/prism.c lib/collision/prism.h \
 	lib/collision/shape_cast.c lib/collision/shape_cast.h \
+	lib/collision/solid_grid.c lib/collision/solid_grid.h \
 	lib/collision/time_of_impact.c lib/collision/time_of_impact.h \
 	lib/collision/triangle_mesh.c lib/collision/triangle_mesh.h \
 	lib/collision/vector_math.h \

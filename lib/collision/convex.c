@@ -1,10 +1,14 @@
 /* Support points and supporting faces. */
 #include "collision/convex.h"
 
+#include "collision/prism.h"
+
 static const float face_tolerance = 0.001f;
 
 lum_aabb lum_convex_bounds(const lum_convex *convex)
 {
+    if (convex->kind == LUM_CONVEX_PRISM)
+        return lum_prism_bounds(convex);
     if (convex->kind != LUM_CONVEX_TRIANGLE)
         return lum_aabb_around(convex->pose.origin, lum_mat34_extent(&convex->pose, convex->half) + convex->radius);
     const lum_vec3a *corners = convex->corners;
@@ -33,6 +37,8 @@ lum_vec3a lum_convex_support(const lum_convex *convex, lum_vec3a direction)
 {
     if (convex->kind == LUM_CONVEX_TRIANGLE)
         return lum_farthest_of(convex->corners, 3, direction);
+    if (convex->kind == LUM_CONVEX_PRISM)
+        return lum_prism_support(convex, direction);
     const lum_vec3a local = lum_mat34_unrotate(&convex->pose, direction);
     return lum_mat34_point(&convex->pose,
                            convex->hull ? lum_farthest_of(convex->hull->vertices, convex->hull->vertex_count, local)
@@ -74,6 +80,8 @@ lum_vec3a lum_convex_face_normal(const lum_convex *convex, lum_vec3a direction)
 {
     if (convex->kind == LUM_CONVEX_TRIANGLE)
         return lum_dot(convex->normal, direction) < 0 ? -convex->normal : convex->normal;
+    if (convex->kind == LUM_CONVEX_PRISM)
+        return lum_prism_face_normal(convex, direction);
     if (convex->hull)
         return lum_mat34_vector(&convex->pose, face_of_hull(convex, direction)->normal);
     float side;
@@ -125,6 +133,9 @@ void lum_convex_face(const lum_convex *convex, lum_vec3a direction, lum_face *fa
         break;
     case LUM_CONVEX_TRIANGLE:
         get_triangle_face(convex, direction, face);
+        break;
+    case LUM_CONVEX_PRISM:
+        lum_prism_face(convex, direction, face);
         break;
     default:
         face->normal = direction;

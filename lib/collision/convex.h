@@ -1,5 +1,5 @@
-/* A convex shape at a pose: all that is within `radius` of a core, which is a point, a segment, a box, a hull or a
- * triangle. The first two are boxes with some half extents of zero. */
+/* A convex shape at a pose: all that is within `radius` of a core, which is a point, a segment, a box, a hull, a
+ * triangle or a prism. The first two are boxes with some half extents of zero. */
 #pragma once
 
 #include "collision/hull.h"
@@ -10,6 +10,7 @@ typedef enum lum_convex_kind {
     LUM_CONVEX_BOX,
     LUM_CONVEX_HULL,
     LUM_CONVEX_TRIANGLE, /* both of its sides are solid */
+    LUM_CONVEX_PRISM,    /* see prism.h */
 } lum_convex_kind;
 
 typedef struct lum_convex {
@@ -18,8 +19,14 @@ typedef struct lum_convex {
         struct {
             lum_vec3a corners[3], normal; /* of a triangle */
         };
+        struct {
+            lum_vec3a half_edges[3], center; /* of a prism */
+        };
     };
-    lum_vec3a half;
+    union {
+        lum_vec3a half;
+        lum_vec3a half_axis; /* of a prism */
+    };
     const lum_hull *hull;
     lum_convex_kind kind;
     float radius;
@@ -32,12 +39,14 @@ typedef struct lum_face {
     lum_vec3a vertices[LUM_MAX_FACE_VERTICES];
 } lum_face;
 
+typedef void lum_piece_visitor(void *data, const lum_convex *piece);
+
 static inline bool lum_convex_has_faces(const lum_convex *convex)
 {
     return convex->kind >= LUM_CONVEX_BOX;
 }
 
-/* Not for a triangle. */
+/* Not for a triangle or a prism. */
 static inline lum_convex lum_convex_transform(const lum_convex *convex, const lum_mat34 *pose)
 {
     lum_convex placed = *convex;
@@ -47,7 +56,7 @@ static inline lum_convex lum_convex_transform(const lum_convex *convex, const lu
 
 lum_aabb lum_convex_bounds(const lum_convex *convex);
 
-/* The radius of the largest ball about its centre that it holds. Not for a triangle. */
+/* The radius of the largest ball about its centre that it holds. Not for a triangle or a prism. */
 float lum_convex_inner_radius(const lum_convex *convex);
 
 /* There is at least one. */

@@ -2,6 +2,7 @@
 #include "collision/distance.h"
 
 #include "collision/polygon.h"
+#include "collision/prism.h"
 
 static const float box_rounding = 0.005f;
 
@@ -54,6 +55,8 @@ static bool measure_over_face(const lum_convex *a, const lum_convex *b, lum_prox
         const lum_vec3a center = lum_mat34_unrotate(&b->pose, a->pose.origin - b->pose.origin);
         const int axis = lum_largest_axis(lum_floats_abs(center) - b->half);
         outward = b->pose.axes[axis] * copysignf(1, center[axis]);
+    } else if (b->kind == LUM_CONVEX_PRISM) {
+        outward = lum_prism_normal_toward(b, a->pose.origin);
     }
     lum_face face;
     lum_convex_face(b, outward, &face);
@@ -82,7 +85,8 @@ static lum_convex rounded(const lum_convex *convex)
  */
 static float crop_reach(const lum_convex *convex)
 {
-    return 2 * (lum_length(convex->half) + convex->radius) + 0.5f;
+    const lum_vec3a half = convex->kind == LUM_CONVEX_PRISM ? lum_aabb_half(lum_prism_bounds(convex)) : convex->half;
+    return 2 * (lum_length(half) + convex->radius) + 0.5f;
 }
 
 /* Floats cannot give a good normal against a floor of 100 metres, so a box is first cut down to the part that can be
@@ -196,7 +200,7 @@ bool lum_convex_distance(const lum_convex *a, const lum_convex *b, lum_proximity
         return true;
     }
     const lum_convex first = rounded(a);
-    if ((b->kind == LUM_CONVEX_BOX || b->kind == LUM_CONVEX_TRIANGLE) && measure_over_face(&first, b, result))
+    if (lum_convex_has_faces(b) && !b->hull && measure_over_face(&first, b, result))
         return true;
     if (b->kind == LUM_CONVEX_TRIANGLE) {
         *result = measure_triangle(&first, b);

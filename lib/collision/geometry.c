@@ -70,6 +70,10 @@ lum_status lum_geometry_finish(lum_geometry *geometry)
         geometry->bounds = transform_bounds(geometry->mesh->bvh.bounds, &geometry->mesh_pose);
         return LUM_OK;
     }
+    if (geometry->grid) {
+        geometry->bounds = lum_solid_grid_bounds(geometry->grid);
+        return LUM_OK;
+    }
     center_pieces(geometry);
     geometry->bounds = lum_aabb_empty();
     for (uint32_t i = 0; i < geometry->piece_count; i++)
@@ -95,8 +99,9 @@ lum_aabb lum_geometry_bounds(const lum_geometry *geometry, const lum_mat34 *pose
     return lum_convex_bounds(&piece);
 }
 
-static void offer(const search *self, const lum_convex *piece)
+static void offer(void *data, const lum_convex *piece)
 {
+    const search *self = data;
     if (lum_aabb_cast_entry(self->cast, lum_convex_bounds(piece)) <= *self->limit)
         self->visit(self->data, piece);
 }
@@ -105,7 +110,7 @@ static void offer_piece(void *data, uint32_t index)
 {
     const search *self = data;
     const lum_convex piece = lum_convex_transform(&self->geometry->pieces[index], &self->pose);
-    offer(self, &piece);
+    offer(data, &piece);
 }
 
 /* Scaling may have left it with no area. */
@@ -120,7 +125,7 @@ static void offer_triangle(void *data, uint32_t index)
         lum_cross(triangle.corners[1] - triangle.corners[0], triangle.corners[2] - triangle.corners[0]);
     triangle.normal = lum_normalize(area);
     if (lum_dot(area, area) > 1e-20f)
-        offer(self, &triangle);
+        offer(data, &triangle);
 }
 
 void lum_geometry_visit(const lum_geometry *geometry, const lum_mat34 *pose, const lum_aabb_cast *cast,
@@ -129,6 +134,10 @@ void lum_geometry_visit(const lum_geometry *geometry, const lum_mat34 *pose, con
     search self = { geometry, *pose, cast, limit, visit, data };
     if (geometry->piece_count == 1) {
         offer_piece(&self, 0);
+        return;
+    }
+    if (geometry->grid) {
+        lum_solid_grid_visit(geometry->grid, pose, cast, limit, offer, &self);
         return;
     }
     if (geometry->mesh)

@@ -1,8 +1,11 @@
 /* Casts by conservative advancement: the closest points give a plane that separates the two shapes, so the probe can
- * safely go as far as that plane, where it measures again. Rays against boxes and triangles have formulas.
+ * safely go as far as that plane, where it measures again. Rays against boxes, triangles and prisms have
+ * formulas.
  *
  * All of it is worked out relative to where the probe starts, since floats are finest near zero. */
 #include "collision/shape_cast.h"
+
+#include "collision/prism.h"
 
 enum {
     MAX_ADVANCES = 32
@@ -14,6 +17,8 @@ typedef struct cast_search {
     lum_shape_cast cast;
     lum_shape_hit first;
     bool has_hit;
+    const lum_solid_grid *grid; /* only for a ray that starts in one of its solid cells */
+    const lum_mat34 *pose;
 } cast_search;
 
 typedef struct overlap_search {
@@ -81,15 +86,53 @@ static bool pierce_triangle(lum_vec3a way, const lum_convex *triangle, lum_shape
     return true;
 }
 
+/* As pierce_box: the ray enters by the face that it crosses last. */
+static bool pierce_prism(lum_vec3a way, const lum_convex *prism, lum_shape_hit *hit)
+{
+    lum_slab slabs[LUM_PRISM_SLABS];
+    const int count = lum_prism_slabs(prism, slabs);
+    float latest = -INFINITY, height = -INFINITY;
+    *hit = (lum_shape_hit){ 0 };
+    for (const lum_slab *slab = slabs; slab < slabs + count; slab++) {
+        const lum_vec3a normal = slab->normal * -copysignf(1, lum_dot(way, slab->normal));
+        const float step = lum_max(-lum_dot(way, normal), 1e-20f), above = -lum_dot(prism->center, normal) - slab->half;
+        if ((above - tolerance) / step > latest) {
+            latest = (above - tolerance) / step;
+            height = above;
+            *hit = (lum_shape_hit){ way * lum_max(above / step, 0), normal, lum_max(above / step, 0) };
+        }
+    }
+    for (const lum_slab *slab = slabs; slab < slabs + count; slab++)
+        if (!(fabsf(lum_dot(hit->point - prism->center, slab->normal)) < slab->half + tolerance) &&
+            fabsf(lum_dot(slab->normal, hit->normal)) < 0.99999f)
+            return false;
+    return height > -tolerance;
+}
+
+static bool find_hit(const lum_shape_cast *cast, const lum_convex *piece, lum_shape_hit *hit)
+{
+    if (is_ray(cast) && piece->kind == LUM_CONVEX_BOX)
+        return pierce_box(cast->way, piece, hit);
+    if (is_ray(cast) && piece->kind == LUM_CONVEX_TRIANGLE)
+        return pierce_triangle(cast->way, piece, hit);
+    if (is_ray(cast) && piece->kind == LUM_CONVEX_PRISM)
+        return pierce_prism(cast->way, piece, hit);
+    return advance(cast, piece, hit);
+}
+
+/* How a grid's cells have been merged must not show, so a ray hits nothing until it has left them. */
+static bool is_internal(const cast_search *self, const lum_shape_hit *hit)
+{
+    return self->grid &&
+           lum_solid_grid_contains(self->grid, self->pose,
+                                   hit->point - lum_normalize(self->cast.way) * (self->grid->least_side / 100));
+}
+
 static void cast_at_piece(void *data, const lum_convex *piece)
 {
     cast_search *self = data;
-    const lum_shape_cast *cast = &self->cast;
     lum_shape_hit hit;
-    const bool is_hit = is_ray(cast) && piece->kind == LUM_CONVEX_BOX        ? pierce_box(cast->way, piece, &hit)
-                        : is_ray(cast) && piece->kind == LUM_CONVEX_TRIANGLE ? pierce_triangle(cast->way, piece, &hit)
-                                                                             : advance(cast, piece, &hit);
-    if (is_hit && hit.fraction <= self->first.fraction) {
+    if (find_hit(&self->cast, piece, &hit) && hit.fraction <= self->first.fraction && !is_internal(self, &hit)) {
         self->first = hit;
         self->has_hit = true;
     }
@@ -105,9 +148,11 @@ lum_aabb_cast lum_shape_cast_bounds(const lum_shape_cast *cast)
 bool lum_geometry_cast(const lum_geometry *geometry, const lum_mat34 *pose, const lum_shape_cast *cast,
                        lum_shape_hit *hit)
 {
-    cast_search self = { *cast, { .fraction = 1 }, false };
     lum_mat34 relative = *pose;
     relative.origin -= cast->probe.pose.origin;
+    cast_search self = { *cast, { .fraction = 1 }, .pose = &relative };
+    if (geometry->grid && is_ray(cast) && lum_solid_grid_contains(geometry->grid, &relative, (lum_vec3a){ 0 }))
+        self.grid = geometry->grid;
     self.cast.probe.pose.origin = (lum_vec3a){ 0 };
     const lum_aabb_cast bounds = lum_shape_cast_bounds(&self.cast);
     lum_geometry_visit(geometry, &relative, &bounds, &self.first.fraction, cast_at_piece, &self);

@@ -1,6 +1,8 @@
 /* Lists the edges of each kind of convex piece. */
 #include "collision/wireframe.h"
 
+#include "collision/prism.h"
+
 enum {
     ARC_SEGMENTS = 12 /* in half a circle */
 };
@@ -70,6 +72,18 @@ static void draw_hull(const pen *with, const lum_convex *convex)
     }
 }
 
+static void draw_prism(const pen *with, const lum_convex *prism)
+{
+    const lum_vec3a way = -2 * prism->half_axis;
+    lum_face end;
+    lum_prism_face(prism, prism->half_axis, &end);
+    for (uint32_t i = 0, last = end.count - 1; i < end.count; last = i++) {
+        draw_line(with, end.vertices[last], end.vertices[i]);
+        draw_line(with, end.vertices[last] + way, end.vertices[i] + way);
+        draw_line(with, end.vertices[i], end.vertices[i] + way);
+    }
+}
+
 static void draw_piece(void *with, const lum_convex *piece)
 {
     switch (piece->kind) {
@@ -82,6 +96,9 @@ static void draw_piece(void *with, const lum_convex *piece)
     case LUM_CONVEX_TRIANGLE:
         for (int i = 0, last = 2; i < 3; last = i++)
             draw_line(with, piece->corners[last], piece->corners[i]);
+        break;
+    case LUM_CONVEX_PRISM:
+        draw_prism(with, piece);
         break;
     default:
         draw_capsule(with, piece);

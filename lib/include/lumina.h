@@ -54,6 +54,7 @@
 #include <lumina/sync.h>
 #include <lumina/system.h>
 #include <lumina/tile_map.h>
+#include <lumina/tile_path.h>
 #include <lumina/trace.h>
 #include <lumina/ui.h>
 #include <lumina/voice.h>

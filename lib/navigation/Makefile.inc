@@ -1,9 +1,10 @@
-pkginclude_HEADERS += lib/include/lumina/navigation.h
+pkginclude_HEADERS += lib/include/lumina/navigation.h lib/include/lumina/tile_path.h
 
 lib_libcore_la_SOURCES += \
 	lib/navigation/agent.c lib/navigation/agent.h \
 	lib/navigation/avoidance.c \
 	lib/navigation/crowd.c lib/navigation/crowd.h \
+	lib/navigation/grid_search.c \
 	lib/navigation/navigation.c lib/navigation/navigation.h \
 	lib/navigation/navigation_driver.h \
 	lib/navigation/navigation_state.h \

@@ -134,11 +134,11 @@ const lum_navmesh *lum_navigation_find_mesh(const lum_navigation *navigation, lu
     return NULL;
 }
 
-static void disturb(lum_static_watcher *watcher, const lum_proxy *proxy)
+static void disturb(lum_static_watcher *watcher, const lum_proxy *proxy, lum_aabb box)
 {
     const lum_navigation *navigation = LUM_CONTAINER_OF(watcher, lum_navigation, watcher);
     for (size_t i = 0; i < navigation->mesh_count; i++)
-        lum_navmesh_disturb(navigation->meshes[i], proxy);
+        lum_navmesh_disturb(navigation->meshes[i], proxy, box);
 }
 
 /* A failure is kept for the tick's end. */

@@ -89,7 +89,7 @@ static void lay_out(lum_navmesh *mesh)
 
 static void disturb(void *mesh, void *proxy)
 {
-    lum_navmesh_disturb(mesh, proxy);
+    lum_navmesh_disturb(mesh, proxy, ((const lum_proxy *)proxy)->placement.box);
 }
 
 static bool create_tiles(lum_navmesh *mesh, const lum_tile_source *source)
@@ -153,12 +153,12 @@ static int32_t tile_at(const lum_navmesh *mesh, float coordinate, int32_t first)
     return (int32_t)lum_clamp(tile - (float)first, -1, (float)mesh->side);
 }
 
-void lum_navmesh_disturb(lum_navmesh *mesh, const lum_proxy *proxy)
+void lum_navmesh_disturb(lum_navmesh *mesh, const lum_proxy *proxy, lum_aabb part)
 {
     if (!(proxy->filter.layers & mesh->tile_settings.mask))
         return;
     const lum_voxel_grid *grid = &mesh->tile_settings.grid;
-    const lum_aabb box = lum_aabb_grow(proxy->placement.box, (float)(grid->border + 1) * grid->cell_size);
+    const lum_aabb box = lum_aabb_grow(part, (float)(grid->border + 1) * grid->cell_size);
     const int32_t left = tile_at(mesh, box.min[0], mesh->first_x), right = tile_at(mesh, box.max[0], mesh->first_x);
     const int32_t back = tile_at(mesh, box.min[2], mesh->first_z), front = tile_at(mesh, box.max[2], mesh->first_z);
     for (int32_t z = LUM_MAX(back, 0); z <= front && z < mesh->side; z++) {

@@ -34,7 +34,7 @@ lum_navmesh *lum_navmesh_create(lum_tile_source *source, lum_entity entity, cons
 void lum_navmesh_destroy(lum_navmesh *mesh, lum_tile_source *source);
 
 /* Marks as dirty the tiles that a static collider shapes, where it is now. */
-void lum_navmesh_disturb(lum_navmesh *mesh, const lum_proxy *proxy);
+void lum_navmesh_disturb(lum_navmesh *mesh, const lum_proxy *proxy, lum_aabb part);
 
 /* Brings the dirty tiles up to date. With a scheduler it uses jobs, and may park. After a failure the mesh can only be
  * destroyed. */

@@ -4,6 +4,8 @@
  * bit for bit, and are built once. */
 #include "navigation/tile_geometry.h"
 
+#include "collision/prism.h"
+
 #include <stdlib.h>
 
 enum {
@@ -120,6 +122,19 @@ static void add_hull(gathering *self, const lum_convex *convex)
     }
 }
 
+static void add_prism(gathering *self, const lum_convex *prism)
+{
+    lum_slab slabs[LUM_PRISM_SLABS];
+    const int count = lum_prism_slabs(prism, slabs);
+    for (int i = 0; i < 2 * count; i++) {
+        lum_face side;
+        lum_prism_face(prism, i % 2 ? -slabs[i / 2].normal : slabs[i / 2].normal, &side);
+        for (uint32_t j = 2; j < side.count; j++)
+            add_face(self, (const lum_vec3a[]){ side.vertices[0], side.vertices[j - 1], side.vertices[j] }, 3,
+                     side.normal[1]);
+    }
+}
+
 /* Rings count from the top. The equator is two of them, with the shaft between. */
 static lum_vec3a capsule_point(const lum_convex *capsule, int rings, int ring, int meridian)
 {
@@ -159,6 +174,8 @@ static void add_piece(void *data, const lum_convex *piece)
         add_box(self, piece);
     else if (piece->kind == LUM_CONVEX_HULL)
         add_hull(self, piece);
+    else if (piece->kind == LUM_CONVEX_PRISM)
+        add_prism(self, piece);
     else
         add_capsule(self, piece);
     self->solid_count += self->solid && self->geometry->triangles.length > length;

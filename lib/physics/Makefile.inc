@@ -39,5 +39,6 @@ lib_libcore_la_SOURCES += \
 	lib/physics/step_job.c \
 	lib/physics/step_results.c \
 	lib/physics/sync.c \
+	lib/physics/tile_shape.c lib/physics/tile_shape.h \
 	lib/physics/types.c \
 	lib/physics/validate.c lib/physics/validate.h

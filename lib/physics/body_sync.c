@@ -4,6 +4,10 @@
 #include "world/buffer.h"
 #include "world/checkpoint.h"
 
+enum {
+    MAX_DISTURBING_CELLS = 1024 /* if more of a map's cells change at once, that disturbs all of it */
+};
+
 /* An entity's components, as its proxy is to have them. */
 typedef struct components {
     lum_transform pose;
@@ -17,6 +21,12 @@ typedef struct components {
 typedef struct differences {
     bool in_shape, in_settings, in_pose, in_motion;
 } differences;
+
+typedef struct cell_changes {
+    lum_physics *physics;
+    lum_proxy *proxy;
+    size_t count;
+} cell_changes;
 
 /* Returns false if it has no collider. The pose is still in its parent's space. */
 static bool read_components(const lum_world *world, lum_entity entity, components *read)
@@ -63,25 +73,32 @@ static bool check(const components *next)
         lum_fail(LUM_ERROR_INVALID, "a dynamic body cannot have a parent; use a joint");
     else if (is_dynamic && shape == LUM_SHAPE_MESH)
         lum_fail(LUM_ERROR_INVALID, "a dynamic body cannot be a mesh; use a hull or a compound");
+    else if (is_dynamic && shape == LUM_SHAPE_TILES)
+        lum_fail(LUM_ERROR_INVALID, "a dynamic body cannot be a tile map; make it static or kinematic");
     else
         return true;
     return false;
 }
 
-/* For a collider that comes, goes or is moved, and may be what others rest on, hang from or are inside. */
+/* For a part of a collider that comes, goes or is moved, and may be what others rest on or are inside. */
+static void disturb_part(lum_physics *physics, const lum_proxy *proxy, lum_aabb part, bool wakes)
+{
+    if (proxy->is_trigger)
+        lum_proxy_store_dirty_within(&physics->proxies, part);
+    else if (proxy->state.kind == LUM_BODY_STATIC && physics->static_watcher)
+        physics->static_watcher->disturb(physics->static_watcher, proxy, part);
+    if (wakes && physics->cause == LUM_SYNC_EDIT && !proxy->is_trigger)
+        lum_proxy_store_enlist_within(&physics->proxies, LUM_SET_ASLEEP, part, proxy->filter, LUM_LIST_TO_WAKE);
+}
+
+/* For all of one, which others may also hang from. */
 static void disturb_around(lum_physics *physics, const lum_proxy *proxy, bool wakes)
 {
     if (!proxy->shape)
         return;
-    if (proxy->is_trigger)
-        lum_proxy_store_dirty_within(&physics->proxies, proxy->placement.box);
-    else if (proxy->state.kind == LUM_BODY_STATIC && physics->static_watcher)
-        physics->static_watcher->disturb(physics->static_watcher, proxy);
-    if (!wakes || physics->cause != LUM_SYNC_EDIT)
+    disturb_part(physics, proxy, proxy->placement.box, wakes);
+    if (!wakes)
         return;
-    if (!proxy->is_trigger)
-        lum_proxy_store_enlist_within(&physics->proxies, LUM_SET_ASLEEP, proxy->placement.box, proxy->filter,
-                                      LUM_LIST_TO_WAKE);
     LUM_LIST_FOR_EACH(link, &proxy->joints)
         lum_physics_wake_later(physics, lum_joint_partner(lum_joint_at(link), proxy));
 }
@@ -103,7 +120,9 @@ static void remember(lum_proxy *proxy, const components *next)
 static void update_lists(lum_physics *physics, lum_proxy *proxy)
 {
     lum_proxy_store *proxies = &physics->proxies;
-    const bool is_sourced = proxy->collider.shape.kind >= LUM_SHAPE_HULL;
+    const bool is_tiled = proxy->collider.shape.kind == LUM_SHAPE_TILES;
+    const bool is_sourced = proxy->collider.shape.kind >= LUM_SHAPE_HULL && !is_tiled;
+    (is_tiled ? lum_proxy_enlist : lum_proxy_delist)(proxies, proxy, LUM_LIST_TILED);
     (is_sourced ? lum_proxy_enlist : lum_proxy_delist)(proxies, proxy, LUM_LIST_SOURCED);
     if (proxy->has_state && (proxy->state.kind == LUM_BODY_KINEMATIC || proxy->state.has_jumped))
         lum_proxy_enlist(proxies, proxy, LUM_LIST_MOVING);
@@ -148,6 +167,7 @@ static lum_status remove_collider(lum_physics *physics, lum_proxy *proxy)
     proxy->has_collider = false;
     proxy->flaw = 0;
     lum_proxy_delist(&physics->proxies, proxy, LUM_LIST_SOURCED);
+    lum_proxy_delist(&physics->proxies, proxy, LUM_LIST_TILED);
     const lum_status status = lum_proxy_refile(&physics->proxies, proxy, (lum_vec3a){ 0 });
     lum_proxy_release_if_unused(&physics->proxies, proxy);
     return status;
@@ -166,7 +186,10 @@ static lum_status find_shape(lum_physics *physics, lum_proxy *proxy, const compo
     *shape = proxy->shape;
     lum_status status = check(next) ? LUM_OK : LUM_ERROR_INVALID;
     if (status == LUM_OK && (may_differ || !proxy->shape)) {
-        status = lum_shapes_take(&physics->shapes, &next->collider->shape, next->pose.scale, shape);
+        const lum_shape *wanted = &next->collider->shape;
+        status = wanted->kind == LUM_SHAPE_TILES ? lum_shapes_take_tiles(&physics->shapes, proxy->entity, wanted,
+                                                                         next->pose.scale, proxy->shape, shape)
+                                                 : lum_shapes_take(&physics->shapes, wanted, next->pose.scale, shape);
         if (*shape == proxy->shape)
             lum_shapes_give_back(&physics->shapes, *shape);
     }
@@ -178,6 +201,33 @@ static lum_status find_shape(lum_physics *physics, lum_proxy *proxy, const compo
         lum_refusals_add(&physics->refusals, physics->world, proxy->entity, &proxy->flaw);
     *shape = NULL;
     return LUM_OK;
+}
+
+/* A cell's bounds stay within the collider's, so that it adds nothing where all of that has been disturbed. */
+static bool disturb_cell(void *data, lum_cell cell)
+{
+    cell_changes *changes = data;
+    lum_proxy *proxy = changes->proxy;
+    lum_aabb part = proxy->placement.box;
+    if (changes->count++ < MAX_DISTURBING_CELLS) {
+        const lum_aabb own = lum_aabb_grow(
+            lum_solid_grid_cell_bounds(&proxy->shape->tiles->grid, &proxy->placement.frame, cell), LUM_CONTACT_MARGIN);
+        part = (lum_aabb){ lum_floats_max(part.min, own.min), lum_floats_min(part.max, own.max) };
+    }
+    disturb_part(changes->physics, proxy, part, true);
+    if (proxy->set == LUM_SET_KINEMATIC)
+        lum_proxy_enlist(&changes->physics->proxies, proxy, LUM_LIST_DIRTY);
+    return changes->count <= MAX_DISTURBING_CELLS;
+}
+
+static lum_status update_tiles(lum_physics *physics, lum_proxy *proxy)
+{
+    if (!proxy->shape || !proxy->shape->tiles || proxy->shape->verified_in == physics->sync_number)
+        return LUM_OK;
+    proxy->shape->verified_in = physics->sync_number;
+    return lum_solid_tiles_update(&proxy->shape->tiles->solid, physics->world,
+                                  lum_world_value(physics->world, proxy->entity, LUM_TILE_MAP.id),
+                                  physics->tiles_version, disturb_cell, &(cell_changes){ physics, proxy, 0 });
 }
 
 static lum_status update(lum_physics *physics, lum_entity entity, bool has_new_source)
@@ -193,12 +243,14 @@ static lum_status update(lum_physics *physics, lum_entity entity, bool has_new_s
         return lum_error_status();
     const differences differs = compare(proxy, &next);
     const bool is_changed = differs.in_shape || differs.in_settings || differs.in_pose || differs.in_motion;
+    has_new_source |= next.collider->shape.kind == LUM_SHAPE_TILES;
     if (!is_changed && !has_new_source)
         return LUM_OK;
     lum_shared_shape *shape;
-    if (find_shape(physics, proxy, &next, differs.in_shape || has_new_source, &shape) != LUM_OK)
+    if (find_shape(physics, proxy, &next, differs.in_shape || has_new_source, &shape) != LUM_OK ||
+        ((is_changed || shape != proxy->shape) && change(physics, proxy, &next, shape, differs) != LUM_OK))
         return lum_error_status();
-    return is_changed || shape != proxy->shape ? change(physics, proxy, &next, shape, differs) : LUM_OK;
+    return update_tiles(physics, proxy);
 }
 
 static bool may_have_new_source(const lum_physics *physics, const lum_proxy *proxy, bool has_new_assets)
@@ -234,12 +286,30 @@ static lum_status update_entity(void *physics, lum_entity entity)
     return update(physics, entity, false);
 }
 
+bool lum_bodies_have_new_tiles(const lum_physics *physics)
+{
+    return !lum_list_empty(&physics->proxies.lists[LUM_LIST_TILED]) &&
+           (lum_type_changed_since(physics->world, LUM_TILES, physics->tiles_version) ||
+            lum_type_changed_since(physics->world, LUM_TILE_TYPES, physics->tiles_version));
+}
+
+static lum_status update_maps(lum_physics *physics)
+{
+    if (!lum_bodies_have_new_tiles(physics))
+        return LUM_OK;
+    LUM_FOR_EACH_PROXY(proxy, &physics->proxies, LUM_LIST_TILED)
+        if (update(physics, proxy->entity, true) != LUM_OK)
+            return lum_error_status();
+    return LUM_OK;
+}
+
 lum_status lum_bodies_sync(lum_physics *physics)
 {
     lum_world *world = physics->world;
     lum_ancestors_begin_round(&physics->ancestors);
     if (lum_tracker_scan(&physics->collider_tracker, world, physics->version, update_entity, physics) != LUM_OK ||
-        lum_ancestors_scan(&physics->ancestors, world, update_entity, physics) != LUM_OK)
+        lum_ancestors_scan(&physics->ancestors, world, update_entity, physics) != LUM_OK ||
+        update_maps(physics) != LUM_OK)
         return lum_error_status();
     return update_sources(physics);
 }

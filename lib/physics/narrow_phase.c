@@ -231,7 +231,7 @@ static void test_piece(void *data, const lum_convex *piece)
     test->normal = axis.normal;
 }
 
-/* The first is not a mesh, or else nothing is found. */
+/* The first is not a mesh or a grid, or else nothing is found. */
 static trigger_test test_overlap(const lum_geometry *a, const lum_mat34 *frame_a, const lum_geometry *b,
                                  const lum_mat34 *frame_b)
 {
@@ -249,14 +249,15 @@ static void test_trigger(collider *self, const neighbor *trigger)
     lum_pair_update *update = self->update;
     const lum_geometry *own = lum_proxy_geometry(update->proxy), *other = lum_proxy_geometry(trigger->proxy);
     const lum_mat34 own_frame = relative_frame(self, self->placement), frame = relative_frame(self, trigger->placement);
+    const bool is_swapped = !own->piece_count;
     const trigger_test test =
-        own->mesh ? test_overlap(other, &frame, own, &own_frame) : test_overlap(own, &own_frame, other, &frame);
+        is_swapped ? test_overlap(other, &frame, own, &own_frame) : test_overlap(own, &own_frame, other, &frame);
     const lum_entity entity = trigger->proxy->entity;
     const bool was_inside = lum_pairs_touch(&update->proxy->pairs, LUM_PAIR_TRIGGER, entity);
     if (!(test.deepest.separation < (was_inside ? LUM_CONTACT_MARGIN : entering_distance)))
         return;
     self->failed |= lum_pairs_add_trigger(update, entity, test.deepest.position + self->placement->frame.origin,
-                                          own->mesh ? -test.normal : test.normal) != LUM_OK;
+                                          is_swapped ? -test.normal : test.normal) != LUM_OK;
 }
 
 static void find_triggers(collider *self)

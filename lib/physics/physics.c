@@ -30,7 +30,9 @@ static void settle(lum_cache *cache)
 
 static lum_status create(void *state, lum_engine *engine)
 {
-    static const lum_component of_colliders[] = { LUM_COLLIDER, LUM_BODY, LUM_TRANSFORM, LUM_FAMILY, { 0 } };
+    static const lum_component of_colliders[] = {
+        LUM_COLLIDER, LUM_BODY, LUM_TRANSFORM, LUM_FAMILY, LUM_TILE_MAP, { 0 }
+    };
     static const lum_component of_joints[] = { LUM_JOINT, { 0 } };
     lum_physics *physics = state;
     lum_world *world = physics->world = engine->world;
@@ -54,9 +56,10 @@ static void rewound(void *physics)
     lum_physics_sync(physics, LUM_SYNC_RESTORE);
 }
 
-static void restored(void *physics)
+static void restored(void *state)
 {
-    ((lum_physics *)physics)->version = 0;
+    lum_physics *physics = state;
+    physics->version = physics->tiles_version = 0;
     rewound(physics);
 }
 

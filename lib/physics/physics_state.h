@@ -29,9 +29,9 @@ typedef enum lum_sync_cause {
 } lum_sync_cause;
 
 /* A layer above that keeps something made from the static colliders. A sync shows it each one that comes, goes or
- * changes, both as it was and as it is. */
+ * changes, both as it was and as it is, with the bounds of the part that differs. */
 typedef struct lum_static_watcher {
-    void (*disturb)(struct lum_static_watcher *watcher, const lum_proxy *proxy);
+    void (*disturb)(struct lum_static_watcher *watcher, const lum_proxy *proxy, lum_aabb part);
 } lum_static_watcher;
 
 struct lum_physics {
@@ -52,6 +52,8 @@ struct lum_physics {
     lum_change_tracker collider_tracker, joint_tracker;
     lum_ancestors ancestors;
     uint64_t version, assets_version; /* the world's and the assets', when the cache last matched them */
+    uint64_t tiles_version;           /* `version`, or earlier to have tiles read again */
+    uint64_t tick_version;            /* `version` as the last tick ended, or the state was replaced */
     uint64_t sync_number;
     lum_sync_cause cause; /* of the sync that is under way */
 
@@ -88,6 +90,7 @@ static inline void lum_physics_wake_later(lum_physics *physics, lum_proxy *proxy
 }
 
 /* body_sync.c and joint_sync.c. Bodies come first. */
+bool lum_bodies_have_new_tiles(const lum_physics *physics);
 lum_status lum_bodies_sync(lum_physics *physics);
 lum_status lum_joints_sync(lum_physics *physics);
 

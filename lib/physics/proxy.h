@@ -27,6 +27,7 @@ typedef enum lum_proxy_list {
     LUM_LIST_DIRTY,   /* not awake, but its pairs may be out of date; to check those that are not changes nothing */
     LUM_LIST_MOVING,  /* its kinematic velocity or its `has_jumped` may have to be written */
     LUM_LIST_SOURCED, /* its shape is made from a model or a buffer */
+    LUM_LIST_TILED,   /* its shape is LUM_SHAPE_TILES, and so it is not on the last */
     LUM_LIST_TO_WAKE, /* these two are emptied as a sync ends */
     LUM_LIST_TO_BIND,
     LUM_LIST_COUNT

@@ -130,14 +130,16 @@ static lum_status open_compound(const lum_shapes *shapes, const lum_shape *shape
         return lum_fail(LUM_ERROR_INVALID, "its compound has %zu parts; the limits are 1 and %d", work->count,
                         MAX_PARTS);
     for (size_t i = 0; i < work->count; i++)
-        if (work->parts[i].kind == LUM_SHAPE_MESH || work->parts[i].kind == LUM_SHAPE_COMPOUND)
-            return lum_fail(LUM_ERROR_INVALID, "its compound's part %zu is a mesh or a compound", i);
+        if (work->parts[i].kind >= LUM_SHAPE_MESH && work->parts[i].kind <= LUM_SHAPE_TILES)
+            return lum_fail(LUM_ERROR_INVALID, "its compound's part %zu is a mesh or a compound, or tiles", i);
     return LUM_OK;
 }
 
 static lum_status make_plan(const lum_shapes *shapes, const lum_shape *shape, lum_vec3 scale, plan *work)
 {
     *work = (plan){ .parts = shape, .count = 1, .outer = { .rotation = LUM_QUAT_IDENTITY, .scale = scale } };
+    if (shape->kind == LUM_SHAPE_TILES)
+        return lum_fail(LUM_ERROR_INVALID, "its tiles have no shape apart from their map");
     if (shape->kind == LUM_SHAPE_COMPOUND &&
         (!lum_check_shape(shape, scale) || open_compound(shapes, shape, work) != LUM_OK))
         return LUM_ERROR_INVALID;
@@ -218,6 +220,7 @@ static void destroy(void *data)
     lum_shared_shape *shape = data;
     if (shape->model)
         lum_version_unpin(shape->model);
+    lum_tile_shape_destroy(shape->tiles);
     lum_geometry_free(&shape->geometry);
     free(shape);
 }
@@ -263,12 +266,38 @@ lum_status lum_shapes_take(lum_shapes *shapes, const lum_shape *shape, lum_vec3 
     return LUM_OK;
 }
 
-/* One that borrows a mesh is cheap to make, and would keep its model from being collected. */
+lum_status lum_shapes_take_tiles(lum_shapes *shapes, lum_entity entity, const lum_shape *shape, lum_vec3 scale,
+                                 lum_shared_shape *old, lum_shared_shape **taken)
+{
+    *taken = NULL;
+    const lum_tile_map *map = lum_tile_shape_check(shapes->world, entity, shape, scale);
+    if (!map)
+        return LUM_ERROR_INVALID;
+    const uint64_t key = lum_tile_shape_key(entity, map, shape, scale);
+    lum_shared_shape *own = lum_id_map_find(&shapes->index, key);
+    if (!own) {
+        if (!(own = lum_collision_driver_load() ? lum_allocate(1, sizeof *own, what) : NULL))
+            return lum_error_status();
+        own->key = key;
+        own->tiles = lum_tile_shape_create(map, shape, scale, old ? old->tiles : NULL);
+        own->geometry.grid = own->tiles ? &own->tiles->grid : NULL;
+        if (!own->tiles || lum_geometry_finish(&own->geometry) != LUM_OK ||
+            !lum_id_map_add(&shapes->index, key, own, what)) {
+            destroy(own);
+            return lum_error_status();
+        }
+    }
+    own->users++;
+    *taken = own;
+    return LUM_OK;
+}
+
+/* One that borrows a mesh is cheap to make, and would keep its model from being collected. Tiles are one entity's. */
 void lum_shapes_give_back(lum_shapes *shapes, lum_shared_shape *shape)
 {
     if (!shape || --shape->users)
         return;
-    if (!shape->model) {
+    if (!shape->model && !shape->tiles) {
         lum_list_append(&shapes->idle, &shape->idle_link);
         if (++shapes->idle_count <= MAX_IDLE)
             return;

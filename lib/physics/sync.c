@@ -59,7 +59,7 @@ bool lum_physics_is_synced(const lum_physics *physics)
     return !lum_tracker_has_changes(&physics->collider_tracker, world, physics->version) &&
            !lum_tracker_has_changes(&physics->joint_tracker, world, physics->version) &&
            !lum_ancestors_have_changes(&physics->ancestors, world) &&
-           !lum_type_changed_since(world, LUM_SHAPES, physics->version) &&
+           !lum_type_changed_since(world, LUM_SHAPES, physics->version) && !lum_bodies_have_new_tiles(physics) &&
            LUM_SAME_UP_TO(reserved, *settings_of(physics), physics->settings);
 }
 
@@ -83,7 +83,9 @@ lum_status lum_physics_sync(lum_physics *physics, lum_sync_cause cause)
     physics->sync_number++;
     if (lum_physics_note(physics, update(physics)) != LUM_OK)
         return lum_error_status();
-    physics->version = lum_world_version_advance(physics->world);
+    physics->version = physics->tiles_version = lum_world_version_advance(physics->world);
+    if (cause == LUM_SYNC_RESTORE)
+        physics->tick_version = physics->version;
     physics->world->sight = physics->proxies.by_id.count ? &physics->sight : NULL;
     return LUM_OK;
 }
@@ -97,10 +99,13 @@ static lum_status sync_with_velocities(lum_physics *physics, double seconds, boo
     return LUM_OK;
 }
 
+/* A pointer to a buffer may be written through until the tick ends, so the tiles that it has opened are read again. */
 lum_status lum_physics_sync_after_tick(lum_physics *physics)
 {
+    physics->tiles_version = physics->tick_version;
     if (sync_with_velocities(physics, physics->world->schedule.step, true) != LUM_OK)
         return lum_error_status();
+    physics->tick_version = physics->version;
     lum_pose_histories_record(physics->world, &physics->proxies);
     return LUM_OK;
 }

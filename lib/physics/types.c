@@ -58,7 +58,7 @@ static lum_status declare_bodies(lum_world *world)
                       LUM_FIELD(lum_shape, size), LUM_FIELD(lum_shape, radius), LUM_FIELD(lum_shape, height),
                       LUM_FIELD(lum_shape, model), LUM_FIELD(lum_shape, parts), LUM_FIELD(lum_shape, position),
                       LUM_FIELD(lum_shape, rotation), LUM_FIELD(lum_shape, reserved), LUM_FIELD(lum_shape, node),
-                      LUM_ENUM_NAMES(kind, "box|sphere|capsule|hull|mesh|compound"), LUM_NODE_NAMES(node)),
+                      LUM_ENUM_NAMES(kind, "box|sphere|capsule|hull|mesh|compound|tiles"), LUM_NODE_NAMES(node)),
           NULL },
         { LUM_COLLIDER,
           LUM_BUILTIN(lum_collider, LUM_KIND_COMPONENT, NULL, LUM_FIELD_STRUCT(lum_collider, shape, LUM_SHAPES),

@@ -1,6 +1,8 @@
 /* The limits of every number that reaches the simulation. lumina-physics(7) lists them. */
 #include "physics/validate.h"
 
+#include "tile/tile_grid.h"
+
 static const float smallest_size = 0.001f, largest_size = 1e5f;
 
 #define NUMBER(value, field, least, most) lum_check_number("." #field, (value)->field, least, most)
@@ -51,7 +53,7 @@ static bool check_size(const char *field, float size, float scale)
 
 bool lum_check_shape(const lum_shape *shape, lum_vec3 scale)
 {
-    if (!check_kind(shape->kind, LUM_SHAPE_COMPOUND, "lum_shape_kind") ||
+    if (!check_kind(shape->kind, LUM_SHAPE_TILES, "lum_shape_kind") ||
         !lum_check_vector("shape's .position", lum_vec3_multiply(shape->position, scale), largest_size) ||
         !lum_check_rotation("shape's .rotation", shape->rotation))
         return false;
@@ -66,9 +68,19 @@ bool lum_check_shape(const lum_shape *shape, lum_vec3 scale)
     case LUM_SHAPE_CAPSULE:
         return check_size("capsule's .radius", shape->radius, across) &&
                check_size("capsule's .height", shape->height, scale.y);
+    case LUM_SHAPE_TILES:
+        return shape->size.z == 0 || check_size("tiles' .size.z", shape->size.z, scale.z);
     default:
         return true;
     }
+}
+
+bool lum_check_tile_map(const lum_tile_map *map, lum_vec3 scale)
+{
+    const lum_vec2 cell = lum_tile_cell_size(map), extent = lum_tile_map_extent(map);
+    return check_size("map's .tile_size.x", cell.x, scale.x) && check_size("map's .tile_size.y", cell.y, scale.y) &&
+           lum_check_vector("map's extent", lum_vec3_make(extent.x * scale.x, extent.y * scale.y, 0),
+                            LUM_PHYSICS_EXTENT);
 }
 
 bool lum_check_pose(const lum_transform *pose)

@@ -4,6 +4,7 @@
 #include <lumina/body.h>
 #include <lumina/character.h>
 #include <lumina/joint.h>
+#include <lumina/tile_map.h>
 
 /* Floats are a sixteenth of a metre apart there. */
 #define LUM_PHYSICS_EXTENT 1e6f
@@ -17,6 +18,7 @@ bool lum_check_rotation(const char *field, lum_quat value);
 
 /* For one that is not a compound, at the scale that it is to have. */
 bool lum_check_shape(const lum_shape *shape, lum_vec3 scale);
+bool lum_check_tile_map(const lum_tile_map *map, lum_vec3 scale);
 
 bool lum_check_pose(const lum_transform *pose);
 bool lum_check_collider(const lum_collider *collider);

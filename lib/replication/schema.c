@@ -8,6 +8,7 @@
 
 #include <lumina/animation.h>
 #include <lumina/body.h>
+#include <lumina/tile_map.h>
 
 #include <stdlib.h>
 
@@ -109,6 +110,9 @@ lum_status lum_schema_add_type(lum_schema *schema, const lum_world *world, lum_c
     const bool is_playback = type->id == LUM_ANIMATOR.id || type->id == LUM_BLENDS.id || type->id == LUM_LAYERS.id;
     if (is_playback && (add_built_in(schema, world, LUM_CODE_BLENDS, LUM_BLENDS) ||
                         add_built_in(schema, world, LUM_CODE_LAYERS, LUM_LAYERS)))
+        return lum_error_status();
+    if (type->id == LUM_TILE_MAP.id && (add(schema, lum_world_type(world, LUM_TILES)) != LUM_OK ||
+                                        add(schema, lum_world_type(world, LUM_TILE_TYPES)) != LUM_OK))
         return lum_error_status();
     schema->has_hierarchy |= type->id == LUM_FAMILY.id || type->id == LUM_TRANSFORM.id;
     return type->id == LUM_FAMILY.id ? LUM_OK : add(schema, type);

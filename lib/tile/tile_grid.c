@@ -62,6 +62,8 @@ static const cell_shape flat_hexagon = {
     { { 0, 1 }, { 1, 1 }, { 1, 0 }, { 0, -1 }, { -1, -1 }, { -1, 0 } },
 };
 
+static const place middle = { { 1, 0 }, { 1, 0 } };
+
 static bool staggers_columns(const lum_tile_map *map)
 {
     return map->layout & LUM_TILES_STAGGER_X;
@@ -111,21 +113,38 @@ static place place_of(const lum_tile_map *map, lum_cell cell)
     return (place){ { 2 * x + lum_tile_shift(map, cell.y), 0 }, { y, y } };
 }
 
-static float length_of(coordinate base, coordinate offset, double size, double side)
+static double length_of(coordinate base, coordinate offset, double size, double side)
 {
-    return (float)(((double)(base.halves + offset.halves) * size + (double)(base.sides + offset.sides) * side) / 2);
+    return ((double)(base.halves + offset.halves) * size + (double)(base.sides + offset.sides) * side) / 2;
 }
 
 static lum_vec2 point_of(const lum_tile_map *map, place base, place offset)
 {
     const lum_vec2 size = lum_tile_cell_size(map);
     const double side = hex_side_of(map);
-    return (lum_vec2){ length_of(base.x, offset.x, size.x, side), 0 - length_of(base.y, offset.y, size.y, side) };
+    return (lum_vec2){ (float)length_of(base.x, offset.x, size.x, side),
+                       (float)(0 - length_of(base.y, offset.y, size.y, side)) };
 }
 
 lum_vec2 lum_tile_map_center(const lum_tile_map *map, lum_cell cell)
 {
-    return point_of(map, place_of(map, cell), (place){ { 1, 0 }, { 1, 0 } });
+    return point_of(map, place_of(map, cell), middle);
+}
+
+static void find_center(const lum_tile_map *map, lum_axial axial, const double from[2], double center[2])
+{
+    const place base = place_of(map, lum_cell_of(map, axial));
+    center[0] = length_of(base.x, middle.x, lum_tile_cell_size(map).x, hex_side_of(map)) - from[0];
+    center[1] = -length_of(base.y, middle.y, lum_tile_cell_size(map).y, hex_side_of(map)) - from[1];
+}
+
+lum_tile_lattice lum_tile_lattice_of(const lum_tile_map *map)
+{
+    lum_tile_lattice lattice;
+    find_center(map, (lum_axial){ 0, 0 }, (const double[]){ 0, 0 }, lattice.origin);
+    find_center(map, (lum_axial){ 1, 0 }, lattice.origin, lattice.u);
+    find_center(map, (lum_axial){ 0, 1 }, lattice.origin, lattice.v);
+    return lattice;
 }
 
 lum_tile_box lum_tile_cell_box(const lum_tile_map *map, lum_cell cell)

@@ -12,7 +12,8 @@ tests_test_replication_SOURCES = \
 	tests/replication/messages.c \
 	tests/replication/pair.c tests/replication/pair.h \
 	tests/replication/prediction.c \
-	tests/replication/state.c
+	tests/replication/state.c \
+	tests/replication/tile_maps.c
 tests_test_replication_CPPFLAGS = $(TEST_CPPFLAGS)
 tests_test_replication_CFLAGS = $(TEST_CFLAGS)
 tests_test_replication_LDADD = $(TEST_LDADD)

@@ -34,12 +34,13 @@ typedef enum lum_shape_kind {
     LUM_SHAPE_HULL = 3,     /* the convex hull of a model */
     LUM_SHAPE_MESH = 4,     /* a model's triangles; not for a dynamic body or a compound */
     LUM_SHAPE_COMPOUND = 5, /* boxes, spheres, capsules and hulls */
+    LUM_SHAPE_TILES = 6,    /* the solid tiles of the entity's LUM_TILE_MAP; not for a dynamic body or a compound */
 } lum_shape_kind;
 
 /* An entity's scale applies to its shape. */
 typedef struct lum_shape {
     lum_shape_kind kind;
-    lum_vec3 size;        /* of a box, from side to side */
+    lum_vec3 size;        /* of a box, from side to side; tiles have only a depth, and zero is 100 at any scale */
     float radius, height; /* the second of a capsule, with its ends */
     lum_asset model;      /* the entity takes part once this has loaded */
     lum_buffer parts;     /* of a compound: a buffer of LUM_SHAPES */

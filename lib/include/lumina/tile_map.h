@@ -25,7 +25,7 @@ typedef uint32_t lum_tile;
 #define LUM_TILE_INDEX UINT32_C(0x0fffffff)         /* the mask of the rest */
 
 typedef enum lum_tile_type_flags {
-    LUM_TILE_SOLID = 1 << 0, /* it collides, and no path crosses it */
+    LUM_TILE_SOLID = 1 << 0, /* no path crosses it, and it is part of a collider of LUM_SHAPE_TILES */
 } lum_tile_type_flags;
 
 /* What a tile looks like and does. That at index zero stands for an empty cell, and is never drawn. */
@@ -72,6 +72,43 @@ typedef struct lum_tile_map {
     uint32_t reserved[14];
 } lum_tile_map;
 
+/* An image of equal tiles, in rows. It need not have loaded. */
+typedef struct lum_tile_atlas_desc {
+    size_t size;
+    lum_asset image;
+    lum_texture texture;              /* or else this; with neither the tiles are not drawn */
+    uint32_t columns, rows;           /* of tiles; zero rows is 1 */
+    uint32_t tile_width, tile_height; /* in pixels; the second defaults to the first */
+    uint32_t margin, spacing;         /* the pixels around the tiles, and between them */
+} lum_tile_atlas_desc;
+
+#define LUM_TILE_ATLAS(...) LUM_DESC(lum_tile_atlas_desc, __VA_ARGS__)
+
+/* Makes a buffer of LUM_TILE_TYPES, in which the atlas's first tile has index 1. Otherwise as lum_buffer_create. */
+LUM_API lum_buffer lum_tile_types_create(lum_world *world, const lum_tile_atlas_desc *desc, lum_entity owner);
+
+/* Exactly one of `atlas` and `types` is set. The fields from `tile_size` on are those of lum_tile_map. */
+typedef struct lum_tile_map_desc {
+    size_t size;
+    uint32_t width, height;
+    const lum_tile_atlas_desc *atlas; /* for types of its own */
+    lum_buffer types;                 /* that it shares */
+    lum_tile fill;                    /* of every cell */
+    lum_vec3 position;
+    lum_vec2 tile_size;
+    lum_tile_orientation orientation;
+    uint32_t layout;
+    float hex_side; /* here zero is half of a cell, as in a regular hexagon */
+    int32_t layer;
+} lum_tile_map_desc;
+
+#define LUM_TILE_MAP_DESC(...) LUM_DESC(lum_tile_map_desc, __VA_ARGS__)
+
+/* Spawns an entity with LUM_TRANSFORM and LUM_TILE_MAP, and the buffers that it owns. `map`, if not NULL, gets a copy
+ * of the component, which works at once even if the spawn is deferred. A system has LUM_TILES in .writes, and for an
+ * atlas LUM_TILE_TYPES. Returns the zero handle on failure. Never parks. */
+LUM_API lum_entity lum_tile_map_create(lum_world *world, const lum_tile_map_desc *desc, lum_tile_map *map);
+
 typedef struct lum_cell {
     int32_t x, y; /* its column and its row */
 } lum_cell;
@@ -79,6 +116,14 @@ typedef struct lum_cell {
 /* Between cells and points in the axes of the map's entity. A cell may be outside the map. Any thread. */
 LUM_API lum_vec2 lum_tile_map_center(const lum_tile_map *map, lum_cell cell);
 LUM_API lum_cell lum_tile_map_cell_at(const lum_tile_map *map, lum_vec2 point);
+
+/* The same for points in the world. A system has LUM_TILE_MAP and LUM_TRANSFORM in .reads_others. None parks.
+ *
+ * The third finds the solid cell that a contact or a hit at that point is with, and fails with LUM_ERROR_NOT_FOUND if
+ * the point is neither in nor next to one. It also reads LUM_TILES and LUM_TILE_TYPES. */
+LUM_API lum_status lum_tile_map_get_position(lum_world *world, lum_entity map, lum_cell cell, lum_vec3 *position);
+LUM_API lum_status lum_tile_map_find_cell(lum_world *world, lum_entity map, lum_vec3 point, lum_cell *cell);
+LUM_API lum_status lum_tile_map_find_solid(lum_world *world, lum_entity map, lum_vec3 point, lum_cell *cell);
 
 /* A system declares LUM_TILES as for lum_buffer_read and lum_buffer_write_range. Outside the map, getting gives zero
  * and setting fails. Neither parks. */
