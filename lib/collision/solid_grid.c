@@ -68,17 +68,17 @@ void lum_solid_grid_finish(lum_solid_grid *grid)
 {
     const lum_vec2 size = lum_tile_cell_size(&grid->map);
     grid->least_side = lum_min(size.x * fabsf(grid->scale[0]), size.y * fabsf(grid->scale[1]));
-    grid->lattice = lum_tile_lattice_of(&grid->map);
+    grid->basis = lum_axial_basis_of(&grid->map);
     for (int i = 0; i < 2; i++) {
-        grid->lattice.origin[i] *= grid->scale[i];
-        grid->lattice.u[i] *= grid->scale[i];
-        grid->lattice.v[i] *= grid->scale[i];
+        grid->basis.origin[i] *= grid->scale[i];
+        grid->basis.u[i] *= grid->scale[i];
+        grid->basis.v[i] *= grid->scale[i];
     }
     if (grid->map.orientation == LUM_TILES_HEXAGONAL) {
         find_hexagon(grid);
     } else {
-        grid->half_edges[0] = vector_of(grid->lattice.u, 0.5);
-        grid->half_edges[1] = vector_of(grid->lattice.v, 0.5);
+        grid->half_edges[0] = vector_of(grid->basis.u, 0.5);
+        grid->half_edges[1] = vector_of(grid->basis.v, 0.5);
     }
     find_axial_bounds(grid);
 }
@@ -123,10 +123,10 @@ bool lum_solid_grid_contains(const lum_solid_grid *grid, const lum_mat34 *pose, 
 /* In doubles, since the map's origin may be far from the query's. */
 static lum_vec3a center_of(const search *self, axial_range cells)
 {
-    const lum_tile_lattice *lattice = &self->grid->lattice;
+    const lum_axial_basis *basis = &self->grid->basis;
     const double u = (cells.first.u + cells.end.u - 1) / 2.0, v = (cells.first.v + cells.end.v - 1) / 2.0;
-    const double x = lattice->origin[0] + lattice->u[0] * u + lattice->v[0] * v,
-                 y = lattice->origin[1] + lattice->u[1] * u + lattice->v[1] * v, z = (self->near + self->far) / 2;
+    const double x = basis->origin[0] + basis->u[0] * u + basis->v[0] * v,
+                 y = basis->origin[1] + basis->u[1] * u + basis->v[1] * v, z = (self->near + self->far) / 2;
     const lum_vec3a *axes = self->frame.axes;
     lum_vec3a center = { 0 };
     for (int i = 0; i < 3; i++)
@@ -230,8 +230,8 @@ static void visit_stretch(search *self, double early, double late)
         { floor_within(high[0] + 2.5, grid->low.u, grid->high.u),
           floor_within(high[1] + 2.5, grid->low.v, grid->high.v) },
     };
-    const float spare = lum_length(vector_of(grid->lattice.u, high[0] - low[0] + 2)) +
-                        lum_length(vector_of(grid->lattice.v, high[1] - low[1] + 2));
+    const float spare = lum_length(vector_of(grid->basis.u, high[0] - low[0] + 2)) +
+                        lum_length(vector_of(grid->basis.v, high[1] - low[1] + 2));
     self->near = lum_max((float)low[2] - spare, -grid->half_depth);
     self->far = lum_min((float)high[2] + spare, grid->half_depth);
     for (int32_t v = cells.first.v; v < cells.end.v && self->near < self->far; v += BLOCK)
@@ -242,14 +242,14 @@ static void visit_stretch(search *self, double early, double late)
 
 static void take_cast(search *self, const lum_aabb_cast *cast)
 {
-    const lum_tile_lattice *lattice = &self->grid->lattice;
-    const double area = lattice->u[0] * lattice->v[1] - lattice->u[1] * lattice->v[0];
-    const double rows[3][3] = { { lattice->v[1] / area, -lattice->v[0] / area, 0 },
-                                { -lattice->u[1] / area, lattice->u[0] / area, 0 },
+    const lum_axial_basis *basis = &self->grid->basis;
+    const double area = basis->u[0] * basis->v[1] - basis->u[1] * basis->v[0];
+    const double rows[3][3] = { { basis->v[1] / area, -basis->v[0] / area, 0 },
+                                { -basis->u[1] / area, basis->u[0] / area, 0 },
                                 { 0, 0, 1 } };
     const lum_vec3a *axes = self->frame.axes;
     for (int i = 0; i < 3; i++) {
-        self->from[i] = -(rows[i][0] * lattice->origin[0] + rows[i][1] * lattice->origin[1]);
+        self->from[i] = -(rows[i][0] * basis->origin[0] + rows[i][1] * basis->origin[1]);
         for (int j = 0; j < 3; j++) {
             const double rate = rows[i][0] * axes[0][j] + rows[i][1] * axes[1][j] + rows[i][2] * axes[2][j];
             self->from[i] += rate * ((double)cast->from[j] - self->frame.origin[j]);

@@ -16,7 +16,7 @@ typedef struct lum_solid_grid {
     float half_depth;
 
     /* These are in the frame, with the scale applied. */
-    lum_tile_lattice lattice;
+    lum_axial_basis basis;
     lum_vec3a half_edges[3]; /* of one cell, as a prism's */
     float least_side;        /* of a cell's bounds */
     lum_axial low, high;     /* no cell of the map is outside these */

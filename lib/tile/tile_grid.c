@@ -138,13 +138,13 @@ static void find_center(const lum_tile_map *map, lum_axial axial, const double f
     center[1] = -length_of(base.y, middle.y, lum_tile_cell_size(map).y, hex_side_of(map)) - from[1];
 }
 
-lum_tile_lattice lum_tile_lattice_of(const lum_tile_map *map)
+lum_axial_basis lum_axial_basis_of(const lum_tile_map *map)
 {
-    lum_tile_lattice lattice;
-    find_center(map, (lum_axial){ 0, 0 }, (const double[]){ 0, 0 }, lattice.origin);
-    find_center(map, (lum_axial){ 1, 0 }, lattice.origin, lattice.u);
-    find_center(map, (lum_axial){ 0, 1 }, lattice.origin, lattice.v);
-    return lattice;
+    lum_axial_basis basis;
+    find_center(map, (lum_axial){ 0, 0 }, (const double[]){ 0, 0 }, basis.origin);
+    find_center(map, (lum_axial){ 1, 0 }, basis.origin, basis.u);
+    find_center(map, (lum_axial){ 0, 1 }, basis.origin, basis.v);
+    return basis;
 }
 
 lum_tile_box lum_tile_cell_box(const lum_tile_map *map, lum_cell cell)

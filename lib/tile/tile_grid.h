@@ -29,9 +29,9 @@ typedef struct lum_axial {
 } lum_axial;
 
 /* The centre of the cell at axial (0, 0), and the steps to the next ones, as X and Y. */
-typedef struct lum_tile_lattice {
+typedef struct lum_axial_basis {
     double origin[2], u[2], v[2];
-} lum_tile_lattice;
+} lum_axial_basis;
 
 /* Why the map's size, orientation or lengths are of no use, or NULL. With a flaw, the functions below give results that
  * mean nothing, but they are safe to call. */
@@ -63,7 +63,7 @@ size_t lum_tile_neighbors(const lum_tile_map *map, lum_cell cell, lum_cell neigh
 /* The same as axial offsets, which are those of every cell. */
 const lum_axial *lum_tile_sides(const lum_tile_map *map, size_t *count);
 
-lum_tile_lattice lum_tile_lattice_of(const lum_tile_map *map);
+lum_axial_basis lum_axial_basis_of(const lum_tile_map *map);
 
 static inline bool lum_tile_map_contains(const lum_tile_map *map, lum_cell cell)
 {

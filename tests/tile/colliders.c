@@ -173,8 +173,8 @@ static void lay_floor(void)
                                     lum_cell_of(&map, (lum_axial){ middle.u + (variant ? -depth : along),
                                                                    middle.v + (variant ? along : depth) }),
                                     ROCK));
-    const lum_tile_lattice lattice = lum_tile_lattice_of(&map);
-    const double *way = variant ? lattice.v : lattice.u;
+    const lum_axial_basis basis = lum_axial_basis_of(&map);
+    const double *way = variant ? basis.v : basis.u;
     tilt(ground, -atan2(way[1], way[0]) * 180 / M_PI);
     edit_pose(ground)->position = lum_vec3_scale(position_of((lum_cell){ 100, 100 }), -1);
     edit_pose(ground)->position.y -= cast(V(0, 5, 0), V(0, -5, 0), NULL).point.y;
