@@ -272,12 +272,14 @@ static int place_glyphs(const lum_font_set *fonts, const PangoGlyphItem *run, in
     return x;
 }
 
+/* A line may break between a space and a mark on it, and the caret needs a place at its start. */
 static void add_line(const lum_font_set *fonts, const PangoLayoutLine *line)
 {
     lum_text_line added = { .first = character_at(fonts, line->start_index),
                             .end = character_at(fonts, line->start_index + line->length),
                             .first_glyph = fonts->glyphs->len,
                             .is_right_to_left = line->resolved_dir == PANGO_DIRECTION_RTL };
+    g_array_index(fonts->characters, lum_text_character, added.first).starts_grapheme = true;
     int x = 0;
     for (const GSList *run = line->runs; run; run = run->next) {
         const int left = x;

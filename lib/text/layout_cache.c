@@ -136,6 +136,13 @@ static cache_entry *add_entry(lum_layout_cache *cache, uint64_t hash, lum_text_l
     return entry;
 }
 
+static bool is_layout_of(const lum_text_layout *layout, const lum_font *font, float wrap_width, const char *text,
+                         uint32_t length)
+{
+    return layout->font == font && layout->wrap_width == wrap_width && layout->length == length &&
+           memcmp(layout->text, text, length) == 0;
+}
+
 static const lum_text_layout *find_layout(lum_layout_cache *cache, const lum_font *font, float wrap_width,
                                           const char *text, uint32_t length)
 {
@@ -144,9 +151,7 @@ static const lum_text_layout *find_layout(lum_layout_cache *cache, const lum_fon
     memcpy(&width_bits, &wrap_width, sizeof width_bits);
     const uint64_t hash = lum_hash_step(lum_hash_bytes(text, length), font->serial << 32 ^ width_bits);
     cache_entry *entry = lum_id_map_find(&cache->entries, hash);
-    const lum_text_layout *found = entry ? entry->layout : NULL;
-    if (found && found->font == font && found->wrap_width == wrap_width && found->length == length &&
-        memcmp(found->text, text, length) == 0) {
+    if (entry && is_layout_of(entry->layout, font, wrap_width, text, length)) {
         lum_list_remove(&cache->by_use, &entry->link);
     } else {
         if (entry)

@@ -90,6 +90,16 @@ TEXT_TEST(point_outside_the_text_finds_the_nearest_line_and_its_end)
         REQUIRE_EQUAL(moved(text, offset, LUM_CARET_RIGHT), offset + 1);
 }
 
+TEXT_TEST(arrow_key_passes_a_line_that_begins_with_a_mark)
+{
+    const char *text = "abc \xcc\x81xyz";
+    style.wrap_width = 4 * ADVANCE;
+    size_t offset = 0;
+    for (int i = 0; i < 8; i++)
+        offset = moved(text, offset, LUM_CARET_RIGHT);
+    REQUIRE_EQUAL(offset, strlen(text));
+}
+
 static void require_selection(const char *text, size_t from, size_t to, size_t count, const lum_box *expected)
 {
     lum_vector boxes = { 0 };
