@@ -65,7 +65,12 @@ void lum_controls_rebind(lum_controls *controls, lum_action *action, const lum_b
     follow_actions(controls);
 }
 
-static lum_status set(lum_controls *controls, lum_control control, float value)
+static bool is_filtered(const lum_controls *controls, const lum_control_event *event)
+{
+    return controls->filter && controls->filter(controls->filter_data, event);
+}
+
+static lum_status change(lum_controls *controls, lum_control control, float value)
 {
     if (value == lum_control_state_value(&controls->live, control))
         return LUM_OK;
@@ -80,14 +85,22 @@ static lum_status set(lum_controls *controls, lum_control control, float value)
     return status;
 }
 
+static lum_status set(lum_controls *controls, lum_control control, float value)
+{
+    const bool is_taken = is_filtered(controls, &(lum_control_event){ .control = control, .value = value });
+    return change(controls, control, is_taken ? 0 : value);
+}
+
 lum_status lum_controls_report(lum_controls *controls, const lum_control_event *event)
 {
     if (event->kind == LUM_CONTROL_CHANGED)
         return set(controls, event->control, event->value);
+    if (is_filtered(controls, event))
+        return LUM_OK;
     if (event->kind == LUM_WHEEL_TURNED && event->motion.y != 0) {
         const lum_control step = event->motion.y > 0 ? LUM_WHEEL_UP : LUM_WHEEL_DOWN;
-        set(controls, step, 1);
-        set(controls, step, 0);
+        change(controls, step, 1);
+        change(controls, step, 0);
     }
     return post(controls, event);
 }
@@ -151,8 +164,8 @@ static lum_controls *require_main(lum_engine *engine, const char *function)
 
 static lum_status apply_set(lum_engine *engine, const lum_effect *effect)
 {
-    const lum_control_event *change = effect->arguments;
-    return set(lum_subsystem_state(engine, &lum_controls_subsystem), change->control, change->value);
+    const lum_control_event *event = effect->arguments;
+    return set(lum_subsystem_state(engine, &lum_controls_subsystem), event->control, event->value);
 }
 
 lum_status lum_control_set(lum_engine *engine, lum_control control, float value)
@@ -163,8 +176,8 @@ lum_status lum_control_set(lum_engine *engine, lum_control control, float value)
         return lum_fail(LUM_ERROR_INVALID,
                         "%s takes a key, a button or a stick, and a value from 0 to 1; not %d and %g", __func__,
                         control, value);
-    const lum_control_event change = { .control = control, .value = value };
-    return lum_effect_emit(engine, &(lum_effect){ apply_set, LUM_EFFECT_ARGUMENTS(change) });
+    const lum_control_event event = { .control = control, .value = value };
+    return lum_effect_emit(engine, &(lum_effect){ apply_set, LUM_EFFECT_ARGUMENTS(event) });
 }
 
 lum_status lum_bindings_check(const lum_bindings *bindings, const char *name)

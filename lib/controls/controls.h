@@ -57,6 +57,11 @@ typedef struct lum_controls {
     /* Changes the bindings of an action that has just been added. It may be NULL. */
     void (*customize)(void *data, lum_action *action);
     void *customizer;
+
+    /* Sees each event first, even one that changes nothing, and returns true to keep it from the game, for which that
+     * control is then at rest. It may be NULL. */
+    bool (*filter)(void *data, const lum_control_event *event);
+    void *filter_data;
 } lum_controls;
 
 static inline bool lum_control_is_down(float value)

@@ -3,6 +3,7 @@
 
 #include "animation/animation.h"
 #include "audio/audio.h"
+#include "gui/gui.h"
 #include "level/level.h"
 #include "match/match.h"
 #include "module/coroutine.h"
@@ -51,6 +52,7 @@ static const lum_subsystem *const subsystems[] = {
     &lum_preferences_subsystem,
     &lum_net_subsystem,
     &lum_match_subsystem,
+    &lum_gui_subsystem,
     &lum_ui_subsystem,
 
     /* These run the module's code as a frame begins, so the rest must be ready for it. */

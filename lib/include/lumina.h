@@ -22,6 +22,7 @@
 #include <lumina/file.h>
 #include <lumina/future.h>
 #include <lumina/graph.h>
+#include <lumina/gui.h>
 #include <lumina/input.h>
 #include <lumina/job.h>
 #include <lumina/joint.h>

@@ -8,6 +8,9 @@
 
 #include <lumina/engine.h>
 
+#include <stdarg.h>
+#include <stdio.h>
+
 enum {
     ARENAS = 2
 };
@@ -22,6 +25,25 @@ void *lum_frame_allocate(lum_engine *engine, size_t size)
     LUM_REQUIRE_ARGUMENT(engine, NULL);
     frame_memory *memory = lum_subsystem_state(engine, &lum_frame_memory_subsystem);
     return lum_arenas_allocate(&memory->arenas[atomic_load(&memory->turn) % ARENAS], size, "frame memory");
+}
+
+const char *lum_frame_format(lum_engine *engine, const char *format, ...)
+{
+    LUM_REQUIRE_ARGUMENT(format, NULL);
+    va_list arguments;
+    va_start(arguments, format);
+    const int length = vsnprintf(NULL, 0, format, arguments);
+    va_end(arguments);
+    if (length < 0) {
+        lum_fail(LUM_ERROR_INVALID, "%s cannot format its text", __func__);
+        return NULL;
+    }
+    char *text = lum_frame_allocate(engine, (size_t)length + 1);
+    va_start(arguments, format);
+    if (text)
+        vsnprintf(text, (size_t)length + 1, format, arguments);
+    va_end(arguments);
+    return text;
 }
 
 static void free_arenas(void *memory)

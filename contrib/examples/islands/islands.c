@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-lum_component INTENT, HAPPENING, PROGRESS, HERO;
+lum_component INTENT, CONFIRMATION, HAPPENING, PROGRESS, HERO;
 choices chosen;
 
 static lum_status read_choices(lum_engine *engine)
@@ -45,6 +45,7 @@ static lum_status declare(lum_engine *engine)
     lum_world *world = lum_engine_world(engine);
     INTENT = LUM_SINGLETON(world, intent, LUM_FIELD(intent, walk), LUM_FIELD(intent, orbit), LUM_FIELD(intent, jump),
                            LUM_FIELD(intent, confirm), LUM_FIELD(intent, pause), LUM_FIELD(intent, restore));
+    CONFIRMATION = LUM_EVENT_TYPE(world, confirmation, LUM_FIELD(confirmation, phase));
     HAPPENING = LUM_EVENT_TYPE(world, happening, LUM_FIELD(happening, what), LUM_FIELD(happening, place));
     PROGRESS = LUM_SINGLETON(world, progress, LUM_FIELD(progress, phase), LUM_FIELD(progress, phase_ticks),
                              LUM_FIELD(progress, hearts), LUM_FIELD(progress, coins), LUM_FIELD(progress, score),
@@ -60,6 +61,8 @@ static lum_status declare(lum_engine *engine)
     declare_camera(engine);
     declare_sounds(engine);
     declare_hud(engine);
+    declare_menus(engine);
+    declare_saves(engine);
     return load_models(engine);
 }
 

@@ -1,7 +1,7 @@
 /* What the parts of the game share.
  *
  * The keys or the bot fill in the `intent`. The hero, the guards and the things act, and tell of it with a `happening`.
- * The rules turn those into `progress`, which the HUD shows. */
+ * The rules turn those into `progress`, which the HUD and the menus show. */
 #pragma once
 
 #include <lumina.h>
@@ -36,6 +36,11 @@ typedef enum phase {
     LOST,
 } phase;
 
+/* The player has chosen to play, in the menu of that phase. */
+typedef struct confirmation {
+    phase phase;
+} confirmation;
+
 typedef struct progress {
     phase phase;
     uint32_t phase_ticks;
@@ -52,8 +57,9 @@ typedef struct choices {
 } choices;
 
 #define UP lum_vec3_make(0, 1, 0)
+#define GOLD LUM_RGB(0xffcf3f)
 
-extern lum_component INTENT, HAPPENING, PROGRESS, HERO;
+extern lum_component INTENT, CONFIRMATION, HAPPENING, PROGRESS, HERO;
 extern choices chosen;
 
 /* Each declares the types of one part, and adds its systems. */
@@ -66,6 +72,15 @@ void declare_rules(lum_engine *engine);
 void declare_camera(lum_engine *engine);
 void declare_sounds(lum_engine *engine);
 void declare_hud(lum_engine *engine);
+void declare_menus(lum_engine *engine);
+void declare_saves(lum_engine *engine);
+
+/* Parts of the menus. */
+void show_bindings(lum_engine *engine);
+void show_saves(lum_engine *engine, bool can_save);
+
+/* The save that is made at each flag. */
+const char *flag_slot(void);
 
 /* These put something into the world. A `place` is on the ground. */
 void build_level(lum_engine *engine);

@@ -1,4 +1,4 @@
-/* The score, the hearts and the clock; the title, the pause and the end; and the saved game. */
+/* The score, the hearts and the clock; the title, the pause and the end. */
 #include "islands.h"
 
 #include <stdio.h>
@@ -15,12 +15,6 @@ void begin_progress(lum_world *world, phase first)
     const settings *given = lum_singleton_read(world, SETTINGS);
     progress *game = lum_singleton_write(world, PROGRESS);
     *game = (progress){ first, .hearts = given->hearts, .seconds_left = given->seconds, .checkpoint = { 0, 0, 2 } };
-}
-
-/* The bot does not play over the player's save. */
-static const char *slot(void)
-{
-    return chosen.has_bot ? "bot" : "progress";
 }
 
 static void notify(progress *game, const char *text)
@@ -55,7 +49,6 @@ static void judge(const lum_batch *batch, progress *game, const happening *news)
         break;
     case RAISED_FLAG:
         game->checkpoint = news->place;
-        lum_engine_save(batch->engine, slot());
         break;
     case REACHED_BEACON:
         game->score += 500 * game->hearts + 10 * (int)game->seconds_left;
@@ -96,12 +89,12 @@ static lum_status report_saves(lum_batch *batch)
     return LUM_OK;
 }
 
-static lum_status run_menus(lum_batch *batch)
+static lum_status change_phase(lum_batch *batch)
 {
     const intent *wish = lum_singleton_read(batch->world, INTENT);
     progress *game = lum_singleton_write(batch->world, PROGRESS);
     if (wish->restore && game->phase != PLAYING)
-        return lum_engine_load(batch->engine, slot());
+        return lum_engine_load(batch->engine, flag_slot());
     if (wish->confirm && (game->phase == WON || game->phase == LOST))
         return lum_world_change_level(batch->world, 1);
     if (wish->pause && game->phase == PLAYING)
@@ -134,8 +127,8 @@ void declare_rules(lum_engine *engine)
                                         .help = "the time in which to reach the beacon"));
     lum_system_add(world, LUM_SYSTEM(.name = "play again", .run = play_again, .stage = LUM_STAGE_PHYSICS,
                                      .flags = LUM_SYSTEM_MAIN_THREAD, .reads = { LUM_LEVEL_BEGUN }));
-    lum_system_add(world,
-                   LUM_SYSTEM(.name = "run menus", .run = run_menus, .reads = { INTENT }, .writes = { PROGRESS }));
+    lum_system_add(
+        world, LUM_SYSTEM(.name = "change phase", .run = change_phase, .reads = { INTENT }, .writes = { PROGRESS }));
     lum_system_add(world, LUM_SYSTEM(.name = "report saves", .run = report_saves, .reads = { LUM_SAVE_EVENT },
                                      .writes = { PROGRESS }));
     lum_system_add(world, LUM_SYSTEM(.name = "keep score", .run = keep_score, .stage = LUM_STAGE_AI,

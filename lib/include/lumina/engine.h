@@ -54,6 +54,9 @@ LUM_API lum_status lum_engine_post(lum_engine *engine, const lum_command_desc *d
  * thread; never parks. */
 LUM_API void *lum_frame_allocate(lum_engine *engine, size_t size);
 
+/* printf into that memory. Returns NULL on failure. */
+LUM_API const char *lum_frame_format(lum_engine *engine, const char *format, ...) LUM_PRINTF(2, 3);
+
 typedef struct lum_coroutine_desc {
     size_t size;
     const char *name; /* it must live until the coroutine ends */
