@@ -36,6 +36,18 @@ layout(push_constant, row_major) uniform lum_draw_block {
     uint origin, flags, parameters, parameter_stride;
 } lum_draw;
 
+// Returns its argument, in a way that no compiler can tell. Where a branch depends on uniforms alone, lavapipe may
+// compile the shader anew for their values: Mesa 22 does so for every frame, and never frees the result. So each such
+// condition goes through here, as does each uniform that a game's shader might branch on.
+bool lum_branch(bool condition)
+{
+#ifdef GL_VERTEX_SHADER
+    return condition != (gl_VertexIndex < 0);
+#else
+    return condition != (gl_FragCoord.x < 0);
+#endif
+}
+
 vec3 lum_linear(vec3 srgb)
 {
     return mix(pow((max(srgb, 0) + 0.055) / 1.055, vec3(2.4)), srgb / 12.92, lessThan(srgb, vec3(0.04045)));
@@ -64,7 +76,7 @@ float lum_depth_of(vec3 place)
 // The share of a surface's light that the fog lets through.
 float lum_visibility(vec3 place)
 {
-    float way = lum_view.eye.w > 0 ? distance(place, lum_view.eye.xyz) : lum_depth_of(place);
+    float way = lum_branch(lum_view.eye.w > 0) ? distance(place, lum_view.eye.xyz) : lum_depth_of(place);
     return exp2(-way * lum_view.fog_density);
 }
 
@@ -80,7 +92,7 @@ void lum_load_parameters(uint first);
 
 float lum_time()
 {
-    return lum_view.time;
+    return lum_view.time + float(lum_branch(false));
 }
 
 vec3 lum_camera_position()

@@ -51,7 +51,7 @@ vec3 lum_from_lamps(lum_point at, vec2 screen, float depth)
 {
     vec3 sum = vec3(0);
     uvec3 counts = lum_view.cluster_counts;
-    if (!LUM_HAS_LAMPS || counts.x == 0)
+    if (!LUM_HAS_LAMPS || lum_branch(counts.x == 0))
         return sum;
     float slice = log2(max(depth, 1e-9)) * lum_view.slice_scale + lum_view.slice_bias;
     uvec3 cell = uvec3(clamp(vec3(screen * counts.xy, slice), vec3(0), vec3(counts - 1)));
@@ -81,7 +81,7 @@ vec3 lum_from_panorama(lum_point at)
 
 vec3 lum_from_all_around(lum_point at)
 {
-    if (LUM_HAS_SKY_MAP && lum_view.has_sky_map)
+    if (LUM_HAS_SKY_MAP && lum_branch(lum_view.has_sky_map))
         return lum_from_panorama(at);
     float grazing = lum_grazing(dot(at.normal, at.to_eye)) * (1 - at.roughness);
     return at.diffuse * lum_view.ambient.rgb * (0.75 + at.normal.y / 4) +

@@ -24,7 +24,7 @@ vec3 lum_shade(lum_surface own, vec4 extension, out float seen_through)
     lum_point at = lum_point(lum_place, own.normal, lum_smooth_normal(), own.to_camera,
                              own.color * 0.96 * (1 - own.metallic), mix(vec3(0.04), own.color, own.metallic),
                              own.roughness);
-    if (lum_material.specular.w > 0) {
+    if (lum_branch(lum_material.specular.w > 0)) {
         at.specular = lum_material.specular.rgb * extension.rgb;
         at.diffuse = own.color * (1 - lum_peak(at.specular));
     }

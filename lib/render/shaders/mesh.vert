@@ -53,10 +53,10 @@ void vertex(inout lum_vertex);
 
 mat4x3 lum_place_in_model()
 {
-    if (lum_material.posing == LUM_AT_REST)
+    if (lum_branch(lum_material.posing == LUM_AT_REST))
         return lum_material.node;
     uint first = lum_entry.y + lum_material.first_matrix;
-    if (lum_material.posing == LUM_BY_NODE)
+    if (lum_branch(lum_material.posing == LUM_BY_NODE))
         return transpose(lum_matrices[first]);
     uvec4 joints = first + lum_joints;
     mat3x4 sum = lum_matrices[joints.x] * lum_weights.x + lum_matrices[joints.y] * lum_weights.y +
@@ -73,15 +73,15 @@ vec3 lum_displacement(uint index)
 mat3 lum_morphed_vertex()
 {
     mat3 morphed = mat3(lum_position, lum_normal, lum_tangent.xyz);
-    for (uint target = 0; target < lum_material.weight_count; target++) {
+    for (uint target = 0; lum_branch(target < lum_material.weight_count); target++) {
         float weight = lum_palette_floats[12 * lum_entry.y + lum_material.first_weight + target];
         if (weight == 0)
             continue;
         uint first = (target * lum_material.vertex_count + gl_VertexIndex) * lum_material.morph_stride;
         morphed[0] += weight * lum_displacement(first);
-        if (lum_material.morph_stride > 1)
+        if (lum_branch(lum_material.morph_stride > 1))
             morphed[1] += weight * lum_displacement(first + 1);
-        if (!lum_is_variant && lum_material.morph_stride > 2)
+        if (!lum_is_variant && lum_branch(lum_material.morph_stride > 2))
             morphed[2] += weight * lum_displacement(first + 2);
     }
     return morphed;

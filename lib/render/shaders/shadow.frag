@@ -10,7 +10,7 @@ void main()
     vec4 extension;
     lum_surface own = lum_find_surface(extension);
     float alpha = own.alpha;
-    if (lum_material.transmission > 0)
+    if (lum_branch(lum_material.transmission > 0))
         alpha = lum_coverage_of(alpha) * (1 - lum_material.transmission * extension.r * (1 - own.metallic));
     if (lum_alpha_mode != LUM_OPAQUE && lum_is_cut_out(alpha, lum_material.cutoff))
         discard;

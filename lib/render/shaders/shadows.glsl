@@ -22,7 +22,7 @@ float lum_filter_shadow(sampler2DShadow map, vec3 at)
 // It takes the finest cascade that holds the point. Shadows fade toward the edge of the last.
 float lum_sunshine(vec3 place, vec3 normal)
 {
-    if (!LUM_HAS_SUN_SHADOWS || lum_view.cascade_count == 0)
+    if (!LUM_HAS_SUN_SHADOWS || lum_branch(lum_view.cascade_count == 0))
         return 1;
     vec3 spot = lum_view.to_sun_space * vec4(place, 1);
     vec4 cascade = lum_view.cascades[3];

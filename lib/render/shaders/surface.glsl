@@ -37,7 +37,8 @@ bool lum_is_cut_out(float alpha, float cutoff)
 // What an alpha means where the surface is blended.
 float lum_coverage_of(float alpha)
 {
-    return lum_material.alpha_step < 0 ? clamp(alpha, 0, 1) : float(!lum_is_cut_out(alpha, lum_material.alpha_step));
+    return lum_branch(lum_material.alpha_step < 0) ? clamp(alpha, 0, 1)
+                                                   : float(!lum_is_cut_out(alpha, lum_material.alpha_step));
 }
 
 vec3 lum_smooth_normal()
@@ -57,7 +58,7 @@ vec3 lum_bumped(vec3 normal)
 
     vec3 across = lum_material.has_tangents > 0 ? lum_tangent.xyz : along_u;
     across -= normal * dot(normal, across);
-    if (lum_material.normal_scale == 0 || dot(across, across) < 1e-30)
+    if (lum_branch(lum_material.normal_scale == 0) || dot(across, across) < 1e-30)
         return normal;
     across = normalize(across);
     vec3 up = cross(normal, across);
@@ -81,14 +82,17 @@ lum_surface lum_find_surface(out vec4 extension)
         own.metallic *= metal.b;
         own.emissive *= texture(lum_emissive_map, lum_uv_of(LUM_EMISSIVE)).rgb;
         own.occlusion = mix(1, texture(lum_occlusion_map, lum_uv_of(LUM_OCCLUSION)).r, lum_material.occlusion_strength);
-        if (lum_material.specular.w > 0 || lum_material.transmission > 0)
+        if (lum_branch(max(lum_material.specular.w, lum_material.transmission) > 0))
             extension = texture(lum_extension_map, lum_uv_of(LUM_EXTENSION));
     }
-    if (lum_material.specular.w > 0)
+    if (lum_branch(lum_material.specular.w > 0))
         own.roughness = 1 - (1 - lum_material.roughness) * extension.a;
 #ifdef LUM_FILLS_SURFACE
     own.local_position = lum_local;
     own.custom = lum_custom;
+    own.metallic += float(lum_branch(false));
+    own.roughness += float(lum_branch(false));
+    own.emissive += float(lum_branch(false));
     lum_load_parameters(lum_parameters_first);
     surface(own);
     own.normal = normalize(own.normal);

@@ -35,7 +35,7 @@ vec4 sanitized(vec4 texel)
 
 vec3 tone_mapped(vec4 texel)
 {
-    if (lum_view.tone_mapping == NEUTRAL)
+    if (lum_branch(lum_view.tone_mapping == NEUTRAL))
         return neutral(texel.rgb, mix(LIT_KNEE, 1, texel.a));
-    return min(lum_view.tone_mapping == FILMIC ? mix(filmic(texel.rgb), texel.rgb, texel.a) : texel.rgb, 1);
+    return min(lum_branch(lum_view.tone_mapping == FILMIC) ? mix(filmic(texel.rgb), texel.rgb, texel.a) : texel.rgb, 1);
 }
