@@ -56,7 +56,7 @@ static inline lum_plane_transform lum_plane_invert(lum_plane_transform m)
 
 /* From a column and a row to a point of the map, so that (0.5, 0.5) is the centre of the first cell. It evens out a
  * stagger. */
-static inline lum_plane_transform lum_tile_lattice(const lum_tile_map *map)
+static inline lum_plane_transform lum_tile_lattice_transform(const lum_tile_map *map)
 {
     const lum_vec2 first = lum_tile_map_center(map, (lum_cell){ 0, 0 });
     const lum_vec2 diagonal = lum_tile_map_center(map, (lum_cell){ 1, 1 });

@@ -209,7 +209,7 @@ static uint32_t choose_level(lum_seen_map *seen, const lum_view *view)
 {
     const double view_pixels = (double)view->area.width * view->area.height;
     double cell_pixels = fabs(lum_plane_determinant(seen->to_clip)) * view_pixels / 4 *
-                         fabs(lum_plane_determinant(lum_tile_lattice(&seen->placed.map)));
+                         fabs(lum_plane_determinant(lum_tile_lattice_transform(&seen->placed.map)));
     double columns = seen->cells.end.x - seen->cells.first.x, rows = seen->cells.end.y - seen->cells.first.y;
     seen->is_overview =
         columns * rows > MAX_SAMPLES ||

@@ -110,7 +110,7 @@ static bool check_colors(overview *own, lum_gpu_resources *library, const lum_se
         if (LUM_ITEMS(&own->used_images, bool)[i])
             lum_gpu_resources_find(library, set->images[i]);
     const palette_inputs inputs = { set->serial, library->changes, lum_tile_cell_size(&seen->placed.map),
-                                    fabs(lum_plane_determinant(lum_tile_lattice(&seen->placed.map))) };
+                                    fabs(lum_plane_determinant(lum_tile_lattice_transform(&seen->placed.map))) };
     const palette_inputs *old = &own->inputs;
     if (inputs.set == old->set && inputs.resources == old->resources && inputs.cell_area == old->cell_area &&
         inputs.cell_size.x == old->cell_size.x && inputs.cell_size.y == old->cell_size.y)
@@ -198,7 +198,7 @@ void lum_tile_overview_draw(lum_tile_overviews *overviews, lum_frame_plan *plan,
     const lum_gpu_sprite sprite = sprite_of(seen);
     draw.image = own->image;
     draw.constants.to_clip =
-        lum_plane_projection(lum_plane_combine(seen->to_clip, lum_tile_lattice(&seen->placed.map)));
+        lum_plane_projection(lum_plane_combine(seen->to_clip, lum_tile_lattice_transform(&seen->placed.map)));
     draw.vertices = lum_pass_list_upload(plan->passes, &sprite, sizeof sprite);
     draw.count = 1;
     lum_sprite_draw_add(plan, &draw);
