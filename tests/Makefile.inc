@@ -57,6 +57,7 @@ include tests/navigation/Makefile.inc
 include tests/tile/Makefile.inc
 include tests/level/Makefile.inc
 include tests/text/Makefile.inc
+include tests/gui/Makefile.inc
 include tests/render/Makefile.inc
 include tests/preferences/Makefile.inc
 include tests/match/Makefile.inc
