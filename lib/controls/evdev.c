@@ -51,7 +51,7 @@ static void read_line(lum_evdev_device *device, char *line)
     } else if (*line == 'N' && (rest = after(line, "=\"")) && strrchr(rest, '"')) {
         snprintf(device->name, sizeof device->name, "%.*s", (int)(strrchr(rest, '"') - rest), rest);
     } else if (*line == 'H' && (rest = after(line, "event"))) {
-        snprintf(device->path, sizeof device->path, "/dev/input/event%u", (unsigned)strtoul(rest, NULL, 10));
+        device->number = (unsigned)strtoul(rest, NULL, 10);
     } else if (*line == 'B' && (rest = after(line, " KEY="))) {
         read_bitmap(rest, device->keys, KEY_CNT);
     } else if (*line == 'B' && (rest = after(line, " ABS="))) {
@@ -59,8 +59,7 @@ static void read_line(lum_evdev_device *device, char *line)
     }
 }
 
-bool lum_evdev_search(lum_evdev_device *device, bool (*visit)(const lum_evdev_device *device, const void *data),
-                      const void *data)
+bool lum_evdev_search(lum_evdev_device *device, bool (*visit)(const lum_evdev_device *device, void *data), void *data)
 {
     char line[512];
     bool is_found = false;
@@ -94,9 +93,9 @@ bool lum_evdev_guid(const lum_evdev_device *device, char guid[LUM_GUID_SIZE])
 }
 
 /* The driver's GUID has the name in place of the numbers if any of those is 0. */
-static bool is_joystick(const lum_evdev_device *device, const void *data)
+static bool is_joystick(const lum_evdev_device *device, void *data)
 {
-    const lum_joystick *joystick = data;
+    const lum_joystick *joystick = *(const lum_joystick **)data;
     char guid[LUM_GUID_SIZE];
     return strcmp(device->name, joystick->name) == 0 &&
            count_between(device->keys, BTN_MISC, KEY_CNT) == joystick->button_count &&
@@ -105,7 +104,7 @@ static bool is_joystick(const lum_evdev_device *device, const void *data)
 
 bool lum_evdev_find(lum_evdev_device *device, const lum_joystick *joystick)
 {
-    return lum_evdev_search(device, is_joystick, joystick);
+    return lum_evdev_search(device, is_joystick, &joystick);
 }
 
 bool lum_evdev_is_controller(const lum_evdev_device *device)

@@ -7,14 +7,13 @@
 
 typedef struct lum_evdev_device {
     char name[LUM_JOYSTICK_NAME_SIZE];
-    char path[32]; /* such as /dev/input/event7 */
+    unsigned number; /* as in /dev/input/event7 */
     uint16_t bus, vendor, product, version;
     bool keys[KEY_CNT], axes[ABS_CNT]; /* those that it has */
 } lum_evdev_device;
 
 /* Calls `visit` for each device until that returns true, and returns whether it has; `device` is then that one. */
-bool lum_evdev_search(lum_evdev_device *device, bool (*visit)(const lum_evdev_device *device, const void *data),
-                      const void *data);
+bool lum_evdev_search(lum_evdev_device *device, bool (*visit)(const lum_evdev_device *device, void *data), void *data);
 
 /* Finds the one that a joystick stands for. */
 bool lum_evdev_find(lum_evdev_device *device, const lum_joystick *joystick);

@@ -1,12 +1,14 @@
 /* Chooses a mapping for each joystick as it appears, and numbers the gamepads. */
 #include "controls/gamepads.h"
 
+#include "base/clock.h"
 #include "controls/evdev.h"
 
 #include <lumina/file.h>
 #include <lumina/log.h>
 
 #include <errno.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -14,7 +16,7 @@ enum {
     MAX_FILE_SIZE = 8 << 20
 };
 
-static const lum_time disk_timeout = LUM_SECONDS(5);
+static const lum_time disk_timeout = LUM_SECONDS(5), search_period = LUM_SECONDS(1);
 static const char lines_variable[] = "SDL_GAMECONTROLLERCONFIG", file_variable[] = "SDL_GAMECONTROLLERCONFIG_FILE";
 
 static void add_file(lum_gamepads *gamepads, lum_scheduler *scheduler, const char *path, const char *origin)
@@ -27,18 +29,6 @@ static void add_file(lum_gamepads *gamepads, lum_scheduler *scheduler, const cha
     lum_bytes_free(&bytes);
 }
 
-/* The driver passes over such a device as if it were not there. */
-static bool warn_if_forbidden(const lum_evdev_device *device, const void *unused)
-{
-    (void)unused;
-    if (lum_evdev_is_controller(device) && access(device->path, R_OK) != 0 && errno == EACCES)
-        LUM_LOG_WARNING(
-            "controls",
-            "gamepad \"%s\" is ignored: this user may not read %s; add a udev rule, or join the group input",
-            device->name, device->path);
-    return false;
-}
-
 void lum_gamepads_open(lum_gamepads *gamepads, lum_scheduler *scheduler, const char *game_file)
 {
     add_file(gamepads, scheduler, game_file, LUM_GAME_PAD_MAPPINGS);
@@ -46,12 +36,47 @@ void lum_gamepads_open(lum_gamepads *gamepads, lum_scheduler *scheduler, const c
     const char *lines = getenv(lines_variable);
     if (lines && lum_pad_mappings_parse(&gamepads->mappings, lines_variable, lines, strlen(lines)) != LUM_OK)
         LUM_LOG_WARNING("controls", "%s is ignored: %s", lines_variable, lum_error_message());
-    lum_evdev_search(&(lum_evdev_device){ 0 }, warn_if_forbidden, NULL);
+    gamepads->forbidden = UINT64_MAX; /* udev is done with those that are here already */
 }
 
 void lum_gamepads_free(lum_gamepads *gamepads)
 {
     lum_vector_free(&gamepads->mappings);
+}
+
+typedef struct forbidden_search {
+    lum_gamepads *gamepads;
+    uint64_t found;
+} forbidden_search;
+
+/* A new device is forbidden until udev has got to it, so it has to be found twice. */
+static bool warn_if_forbidden(const lum_evdev_device *device, void *data)
+{
+    forbidden_search *search = data;
+    lum_gamepads *gamepads = search->gamepads;
+    const uint64_t bit = UINT64_C(1) << device->number % 64;
+    char path[32];
+    snprintf(path, sizeof path, "/dev/input/event%u", device->number);
+    if (!lum_evdev_is_controller(device) || access(path, R_OK) == 0 || errno != EACCES)
+        return false;
+    if (bit & gamepads->forbidden & ~gamepads->reported)
+        LUM_LOG_WARNING(
+            "controls",
+            "gamepad \"%s\" is ignored: this user may not read %s; add a udev rule, or join the group input",
+            device->name, path);
+    search->found |= bit;
+    return false;
+}
+
+void lum_gamepads_warn_of_forbidden(lum_gamepads *gamepads)
+{
+    if (lum_clock_now() < gamepads->next_search)
+        return;
+    forbidden_search search = { gamepads, 0 };
+    lum_evdev_search(&(lum_evdev_device){ 0 }, warn_if_forbidden, &search);
+    gamepads->reported = gamepads->forbidden & search.found;
+    gamepads->forbidden = search.found;
+    gamepads->next_search = lum_deadline_after(search_period);
 }
 
 /* `device` is NULL if the kernel's list lacks it, as in some sandboxes. Returns false if `mapping` is NULL. */

@@ -27,12 +27,20 @@ typedef struct lum_gamepad_slot {
 typedef struct lum_gamepads {
     lum_vector mappings; /* of lum_pad_mapping, by rising precedence */
     lum_gamepad_slot slots[LUM_MAX_JOYSTICKS];
+
+    /* A bit for each device that the user may not read, by its number: all that have been found, and those of which the
+     * user has been told. */
+    uint64_t forbidden, reported;
+    lum_time next_search;
 } lum_gamepads;
 
 /* Reads the game's file, unless that is NULL, and then what the environment gives. Whatever is wrong is logged. May
  * park. */
 void lum_gamepads_open(lum_gamepads *gamepads, lum_scheduler *scheduler, const char *game_file);
 void lum_gamepads_free(lum_gamepads *gamepads);
+
+/* For each frame. It looks now and then for devices that the user may not read, which the driver passes over. */
+void lum_gamepads_warn_of_forbidden(lum_gamepads *gamepads);
 
 /* `joystick` is what the driver has at that index, or NULL. If it is a gamepad, this fills that one of `pads`. */
 void lum_gamepads_update(lum_gamepads *gamepads, int index, const lum_joystick *joystick, lum_pad pads[LUM_MAX_PADS]);

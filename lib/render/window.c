@@ -115,6 +115,7 @@ static void report_size(lum_window *window)
 static void report_pads(lum_window *window)
 {
     lum_pad pads[LUM_MAX_PADS] = { 0 };
+    lum_gamepads_warn_of_forbidden(&window->gamepads);
     for (int i = 0; i < LUM_MAX_JOYSTICKS; i++) {
         lum_joystick joystick;
         const bool is_there = window->driver->read_joystick(window->platform, i, &joystick);

@@ -79,6 +79,8 @@ int open(const char *path, int flags, ...)
     return descriptor;
 }
 
+int open64(const char *path, int flags, ...) __attribute__((alias("open")));
+
 int ioctl(int descriptor, unsigned long request, ...)
 {
     device own;
@@ -129,7 +131,8 @@ END
 # of an axis, or of one that rests at its least. Each axis is from -100 to 100.
 plug() {
     mkdir -p dev
-    printf '%s\n' "${@:2}" >"dev/about$1"
+    printf '%s\n' "${@:2}" >about
+    mv about "dev/about$1"
     mkfifo "dev/event$1"
 }
 

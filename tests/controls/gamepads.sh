@@ -122,17 +122,19 @@ test_pad_that_cannot_be_used_gets_one_warning_and_a_fifth_gets_the_next_free_num
     done
     SDL_GAMECONTROLLERCONFIG_FILE=missing.txt start_game
     gives 5 k130 1 'Pad 4 A'
+    plug 7 'Forbidden Later' '3 7777 2 110' "${xbox[@]}"
     plug 6 Fifth '3 7777 4 110' "${xbox[@]}"
     logs 'gamepad "Fifth" (03000000777700000400000010010000) is ignored: 4 are in use, which is the limit; unplug one'
     gives 4 k130 1 'Pad 3 A'
     unplug 3
     gives 6 k130 1 'Pad 2 A'
     gives 5 k131 1 'Pad 4 B'
+    logs '"Forbidden Later" is ignored'
     stop_game
     require_contains stderr '"Odd \x1b[31mPad" (03000000777700000100000010010000) is ignored: its layout is not known; put a'
     require_contains stderr '"Forbidden Pad" is ignored: this user may not read /dev/input/event1'
     require_contains stderr 'SDL_GAMECONTROLLERCONFIG_FILE is ignored: cannot read "missing.txt"'
-    require_equal "$(grep -c ignored stderr)" 4
+    require_equal "$(grep -c ignored stderr)" 5
 }
 
 test_line_is_found_and_its_buttons_are_counted_as_by_sdl() {

@@ -55,3 +55,8 @@ void use_sound(lum_engine *engine)
 }
 
 LUM_MODULE(.name = "sample");
+
+void use_preferences(lum_engine *engine)
+{
+    LUM_PREFERENCES(engine, sample, LUM_FIELD(sample, count));
+}
