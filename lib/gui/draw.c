@@ -254,7 +254,7 @@ static void draw_node(canvas to, const lum_gui_node *node)
     to.alpha = node->is_disabled ? disabled_alpha : 1;
     draw_own(&to, node);
     if (node->kind == LUM_GUI_LIST)
-        to.clip = intersection(to.clip, box);
+        to.clip = intersection(to.clip, inset(box, -node->style->gap, 0));
     for (const lum_gui_node *child = node->first; child; child = child->next)
         draw_node(to, child);
     if (lum_gui_is_interactive(node) && node->id == to.gui->focus && node->style->hovered.color.a == 0)

@@ -86,7 +86,7 @@ static lum_gui_style resolve(lum_gui_style style)
     style.gap = lum_or_default(style.gap, style.font_size / 3);
     style.text = lum_color_or_default(style.text, LUM_RGB(0xf2f4f8));
     style.accent = lum_color_or_default(style.accent, LUM_RGB(0x4da3ff));
-    resolve_skin(&style.panel, (lum_color){ 0.07f, 0.09f, 0.13f, 0.94f });
+    resolve_skin(&style.panel, (lum_color){ 0.07f, 0.09f, 0.13f, 0.97f });
     resolve_skin(&style.widget, LUM_RGB(0x2b3445));
     resolve_skin(&style.hovered, (lum_color){ 0 });
     resolve_skin(&style.pressed, (lum_color){ 0 });

@@ -69,37 +69,82 @@ hero_has() {
     ctl entity hero | grep -E "$1" >/dev/null
 }
 
-# brightness_is MIN MAX: of the green in a strip that a card darkens.
-brightness_is() {
-    local mean
-    mean=$(import -window root -crop 320x4+0+38 -format '%[fx:int(255 * mean.g)]' info:)
-    ((mean >= $1 && mean <= $2))
+# shows_buttons GEOMETRY: that part of the screen has their colour.
+shows_buttons() {
+    (($(import -window root -crop "$1" -depth 8 txt:- | grep -c '#24406E') > 20))
 }
 
-card_is_shown() {
-    brightness_is 50 130
+menu_is_shown() {
+    shows_buttons 320x180+0+0
 }
 
-card_is_gone() {
-    brightness_is 150 255
+menu_is_gone() {
+    ! menu_is_shown
+}
+
+# The pages behind the first are wider.
+subpage_is_shown() {
+    shows_buttons 20x180+70+0
+}
+
+subpage_is_gone() {
+    menu_is_shown && ! subpage_is_shown
+}
+
+# Where the first save has its picture there is sky, which is bright and is not white.
+save_has_its_picture() {
+    local red blue
+    read -r red blue < <(import -window root -crop 20x4+82+47 -format '%[fx:int(255 * mean.r)] %[fx:int(255 * mean.b)]\n' info:)
+    ((blue > 130 && red < 220))
+}
+
+# start_game OPTION...
+start_game() {
+    needs_game
+    start_display
+    "$lumina_run" --size 320x180 --audio-out game.wav --control control "$@" islands 2>log &
+    await xdotool search --onlyvisible --name islands windowmove 0 0 windowfocus mousemove 700 500 >/dev/null
+    await menu_is_shown
+}
+
+test_player_saves_by_name_changes_a_setting_quits_and_it_all_replays() {
+    start_game --record game.replay
+    xdotool key Return
+    await menu_is_gone
+    xdotool key Escape
+    await menu_is_shown
+    xdotool key Down Return
+    await subpage_is_shown
+    xdotool type ' 2'
+    xdotool key Return
+    await save_has_its_picture
+    test -s "$XDG_DATA_HOME/lumina/saves/islands/camp 2.sav"
+
+    xdotool key Escape
+    await subpage_is_gone
+    xdotool key Down Return
+    await subpage_is_shown
+    xdotool key Down Left Left
+    await grep -qs '^music = 0.9' "$XDG_CONFIG_HOME/lumina/islands.ini"
+    xdotool key Escape
+    await subpage_is_gone
+    xdotool key Down Return
+    wait $!
+    require_status 0 lumina --fast --replay game.replay islands
+    require_contains stderr 'every hash is the same'
 }
 
 test_player_starts_pauses_runs_into_the_sea_loses_and_plays_again() {
-    needs_game
-    needs_drivers pango glfw vulkan
-    start_display
-    "$lumina_run" --size 320x180 --audio-out game.wav --control control --set hearts=1 islands 2>log &
-    await xdotool search --onlyvisible --name islands windowmove 0 0 windowfocus >/dev/null
-    await card_is_shown
+    start_game --set hearts=1
     for key in Return:gone Escape:shown Escape:gone; do
         xdotool key "${key%:*}"
-        await "card_is_${key#*:}"
+        await "menu_is_${key#*:}"
     done
 
     xdotool keydown s
-    await card_is_shown
+    await menu_is_shown
     xdotool keyup s key Return
-    await card_is_gone
+    await menu_is_gone
     await hero_has '^  clip.name: idle'
     require_status 1 hero_has 'reserved|unused'
     ctl stop

@@ -75,3 +75,36 @@ TEST(inspector_shows_a_component_from_its_description)
     REQUIRE_TEXT(story, "small: -3 4; flag: true; word: a\\nbcd; place: 0.5 -2; image: hero.png; "
                         "many: 65535 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 ...; ");
 }
+
+static void show_a_list(void)
+{
+    static const uint32_t o = 0xff0000ff, i = 0xff00ff00, frame[] = { o, o, o, o, i, o, o, o, o };
+    const lum_skin panel = { .texture = texture_of("frame", 3, 3, frame),
+                             .border = { 1, 1, 1, 1 },
+                             .flags = LUM_DRAW_PIXELATED };
+    REQUIRE_OK(lum_gui_set_style(engine, LUM_GUI_STYLE(.design_size = { WIDTH / 2.0f, HEIGHT / 2.0f }, .font_size = 8,
+                                                       .padding = 6, .accent = LUM_RGB(0xffff00), .panel = panel,
+                                                       .widget.color = LUM_RGB(0x0000ff), .border_scale = 2)));
+    while (lum_coroutine_wait_frame(engine) == LUM_OK) {
+        lum_gui_panel(engine, LUM_WIDGET(.width = 60, .position = { 5, 5 }, .flags = LUM_WIDGET_MODAL));
+        lum_gui_list(engine, LUM_WIDGET(.height = 30));
+        for (int row = 0; row < 4; row++)
+            lum_gui_button(engine, LUM_WIDGET(.height = 20));
+        lum_gui_end(engine);
+        lum_gui_end(engine);
+    }
+}
+
+TEST(game_ui_has_its_skins_and_its_focus_and_a_list_clips_its_rows)
+{
+    needs_drivers("pango");
+    prepare(1);
+    LOOK(.start = stage_flat_on, .story = show_a_list, .options = "--fast --ticks 3");
+    const box panel = ink_within((box){ 0, 0, WIDTH, HEIGHT }, 0);
+    REQUIRE(panel.left == 10 && panel.top == 10 && panel.right == 130 && panel.bottom == 94);
+    REQUIRE_PIXEL(13, 50, 0xff0000, 0);
+    REQUIRE_PIXEL(14, 50, 0x00ff00, 0);
+    REQUIRE_PIXEL(50, 22, 0xffff00, 0);
+    REQUIRE_PIXEL(50, 81, 0x0000ff, 0);
+    REQUIRE_PIXEL(50, 82, 0x00ff00, 0);
+}

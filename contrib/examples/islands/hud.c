@@ -28,7 +28,7 @@ static lum_status show_hud(lum_batch *batch)
 
 void declare_hud(lum_engine *engine)
 {
-    lum_gui_set_style(engine, LUM_GUI_STYLE(.padding = 14, .accent = GOLD, .panel.color = { 0.04f, 0.09f, 0.2f, 0.9f },
+    lum_gui_set_style(engine, LUM_GUI_STYLE(.padding = 14, .accent = GOLD, .panel.color = { 0.04f, 0.09f, 0.2f, 0.96f },
                                             .widget.color = LUM_RGB(0x24406e)));
     lum_system_add(lum_engine_world(engine), LUM_SYSTEM(.name = "show hud", .run = show_hud, .stage = LUM_STAGE_RENDER,
                                                         .flags = LUM_SYSTEM_MAIN_THREAD, .reads = { PROGRESS }));

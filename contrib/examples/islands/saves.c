@@ -38,12 +38,17 @@ static lum_status list_saves(void *engine)
     return LUM_OK;
 }
 
-/* A run with no window never gets its picture, and goes on without. */
+static bool awaits_picture(lum_engine *engine)
+{
+    lum_window_info window = { .size = sizeof window };
+    return lum_window_get_info(engine, &window) == LUM_OK && window.width && !lum_render_get_screenshot(engine);
+}
+
 static lum_status save(lum_engine *engine, const char *slot)
 {
     lum_render_screenshot(engine, NULL, LUM_SCREENSHOT_NO_HUD);
-    for (int frame = 0; frame < 10 && !lum_render_get_screenshot(engine); frame++)
-        lum_coroutine_wait_frame(engine);
+    while (awaits_picture(engine) && lum_coroutine_wait_frame(engine) == LUM_OK)
+        continue;
     const progress *game = lum_singleton_read(lum_engine_world(engine), PROGRESS);
     lum_engine_set_save_preview(engine, lum_frame_format(engine, "Score %d, hearts %d", game->score, game->hearts),
                                 lum_render_get_screenshot(engine));
@@ -69,7 +74,7 @@ void show_saves(lum_engine *engine, bool can_save)
     lum_gui_end(engine);
     lum_gui_list(engine, LUM_WIDGET(.height = 360));
     for (size_t i = 0; i < save_count; i++) {
-        const lum_sprite picture = { .texture = saves[i].picture, .size = { 160, 90 } };
+        const lum_sprite picture = { .texture = saves[i].picture, .tint.a = !saves[i].picture.id, .size = { 160, 90 } };
         if (lum_gui_button(engine, LUM_WIDGET(saves[i].label, .name = saves[i].slot, .picture = picture)))
             lum_engine_load(engine, saves[i].slot);
     }
