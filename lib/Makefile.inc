@@ -22,7 +22,7 @@ EXTRA_DIST += lib/lumina.map
 $(lib_LTLIBRARIES) $(driver_LTLIBRARIES): lib/lumina.pc
 
 # The layers, lowest first. A folder includes only folders listed before it.
-LAYERS = base log trace job watchdog io world subsystem input simulation controls asset spatial audio scene tile collision physics navigation animation level text render gui console preferences replication net module save replay timeline match ui service engine drivers
+LAYERS = base log trace job watchdog io world subsystem input simulation controls asset spatial audio scene tile collision physics navigation animation level text render console preferences gui replication net module save replay timeline match ui service engine drivers
 
 include lib/base/Makefile.inc
 include lib/log/Makefile.inc
@@ -47,9 +47,9 @@ include lib/animation/Makefile.inc
 include lib/level/Makefile.inc
 include lib/text/Makefile.inc
 include lib/render/Makefile.inc
-include lib/gui/Makefile.inc
 include lib/console/Makefile.inc
 include lib/preferences/Makefile.inc
+include lib/gui/Makefile.inc
 include lib/replication/Makefile.inc
 include lib/net/Makefile.inc
 include lib/module/Makefile.inc
