@@ -42,6 +42,8 @@ LUM_DRIVER([jpeg], [libjpeg >= 2], [libjpeg-dev], [JPEG images])
 LUM_DRIVER([sndfile], [sndfile >= 1.0.31], [libsndfile1-dev], [WAV, FLAC, Ogg and MP3 sounds])
 LUM_DRIVER([webp], [libwebp >= 1], [libwebp-dev], [WebP images])
 LUM_DRIVER([model], [jansson >= 2.14], [libjansson-dev], [glTF and OBJ models])
+LUM_DRIVER([tiled], [expat >= 2.4 jansson >= 2.14 zlib libzstd],
+           [libexpat1-dev, libjansson-dev, zlib1g-dev and libzstd-dev], [Tiled maps])
 LUM_DRIVER([draco], [draco >= 1.5.5], [libdraco-dev and g++], [Draco meshes in glTF], [test $have_cxx = yes])
 AC_CHECK_LIB([meshoptimizer], [meshopt_decodeFilterExp], [AC_SUBST([MESHOPT_LIBS], [-lmeshoptimizer])])
 LUM_DRIVER([meshopt], [], [libmeshoptimizer-dev], [meshopt meshes in glTF], [test -n "$MESHOPT_LIBS"])

@@ -6,6 +6,7 @@ lib_libcore_la_SOURCES += \
 	lib/asset/case_folding.c lib/asset/case_folding.h \
 	lib/asset/checkpoint.c lib/asset/checkpoint.h \
 	lib/asset/codec.c lib/asset/codec.h \
+	lib/asset/color_key.c lib/asset/color_key.h \
 	lib/asset/custom_assets.c \
 	lib/asset/decode.h \
 	lib/asset/decode_image.c \
@@ -16,6 +17,7 @@ lib_libcore_la_SOURCES += \
 	lib/asset/load.c lib/asset/load.h \
 	lib/asset/load_events.c \
 	lib/asset/locate.c lib/asset/locate.h \
+	lib/asset/map_codec.h \
 	lib/asset/mesh_codec.h \
 	lib/asset/name.c lib/asset/name.h \
 	lib/asset/radiance.c \

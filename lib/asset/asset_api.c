@@ -1,5 +1,5 @@
 /* The calls with which a game asks for assets, reads them, holds them and waits for them. */
-#include "asset/decode.h"
+#include "asset/map_codec.h"
 #include "asset/registry.h"
 #include "base/clock.h"
 #include "base/sized_struct.h"
@@ -166,7 +166,7 @@ const char *lum_asset_reason(lum_engine *engine, lum_asset asset)
 
 static const char *kind_name(const lum_assets *assets, uint64_t kind)
 {
-    static const char *const names[] = { "no type", "an image", "a sound", "a model", "plain bytes" };
+    static const char *const names[] = { "no type", "an image", "a sound", "a model", "plain bytes", "a map" };
     if (kind < LUM_ASSET_KIND_FIRST_OWN)
         return names[kind];
     kind -= LUM_ASSET_KIND_FIRST_OWN;
@@ -210,6 +210,12 @@ const lum_sound_data *lum_asset_sound(lum_engine *engine, lum_asset asset)
 const lum_model_data *lum_asset_model(lum_engine *engine, lum_asset asset)
 {
     return value_of(engine, asset, LUM_ASSET_KIND_MODEL, __func__);
+}
+
+const lum_map_data *lum_asset_map(lum_engine *engine, lum_asset asset)
+{
+    const lum_map_file *map = value_of(engine, asset, LUM_ASSET_KIND_MAP, __func__);
+    return map ? &map->data : NULL;
 }
 
 const lum_bytes *lum_asset_bytes(lum_engine *engine, lum_asset asset)

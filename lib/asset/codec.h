@@ -21,6 +21,7 @@ typedef enum lum_format {
     LUM_FORMAT_GLTF,
     LUM_FORMAT_GLB,
     LUM_FORMAT_OBJ,
+    LUM_FORMAT_TILED,
 } lum_format;
 
 /* The format that the first bytes show, or LUM_FORMAT_UNKNOWN after lum_fail if it is not one of `kind`. */

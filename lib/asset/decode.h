@@ -37,6 +37,7 @@ typedef enum lum_media_kind {
     LUM_MEDIA_IMAGE,
     LUM_MEDIA_SOUND,
     LUM_MEDIA_MODEL,
+    LUM_MEDIA_MAP,
 } lum_media_kind;
 
 /* Judges by the first bytes, and where they say nothing by the extension of `name`, in any case. So an empty "a.png"
@@ -55,6 +56,9 @@ lum_status lum_media_require(const void *bytes, size_t size, lum_media_kind kind
 /* Each returns NULL after lum_fail. An image or a sound is one block, for free(). A copy checks a caller's struct. */
 lum_image_data *lum_image_decode(const void *bytes, size_t size);
 lum_image_data *lum_image_copy(const lum_image_data *given);
+
+/* Decodes only as much as tells the size. */
+lum_status lum_image_measure(const void *bytes, size_t size, uint32_t *width, uint32_t *height);
 
 /* As a PNG file, without its alpha. The caller frees `file`. */
 lum_status lum_image_encode(const lum_image_data *image, lum_bytes *file);

@@ -22,6 +22,7 @@ typedef struct decoding {
     uint64_t pixels_left;
     lum_pixel_format format;
     image_block *block;
+    uint32_t width, height; /* for lum_image_measure */
 } decoding;
 
 static lum_status check_size(lum_image_task *task, uint32_t width, uint32_t height)
@@ -52,19 +53,20 @@ const lum_image_driver *lum_image_driver_load(lum_format format)
     return lum_driver_load(format == LUM_FORMAT_PNG ? &png : format == LUM_FORMAT_JPEG ? &jpeg : &webp);
 }
 
+static lum_status run(decoding *work)
+{
+    const lum_format format = lum_format_require(work->task.bytes, work->task.size, LUM_MEDIA_IMAGE);
+    work->format = format == LUM_FORMAT_RADIANCE ? LUM_PIXEL_RGBE8 : LUM_PIXEL_RGBA8;
+    if (format == LUM_FORMAT_RADIANCE)
+        return lum_radiance_decode(&work->task);
+    const lum_image_driver *driver = format ? lum_image_driver_load(format) : NULL;
+    return driver ? driver->decode(&work->task) : lum_error_status();
+}
+
 lum_image_data *lum_image_decode_within(const void *bytes, size_t size, uint64_t *pixels_left)
 {
-    const lum_format format = lum_format_require(bytes, size, LUM_MEDIA_IMAGE);
-    static const lum_image_driver radiance = { .decode = lum_radiance_decode };
-    const lum_image_driver *driver = format == LUM_FORMAT_RADIANCE ? &radiance
-                                     : format                      ? lum_image_driver_load(format)
-                                                                   : NULL;
-    if (!driver)
-        return NULL;
-    decoding work = { .task = { bytes, size, check_size, make_pixels, lum_decode_proceed },
-                      .pixels_left = *pixels_left,
-                      .format = format == LUM_FORMAT_RADIANCE ? LUM_PIXEL_RGBE8 : LUM_PIXEL_RGBA8 };
-    const lum_status status = driver->decode(&work.task);
+    decoding work = { { bytes, size, check_size, make_pixels, lum_decode_proceed }, .pixels_left = *pixels_left };
+    const lum_status status = run(&work);
     if (work.block)
         *pixels_left -= (uint64_t)work.block->image.width * work.block->image.height;
     if (status == LUM_OK)
@@ -76,6 +78,27 @@ lum_image_data *lum_image_decode_within(const void *bytes, size_t size, uint64_t
 lum_image_data *lum_image_decode(const void *bytes, size_t size)
 {
     return lum_image_decode_within(bytes, size, &(uint64_t){ LUM_MAX_PIXELS });
+}
+
+/* A JPEG that is to be shown turned has its final size only here. */
+static uint8_t *stop_at_size(lum_image_task *task, uint32_t width, uint32_t height)
+{
+    decoding *work = LUM_CONTAINER_OF(task, decoding, task);
+    work->width = width;
+    work->height = height;
+    lum_fail(LUM_ERROR_CANCELLED, "only its size is needed");
+    return NULL;
+}
+
+lum_status lum_image_measure(const void *bytes, size_t size, uint32_t *width, uint32_t *height)
+{
+    decoding work = { { bytes, size, check_size, stop_at_size, lum_decode_proceed }, .pixels_left = LUM_MAX_PIXELS };
+    const lum_status status = run(&work);
+    if (!work.width)
+        return status;
+    *width = work.width;
+    *height = work.height;
+    return LUM_OK;
 }
 
 lum_image_data *lum_image_copy(const lum_image_data *given)

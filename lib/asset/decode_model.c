@@ -1,9 +1,10 @@
-/* Decoding a model: what its driver needs of the library, and the memory that the result owns. */
-#include "asset/codec.h"
+/* Decoding a model or a map: what its driver needs of the library, and the memory that the result owns. */
+#include "asset/map_codec.h"
 
 #include "base/compiler.h"
 #include "base/huge_pages.h"
 #include "base/memory.h"
+#include "base/value_parser.h"
 #include "base/vector.h"
 
 #include <lumina/log.h>
@@ -13,9 +14,13 @@
 static lum_driver reader = LUM_DRIVER("model", lum_model_driver, LUM_CODEC_VERSION);
 static lum_driver draco = LUM_DRIVER("draco", lum_draco_driver, LUM_MESH_CODEC_VERSION);
 static lum_driver meshopt = LUM_DRIVER("meshopt", lum_meshopt_driver, LUM_MESH_CODEC_VERSION);
+static lum_driver tiled = LUM_DRIVER("tiled", lum_map_driver, LUM_MAP_CODEC_VERSION);
 
 typedef struct owner {
-    lum_model_data model;
+    union {
+        lum_model_data model;
+        lum_map_file map;
+    };
     lum_vector blocks; /* of pointers */
 } owner;
 
@@ -87,6 +92,31 @@ lum_model_data *lum_model_decode(const void *bytes, size_t size, const lum_model
                       LUM_MAX_MODEL_PIXELS };
     if (driver->decode(&work.task) == LUM_OK)
         return &result->model;
+    lum_model_free(result);
+    return NULL;
+}
+
+static lum_quat turn(double degrees)
+{
+    const double half = fmod(degrees, 360) * (M_PI / 360);
+    return (lum_quat){ 0, 0, 0 - (float)lum_sin_double(half), (float)lum_cos_double(half) };
+}
+
+lum_map_file *lum_map_decode(const void *bytes, size_t size, const lum_map_source *source)
+{
+    const lum_map_driver *driver = lum_driver_load(&tiled);
+    owner *result = driver ? lum_allocate(1, sizeof *result, "a map") : NULL;
+    if (!result)
+        return NULL;
+    result->model.size = sizeof result->model;
+    decoding work = { { bytes, size, .model = &result->model, keep, .forgive = forgive, lum_decode_proceed },
+                      .source = &(lum_model_source){ .name = source->name } };
+    const lum_map_task task = {
+        &work.task,    source,          &result->map,          turn, lum_error_message, lum_word_whole,
+        lum_word_real, lum_word_switch, .word_is = lum_word_is
+    };
+    if (driver->decode(&task) == LUM_OK)
+        return &result->map;
     lum_model_free(result);
     return NULL;
 }

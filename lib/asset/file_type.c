@@ -52,14 +52,16 @@ static const struct {
     { "png", LUM_MEDIA_IMAGE },  { "jpg", LUM_MEDIA_IMAGE },  { "jpeg", LUM_MEDIA_IMAGE }, { "wav", LUM_MEDIA_SOUND },
     { "flac", LUM_MEDIA_SOUND }, { "ogg", LUM_MEDIA_SOUND },  { "oga", LUM_MEDIA_SOUND },  { "opus", LUM_MEDIA_SOUND },
     { "mp3", LUM_MEDIA_SOUND },  { "gltf", LUM_MEDIA_MODEL }, { "glb", LUM_MEDIA_MODEL },  { "obj", LUM_MEDIA_MODEL },
-    { "webp", LUM_MEDIA_IMAGE }, { "hdr", LUM_MEDIA_IMAGE },
+    { "webp", LUM_MEDIA_IMAGE }, { "hdr", LUM_MEDIA_IMAGE },  { "tmx", LUM_MEDIA_MAP },    { "tmj", LUM_MEDIA_MAP },
 };
 
 static const char *const kind_names[] = {
-    [LUM_MEDIA_UNKNOWN] = "an image (" IMAGES "), a sound (" SOUNDS "), a model (" MODELS ") or a shader (.glsl)",
+    [LUM_MEDIA_UNKNOWN] =
+        "an image (" IMAGES "), a sound (" SOUNDS "), a model (" MODELS "), a Tiled map or a shader (.glsl)",
     [LUM_MEDIA_IMAGE] = "a " IMAGES " image",
     [LUM_MEDIA_SOUND] = "a " SOUNDS " sound",
     [LUM_MEDIA_MODEL] = "a " MODELS " model",
+    [LUM_MEDIA_MAP] = "a Tiled map",
 };
 
 static bool has_at(head file, size_t offset, const char *mark)
@@ -100,14 +102,29 @@ static bool is_mp3(head file)
                               (b[0] == 0xff && (b[1] & 0xe6) == 0xe2 && b[2] >> 4 != 15 && (b[2] & 0x0c) != 0x0c));
 }
 
+static bool has_any(head text, const char *const *marks, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (memmem(text.bytes, text.size, marks[i], strlen(marks[i])))
+            return true;
+    return false;
+}
+
 /* Other JSON has none of these keys. */
 static bool is_gltf(head text)
 {
     static const char *const keys[] = { "\"accessors\"", "\"bufferViews\"", "\"meshes\"", "\"generator\"" };
-    for (size_t i = 0; has_at(text, 0, "{") && i < LUM_COUNT_OF(keys); i++)
-        if (memmem(text.bytes, text.size, keys[i], strlen(keys[i])))
-            return true;
-    return false;
+    return has_at(text, 0, "{") && has_any(text, keys, LUM_COUNT_OF(keys));
+}
+
+/* A tile set or a template counts too, so that the driver can say what it is. */
+static bool is_tiled(head text)
+{
+    static const char *const tags[] = { " tilewidth=", "<template" };
+    static const char *const keys[] = { "\"compressionlevel\"", "\"tiledversion\"", "\"nextobjectid\"",
+                                        "\"tilelayer\"" };
+    return has_at(text, 0, "<") ? has_any(text, tags, LUM_COUNT_OF(tags))
+                                : has_at(text, 0, "{") && has_any(text, keys, LUM_COUNT_OF(keys));
 }
 
 /* Some line gives a vertex. */
@@ -132,6 +149,8 @@ static lum_format format_of(head file)
         return known->format;
     if (is_mp3(file))
         return LUM_FORMAT_MP3;
+    if (is_tiled(as_text(file)))
+        return LUM_FORMAT_TILED;
     if (is_gltf(as_text(file)))
         return LUM_FORMAT_GLTF;
     return is_obj(as_text(file)) ? LUM_FORMAT_OBJ : LUM_FORMAT_UNKNOWN;
@@ -139,10 +158,11 @@ static lum_format format_of(head file)
 
 static lum_media_kind kind_of(lum_format format)
 {
-    return format >= LUM_FORMAT_GLTF  ? LUM_MEDIA_MODEL
-           : format >= LUM_FORMAT_WAV ? LUM_MEDIA_SOUND
-           : format >= LUM_FORMAT_PNG ? LUM_MEDIA_IMAGE
-                                      : LUM_MEDIA_UNKNOWN;
+    return format == LUM_FORMAT_TILED  ? LUM_MEDIA_MAP
+           : format >= LUM_FORMAT_GLTF ? LUM_MEDIA_MODEL
+           : format >= LUM_FORMAT_WAV  ? LUM_MEDIA_SOUND
+           : format >= LUM_FORMAT_PNG  ? LUM_MEDIA_IMAGE
+                                       : LUM_MEDIA_UNKNOWN;
 }
 
 static void refuse(head file, lum_media_kind wanted)
@@ -167,6 +187,8 @@ lum_media_kind lum_media_identify(const void *bytes, size_t size, const char *na
     for (size_t i = 0; i < LUM_COUNT_OF(extensions); i++)
         if (lum_name_has_extension(name, extensions[i].extension))
             return extensions[i].kind;
+    if (lum_name_has_extension(name, "json") && has_any(file, &(const char *){ "\"layers\"" }, 1))
+        return LUM_MEDIA_MAP; /* its first layer's tiles may fill the head */
     refuse(file, LUM_MEDIA_UNKNOWN);
     return LUM_MEDIA_UNKNOWN;
 }

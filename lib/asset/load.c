@@ -1,8 +1,9 @@
 /* What a loader does for one asset: find its file, choose a decoder, and request what the file refers to. */
 #include "asset/load.h"
 
-#include "asset/decode.h"
+#include "asset/color_key.h"
 #include "asset/locate.h"
+#include "asset/map_codec.h"
 #include "asset/shader_text.h"
 #include "base/hash.h"
 #include "base/memory.h"
@@ -28,6 +29,8 @@ typedef struct loading {
     bool has_loader;   /* it is read from a file by a job, and not made by the game */
     lum_rights rights; /* of what it refers to */
     char home[LUM_NAME_SIZE];
+    bool has_key; /* its name gives a colour that is transparent */
+    uint32_t key;
     lum_bytes unhashed; /* its own file, until that is in the fingerprint */
     lum_counter hashing;
 } loading;
@@ -59,7 +62,8 @@ static uint32_t kind_of(const loading *work, const char *bytes, size_t size)
 {
     static const lum_asset_kind kinds[] = { [LUM_MEDIA_IMAGE] = LUM_ASSET_KIND_IMAGE,
                                             [LUM_MEDIA_SOUND] = LUM_ASSET_KIND_SOUND,
-                                            [LUM_MEDIA_MODEL] = LUM_ASSET_KIND_MODEL };
+                                            [LUM_MEDIA_MODEL] = LUM_ASSET_KIND_MODEL,
+                                            [LUM_MEDIA_MAP] = LUM_ASSET_KIND_MAP };
     if (work->entry->raw)
         return LUM_ASSET_KIND_BYTES;
     const size_t mark = size >= 3 && memcmp(bytes, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
@@ -126,7 +130,9 @@ static lum_status read_own_file(loading *work, lum_bytes *bytes)
     pthread_mutex_unlock(&assets->lock);
 
     lum_location file;
-    lum_status status = lum_locate(assets, work->entry->name, rights, work->entry, &file);
+    char name[LUM_NAME_SIZE];
+    work->has_key = lum_color_key_split(work->entry->name, name, &work->key);
+    lum_status status = lum_locate(assets, name, rights, work->entry, &file);
     if (status == LUM_OK && file.length > SMALL_FILE && !work->entry->raw)
         status = look_into(work, &file);
     if (status != LUM_OK || work->version->path)
@@ -173,35 +179,38 @@ static void finish_fingerprint(loading *work)
         hash_own_file(work);
 }
 
-static lum_status read_part_of_model(void *data, const char *reference, lum_bytes *bytes)
+/* Under --watch, a change to that file reloads this asset. */
+static lum_status read_reference(loading *work, const char *referrer, const char *reference, char name[LUM_NAME_SIZE],
+                                 lum_bytes *bytes)
 {
-    loading *work = data;
-    char name[LUM_NAME_SIZE];
     lum_location file;
-    if (lum_locate_reference(work->assets, work->entry->name, reference, work->rights, work->entry, name, &file) !=
-            LUM_OK ||
-        check_length(&file) != LUM_OK ||
-        lum_file_read(work->assets->scheduler, file.path, LUM_MAX_ASSET_SIZE, bytes) != LUM_OK)
-        return lum_error_status();
     finish_fingerprint(work);
-    add_fingerprint(work->version, bytes);
-    return LUM_OK;
+    if (lum_locate_reference(work->assets, referrer, reference, work->rights, work->entry, name, &file) != LUM_OK ||
+        check_length(&file) != LUM_OK)
+        return lum_error_status();
+    return lum_file_read(work->assets->scheduler, file.path, LUM_MAX_ASSET_SIZE, bytes);
 }
 
-/* A missing file is requested all the same: its failure is logged, and --watch may see it appear. */
-static lum_asset request_reference(loading *work, const char *reference, bool raw)
+static lum_status read_part(void *data, const char *referrer, const char *reference, char name[LUM_NAME_SIZE],
+                            lum_bytes *bytes)
+{
+    loading *work = data;
+    const lum_status status = read_reference(work, referrer, reference, name, bytes);
+    if (status == LUM_OK)
+        add_fingerprint(work->version, bytes);
+    return status;
+}
+
+static lum_status read_part_of_model(void *data, const char *reference, lum_bytes *bytes)
+{
+    const loading *work = data;
+    char name[LUM_NAME_SIZE];
+    return read_part(data, work->entry->name, reference, name, bytes);
+}
+
+static lum_asset request_name(loading *work, const char *name, bool raw)
 {
     lum_assets *assets = work->assets;
-    char name[LUM_NAME_SIZE];
-    lum_location file;
-    const lum_status status =
-        lum_locate_reference(assets, work->entry->name, reference, work->rights, NULL, name, &file);
-    if (!*name || status == LUM_ERROR_DENIED || status == LUM_ERROR_CANCELLED) {
-        lum_fail(status, "cannot load \"%s\", which \"%s\" refers to: %s", reference, work->entry->name,
-                 lum_error_message());
-        return (lum_asset){ 0 };
-    }
-
     pthread_mutex_lock(&assets->lock);
     lum_asset_entry *entry = lum_entry_intern(assets, name, raw);
     if (entry) {
@@ -212,6 +221,21 @@ static lum_asset request_reference(loading *work, const char *reference, bool ra
     }
     pthread_mutex_unlock(&assets->lock);
     return (lum_asset){ entry ? entry->id : 0 };
+}
+
+/* A missing file is requested all the same: its failure is logged, and --watch may see it appear. */
+static lum_asset request_reference(loading *work, const char *reference, bool raw)
+{
+    char name[LUM_NAME_SIZE];
+    lum_location file;
+    const lum_status status =
+        lum_locate_reference(work->assets, work->entry->name, reference, work->rights, NULL, name, &file);
+    if (!*name || status == LUM_ERROR_DENIED || status == LUM_ERROR_CANCELLED) {
+        lum_fail(status, "cannot load \"%s\", which \"%s\" refers to: %s", reference, work->entry->name,
+                 lum_error_message());
+        return (lum_asset){ 0 };
+    }
+    return request_name(work, name, raw);
 }
 
 static lum_status note_dependency(loading *work, lum_asset dependency)
@@ -276,6 +300,27 @@ static lum_status decode_model(loading *work, const lum_bytes *bytes)
     return derive ? derive(version, work->has_loader && !atomic_load(&work->assets->derives_at_once)) : LUM_OK;
 }
 
+/* A map's tiles are numbered by the image's real size, as in Tiled, so that size is part of the fingerprint. */
+static lum_status load_image_of_map(void *data, const char *referrer, const char *reference, lum_map_image *image)
+{
+    loading *work = data;
+    char name[LUM_NAME_SIZE] = "";
+    lum_bytes bytes = { 0 };
+    lum_status status = read_reference(work, referrer, reference, name, &bytes);
+    if (status == LUM_OK)
+        status = lum_image_measure(bytes.data, bytes.size, &image->width, &image->height);
+    lum_bytes_free(&bytes);
+    if (!*name || status == LUM_ERROR_DENIED || status == LUM_ERROR_CANCELLED || status == LUM_ERROR_NO_MEMORY)
+        return status;
+    lum_error_message(); /* the image's own load tells of any other failure */
+    work->version->fingerprint =
+        lum_hash_step(work->version->fingerprint, (uint64_t)image->width << 32 | image->height);
+    if ((image->has_key && lum_color_key_append(name, image->key) != LUM_OK) ||
+        !(image->asset = request_name(work, name, false)).id)
+        return lum_error_status();
+    return note_dependency(work, image->asset);
+}
+
 /* It has a dependency for each #include, which is zero for a path that is refused. */
 static lum_status request_includes(loading *work, const lum_bytes *bytes)
 {
@@ -326,6 +371,8 @@ static lum_status decode(loading *work, lum_bytes *bytes)
     case LUM_ASSET_KIND_IMAGE:
         version->value = lum_image_decode(bytes->data, bytes->size);
         version->destroy = free;
+        if (version->value && work->has_key)
+            lum_color_key_apply(version->value, work->key);
         break;
     case LUM_ASSET_KIND_SOUND:
         version->value = lum_sound_decode(bytes->data, bytes->size);
@@ -335,6 +382,11 @@ static lum_status decode(loading *work, lum_bytes *bytes)
         break;
     case LUM_ASSET_KIND_MODEL:
         return decode_model(work, bytes);
+    case LUM_ASSET_KIND_MAP:
+        version->value = lum_map_decode(bytes->data, bytes->size,
+                                        &(lum_map_source){ work->entry->name, read_part, load_image_of_map, work });
+        version->destroy = lum_model_free;
+        break;
     case LUM_ASSET_KIND_BYTES:
         if (is_shader(work) && request_includes(work, bytes) != LUM_OK)
             return lum_error_status();

@@ -16,6 +16,7 @@ typedef enum lum_asset_kind {
     LUM_ASSET_KIND_SOUND,
     LUM_ASSET_KIND_MODEL,
     LUM_ASSET_KIND_BYTES,
+    LUM_ASSET_KIND_MAP,
     LUM_ASSET_KIND_FIRST_OWN, /* and on from here, a module's types */
 } lum_asset_kind;
 
@@ -26,7 +27,8 @@ typedef struct lum_asset_version {
         const lum_image_data *image;
         const lum_sound_data *sound;
         const lum_model_data *model;
-        const char *reason; /* of a failure, with the asset's name */
+        const struct lum_map_file *map; /* which begins with a model */
+        const char *reason;             /* of a failure, with the asset's name */
     };
     lum_status status;
     uint64_t serial;      /* from 1; no two versions in an engine share one */

@@ -5,7 +5,8 @@ DRIVER_LDFLAGS = -module -avoid-version -shared
 EXTRA_DIST += lib/drivers/bytes.h
 
 # For a linter, which takes all drivers at once.
-DRIVER_CPPFLAGS = $(PNG_CFLAGS) $(JPEG_CFLAGS) $(SNDFILE_CFLAGS) $(MODEL_CFLAGS) $(PIPEWIRE_CFLAGS:-I%=-isystem%) \
+DRIVER_CPPFLAGS = $(PNG_CFLAGS) $(JPEG_CFLAGS) $(SNDFILE_CFLAGS) $(MODEL_CFLAGS) $(TILED_CFLAGS) \
+	$(PIPEWIRE_CFLAGS:-I%=-isystem%) \
 	$(GLFW_CFLAGS) $(PANGO_CFLAGS:-I%=-isystem%) $(IMGUI_CFLAGS:-I%=-isystem%) $(VULKAN_CFLAGS) \
 	$(RECAST_CFLAGS:-I%=-isystem%) \
 	$(BULLET_CFLAGS:-I%=-isystem%) $(QUIC_CFLAGS) $(DRACO_CFLAGS:-I%=-isystem%) $(WEBP_CFLAGS)
@@ -61,6 +62,7 @@ lib_drivers_model_la_SOURCES = \
 	lib/drivers/model/gltf_primitive.c \
 	lib/drivers/model/gltf_scene.c \
 	lib/drivers/model/gltf_skins.c \
+	lib/drivers/model/json_parser.c lib/drivers/model/json_parser.h \
 	lib/drivers/model/measure.c \
 	lib/drivers/model/model.c \
 	lib/drivers/model/name_table.h \
@@ -76,6 +78,28 @@ lib_drivers_model_la_CPPFLAGS = $(PRIVATE_CPPFLAGS) $(MODEL_CFLAGS)
 lib_drivers_model_la_CFLAGS = $(PRODUCT_CFLAGS)
 lib_drivers_model_la_LDFLAGS = $(DRIVER_LDFLAGS)
 lib_drivers_model_la_LIBADD = $(MODEL_LIBS) -lm
+endif
+
+if WITH_TILED
+driver_LTLIBRARIES += lib/drivers/tiled.la
+lib_drivers_tiled_la_SOURCES = \
+	lib/drivers/tiled/document.c lib/drivers/tiled/document.h \
+	lib/drivers/tiled/draw_order.c \
+	lib/drivers/tiled/layers.c \
+	lib/drivers/tiled/layout.c \
+	lib/drivers/tiled/objects.c \
+	lib/drivers/tiled/properties.c \
+	lib/drivers/tiled/reader.h \
+	lib/drivers/tiled/tile_data.c \
+	lib/drivers/tiled/tile_sets.c \
+	lib/drivers/tiled/tiled.c \
+	lib/drivers/tiled/values.c \
+	lib/drivers/tiled/xml.c \
+	lib/drivers/model/decoder.c lib/drivers/model/json_parser.c
+lib_drivers_tiled_la_CPPFLAGS = $(PRIVATE_CPPFLAGS) $(TILED_CFLAGS)
+lib_drivers_tiled_la_CFLAGS = $(PRODUCT_CFLAGS)
+lib_drivers_tiled_la_LDFLAGS = $(DRIVER_LDFLAGS)
+lib_drivers_tiled_la_LIBADD = $(TILED_LIBS) -lm
 endif
 
 if WITH_DRACO

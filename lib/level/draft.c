@@ -1,7 +1,12 @@
-/* Keeps a draft's values side by side, each aligned as any component may need. */
+/* Keeps a draft's values side by side, each aligned as any component may need, and makes their buffers. */
 #include "level/draft.h"
 
+#include "base/hash.h"
+#include "world/buffer.h"
 #include "world/defaults.h"
+#include "world/raw_access.h"
+
+#include <lumina/buffer.h>
 
 enum {
     ALIGNMENT = 64
@@ -47,8 +52,50 @@ void *lum_draft_find(const lum_draft *draft, lum_component component)
     return entry && lum_draft_entry_counts(entry) ? lum_draft_value(draft, entry) : NULL;
 }
 
+bool lum_draft_add_buffer(lum_draft *draft, lum_buffer *field, const lum_type *element, const void *values,
+                          size_t count)
+{
+    const lum_draft_buffer buffer = { (size_t)((char *)field - draft->values.bytes), element, values, count };
+    field->id = lum_hash_bytes(values, count * element->size);
+    return lum_vector_append(&draft->buffers, &buffer, sizeof buffer, what);
+}
+
+lum_status lum_draft_store_buffer(const lum_draft_buffer *contents, lum_world *world, lum_entity owner,
+                                  lum_buffer *buffer)
+{
+    const lum_component element = { contents->element->id };
+    const lum_buffer_body *body = lum_buffer_find(world, contents->element, *buffer);
+    if (body && body->owner.id == owner.id ? lum_buffer_resize(world, *buffer, element, contents->count) != LUM_OK
+                                           : !(*buffer = lum_buffer_create(world, element, contents->count, owner)).id)
+        return lum_error_status();
+    void *values = lum_buffer_write(world, *buffer, element, NULL);
+    if (!values)
+        return lum_error_status();
+    memcpy(values, contents->values, contents->count * contents->element->size);
+    return LUM_OK;
+}
+
+lum_status lum_draft_make_buffers(const lum_draft *draft, const lum_draft_entry *entry, lum_world *world,
+                                  lum_entity entity)
+{
+    const char *present = lum_world_value(world, entity, entry->type->id);
+    for (size_t i = 0; i < LUM_ITEM_COUNT(&draft->buffers, lum_draft_buffer); i++) {
+        const lum_draft_buffer *contents = &LUM_ITEMS(&draft->buffers, lum_draft_buffer)[i];
+        lum_buffer buffer = { 0 };
+        if (contents->offset < entry->offset || contents->offset >= entry->offset + entry->type->size)
+            continue;
+        if (present)
+            memcpy(&buffer, present + (contents->offset - entry->offset), sizeof buffer);
+        if (lum_draft_store_buffer(contents, world, entity, &buffer) != LUM_OK)
+            return lum_error_status();
+        memcpy(draft->values.bytes + contents->offset, &buffer, sizeof buffer);
+    }
+    return LUM_OK;
+}
+
 void lum_draft_free(lum_draft *draft)
 {
     lum_vector_free(&draft->entries);
     lum_vector_free(&draft->values);
+    lum_vector_free(&draft->buffers);
 }

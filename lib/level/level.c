@@ -15,7 +15,8 @@
 #include <lumina/animation.h>
 #include <lumina/log.h>
 
-_Static_assert(sizeof(lum_scene) == 64 && sizeof(lum_scene_node) == 32 && sizeof(lum_scene_spawned) == 32,
+_Static_assert(sizeof(lum_scene) == 64 && sizeof(lum_scene_node) == 32 && sizeof(lum_scene_spawned) == 32 &&
+                   sizeof(lum_map_object) == 64,
                "modules compile these sizes in");
 
 enum {
@@ -60,8 +61,8 @@ static lum_status update(lum_levels *levels, lum_entity root)
     lum_asset_version *version = lum_assets_find_for_tick(levels->assets, asset);
     const bool logs = !lum_id_map_find(&levels->reported, revision) &&
                       lum_id_map_add(&levels->reported, revision, levels, "a message");
-    if (version->kind != LUM_ASSET_KIND_MODEL)
-        lum_fail(LUM_ERROR_INVALID, "it is not a model");
+    if (version->kind != LUM_ASSET_KIND_MODEL && version->kind != LUM_ASSET_KIND_MAP)
+        lum_fail(LUM_ERROR_INVALID, "it is not a model or a map");
     else if (check_nesting(world, root, asset) == LUM_OK && lum_scene_update(levels, root, version, logs) == LUM_OK)
         return LUM_OK;
     return lum_fail(lum_error_status(), "cannot spawn \"%s\" at %s: %s", lum_version_name(version),
@@ -74,18 +75,18 @@ static lum_status spawn_now(lum_world *world, lum_entity root, const lum_type *t
     return status == LUM_OK ? update(lum_subsystem_state(world->engine, &lum_level_subsystem), root) : status;
 }
 
-lum_entity lum_scene_spawn(lum_engine *engine, lum_asset model, const lum_transform *transform)
+lum_entity lum_scene_spawn(lum_engine *engine, lum_asset asset, const lum_transform *transform)
 {
     lum_caller caller;
     if (!lum_subsystem_require(engine, &lum_level_subsystem, __func__) ||
         !lum_caller_enter(&caller, engine->world, __func__))
         return (lum_entity){ 0 };
-    if (!lum_asset_name(engine, model)) {
-        lum_fail(LUM_ERROR_INVALID, "%s needs a model from lum_asset_load", __func__);
+    if (!lum_asset_name(engine, asset)) {
+        lum_fail(LUM_ERROR_INVALID, "%s needs a model or a map from lum_asset_load", __func__);
         return (lum_entity){ 0 };
     }
     const lum_entity root = LUM_SPAWN(caller.world, { LUM_TRANSFORM, transform });
-    const lum_scene scene = { .asset = model };
+    const lum_scene scene = { .asset = asset };
     if (!root.id || lum_caller_change(&caller, spawn_now, root, lum_world_type(caller.world, LUM_SCENE), &scene,
                                       sizeof scene) == LUM_OK)
         return root;
@@ -181,13 +182,25 @@ static lum_status declare_types(lum_world *world)
           NULL },
         { LUM_SCENE,
           LUM_BUILTIN(lum_scene, LUM_KIND_COMPONENT, NULL, LUM_FIELD(lum_scene, asset), LUM_FIELD(lum_scene, revision),
-                      LUM_FIELD(lum_scene, records), LUM_FIELD(lum_scene, skipped_count),
+                      LUM_FIELD(lum_scene, records), LUM_FIELD(lum_scene, tile_types),
+                      LUM_FIELD(lum_scene, tile_types_hash), LUM_FIELD(lum_scene, skipped_count),
                       LUM_FIELD(lum_scene, reserved)),
           "lum_scene_spawn" },
         { LUM_SCENE_NODE,
           LUM_BUILTIN(lum_scene_node, LUM_KIND_COMPONENT, NULL, LUM_FIELD(lum_scene_node, scene),
                       LUM_FIELD(lum_scene_node, node), LUM_FIELD(lum_scene_node, reserved)),
           "lum_scene_spawn" },
+        { LUM_MAP_POINTS,
+          LUM_BUILTIN_NAMED(lum_vec2, "lum_map_point", LUM_KIND_BUFFER, NULL, LUM_FIELD(lum_vec2, x),
+                            LUM_FIELD(lum_vec2, y)),
+          NULL },
+        { LUM_MAP_OBJECT,
+          LUM_BUILTIN(lum_map_object, LUM_KIND_COMPONENT, NULL, LUM_FIELD_AS(lum_map_object, shape, LUM_TYPE_UINT32),
+                      LUM_FIELD(lum_map_object, id), LUM_FIELD(lum_map_object, center), LUM_FIELD(lum_map_object, size),
+                      LUM_FIELD(lum_map_object, points), LUM_FIELD(lum_map_object, text),
+                      LUM_FIELD(lum_map_object, tile), LUM_FIELD(lum_map_object, reserved),
+                      LUM_ENUM_NAMES(shape, "rectangle|ellipse|capsule|point|polygon|polyline|tile|text")),
+          NULL },
         { LUM_SCENE_SPAWNED,
           LUM_BUILTIN(lum_scene_spawned, LUM_KIND_EVENT, NULL, LUM_FIELD(lum_scene_spawned, scene),
                       LUM_FIELD(lum_scene_spawned, asset), LUM_FIELD(lum_scene_spawned, skipped_count),

@@ -39,10 +39,10 @@ static property_groups groups_of(const lum_model_data *model, uint32_t node)
     return groups;
 }
 
-/* What Blender hides, and what exporters write of their own accord. */
+/* Exporters write the second of their own accord. */
 static bool is_internal(const char *name)
 {
-    return *name == '_' || strcmp(name, "targetNames") == 0;
+    return lum_property_is_hidden(name) || strcmp(name, "targetNames") == 0;
 }
 
 static bool is_within_rig(const lum_spawn *spawn, uint32_t node)
@@ -188,7 +188,7 @@ static void complete_shape(const lum_spawn *spawn, uint32_t node, lum_shape *sha
     const bool has_mesh = part && (part->model.triangle_count || spawn->model->nodes[node].mesh_count);
     if (shape->kind == LUM_SHAPE_HULL || shape->kind == LUM_SHAPE_MESH)
         give_triangles(spawn, part, shape);
-    else if (shape->kind != LUM_SHAPE_COMPOUND)
+    else if (shape->kind != LUM_SHAPE_COMPOUND && shape->kind != LUM_SHAPE_TILES)
         fit_to_bounds(has_mesh    ? part->model.bounds
                       : is_person ? of_person
                                   : of_empty,
@@ -211,9 +211,12 @@ static bool attach_to_rig(lum_spawn *spawn, uint32_t node)
 
 lum_status lum_spawn_draft_node(lum_spawn *spawn, uint32_t node)
 {
+    const lum_map_node *of_map = spawn->map ? &spawn->map->contents->nodes[node] : NULL;
     spawn->current = node;
+    spawn->file = lum_version_name(spawn->parts->version);
     lum_draft_clear(&spawn->draft);
-    if (!add_own_components(spawn, node) || apply_properties(spawn, node) != LUM_OK)
+    if (!add_own_components(spawn, node) ||
+        (of_map ? lum_spawn_draft_map_node(spawn, of_map) : apply_properties(spawn, node)) != LUM_OK)
         return lum_error_status();
     lum_model *model = lum_draft_find(&spawn->draft, LUM_MODEL);
     lum_collider *collider = lum_draft_find(&spawn->draft, LUM_COLLIDER);
@@ -226,6 +229,9 @@ lum_status lum_spawn_draft_node(lum_spawn *spawn, uint32_t node)
         lum_fail(LUM_ERROR_INVALID, "the node has no model to animate; give it one with the property \"model\"");
         spawn->source.skip_invalid(&spawn->source, "animator");
     }
+    if (collider && of_map && of_map->object &&
+        lum_spawn_fit_to_object(spawn, of_map->object, &collider->shape) != LUM_OK)
+        return lum_error_status();
     if (collider)
         complete_shape(spawn, node, &collider->shape);
     if (is_within_rig(spawn, node) && !lum_draft_is_free(&spawn->draft) && !attach_to_rig(spawn, node))

@@ -101,15 +101,40 @@ static lum_entity find_entity(lum_property_source *source, const char *name)
     return entity;
 }
 
-/* Blender begins a path with // to say that it starts from the file's own folder. */
+static bool index_keys(lum_spawn *spawn)
+{
+    const uint64_t *keys = spawn->map->keys;
+    for (uint32_t i = 0; i < spawn->model->node_count; i++) {
+        if (!lum_id_map_find(&spawn->by_key, keys[i]) &&
+            !lum_id_map_add(&spawn->by_key, keys[i], &spawn->nodes[i], "the IDs of a map's objects")) {
+            lum_id_map_free(&spawn->by_key, NULL);
+            return false;
+        }
+    }
+    return true;
+}
+
+static lum_entity find_numbered(lum_property_source *source, double number)
+{
+    lum_spawn *spawn = spawn_of(source);
+    if (!spawn->by_key.count && !index_keys(spawn))
+        return (lum_entity){ 0 };
+    const bool is_id = number > 0 && number <= UINT32_MAX && number == (uint32_t)number;
+    const lum_spawned_node *node =
+        is_id ? lum_id_map_find(&spawn->by_key, LUM_MAP_OBJECT_KEY | (uint32_t)number) : NULL;
+    if (!node)
+        lum_fail(LUM_ERROR_INVALID, "no object has the ID %.12g", number);
+    return node ? node->entity : (lum_entity){ 0 };
+}
+
+/* Every path of Tiled's starts from the file's own folder, and Blender begins one with // to say so. */
 static lum_asset load_asset(lum_property_source *source, const char *path)
 {
     const lum_spawn *spawn = spawn_of(source);
     char name[LUM_NAME_SIZE];
     const bool is_blenders = strncmp(path, "//", 2) == 0;
-    const bool is_relative = is_blenders || strncmp(path, "./", 2) == 0 || strncmp(path, "../", 3) == 0;
-    if (is_relative &&
-        !lum_name_spell(name, lum_version_name(spawn->parts->version), path + (is_blenders ? 2 : 0), 0)) {
+    const bool is_relative = spawn->map || is_blenders || strncmp(path, "./", 2) == 0 || strncmp(path, "../", 3) == 0;
+    if (is_relative && !lum_name_spell(name, spawn->file, path + (is_blenders ? 2 : 0), 0)) {
         lum_fail(LUM_ERROR_INVALID, "\"%.100s\" cannot be the path of an asset", path);
         return (lum_asset){ 0 };
     }
@@ -120,8 +145,15 @@ static place place_of(const lum_spawn *spawn)
 {
     place where;
     const char *file = lum_version_name(spawn->parts->version), *name = spawn->model->nodes[spawn->current].name;
-    if (*name)
-        snprintf(where.text, sizeof where.text, "node \"%.100s\" of \"%.200s\"", name, file);
+    const lum_map_outline *object = spawn->map ? spawn->map->contents->nodes[spawn->current].object : NULL;
+    if (object)
+        snprintf(where.text, sizeof where.text, "object %u%s%.80s%s of \"%.200s\"", object->component.id,
+                 *name ? " \"" : "", name, *name ? "\"" : "", file);
+    else if (spawn->map && spawn->current == spawn->map->data.layer_count + spawn->map->data.object_count)
+        snprintf(where.text, sizeof where.text, "\"%.200s\"", file);
+    else if (*name || spawn->map)
+        snprintf(where.text, sizeof where.text, "%s \"%.100s\" of \"%.200s\"", spawn->map ? "layer" : "node", name,
+                 file);
     else
         snprintf(where.text, sizeof where.text, "node %u of \"%.200s\"", spawn->current, file);
     return where;
@@ -151,7 +183,9 @@ static void skip_invalid(lum_property_source *source, const char *path)
         LUM_LOG_ERROR("level", "%s: \"%.100s\" is skipped: %s", place_of(spawn).text, path, cause);
 }
 
-const lum_property_source lum_node_references = { find_entity, load_asset, skip_unknown, skip_invalid };
+const lum_property_source lum_node_references = { find_entity, load_asset, NULL, skip_unknown, skip_invalid, false };
+const lum_property_source lum_map_references = { find_entity,  load_asset,   find_numbered,
+                                                 skip_unknown, skip_invalid, true };
 
 void lum_spawn_log_total(const lum_spawn *spawn)
 {

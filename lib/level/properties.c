@@ -165,8 +165,8 @@ static lum_status set_text(const lum_leaf *leaf, const lum_property_data *value,
     return LUM_OK;
 }
 
-/* Takes #rrggbb or #rrggbbaa. */
-static bool set_color(const lum_leaf *leaf, const char *text, char *bytes)
+/* Takes #rrggbb, with or without two digits of alpha. */
+static bool set_color(const assignment *work, const lum_leaf *leaf, const char *text, char *bytes)
 {
     char digits[sizeof "0xrrggbbaa"];
     uint64_t rgba;
@@ -174,7 +174,10 @@ static bool set_color(const lum_leaf *leaf, const char *text, char *bytes)
     if (leaf->scalar != LUM_TYPE_FLOAT || leaf->count < 3 || leaf->count > 4 || *text != '#' ||
         (length != strlen("#rrggbb") && length != strlen("#rrggbbaa")))
         return false;
-    snprintf(digits, sizeof digits, "0x%.6s%.2s", text + 1, text[7] ? text + 7 : "ff");
+    if (text[7] && work->source->is_alpha_first)
+        snprintf(digits, sizeof digits, "0x%.6s%.2s", text + 3, text + 1);
+    else
+        snprintf(digits, sizeof digits, "0x%.6s%.2s", text + 1, text[7] ? text + 7 : "ff");
     if (!lum_word_whole(digits, &rgba))
         return false;
     const lum_color color = lum_color_with_alpha(LUM_RGB(rgba >> 8), (float)(rgba & 0xff) / 255);
@@ -182,16 +185,19 @@ static bool set_color(const lum_leaf *leaf, const char *text, char *bytes)
     return true;
 }
 
-/* Empty text is the zero handle. */
+/* Empty text is the zero handle, and so is the number 0. */
 static lum_status set_handle(const assignment *work, const lum_leaf *leaf, const lum_property_data *value, char *bytes)
 {
     lum_property_source *source = work->source;
     const bool is_entity = leaf->scalar == LUM_TYPE_ENTITY;
     if (leaf->scalar == LUM_TYPE_BUFFER)
         return lum_fail(LUM_ERROR_INVALID, "it is a buffer, which only code can make");
-    if (value->kind != LUM_PROPERTY_TEXT)
+    const bool is_numbered = is_entity && value->kind == LUM_PROPERTY_NUMBER && source->find_numbered;
+    if (value->kind != LUM_PROPERTY_TEXT && !is_numbered)
         return refuse_kind(value, is_entity ? "an object or its name" : "a path");
     uint64_t id = 0;
+    if (is_numbered && value->number != 0 && !(id = source->find_numbered(source, value->number).id))
+        return lum_error_status();
     if (*value->text &&
         !(id = is_entity ? source->find_entity(source, value->text).id : source->load_asset(source, value->text).id))
         return lum_error_status();
@@ -206,7 +212,9 @@ static lum_status set_field(const assignment *work, const lum_leaf *leaf, const 
         return set_text(leaf, value, bytes);
     if (leaf->count == 1)
         return leaf->scalar >= LUM_TYPE_ENTITY ? set_handle(work, leaf, value, bytes) : set_number(leaf, value, bytes);
-    if (set_color(leaf, value->text, bytes))
+    if (set_color(work, leaf, value->text, bytes))
+        return LUM_OK;
+    if (value->kind == LUM_PROPERTY_TEXT && !*value->text) /* as Tiled writes a colour that is not set */
         return LUM_OK;
     char wanted[sizeof "an array of 4294967295"];
     snprintf(wanted, sizeof wanted, "an array of %u", leaf->count);
@@ -283,12 +291,13 @@ static bool assign(assignment *work, const lum_property_data *value)
 }
 
 /* Whether a value that is given to a whole component only says if the entity has it. Before version 3.5 Blender had no
- * booleans, so 0 and 1 count as such, unless the first field is a plain number. */
-static bool is_switch(const lum_type *type, const lum_property_data *value, bool *is_on)
+ * booleans, so 0 and 1 count as such, unless the first field takes a number. */
+static bool is_switch(const assignment *work, const lum_property_data *value, bool *is_on)
 {
-    const lum_leaf *first = lum_field_first_within(type, "");
-    const bool takes_number =
-        first && first->count == 1 && !first->naming && lum_scalars_convert(LUM_TYPE_DOUBLE, first->scalar);
+    const lum_leaf *first = lum_field_first_within(work->type, "");
+    const bool takes_number = first && first->count == 1 && !first->naming &&
+                              (first->scalar == LUM_TYPE_ENTITY ? work->source->find_numbered != NULL
+                                                                : lum_scalars_convert(LUM_TYPE_DOUBLE, first->scalar));
     *is_on = value->kind == LUM_PROPERTY_TEXT || value->number != 0;
     if (value->kind == LUM_PROPERTY_TEXT)
         return !*value->text || (!first && lum_word_switch(value->text, is_on));
@@ -318,7 +327,7 @@ lum_status lum_property_apply(const lum_world *world, const lum_property_data *p
         return lum_error_status();
     work.value = lum_draft_value(draft, entry);
     bool is_on;
-    if (!*field_of(&work) && is_switch(work.type, property, &is_on))
+    if (!*field_of(&work) && is_switch(&work, property, &is_on))
         *(is_on ? &work.has_set : &entry->is_excluded) = true;
     else
         assign(&work, property);

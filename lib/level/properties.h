@@ -14,10 +14,21 @@ struct lum_property_source {
     lum_entity (*find_entity)(lum_property_source *source, const char *name);
     lum_asset (*load_asset)(lum_property_source *source, const char *path);
 
+    /* NULL unless the file refers to entities by number. */
+    lum_entity (*find_numbered)(lum_property_source *source, double number);
+
     /* For a property whose name begins with no component's; and for one that has failed, after lum_fail. */
     void (*skip_unknown)(lum_property_source *source, const char *name);
     void (*skip_invalid)(lum_property_source *source, const char *path);
+
+    bool is_alpha_first; /* a colour is #aarrggbb, and not #rrggbbaa */
 };
+
+/* Blender hides these, and they are ignored without a word. */
+static inline bool lum_property_is_hidden(const char *name)
+{
+    return *name == '_';
+}
 
 /* The component that a property's name is, or begins with before a dot; or NULL. */
 const lum_type *lum_property_component(const lum_world *world, const char *name);

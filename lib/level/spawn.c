@@ -5,6 +5,7 @@
  * changed it too. Every entity has its handle before any is drafted, since properties refer to each other's. */
 #include "level/spawn.h"
 
+#include "base/hash.h"
 #include "base/memory.h"
 #include "spatial/world_pose.h"
 #include "world/entity.h"
@@ -136,8 +137,12 @@ static lum_status set_scene(const lum_spawn *spawn, lum_entity entity, lum_asset
     return lum_entity_set_now(spawn->world, entity, type_of(spawn, LUM_SCENE), &scene);
 }
 
-static lum_status set_component(const lum_spawn *spawn, lum_entity entity, const lum_type *type, const void *value)
+static lum_status set_component(const lum_spawn *spawn, lum_entity entity, const lum_draft_entry *entry)
 {
+    const lum_type *type = entry->type;
+    const void *value = lum_draft_value(&spawn->draft, entry);
+    if (lum_draft_make_buffers(&spawn->draft, entry, spawn->world, entity) != LUM_OK)
+        return lum_error_status();
     if (type->id == LUM_FAMILY.id)
         return set_parent(spawn, entity, ((const lum_family *)value)->parent);
     if (type->id == LUM_SCENE.id)
@@ -187,7 +192,7 @@ static lum_status write_components(lum_spawn *spawn, uint32_t index)
             !was_given(node, entry->type, record.value) || (has_new_parent && entry->type->id == LUM_TRANSFORM.id);
         if (!lum_vector_append(&spawn->records, &record, sizeof record, what) ||
             (is_due && lum_world_is_alive(spawn->world, node->entity) &&
-             set_component(spawn, node->entity, entry->type, value) != LUM_OK))
+             set_component(spawn, node->entity, entry) != LUM_OK))
             return lum_error_status();
     }
     return LUM_OK;
@@ -247,9 +252,24 @@ static lum_status finish_new_entities(const lum_spawn *spawn)
     return LUM_OK;
 }
 
+/* Their buffer keeps its handle, so a change to a tile set leaves the layers as the game has them. */
+static lum_status update_tile_types(const lum_spawn *spawn)
+{
+    const lum_map_contents *map = spawn->map->contents;
+    const lum_draft_buffer types = { .element = type_of(spawn, LUM_TILE_TYPES), map->types, map->type_count };
+    const uint64_t hash = lum_hash_bytes(map->types, map->type_count * sizeof *map->types);
+    lum_scene *scene = lum_world_edit_value(spawn->world, spawn->root, LUM_SCENE.id);
+    if (hash != scene->tile_types_hash &&
+        lum_draft_store_buffer(&types, spawn->world, spawn->root, &scene->tile_types) != LUM_OK)
+        return lum_error_status();
+    scene->tile_types_hash = hash;
+    return LUM_OK;
+}
+
 static lum_status merge(lum_spawn *spawn, lum_record_span records, bool logs)
 {
-    if (find_entities(spawn, records) != LUM_OK || revive_changed(spawn) != LUM_OK)
+    if ((spawn->map && update_tile_types(spawn) != LUM_OK) || find_entities(spawn, records) != LUM_OK ||
+        revive_changed(spawn) != LUM_OK)
         return lum_error_status();
     spawn->skipped_count = 0;
     spawn->logs = logs;
@@ -274,7 +294,9 @@ static void end_spawn(lum_spawn *spawn, lum_status status)
     free(spawn->nodes);
     lum_vector_free(&spawn->records);
     lum_draft_free(&spawn->draft);
+    lum_vector_free(&spawn->edges);
     lum_vector_free(&spawn->names);
+    lum_id_map_free(&spawn->by_key, NULL);
     lum_id_map_free(&spawn->unknown_names, NULL);
 }
 
@@ -291,14 +313,16 @@ lum_status lum_scene_update(lum_levels *levels, lum_entity root, lum_asset_versi
     static const lum_model_parts no_parts;
     lum_world *world = levels->engine->world;
     const lum_scene scene = *(const lum_scene *)lum_world_value(world, root, LUM_SCENE.id);
-    lum_spawn spawn = { lum_node_references,
+    const lum_map_file *map = version && version->kind == LUM_ASSET_KIND_MAP ? version->map : NULL;
+    lum_spawn spawn = { map ? lum_map_references : lum_node_references,
                         levels,
                         world,
                         root,
                         pose_in_world(world, root),
                         scene.asset,
                         .model = version ? version->model : &no_model,
-                        .parts = version ? lum_model_parts_of(version) : &no_parts };
+                        .parts = version ? lum_model_parts_of(version) : &no_parts,
+                        .map = map };
     if (!spawn.parts || !(spawn.nodes = lum_allocate(spawn.model->node_count, sizeof *spawn.nodes, what)))
         return lum_error_status();
     const lum_status status = merge(&spawn, lum_records_of(world, &scene), logs);

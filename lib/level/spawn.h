@@ -1,12 +1,16 @@
-/* One pass that brings a copy of a scene up to date with its model. spawn.c changes the entities; node_components.c
- * says what each is to have; and node_references.c resolves the names in properties, and logs those that are skipped.
- */
+/* One pass that brings a copy of a scene up to date with its model or its map. spawn.c changes the entities;
+ * node_components.c says what each is to have, with map_components.c for a map; and node_references.c resolves the
+ * names in properties, and logs those that are skipped. */
 #pragma once
 
+#include "asset/map_codec.h"
 #include "level/level.h"
+#include "level/map_contents.h"
 #include "level/properties.h"
 #include "level/records.h"
 #include "scene/model_parts.h"
+
+#include <lumina/body.h>
 
 typedef struct lum_spawned_node {
     lum_entity entity;      /* none for most of a skeleton */
@@ -26,21 +30,26 @@ typedef struct lum_spawn {
     lum_asset asset;
     const lum_model_data *model;
     const lum_model_parts *parts;
+    const lum_map_file *map; /* NULL for a model */
     lum_spawned_node *nodes;
     lum_vector records; /* the new ones */
 
     /* Of the node that is being worked on. */
     uint32_t current;
     lum_draft draft;
+    const char *file; /* where the paths in its properties start */
+    lum_vector edges; /* of lum_shape: the parts of its collider */
 
     /* node_references.c */
-    lum_vector names; /* of the nodes, sorted; made when first needed */
+    lum_vector names;  /* of the nodes, sorted; made when first needed */
+    lum_id_map by_key; /* of lum_spawned_node, for a map; likewise */
     lum_id_map unknown_names;
     uint32_t skipped_count, invalid_count;
     bool logs;
 } lum_spawn;
 
-/* spawn.c. `version` is the model, or NULL to take every node away. The world's thread, while no system runs. */
+/* spawn.c. `version` is the model or the map, or NULL to take every node away. The world's thread, while no system
+ * runs. */
 lum_status lum_scene_update(lum_levels *levels, lum_entity root, lum_asset_version *version, bool logs);
 
 /* node_components.c. The first tells whether a node has an entity, and the second fills the draft. */
@@ -50,6 +59,10 @@ lum_status lum_spawn_draft_node(lum_spawn *spawn, uint32_t node);
 /* Whether the draft's entity moves itself in the world's axes, and so can have no parent. */
 bool lum_draft_is_free(const lum_draft *draft);
 
+/* map_components.c. The first adds to the draft, and the second fills in what that has left zero in a collider. */
+lum_status lum_spawn_draft_map_node(lum_spawn *spawn, const lum_map_node *node);
+lum_status lum_spawn_fit_to_object(lum_spawn *spawn, const lum_map_outline *outline, lum_shape *shape);
+
 /* node_references.c */
-extern const lum_property_source lum_node_references;
+extern const lum_property_source lum_node_references, lum_map_references;
 void lum_spawn_log_total(const lum_spawn *spawn);

@@ -5,6 +5,7 @@
  * only draw the same meshes share one part, whose id comes from the meshes' name, so they are drawn in one batch. */
 #include "scene/model_parts.h"
 
+#include "asset/map_codec.h"
 #include "base/hash.h"
 #include "base/memory.h"
 #include "scene/part_builder.h"
@@ -40,12 +41,16 @@ static bool claim(const division *work, uint32_t index, lum_node wanted, lum_nod
     return lum_id_map_add(by_id, id->id, &work->nodes[index], what);
 }
 
+/* A map has keys for its nodes, which tell namesakes apart better than their order does. */
 static bool name_nodes(const division *work)
 {
+    const lum_asset_version *version = work->parts->version;
     for (uint32_t i = 0; i < work->model->node_count; i++) {
         const lum_node_data *node = &work->model->nodes[i];
         const lum_node parent = node->parent == LUM_NO_INDEX ? (lum_node){ 0 } : work->nodes[node->parent].id;
-        if (!claim(work, i, lum_node_named(node->name), parent, &work->nodes[i].id))
+        const uint64_t key = version->kind == LUM_ASSET_KIND_MAP ? version->map->keys[i] : 0;
+        const lum_node context = key ? lum_node_from_hash(lum_hash_step(0, key)) : parent;
+        if (!claim(work, i, key && !*node->name ? context : lum_node_named(node->name), context, &work->nodes[i].id))
             return false;
     }
     return true;

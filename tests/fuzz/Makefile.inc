@@ -34,6 +34,12 @@ tests_libfuzz_match_la_SOURCES = tests/fuzz/match.c tests/fuzz/engine.h
 tests_libfuzz_match_la_CPPFLAGS = $(TEST_CPPFLAGS)
 tests_libfuzz_match_la_CFLAGS = $(TEST_CFLAGS)
 
+check_LTLIBRARIES += tests/libfuzz-map.la
+tests_libfuzz_map_la_SOURCES = tests/fuzz/map.c
+tests_libfuzz_map_la_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_libfuzz_map_la_CFLAGS = $(TEST_CFLAGS)
+tests/fuzz-map: | $(filter %/tiled.la,$(driver_LTLIBRARIES))
+
 check_LTLIBRARIES += tests/libfuzz-model.la
 tests_libfuzz_model_la_SOURCES = tests/fuzz/model.c tests/asset/gltf_builder.c tests/asset/gltf_builder.h
 tests_libfuzz_model_la_CPPFLAGS = $(TEST_CPPFLAGS)

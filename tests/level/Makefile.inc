@@ -1,11 +1,13 @@
 check_PROGRAMS += tests/test-level
-TESTS += tests/test-level tests/level/game.sh
-EXTRA_DIST += tests/level/game.sh
+TESTS += tests/test-level tests/level/game.sh tests/level/tiled.sh
+EXTRA_DIST += tests/level/game.sh tests/level/tiled.sh
 tests_test_level_SOURCES = \
 	tests/asset/fixture.c tests/asset/fixture.h \
 	tests/engine/host.c tests/engine/host.h \
 	tests/level/exports.c \
 	tests/level/fixture.c tests/level/fixture.h \
+	tests/level/map_errors.c \
+	tests/level/maps.c \
 	tests/level/properties.c \
 	tests/level/scenes.c \
 	tests/log/capture.c tests/log/capture.h \

@@ -1,5 +1,8 @@
 #include "level/fixture.h"
 
+#include "asset/decode.h"
+
+#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -30,22 +33,49 @@ static const struct slab {
     "{'bufferView':0,'byteOffset':%zu,'count':2,'componentType':5126,'type':'SCALAR'},"                         \
     "{'bufferView':0,'byteOffset':%zu,'count':2,'componentType':5126,'type':'VEC3'}]}"
 
-/* The file takes its place whole, so that --watch sees one change. */
+static void put_in_place(const char *path, const void *bytes, size_t size)
+{
+    char target[256], temporary[sizeof target + sizeof ".tmp"];
+    snprintf(target, sizeof target, "root/%s", path);
+    snprintf(temporary, sizeof temporary, "%s.tmp", target);
+    write_file(temporary, "");
+    FILE *file = fopen(temporary, "w");
+    REQUIRE(file && fwrite(bytes, 1, size, file) == size && fclose(file) == 0 && rename(temporary, target) == 0);
+}
+
+void write_asset(const char *path, const char *format, ...)
+{
+    char *text;
+    va_list arguments;
+    va_start(arguments, format);
+    REQUIRE(vasprintf(&text, format, arguments) >= 0);
+    va_end(arguments);
+    for (char *quote = text; (quote = strchr(quote, '\''));)
+        *quote = '"';
+    put_in_place(path, text, strlen(text));
+    free(text);
+}
+
+void write_image(const char *path, uint32_t width, uint32_t height)
+{
+    needs_drivers("png");
+    uint8_t *pixels = memset(malloc((size_t)4 * width * height), 255, (size_t)4 * width * height);
+    pixels[1] = 0;
+    lum_bytes file;
+    REQUIRE_OK(lum_image_encode(LUM_IMAGE_DATA(width, height, pixels), &file));
+    put_in_place(path, file.data, file.size);
+    lum_bytes_free(&file);
+    free(pixels);
+}
+
 void write_level(const char *path, const char *roots, const char *json)
 {
     needs_drivers("model");
-    char *text, target[256];
-    REQUIRE(asprintf(&text, OUTLINE, roots, json, strchr(path, '/') ? "../slab.bin" : "slab.bin", sizeof slab,
-                     sizeof slab, offsetof(struct slab, indices), offsetof(struct slab, weights),
-                     offsetof(struct slab, joints), offsetof(struct slab, times), offsetof(struct slab, places)) > 0);
-    for (char *quote = text; (quote = strchr(quote, '\''));)
-        *quote = '"';
     FILE *file = fopen("root/slab.bin", "wx");
     REQUIRE(!file || (fwrite(&slab, sizeof slab, 1, file) == 1 && fclose(file) == 0));
-    write_file("export.tmp", text);
-    snprintf(target, sizeof target, "root/%s", path);
-    REQUIRE(rename("export.tmp", target) == 0);
-    free(text);
+    write_asset(path, OUTLINE, roots, json, strchr(path, '/') ? "../slab.bin" : "slab.bin", sizeof slab, sizeof slab,
+                offsetof(struct slab, indices), offsetof(struct slab, weights), offsetof(struct slab, joints),
+                offsetof(struct slab, times), offsetof(struct slab, places));
 }
 
 lum_entity spawn_level(void)

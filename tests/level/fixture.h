@@ -17,6 +17,13 @@ void write_level(const char *path, const char *roots, const char *json);
 /* Loads level.gltf, waits for it, and spawns it at the origin. */
 lum_entity spawn_level(void);
 
+/* Writes a file in the asset root, with double quotes for single ones. It takes its place whole, so that --watch sees
+ * one change. */
+void write_asset(const char *path, const char *format, ...) LUM_PRINTF(2, 3);
+
+/* The same for a white PNG file, whose first pixel is magenta. */
+void write_image(const char *path, uint32_t width, uint32_t height);
+
 /* Each of these must exist. */
 lum_entity named(const char *name);
 const void *component_of(lum_entity entity, lum_component component);

@@ -19,13 +19,36 @@ static lum_status start(lum_engine *engine)
     return lum_scene_spawn(engine, level, NULL).id ? LUM_OK : lum_error_status();
 }
 
-SWEEP_COPING(engine_spawns_a_scene)
+static lum_status declare_map(lum_engine *engine)
 {
-    needs_drivers("model");
-    static const lum_module module = { sizeof module, LUM_ABI_VERSION, "test", .declare = declare, .start = start };
+    static const char text[] =
+        "<map width='2' height='1' tilewidth='8' tileheight='8'><layer width='2' height='1'>"
+        "<data encoding='base64' compression='zlib'>eJxjYIAAAAAIAAE=</data></layer><objectgroup>"
+        "<object id='1' name='a'><polygon points='0,0 4,0 4,4'/><properties><property name='collider'/>"
+        "<property name='joint.body' type='object' value='2'/></properties></object>"
+        "<object id='2'><text>hello</text></object></objectgroup></map>";
+    level = lum_asset_create(engine, LUM_ASSET(.name = "level.tmx", .bytes = text, .byte_count = sizeof text - 1));
+    return level.id ? LUM_OK : lum_error_status();
+}
+
+static void spawn_with(lum_status (*declare_level)(lum_engine *engine))
+{
+    const lum_module module = { sizeof module, LUM_ABI_VERSION, "test", .declare = declare_level, .start = start };
     char *words[] = { "test", "--headless", "--workers=0", "--ticks=0" };
     lum_engine *engine = lum_engine_create(LUM_ENGINE(.argc = 4, .argv = words, .module = &module));
     if (made(engine))
         succeeded(lum_engine_run(engine) ? lum_fail(LUM_ERROR_NO_MEMORY, "out of memory") : LUM_OK);
     lum_engine_destroy(engine);
+}
+
+SWEEP_COPING(engine_spawns_a_scene)
+{
+    needs_drivers("model");
+    spawn_with(declare);
+}
+
+SWEEP_COPING(engine_spawns_a_map)
+{
+    needs_drivers("tiled");
+    spawn_with(declare_map);
 }

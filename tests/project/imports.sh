@@ -15,7 +15,7 @@ simulation_sources() {
     local layers
     read -ra layers < <(sed -n 's/^LAYERS = \(.*\) render .*/\1/p' lib/Makefile.inc)
     find "${layers[@]/#/lib/}" lib/{console,module,render/camera_picking.c} \
-        lib/drivers/{model,draco.cpp,meshopt.c,bullet.cpp,recast} \
+        lib/drivers/{model,tiled,draco.cpp,meshopt.c,bullet.cpp,recast} \
         contrib/examples -name '*.c' -o -name '*.cpp' | grep -Ev "$exempt"
 }
 

@@ -1,5 +1,5 @@
-/* view FILE: loads an image, a sound or a model, says in one line what it holds, and shows it or plays it.
- * A model's animations play in turn; the arrow keys choose one, which then loops.
+/* view FILE: loads an image, a sound, a model or a Tiled map, says in one line what it holds, and shows it or plays
+ * it. A model's animations play in turn; the arrow keys choose one, which then loops.
  * view FILE --level: spawns a model as a level instead, with its own lights, camera and properties. */
 #include <lumina.h>
 
@@ -22,12 +22,15 @@ static void describe(lum_engine *engine)
     const lum_image_data *image = lum_asset_image(engine, asset);
     const lum_sound_data *sound = lum_asset_sound(engine, asset);
     const lum_model_data *model = lum_asset_model(engine, asset);
+    const lum_map_data *map = lum_asset_map(engine, asset);
     if (image)
         printf("image %u x %u\n", image->width, image->height);
     if (sound)
         printf("sound %u Hz, %u channels, %" PRIu64 " frames\n", sound->rate, sound->channel_count, sound->frame_count);
     if (model)
         printf("model %" PRIu64 " triangles, %u animations\n", model->triangle_count, model->animation_count);
+    if (map)
+        printf("map %u x %u, %u layers, %u objects\n", map->width, map->height, map->layer_count, map->object_count);
     fflush(stdout);
 }
 
@@ -86,6 +89,25 @@ static lum_status show_image(lum_batch *batch)
         LUM_PICTURE(.sprite = { .image = asset, .size = { width * zoom, height * zoom } }, .anchor = { 0.5f, 0.5f }));
 }
 
+/* So is a map, whose corner is kept on a corner of the window's pixels. */
+static lum_status frame_map(lum_batch *batch)
+{
+    const lum_map_data *map = lum_asset_map(batch->engine, asset);
+    lum_window_info window = { .size = sizeof window };
+    if (!map || lum_window_get_info(batch->engine, &window) != LUM_OK || !window.width)
+        return LUM_OK;
+    const lum_vec3 size = lum_vec3_subtract(map->bounds.max, map->bounds.min);
+    const float zoom = lum_min(lum_min((float)window.width / size.x, (float)window.height / size.y), 1);
+    const float width = (float)window.width / zoom, height = (float)window.height / zoom;
+    lum_transform *eye = lum_batch_write(batch, LUM_TRANSFORM);
+    lum_camera_2d *camera = lum_batch_write(batch, LUM_CAMERA_2D);
+    eye->position.x = map->bounds.min.x + width / 2 - floorf((width - size.x) / 2);
+    eye->position.y = map->bounds.max.y - height / 2 + floorf((height - size.y) / 2);
+    camera->zoom = zoom / window.scale;
+    camera->background = map->background.a > 0 ? lum_color_with_alpha(map->background, 1) : LUM_RGB(0x808080);
+    return LUM_OK;
+}
+
 /* The file is the user's own choice, so a save may name it too: hence `declare`, and not `start`. */
 static lum_status declare(lum_engine *engine)
 {
@@ -93,7 +115,7 @@ static lum_status declare(lum_engine *engine)
     if (lum_engine_argument_count(engine) != 1 && !is_level) {
         lum_engine_quit(engine, 2);
         return lum_fail(LUM_ERROR_INVALID,
-                        "give one FILE: an image, a sound or a model; and for a model, --level may follow");
+                        "give one FILE: an image, a sound, a model or a map; and for a model, --level may follow");
     }
     lum_world *world = lum_engine_world(engine);
     TURNING = LUM_TAG(world, "turning");
@@ -105,6 +127,8 @@ static lum_status declare(lum_engine *engine)
                                      .reads = { LUM_ANIMATOR }, .with = { SHOWING }));
     lum_system_add(world, LUM_SYSTEM(.name = "show image", .run = show_image, .stage = LUM_STAGE_RENDER,
                                      .flags = LUM_SYSTEM_MAIN_THREAD));
+    lum_system_add(lum_world_local(world), LUM_SYSTEM(.name = "frame map", .run = frame_map, .stage = LUM_STAGE_RENDER,
+                                                      .writes = { LUM_TRANSFORM, LUM_CAMERA_2D }));
 
     const lum_watchdog_extension extension = lum_watchdog_extend("loading the file", LUM_SECONDS(600));
     asset = lum_asset_load(engine, lum_engine_argument(engine, 0));
@@ -147,7 +171,10 @@ static lum_status show_model(lum_engine *engine, const lum_model_data *data)
 
 static lum_status start(lum_engine *engine)
 {
-    if (is_level)
+    const bool is_map = lum_asset_map(engine, asset);
+    if (is_map)
+        LUM_SPAWN(lum_world_local(lum_engine_world(engine)), { LUM_TRANSFORM, NULL }, { LUM_CAMERA_2D, NULL });
+    if (is_level || is_map)
         return lum_scene_spawn(engine, asset, NULL).id ? LUM_OK : lum_error_status();
     const lum_model_data *model = lum_asset_model(engine, asset);
     if (model)

@@ -13,8 +13,9 @@
 
 LUM_BEGIN_DECLS
 
-/* Starts loading an image, a sound, a model or a file of a module's own type, and returns at once. A relative path is
- * looked for in the asset roots. Returns the zero handle only for a path that cannot be a name, or at a limit. */
+/* Starts loading an image, a sound, a model, a map or a file of a module's own type, and returns at once. A relative
+ * path is looked for in the asset roots. Returns the zero handle only for a path that cannot be a name, or at a limit.
+ */
 LUM_API lum_asset lum_asset_load(lum_engine *engine, const char *path);
 
 typedef enum lum_asset_flags {
@@ -57,6 +58,7 @@ LUM_API const char *lum_asset_name(lum_engine *engine, lum_asset asset);
 LUM_API const lum_image_data *lum_asset_image(lum_engine *engine, lum_asset asset);
 LUM_API const lum_sound_data *lum_asset_sound(lum_engine *engine, lum_asset asset);
 LUM_API const lum_model_data *lum_asset_model(lum_engine *engine, lum_asset asset);
+LUM_API const lum_map_data *lum_asset_map(lum_engine *engine, lum_asset asset);
 LUM_API const lum_bytes *lum_asset_bytes(lum_engine *engine, lum_asset asset);
 
 /* The pixels of one of a model's textures, wherever they are; a placeholder if they are missing or broken. They last

@@ -1,5 +1,4 @@
-/* Spawning the nodes of a model as entities, which makes a glTF scene a level. See lum_scene_spawn(3) and
- * lumina-levels(7). */
+/* Spawning a glTF scene or a Tiled map as a level. See lum_scene_spawn(3), lumina-levels(7) and lumina-tiled(7). */
 #ifndef LUMINA_LEVEL_H
 #define LUMINA_LEVEL_H
 
@@ -9,6 +8,8 @@ LUM_BEGIN_DECLS
 
 #define LUM_SCENE_NODE LUM_HANDLE_(lum_component, 55)    /* lum_scene_node; read only */
 #define LUM_SCENE_SPAWNED LUM_HANDLE_(lum_component, 56) /* the event lum_scene_spawned */
+#define LUM_MAP_OBJECT LUM_HANDLE_(lum_component, 92)    /* lum_map_object */
+#define LUM_MAP_POINTS LUM_HANDLE_(lum_component, 93)    /* the type of buffers of lum_vec2 */
 
 /* The root of one copy of a scene. */
 typedef struct lum_scene {
@@ -18,8 +19,11 @@ typedef struct lum_scene {
     uint64_t revision;
     lum_buffer records;
 
+    lum_buffer tile_types;    /* of LUM_TILE_TYPES, which a map's layers share */
+    uint64_t tile_types_hash; /* the library's: of what the export had */
+
     uint32_t skipped_count; /* of that export's properties */
-    uint32_t reserved[9];
+    uint32_t reserved[5];
 } lum_scene;
 
 /* An entity that stands for a node. It is destroyed with the root, even if it is no descendant of that. */
@@ -28,6 +32,28 @@ typedef struct lum_scene_node {
     lum_node node;
     uint64_t reserved[2];
 } lum_scene_node;
+
+typedef enum lum_map_shape {
+    LUM_MAP_RECTANGLE = 0,
+    LUM_MAP_ELLIPSE = 1,
+    LUM_MAP_CAPSULE = 2,
+    LUM_MAP_POINT = 3,
+    LUM_MAP_POLYGON = 4,
+    LUM_MAP_POLYLINE = 5,
+    LUM_MAP_TILE = 6,
+    LUM_MAP_TEXT = 7,
+} lum_map_shape;
+
+/* An object of a Tiled map, in the axes of its entity. */
+typedef struct lum_map_object {
+    lum_map_shape shape;
+    uint32_t id;           /* Tiled's */
+    lum_vec2 center, size; /* of the box around it */
+    lum_buffer points;     /* of LUM_MAP_POINTS, for a polygon or a polyline */
+    lum_buffer text;       /* of LUM_BYTES, for a text: UTF-8 with its terminator */
+    uint32_t tile;         /* a lum_tile, for a tile */
+    uint32_t reserved[5];
+} lum_map_object;
 
 typedef struct lum_scene_spawned {
     lum_entity scene;
@@ -39,9 +65,9 @@ typedef struct lum_scene_spawned {
 } lum_scene_spawned;
 
 /* Makes a root at `transform`, which may be NULL, and beneath it an entity for each node. Those come with the root if
- * the model is ready, and otherwise before the systems of the first tick that sees it ready. Returns the root, or the
+ * the asset is ready, and otherwise before the systems of the first tick that sees it ready. Returns the root, or the
  * zero handle on failure. It may be called wherever lum_entity_create may, and is deferred as that is. Never parks. */
-LUM_API lum_entity lum_scene_spawn(lum_engine *engine, lum_asset model, const lum_transform *transform);
+LUM_API lum_entity lum_scene_spawn(lum_engine *engine, lum_asset asset, const lum_transform *transform);
 
 /* The entity of the first node of that name in one copy of a scene, whether or not the entity has the name. Returns the
  * zero handle if there is none, or it is dead. Any system may ask. Never parks. */

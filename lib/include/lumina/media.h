@@ -1,4 +1,4 @@
-/* Images, sounds and models, decoded. See lumina-assets(7) and lum_asset_image(3).
+/* Images, sounds, models and maps, decoded. See lumina-assets(7) and lum_asset_image(3).
  *
  * The structs that begin with their size grow at the end. The others come in arrays, so their size is fixed for
  * good, and their reserved fields are zero. In what Lumina decodes, every index is in range, every number is finite,
@@ -304,6 +304,17 @@ typedef struct lum_model_data {
 } lum_model_data;
 
 #define LUM_MODEL_DATA(...) LUM_DESC(lum_model_data, __VA_ARGS__)
+
+/* A map of Tiled's. See lumina-tiled(7). */
+typedef struct lum_map_data {
+    size_t size;
+    uint32_t width, height;          /* of each tile layer, in cells */
+    int32_t first_column, first_row; /* what Tiled calls cell (0, 0); zero unless the map is infinite */
+    lum_vec2 tile_size;              /* in pixels */
+    lum_bounds bounds;               /* of the cells, in the axes of the root that it is spawned at */
+    lum_color background;            /* all zeroes if it has none */
+    uint32_t layer_count, object_count;
+} lum_map_data;
 
 LUM_END_DECLS
 
