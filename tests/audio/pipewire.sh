@@ -274,15 +274,16 @@ test_game_played_in_a_window_with_physics_and_sound_replays_headless_to_the_same
     "$lumina_run" --size 160x120 --audio --watchdog 60 --hash --record game.replay bowling.so >expected 2>played &
     game=$!
     xdotool windowfocus "$(xdotool search --sync --onlyvisible --name Bowling)"
+    await prints Bowling pw-link --links
     # One at a time, since the taps that one tick gets are a single press.
     for throw in 1 2 3; do
         xdotool mousemove $((25 + 15 * throw)) 40 key space
         await has_logged "$throw" throw
     done
     await has_logged 5 knock
+    record_until_long heard.wav $(($(stat -c %s heard.wav) / (server_rate * 8) + 2))
     kill "$game"
     wait "$game"
-    stop_recording
     require_near "$(measure 'Maximum amplitude' heard.wav)" 0.65 0.36
     require_status 0 lumina --fast --workers 0 --hash --replay game.replay bowling.so
     cmp stdout expected

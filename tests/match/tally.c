@@ -58,8 +58,9 @@ static lum_status add(lum_batch *batch)
             abort();
     }
     own->bonus += batch->tick == number_in("WRONG_TICK");
-    if (batch->tick >= 30 && number_in("WANTS_ASSET") && !own->ready_tick &&
-        lum_asset_bytes(engine, lum_asset_load_with(engine, "level", LUM_ASSET_RAW)))
+    /* It goes on asking, since an asset that has been collected is nothing that a late joiner must have. */
+    if (batch->tick >= 30 && number_in("WANTS_ASSET") &&
+        lum_asset_bytes(engine, lum_asset_load_with(engine, "level", LUM_ASSET_RAW)) && !own->ready_tick)
         own->ready_tick = batch->tick;
     if (batch->tick == number_in("SAVE_TICK"))
         lum_engine_save(engine, "slot");
