@@ -21,7 +21,7 @@ uint64_t settling_frames; /* before the warm-up, which are not waited for */
 lum_component MOVING, DRIFTING;
 lum_render_statistics last;
 std::vector<double> times;
-double call_time; /* in seconds, of the drawing calls of a frame */
+double call_time; /* in seconds, of a frame's calls that draw or set tiles */
 
 double median_of(std::vector<double> values)
 {
@@ -307,6 +307,73 @@ double crowd(int threads)
     return time;
 }
 
+constexpr uint32_t small_side = 128, tile_type_count = 64, changes_a_tick = 100;
+uint32_t map_side;
+lum_tile_map map;
+
+int32_t line_in_middle(lum_random *random, uint32_t side)
+{
+    return static_cast<int32_t>((map_side - side) / 2 + lum_random_index(random, side));
+}
+
+/* Half of the changes are in the middle, where the camera is, and half are anywhere. */
+lum_status change_and_scroll(lum_batch *batch)
+{
+    static lum_random random = { 1 };
+    call_time = seconds_of([&] {
+        for (uint32_t i = 0; i < changes_a_tick; i++) {
+            const uint32_t side = i % 2 ? small_side : map_side;
+            const lum_cell cell = { line_in_middle(&random, side), line_in_middle(&random, side) };
+            require_ok(lum_tile_set(batch->world, &map, cell, 1 + lum_random_index(&random, tile_type_count)));
+        }
+    });
+    const float angle = 0.3f * static_cast<float>(batch->tick), middle = static_cast<float>(map_side) / 2;
+    auto *eye = static_cast<lum_transform *>(lum_batch_write(batch, LUM_TRANSFORM));
+    eye->position = { middle + 14 * std::cos(angle), 34 * std::sin(angle) - middle, 0 };
+    return LUM_OK;
+}
+
+lum_status declare_map(lum_engine *engine)
+{
+    require_ok(declare(engine));
+    return lum_system_add(lum_engine_world(engine),
+                          LUM_SYSTEM(.name = "change and scroll", .run = change_and_scroll,
+                                     .writes = { LUM_TRANSFORM, LUM_TILES }, .with = { LUM_CAMERA_2D }));
+}
+
+/* The camera sees 96 by 54 tiles, and circles without ever seeing an edge of the small map. */
+lum_status start_map(lum_engine *engine)
+{
+    lum_world *world = lum_engine_world(engine);
+    const size_t count = size_t{ map_side } * map_side;
+    const std::vector<uint8_t> white(size_t{ 4 } * 16 * 16 * tile_type_count, 255);
+    const lum_image_data image = { sizeof image, 16 * tile_type_count, 16, white.data() };
+    const lum_texture atlas = lum_texture_create(engine, LUM_TEXTURE(.name = "atlas", .image = &image));
+    map = { lum_buffer_create(world, LUM_TILES, count, {}),
+            lum_buffer_create(world, LUM_TILE_TYPES, tile_type_count + 1, {}), map_side, map_side };
+    auto *tiles = static_cast<lum_tile *>(lum_buffer_write(world, map.tiles, LUM_TILES, nullptr));
+    auto *types = static_cast<lum_tile_type *>(lum_buffer_write(world, map.types, LUM_TILE_TYPES, nullptr));
+    for (size_t i = 0; i < count; i++)
+        tiles[i] = 1 + i % 61;
+    for (uint32_t i = 0; i < tile_type_count; i++)
+        types[i + 1] = { .texture = atlas, .region = { static_cast<uint16_t>(16 * i), 0, 16, 16 } };
+    const lum_camera_2d camera = { .height = 54 };
+    LUM_SPAWN(world, { LUM_TRANSFORM, nullptr }, { LUM_TILE_MAP, &map });
+    LUM_SPAWN(world, { LUM_TRANSFORM, nullptr }, { LUM_CAMERA_2D, &camera });
+    return LUM_OK;
+}
+
+double tile_map(uint32_t side)
+{
+    map_side = side;
+    settling_frames = 6;
+    const double time = measure(start_map, thread_count(), declare_map);
+    require_equal("whether tiles fill the view", last.tiles >= size_t{ 96 } * 54 && last.tiles <= size_t{ 98 } * 56,
+                  true);
+    require_equal("whether tiles were copied", last.copied_tiles > 0, true);
+    return time;
+}
+
 size_t lamp_count;
 lum_time frame_began;
 
@@ -404,6 +471,9 @@ const Workload lights_workload("lights", "ms", { "baseline", 3 },
                                  { "baseline", [] { return lights(10); } } });
 const Workload sprites_workload("sprites", "ms", { "baseline", 2.5 },
                                 { { "lumina", sprites }, { "baseline", plain_loop } });
+const Workload tilemap_workload("tilemap", "ms", { "baseline", 1.5 },
+                                { { "lumina", [] { return tile_map(4096); } },
+                                  { "baseline", [] { return tile_map(small_side); } } });
 const Workload scene_workload("scene", "ms", { "baseline", 0.15 },
                               { { "lumina", [] { return scene(false); } },
                                 { "baseline", [] { return scene(true); } } });
