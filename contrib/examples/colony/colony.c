@@ -258,7 +258,7 @@ static lum_status start(lum_engine *engine)
     lum_sprite disc = {
         .texture = atlas, .region = { WALL * PIXELS, 0, PIXELS, PIXELS }, .size = { 0.5f, 0.5f }, .layer = 1
     };
-    lum_entity last = LUM_SPAWN(world, { LUM_TRANSFORM, &at }, { LUM_CAMERA_2D, &(lum_camera_2d){ .height = 27 } });
+    lum_entity last = LUM_SPAWN(world, { LUM_TRANSFORM, &at }, { LUM_CAMERA_2D, &(lum_camera_2d){ .height = 29 } });
     for (int i = 0; last.id && i < MINERS; i++)
         last = LUM_SPAWN(world, { LUM_TRANSFORM, &at }, { LUM_SPRITE, &disc },
                          { MINER, &(miner){ .next = home, .goal = home } });
