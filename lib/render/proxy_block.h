@@ -63,7 +63,8 @@ struct lum_block {
         lum_gpu_instance models[LUM_CHUNK_ROWS];
         struct {
             lum_gpu_sprite sprites[LUM_CHUNK_ROWS];
-            uint32_t ranks[LUM_CHUNK_ROWS], zs[LUM_CHUNK_ROWS]; /* of lum_entity_rank and lum_sortable_float */
+            uint32_t ranks[LUM_CHUNK_ROWS]; /* of lum_entity_rank */
+            uint32_t zs[LUM_CHUNK_ROWS];    /* of lum_sortable_float; only for a run that has more than one */
         };
     };
     uint32_t count, run_count;

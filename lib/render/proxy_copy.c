@@ -235,6 +235,24 @@ static void note_sequence(const lum_block *block, lum_run *run)
     run->sequence = (lum_sprite_sequence){ ranks[0], ranks[run->count - 1], zs[0], !descents, !differences };
 }
 
+/* For a chunk whose rows are out of order, or differ in Z. */
+static LUM_NOINLINE void note_sequences(const sorter *work, const lum_rows *rows)
+{
+    const pose_reader from = pose_reader_for(rows);
+    for (uint32_t i = 0, row = rows->first; i < rows->count; i++, row++)
+        if (work->run_of[i] != HIDDEN)
+            work->block->zs[place_of(work, i)] = lum_sortable_float(pose_of(&from, row, LUM_DRAW_JUMPS).position.z);
+    for (uint32_t i = 0; i < work->block->run_count; i++)
+        note_sequence(work->block, &work->block->runs[i]);
+}
+
+static void note_plain_sequences(lum_block *block, float z)
+{
+    for (lum_run *run = block->runs; run < block->runs + block->run_count; run++)
+        run->sequence = (lum_sprite_sequence){ block->ranks[run->first], block->ranks[run->first + run->count - 1],
+                                               lum_sortable_float(z), true, true };
+}
+
 static void copy_sprites(sorter *work, const lum_rows *rows)
 {
     const lum_sprite *sprites =
@@ -253,18 +271,24 @@ static void copy_sprites(sorter *work, const lum_rows *rows)
         __builtin_prefetch(&sprites[LUM_MIN(i + 24, rows->count - 1)]);
     }
     lay_out_runs(work->block);
-    for (uint32_t i = 0; i < rows->count; i++) {
+    for (uint32_t i = 0; i < rows->count; i += 16)
+        __builtin_prefetch(&work->block->ranks[i], 1);
+    const float z = from.poses[rows->first].position.z;
+    const uint32_t local_mark = lum_entity_rank(from.entities[rows->first].id & LUM_LOCAL_HANDLE);
+    uint32_t last_rank = 0, is_irregular = from.unplaced != NULL;
+    for (uint32_t i = 0, row = rows->first; i < rows->count; i++, row++) {
         if (work->run_of[i] == HIDDEN)
             continue;
-        const lum_transform pose = pose_of(&from, rows->first + i, sprites[i].flags);
-        const uint32_t place = place_of(work, i);
+        const lum_transform pose = pose_of(&from, row, sprites[i].flags);
+        const uint32_t place = place_of(work, i), rank = (uint32_t)from.entities[row].id | local_mark;
         copy_sprite(&work->block->sprites[place], &sprites[i], &pose);
-        work->block->ranks[place] = lum_entity_rank(from.entities[rows->first + i].id);
-        work->block->zs[place] =
-            lum_sortable_float(from.unplaced ? pose.position.z : from.poses[rows->first + i].position.z);
+        is_irregular |= (rank < last_rank) | (from.poses[row].position.z != z);
+        work->block->ranks[place] = last_rank = rank;
     }
-    for (uint32_t i = 0; i < work->block->run_count; i++)
-        note_sequence(work->block, &work->block->runs[i]);
+    if (is_irregular)
+        note_sequences(work, rows);
+    else
+        note_plain_sequences(work->block, z);
 }
 
 /* Writes again those that have an error offset. It is a pass of its own, so that other chunks pay nothing for it. */

@@ -181,7 +181,8 @@ static void list_run(entry *to, uint32_t slot, const lum_block *block, const lum
     const bool sorts_by_y = run->key.flags & LUM_DRAW_SORT_Y;
     for (uint32_t i = run->first; i < run->first + run->count; i++) {
         const uint32_t y = sorts_by_y ? lum_sortable_float(-block->sprites[i].position.y) : 0;
-        *to++ = (entry){ { { block->ranks[i], y, block->zs[i] } }, slot * LUM_CHUNK_ROWS + i };
+        const uint32_t z = run->sequence.has_one_z ? run->sequence.z : block->zs[i];
+        *to++ = (entry){ { { block->ranks[i], y, z } }, slot * LUM_CHUNK_ROWS + i };
     }
 }
 
