@@ -1,5 +1,4 @@
 pkginclude_HEADERS += \
-	lib/include/lumina/draw.h \
 	lib/include/lumina/render.h \
 	lib/include/lumina/resource.h \
 	lib/include/lumina/window.h

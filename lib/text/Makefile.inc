@@ -1,3 +1,5 @@
+pkginclude_HEADERS += lib/include/lumina/draw.h
+
 lib_libcore_la_SOURCES += \
 	lib/text/caret.c lib/text/caret.h \
 	lib/text/layout.c lib/text/layout.h \
