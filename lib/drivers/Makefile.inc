@@ -85,8 +85,10 @@ driver_LTLIBRARIES += lib/drivers/tiled.la
 lib_drivers_tiled_la_SOURCES = \
 	lib/drivers/tiled/document.c lib/drivers/tiled/document.h \
 	lib/drivers/tiled/draw_order.c \
+	lib/drivers/tiled/input.c \
 	lib/drivers/tiled/layers.c \
 	lib/drivers/tiled/layout.c \
+	lib/drivers/tiled/nodes.c \
 	lib/drivers/tiled/objects.c \
 	lib/drivers/tiled/properties.c \
 	lib/drivers/tiled/reader.h \

@@ -1,63 +1,11 @@
-/* Opens a map, a tile set or a template in either syntax, and reports failures with their place. */
+/* Opens a map, a tile set or a template in either syntax. */
 #include "drivers/tiled/document.h"
 
-#include <inttypes.h>
-#include <stdarg.h>
-#include <stdio.h>
 #include <string.h>
 
 enum {
     MAX_BYTES = 1 << 28 /* of a map with its tile sets and templates */
 };
-
-bool lum_tiled_refuse_line(lum_tiled_input *in, uint32_t line, lum_status status, const char *format, ...)
-{
-    if (!lum_tiled_ok(in))
-        return false;
-    char cause[1024];
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(cause, sizeof cause, format, arguments);
-    va_end(arguments);
-    if (strcmp(in->file, in->task->source->name) == 0)
-        return LUM_REFUSE(&in->decoder, status, "line %u: %s", line, cause);
-    return LUM_REFUSE(&in->decoder, status, "line %u of \"%s\": %s", line, in->file, cause);
-}
-
-bool lum_tiled_within(lum_tiled_input *in, const json_t *object, uint64_t count, uint64_t limit, const char *what)
-{
-    return count <= limit
-               ? lum_tiled_ok(in)
-               : lum_tiled_refuse_line(in, lum_tiled_line(object), LUM_ERROR_LIMIT,
-                                       "the map has %" PRIu64 " %s, past the limit of %" PRIu64, count, what, limit);
-}
-
-bool lum_tiled_proceeds(lum_tiled_input *in)
-{
-    return lum_tiled_ok(in) && lum_decoder_proceeds(&in->decoder);
-}
-
-void *lum_tiled_keep(lum_tiled_input *in, size_t count, size_t size)
-{
-    return lum_tiled_ok(in) ? lum_decoder_keep(&in->decoder, count, size) : NULL;
-}
-
-void *lum_tiled_scratch(lum_tiled_input *in, size_t count, size_t size)
-{
-    return lum_tiled_ok(in) ? lum_decoder_scratch(&in->decoder, count, size) : NULL;
-}
-
-const char *lum_tiled_keep_text(lum_tiled_input *in, const char *text)
-{
-    const char *copy = lum_tiled_ok(in) ? lum_decoder_keep_text(&in->decoder, (lum_slice){ text, strlen(text) }) : NULL;
-    return copy ? copy : "";
-}
-
-bool lum_tiled_put(lum_tiled_input *in, json_t *object, const char *key, json_t *value)
-{
-    const bool is_set = json_object_set_new_nocheck(object, key, value) == 0;
-    return lum_tiled_ok(in) && (is_set || lum_decoder_lacks_memory(&in->decoder));
-}
 
 typedef struct cursor {
     lum_slice text;
@@ -141,10 +89,4 @@ json_t *lum_tiled_open(lum_tiled_input *in, const json_t *object, const char *ke
     json_t *root = lum_tiled_ok(in) ? lum_tiled_parse(in, (lum_slice){ bytes.data, bytes.size }, type) : NULL;
     in->decoder.host->release(bytes.data);
     return root;
-}
-
-bool lum_tiled_needs(lum_tiled_input *in, const json_t *object, const char *reference, lum_status status)
-{
-    return status == LUM_OK || lum_tiled_refuse_line(in, lum_tiled_line(object), status, "it needs \"%.300s\": %s",
-                                                     reference, in->task->latest_cause());
 }

@@ -33,7 +33,7 @@ json_t *lum_tiled_parse(lum_tiled_input *in, lum_slice text, const char *type);
 /* Parses the file that `key` of `object` names, and makes that the one being read. */
 json_t *lum_tiled_open(lum_tiled_input *in, const json_t *object, const char *key, const char *type);
 
-/* Takes the outcome of a call of the map's source. */
+/* input.c. Takes the outcome of a call of the map's source. */
 bool lum_tiled_needs(lum_tiled_input *in, const json_t *object, const char *reference, lum_status status);
 
 /* These put the file and the line before the message. The first two return false. */
@@ -60,6 +60,10 @@ const char *lum_tiled_keep_text(lum_tiled_input *in, const char *text); /* "" af
 
 /* Sets a key, and takes the reference to `value` in any case. Either may be NULL for want of memory. */
 bool lum_tiled_put(lum_tiled_input *in, json_t *object, const char *key, json_t *value);
+
+/* A table from names to what has been read under them. The second returns NULL for a new name. */
+bool lum_tiled_remember(lum_tiled_input *in, json_t *table, const char *name, const void *value);
+const void *lum_tiled_recall(const json_t *table, const char *name);
 
 /* xml.c. The tree has the keys of Tiled's JSON, but its numbers, booleans, tiles and points are still text. */
 json_t *lum_tiled_parse_xml(lum_tiled_input *in, lum_slice text);

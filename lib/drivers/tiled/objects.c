@@ -146,7 +146,7 @@ static const object *template_of(lum_tiled *tiled, const json_t *json)
         read_template(tiled, root, own);
     json_decref(root);
     in->file = referrer;
-    return root && lum_tiled_remember(tiled, tiled->templates, path, own) ? own : &blank;
+    return root && lum_tiled_remember(in, tiled->templates, path, own) ? own : &blank;
 }
 
 static void bound_points(lum_map_outline *outline)

@@ -133,14 +133,3 @@ const char *lum_tiled_read_class(lum_tiled *tiled, const json_t *object)
     const char *type = lum_tiled_text(&tiled->in, object, "type");
     return lum_tiled_keep_text(&tiled->in, *type ? type : lum_tiled_text(&tiled->in, object, "class"));
 }
-
-void lum_tiled_give_properties(lum_tiled *tiled, const json_t *object, uint32_t node, const char *class_name,
-                               lum_tiled_properties properties)
-{
-    lum_map_node *contents = &tiled->contents[node];
-    contents->class_name = class_name;
-    contents->properties = properties.items;
-    contents->property_count = properties.count;
-    lum_tiled_count_copies(tiled, object,
-                           properties.value_count + (strlen(class_name) + strlen(tiled->nodes[node].name)) / 64);
-}

@@ -75,7 +75,7 @@ typedef struct lum_tiled {
     /* objects.c */
     json_t *templates;
 
-    /* layers.c */
+    /* layers.c and nodes.c */
     lum_node_data *nodes;
     lum_map_node *contents;
     uint64_t *keys;
@@ -83,14 +83,6 @@ typedef struct lum_tiled {
     uint64_t cell_count, read_count, copy_count;
     lum_map_contents *map;
 } lum_tiled;
-
-/* tiled.c. Counts values that the map's nodes get: properties, points and frames. A template's are shared in the map,
- * but each instance gets its own when it is spawned. */
-bool lum_tiled_count_copies(lum_tiled *tiled, const json_t *object, uint64_t count);
-
-/* A table from names to what has been read under them. The second returns NULL for a new name. */
-bool lum_tiled_remember(lum_tiled *tiled, json_t *table, const char *name, const void *value);
-const void *lum_tiled_recall(const json_t *table, const char *name);
 
 /* layout.c */
 void lum_tiled_read_layout(lum_tiled *tiled, const json_t *map);
@@ -108,8 +100,6 @@ lum_vec2 lum_tiled_position(const lum_tiled *tiled, lum_vec2 position);
 lum_tiled_properties lum_tiled_read_properties(lum_tiled *tiled, const json_t *object);
 lum_tiled_properties lum_tiled_override(lum_tiled *tiled, lum_tiled_properties inherited, lum_tiled_properties own);
 const char *lum_tiled_read_class(lum_tiled *tiled, const json_t *object); /* of a tile or an object */
-void lum_tiled_give_properties(lum_tiled *tiled, const json_t *object, uint32_t node, const char *class_name,
-                               lum_tiled_properties properties);
 
 /* tile_sets.c. The second takes a template's reference to a file, and returns NULL after a failure. */
 void lum_tiled_read_tile_sets(lum_tiled *tiled, const json_t *map);
@@ -128,10 +118,19 @@ uint32_t lum_tiled_fit_frames(const lum_tiled_set *set, uint32_t tile, lum_vec2 
 bool lum_tiled_read_tiles(lum_tiled_input *in, const json_t *layer, const json_t *holder, lum_tile *tiles,
                           size_t count);
 
-/* layers.c. The second gives a node's index, for which there is always room. */
+/* layers.c */
 void lum_tiled_read_layers(lum_tiled *tiled, const json_t *map);
+
+/* nodes.c. The first gives the index, and there is always room. */
 uint32_t lum_tiled_add_node(lum_tiled *tiled, const char *name, uint32_t parent, lum_vec2 position, uint64_t key);
 void lum_tiled_add_sprite(lum_tiled *tiled, uint32_t node, lum_sprite sprite, const lum_tiled_look *look);
+
+void lum_tiled_give_properties(lum_tiled *tiled, const json_t *object, uint32_t node, const char *class_name,
+                               lum_tiled_properties properties);
+
+/* Counts values that the map's nodes get: properties, points and frames. A template's are shared in the map,
+ * but each instance gets its own when it is spawned. */
+bool lum_tiled_count_copies(lum_tiled *tiled, const json_t *object, uint64_t count);
 
 /* Returns its cells, which are empty, or NULL after a failure. */
 lum_tile *lum_tiled_add_grid(lum_tiled *tiled, const json_t *object, uint32_t node, lum_map_grid grid,

@@ -32,7 +32,7 @@ lum_map_image lum_tiled_read_image(lum_tiled *tiled, const json_t *object)
     lum_map_image *kept = lum_tiled_needs(in, object, path, source->load_image(source->data, in->file, path, &image))
                               ? lum_tiled_scratch(in, 1, sizeof *kept)
                               : NULL;
-    return kept && lum_tiled_remember(tiled, tiled->images, name, kept) ? *kept = image : (lum_map_image){ 0 };
+    return kept && lum_tiled_remember(in, tiled->images, name, kept) ? *kept = image : (lum_map_image){ 0 };
 }
 
 static bool count_tiles(lum_tiled *tiled, const json_t *object, uint64_t count)

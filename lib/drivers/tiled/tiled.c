@@ -1,29 +1,7 @@
 /* The driver for Tiled's maps: TMX and JSON, with their tile sets and templates. */
 #include "drivers/tiled/reader.h"
 
-#include <string.h>
-
 static const lum_driver_host *host;
-
-bool lum_tiled_count_copies(lum_tiled *tiled, const json_t *object, uint64_t count)
-{
-    return lum_tiled_within(&tiled->in, object, tiled->copy_count += count, LUM_TILED_MAX_COPIES,
-                            "properties, points and frames in its layers and objects");
-}
-
-bool lum_tiled_remember(lum_tiled *tiled, json_t *table, const char *name, const void *value)
-{
-    return lum_tiled_put(&tiled->in, table, name, json_stringn_nocheck((const char *)&value, sizeof value));
-}
-
-const void *lum_tiled_recall(const json_t *table, const char *name)
-{
-    const char *bytes = json_string_value(json_object_get(table, name));
-    const void *value = NULL;
-    if (bytes)
-        memcpy((void *)&value, bytes, sizeof value);
-    return value;
-}
 
 static lum_status decode(const lum_map_task *task)
 {
