@@ -7,8 +7,6 @@
 
 #include <stdio.h>
 
-static const float edge_thickness = 1; /* in pixels */
-
 /* Returns NULL after lum_fail. */
 static void *add(lum_spawn *spawn, lum_component component, const void *value)
 {
@@ -89,52 +87,6 @@ static lum_status apply_properties(lum_spawn *spawn, const lum_map_node *node)
         if (!lum_property_is_hidden(next->value.name) && apply(spawn, class_type, &next->value) != LUM_OK)
             return lum_error_status();
     }
-    return LUM_OK;
-}
-
-static lum_shape box_along(lum_vec2 from, lum_vec2 to, float depth)
-{
-    const float sign = to.x < from.x ? -1 : 1, x = sign * (to.x - from.x), y = sign * (to.y - from.y);
-    const float length = sqrtf(x * x + y * y);
-    lum_shape box = lum_shape_box(lum_max(length, edge_thickness), edge_thickness, depth);
-    box.position = lum_vec3_make((from.x + to.x) / 2, (from.y + to.y) / 2, 0);
-    box.rotation = length > 0 ? lum_quat_normalize((lum_quat){ 0, 0, y, length + x }) : LUM_QUAT_IDENTITY;
-    return box;
-}
-
-static bool add_edges(lum_spawn *spawn, const lum_map_outline *outline, float depth, lum_shape *shape)
-{
-    const uint32_t count = outline->point_count - (outline->component.shape == LUM_MAP_POLYLINE);
-    spawn->edges.length = 0;
-    for (uint32_t i = 0; i < count; i++) {
-        const lum_shape edge = box_along(outline->points[i], outline->points[(i + 1) % outline->point_count], depth);
-        if (!lum_vector_append(&spawn->edges, &edge, sizeof edge, "a collider"))
-            return false;
-    }
-    shape->position = lum_vec3_make(0, 0, 0);
-    return add_buffer(spawn, &shape->parts, LUM_SHAPES, spawn->edges.bytes, count);
-}
-
-/* It is as deep as it is long, so that nothing is pushed out of it along Z. */
-lum_status lum_spawn_fit_to_object(lum_spawn *spawn, const lum_map_outline *outline, lum_shape *shape)
-{
-    const lum_vec2 size = { lum_max(fabsf(outline->component.size.x), edge_thickness),
-                            lum_max(fabsf(outline->component.size.y), edge_thickness) };
-    const float longer = lum_max(size.x, size.y);
-    if (shape->kind == LUM_SHAPE_COMPOUND && outline->point_count > 1)
-        return add_edges(spawn, outline, longer, shape) ? LUM_OK : lum_error_status();
-    if (shape->kind == LUM_SHAPE_BOX) {
-        shape->size.x = shape->size.x != 0 ? shape->size.x : size.x;
-        shape->size.y = shape->size.y != 0 ? shape->size.y : size.y;
-        shape->size.z = shape->size.z != 0 ? shape->size.z : lum_max(shape->size.x, shape->size.y);
-    }
-    if (shape->kind == LUM_SHAPE_CAPSULE && shape->height == 0) {
-        shape->height = longer;
-        if (size.x > size.y)
-            shape->rotation = lum_quat_normalize((lum_quat){ 0, 0, 1, 1 });
-    }
-    if ((shape->kind == LUM_SHAPE_SPHERE || shape->kind == LUM_SHAPE_CAPSULE) && shape->radius == 0)
-        shape->radius = (shape->kind == LUM_SHAPE_SPHERE ? longer : lum_min(size.x, size.y)) / 2;
     return LUM_OK;
 }
 

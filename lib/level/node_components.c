@@ -229,8 +229,7 @@ lum_status lum_spawn_draft_node(lum_spawn *spawn, uint32_t node)
         lum_fail(LUM_ERROR_INVALID, "the node has no model to animate; give it one with the property \"model\"");
         spawn->source.skip_invalid(&spawn->source, "animator");
     }
-    if (collider && of_map && of_map->object &&
-        lum_spawn_fit_to_object(spawn, of_map->object, &collider->shape) != LUM_OK)
+    if (collider && of_map && of_map->object && lum_spawn_fit_to_object(spawn, of_map->object, collider) != LUM_OK)
         return lum_error_status();
     if (collider)
         complete_shape(spawn, node, &collider->shape);

@@ -294,7 +294,7 @@ static void end_spawn(lum_spawn *spawn, lum_status status)
     free(spawn->nodes);
     lum_vector_free(&spawn->records);
     lum_draft_free(&spawn->draft);
-    lum_vector_free(&spawn->edges);
+    lum_vector_free(&spawn->boxes);
     lum_vector_free(&spawn->names);
     lum_id_map_free(&spawn->by_key, NULL);
     lum_id_map_free(&spawn->unknown_names, NULL);

@@ -38,7 +38,7 @@ typedef struct lum_spawn {
     uint32_t current;
     lum_draft draft;
     const char *file; /* where the paths in its properties start */
-    lum_vector edges; /* of lum_shape: the parts of its collider */
+    lum_vector boxes; /* of lum_shape: the parts of its collider */
 
     /* node_references.c */
     lum_vector names;  /* of the nodes, sorted; made when first needed */
@@ -59,9 +59,11 @@ lum_status lum_spawn_draft_node(lum_spawn *spawn, uint32_t node);
 /* Whether the draft's entity moves itself in the world's axes, and so can have no parent. */
 bool lum_draft_is_free(const lum_draft *draft);
 
-/* map_components.c. The first adds to the draft, and the second fills in what that has left zero in a collider. */
+/* map_components.c. It adds to the draft. */
 lum_status lum_spawn_draft_map_node(lum_spawn *spawn, const lum_map_node *node);
-lum_status lum_spawn_fit_to_object(lum_spawn *spawn, const lum_map_outline *outline, lum_shape *shape);
+
+/* map_colliders.c. It fills in what the properties have left zero. */
+lum_status lum_spawn_fit_to_object(lum_spawn *spawn, const lum_map_outline *outline, lum_collider *collider);
 
 /* node_references.c */
 extern const lum_property_source lum_node_references, lum_map_references;

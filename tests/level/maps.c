@@ -218,6 +218,12 @@ static void check_shapes(void)
     REQUIRE(count == 3 && edges[2].size.x == 10);
     REQUIRE_VECTOR(lum_quat_rotate(edges[2].rotation, lum_vec3_make(5, 0, 0)), 4, 3, 0);
     REQUIRE(lum_buffer_read(world, shape_of("fence")->parts, LUM_SHAPES, &count) && count == 2);
+
+    const lum_shape *strips = lum_buffer_read(world, shape_of("pond")->parts, LUM_SHAPES, &count);
+    float area = 0;
+    for (size_t i = 0; i < count; i++)
+        area += strips[i].size.x * strips[i].size.y;
+    REQUIRE(count == 32 + 16 && area == 128 * 64 - 128 * 32 / 2);
 }
 
 #define SOLID PROPERTIES(PROPERTY("collider", "bool", "true")) "</object>"
@@ -231,8 +237,11 @@ TEST(objects_keep_their_shapes_and_colliders_fit_them)
                         "<object name='log' width='10' height='4'><capsule/>" SOLID
                         "<object name='hill'><polygon points='0,0 8,0 8,-6'/>" SOLID
                         "<object name='fence'><polyline points='0,0 8,0 8,-6'/>" SOLID
-                        "<object name='spot'><point/></object>"
-                        "<object name='sign'><text>a &amp; b</text></object></objectgroup>"));
+                        "<object name='pond'><polygon points='0,0 64,32 128,0 128,64 0,64'/>" PROPERTIES(
+                            PROPERTY("collider.flags", "string",
+                                     "trigger")) "</object>"
+                                                 "<object name='spot'><point/></object>"
+                                                 "<object name='sign'><text>a &amp; b</text></object></objectgroup>"));
     SPAWN_AND(check_shapes);
 }
 
