@@ -18,7 +18,7 @@ FIBER_TESTS = tests/test-log tests/test-trace tests/test-job tests/test-io tests
 	tests/watchdog/faults.sh tests/watchdog/gdb.sh tests/watchdog/hang.sh tests/bin/life.sh
 
 # These play whole games, which takes minutes under ThreadSanitizer, so CI has that among its long stages.
-GAME_TESTS = tests/games/arena.sh tests/games/islands.sh tests/render/examples.sh tests/timeline/rollback.sh
+LONG_TESTS = tests/games/arena.sh tests/games/islands.sh tests/render/examples.sh tests/timeline/rollback.sh
 
 include tests/project/Makefile.inc
 include tests/packaging/Makefile.inc
