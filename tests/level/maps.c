@@ -223,7 +223,7 @@ static void check_shapes(void)
     float area = 0;
     for (size_t i = 0; i < count; i++)
         area += strips[i].size.x * strips[i].size.y;
-    REQUIRE(count == 32 + 16 && area == 128 * 64 - 128 * 32 / 2);
+    REQUIRE(count == 32 + 16 && area == 128 * 64 - 64 * 32);
 }
 
 #define SOLID PROPERTIES(PROPERTY("collider", "bool", "true")) "</object>"
