@@ -42,8 +42,14 @@ static lum_frame_target draw_views(lum_render_scene *scene, lum_frame_plan *plan
         if (!view->base)
             lum_scene_passes_add(&scene->in_3d, plan, &scene->views, view, &scene->particles, &target);
     lum_plan_draw_into(plan, &target, LUM_PASS_SPRITES, nothing_opaque);
-    for (; view < end; view++)
+    for (; view < end; view++) {
+        const bool is_encoded = view->camera.flags & LUM_DRAW_BLEND_SRGB;
+        if (is_encoded != lum_pass_list_is_encoded(plan->passes))
+            lum_pass_list_add_pass(
+                plan->passes,
+                (lum_gpu_pass){ LUM_PASS_SPRITES, target.image, .color_load = LUM_GPU_KEEP, .is_encoded = is_encoded });
         lum_sprite_scene_draw(&scene->sprites, plan, view, has_background(first, view, &target));
+    }
     return target;
 }
 

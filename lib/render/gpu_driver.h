@@ -64,6 +64,7 @@ typedef enum lum_gpu_format {
 
     /* These can be drawn into. */
     LUM_GPU_DISPLAY, /* four bytes of sRGB, in the window's order */
+    LUM_GPU_ENCODED, /* only for a pipeline: a target of that format, whose bytes are not decoded */
     LUM_GPU_HDR,     /* four floats, of at least 16 bits */
     LUM_GPU_FLOAT,   /* one float, which cannot be filtered */
     LUM_GPU_DEPTH,
@@ -197,6 +198,7 @@ typedef struct lum_gpu_pass {
     lum_gpu_load color_load, depth_load;
     lum_vec4 clear_color;
     size_t first_draw, draw_count;
+    bool is_encoded; /* its pipelines have LUM_GPU_ENCODED */
 
     /* Either may be NULL, or gets a copy of `color` afterward. The first then has its mipmaps made. */
     lum_gpu_image *copy;

@@ -131,6 +131,12 @@ bool lum_pass_list_add_draw(lum_pass_list *list, const lum_gpu_draw *draw)
     return true;
 }
 
+bool lum_pass_list_is_encoded(const lum_pass_list *list)
+{
+    const size_t count = LUM_ITEM_COUNT(&list->passes, lum_gpu_pass);
+    return count && LUM_ITEMS(&list->passes, lum_gpu_pass)[count - 1].is_encoded;
+}
+
 lum_gpu_frame lum_pass_list_frame(const lum_pass_list *list)
 {
     return (lum_gpu_frame){ LUM_ITEMS(&list->passes, lum_gpu_pass),

@@ -42,6 +42,9 @@ uint32_t lum_pass_list_add_state(lum_pass_list *list, lum_gpu_rectangle viewport
 void lum_pass_list_add_pass(lum_pass_list *list, lum_gpu_pass pass);
 bool lum_pass_list_add_draw(lum_pass_list *list, const lum_gpu_draw *draw);
 
+/* Whether the pass that was added last is. */
+bool lum_pass_list_is_encoded(const lum_pass_list *list);
+
 /* It points into the list. */
 lum_gpu_frame lum_pass_list_frame(const lum_pass_list *list);
 

@@ -76,7 +76,7 @@ static const recipe recipes[LUM_TECHNIQUES] = {
     [LUM_TECHNIQUE_BLOOM_UP] = { LUM_FULLSCREEN_VERT, LUM_BLOOM_UP_FRAG, LUM_GPU_HDR, .blend = LUM_GPU_OVER },
     [LUM_TECHNIQUE_TONE_MAP] = { LUM_FULLSCREEN_VERT, LUM_TONE_MAP_FRAG, .color = LUM_GPU_DISPLAY },
     [LUM_TECHNIQUE_SPRITES] = { LUM_SPRITE_VERT, LUM_SPRITE_FRAG, LUM_GPU_DISPLAY, .is_variant = true, &sprite_layout,
-                                LUM_TOPOLOGY_TRIANGLE_STRIP, LUM_GPU_OVER },
+                                LUM_TOPOLOGY_TRIANGLE_STRIP, LUM_GPU_OVER, LUM_IS_ENCODED },
     [LUM_TECHNIQUE_LINES] = { LUM_LINES_AND_UI_VERT, LUM_SPRITE_FRAG, LUM_GPU_DISPLAY, .layout = &line_layout,
                               LUM_TOPOLOGY_LINES, LUM_GPU_OVER },
     [LUM_TECHNIQUE_UI] = { LUM_LINES_AND_UI_VERT, LUM_SPRITE_FRAG, LUM_GPU_DISPLAY, .layout = &ui_layout,
@@ -135,7 +135,7 @@ static lum_gpu_pipeline_desc describe(const lum_program *program, lum_pipeline_k
                                     own->layout,
                                     is_mesh ? key.topology : own->topology,
                                     is_mesh && key.alpha_mode == LUM_ALPHA_BLEND ? over : own->blend,
-                                    own->color,
+                                    key.features & LUM_IS_ENCODED ? LUM_GPU_ENCODED : own->color,
                                     own->has_depth,
                                     own->has_depth && own->color };
 }
@@ -228,7 +228,9 @@ void lum_pipelines_prepare(lum_pipelines *pipelines)
         prepare(pipelines, (lum_pipeline_key){ technique, .alpha_mode = technique == LUM_TECHNIQUE_CUT_OUT_SHADOW
                                                                             ? LUM_ALPHA_MASK
                                                                             : LUM_ALPHA_OPAQUE });
-    prepare(pipelines, (lum_pipeline_key){ LUM_TECHNIQUE_SPRITES, .alpha_mode = LUM_ALPHA_MASK });
+    for (uint32_t features = 0; features <= LUM_IS_ENCODED; features += LUM_IS_ENCODED)
+        for (lum_alpha_mode mode = LUM_ALPHA_OPAQUE; mode <= LUM_ALPHA_MASK; mode++)
+            prepare(pipelines, (lum_pipeline_key){ LUM_TECHNIQUE_SPRITES, .alpha_mode = mode, features });
     for (uint32_t features = 0; features <= LUM_IS_UNLIT; features += LUM_IS_UNLIT) {
         for (lum_alpha_mode mode = LUM_ALPHA_OPAQUE; mode <= LUM_ALPHA_BLEND; mode++)
             prepare(pipelines, (lum_pipeline_key){ LUM_TECHNIQUE_MESH, LUM_TOPOLOGY_TRIANGLES, mode, features });

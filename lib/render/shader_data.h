@@ -52,6 +52,7 @@ typedef enum lum_shader_features {
     LUM_SCENE_FEATURES = (1 << 4) - 1,
     LUM_HAS_MAPS = 1 << 4, /* besides the colour's */
     LUM_IS_UNLIT = 1 << 5,
+    LUM_IS_ENCODED = 1 << 6, /* a sprite is blended in sRGB */
 } lum_shader_features;
 
 /* To clip space, where +Y is down and the nearest depth is 1. */

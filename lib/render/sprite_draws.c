@@ -28,8 +28,8 @@ bool lum_sprite_draw_prepare(lum_frame_plan *plan, const lum_sprite_draw *draw, 
         draw->image ? (lum_vec2){ (float)draw->image->width, (float)draw->image->height } : (lum_vec2){ 1, 1 };
 
     const bool is_instanced = draw->technique == LUM_TECHNIQUE_SPRITES || draw->technique == LUM_TECHNIQUE_PARTICLES;
-    const lum_pipeline_key key = { draw->technique,
-                                   .alpha_mode = draw->interlocks ? LUM_ALPHA_MASK : LUM_ALPHA_OPAQUE };
+    const lum_pipeline_key key = { draw->technique, .alpha_mode = draw->interlocks ? LUM_ALPHA_MASK : LUM_ALPHA_OPAQUE,
+                                   lum_pass_list_is_encoded(plan->passes) ? LUM_IS_ENCODED : 0 };
     *prepared = (lum_gpu_draw){ lum_pipelines_find(plan->pipelines, shading->program, key),
                                 { draw->view, lum_pass_list_add_bindings(plan->passes, &bindings) },
                                 lum_pass_list_add_state(plan->passes, draw->area,

@@ -5,8 +5,9 @@
 
 #include <lumina/scene.h>
 
-#define LUM_DRAW_FLAG_NAMES \
-    LUM_FLAG_NAMES(flags, "hidden|jumps|no_shadow|pixelated|flip_x|flip_y|additive|literal|shadow|overlay|2d|sort_y")
+#define LUM_DRAW_FLAG_NAMES                                                                                           \
+    LUM_FLAG_NAMES(flags, "hidden|jumps|no_shadow|pixelated|flip_x|flip_y|additive|literal|shadow|overlay|2d|sort_y|" \
+                          "blend_srgb")
 
 lum_status lum_scene_types_declare(lum_world *world);
 

@@ -11,7 +11,7 @@ needs_tiled() {
     needs tiled tmxrasterizer convert
 }
 
-# require_same_picture MAP [MOST [PERCENT]]: no more than MOST pixels differ by more than rounding, or by that much.
+# require_same_picture MAP [MOST]: no more than MOST pixels differ by more than rounding.
 # tmxrasterizer outlines the objects that are no tiles, and its version 1.8 reads no template, so its copy has neither.
 require_same_picture() {
     local background size count
@@ -21,8 +21,8 @@ require_same_picture() {
     tmxrasterizer --no-smoothing "$1.tmx" drawn.png
     convert drawn.png -background "${background:-#808080}" -flatten expected.ppm
     size=$(identify -format %wx%h expected.ppm)
-    lumina --fast --ticks 1 --size "$size" --screenshot shown.png --log-level error view "$1"
-    count=$(compare -metric AE -fuzz "${3-2}%" expected.ppm shown.png null: 2>&1) || true
+    lumina --fast --validate --ticks 1 --size "$size" --screenshot shown.png --log-level error view "$1"
+    count=$(compare -metric AE -fuzz 2% expected.ppm shown.png null: 2>&1) || true
     ((${count%% *} <= ${2-0})) || fail "$1: $count pixels differ"
 }
 
@@ -119,14 +119,11 @@ test_samples_of_tile_layers_look_as_in_tiled() {
     require_same_picture orthogonal-outside.tmx
 }
 
-# Tiled blends in sRGB, and Lumina in linear space. The few other pixels are on the edges of a turned mountain.
-test_samples_of_objects_look_as_in_tiled_but_for_what_is_translucent() {
+# The few pixels are on the edges of a turned mountain.
+test_samples_of_translucent_objects_look_as_in_tiled() {
     copy_samples
     cd sticker-knight/map
-    require_same_picture sandbox2.tmx 50 25
-    mogrify -channel A -threshold 50% ./*.png
-    sed -i 's/ opacity="[^"]*"//' sandbox.tmx sandbox2.tmx
-    require_same_picture sandbox.tmx 100
+    require_same_picture sandbox.tmx 200
     require_same_picture sandbox2.tmx
 }
 

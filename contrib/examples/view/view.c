@@ -173,7 +173,8 @@ static lum_status start(lum_engine *engine)
 {
     const bool is_map = lum_asset_map(engine, asset);
     if (is_map)
-        LUM_SPAWN(lum_world_local(lum_engine_world(engine)), { LUM_TRANSFORM, NULL }, { LUM_CAMERA_2D, NULL });
+        LUM_SPAWN(lum_world_local(lum_engine_world(engine)), { LUM_TRANSFORM, NULL },
+                  { LUM_CAMERA_2D, &(lum_camera_2d){ .flags = LUM_DRAW_BLEND_SRGB } });
     if (is_level || is_map)
         return lum_scene_spawn(engine, asset, NULL).id ? LUM_OK : lum_error_status();
     const lum_model_data *model = lum_asset_model(engine, asset);

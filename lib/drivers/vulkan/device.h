@@ -46,7 +46,7 @@ struct resource {
     };
     VkBuffer buffer;
     VkImage image;
-    VkImageView view;
+    VkImageView view, encoded_view; /* the second only of a target of LUM_GPU_DISPLAY */
     VkPipeline pipeline;
     allocation memory;
     use last_use;        /* of an image, in the commands so far */

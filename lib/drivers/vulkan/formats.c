@@ -23,6 +23,7 @@ static const purpose purposes[LUM_GPU_FORMATS] = {
     [LUM_GPU_COVERAGE] = { "glyphs", FILTERED, { VK_FORMAT_R8_UNORM } },
     [LUM_GPU_SHARED_EXPONENT] = { "HDR textures", FILTERED, { VK_FORMAT_E5B9G9R9_UFLOAT_PACK32 } },
     [LUM_GPU_DISPLAY] = { "the picture", MIPMAPPED | BLENDED, { VK_FORMAT_B8G8R8A8_SRGB, VK_FORMAT_R8G8B8A8_SRGB } },
+    [LUM_GPU_ENCODED] = { "the picture", BLENDED, { VK_FORMAT_R8G8B8A8_UNORM } },
     [LUM_GPU_HDR] = { "HDR", FILTERED | BLENDED, { VK_FORMAT_R16G16B16A16_SFLOAT, VK_FORMAT_R32G32B32A32_SFLOAT } },
     [LUM_GPU_FLOAT] = { "distances", SAMPLED | VK_FORMAT_FEATURE_COLOR_ATTACHMENT_BIT, { VK_FORMAT_R32_SFLOAT } },
     [LUM_GPU_DEPTH] = { "depth",
@@ -77,5 +78,6 @@ bool choose_formats(lum_gpu *gpu, lum_gpu_info *info)
     }
     gpu->filters_depth = serves(gpu, gpu->formats[LUM_GPU_DEPTH], FILTERED);
     info->is_blue_first = gpu->formats[LUM_GPU_DISPLAY] == VK_FORMAT_B8G8R8A8_SRGB;
+    gpu->formats[LUM_GPU_ENCODED] = info->is_blue_first ? VK_FORMAT_B8G8R8A8_UNORM : VK_FORMAT_R8G8B8A8_UNORM;
     return true;
 }

@@ -101,6 +101,8 @@ static void render(recording *work, const lum_gpu_pass *pass)
     const lum_vec4 clear = pass->clear_color;
     const VkRenderingAttachmentInfo depth = attach(work, pass->depth, DEPTH_TARGET, pass->depth_load);
     VkRenderingAttachmentInfo color = attach(work, pass->color, COLOR_TARGET, pass->color_load);
+    if (pass->is_encoded)
+        color.imageView = resource_of(pass->color)->encoded_view;
     color.clearValue.color = (VkClearColorValue){ { clear.x, clear.y, clear.z, clear.w } };
     const VkRenderingInfo info = { .sType = VK_STRUCTURE_TYPE_RENDERING_INFO,
                                    .renderArea.extent = { either->width, either->height },

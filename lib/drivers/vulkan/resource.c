@@ -5,6 +5,7 @@ static void destroy(lum_gpu *gpu, resource *unwanted)
 {
     vkDestroyPipeline(gpu->device, unwanted->pipeline, NULL);
     vkDestroyImageView(gpu->device, unwanted->view, NULL);
+    vkDestroyImageView(gpu->device, unwanted->encoded_view, NULL);
     vkDestroyImage(gpu->device, unwanted->image, NULL);
     vkDestroyBuffer(gpu->device, unwanted->buffer, NULL);
     free_memory(gpu, unwanted->memory);
@@ -55,10 +56,13 @@ static bool set_up_image(lum_gpu *gpu, resource *made, const VkImageCreateInfo *
                                          .format = info->format,
                                          .components = { all, all, all, all },
                                          .subresourceRange = { aspect_of(&made->as_image), 0, info->mipLevels, 0, 1 } };
+    VkImageViewCreateInfo encoded = view;
+    encoded.format = gpu->formats[LUM_GPU_ENCODED];
     return allocate_memory(gpu, &needs, true, false, &made->memory) &&
            succeeds(vkBindImageMemory(gpu->device, made->image, memory_handle(made->memory), made->memory.offset),
                     "give an image its memory") &&
-           CREATES(vkCreateImageView, gpu, &view, made->view, "make a view of an image");
+           CREATES(vkCreateImageView, gpu, &view, made->view, "make a view of an image") &&
+           (!info->flags || CREATES(vkCreateImageView, gpu, &encoded, made->encoded_view, "make a view of an image"));
 }
 
 static VkImageUsageFlags usage_of(const lum_gpu_image *desc)
@@ -77,7 +81,13 @@ lum_gpu_image *make_image(lum_gpu *gpu, const lum_gpu_image *desc)
                    most);
         return NULL;
     }
+    const bool has_two_views = desc->is_target && desc->format == LUM_GPU_DISPLAY;
+    const VkFormat formats[] = { gpu->formats[desc->format], gpu->formats[LUM_GPU_ENCODED] };
+    const VkImageFormatListCreateInfo views = { VK_STRUCTURE_TYPE_IMAGE_FORMAT_LIST_CREATE_INFO, NULL,
+                                                has_two_views ? 2 : 1, formats };
     const VkImageCreateInfo info = { .sType = VK_STRUCTURE_TYPE_IMAGE_CREATE_INFO,
+                                     .pNext = &views,
+                                     .flags = has_two_views ? VK_IMAGE_CREATE_MUTABLE_FORMAT_BIT : 0,
                                      .imageType = VK_IMAGE_TYPE_2D,
                                      .format = gpu->formats[desc->format],
                                      .extent = { desc->width, desc->height, 1 },

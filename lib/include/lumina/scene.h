@@ -43,12 +43,13 @@ typedef enum lum_draw_flags {
     LUM_DRAW_PIXELATED = 1 << 3, /* a sprite's pixels keep their edges */
     LUM_DRAW_FLIP_X = 1 << 4,    /* a sprite's image is mirrored */
     LUM_DRAW_FLIP_Y = 1 << 5,
-    LUM_DRAW_ADDITIVE = 1 << 6, /* a sprite adds its light to what is behind it, and hides nothing */
-    LUM_DRAW_LITERAL = 1 << 7,  /* a sprite's mark, in the place of `zeros`: a tint of all zeroes is a clear black */
-    LUM_DRAW_SHADOW = 1 << 8,   /* a point or a spot light casts shadows */
-    LUM_DRAW_OVERLAY = 1 << 9,  /* a camera draws over the one before it, with no background */
-    LUM_DRAW_2D = 1 << 10,      /* particles are among the sprites */
-    LUM_DRAW_SORT_Y = 1 << 11,  /* a sprite covers those of its layer and its Z that are at a greater Y */
+    LUM_DRAW_ADDITIVE = 1 << 6,    /* a sprite adds its light to what is behind it, and hides nothing */
+    LUM_DRAW_LITERAL = 1 << 7,     /* a sprite's mark, in the place of `zeros`: a tint of all zeroes is a clear black */
+    LUM_DRAW_SHADOW = 1 << 8,      /* a point or a spot light casts shadows */
+    LUM_DRAW_OVERLAY = 1 << 9,     /* a camera draws over the one before it, with no background */
+    LUM_DRAW_2D = 1 << 10,         /* particles are among the sprites */
+    LUM_DRAW_SORT_Y = 1 << 11,     /* a sprite covers those of its layer and its Z that are at a greater Y */
+    LUM_DRAW_BLEND_SRGB = 1 << 12, /* a 2D camera blends as Tiled and paint programs do, and not in linear space */
 } lum_draw_flags;
 
 typedef struct lum_model {

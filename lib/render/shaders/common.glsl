@@ -10,6 +10,7 @@ layout(constant_id = 2) const bool lum_is_variant = false; // what that means is
 const bool LUM_HAS_SUN_SHADOWS = (lum_features & 1) != 0, LUM_HAS_LAMPS = (lum_features & 2) != 0;
 const bool LUM_HAS_LAMP_SHADOWS = (lum_features & 4) != 0, LUM_HAS_SKY_MAP = (lum_features & 8) != 0;
 const bool LUM_HAS_MAPS = (lum_features & 16) != 0, LUM_IS_UNLIT = (lum_features & 32) != 0;
+const bool LUM_IS_ENCODED = (lum_features & 64) != 0;
 const uint LUM_OPAQUE = 0, LUM_MASK = 1, LUM_BLEND = 2;
 const float LUM_PI = 3.14159265, LUM_BRIGHTEST = 60000;
 
@@ -56,6 +57,11 @@ vec3 lum_linear(vec3 srgb)
 vec4 lum_linear(vec4 srgb)
 {
     return vec4(lum_linear(srgb.rgb), srgb.a);
+}
+
+vec3 lum_encoded(vec3 light)
+{
+    return mix(1.055 * pow(max(light, 0), vec3(1 / 2.4)) - 0.055, light * 12.92, lessThan(light, vec3(0.0031308)));
 }
 
 vec4 lum_premultiplied(vec4 color)

@@ -79,5 +79,7 @@ void main()
 #else
     lum_result = lum_texel(lum_uvs.xy) * lum_premultiplied(lum_tint);
 #endif
+    if (LUM_IS_ENCODED)
+        lum_result.rgb = lum_encoded(min(lum_result.rgb / max(lum_result.a, 1e-4), 1)) * lum_result.a;
     lum_result.a = (lum_draw.flags & LUM_ADDITIVE) != 0 ? 0 : lum_result.a;
 }
