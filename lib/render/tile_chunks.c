@@ -147,15 +147,16 @@ static uint32_t highest_index_of(const lum_tile_chunk *chunk)
 static size_t find_highest_indices(const update *work)
 {
     lum_chunk_grid *grid = work->grid;
-    lum_tile_chunk **chunk = grid->chunks;
     size_t new_count = 0;
     for (int32_t y = grid->range.first.y; y < grid->range.end.y; y++) {
-        for (int32_t x = grid->range.first.x; x < grid->range.end.x; x++, chunk++) {
-            if (*chunk != former_chunk(work, x, y)) {
-                (*chunk)->highest_index = highest_index_of(*chunk);
-                new_count++;
-            }
-            grid->highest_index = LUM_MAX(grid->highest_index, (*chunk)->highest_index);
+        for (int32_t x = grid->range.first.x; x < grid->range.end.x; x++) {
+            lum_tile_chunk *chunk = grid->chunks[lum_chunk_grid_index(grid, x, y)];
+            const lum_tile_chunk *former = former_chunk(work, x, y);
+            const bool is_new = !former || chunk != former;
+            if (is_new)
+                chunk->highest_index = highest_index_of(chunk);
+            new_count += is_new;
+            grid->highest_index = LUM_MAX(grid->highest_index, chunk->highest_index);
         }
     }
     return new_count;

@@ -128,13 +128,34 @@ static void put_effect(lum_material material, lum_effect_stage stage, int32_t or
     set_paint(put(LUM_POST_EFFECT, &(lum_post_effect){ material, stage, .order = order }, 0, 0, 0, 1), value);
 }
 
-static void put_sprite(lum_material material, float x, const paint *own)
+static lum_entity put_sprite(lum_material material, float x, const paint *own)
 {
     const lum_entity sprite = put(LUM_SPRITE, &(lum_sprite){ .size = { 20, 20 } }, x, -40, 0, 1);
     REQUIRE_OK(
         lum_entity_set(the_world(), sprite, LUM_SPRITE_MATERIAL, &(lum_sprite_material){ .material = material }));
     if (own)
         set_paint(sprite, *own);
+    return sprite;
+}
+
+static void stack_painted_sprites(void)
+{
+    const lum_material dyed = shaded("dyed.glsl", "void sprite(inout lum_sprite s) { s.color.rgb = parameters.color; }",
+                                     (lum_material_desc){ .values = &(paint){ .color = { 0, 1, 0 } } });
+    transform_of(put_sprite(dyed, 0, &(paint){ .color = { 1, 0, 0 } }))->position.z = 3;
+    transform_of(put_sprite(dyed, 30, &(paint){ .color = { 0, 0, 1 } }))->position.z = -1;
+    transform_of(put_sprite(dyed, 10, NULL))->position.z = 2;
+    put(LUM_SPRITE, &(lum_sprite){ .size = { 20, 20 } }, 20, -40, 0, 1);
+}
+
+TEST(sorted_sprites_keep_their_own_parameters)
+{
+    prepare(1);
+    LOOK(declare, stack_painted_sprites, .options = "--fast --ticks 15");
+    REQUIRE_PIXEL(85, 100, 0xff0000, 0);
+    REQUIRE_PIXEL(95, 100, 0x00ff00, 0);
+    REQUIRE_PIXEL(105, 100, 0xffffff, 0);
+    REQUIRE_PIXEL(115, 100, 0x0000ff, 0);
 }
 
 /* The wall's light is 4. In order, it becomes 4 / 16, then 0.5, and is tone mapped, and then loses its green. */

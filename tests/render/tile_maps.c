@@ -65,7 +65,7 @@ static void begin_with_map(lum_tile_map layout, uint32_t width, uint32_t height)
         tiles[i] = 1;
     const lum_texture palette =
         texture_of("palette", COLORS, 1, (uint32_t[]){ 0xff0000ff, 0xff00ff00, 0xff00ffff, 0xffffffff });
-    for (uint16_t i = 0; i < COLORS; i++)
+    for (int i = 0; i < COLORS; i++)
         all_types()[i + 1] = (lum_tile_type){ .texture = palette, .region = { i, 0, 1, 1 } };
     map_entity = put(LUM_TILE_MAP, &map, 0, 0, 0, 1);
     camera = put(LUM_CAMERA_2D, &(lum_camera_2d){ .background = LUM_RGB(BLUE) }, WIDTH / 2.0f, -HEIGHT / 2.0f, 0, 1);
