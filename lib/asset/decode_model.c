@@ -58,8 +58,8 @@ static lum_status forgive(lum_model_task *task)
     const lum_status status = lum_error_status();
     if (status == LUM_ERROR_NO_MEMORY || status == LUM_ERROR_CANCELLED)
         return status;
-    LUM_LOG_WARNING("asset", "\"%s\" loads without all of its looks: %s",
-                    LUM_CONTAINER_OF(task, decoding, task)->source->name, lum_error_message());
+    LUM_LOG_WARNING("asset", "\"%s\" loads, but not whole: %s", LUM_CONTAINER_OF(task, decoding, task)->source->name,
+                    lum_error_message());
     return LUM_OK;
 }
 

@@ -62,6 +62,8 @@ lum_status lum_gui_press(lum_engine *engine, const char *label)
     lum_gui_node *widget = result.found;
     if (!widget && find(&gui->shown->root, label, true).found)
         return refuse(LUM_ERROR_INVALID, __func__, label, "is behind a modal panel");
+    if (!gui->shown->root.first)
+        return refuse(LUM_ERROR_NOT_FOUND, __func__, label, "is not shown, nor any widget; run a frame first");
     if (!widget)
         return refuse(LUM_ERROR_NOT_FOUND, __func__, label, "is no widget of the last frame that can be pressed");
     if (result.count > 1)

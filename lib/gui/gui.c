@@ -151,7 +151,8 @@ static void end_frame(void *state)
 {
     lum_gui *gui = state;
     if (gui->depth) {
-        lum_fail(LUM_ERROR_INVALID, "a frame has ended with %zu containers that lack their lum_gui_end", gui->depth);
+        lum_fail(LUM_ERROR_INVALID, "the panel \"%.64s\", or a container in it, lacks its lum_gui_end",
+                 gui->open[0] ? gui->open[0]->desc->name : "");
         lum_gui_complain(gui);
     }
     gui->in_frame = false;

@@ -37,6 +37,8 @@ static lum_status check_desc(const lum_widget_desc *desc, const char *function)
     if (!is_sound)
         return lum_fail(LUM_ERROR_INVALID, "%s: a size is negative, or a number is none or is beyond %.0f", function,
                         largest_size);
+    if (fminf(desc->anchor.x, desc->anchor.y) < 0 || fmaxf(desc->anchor.x, desc->anchor.y) > 1)
+        return lum_fail(LUM_ERROR_INVALID, "%s: .anchor is from 0 to 1, and points go in .position", function);
     if (!(desc->font_size >= 0 && desc->font_size <= 2048) || (unsigned)desc->align > LUM_ALIGN_RIGHT ||
         desc->flags >= 2 * LUM_WIDGET_MODAL)
         return lum_fail(LUM_ERROR_INVALID, "%s: .font_size is beyond 2048, or .align or .flags is unknown", function);

@@ -10,6 +10,7 @@
 
 #include <float.h>
 #include <stdio.h>
+#include <strings.h>
 
 enum {
     PATH_SIZE = LUM_MAX_NAME_LENGTH + LUM_MAX_PATH_LENGTH + 64,
@@ -299,8 +300,11 @@ static bool is_switch(const assignment *work, const lum_property_data *value, bo
                               (first->scalar == LUM_TYPE_ENTITY ? work->source->find_numbered != NULL
                                                                 : lum_scalars_convert(LUM_TYPE_DOUBLE, first->scalar));
     *is_on = value->kind == LUM_PROPERTY_TEXT || value->number != 0;
-    if (value->kind == LUM_PROPERTY_TEXT)
-        return !*value->text || (!first && lum_word_switch(value->text, is_on));
+    if (value->kind == LUM_PROPERTY_TEXT) {
+        const bool is_boolean = strcasecmp(value->text, "true") == 0 || strcasecmp(value->text, "false") == 0;
+        return !*value->text ||
+               ((!first || (is_boolean && first->scalar != LUM_TYPE_CHAR)) && lum_word_switch(value->text, is_on));
+    }
     if (value->kind == LUM_PROPERTY_NUMBER)
         return !first || (!takes_number && (value->number == 0 || value->number == 1));
     return value->kind == LUM_PROPERTY_BOOL;

@@ -177,14 +177,26 @@ typedef enum window_property {
     MINIMIZED,
     VSYNC,
     CAPTURED,
+    POINTER,
 } window_property;
 
 typedef struct window_change {
     window_property property;
     bool is_on;
     uint32_t width, height;
+    lum_vec2 position;
     lum_window *window;
 } window_change;
+
+/* A position means nothing to a game without the size, which a run with no window has not been told. */
+static void move_pointer(lum_window *window, lum_vec2 position)
+{
+    if (!window->platform)
+        lum_window_pump(window);
+    report_size(window);
+    hold_motion(window, position);
+    release_motion(window);
+}
 
 static lum_status apply_change(lum_engine *engine, const lum_effect *effect)
 {
@@ -211,6 +223,9 @@ static lum_status apply_change(lum_engine *engine, const lum_effect *effect)
         break;
     case CAPTURED:
         settings->captured = change->is_on;
+        break;
+    case POINTER:
+        move_pointer(change->window, change->position);
         break;
     }
     return LUM_OK;
@@ -251,6 +266,13 @@ lum_status lum_window_set_minimized(lum_engine *engine, bool minimized)
 lum_status lum_window_set_vsync(lum_engine *engine, bool vsync)
 {
     return request(engine, (window_change){ VSYNC, .is_on = vsync }, NULL, __func__);
+}
+
+lum_status lum_pointer_set(lum_engine *engine, lum_vec2 position)
+{
+    if (!isfinite(position.x + position.y))
+        return lum_fail(LUM_ERROR_INVALID, "%s: the position is not finite", __func__);
+    return request(engine, (window_change){ POINTER, .position = position }, NULL, __func__);
 }
 
 lum_status lum_window_set_captured(lum_engine *engine, bool captured)

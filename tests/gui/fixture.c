@@ -90,7 +90,7 @@ void report(lum_control_event event)
 
 void point_at(float x, float y)
 {
-    report((lum_control_event){ .kind = LUM_POINTER_MOVED, .position = { x, y } });
+    REQUIRE_OK(lum_pointer_set(engine, (lum_vec2){ x, y }));
 }
 
 void point_into(const char *label)

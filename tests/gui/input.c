@@ -24,6 +24,7 @@ TEST(click_on_a_widget_or_a_panel_does_not_reach_the_world)
     point_at(400, 500);
     tap(LUM_MOUSE_RIGHT);
     REQUIRE_TEXT(heard(), "game 400; game 401; ");
+    REQUIRE(lum_pointer_get(engine).position.y == 500 && lum_pointer_get(engine).window.x == 800);
 }
 
 TEST(hud_leaves_the_keys_to_the_game_even_after_a_click)

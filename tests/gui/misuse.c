@@ -11,6 +11,7 @@ static void blunders(void)
     REQUIRE_FAILURE(lum_gui_set_style(engine, LUM_GUI_STYLE(.font_size = NAN)), LUM_ERROR_INVALID, "other sizes");
     REQUIRE_OK(lum_gui_panel(engine, NULL));
     REQUIRE_FAILURE(lum_gui_label(engine, LUM_WIDGET("x", .width = -1)), LUM_ERROR_INVALID, "a size is negative");
+    REQUIRE_FAILURE(lum_gui_label(engine, LUM_WIDGET("x", .anchor.x = 100)), LUM_ERROR_INVALID, "from 0 to 1");
     REQUIRE_FAILURE(lum_gui_image(engine, NULL), LUM_ERROR_INVALID, "an argument is NULL");
     REQUIRE(!lum_gui_slider(engine, LUM_WIDGET(.label = "empty"), &(float){ 0 }, 1, 1));
     REQUIRE_CONTAINS(lum_error_message(), "needs a finite range");

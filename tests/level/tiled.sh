@@ -129,7 +129,7 @@ test_samples_of_translucent_objects_look_as_in_tiled() {
 
 test_ball_rolls_down_a_polyline_onto_solid_tiles_and_every_tick_rolls_back_exactly() {
     needs_drivers tiled bullet
-    local collider='<property name="collider" type="bool" value="true"/>'
+    local collider='<property name="collider" value="true"/>'
     cat >map.tmx <<END
 <map width="4" height="3" tilewidth="16" tileheight="16"><tileset firstgid="1" tilewidth="16" tileheight="16">
 <image source="absent.png" width="16" height="16"/><tile id="0"><objectgroup><object/></objectgroup></tile></tileset>

@@ -3,6 +3,7 @@
 #ifndef LUMINA_WINDOW_H
 #define LUMINA_WINDOW_H
 
+#include <lumina/math.h>
 #include <lumina/status.h>
 
 LUM_BEGIN_DECLS
@@ -15,6 +16,9 @@ LUM_API lum_status lum_window_set_vsync(lum_engine *engine, bool vsync); /* defa
 
 /* A captured mouse has no pointer, and moves without limit. */
 LUM_API lum_status lum_window_set_captured(lum_engine *engine, bool captured);
+
+/* Does what the window does when the mouse moves, for a bot or a test; the cursor stays. See lum_control_set(3). */
+LUM_API lum_status lum_pointer_set(lum_engine *engine, lum_vec2 position);
 
 typedef struct lum_window_info {
     size_t size;            /* set by the caller */
