@@ -31,10 +31,5 @@ static lum_status start(lum_engine *engine)
 SWEEP_COPING(engine_loads_assets)
 {
     needs_drivers("model");
-    static const lum_module module = { sizeof module, LUM_ABI_VERSION, "test", declare, start, NULL };
-    char *words[] = { "test", "--headless", "--workers=0", "--fast", "--ticks=2", "--watch" };
-    lum_engine *engine = lum_engine_create(LUM_ENGINE(.argc = 6, .argv = words, .module = &module));
-    if (made(engine))
-        succeeded(lum_engine_run(engine) ? lum_fail(LUM_ERROR_NO_MEMORY, "out of memory") : LUM_OK);
-    lum_engine_destroy(engine);
+    sweep_module((lum_module){ .declare = declare, .start = start }, (char *[3]){ "--fast", "--ticks=2", "--watch" });
 }

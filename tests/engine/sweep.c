@@ -26,8 +26,10 @@ static lum_status declare(lum_engine *engine)
 SWEEP_COPING(engine_runs_a_module)
 {
     static const lum_module module = { sizeof module, LUM_ABI_VERSION, "test", declare, NULL, NULL };
-    char *words[] = { "test", "--workers=1", "--no-pin", "--fast", "--ticks=2", "--headless", "argument" };
-    lum_engine *engine = lum_engine_create(LUM_ENGINE(.argc = 7, .argv = words, .module = &module));
+    char *words[] = { "test",      "--workers=1", "--no-pin", "--fast",
+                      "--ticks=2", "--headless",  "--watch",  "--preferences=/dev/null",
+                      "argument" };
+    lum_engine *engine = lum_engine_create(LUM_ENGINE(.argc = 9, .argv = words, .module = &module));
     if (made(engine)) {
         const int status = lum_engine_run(engine);
         REQUIRE(status == 0 ? lum_engine_frame(engine) == 2 : status == 1);

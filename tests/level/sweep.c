@@ -33,12 +33,7 @@ static lum_status declare_map(lum_engine *engine)
 
 static void spawn_with(lum_status (*declare_level)(lum_engine *engine))
 {
-    const lum_module module = { sizeof module, LUM_ABI_VERSION, "test", .declare = declare_level, .start = start };
-    char *words[] = { "test", "--headless", "--workers=0", "--ticks=0" };
-    lum_engine *engine = lum_engine_create(LUM_ENGINE(.argc = 4, .argv = words, .module = &module));
-    if (made(engine))
-        succeeded(lum_engine_run(engine) ? lum_fail(LUM_ERROR_NO_MEMORY, "out of memory") : LUM_OK);
-    lum_engine_destroy(engine);
+    sweep_module((lum_module){ .declare = declare_level, .start = start }, (char *[3]){ "--ticks=0" });
 }
 
 SWEEP_COPING(engine_spawns_a_scene)

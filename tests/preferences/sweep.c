@@ -33,10 +33,6 @@ static lum_status stop(lum_engine *engine)
 
 SWEEP_COPING(engine_stores_a_preference)
 {
-    static const lum_module module = { sizeof module, LUM_ABI_VERSION, "test", .declare = declare, .stop = stop };
-    char *words[] = { "test", "--headless", "--workers=0", "--ticks=0", "--preferences=/dev/null" };
-    lum_engine *engine = lum_engine_create(LUM_ENGINE(.argc = 5, .argv = words, .module = &module));
-    if (made(engine))
-        succeeded(lum_engine_run(engine) ? lum_fail(LUM_ERROR_NO_MEMORY, "out of memory") : LUM_OK);
-    lum_engine_destroy(engine);
+    sweep_module((lum_module){ .declare = declare, .stop = stop },
+                 (char *[3]){ "--ticks=0", "--preferences=/dev/null" });
 }

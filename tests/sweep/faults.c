@@ -21,7 +21,7 @@ typedef struct holding {
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 
 static struct {
-    bool active, lasting;
+    bool active, lasting, spares;
     size_t first, calls, descriptors, held_count;
     const char *victim;
     holding held[MAX_HELD];
@@ -44,10 +44,18 @@ void faults_begin(size_t first, bool lasting)
     pthread_mutex_lock(&lock);
     ledger.active = true;
     ledger.lasting = lasting;
+    ledger.spares = false;
     ledger.first = first;
     ledger.calls = ledger.held_count = 0;
     ledger.descriptors = descriptors;
     ledger.victim = NULL;
+    pthread_mutex_unlock(&lock);
+}
+
+void faults_spare(bool spares)
+{
+    pthread_mutex_lock(&lock);
+    ledger.spares = spares;
     pthread_mutex_unlock(&lock);
 }
 
@@ -79,9 +87,10 @@ const char *faults_end(void)
 static bool fails(const char *function, int error_number)
 {
     pthread_mutex_lock(&lock);
-    ledger.calls += ledger.active;
+    const bool counts = ledger.active && !ledger.spares;
+    ledger.calls += counts;
     const bool failing =
-        ledger.active && ledger.first && (ledger.lasting ? ledger.calls >= ledger.first : ledger.calls == ledger.first);
+        counts && ledger.first && (ledger.lasting ? ledger.calls >= ledger.first : ledger.calls == ledger.first);
     if (failing && !ledger.victim)
         ledger.victim = function;
     pthread_mutex_unlock(&lock);

@@ -8,6 +8,9 @@
 /* Counts calls from now on. Call number `first`, from 1, fails, and if `lasting` so do all later ones. With 0 none. */
 void faults_begin(size_t first, bool lasting);
 
+/* While it spares them, calls are neither counted nor failed, though what they acquire is still on the ledger. */
+void faults_spare(bool spares);
+
 /* How many calls have been made since. */
 size_t faults_calls(void);
 

@@ -38,6 +38,29 @@ bool made(const void *object)
     return object || succeeded(lum_error_status() == LUM_OK ? LUM_ERROR_FAILED : lum_error_status());
 }
 
+static lum_status (*own_declare)(lum_engine *engine);
+
+static lum_status begin_to_fail(lum_engine *engine)
+{
+    faults_spare(false);
+    return own_declare ? own_declare(engine) : LUM_OK;
+}
+
+void sweep_module(lum_module module, char *const options[3])
+{
+    char *words[6] = { "test", "--headless", "--workers=0" };
+    int count = 3;
+    for (int i = 0; i < 3 && options[i]; i++)
+        words[count++] = options[i];
+    own_declare = module.declare;
+    module = (lum_module){ sizeof module, LUM_ABI_VERSION, "test", begin_to_fail, module.start, module.stop };
+    faults_spare(true);
+    lum_engine *engine = lum_engine_create(LUM_ENGINE(.argc = count, .argv = words, .module = &module));
+    REQUIRE(engine);
+    succeeded(lum_engine_run(engine) ? lum_fail(LUM_ERROR_NO_MEMORY, "out of memory") : LUM_OK);
+    lum_engine_destroy(engine);
+}
+
 static void *run_scenario(void *data)
 {
     const trial *run = data;

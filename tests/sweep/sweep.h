@@ -20,6 +20,10 @@
 bool succeeded(lum_status status);
 bool made(const void *object);
 
+/* A scenario's whole run of a module, headless, with no workers and up to three more options. Its failures begin with
+ * `declare`, since engine/sweep.c goes through the many before that. */
+void sweep_module(lum_module module, char *const options[3]);
+
 typedef enum sweep_rule {
     SWEEP_MUST_FAIL,
     SWEEP_MAY_COPE,
