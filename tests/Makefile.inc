@@ -17,7 +17,7 @@ TEST_LDADD = tests/libsupport.la lib/libcore.la $(CHECK_LIBS)
 FIBER_TESTS = tests/test-log tests/test-trace tests/test-job tests/test-io tests/test-engine \
 	tests/watchdog/faults.sh tests/watchdog/gdb.sh tests/watchdog/hang.sh tests/bin/life.sh
 
-# These play whole games, which takes minutes under ThreadSanitizer, so CI has that among its long stages.
+# These play whole games, which takes minutes under a sanitizer, so CI has that among its long stages.
 LONG_TESTS = tests/games/arena.sh tests/games/islands.sh tests/render/examples.sh tests/timeline/rollback.sh
 
 include tests/project/Makefile.inc
