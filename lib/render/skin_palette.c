@@ -106,7 +106,7 @@ static bool write_palette(const wanted_pose *wanted, lum_affine *palette, lum_ve
         return false;
     lum_nodes_place(model, pose.locals, LUM_ITEMS(nodes, lum_affine));
     lum_affine *next = mempcpy(palette, nodes->bytes, model->node_count * sizeof *palette);
-    for (const lum_skin_data *skin = model->skins; skin < model->skins + model->skin_count; skin++)
+    for (const lum_skin_data *skin = model->skins; skin && skin < model->skins + model->skin_count; skin++)
         for (uint32_t i = 0; i < skin->joint_count; i++)
             *next++ = lum_joint_matrix(&skin->joints[i], LUM_ITEMS(nodes, lum_affine));
     memcpy(next, pose.weights, model->weight_count * sizeof *pose.weights);

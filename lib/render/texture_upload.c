@@ -125,7 +125,7 @@ lum_gpu_image *lum_texture_upload(const lum_gpu_driver *driver, lum_gpu *gpu, co
                                            : use.kind == LUM_USE_AS_NUMBERS ? LUM_GPU_LINEAR
                                                                             : LUM_GPU_SRGB };
     lum_gpu_image *made = driver->make_image(gpu, &desc);
-    if (!made || (use.kind == LUM_USE_AS_TRANSLUCENT && desc.format == LUM_GPU_SRGB && !is_opaque(image)
+    if (!made || (use.kind == LUM_USE_AS_TRANSLUCENT && image->pixels && !is_hdr && !is_opaque(image)
                       ? write_own_mipmaps(driver, gpu, jobs, image, use.cutoff, made)
                       : write_first_level(driver, gpu, jobs, image, use.kind == LUM_USE_AS_SPRITE, made)))
         return made;

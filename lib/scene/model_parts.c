@@ -80,7 +80,7 @@ static uint32_t join_bones(const division *work, uint32_t a, uint32_t b)
 static void find_bones(const division *work)
 {
     const lum_model_data *model = work->model;
-    for (const lum_skin_data *skin = model->skins; skin < model->skins + model->skin_count; skin++) {
+    for (const lum_skin_data *skin = model->skins; skin && skin < model->skins + model->skin_count; skin++) {
         for (uint32_t i = 0, top = 0; i < skin->joint_count; i++) {
             work->nodes[skin->joints[i].node].is_posed = true;
             top = i ? join_bones(work, top, skin->joints[i].node) : skin->joints[i].node;

@@ -15,6 +15,12 @@ start_display() {
     export DISPLAY
 }
 
+# A game whose display is stuck leaves its device to the end of the process.
+expect_abandoned_device() {
+    { cat "$top_srcdir/tests/render/leaks.supp" && echo leak:libvulkan_lvp.so; } >leaks.supp
+    LSAN_OPTIONS+=" suppressions='$PWD/leaks.supp'"
+}
+
 # pixel_is FILE X Y RRGGBB
 pixel_is() {
     [[ $(convert "$1" -depth 8 -format "%[hex:p{$2,$3}]" info:) == "$4"* ]]

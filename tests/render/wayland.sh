@@ -41,6 +41,7 @@ is_left_undrawn() {
 }
 
 test_minimized_window_is_not_drawn_and_holds_up_neither_the_ticks_nor_the_exit() {
+    expect_abandoned_device
     start_weston
     start_probe
     await_more drawn 10

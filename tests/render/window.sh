@@ -116,6 +116,7 @@ test_overlays_console_takes_the_keyboard_and_runs_commands() {
 }
 
 test_hidden_window_holds_up_neither_the_ticks_nor_the_exit() {
+    expect_abandoned_device
     needs_drivers vulkan
     build_faulty_vulkan
     preload=$PWD/faulty.so start_probe --watchdog 5 --screenshot last.png
@@ -138,6 +139,7 @@ test_hidden_window_holds_up_neither_the_ticks_nor_the_exit() {
 }
 
 test_present_that_blocks_holds_up_neither_the_ticks_nor_the_exit() {
+    expect_abandoned_device
     needs_drivers vulkan
     build_faulty_vulkan
     preload=$PWD/faulty.so start_probe --workers 1
