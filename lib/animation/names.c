@@ -38,7 +38,7 @@ uint32_t lum_clip_find(const lum_model_data *model, const char *name, uint32_t i
 
 static bool is_joint(const lum_model_data *model, uint32_t node)
 {
-    for (const lum_skin_data *skin = model->skins; skin < model->skins + model->skin_count; skin++)
+    for (const lum_skin_data *skin = model->skins; skin && skin < model->skins + model->skin_count; skin++)
         for (uint32_t i = 0; i < skin->joint_count; i++)
             if (skin->joints[i].node == node)
                 return true;

@@ -32,7 +32,7 @@ static void add_mesh(lum_triangle_mesh *mesh, const lum_model_data *model, const
 static lum_status flatten(lum_triangle_mesh *mesh, const lum_model_data *model)
 {
     uint64_t point_count = 0, triangle_count = 0;
-    for (const lum_node_data *node = model->nodes; node < model->nodes + model->node_count; node++) {
+    for (const lum_node_data *node = model->nodes; node && node < model->nodes + model->node_count; node++) {
         for (uint32_t i = 0; i < node->mesh_count; i++) {
             point_count += model->meshes[node->first_mesh + i].vertex_count;
             triangle_count += model->meshes[node->first_mesh + i].triangle_count;

@@ -243,8 +243,8 @@ void lum_changes_put_differences(lum_change_writer *writer, lum_track *track, co
         part own = part_of(writer, track, archetype->codes[i]);
         own.old_words =
             old && old->is_exact == archetype->is_exact ? lum_entity_state_words(before->state, own.code) : NULL;
-        if (old && own.wire_type->type->id == LUM_NAME.id)
-            remove_old_name(writer, &own, before->state);
+        if (own.wire_type->type->id == LUM_NAME.id)
+            remove_old_name(writer, &own, old ? before->state : NULL);
         else if (own.code != LUM_CODE_FAMILY)
             put_value(writer, &own);
         if (own.wire_type->has_buffers)

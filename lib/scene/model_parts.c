@@ -117,7 +117,8 @@ static void find_rigs(const division *work)
 static void find_moved(const division *work)
 {
     const lum_model_data *model = work->model;
-    for (const lum_animation_data *clip = model->animations; clip < model->animations + model->animation_count; clip++)
+    for (const lum_animation_data *clip = model->animations; clip && clip < model->animations + model->animation_count;
+         clip++)
         for (uint32_t i = 0; i < clip->track_count; i++)
             work->facts[clip->tracks[i].node].is_moved = true;
 }
