@@ -1,8 +1,8 @@
 #!/usr/bin/env bash
 # Compares what `view` shows of a map with what Tiled's own tmxrasterizer draws, and plays a map.
 # The samples are Tiled's examples, in tiled/ of the folder that LUMINA_SAMPLES names.
-# shellcheck source=tests/support/run.sh
-. "$(dirname "$0")/../support/run.sh"
+# shellcheck source=tests/render/display.sh
+. "$(dirname "$0")/../render/display.sh"
 
 export QT_QPA_PLATFORM=offscreen XDG_CONFIG_HOME=$PWD/config
 

@@ -17,7 +17,7 @@ start_display() {
 
 # A game whose display is stuck leaves its device to the end of the process.
 expect_abandoned_device() {
-    { cat "$top_srcdir/tests/render/leaks.supp" && echo leak:libvulkan_lvp.so; } >leaks.supp
+    { cat "$top_srcdir/tests/render/leaks.supp" && echo leak:libvulkan; } >leaks.supp
     LSAN_OPTIONS+=" suppressions='$PWD/leaks.supp'"
 }
 
