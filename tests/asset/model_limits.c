@@ -77,12 +77,13 @@ TEST(obj_past_a_limit_is_refused_under_a_memory_cap)
     REQUIRE_REFUSED(repeated("v 0 0 0\n", "mtllib a\n", 65, ""), LUM_ERROR_LIMIT, "65 material files");
 }
 
+/* A sanitizer cannot run under a memory cap. */
+#if !LUM_ASAN && !LUM_TSAN
 TEST(model_within_the_limits_fails_cleanly_without_the_memory)
 {
-    if (LUM_ASAN || LUM_TSAN)
-        test_skip("a sanitizer cannot run under a memory cap");
     cap_memory();
     REQUIRE_REFUSED(gltf_text(ZEROS(8000000) "'nodes':[{'mesh':0}],'meshes':[{'primitives':[" PRIMITIVE "]}]"),
                     LUM_ERROR_NO_MEMORY, "memory");
     REQUIRE_REFUSED(repeated("{\"meshes\":[", "{},", 2000000, "{}]}"), LUM_ERROR_NO_MEMORY, "memory");
 }
+#endif
