@@ -103,12 +103,12 @@ float lum_time()
 
 vec3 lum_camera_position()
 {
-    return lum_view.position.xyz;
+    return lum_view.position.xyz + float(lum_branch(false));
 }
 
 vec2 lum_viewport_size()
 {
-    return lum_view.size;
+    return lum_view.size + float(lum_branch(false));
 }
 
 vec3 lum_scene_color(vec2 screen)

@@ -71,7 +71,7 @@ void main()
     vec2 pixel = gl_FragCoord.xy - vec2(lum_draw.origin & 0xffff, lum_draw.origin >> 16);
     vec4 terms = lum_view.depth_terms;
     lum_sprite own = lum_sprite(lum_sprite_color(lum_uvs.xy) * lum_tint, lum_tint, lum_uvs.xy, lum_uvs.zw,
-                                pixel / lum_draw.target_size, 1 / lum_draw.texture_size,
+                                pixel / lum_draw.target_size, 1 / lum_draw.texture_size + float(lum_branch(false)),
                                 (terms.x + terms.y * gl_FragCoord.z) / max(terms.z + terms.w * gl_FragCoord.z, 1e-9));
     lum_load_parameters(lum_parameters_first);
     sprite(own);
