@@ -6,6 +6,7 @@
 #include "gui/focus.h"
 #include "gui/input.h"
 #include "scene/defaults.h"
+#include "text/text_desc.h"
 #include "world/access_check.h"
 #include "world/defaults.h"
 
@@ -105,8 +106,8 @@ lum_status lum_gui_set_style(lum_engine *engine, const lum_gui_style *style)
     if (!gui || (style && LUM_DESCRIPTOR_READ(&own, style) != LUM_OK))
         return lum_error_status();
     if (!is_within(own.design_size.x, 16, 65536) || !is_within(own.design_size.y, 16, 65536) ||
-        !is_within(own.font_size, 1, 2048) || !is_within(own.padding, 0, 2048) || !is_within(own.gap, 0, 2048) ||
-        !is_within(own.border_scale, 0, 2048)) {
+        !is_within(own.font_size, 1, LUM_MAX_FONT_SIZE) || !is_within(own.padding, 0, 2048) ||
+        !is_within(own.gap, 0, 2048) || !is_within(own.border_scale, 0, 2048)) {
         lum_fail(LUM_ERROR_INVALID,
                  "%s: each side of .design_size is 0 or from 16 to 65536, and the other sizes are from 0 to 2048",
                  __func__);

@@ -1,6 +1,7 @@
 /* The calls that make widgets. Each adds to the frame's tree, and carries out the commands that are due for it. */
 #include "base/sized_struct.h"
 #include "gui/text_field.h"
+#include "text/text_desc.h"
 
 #include <lumina/preferences.h>
 
@@ -39,7 +40,7 @@ static lum_status check_desc(const lum_widget_desc *desc, const char *function)
                         largest_size);
     if (fminf(desc->anchor.x, desc->anchor.y) < 0 || fmaxf(desc->anchor.x, desc->anchor.y) > 1)
         return lum_fail(LUM_ERROR_INVALID, "%s: .anchor is from 0 to 1, and points go in .position", function);
-    if (!(desc->font_size >= 0 && desc->font_size <= 2048) || (unsigned)desc->align > LUM_ALIGN_RIGHT ||
+    if (!(desc->font_size >= 0 && desc->font_size <= LUM_MAX_FONT_SIZE) || (unsigned)desc->align > LUM_ALIGN_RIGHT ||
         desc->flags >= 2 * LUM_WIDGET_MODAL)
         return lum_fail(LUM_ERROR_INVALID, "%s: .font_size is beyond 2048, or .align or .flags is unknown", function);
     if (is_too_long(desc->label) || is_too_long(desc->name))
